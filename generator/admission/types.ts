@@ -1,0 +1,71 @@
+import type { JsonObject, JsonPath } from "../common/json.ts";
+import type { Schema, ValidationRule } from "../schema/types.ts";
+
+/** One reason for a refusal, as the API server gives it. */
+export interface Cause {
+  field: string;
+  reason: string;
+  message: string;
+}
+
+export interface ClusterOptions {
+  /** The cluster's version, such as "1.31". The default is the latest that crdsmith knows. */
+  kubernetes?: string | undefined;
+}
+
+export interface ValidateOptions {
+  /** The stored object, which makes the request an update. */
+  old?: unknown;
+  /** "status" when that subresource is written. */
+  subresource?: string | undefined;
+}
+
+export interface Verdict {
+  causes: Cause[];
+  /** The paths that the server would prune. */
+  unknownFields: string[];
+  /** The object as it would be stored: pruned and defaulted. */
+  object: JsonObject;
+}
+
+export interface Validator {
+  validate(object: unknown, options?: ValidateOptions): Verdict;
+}
+
+/** A cause with what the server's answer leaves out: its exact place, in the object or in the CRD document. */
+export interface LocatedCause extends Cause {
+  path: JsonPath;
+  /** The rule that gave it, when one did. */
+  rule?: ValidationRule | undefined;
+}
+
+export interface LocatedVerdict {
+  causes: LocatedCause[];
+  unknownFields: { field: string; path: JsonPath }[];
+  object: JsonObject;
+}
+
+/** One evaluation of a rule. `schema` and `rule` are the very objects of the CRD that was given. */
+export interface RuleOutcome {
+  schema: Schema;
+  rule: ValidationRule;
+  /** The place in the object of the value that the rule judged. */
+  path: JsonPath;
+  result: "passed" | "failed" | "errored";
+}
+
+export interface JudgeOptions extends ValidateOptions {
+  onRule?: ((outcome: RuleOutcome) => void) | undefined;
+}
+
+/** The validator as the commands use it; `createValidator` is the same with the server's fields alone. */
+export interface Judge {
+  judge(object: unknown, options?: JudgeOptions): LocatedVerdict;
+}
+
+export interface CrdProblem extends LocatedCause {
+  /** A stable kebab-case name for the kind of problem. */
+  code: string;
+  /** What to do about it, such as the bound that would bring a rule within its budget. */
+  hint?: string | undefined;
+}

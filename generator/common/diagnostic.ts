@@ -1,0 +1,44 @@
+/** A place in a file. Lines and columns count from 1. */
+export interface Location {
+  file?: string | undefined;
+  line?: number | undefined;
+  column?: number | undefined;
+  /** The text of that line, for the caret in a report. */
+  sourceLine?: string | undefined;
+}
+
+export interface Diagnostic extends Location {
+  severity: "error" | "warning";
+  /** A stable kebab-case name, which the config's `ignore` can refer to. */
+  code: string;
+  message: string;
+  /** The field of the object, or the path in the CRD, that it is about. */
+  field?: string | undefined;
+  /** What to do next. */
+  hint?: string | undefined;
+}
+
+type Details = Omit<Diagnostic, "severity" | "code" | "message">;
+
+export function error(code: string, message: string, details: Details = {}): Diagnostic {
+  return { severity: "error", code, message, ...details };
+}
+
+export function warning(code: string, message: string, details: Details = {}): Diagnostic {
+  return { severity: "warning", code, message, ...details };
+}
+
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some((diagnostic) => diagnostic.severity === "error");
+}
+
+/** The command could not run: wrong usage, a wrong config or unreadable input. Its exit status is 2. */
+export class InputError extends Error {
+  readonly diagnostics: readonly Diagnostic[];
+
+  constructor(...diagnostics: Diagnostic[]) {
+    super(diagnostics.map((diagnostic) => diagnostic.message).join("\n"));
+    this.name = "InputError";
+    this.diagnostics = diagnostics;
+  }
+}
