@@ -1,5 +1,8 @@
-import type { Expr } from "./ast.ts";
-import type { Failure } from "./issues.ts";
+import { childrenOf, type Expr } from "./ast.ts";
+import { codePointCount } from "./formats/text.ts";
+import { type Failure, failure, type Issue } from "./issues.ts";
+import { Abandoned } from "./syntax/cursor.ts";
+import { MAX_DEPTH, Parser } from "./syntax/parser.ts";
 
 export interface Parsed {
   ok: true;
@@ -9,7 +12,42 @@ export interface Parsed {
   kubernetes: number;
 }
 
+/**
+ * In place of a minor version: all that 1.34 can run. A server takes a library in new expressions one release after it
+ * learns to run it, so this is what it uses for the rules of a CRD that is already installed.
+ */
+export const STORED = 35;
+
+const MAX_LENGTH = 100_000;
+
 /** Parses for new expressions on a Kubernetes minor version (30 to 34), which decides the macros that exist. */
 export function parse(source: string, kubernetes = 34): Parsed | Failure {
-  throw new Error(`not written yet: ${source} ${kubernetes}`);
+  const length = codePointCount(source);
+  if (length > MAX_LENGTH) {
+    const message = `expression code point size exceeds limit: size: ${length}, limit ${MAX_LENGTH}`;
+    return failure(source, [{ offset: -1, message }]);
+  }
+  const issues: Issue[] = [];
+  try {
+    const expr = new Parser(source, kubernetes, issues).parse();
+    if (nestsDeeper(expr, MAX_DEPTH)) issues.push({ offset: -1, message: "max recursion depth exceeded" });
+    if (issues.length === 0) return { ok: true, source, expr, kubernetes };
+  } catch (error) {
+    if (!(error instanceof Abandoned)) throw error;
+  }
+  return failure(source, issues);
+}
+
+const CHAINED = new Set<Expr["kind"]>(["conditional", "binary", "select", "has", "index", "macro"]);
+
+/** Chains such as `a + b + c` and `a.b.c` need no brackets to nest, so they have a limit of their own. */
+function nestsDeeper(root: Expr, limit: number): boolean {
+  const pending = [{ expr: root, above: 0 }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { expr, above } = next;
+    const depth = above + Number(CHAINED.has(expr.kind) || (expr.kind === "call" && expr.target !== undefined));
+    if (depth > limit) return true;
+    for (const child of childrenOf(expr)) pending.push({ expr: child, above: depth });
+  }
+  return false;
 }

@@ -1,0 +1,77 @@
+const SURROGATE = /[\ud800-\udbff]/;
+const encoder = new TextEncoder();
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+export function utf8(text: string): Uint8Array {
+  return encoder.encode(text);
+}
+
+/** Bytes that are not UTF-8 become U+FFFD. */
+export function fromUtf8(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}
+
+/** What Go's `len` gives. */
+export function byteLength(text: string): number {
+  return /^[\0-\x7f]*$/.test(text) ? text.length : utf8(text).length;
+}
+
+export function hasAstral(text: string): boolean {
+  return SURROGATE.test(text);
+}
+
+export function codePointCount(text: string): number {
+  if (!hasAstral(text)) return text.length;
+  let count = 0;
+  for (const _ of text) count++;
+  return count;
+}
+
+/** Orders text by code point, as Go does. JavaScript's own order puts astral characters before U+E000. */
+export function compareCodePoints(a: string, b: string): number {
+  if (a === b) return 0;
+  let at = 0;
+  while (a.charCodeAt(at) === b.charCodeAt(at)) at++;
+  return (a.codePointAt(at) ?? -1) < (b.codePointAt(at) ?? -1) ? -1 : 1;
+}
+
+export function hex(code: number, digits: number): string {
+  return code.toString(16).padStart(digits, "0");
+}
+
+const ESCAPES: Record<string, string> = {
+  "\x07": "\\a",
+  "\b": "\\b",
+  "\f": "\\f",
+  "\n": "\\n",
+  "\r": "\\r",
+  "\t": "\\t",
+  "\v": "\\v",
+  '"': '\\"',
+  "\\": "\\\\",
+};
+
+/** The escape that Go and CEL share for a character, if there is one. */
+export function shortEscape(char: string): string | undefined {
+  return ESCAPES[char];
+}
+
+/** Go's `%q`. */
+export function goQuote(text: string): string {
+  const escaped = text.replace(/[^ !#-[\]-~]/gu, (char) => {
+    const code = char.codePointAt(0) as number;
+    if (code < 0x80) return shortEscape(char) ?? `\\x${hex(code, 2)}`;
+    if (!/[\p{C}\p{Z}]/u.test(char)) return char;
+    return code > 0xffff ? `\\U${hex(code, 8)}` : `\\u${hex(code, 4)}`;
+  });
+  return `"${escaped}"`;
+}
+
+/** Go's `%v` of a float64 (`exponentFrom` 21), or its `%g` (6): the shortest digits that read back the same. */
+export function goFloat(value: number, exponentFrom = 21): string {
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : `${value > 0 ? "+" : "-"}Inf`;
+  if (value === 0) return Object.is(value, -0) ? "-0" : "0";
+  const scientific = value.toExponential();
+  const exponent = Number(scientific.split("e")[1]);
+  return exponent < -4 || exponent >= exponentFrom ? scientific.replace(/e(.)(\d)$/, "e$10$2") : String(value);
+}

@@ -1,0 +1,63 @@
+import { RE2JS, RE2JSSyntaxException } from "re2js";
+import { translate } from "./regex/translate.ts";
+
+/** A compiled RE2 pattern. Like Go's, its methods search: they match anywhere unless the pattern is anchored. */
+export interface Regex {
+  test(text: string): boolean;
+  /** The first match, or "" if there is none. */
+  find(text: string): string;
+  /** At most `limit` matches; all of them if it is negative. */
+  findAll(text: string, limit: number): string[];
+}
+
+const MAX_CACHED = 2000;
+const cache = new Map<string, Regex | string>();
+
+/** The compiled pattern, or Go's error: "error parsing regexp: missing closing ): `(a`". */
+export function compileRegex(pattern: string): Regex | string {
+  let regex = cache.get(pattern);
+  if (regex === undefined) {
+    if (cache.size >= MAX_CACHED) cache.clear();
+    regex = compileNative(pattern) ?? compileRe2(pattern);
+    cache.set(pattern, regex);
+  }
+  return regex;
+}
+
+function compileNative(pattern: string): Regex | undefined {
+  const translated = translate(pattern);
+  if (!translated) return undefined;
+  const native = new RegExp(translated.source, "u");
+  // An unanchored search starts afresh at each character, so its time can grow with the square of the length.
+  const maxLength = translated.anchored ? 100_000 : 256;
+  let re2: Regex | undefined;
+  const fallback = (): Regex => {
+    re2 ??= compileRe2(pattern) as Regex;
+    return re2;
+  };
+  return {
+    test: (text) => (text.length > maxLength ? fallback().test(text) : native.test(text)),
+    find: (text) => (text.length > maxLength ? fallback().find(text) : (native.exec(text)?.[0] ?? "")),
+    findAll: (text, limit) => fallback().findAll(text, limit),
+  };
+}
+
+function compileRe2(pattern: string): Regex | string {
+  let compiled: RE2JS;
+  try {
+    compiled = RE2JS.compile(pattern);
+  } catch (error) {
+    if (error instanceof RE2JSSyntaxException) return error.message;
+    throw error;
+  }
+  const findAll = (text: string, limit: number): string[] => {
+    const matcher = compiled.matcher(text);
+    const matches: string[] = [];
+    for (let end = -1; matches.length !== limit && matcher.find(); end = matcher.end()) {
+      // Go leaves out an empty match that touches the match before it.
+      if (matcher.end() !== end) matches.push(text.slice(matcher.start(), matcher.end()));
+    }
+    return matches;
+  };
+  return { test: (text) => compiled.test(text), find: (text) => findAll(text, 1)[0] ?? "", findAll };
+}
