@@ -1,0 +1,17 @@
+import Handlebars from "handlebars";
+import { templateText } from "./template-files.ts";
+
+const compiled = new Map<string, Handlebars.TemplateDelegate>();
+
+/**
+ * Fills in a file of `templates/`. Nothing is escaped, so each value must come quoted for the target language.
+ * A name that `values` lacks is an error.
+ */
+export function renderTemplate(name: string, values: object): string {
+  let template = compiled.get(name);
+  if (!template) {
+    template = Handlebars.compile(templateText(name), { noEscape: true, strict: true });
+    compiled.set(name, template);
+  }
+  return template(values);
+}

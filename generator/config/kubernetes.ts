@@ -1,0 +1,18 @@
+import { LATEST_MINOR, OLDEST_MINOR, parseKubernetesVersion } from "../admission/versions.ts";
+import { type Diagnostic, error, type Location, warning } from "../common/diagnostic.ts";
+
+/** The version to judge by, for what a user wrote in the config or after `--kubernetes`. */
+export function resolveKubernetes(
+  text: string,
+  writtenAt: () => Location = () => ({}),
+): { kubernetes: string; diagnostics: Diagnostic[] } {
+  const latest = `1.${LATEST_MINOR}`;
+  const minor = parseKubernetesVersion(text);
+  if (minor === undefined || minor < OLDEST_MINOR) {
+    const message = `the Kubernetes version must be 1.${OLDEST_MINOR} or later, such as "${latest}", but is "${text}"`;
+    return { kubernetes: latest, diagnostics: [error("kubernetes-version", message, writtenAt())] };
+  }
+  if (minor <= LATEST_MINOR) return { kubernetes: `1.${minor}`, diagnostics: [] };
+  const message = `Kubernetes 1.${minor} is judged as ${latest}, the latest that this crdsmith knows`;
+  return { kubernetes: latest, diagnostics: [warning("kubernetes-version", message, writtenAt())] };
+}

@@ -1,0 +1,67 @@
+import { LATEST_MINOR } from "../admission/versions.ts";
+import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnostic.ts";
+import { isObject, type Json, type JsonPath } from "../common/json.ts";
+import { parseSource, type SourceDocument } from "../yaml/source.ts";
+import { checkShape } from "./check-shape.ts";
+import { resolveKubernetes } from "./kubernetes.ts";
+import { readIgnores, readPatches, readRules } from "./read-edits.ts";
+import { readDeniedLabels, readDomains, readTargets } from "./read-labels.ts";
+import { ConfigReader } from "./reader.ts";
+import { type ConfigFile, configShape } from "./shape.ts";
+import type { Config, Output } from "./types.ts";
+
+/** The places that take a number or a boolean. Anywhere else, one is text that was typed without quotes. */
+function takesTypedValue(path: JsonPath): boolean {
+  const [section, , key] = path;
+  if (section === "placement") return path[1] === "workloads" && path.at(-1) === "weight";
+  if (section === "patches") return key === "set" || key === "append" || (key === "remove" && path.length === 3);
+  return key === "replace" || key === "optionalOldSelf";
+}
+
+/** Keeps `1.30` from becoming 1.3, and reads a key with nothing after it as absent. */
+function asTyped(document: SourceDocument, value: Json, path: JsonPath): Json {
+  if (takesTypedValue(path) || value === null || typeof value === "string") return value;
+  if (Array.isArray(value)) return value.map((item, index) => asTyped(document, item, [...path, index]));
+  if (!isObject(value)) return document.typedText(path) ?? String(value);
+  const fields = Object.entries(value).filter(([, field]) => field !== null || path.length > 0);
+  return Object.fromEntries(fields.map(([key, field]) => [key, asTyped(document, field, [...path, key])]));
+}
+
+function readOutput(reader: ConfigReader, { crds, helm, models, policies }: ConfigFile["output"] = {}): Output {
+  const { dir, ...snippets } = typeof helm === "object" ? helm : { dir: helm };
+  return {
+    crds: reader.entries(crds, ["output", "crds"]),
+    helm: dir === undefined ? undefined : { value: dir, at: ["output", "helm"], snippets },
+    models: reader.entries(models, ["output", "models"])[0],
+    policies: reader.entries(policies, ["output", "policies"])[0],
+  };
+}
+
+/** Checks all that a config alone can show. Throws an `InputError` with every fault; returns the warnings. */
+export function parseConfig(file: string, text: string): { config: Config; diagnostics: Diagnostic[] } {
+  const [document, second] = parseSource(file, text, "config").documents.filter(({ value }) => value !== null);
+  if (second) throw new InputError(error("config", "a config is one document, but here is a second", second.locate()));
+  const locate: Config["locate"] = (path, part) => document?.locate(path, part) ?? { file, line: 1, column: 1 };
+  const value = document ? asTyped(document, document.value, []) : {};
+  const written = checkShape(configShape, { value, locate }, "config");
+
+  const reader = new ConfigReader(locate);
+  const cluster = resolveKubernetes(String(written.kubernetes ?? `1.${LATEST_MINOR}`), () => locate(["kubernetes"]));
+  const config: Config = {
+    kubernetes: cluster.kubernetes,
+    crds: reader.entries(written.crds, ["crds"]),
+    fixtures: reader.entries(written.fixtures, ["fixtures"]),
+    output: readOutput(reader, written.output),
+    domains: readDomains(reader, written.domains),
+    deniedLabels: readDeniedLabels(reader, written.deniedLabels),
+    targets: readTargets(reader, written.targets),
+    rules: readRules(reader, written.rules),
+    patches: readPatches(reader, written.patches),
+    ignore: readIgnores(reader, written.ignore),
+    placement: written.placement ?? {},
+    locate,
+  };
+  const diagnostics = [...cluster.diagnostics, ...reader.diagnostics];
+  if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
+  return { config, diagnostics };
+}

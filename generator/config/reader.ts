@@ -1,0 +1,59 @@
+import { type Diagnostic, error } from "../common/diagnostic.ts";
+import type { JsonPath } from "../common/json.ts";
+import { PathSyntaxError } from "../schema/path.ts";
+import { formatJsonPath } from "./check-shape.ts";
+import type { Config, Entry } from "./types.ts";
+
+export function configError(
+  config: Pick<Config, "locate">,
+  code: string,
+  at: JsonPath,
+  message: string,
+  hint?: string,
+): Diagnostic {
+  return error(code, message, { ...config.locate(at), field: formatJsonPath(at), hint });
+}
+
+/** Gathers the faults of a config while its sections are read, so that one run shows them all. */
+export class ConfigReader {
+  readonly diagnostics: Diagnostic[] = [];
+  readonly locate: Config["locate"];
+
+  constructor(locate: Config["locate"]) {
+    this.locate = locate;
+  }
+
+  fail(code: string, at: JsonPath, message: string, hint?: string): void {
+    this.diagnostics.push(configError(this, code, at, message, hint));
+  }
+
+  /** A key that takes one value or a list. */
+  entries(written: string | readonly string[] | undefined, at: JsonPath): Entry<string>[] {
+    if (typeof written === "string") return [{ value: written, at }];
+    return (written ?? []).map((value, index) => ({ value, at: [...at, index] }));
+  }
+
+  paths<T>(written: string | readonly string[] | undefined, at: JsonPath, parse: (text: string) => T): Entry<T>[] {
+    return this.entries(written, at).flatMap((entry) => {
+      try {
+        return [{ value: parse(entry.value), at: entry.at }];
+      } catch (problem) {
+        if (!(problem instanceof PathSyntaxError)) throw problem;
+        this.fail("path-syntax", entry.at, problem.message);
+        return [];
+      }
+    });
+  }
+
+  /** Reports each item that `describe` names as it did an earlier one. */
+  refuseDuplicates<T extends { at: JsonPath }>(items: readonly T[], code: string, describe: (item: T) => string): void {
+    const firstAt = new Map<string, JsonPath>();
+    for (const item of items) {
+      const description = describe(item);
+      const first = firstAt.get(description);
+      if (!first) firstAt.set(description, item.at);
+      else
+        this.fail(code, item.at, `duplicate ${description}, first on line ${this.locate(first).line}`, "Remove one.");
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import { parseSchemaPath, type SchemaPath, schemaAt } from "../schema/path.ts";
+import type { Crd, Schema, ValidationRule } from "../schema/types.ts";
+import { versionSchemas } from "../schema/walk.ts";
+import type { CustomRule, DeniedLabel, Domain, Target } from "./types.ts";
+
+export const DEFAULT_TARGETS: readonly Target[] = [
+  { kind: "NodeClaim", path: "spec.requirements[].key" },
+  { kind: "NodePool", path: "spec.template.spec.requirements[].key" },
+  { kind: "NodePool", path: "spec.template.metadata.labels" },
+  { kind: "NodeOverlay", path: "spec.requirements[].key" },
+].map(({ kind, path }) => ({ kind, path: parseSchemaPath(path), at: undefined }));
+
+/** Label rules judge a string itself, or the keys of a map. */
+export type TargetShape = "string" | "map";
+
+/** A schema node in one version of a CRD. */
+export interface SchemaPlace {
+  crd: Crd;
+  version: string;
+  versionIndex: number;
+  path: SchemaPath;
+  schema: Schema;
+}
+
+export type RuleOrigin =
+  | { kind: "domain"; entry: Domain; shape: TargetShape }
+  | { kind: "denied"; entry: DeniedLabel; shape: TargetShape }
+  | { kind: "custom"; entry: CustomRule };
+
+/** A rule that the config asks for. `rule` is the very object in `schema`'s list, in the generated CRD. */
+export interface InjectedRule extends SchemaPlace {
+  rule: ValidationRule;
+  origin: RuleOrigin;
+}
+
+export function targetShape(schema: Schema): TargetShape | undefined {
+  if (schema.type === "string") return "string";
+  return schema.type === "object" && schema.additionalProperties ? "map" : undefined;
+}
+
+/** The node at a path, in every version that has it. */
+export function placesAt(crd: Crd, path: SchemaPath): SchemaPlace[] {
+  return versionSchemas(crd).flatMap(({ version, index, root }) => {
+    const schema = schemaAt(root, path);
+    return schema ? [{ crd, version: version.name, versionIndex: index, path, schema }] : [];
+  });
+}
+
+/** The nodes of a CRD that take label rules. */
+export function labelTargets(targets: readonly Target[], crd: Crd): (SchemaPlace & { shape: TargetShape })[] {
+  return targets
+    .filter((target) => target.kind === crd.spec.names.kind)
+    .flatMap((target) => placesAt(crd, target.path))
+    .flatMap((place) => {
+      const shape = targetShape(place.schema);
+      return shape ? [{ ...place, shape }] : [];
+    });
+}

@@ -1,0 +1,91 @@
+import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
+import { isObject, type JsonPath, stringAt, valueAt } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import { formatJsonPath } from "../config/check-shape.ts";
+import type { Crd } from "../schema/types.ts";
+import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
+import type { SourceFile } from "../yaml/source.ts";
+import { findArguments } from "./find.ts";
+import { readSources } from "./read.ts";
+
+const CRD_API_VERSION = "apiextensions.k8s.io/v1";
+const NAMING_FIELDS: readonly JsonPath[] = [
+  ["spec", "group"],
+  ["spec", "names", "kind"],
+];
+
+/** A CRD that has a group, a kind and a list of versions. All else in it is still unchecked. */
+export type CrdManifest = Omit<Manifest, "value"> & Located<Crd>;
+
+function isCrd({ value }: Manifest): boolean {
+  return stringAt(value, ["kind"]) === "CustomResourceDefinition";
+}
+
+export function crdManifestsOf(sources: readonly SourceFile[]): Manifest[] {
+  return sources.flatMap((source) => manifestsOf(source.documents)).filter(isCrd);
+}
+
+export function apiVersionFault({ value, locate }: Manifest): Diagnostic | undefined {
+  const apiVersion = stringAt(value, ["apiVersion"]) ?? "no apiVersion";
+  if (apiVersion === CRD_API_VERSION) return undefined;
+  const reason = apiVersion.endsWith("/v1beta1") ? ", which Kubernetes stopped serving in 1.22" : "";
+  return error("crd-api-version", `this CRD has ${apiVersion}${reason}`, {
+    ...locate(["apiVersion"]),
+    hint: `Convert it to ${CRD_API_VERSION}.`,
+  });
+}
+
+/** What keeps a CRD from being known by its kind and versions. */
+export function outlineFault({ value, locate }: Manifest): Diagnostic | undefined {
+  const fault = (path: JsonPath, wanted: string): Diagnostic =>
+    error("crd-malformed", `a CRD needs ${wanted} at ${formatJsonPath(path)}`, {
+      ...locate(path),
+      field: formatJsonPath(path),
+    });
+  const unnamed = NAMING_FIELDS.find((path) => stringAt(value, path) === undefined);
+  if (unnamed) return fault(unnamed, "a name");
+  if (!isObject(valueAt(value, ["metadata"]))) return fault(["metadata", "name"], "a name");
+  const versions = valueAt(value, ["spec", "versions"]);
+  if (!Array.isArray(versions)) return fault(["spec", "versions"], "a list");
+  const index = versions.findIndex((version) => stringAt(version, ["name"]) === undefined);
+  return index < 0 ? undefined : fault(["spec", "versions", index, "name"], "a name");
+}
+
+export function duplicateFaults(crds: readonly Located<Crd>[]): Diagnostic[] {
+  const firstWith = new Map<string, Located<Crd>>();
+  return crds.flatMap((crd) => {
+    const { metadata, spec } = crd.value;
+    const claims = [`are named ${metadata.name}`, `define ${spec.names.kind} in ${spec.group}`];
+    const claim = claims.find((candidate) => firstWith.has(candidate));
+    const first = firstWith.get(claim ?? "")?.locate(["metadata", "name"]);
+    if (!first) {
+      for (const own of metadata.name ? claims : claims.slice(1)) firstWith.set(own, crd);
+      return [];
+    }
+    return error("duplicate-crd", `two CRDs ${claim}: this one and the one at ${first.file}:${first.line}`, {
+      ...crd.locate(["metadata", "name"]),
+      hint: "Read only one of them.",
+    });
+  });
+}
+
+/** The CRDs among some files' documents. Throws an `InputError` for one that cannot be worked with. */
+export function crdsOf(sources: readonly SourceFile[]): CrdManifest[] {
+  const manifests = crdManifestsOf(sources);
+  const crds = manifests as unknown as CrdManifest[];
+  const malformed = manifests.flatMap((manifest) => apiVersionFault(manifest) ?? outlineFault(manifest) ?? []);
+  const faults = malformed.length > 0 ? malformed : duplicateFaults(crds);
+  if (faults.length > 0) throw new InputError(...faults);
+  return crds;
+}
+
+export function noCrdsIn(patterns: readonly string[]): Diagnostic {
+  return error("no-crds", `there is no CustomResourceDefinition in ${patterns.join(", ")}`);
+}
+
+/** The CRDs that command-line arguments name. Finding none is an error. */
+export async function loadCrds(patterns: readonly string[]): Promise<CrdManifest[]> {
+  const crds = crdsOf(await readSources(findArguments(patterns)));
+  if (crds.length === 0) throw new InputError(noCrdsIn(patterns));
+  return crds;
+}

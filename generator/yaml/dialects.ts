@@ -1,0 +1,46 @@
+import { FAILSAFE_SCHEMA, type Schema, Type } from "js-yaml";
+import { FALSE, NULL, resolveNumber, TRUE } from "./scalars.ts";
+
+/**
+ * "kubectl" is for all that may reach a cluster. "config" differs where kubectl surprises: only `true` and `false`
+ * are booleans, and a mapping's own keys win over merged ones wherever `<<` stands.
+ */
+export type Dialect = "kubectl" | "config";
+
+/** A plain `<<` resolves to this and a serial number, so that merges keep their order and may repeat. */
+export const MERGE_MARK = "\0<<";
+let merges = 0;
+
+function scalar(name: string, matches: (text: string) => boolean, construct: (text: string) => unknown): Type {
+  const resolve = (text: string | null): boolean => matches(text ?? "");
+  return new Type(`tag:yaml.org,2002:${name}`, { kind: "scalar", resolve, construct });
+}
+
+function schemaWith(isBoolean: (text: string) => boolean): Schema {
+  const isNumber = (text: string): boolean => resolveNumber(text) !== undefined;
+  const decodeBase64 = (text: string): string => Buffer.from(text, "base64").toString();
+  // kubectl reads past a tag that it does not know.
+  const unknownTags = (["scalar", "sequence", "mapping"] as const).map((kind) => new Type("", { kind, multi: true }));
+  return FAILSAFE_SCHEMA.extend({
+    implicit: [
+      scalar(
+        "null",
+        (text) => text === "" || NULL.test(text),
+        () => null,
+      ),
+      scalar("bool", isBoolean, (text) => TRUE.test(text)),
+      scalar("int", isNumber, resolveNumber),
+      scalar(
+        "merge",
+        (text) => text === "<<",
+        () => MERGE_MARK + merges++,
+      ),
+    ],
+    explicit: [scalar("float", isNumber, resolveNumber), scalar("binary", () => true, decodeBase64), ...unknownTags],
+  });
+}
+
+export const SCHEMAS: Record<Dialect, Schema> = {
+  kubectl: schemaWith((text) => TRUE.test(text) || FALSE.test(text)),
+  config: schemaWith((text) => /^(?:true|True|TRUE|false|False|FALSE)$/.test(text)),
+};

@@ -1,0 +1,72 @@
+import { isObject, type Json, type JsonObject, setOwn } from "../common/json.ts";
+import { type Dialect, MERGE_MARK } from "./dialects.ts";
+import { LIMITS } from "./limits.ts";
+
+/** What js-yaml makes of a mapping that is used as a key, as in Helm's `{{ .Values.name }}`. */
+const MAPPING_AS_KEY = "[object Object]";
+
+export class ExpansionError extends Error {
+  readonly code: string;
+  readonly path: (string | number)[] = [];
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** Turns a parsed document into plain JSON: aliases become copies, and merge keys are applied. */
+export function expand(parsed: unknown, textLength: number, dialect: Dialect): Json {
+  // Without aliases, a document holds no more values or characters than its text has characters.
+  let valuesLeft = textLength + LIMITS.aliasedValues;
+  let charactersLeft = textLength + LIMITS.aliasedCharacters;
+
+  function copyChild(node: unknown, step: string | number, depth: number): Json {
+    try {
+      return copy(node, depth + 1);
+    } catch (problem) {
+      if (problem instanceof ExpansionError) problem.path.unshift(step);
+      throw problem;
+    }
+  }
+
+  function merge(target: JsonObject, sources: Json, own: JsonObject): void {
+    for (const source of Array.isArray(sources) ? sources.toReversed() : [sources]) {
+      if (!isObject(source)) throw new ExpansionError("yaml-syntax", "<< takes a mapping or a list of mappings");
+      for (const [key, value] of Object.entries(source)) {
+        if (dialect === "kubectl" || !Object.hasOwn(own, key)) setOwn(target, key, value);
+      }
+    }
+  }
+
+  function copyMapping(node: JsonObject, depth: number): JsonObject {
+    const result: JsonObject = {};
+    for (const key of Object.keys(node)) {
+      if (key === MAPPING_AS_KEY) throw new ExpansionError("yaml-syntax", "a mapping cannot be a key");
+      charactersLeft -= key.length;
+      if (key.startsWith(MERGE_MARK)) merge(result, copyChild(node[key], "<<", depth), node);
+      else setOwn(result, key, copyChild(node[key], key, depth));
+    }
+    return result;
+  }
+
+  function copy(node: unknown, depth: number): Json {
+    if (--valuesLeft < 0 || charactersLeft < 0) {
+      const limit = `${LIMITS.aliasedValues} values or ${LIMITS.aliasedCharacters} characters`;
+      throw new ExpansionError("limit-exceeded", `aliases expand to more than the limit of ${limit}`);
+    }
+    if (typeof node === "string") {
+      charactersLeft -= node.length;
+      return node.startsWith(MERGE_MARK) ? "<<" : node;
+    }
+    if (Number.isNaN(node)) throw new ExpansionError("yaml-syntax", "JSON has no infinity or NaN; quote the value");
+    if (typeof node !== "object" || node === null) return (node ?? null) as Json;
+    if (depth > LIMITS.depth) {
+      throw new ExpansionError("limit-exceeded", `aliases nest deeper than the limit of ${LIMITS.depth} levels`);
+    }
+    if (Array.isArray(node)) return node.map((item, index) => copyChild(item, index, depth));
+    return copyMapping(node as JsonObject, depth);
+  }
+
+  return copy(parsed, 0);
+}

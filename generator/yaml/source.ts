@@ -1,0 +1,110 @@
+import { type LoadOptions, load, YAMLException } from "js-yaml";
+import { isScalar } from "yaml";
+import { error, InputError, type Location } from "../common/diagnostic.ts";
+import type { Json, JsonPath } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import { type Dialect, SCHEMAS } from "./dialects.ts";
+import { ExpansionError, expand } from "./expand.ts";
+import { LIMITS } from "./limits.ts";
+import { type Chunk, splitDocuments } from "./split.ts";
+import { describeSyntaxError } from "./syntax-error.ts";
+import { findPlace, parseTree, type Tree } from "./tree.ts";
+
+export const BYTE_ORDER_MARK = "\uFEFF";
+
+export interface SourceFile {
+  /** The name to show in a diagnostic. */
+  file: string;
+  text: string;
+  /** Empty and comment-only documents are here too, with the value null. */
+  documents: SourceDocument[];
+}
+
+/** One document of a YAML or JSON file. Its syntax tree is built only when a position or an edit needs it. */
+export class SourceDocument implements Located {
+  readonly file: string;
+  readonly text: string;
+  readonly value: Json;
+  readonly #firstLine: number;
+  readonly #dialect: Dialect;
+  #tree: Tree | undefined;
+  #lineStarts: number[] | undefined;
+
+  constructor(file: string, chunk: Chunk, dialect: Dialect) {
+    this.file = file;
+    this.text = chunk.text;
+    this.#firstLine = chunk.line;
+    this.#dialect = dialect;
+    this.value = this.#parse();
+  }
+
+  get tree(): Tree {
+    this.#tree ??= parseTree(this.text);
+    return this.#tree;
+  }
+
+  locate(path: JsonPath = [], part: "key" | "value" = "value"): Location {
+    const { key, node } = findPlace(this.tree, path, this.#dialect);
+    const hasScalar = isScalar(node) && node.range[1] > node.range[0];
+    const offset = (part === "value" && hasScalar ? node : (key ?? node))?.range[0] ?? 0;
+    const starts = this.#starts();
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if ((starts[middle] as number) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return this.#at(low, offset - (starts[low] as number));
+  }
+
+  /** A scalar as it was typed: `1.30`, where the value is 1.3. */
+  typedText(path: JsonPath): string | undefined {
+    const { node } = findPlace(this.tree, path, this.#dialect);
+    return isScalar(node) ? node.source : undefined;
+  }
+
+  #starts(): number[] {
+    this.#lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), (match) => match.index + 1)];
+    return this.#lineStarts;
+  }
+
+  #at(lineIndex: number, columnIndex: number): Location {
+    const [start, end] = this.#starts().slice(lineIndex, lineIndex + 2);
+    const sourceLine = this.text.slice(start ?? this.text.length, end).trimEnd();
+    return { file: this.file, line: this.#firstLine + lineIndex, column: columnIndex + 1, sourceLine };
+  }
+
+  #syntaxError(reason: string, index: number, column: number): InputError {
+    const lines = this.text.split("\n");
+    return new InputError(describeSyntaxError({ reason, lines, index, column, locate: this.#at.bind(this) }));
+  }
+
+  #parse(): Json {
+    const options: LoadOptions & { maxDepth: number } = { schema: SCHEMAS[this.#dialect], maxDepth: LIMITS.depth };
+    try {
+      return expand(load(this.text, options), this.text.length, this.#dialect);
+    } catch (problem) {
+      if (problem instanceof YAMLException) {
+        throw this.#syntaxError(problem.reason, problem.mark?.line ?? 0, problem.mark?.column ?? 0);
+      }
+      if (!(problem instanceof ExpansionError)) throw problem;
+      // Two steps are enough to name the culprit; the full path of an alias bomb is slow to follow.
+      if (problem.code === "limit-exceeded") {
+        throw new InputError(error(problem.code, problem.message, this.locate(problem.path.slice(0, 2))));
+      }
+      const { line = 1, column = 1 } = this.locate(problem.path);
+      throw this.#syntaxError(problem.message, line - this.#firstLine, column - 1);
+    }
+  }
+}
+
+/** Reads the documents of a file one at a time, so that a caller need not hold them all. */
+export function* readDocuments(file: string, text: string, dialect: Dialect = "kubectl"): Generator<SourceDocument> {
+  const body = text.startsWith(BYTE_ORDER_MARK) ? text.slice(1) : text;
+  for (const chunk of splitDocuments(body)) yield new SourceDocument(file, chunk, dialect);
+}
+
+/** Reads YAML or JSON. Throws an `InputError` that names the line and the cause. */
+export function parseSource(file: string, text: string, dialect: Dialect = "kubectl"): SourceFile {
+  return { file, text, documents: [...readDocuments(file, text, dialect)] };
+}

@@ -1,0 +1,52 @@
+/** The text of one document, with its own `---` line if it has one. The chunks of a file add up to the file. */
+export interface Chunk {
+  text: string;
+  /** Its first line's number in the file. */
+  line: number;
+}
+
+const MARKER_LINE = /(?<=^|\n)(?:---|\.\.\.)(?=\s|$)[^\n]*\n?/g;
+const ONLY_DIRECTIVES = /^(?:[ \t]*(?:#[^\n]*)?\r?\n)*%/;
+const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\}(\s*(?=\{))?|\{/g;
+
+function splitAt(text: string, cuts: readonly number[]): string[] {
+  return [0, ...cuts].map((start, index) => text.slice(start, cuts[index])).filter((part) => part !== "");
+}
+
+function splitAtMarkers(text: string): string[] {
+  const cuts: number[] = [];
+  for (const { 0: marker, index } of text.matchAll(MARKER_LINE)) {
+    if (marker.startsWith("...")) cuts.push(index + marker.length);
+    else if (!ONLY_DIRECTIVES.test(text.slice(cuts.at(-1) ?? 0, index))) cuts.push(index);
+  }
+  return splitAt(text, cuts);
+}
+
+/** kubectl takes JSON objects one after another, as `jq` prints them. */
+function splitJsonStream(text: string): string[] {
+  if (!/^\s*\{\s*"/.test(text)) return [text];
+  const cuts: number[] = [];
+  let depth = 0;
+  for (const { 0: token, 1: gap, index } of text.matchAll(JSON_TOKEN)) {
+    if (token === "{") depth++;
+    else if (token.startsWith("}") && --depth === 0 && gap !== undefined) cuts.push(index + token.length);
+  }
+  return splitAt(text, cuts);
+}
+
+export function countLineBreaks(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+export function splitDocuments(text: string): Chunk[] {
+  let line = 1;
+  return splitAtMarkers(text)
+    .flatMap(splitJsonStream)
+    .map((part) => {
+      const chunk = { text: part, line };
+      line += countLineBreaks(part);
+      return chunk;
+    });
+}

@@ -1,0 +1,67 @@
+import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, parseDocument } from "yaml";
+import type { JsonPath } from "../common/json.ts";
+import type { Dialect } from "./dialects.ts";
+import { resolvePlain } from "./scalars.ts";
+
+/** The syntax tree of a document. It gives ranges of text only: values come from the faster parser. */
+export type Tree = Document.Parsed;
+export type TreePair = Pair<ParsedNode, ParsedNode | null>;
+
+export interface TreePlace {
+  key: ParsedNode | undefined;
+  node: ParsedNode | null;
+}
+
+export function parseTree(text: string): Tree {
+  const options = { schema: "failsafe", uniqueKeys: false, keepSourceTokens: true, prettyErrors: false, strict: false };
+  return parseDocument(text, options);
+}
+
+export function isMergePair({ key }: TreePair): boolean {
+  return isScalar(key) && key.type === "PLAIN" && key.source === "<<";
+}
+
+export function keyName(tree: Tree, pair: TreePair, dialect: Dialect): string | undefined {
+  const key = isAlias(pair.key) ? pair.key.resolve(tree) : pair.key;
+  if (!isScalar(key)) return undefined;
+  const source = key.source ?? "";
+  if (key.type !== "PLAIN" || key.tag) return source;
+  const resolved = resolvePlain(source);
+  return typeof resolved === "boolean" && dialect === "config" ? source : String(resolved);
+}
+
+function childOf(
+  tree: Tree,
+  parent: unknown,
+  step: string | number,
+  dialect: Dialect,
+  hops = 0,
+): TreePlace | undefined {
+  const node = isAlias(parent) ? parent.resolve(tree) : parent;
+  if (isSeq<ParsedNode>(node) && typeof step === "number") {
+    return node.items[step] && { key: undefined, node: node.items[step] };
+  }
+  if (!isMap<ParsedNode, ParsedNode | null>(node)) return undefined;
+  const pair = node.items.find((item) => keyName(tree, item, dialect) === step);
+  if (pair) return { key: pair.key, node: pair.value };
+  // An anchor may be merged into itself, so the search is cut short.
+  if (hops > 8) return undefined;
+  for (const { value } of node.items.filter(isMergePair)) {
+    for (const source of isSeq(value) ? value.items : [value]) {
+      const place = childOf(tree, source, step, dialect, hops + 1);
+      if (place) return place;
+    }
+  }
+  return undefined;
+}
+
+/** Follows a path as far as it is written, through aliases and merges. */
+export function findPlace(tree: Tree, path: JsonPath, dialect: Dialect): TreePlace {
+  let place: TreePlace = { key: undefined, node: tree.contents };
+  for (const step of path) {
+    const child = childOf(tree, place.node, step, dialect);
+    if (!child) break;
+    place = child;
+  }
+  return place;
+}
