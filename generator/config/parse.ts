@@ -4,6 +4,7 @@ import { isObject, type Json, type JsonPath } from "../common/json.ts";
 import { parseSource, type SourceDocument } from "../yaml/source.ts";
 import { checkShape } from "./check-shape.ts";
 import { resolveKubernetes } from "./kubernetes.ts";
+import { checkPlacement } from "./placement.ts";
 import { readIgnores, readPatches, readRules } from "./read-edits.ts";
 import { readDeniedLabels, readDomains, readTargets } from "./read-labels.ts";
 import { ConfigReader } from "./reader.ts";
@@ -61,6 +62,7 @@ export function parseConfig(file: string, text: string): { config: Config; diagn
     placement: written.placement ?? {},
     locate,
   };
+  checkPlacement(reader, config);
   const diagnostics = [...cluster.diagnostics, ...reader.diagnostics];
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
   return { config, diagnostics };

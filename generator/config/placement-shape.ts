@@ -1,8 +1,53 @@
 import * as z from "zod/mini";
+import { described, name } from "./shape-parts.ts";
+
+export const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"] as const;
+export type Operator = (typeof OPERATORS)[number];
+
+/** In `when` and `unless`, the value that stands for every value. */
+export const ANY_VALUE = "*";
+
+const key = described(name, "The key of a node label.");
+const operator = z.enum(OPERATORS);
+const values = described(
+  z.optional(z.array(z.string())),
+  "One or more for In and NotIn, one whole number for Gt and Lt, none for Exists and DoesNotExist.",
+);
+const requirement = z.strictObject({ key, operator, values });
+
+const texts = described(z.optional(z.record(z.string(), z.string())), 'Keys with their exact value, or "*" for any.');
+const podSelector = z.strictObject({ annotations: texts, labels: texts });
+
+const policy = z.strictObject({
+  name: described(name, "The name of the generated policies and of their files."),
+  when: described(z.optional(podSelector), "A pod must match every entry. Without it, all pods match."),
+  unless: described(z.optional(podSelector), "A pod that matches any one entry is left alone."),
+  require: described(requirement, "What a pod with no required node affinity gets."),
+  alongside: described(z.optional(requirement), "What is added to each term that a pod has; by default `require`."),
+});
+
+const expression = z.strictObject({ key, op: operator, values });
+
+export const affinityEntriesShape = z.array(
+  z.strictObject({
+    affinityType: described(
+      z.enum(["Hard", "Soft"]),
+      "A node must satisfy one of the Hard entries. Soft entries are preferences.",
+    ),
+    key: z.optional(key),
+    op: z.optional(operator),
+    values,
+    all: described(z.optional(z.array(expression).check(z.minLength(1))), "Expressions that must hold together."),
+    weight: described(z.optional(z.int().check(z.gte(1), z.lte(100))), "For a Soft entry; 1 by default."),
+  }),
+);
 
 export const placementShape = z.strictObject({
-  policies: z.optional(z.array(z.unknown())),
-  workloads: z.optional(z.record(z.string(), z.unknown())),
+  policies: described(z.optional(z.array(policy)), "Node requirements for pods, by annotation or label, in order."),
+  workloads: described(z.optional(z.record(z.string(), affinityEntriesShape)), "Node affinity, by a workload's name."),
 });
 
 export type PlacementConfig = z.infer<typeof placementShape>;
+export type Policy = z.infer<typeof policy>;
+export type PodSelector = z.infer<typeof podSelector>;
+export type WrittenEntry = z.infer<typeof affinityEntriesShape>[number];
