@@ -1,0 +1,27 @@
+import * as z from "zod/mini";
+import { described, name } from "./shape-parts.ts";
+
+const manifest = z.record(z.string(), z.unknown());
+
+const expectedCause = z.strictObject({
+  field: described(z.string(), 'The field as the server names it, such as spec.requirements[0].key; "." is the root.'),
+  message: described(z.string(), "A part of the server's message."),
+});
+
+const testCase = z.strictObject({
+  name: described(name, "What the case shows."),
+  object: described(z.optional(manifest), "The manifest to judge. Give this or `file`."),
+  file: described(z.optional(name), "A file of manifests to judge, relative to this one. Give this or `object`."),
+  old: described(z.optional(manifest), "The stored object, which makes the request an update."),
+  subresource: described(z.optional(z.enum(["status"])), "The subresource that the request writes."),
+  rejected: described(
+    z.optional(z.array(expectedCause)),
+    "Every cause of the refusal. Without it, the object must be accepted.",
+  ),
+});
+
+/** A document of cases. Its other keys are free, so that YAML anchors have a place to stand. */
+export const fixtureShape = z.looseObject({ tests: described(z.array(testCase), "The cases.") });
+
+export type WrittenCase = z.infer<typeof testCase>;
+export type ExpectedCause = z.infer<typeof expectedCause>;

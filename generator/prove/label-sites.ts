@@ -1,0 +1,48 @@
+import { deniedLabelsFor, isInDomain, listedLabels } from "../config/labels.ts";
+import { type InjectedRule, labelTargets, type SchemaPlace, type TargetShape } from "../config/targets.ts";
+import type { Config, DeniedLabel, Domain } from "../config/types.ts";
+import type { Crd, Schema, ValidationRule } from "../schema/types.ts";
+
+/** What one entry of the config asks of the keys at a target. */
+export interface Demand {
+  entry: Domain | DeniedLabel;
+  allows: (key: string) => boolean;
+  /** The rule that was injected for it. Its absence is a fault, which the proofs then show. */
+  rule: ValidationRule | undefined;
+}
+
+/** A node that takes label rules. */
+export interface LabelSite extends SchemaPlace {
+  shape: TargetShape;
+  demands: Demand[];
+}
+
+function wishesOf(config: Config, kind: string): Omit<Demand, "rule">[] {
+  return [
+    ...config.domains.map((entry) => {
+      const listed = new Set(listedLabels(entry, kind).map(({ key }) => key));
+      return { entry, allows: (key: string) => listed.has(key) || !isInDomain(entry, key) };
+    }),
+    ...deniedLabelsFor(config, kind).map((entry) => ({ entry, allows: (key: string) => key !== entry.key })),
+  ];
+}
+
+/** The sites come from the config, not from what was injected, so that a rule that is missing is noticed. */
+export function labelSites(config: Config, crds: readonly Crd[], injected: readonly InjectedRule[]): LabelSite[] {
+  const rulesAt = new Map<Schema, Map<object, ValidationRule>>();
+  for (const { schema, origin, rule } of injected) {
+    rulesAt.set(schema, (rulesAt.get(schema) ?? new Map()).set(origin.entry, rule));
+  }
+  return crds
+    .flatMap((crd) => labelTargets(config.targets, crd))
+    .map((target) => {
+      const rules = rulesAt.get(target.schema);
+      const wishes = wishesOf(config, target.crd.spec.names.kind);
+      return { ...target, demands: wishes.map((wish) => ({ ...wish, rule: rules?.get(wish.entry) })) };
+    })
+    .filter(({ demands }) => demands.length > 0);
+}
+
+export function describeEntry(entry: Demand["entry"]): string {
+  return "key" in entry ? `the denied label ${JSON.stringify(entry.key)}` : `the domain ${JSON.stringify(entry.name)}`;
+}

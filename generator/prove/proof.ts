@@ -1,0 +1,63 @@
+import { createJudge } from "../admission/index.ts";
+import type { RuleOutcome } from "../admission/types.ts";
+import type { Diagnostic } from "../common/diagnostic.ts";
+import type { InjectedRule } from "../config/targets.ts";
+import type { Config } from "../config/types.ts";
+import type { Crd } from "../schema/types.ts";
+import { type DerivedRun, runDerivedCases } from "./derived.ts";
+import { type Bench, type Fixture, type FixtureResult, runFixture } from "./fixtures.ts";
+import { labelSites } from "./label-sites.ts";
+import { createLookup } from "./lookup.ts";
+import { counted } from "./wording.ts";
+
+/** What is to be proved. */
+export interface Subject {
+  config: Config;
+  crds: readonly Crd[];
+  injected: readonly InjectedRule[];
+  fixtures: readonly Fixture[];
+}
+
+export interface Proof {
+  bench: Bench;
+  /** The fixtures that were judged and came out as they say. */
+  passed: Fixture[];
+  derived: DerivedRun[];
+  diagnostics: Diagnostic[];
+  /** Such as "48 fixtures passed, 2 skipped, 190 derived cases". */
+  summary: string;
+}
+
+export function createBench(crds: readonly Crd[], kubernetes: string): Bench {
+  return { judge: createJudge(crds, { kubernetes }), lookup: createLookup(crds) };
+}
+
+function summarize(results: readonly FixtureResult[], derived: readonly DerivedRun[]): string {
+  const count = (wanted: FixtureResult["status"]): number => results.filter(({ status }) => status === wanted).length;
+  const cases = derived.reduce((sum, run) => sum + run.cases.length, 0);
+  return [
+    `${counted(count("passed"), "fixture")} passed`,
+    count("failed") > 0 && `${count("failed")} failed`,
+    count("skipped") > 0 && `${count("skipped")} skipped`,
+    cases > 0 && counted(cases, "derived case"),
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** Judges the fixtures and the derived cases. `onRule` hears of each rule that a fixture makes run. */
+export function prove(subject: Subject, onRule?: (outcome: RuleOutcome, fixture: Fixture) => void): Proof {
+  const { config, crds, injected, fixtures } = subject;
+  const bench = createBench(crds, config.kubernetes);
+  const results = fixtures.map((fixture) =>
+    runFixture(bench, fixture, onRule && ((outcome) => onRule(outcome, fixture))),
+  );
+  const derived = labelSites(config, crds, injected).map((site) => runDerivedCases(config, bench.judge, site));
+  return {
+    bench,
+    passed: fixtures.filter((_, index) => results[index]?.status === "passed"),
+    derived,
+    diagnostics: [...results.flatMap(({ explain }) => explain()), ...derived.flatMap((run) => run.diagnostics)],
+    summary: summarize(results, derived),
+  };
+}

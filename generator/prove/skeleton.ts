@@ -1,0 +1,65 @@
+import type { ClusterOptions, Judge } from "../admission/types.ts";
+import { isObject, type Json, type JsonObject, type JsonPath } from "../common/json.ts";
+import type { Schema } from "../schema/types.ts";
+import { objectBuilder } from "../synthesis/objects.ts";
+import { objectionsOf } from "./causes.ts";
+import type { LabelSite } from "./label-sites.ts";
+
+/** A valid object with one place in it, the target, that takes any value. */
+export interface Skeleton {
+  at: JsonPath;
+  /** The value of each key, where the target is a map. */
+  filler: Json;
+  holding: (value: Json) => JsonObject;
+}
+
+const HARMLESS_KEYS = ["example.com/team", "team", "example.net/team"];
+const FILLERS: Readonly<Record<string, Json[]>> = {
+  string: ["a", "1", ""],
+  integer: [1, 0],
+  number: [1, 0],
+  boolean: [true],
+  array: [[], ["a"]],
+  object: [{}],
+};
+const MAX_KEYS_TRIED = 8;
+
+/** Copies only the way down, since nothing that judges an object changes it. */
+function replaced(root: Json, [step, ...rest]: JsonPath, value: Json): Json {
+  if (step === undefined) return value;
+  if (Array.isArray(root)) return root.with(step as number, replaced(root[step as number] as Json, rest, value));
+  return { ...(root as JsonObject), [step]: replaced((root as JsonObject)[step] as Json, rest, value) };
+}
+
+function fillersFor({ shape, schema }: LabelSite): Json[] {
+  if (shape === "string" || !isObject(schema.additionalProperties)) return ["a"];
+  const values = schema.additionalProperties as Schema;
+  const given = [values.enum?.[0], values.default, values.example, values.minimum];
+  return [...given.filter((value) => value !== undefined), ...(FILLERS[values.type ?? ""] ?? [1])];
+}
+
+/** Keys that the config allows at a site, those of no domain first. */
+export function harmlessKeys(site: LabelSite): string[] {
+  const listed = site.demands.flatMap(({ entry }) => ("labels" in entry ? entry.labels.map(({ key }) => key) : []));
+  const enumerated = site.schema.enum?.filter((value) => typeof value === "string") ?? [];
+  return [...enumerated, ...HARMLESS_KEYS, ...listed]
+    .filter((key) => site.demands.every(({ allows }) => allows(key)))
+    .slice(0, MAX_KEYS_TRIED);
+}
+
+/** None if no object could be built that is valid, leaving aside the rules under test. */
+export function buildSkeleton(site: LabelSite, judge: Judge, options: ClusterOptions): Skeleton | undefined {
+  const builder = objectBuilder(site.crd, site.version, options);
+  const underTest = new Set(site.demands.map(({ rule }) => rule));
+  for (const key of harmlessKeys(site)) {
+    for (const filler of fillersFor(site)) {
+      const built = builder.withValue(site.path, site.shape === "map" ? { [key]: filler } : key);
+      if (!built) continue;
+      const { object, at } = built;
+      if (objectionsOf(judge.judge(object)).every(({ rule }) => rule && underTest.has(rule))) {
+        return { at, filler, holding: (value) => replaced(object, at, value) as JsonObject };
+      }
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,17 @@
+import type { SchemaPlace } from "../config/targets.ts";
+import { formatPath } from "../schema/path.ts";
+
+/** "1 rule", "2 rules" */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** "NodePool v1 spec.weight" */
+export function describePlace({ crd, version, path }: SchemaPlace): string {
+  return `${crd.spec.names.kind} ${version} ${formatPath(path)}`;
+}
+
+/** A rule as people know it: by its message, else by its text. */
+export function describeRule({ message, rule }: { message?: string | undefined; rule: string }): string {
+  return `\`${(message || rule).trim().replace(/\s+/g, " ")}\``;
+}
