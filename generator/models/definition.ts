@@ -1,0 +1,44 @@
+import { isObject, type Json, type JsonObject, setOwn } from "../common/json.ts";
+import type { Crd, CrdVersion } from "../schema/types.ts";
+
+const PROSE = new Set(["description", "title", "example", "externalDocs"]);
+const SUBSCHEMAS = new Set(["items", "additionalProperties", "not", "allOf", "anyOf", "oneOf"]);
+
+function mapFields(object: JsonObject, change: (value: Json, key: string) => Json | undefined): JsonObject {
+  const result: JsonObject = {};
+  for (const key of Object.keys(object)) {
+    const value = change(object[key] as Json, key);
+    if (value !== undefined) setOwn(result, key, value);
+  }
+  return result;
+}
+
+/** Follows the schema's structure, since a field or a default may also have a key named `description`. */
+function withoutProse(schema: Json): Json {
+  if (Array.isArray(schema)) return schema.map(withoutProse);
+  if (!isObject(schema)) return schema;
+  return mapFields(schema, (value, key) => {
+    if (PROSE.has(key)) return undefined;
+    if (key === "properties" && isObject(value)) return mapFields(value, withoutProse);
+    return SUBSCHEMAS.has(key) ? withoutProse(value) : value;
+  });
+}
+
+const defined = (object: object): JsonObject => mapFields(object as JsonObject, (value) => value);
+
+/** As much of a CRD as judges the objects of one version. */
+export function definitionOf(crd: Crd, version: CrdVersion, kubernetes: string): JsonObject {
+  const { group, scope, names } = crd.spec;
+  const { name, subresources, schema } = version;
+  const openAPIV3Schema = withoutProse((schema?.openAPIV3Schema ?? {}) as Json);
+  const versions = [defined({ name, served: true, storage: true, subresources, schema: { openAPIV3Schema } })];
+  return {
+    kubernetes,
+    crd: {
+      apiVersion: crd.apiVersion,
+      kind: crd.kind,
+      metadata: defined({ name: crd.metadata.name }),
+      spec: defined({ group, scope, names: defined({ kind: names.kind, plural: names.plural }), versions }),
+    },
+  };
+}

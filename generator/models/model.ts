@@ -1,0 +1,72 @@
+import type { OutputFile } from "../common/output.ts";
+import { renderTemplate } from "../common/templates.ts";
+import { labelTargets } from "../config/targets.ts";
+import type { Config } from "../config/types.ts";
+import type { SchemaPath } from "../schema/path.ts";
+import { structuralOf } from "../schema/structural.ts";
+import type { Crd, CrdVersion } from "../schema/types.ts";
+import { printComment, type Tag } from "./comments.ts";
+import { definitionOf } from "./definition.ts";
+import { declarationsOf } from "./interfaces.ts";
+import { printLabels } from "./labels.ts";
+import { printLiteral, quote } from "./literals.ts";
+import { labelRulesName, modelNames, modelPath } from "./names.ts";
+import { shapesOf } from "./shapes.ts";
+
+export type ModelConfig = Pick<Config, "kubernetes" | "domains" | "deniedLabels" | "targets">;
+
+/** The file of one kind in one version. */
+export interface Model extends OutputFile {
+  group: string;
+  version: string;
+  kind: string;
+  /** The names that it exports. */
+  types: string[];
+  values: string[];
+}
+
+function deprecationOf({ deprecated, deprecationWarning }: CrdVersion, apiVersion: string): Tag[] {
+  if (deprecated !== true) return [];
+  return [["deprecated", typeof deprecationWarning === "string" ? deprecationWarning : `${apiVersion} is deprecated.`]];
+}
+
+function labelPaths(crd: Crd, version: CrdVersion, config: ModelConfig): SchemaPath[] {
+  if (config.domains.length + config.deniedLabels.length === 0) return [];
+  return labelTargets(config.targets, crd)
+    .filter((target) => target.version === version.name)
+    .map(({ path }) => path);
+}
+
+export function emitModel(crd: Crd, version: CrdVersion, config: ModelConfig): Model {
+  const { group } = crd.spec;
+  const { kind } = crd.spec.names;
+  const apiVersion = `${group}/${version.name}`;
+  const names = modelNames(kind);
+  const tags = deprecationOf(version, apiVersion);
+  const [own, ...nested] = shapesOf(structuralOf(version.schema?.openAPIV3Schema), names.type, apiVersion, kind);
+  const declarations = [...declarationsOf(own, tags), ...nested.flatMap((shape) => declarationsOf(shape))];
+  const paths = labelPaths(crd, version, config);
+  const hasLabels = paths.length > 0;
+  const defineText = `Fills in \`apiVersion\` and \`kind\`.${hasLabels ? " Labels are checked at compile time." : ""}`;
+  const validateText = `Judges a value as the API server of Kubernetes ${config.kubernetes} would, CEL rules included.`;
+  const text = renderTemplate("models/model.ts.hbs", {
+    names,
+    rulesName: labelRulesName(names.type),
+    apiVersion: quote(apiVersion),
+    kind: quote(kind),
+    declarations: declarations.map((declaration) => declaration.text).join("\n\n"),
+    labels: hasLabels && printLabels(config, kind, paths),
+    defineComment: printComment({ text: defineText, tags }).trimEnd(),
+    validateComment: printComment({ text: validateText, tags }).trimEnd(),
+    definition: printLiteral(definitionOf(crd, version, config.kubernetes), "  "),
+  });
+  return {
+    path: modelPath(crd, version.name),
+    text,
+    group,
+    version: version.name,
+    kind,
+    types: [...declarations.map(({ name }) => name), ...(hasLabels ? [names.allowedLabel] : [])],
+    values: [names.define, names.validate, ...(hasLabels ? [names.allowedLabels] : [])],
+  };
+}

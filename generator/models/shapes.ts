@@ -1,0 +1,191 @@
+import type { Json } from "../common/json.ts";
+import { formatPath, type SchemaPath, type SchemaStep } from "../schema/path.ts";
+import { isResourceField, type Structural, structuralOf } from "../schema/structural.ts";
+import { type Comment, descriptionOf, type Tag, tagsOf } from "./comments.ts";
+import { quote } from "./literals.ts";
+import { nestedTypeName, storedName } from "./names.ts";
+
+/** The members of a union type, for a value as it is written and as it is stored. */
+export interface TypeText {
+  written: readonly string[];
+  stored: readonly string[];
+}
+
+export interface Field {
+  name: string;
+  type: TypeText;
+  comment: Comment;
+  isRequired: boolean;
+  /** Whether a stored object always has it. */
+  isStored: boolean;
+}
+
+/** An object type with a name. */
+export interface Shape {
+  name: string;
+  comment: Comment;
+  fields: Field[];
+  isOpen: boolean;
+}
+
+interface Place {
+  /** The name of the kind's type. */
+  type: string;
+  path: SchemaPath;
+  /** Set under a list that preserves unknown fields, which opens its items. */
+  isPreserved: boolean;
+  /** Where the named types gather, each before those that it uses. */
+  shapes: Shape[];
+}
+
+const SCALARS = new Map([
+  ["string", "string"],
+  ["boolean", "boolean"],
+  ["integer", "number"],
+  ["number", "number"],
+]);
+const NON_OBJECTS = ["string", "number", "boolean", "unknown[]"];
+const OBJECT_META = "crdsmith.ObjectMeta";
+const NO_COMMENT: Comment = { text: "", tags: [] };
+
+const either = (...members: string[]): TypeText => ({ written: members, stored: members });
+
+function mapType(type: TypeText, change: (members: readonly string[]) => string[]): TypeText {
+  return { written: change(type.written), stored: change(type.stored) };
+}
+
+function below(place: Place, step: SchemaStep, isPreserved = false): Place {
+  return { ...place, path: [...place.path, step], isPreserved };
+}
+
+export function differsWhenStored({ type, isRequired, isStored }: Field): boolean {
+  return isRequired !== isStored || type.written.some((member, index) => member !== type.stored[index]);
+}
+
+function literalType(value: Json): string | undefined {
+  if (typeof value === "string") return quote(value);
+  if (typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))) return "number";
+  return typeof value === "object" && value !== null ? undefined : String(value);
+}
+
+/** An enum of lists or objects is left to the validator. */
+function enumType(node: Structural): TypeText | undefined {
+  const members = node.enum.map(literalType);
+  return members.length > 0 && members.every((member) => member !== undefined)
+    ? either(...new Set(members))
+    : undefined;
+}
+
+function listType(node: Structural, place: Place): TypeText {
+  const inner = below(place, { kind: "items" }, place.isPreserved || node.preservesUnknown);
+  const item = node.items ? typeOf(node.items, inner) : either("unknown");
+  return mapType(item, (members) => [members.length > 1 ? `(${members.join(" | ")})[]` : `${members[0]}[]`]);
+}
+
+function isOpen(node: Structural, place: Place): boolean {
+  return place.isPreserved || node.preservesUnknown || node.allowsOtherKeys === true;
+}
+
+function hasShape(node: Structural): boolean {
+  return node.properties.size > 0 || node.embedded;
+}
+
+/** Maps are spelt out, because a kind may be named `Record`. */
+function objectType(node: Structural, place: Place): TypeText {
+  if (hasShape(node)) {
+    const shape = addShape(node, place, node.embedded ? embeddedFields : () => []);
+    const stored = shape.fields.some(differsWhenStored) ? storedName(shape.name) : shape.name;
+    return { written: [shape.name], stored: [stored] };
+  }
+  const value = node.values && typeOf(node.values, below(place, { kind: "values" }));
+  const fallback = either(isOpen(node, place) ? "unknown" : "never");
+  return mapType(value ?? fallback, (members) => [`{ [key: string]: ${members.join(" | ")} }`]);
+}
+
+function structureType(node: Structural, place: Place): TypeText {
+  if (node.intOrString) return either("number", "string");
+  if (node.type === "array") return listType(node, place);
+  if (node.type === "object") return objectType(node, place);
+  // Without a type, the fields bind only a value that happens to be an object.
+  if (node.type === "" && hasShape(node)) return mapType(objectType(node, place), (own) => [...own, ...NON_OBJECTS]);
+  return either(SCALARS.get(node.type) ?? "unknown");
+}
+
+function typeOf(node: Structural, place: Place): TypeText {
+  const type = enumType(node) ?? structureType(node, place);
+  const lacksNull = node.nullable && !type.written.includes("null") && !type.written.includes("unknown");
+  return lacksNull ? mapType(type, (members) => [...members, "null"]) : type;
+}
+
+/** A field's comment also speaks for the items or values under it, unless those have a type of their own. */
+function commentOf(node: Structural): Comment {
+  const inner = node.items ?? node.values;
+  const each = inner && !hasShape(inner) ? commentOf(inner) : NO_COMMENT;
+  return {
+    text: descriptionOf(node) || each.text,
+    tags: [...tagsOf(node), ...each.tags.map(([name, text]): Tag => ["each", `${name} ${text}`])],
+  };
+}
+
+function fieldOf(name: string, node: Structural, isListed: boolean, place: Place): Field {
+  const hasDefault = node.default !== undefined;
+  return {
+    name,
+    type: typeOf(node, below(place, { kind: "property", name })),
+    comment: commentOf(node),
+    isRequired: isListed && !hasDefault,
+    isStored: isListed || hasDefault,
+  };
+}
+
+function fixedField(name: string, type: string, isRequired: boolean, comment = NO_COMMENT): Field {
+  return { name, type: either(type), comment, isRequired, isStored: isRequired };
+}
+
+function embeddedFields(node: Structural, place: Place): Field[] {
+  const typeField = (name: string): Field =>
+    fieldOf(name, node.properties.get(name) ?? structuralOf({ type: "string" }), true, place);
+  const metadata = node.properties.get("metadata");
+  const isRequired = node.required.includes("metadata") && metadata?.default === undefined;
+  return [
+    typeField("apiVersion"),
+    typeField("kind"),
+    fixedField("metadata", OBJECT_META, isRequired, metadata && commentOf(metadata)),
+  ];
+}
+
+/** A field carries its own description, so only the root and the items of lists and maps have theirs on the type. */
+function shapeComment(node: Structural, { path, type }: Place): Comment {
+  const own = path.at(-1)?.kind === "property" ? NO_COMMENT : commentOf(node);
+  const origin = path.length > 0 ? `\`${formatPath(path)}\` of ${type}.` : "";
+  return { text: `${origin}\n${own.text}`, tags: own.tags };
+}
+
+function addShape(node: Structural, place: Place, resourceFields: typeof embeddedFields): Shape {
+  const names = place.path.flatMap((step) => (step.kind === "property" ? step.name : []));
+  const name = nestedTypeName(place.type, names);
+  const shape: Shape = { name, comment: shapeComment(node, place), fields: [], isOpen: isOpen(node, place) };
+  place.shapes.push(shape);
+  shape.fields = resourceFields(node, place);
+  const isResource = shape.fields.length > 0;
+  for (const [field, child] of node.properties) {
+    if (isResource && isResourceField(field)) continue;
+    shape.fields.push(fieldOf(field, child, node.required.includes(field), place));
+  }
+  return shape;
+}
+
+/** The named types of one version of a kind, the kind's own first. */
+export function shapesOf(root: Structural, type: string, apiVersion: string, kind: string): [Shape, ...Shape[]] {
+  const shapes: Shape[] = [];
+  const nameTags = ["name", "generateName"].flatMap((name) => {
+    const node = root.properties.get("metadata")?.properties.get(name);
+    return (node ? tagsOf(node) : []).map(([tag, text]): Tag => ["field", `${name}: ${tag} ${text}`]);
+  });
+  const own = addShape(root, { type, path: [], isPreserved: false, shapes }, () => [
+    fixedField("apiVersion", quote(apiVersion), true),
+    fixedField("kind", quote(kind), true),
+    { ...fixedField("metadata", OBJECT_META, false, { text: "", tags: nameTags }), isStored: true },
+  ]);
+  return [own, ...shapes.slice(1)];
+}

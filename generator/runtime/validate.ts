@@ -1,0 +1,31 @@
+import { createValidator } from "../admission/index.ts";
+import type { ValidateOptions, Validator, Verdict } from "../admission/types.ts";
+import type { Crd } from "../schema/types.ts";
+
+/** What a model embeds: its CRD with the one version, and the cluster to judge as. */
+export interface Definition {
+  kubernetes: string;
+  crd: object;
+}
+
+/** The server's verdict. It is `ok` when there is no cause and no unknown field. */
+export type Validation<Stored> = Omit<Verdict, "object"> &
+  ({ ok: true; object: Stored } | { ok: false; object: Verdict["object"] });
+
+const validators = /* @__PURE__ */ new WeakMap<() => Definition, Validator>();
+
+/** The work of `validate<Kind>`. A definition is read and compiled at its first use. */
+export function validate<Stored>(
+  definition: () => Definition,
+  value: unknown,
+  options?: ValidateOptions,
+): Validation<Stored> {
+  let validator = validators.get(definition);
+  if (!validator) {
+    const { crd, kubernetes } = definition();
+    validator = createValidator([crd as Crd], { kubernetes });
+    validators.set(definition, validator);
+  }
+  const verdict = validator.validate(value, options);
+  return { ok: verdict.causes.length === 0 && verdict.unknownFields.length === 0, ...verdict } as Validation<Stored>;
+}
