@@ -1,4 +1,4 @@
-import type { JsonObject, JsonPath } from "../common/json.ts";
+import type { Json, JsonObject, JsonPath } from "../common/json.ts";
 import type { Schema, ValidationRule } from "../schema/types.ts";
 
 /** One reason for a refusal, as the API server gives it. */
@@ -56,6 +56,13 @@ export interface RuleOutcome {
 
 export interface JudgeOptions extends ValidateOptions {
   onRule?: ((outcome: RuleOutcome) => void) | undefined;
+}
+
+export interface ValueOptions extends ClusterOptions, Pick<JudgeOptions, "onRule"> {
+  /** The stored value, which makes it an update. */
+  old?: Json | undefined;
+  /** The node is a version's root, where rules see `apiVersion`, `kind` and `metadata.name`. */
+  isRoot?: boolean | undefined;
 }
 
 /** The validator as the commands use it; `createValidator` is the same with the server's fields alone. */

@@ -1,0 +1,5 @@
+export { isRulesNotCheckedNote } from "./causes.ts";
+export { createJudge, createValidator } from "./judge.ts";
+export { judgeValue } from "./judge-value.ts";
+export type * from "./types.ts";
+export { LATEST_MINOR, OLDEST_MINOR, parseKubernetesVersion } from "./versions.ts";

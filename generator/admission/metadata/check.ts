@@ -1,0 +1,162 @@
+import {
+  dns1123LabelErrors,
+  dns1123SubdomainErrors,
+  labelValueErrors,
+  maskTrailingDash,
+  qualifiedNameErrors,
+} from "../../cel/formats/names.ts";
+import { byteLength } from "../../cel/formats/text.ts";
+import { compareText, type Json } from "../../common/json.ts";
+import { append, forbidden, invalid, invalidFor, required, tooLong } from "../causes.ts";
+import type { Place } from "../place.ts";
+import type { LocatedCause } from "../types.ts";
+import { GoStruct, showValue } from "../wire/show.ts";
+import type { ManagedFieldsEntry, Metadata, OwnerReference } from "./codec.ts";
+
+const MAX_ANNOTATION_BYTES = 262_144;
+const MAX_MANAGER_BYTES = 128;
+const MAX_SUBRESOURCE_BYTES = 256;
+const MAX_GENERATED_PREFIX = 58;
+
+/** The complaints about a name, or about the `generateName` that is its prefix. */
+export type NameRule = (name: string, isPrefix: boolean) => string[];
+
+export const subdomainName: NameRule = (name, isPrefix) =>
+  dns1123SubdomainErrors(isPrefix ? maskTrailingDash(name) : name);
+
+export const pathSegmentName: NameRule = (name, isPrefix) => {
+  if (!isPrefix && (name === "." || name === "..")) return [`may not be '${name}'`];
+  return ["/", "%"].filter((char) => name.includes(char)).map((char) => `may not contain '${char}'`);
+};
+
+/** One of the names that the server could make up. */
+export function generatedName(prefix: string): string {
+  return `${prefix.slice(0, MAX_GENERATED_PREFIX)}xxxxx`;
+}
+
+/** A namespace is checked only if there is one, since kubectl supplies it. */
+export function checkMetadata(metadata: Metadata, place: Place, nameRule: NameRule): LocatedCause[] {
+  const { name, generateName, namespace, generation = 0 } = metadata;
+  return [
+    ...(generateName ? invalidFor(place.child("generateName"), generateName, nameRule(generateName, true)) : []),
+    ...(name
+      ? invalidFor(place.child("name"), name, nameRule(name, false))
+      : [required(place.child("name"), "name or generateName is required")]),
+    ...(namespace ? invalidFor(place.child("namespace"), namespace, dns1123LabelErrors(namespace)) : []),
+    ...(generation < 0 ? [invalid(place.child("generation"), generation, "must be greater than or equal to 0")] : []),
+    ...(metadata.labels ? checkLabels(metadata.labels, place.child("labels")) : []),
+    ...(metadata.annotations ? checkAnnotations(metadata.annotations, place.child("annotations")) : []),
+    ...(metadata.ownerReferences ? checkOwners(metadata.ownerReferences, place.child("ownerReferences")) : []),
+    ...(metadata.finalizers ? checkFinalizers(metadata.finalizers, place.child("finalizers")) : []),
+  ];
+}
+
+function checkLabels(labels: Record<string, string>, place: Place): LocatedCause[] {
+  const causes: LocatedCause[] = [];
+  for (const [key, value] of Object.entries(labels)) {
+    for (const complaint of qualifiedNameErrors(key)) causes.push(invalid(place.pointing(key), key, complaint));
+    for (const complaint of labelValueErrors(value)) causes.push(invalid(place.pointing(key), value, complaint));
+  }
+  return causes;
+}
+
+function checkAnnotations(annotations: Record<string, string>, place: Place): LocatedCause[] {
+  const causes: LocatedCause[] = [];
+  let bytes = 0;
+  for (const [key, value] of Object.entries(annotations)) {
+    for (const complaint of qualifiedNameErrors(key.toLowerCase()))
+      causes.push(invalid(place.pointing(key), key, complaint));
+    bytes += byteLength(key) + byteLength(value);
+  }
+  if (bytes > MAX_ANNOTATION_BYTES) causes.push(tooLong(place, MAX_ANNOTATION_BYTES));
+  return causes;
+}
+
+function inGoOrder({ apiVersion, kind, name, uid, controller, blockOwnerDeletion }: OwnerReference): object {
+  return { apiVersion, kind, name, uid, controller, blockOwnerDeletion };
+}
+
+function checkOwners(owners: OwnerReference[], place: Place): LocatedCause[] {
+  const causes: LocatedCause[] = [];
+  let firstController: string | undefined;
+  for (const [index, owner] of owners.entries()) {
+    append(causes, checkOwner(owner, place.pointing(index)));
+    if (!owner.controller) continue;
+    const controller = `${owner.kind}/${owner.name}`;
+    if (firstController !== undefined) {
+      const detail = `Only one reference can have Controller set to true. Found "true" in references for ${firstController} and ${controller}`;
+      causes.push(invalid(place.pointing(index, "controller"), GoStruct.of(owners.map(inGoOrder)), detail));
+    }
+    firstController ??= controller;
+  }
+  return causes;
+}
+
+function checkOwner(owner: OwnerReference, place: Place): LocatedCause[] {
+  const causes: LocatedCause[] = [];
+  if (!/^([^/]*\/)?[^/]+$/.test(owner.apiVersion)) {
+    causes.push(invalid(place.child("apiVersion"), owner.apiVersion, "version must not be empty"));
+  }
+  for (const key of ["kind", "name", "uid"] as const) {
+    if (!owner[key]) causes.push(invalid(place.child(key), "", "must not be empty"));
+  }
+  if (owner.kind === "Event" && /^\/?v1$/.test(owner.apiVersion)) {
+    causes.push(invalid(place, GoStruct.of(inGoOrder(owner)), "/v1, Kind=Event is disallowed from being an owner"));
+  }
+  return causes;
+}
+
+function checkFinalizers(finalizers: string[], place: Place): LocatedCause[] {
+  const causes = finalizers.flatMap((name, index) =>
+    invalidFor(place.pointing(index), name, qualifiedNameErrors(name)),
+  );
+  if (finalizers.includes("orphan") && finalizers.includes("foregroundDeletion")) {
+    causes.push(invalid(place, finalizers, "finalizer orphan and foregroundDeletion cannot be both set"));
+  }
+  return causes;
+}
+
+/** Only an embedded resource keeps the `managedFields` that it was given; the server writes an object's own. */
+export function checkManagedFields(entry: ManagedFieldsEntry, place: Place): LocatedCause[] {
+  const { operation = "", fieldsType = "FieldsV1", manager = "", subresource = "" } = entry;
+  const causes: LocatedCause[] = [];
+  if (operation !== "Apply" && operation !== "Update") {
+    causes.push(invalid(place.child("operation"), operation, "must be `Apply` or `Update`"));
+  }
+  if (fieldsType !== "FieldsV1") causes.push(invalid(place.child("fieldsType"), fieldsType, "must be `FieldsV1`"));
+  if (byteLength(manager) > MAX_MANAGER_BYTES) causes.push(tooLong(place.child("manager"), MAX_MANAGER_BYTES));
+  for (const { code, offset } of unprintables(manager)) {
+    const detail = `invalid character U+${code.toString(16).toUpperCase().padStart(4, "0")} (at position ${offset})`;
+    causes.push(invalid(place.child("manager"), manager, detail));
+  }
+  if (byteLength(subresource) > MAX_SUBRESOURCE_BYTES)
+    causes.push(tooLong(place.child("subresource"), MAX_SUBRESOURCE_BYTES));
+  return causes;
+}
+
+/** The characters that Go does not count as printable, with their offsets in bytes. */
+export function unprintables(text: string): { code: number; offset: number }[] {
+  return [...text.matchAll(/[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu)].map((match) => ({
+    code: match[0].codePointAt(0) as number,
+    offset: byteLength(text.slice(0, match.index)),
+  }));
+}
+
+/** What an update may not change. A field that the server fills in counts only if both sides have it. */
+export function checkMetadataUpdate(metadata: Metadata, stored: Metadata, place: Place): LocatedCause[] {
+  const causes: LocatedCause[] = [];
+  const immutable = (key: string, isChanged: unknown): void => {
+    if (isChanged) causes.push(invalid(place.child(key), (metadata[key] ?? "") as Json, "field is immutable"));
+  };
+  const differs = (key: string): boolean => metadata[key] !== undefined && metadata[key] !== stored[key];
+  const added = [...new Set(metadata.finalizers)].filter((name) => !stored.finalizers?.includes(name));
+  if (stored.deletionTimestamp && added.length > 0) {
+    const names = added.sort(compareText).map(showValue).join(", ");
+    const detail = `no new finalizers can be added if the object is being deleted, found new finalizers []string{${names}}`;
+    causes.push(forbidden(place.child("finalizers"), detail));
+  }
+  for (const key of ["name", "namespace", "uid"]) immutable(key, stored[key] && differs(key));
+  immutable("deletionTimestamp", !stored.deletionTimestamp && differs("deletionTimestamp"));
+  immutable("deletionGracePeriodSeconds", differs("deletionGracePeriodSeconds"));
+  return causes;
+}

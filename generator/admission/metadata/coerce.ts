@@ -1,0 +1,69 @@
+import { isObject, type Json, type JsonObject } from "../../common/json.ts";
+import { HAS_EMBEDDED, type Structural } from "../../schema/structural.ts";
+import { invalid } from "../causes.ts";
+import { visitValues } from "../object/visit.ts";
+import type { Place } from "../place.ts";
+import type { LocatedCause } from "../types.ts";
+import { DecodeError } from "../wire/copy.ts";
+import { attempt } from "../wire/decode.ts";
+import { METADATA, type Metadata } from "./codec.ts";
+
+export function decodeMetadata(value: Json | undefined): Metadata | DecodeError {
+  return attempt(() => METADATA.read(value ?? {}, 0) as Metadata);
+}
+
+/** Stored metadata is never refused: a malformed field is dropped. */
+export function salvageMetadata(value: Json | undefined): Metadata {
+  const whole = decodeMetadata(value);
+  if (!(whole instanceof DecodeError)) return whole;
+  const fields = isObject(value) ? Object.keys(value).map((key) => decodeMetadata({ [key]: value[key] as Json })) : [];
+  return Object.assign({}, ...fields.filter((field) => !(field instanceof DecodeError)));
+}
+
+/** Rewrites, in place, the metadata of one resource. Gives the reason if the resource cannot be decoded. */
+export function coerceResource(resource: JsonObject, place: Place, unknown: Place[]): LocatedCause | undefined {
+  for (const key of ["apiVersion", "kind"]) {
+    const value = resource[key];
+    if (value !== undefined && typeof value !== "string") return invalid(place.child(key), value, "must be a string");
+  }
+  if (resource.metadata === undefined) return undefined;
+  const at = place.child("metadata");
+  const metadata = decodeMetadata(resource.metadata);
+  if (metadata instanceof DecodeError)
+    return invalid(at.pointing(...metadata.path), resource.metadata, metadata.message);
+  METADATA.findUnknown?.(resource.metadata, at, unknown);
+  resource.metadata = metadata;
+  return undefined;
+}
+
+export function forEachEmbedded(
+  value: Json,
+  root: Structural,
+  origin: Place,
+  action: (resource: JsonObject, place: Place) => void,
+): void {
+  visitValues(value, root, origin, HAS_EMBEDDED, (found, node, place) => {
+    if (node.embedded && isObject(found)) action(found, place);
+  });
+}
+
+/** `coerceResource` for every embedded resource; it stops at the first that fails. */
+export function coerceEmbedded(
+  value: Json,
+  root: Structural,
+  origin: Place,
+  unknown: Place[] = [],
+): LocatedCause | undefined {
+  let failure: LocatedCause | undefined;
+  forEachEmbedded(value, root, origin, (resource, place) => {
+    failure ??= coerceResource(resource, place, unknown);
+  });
+  return failure;
+}
+
+export function salvageEmbedded(value: Json, root: Structural, origin: Place): void {
+  forEachEmbedded(value, root, origin, (resource) => {
+    for (const key of ["apiVersion", "kind"]) if (typeof resource[key] !== "string") delete resource[key];
+    if (isObject(resource.metadata)) resource.metadata = salvageMetadata(resource.metadata);
+  });
+}

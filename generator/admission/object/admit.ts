@@ -1,0 +1,104 @@
+import type { Json, JsonObject } from "../../common/json.ts";
+import { HAS_RULES, type Structural } from "../../schema/structural.ts";
+import { rulesNotCheckedNote } from "../causes.ts";
+import {
+  checkMetadata,
+  checkMetadataUpdate,
+  generatedName,
+  pathSegmentName,
+  subdomainName,
+} from "../metadata/check.ts";
+import { checkEmbedded } from "../metadata/embedded.ts";
+import { ROOT } from "../place.ts";
+import { type RunOptions, runRules } from "../rules/run.ts";
+import type { LocatedCause } from "../types.ts";
+import type { Endpoint } from "./catalog.ts";
+import { Correlation } from "./correlation.ts";
+import { checkKeywords } from "./keywords.ts";
+import { checkListTypes } from "./list-types.ts";
+import type { Resource } from "./request.ts";
+import { checkScale } from "./scale.ts";
+
+type Context = Pick<RunOptions, "minor" | "onRule">;
+
+const FIRST_MINOR_TO_RATCHET_STATUS = 33;
+const SET_BY_SERVER = [
+  "uid",
+  "creationTimestamp",
+  "deletionTimestamp",
+  "deletionGracePeriodSeconds",
+  "selfLink",
+  "generation",
+];
+const BLOCKING = /^FieldValue(NotSupported|Required|TooLong|TooMany|TypeInvalid)$/;
+
+/** Adds the rules' causes, unless the value is too broken for them to run within their estimated cost. */
+export function withRules(causes: LocatedCause[], value: Json, node: Structural, options: RunOptions): LocatedCause[] {
+  if (!(node.contents & HAS_RULES)) return causes;
+  if (causes.some(({ reason }) => BLOCKING.test(reason))) return [...causes, rulesNotCheckedNote()];
+  return [...causes, ...runRules(value, node, ROOT, options).causes];
+}
+
+/** Repeats are let through anywhere in an update if the stored object has one anywhere. */
+export function newRepeats(value: Json, stored: Json | undefined, node: Structural): LocatedCause[] {
+  const causes = checkListTypes(value, node, ROOT);
+  return causes.length > 0 && stored !== undefined && checkListTypes(stored, node, ROOT).length > 0 ? [] : causes;
+}
+
+export function copyStatus(from: JsonObject, to: Resource): Resource {
+  if (from.status === undefined) delete to.status;
+  else to.status = from.status;
+  return to;
+}
+
+/** Each `admit…` first changes the object, in place, into what would be written. */
+export function admitCreate(object: Resource, endpoint: Endpoint, context: Context): LocatedCause[] {
+  const { root, scale } = endpoint;
+  const { metadata } = object;
+  for (const key of SET_BY_SERVER) if (key in metadata) delete metadata[key];
+  if (endpoint.hasStatus) copyStatus({}, object);
+  const { name, generateName } = metadata;
+  const named =
+    !name && generateName ? { ...object, metadata: { ...metadata, name: generatedName(generateName) } } : object;
+  const causes = [
+    ...checkMetadata(named.metadata, ROOT.child("metadata"), subdomainName),
+    ...checkKeywords(named, root, ROOT),
+    ...(scale ? checkScale(named, scale, false) : []),
+    ...checkEmbedded(named, root, ROOT),
+    ...checkListTypes(named, root, ROOT),
+  ];
+  return withRules(causes, named, root, { ...context, isResource: true });
+}
+
+export function admitUpdate(object: Resource, stored: Resource, endpoint: Endpoint, context: Context): LocatedCause[] {
+  const { root, scale } = endpoint;
+  if (endpoint.hasStatus) copyStatus(stored, object);
+  const correlation = new Correlation(object, stored, root, true);
+  const place = ROOT.child("metadata");
+  const causes = [
+    ...checkMetadata({ ...object.metadata, generation: 0 }, place, pathSegmentName),
+    ...checkMetadataUpdate(object.metadata, stored.metadata, place),
+    ...checkKeywords(object, root, ROOT, { correlation }),
+    ...(scale ? checkScale(object, scale, false) : []),
+    ...checkEmbedded(object, root, ROOT),
+    ...newRepeats(object, stored, root),
+  ];
+  return withRules(causes, object, root, { ...context, isResource: true, stored, correlation });
+}
+
+/** `object` is the stored one with the new status. Its schema is checked under `status` alone, but every rule runs. */
+export function admitStatus(object: Resource, stored: Resource, endpoint: Endpoint, context: Context): LocatedCause[] {
+  const { root, scale } = endpoint;
+  const ratchets = context.minor >= FIRST_MINOR_TO_RATCHET_STATUS;
+  const correlation = ratchets ? new Correlation(object, stored, root, true) : undefined;
+  const node = root.properties.get("status");
+  const causes = [
+    ...checkMetadata(object.metadata, ROOT.child("metadata"), pathSegmentName),
+    ...(node && object.status !== undefined
+      ? checkKeywords(object.status, node, ROOT.child("status"), { correlation: correlation?.field("status") })
+      : []),
+    ...(scale ? checkScale(object, scale, true) : []),
+    ...newRepeats(object, stored, root),
+  ];
+  return withRules(causes, object, root, { ...context, isResource: true, stored, correlation });
+}

@@ -1,0 +1,61 @@
+import { type Checked, check } from "../../cel/check.ts";
+import { parse } from "../../cel/parse.ts";
+import { type Program, plan } from "../../cel/plan.ts";
+import { optionalType } from "../../cel/types.ts";
+import { celTypeOf, type Declared } from "../../schema/cel-types.ts";
+import type { ValidationRule } from "../../schema/types.ts";
+
+export type Expression = "rule" | "messageExpression";
+
+/** `error` is in the server's words. */
+export type Compiled = { usesOldSelf: boolean } & (
+  | { error: undefined; checked: Checked; program: Program }
+  | { error: string }
+);
+
+const WORDING = {
+  rule: { type: "bool", compile: "compilation", mistyped: "cel expression must evaluate to a bool", plan: "program" },
+  messageExpression: {
+    type: "string",
+    compile: "messageExpression compilation",
+    mistyped: "messageExpression must evaluate to a string",
+    plan: "messageExpression",
+  },
+} as const;
+
+const MAX_REMEMBERED = 20_000;
+/** By content, so that the same rule on the same type is compiled once, in whichever version or CRD it stands. */
+const remembered = /* @__PURE__ */ new Map<string, Compiled>();
+
+/** Compiles one of a rule's two expressions, with `self` of the declared type, as that minor does for a new CRD. */
+export function compileExpression(rule: ValidationRule, which: Expression, self: Declared, minor: number): Compiled {
+  const source = rule[which] ?? "";
+  const isOldOptional = rule.optionalOldSelf === true;
+  const key = `${minor} ${self.typeId} ${which} ${isOldOptional} ${source}`;
+  let compiled = remembered.get(key);
+  if (!compiled) {
+    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+    compiled = compile(source, which, self, isOldOptional, minor);
+    remembered.set(key, compiled);
+  }
+  return compiled;
+}
+
+function compile(
+  source: string,
+  which: Expression,
+  declared: Declared,
+  isOldOptional: boolean,
+  minor: number,
+): Compiled {
+  const wording = WORDING[which];
+  const self = celTypeOf(declared);
+  const parsed = parse(source, minor);
+  const checked = parsed.ok ? check(parsed, { self, oldSelf: isOldOptional ? optionalType(self) : self }) : parsed;
+  if (!checked.ok) return { usesOldSelf: false, error: `${wording.compile} failed: ${checked.message}` };
+  if (checked.type.kind !== wording.type) return { usesOldSelf: false, error: wording.mistyped };
+  const usesOldSelf = checked.references.has("oldSelf");
+  const program = plan(checked);
+  if (!program.ok) return { usesOldSelf, error: `${wording.plan} instantiation failed: ${program.message}` };
+  return { usesOldSelf, error: undefined, checked, program };
+}

@@ -1,0 +1,156 @@
+import { byteLength } from "../../cel/formats/text.ts";
+import type { Program } from "../../cel/plan.ts";
+import { CelError, Optional, type Value } from "../../cel/values.ts";
+import type { Json } from "../../common/json.ts";
+import { toCelValue } from "../../schema/cel-values.ts";
+import type { ValidationRule } from "../../schema/types.ts";
+import { duplicate, forbidden, invalid, required } from "../causes.ts";
+import type { Correlation } from "../object/correlation.ts";
+import { Place } from "../place.ts";
+import type { JudgeOptions, LocatedCause, RuleOutcome } from "../types.ts";
+import { showValue } from "../wire/show.ts";
+import { resolveFieldPath } from "./field-path.ts";
+import type { RuleTree } from "./tree.ts";
+
+export interface Run extends Pick<JudgeOptions, "onRule"> {
+  causes: LocatedCause[];
+  /** Negative once no further rule may run. */
+  budget: number;
+}
+
+interface Subject {
+  value: Json;
+  stored: Json | undefined;
+  tree: RuleTree;
+  place: Place;
+  /** If this is unchanged, a rule that does not read `oldSelf` may fail. */
+  correlation: Correlation | undefined;
+}
+
+type Variables = { self: Value; oldSelf: Value | undefined };
+
+const MAX_MESSAGE_BYTES = 5120;
+const OVER_CALL_LIMIT = "operation cancelled: actual cost limit exceeded";
+const NO_FURTHER_RULES = "no further validation rules will be run";
+const OUT_OF_BUDGET = `failed due to running out of cost budget, ${NO_FURTHER_RULES}`;
+
+/** Runs the rules of one node on one value. */
+export function evaluateRules(subject: Subject, run: Run): void {
+  const { value, stored, tree, place } = subject;
+  if (!tree.declared) {
+    const detail = "rule compiler initialization error: failed to convert to declType for CEL validation rules";
+    run.causes.push(invalid(place, tree.node.type, detail));
+    return;
+  }
+  if (run.budget === 0) {
+    run.causes.push(invalid(place, tree.node.type, `validation ${OUT_OF_BUDGET}`));
+    run.budget = -1;
+    return;
+  }
+  const readsOld = stored !== undefined && tree.rules.some(({ compiled }) => compiled.usesOldSelf);
+  const variables = {
+    self: toCelValue(value, tree.view),
+    oldSelf: readsOld ? toCelValue(stored, tree.view) : undefined,
+  };
+  for (const { rule, compiled } of tree.rules) {
+    if (run.budget < 0) return;
+    let result: RuleOutcome["result"];
+    if (compiled.error !== undefined) result = errored(rule, `rule compile error: ${compiled.error}`, subject, run);
+    else if (compiled.usesOldSelf && stored === undefined && rule.optionalOldSelf !== true) continue;
+    else result = evaluateRule(rule, compiled.program, variables, subject, run);
+    if (result === "failed") {
+      const cause = explain(rule, variables, subject, run);
+      if (compiled.usesOldSelf || !subject.correlation?.unchanged) run.causes.push({ ...cause, rule });
+    }
+    run.onRule?.({ schema: tree.node.schema, rule, path: place.path, result });
+  }
+}
+
+function errored(rule: ValidationRule, detail: string, { place, tree }: Subject, run: Run): "errored" {
+  run.causes.push({ ...invalid(place, tree.node.type, detail), rule });
+  return "errored";
+}
+
+/** Takes a cost from the budget, and tells whether there was enough. */
+function spend(run: Run, cost: number): boolean {
+  run.budget = cost > run.budget ? -1 : run.budget - cost;
+  return run.budget >= 0;
+}
+
+function evaluateRule(
+  rule: ValidationRule,
+  program: Program,
+  variables: Variables,
+  subject: Subject,
+  run: Run,
+): RuleOutcome["result"] {
+  const isOldOptional = rule.optionalOldSelf === true;
+  const { value, cost } = program.evaluate(
+    isOldOptional ? { ...variables, oldSelf: new Optional(variables.oldSelf) } : variables,
+  );
+  if (!spend(run, cost)) return errored(rule, `validation ${OUT_OF_BUDGET}`, subject, run);
+  if (!(value instanceof CelError)) return value === true ? "passed" : "failed";
+  const { message } = value;
+  const name = trimSpace(rule.message || rule.rule);
+  if (message.startsWith(OVER_CALL_LIMIT)) {
+    run.budget = -1;
+    return errored(
+      rule,
+      `'${message}': ${NO_FURTHER_RULES} due to call cost exceeds limit for rule: ${name}`,
+      subject,
+      run,
+    );
+  }
+  const detail = message.startsWith("no such overload")
+    ? `'${message}': call arguments did not match a supported operator, function or macro signature for rule: ${name}`
+    : `${message} evaluating rule: ${name}`;
+  return errored(rule, detail, subject, run);
+}
+
+/** Go's idea of white space, which has U+0085 and lacks U+FEFF. */
+export function trimSpace(text: string): string {
+  const start = text.search(/\P{White_Space}/u);
+  if (start < 0) return "";
+  let end = text.length;
+  while (/\p{White_Space}/u.test(text.charAt(end - 1))) end--;
+  return text.slice(start, end);
+}
+
+function blamedPlace({ fieldPath }: ValidationRule, { place, tree }: Subject): Place {
+  const found = fieldPath ? resolveFieldPath(fieldPath, tree.node, true) : undefined;
+  if (typeof found !== "object") return place;
+  return Place.at(place.child(found.place.field).field, [...place.path, ...found.place.path]);
+}
+
+/** The cause of a rule that is false. A `messageExpression` sees the plain `oldSelf`, even where it is optional. */
+function explain(rule: ValidationRule, variables: Variables, subject: Subject, run: Run): LocatedCause {
+  const place = blamedPlace(rule, subject);
+  const { type } = subject.tree.node;
+  let message = rule.message ? trimSpace(rule.message) : `failed rule: ${trimSpace(rule.rule)}`;
+  const compiled = rule.messageExpression ? subject.tree.compile(rule, "messageExpression") : undefined;
+  if (compiled && compiled.error === undefined) {
+    const { value, cost } = compiled.program.evaluate(variables);
+    if (!spend(run, cost)) return invalid(place, type, `messageExpression evaluation ${OUT_OF_BUDGET}`);
+    if (value instanceof CelError && value.message.startsWith(OVER_CALL_LIMIT)) {
+      run.budget = -1;
+      const source = showValue(rule.messageExpression as string);
+      return invalid(
+        place,
+        type,
+        `${NO_FURTHER_RULES} due to call cost exceeds limit for messageExpression: ${source}`,
+      );
+    }
+    const text = typeof value === "string" ? trimSpace(value) : "";
+    if (text && !text.includes("\n") && byteLength(text) <= MAX_MESSAGE_BYTES) message = text;
+  }
+  switch (rule.reason) {
+    case "FieldValueForbidden":
+      return forbidden(place, message);
+    case "FieldValueRequired":
+      return required(place, message);
+    case "FieldValueDuplicate":
+      return duplicate(place, type);
+    default:
+      return invalid(place, type, message);
+  }
+}

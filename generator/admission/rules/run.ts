@@ -1,0 +1,101 @@
+import { getOwn, isObject, type Json, type JsonObject } from "../../common/json.ts";
+import type { Structural } from "../../schema/structural.ts";
+import { type Correlation, storedItemFinder } from "../object/correlation.ts";
+import type { Place } from "../place.ts";
+import type { JudgeOptions, LocatedCause } from "../types.ts";
+import { evaluateRules, type Run } from "./evaluate.ts";
+import { type RuleTree, ruleTreeOf } from "./tree.ts";
+
+/** What all the rules of one object may spend. */
+export const OBJECT_BUDGET = 10_000_000;
+
+export interface RunOptions extends Pick<JudgeOptions, "onRule"> {
+  minor: number;
+  isResource: boolean;
+  stored?: Json | undefined;
+  correlation?: Correlation | undefined;
+  budget?: number;
+}
+
+/** What ratchets a value's rules: its own pairing with the stored value, or else that of its nearest paired ancestor. */
+interface Pairing {
+  own: Correlation | undefined;
+  nearest: Correlation | undefined;
+}
+
+const UNPAIRED: Pairing = { own: undefined, nearest: undefined };
+
+/** Runs the rules of a node and those under it. The budget that is left is negative if it ran out. */
+export function runRules(
+  value: Json,
+  node: Structural,
+  place: Place,
+  options: RunOptions,
+): { causes: LocatedCause[]; budget: number } {
+  const { minor, isResource, stored, correlation, onRule, budget = OBJECT_BUDGET } = options;
+  const run: Run = { causes: [], budget, onRule };
+  visit(value, stored, ruleTreeOf(node, isResource, minor), place, { own: correlation, nearest: undefined }, run);
+  return run;
+}
+
+function visit(value: Json, stored: Json | undefined, tree: RuleTree, place: Place, pairing: Pairing, run: Run): void {
+  if (value === null || run.budget < 0) return;
+  if (tree.node.rules.length > 0) {
+    evaluateRules(
+      { value, stored: stored ?? undefined, tree, place, correlation: pairing.own ?? pairing.nearest },
+      run,
+    );
+  }
+  if (Array.isArray(value)) visitItems(value, stored, tree, place, pairing, run);
+  else if (typeof value === "object")
+    visitFields(value, isObject(stored) ? stored : undefined, tree, place, pairing, run);
+}
+
+function visitItems(
+  list: Json[],
+  stored: Json | undefined,
+  tree: RuleTree,
+  place: Place,
+  pairing: Pairing,
+  run: Run,
+): void {
+  if (!tree.items) return;
+  const findStored = storedItemFinder(tree.node, stored);
+  const { own } = pairing;
+  for (let index = 0; index < list.length; index++) {
+    const item = list[index] as Json;
+    visit(
+      item,
+      findStored(item),
+      tree.items,
+      place.entry(index),
+      own ? { own: own.item(index), nearest: own } : pairing,
+      run,
+    );
+  }
+}
+
+function visitFields(
+  object: JsonObject,
+  stored: JsonObject | undefined,
+  tree: RuleTree,
+  place: Place,
+  pairing: Pairing,
+  run: Run,
+): void {
+  if (!tree.values && tree.properties.size === 0) return;
+  for (const key of Object.keys(object)) {
+    const child = tree.values ?? tree.properties.get(key);
+    if (!child) continue;
+    const childPlace = tree.values ? place.entry(key) : place.child(key);
+    visit(object[key] as Json, getOwn(stored, key), child, childPlace, pairField(pairing, key), run);
+  }
+}
+
+function pairField(pairing: Pairing, key: string): Pairing {
+  const { own, nearest } = pairing;
+  if (!own) return pairing;
+  // An object's own type fields are rewritten when it is read, so their being equal says nothing.
+  if (!nearest && (key === "apiVersion" || key === "kind")) return UNPAIRED;
+  return { own: own.field(key), nearest: own };
+}

@@ -1,0 +1,69 @@
+import { escapeProperty } from "../../schema/cel-names.ts";
+import { type Declared, declare, resourceView } from "../../schema/cel-types.ts";
+import { HAS_RULES, type Structural } from "../../schema/structural.ts";
+import type { ValidationRule } from "../../schema/types.ts";
+import { type Compiled, compileExpression, type Expression } from "./compile.ts";
+
+export interface ReadyRule {
+  rule: ValidationRule;
+  compiled: Compiled;
+}
+
+/** The part of a schema that leads to rules. A node's rules are compiled when a value first reaches it. */
+export class RuleTree {
+  readonly node: Structural;
+  /** The schema by which a value becomes `self`. */
+  readonly view: Structural;
+  readonly declared: Declared | undefined;
+  readonly items: RuleTree | undefined;
+  readonly values: RuleTree | undefined;
+  readonly properties = new Map<string, RuleTree>();
+  private readonly minor: number;
+  private ready: ReadyRule[] | undefined;
+
+  constructor(node: Structural, declared: Declared | undefined, isResource: boolean, minor: number) {
+    const branch = (child: Structural | undefined, type: Declared | undefined): RuleTree | undefined =>
+      child && child.contents & HAS_RULES ? new RuleTree(child, type, child.embedded, minor) : undefined;
+    this.node = node;
+    this.view = isResource ? resourceView(node) : node;
+    this.declared = declared;
+    this.minor = minor;
+    this.items = branch(node.items, declared?.element);
+    this.values = branch(node.values, declared?.element);
+    for (const [name, property] of node.properties) {
+      if (!(property.contents & HAS_RULES)) continue;
+      // The server never runs the rules under a field that its parent's type lacks, as it does if it has no type.
+      const escaped = escapeProperty(name);
+      const type = escaped === undefined ? declare(property) : declared?.fields?.get(escaped);
+      if (type) this.properties.set(name, branch(property, type) as RuleTree);
+    }
+  }
+
+  get rules(): readonly ReadyRule[] {
+    this.ready ??= this.node.rules
+      .filter(({ rule }) => rule.trim() !== "")
+      .map((rule) => ({ rule, compiled: this.compile(rule, "rule") }));
+    return this.ready;
+  }
+
+  /** A server runs stored rules with the libraries that only its successor lets a new CRD use. */
+  compile(rule: ValidationRule, which: Expression): Compiled {
+    const self = this.declared as Declared;
+    const compiled = compileExpression(rule, which, self, this.minor);
+    if (compiled.error === undefined) return compiled;
+    return compileExpression(rule, which, self, this.minor + 1);
+  }
+}
+
+const trees = /* @__PURE__ */ new WeakMap<Structural, Map<number, RuleTree>>();
+
+export function ruleTreeOf(node: Structural, isResource: boolean, minor: number): RuleTree {
+  const variants = trees.get(node) ?? new Map<number, RuleTree>();
+  const variant = minor * 2 + Number(isResource);
+  let tree = variants.get(variant);
+  if (!tree) {
+    tree = new RuleTree(node, declare(node, isResource), isResource, minor);
+    trees.set(node, variants.set(variant, tree));
+  }
+  return tree;
+}

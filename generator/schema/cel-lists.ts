@@ -1,0 +1,174 @@
+import { CelError, CelList, CelMap, noSuchOverload, typeNameOf, Uint, type Value, valueEquals } from "../cel/values.ts";
+import { getOwn, isObject, type Json } from "../common/json.ts";
+import { escapeProperty } from "./cel-names.ts";
+import { SchemaMap, toCelValue, Untyped, unexpectedType } from "./cel-values.ts";
+import { goTypeOf, isNumber } from "./numbers.ts";
+import type { Structural } from "./structural.ts";
+
+/**
+ * The server's lists hold Go values, and convert an item by the schema each time that it is read. So an item that a
+ * rule adds goes back to Go first; this is one that has no JSON form there, or whose JSON form would mislead.
+ */
+class Native {
+  readonly goType: string;
+  readonly value: Value;
+
+  constructor(goType: string, value: Value) {
+    this.goType = goType;
+    this.value = value;
+  }
+}
+
+type Item = Json | Native;
+
+const GO_TYPES: Readonly<Record<string, string>> = {
+  double: "float64",
+  uint: "uint64",
+  bytes: "[]uint8",
+  null_type: "structpb.NullValue",
+  list: "[]ref.Val",
+  map: "map[ref.Val]ref.Val",
+  error: "*errors.errorString",
+  "google.protobuf.Duration": "time.Duration",
+  "google.protobuf.Timestamp": "time.Time",
+};
+
+function toItem(value: Value): Item {
+  if (typeof value === "string" || typeof value === "boolean" || typeof value === "bigint") return value;
+  if (value instanceof SchemaMap || value instanceof Untyped) return value.json;
+  if (value instanceof SchemaList) return value.items as Json[];
+  const name = typeNameOf(value);
+  return new Native(getOwn(GO_TYPES, name) ?? name, value);
+}
+
+function toValue(item: Item, node: Structural): Value {
+  if (!(item instanceof Native)) return toCelValue(item, node);
+  return node.type === "number" && typeof item.value === "number" ? item.value : unexpectedType(node, item.goType);
+}
+
+function itemsOf(list: CelList): Item[] {
+  return list.toArray().map(toItem);
+}
+
+/** An item as the key of a Go map, where 1 and 1.0 differ; or the panic that an object or list causes there. */
+function hashOf(item: Item | undefined): string | CelError {
+  const goType = item instanceof Native ? item.goType : goTypeOf(item ?? null);
+  const value = item instanceof Native ? item.value : (item ?? null);
+  if (/^(?:\[\]|map\[)/.test(goType))
+    return new CelError(`internal error: runtime error: hash of unhashable type ${goType}`);
+  if (value instanceof Uint) return `${goType} ${value.value}`;
+  return `${goType} ${goType === "float64" && isNumber(value) ? Number(value) : value}`;
+}
+
+function hashAll(items: readonly Item[], hash: (item: Item) => string | CelError): string[] | CelError {
+  const hashes = items.map(hash);
+  return hashes.find((one) => one instanceof CelError) ?? (hashes as string[]);
+}
+
+export function listToCel(items: Json[], node: Structural): Value {
+  if (!node.items) return new CelError("invalid array type, expected Items with a non-empty Schema");
+  if (node.listType === "set") return new SetList(items, node);
+  return node.listType === "map" ? new MapList(items, node) : new SchemaList(items, node);
+}
+
+class SchemaList extends CelList {
+  readonly items: readonly Item[];
+  protected readonly node: Structural;
+
+  constructor(items: readonly Item[], node: Structural) {
+    super();
+    this.items = items;
+    this.node = node;
+  }
+
+  get size(): number {
+    return this.items.length;
+  }
+
+  get(index: number): Value {
+    return toValue(this.items[index] as Item, this.node.items as Structural);
+  }
+
+  override equals(other: Value): boolean | CelError {
+    if (!(other instanceof CelList)) return noSuchOverload(other);
+    return other.size === this.size && this.hasItemsOf(other);
+  }
+
+  override concat(other: CelList): Value {
+    return new SchemaList([...this.items, ...itemsOf(other)], this.node);
+  }
+
+  override contains(wanted: Value): boolean | CelError {
+    let failure: CelError | undefined;
+    for (let index = 0; index < this.size; index++) {
+      const result = valueEquals(this.get(index), wanted);
+      if (result === true) return true;
+      if (result !== false) failure ??= result;
+    }
+    return failure ?? false;
+  }
+
+  /** For a list of the same size. */
+  protected hasItemsOf(other: CelList): boolean | CelError {
+    for (let index = 0; index < this.size; index++) {
+      const result = valueEquals(this.get(index), other.get(index));
+      if (result !== true) return result;
+    }
+    return true;
+  }
+}
+
+/** Order does not count in `==`, and `+` is the union. */
+class SetList extends SchemaList {
+  override concat(other: CelList): Value {
+    const all = [...this.items, ...itemsOf(other)];
+    const hashes = hashAll(all, hashOf);
+    if (hashes instanceof CelError) return hashes;
+    const seen = new Set<string>();
+    const union = all.filter((_, index) => {
+      const isNew = !seen.has(hashes[index] as string);
+      seen.add(hashes[index] as string);
+      return isNew || index < this.size;
+    });
+    return new SetList(union, this.node);
+  }
+
+  protected override hasItemsOf(other: CelList): boolean | CelError {
+    const hashes = hashAll([...this.items, ...itemsOf(other)], hashOf);
+    if (hashes instanceof CelError) return hashes;
+    const mine = new Set(hashes.slice(0, this.size));
+    return hashes.every((hash) => mine.has(hash));
+  }
+}
+
+/** Items are matched by their keys: order does not count in `==`, and `+` replaces an item that has the same keys. */
+class MapList extends SchemaList {
+  override concat(other: CelList): Value {
+    const places = this.placesByKey();
+    const items = [...this.items];
+    for (const item of itemsOf(other)) items[places.get(this.keyOf(item)) ?? items.length] = item;
+    return new MapList(items, this.node);
+  }
+
+  protected override hasItemsOf(other: CelList): boolean | CelError {
+    const places = this.placesByKey();
+    for (const theirs of other.toArray()) {
+      const index = theirs instanceof CelMap ? places.get(this.keyOf(toItem(theirs))) : undefined;
+      const result = index !== undefined && valueEquals(this.get(index), theirs);
+      if (result !== true) return result;
+    }
+    return true;
+  }
+
+  private placesByKey(): Map<string | undefined, number> {
+    const places = new Map(this.items.map((item, index) => [this.keyOf(item), index]));
+    places.delete(undefined);
+    return places;
+  }
+
+  /** The server looks a key up by its escaped name, so a key such as `namespace` reads as absent in every item. */
+  private keyOf(item: Item): string | undefined {
+    if (item instanceof Native || !isObject(item)) return undefined;
+    return JSON.stringify(this.node.listMapKeys.map((name) => hashOf(getOwn(item, escapeProperty(name) ?? name))));
+  }
+}

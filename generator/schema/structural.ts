@@ -1,0 +1,153 @@
+import { isObject, type Json, type JsonObject } from "../common/json.ts";
+import { isInt64, isNumber } from "./numbers.ts";
+import type { Schema, ValidationRule } from "./types.ts";
+
+/** An integer bound, as exact as it was written. */
+type Count = number | bigint | undefined;
+
+/**
+ * A schema node made ready for judging: every node has the same fields, and a keyword of the wrong JSON type reads as
+ * absent, so that no later step needs to doubt it.
+ */
+export interface Structural {
+  /** The node as it was written. */
+  readonly schema: Schema;
+  readonly type: string;
+  readonly format: string;
+  readonly nullable: boolean;
+  readonly default: Json | undefined;
+  readonly enum: readonly Json[];
+  readonly minimum: number | undefined;
+  readonly maximum: number | undefined;
+  readonly exclusiveMinimum: boolean;
+  readonly exclusiveMaximum: boolean;
+  readonly multipleOf: number | undefined;
+  readonly minLength: Count;
+  readonly maxLength: Count;
+  readonly pattern: string;
+  readonly minItems: Count;
+  readonly maxItems: Count;
+  readonly minProperties: Count;
+  readonly maxProperties: Count;
+  readonly required: readonly string[];
+  readonly items: Structural | undefined;
+  readonly properties: ReadonlyMap<string, Structural>;
+  /** The schema in `additionalProperties`. */
+  readonly values: Structural | undefined;
+  /** `additionalProperties` as a switch: true for a schema too, undefined if it is absent. */
+  readonly allowsOtherKeys: boolean | undefined;
+  readonly allOf: readonly Structural[];
+  readonly anyOf: readonly Structural[];
+  readonly oneOf: readonly Structural[];
+  readonly not: Structural | undefined;
+  readonly intOrString: boolean;
+  readonly embedded: boolean;
+  readonly preservesUnknown: boolean;
+  readonly listType: string;
+  readonly listMapKeys: readonly string[];
+  readonly rules: readonly ValidationRule[];
+  /** The `HAS_…` bits of this node and all that are under it, which let a walk skip the rest. */
+  contents: number;
+}
+
+export const HAS_RULES = 1;
+export const HAS_DEFAULTS = 2;
+export const HAS_EMBEDDED = 4;
+export const HAS_UNIQUE_LISTS = 8;
+
+/** Deeper than any CRD that `checkCrd` takes; it keeps the recursion within the stack. */
+const MAX_DEPTH = 1000;
+
+const NONE: readonly never[] = [];
+const NO_PROPERTIES = /* @__PURE__ */ new Map<string, Structural>();
+const ANYTHING: JsonObject = {};
+const built = /* @__PURE__ */ new WeakMap<object, Structural>();
+
+const text = (value: unknown): string => (typeof value === "string" ? value : "");
+const double = (value: unknown): number | undefined => (isNumber(value) ? Number(value) : undefined);
+const count = (value: unknown): Count => (isInt64(value) ? (value as Count) : undefined);
+const texts = (value: unknown): readonly string[] => (Array.isArray(value) ? value.map(text) : NONE);
+
+/** Nodes are cached by identity, so a schema must not change once it has been judged by. */
+export function structuralOf(schema: unknown, depth = 0): Structural {
+  const source = isObject(schema) && depth < MAX_DEPTH ? schema : ANYTHING;
+  let node = built.get(source);
+  if (!node) {
+    node = build(source, depth + 1);
+    node.contents = contentsOf(node);
+    built.set(source, node);
+  }
+  return node;
+}
+
+function build(source: JsonObject, depth: number): Structural {
+  const one = (value: unknown): Structural | undefined => (isObject(value) ? structuralOf(value, depth) : undefined);
+  const many = (value: unknown): readonly Structural[] =>
+    Array.isArray(value) ? value.map((item) => structuralOf(item, depth)) : NONE;
+  const { properties, additionalProperties } = source;
+  const rules = source["x-kubernetes-validations"];
+  const values = one(additionalProperties);
+  return {
+    schema: source as Schema,
+    type: text(source.type),
+    format: text(source.format),
+    nullable: source.nullable === true,
+    default: source.default ?? undefined,
+    enum: Array.isArray(source.enum) ? source.enum : NONE,
+    minimum: double(source.minimum),
+    maximum: double(source.maximum),
+    exclusiveMinimum: source.exclusiveMinimum === true,
+    exclusiveMaximum: source.exclusiveMaximum === true,
+    multipleOf: double(source.multipleOf),
+    minLength: count(source.minLength),
+    maxLength: count(source.maxLength),
+    pattern: text(source.pattern),
+    minItems: count(source.minItems),
+    maxItems: count(source.maxItems),
+    minProperties: count(source.minProperties),
+    maxProperties: count(source.maxProperties),
+    required: texts(source.required),
+    items: one(source.items),
+    properties: isObject(properties)
+      ? new Map(Object.keys(properties).map((name) => [name, structuralOf(properties[name], depth)]))
+      : NO_PROPERTIES,
+    values,
+    allowsOtherKeys: typeof additionalProperties === "boolean" ? additionalProperties : values && true,
+    allOf: many(source.allOf),
+    anyOf: many(source.anyOf),
+    oneOf: many(source.oneOf),
+    not: one(source.not),
+    intOrString: source["x-kubernetes-int-or-string"] === true,
+    embedded: source["x-kubernetes-embedded-resource"] === true,
+    preservesUnknown: source["x-kubernetes-preserve-unknown-fields"] === true,
+    listType: text(source["x-kubernetes-list-type"]),
+    listMapKeys: texts(source["x-kubernetes-list-map-keys"]),
+    rules: Array.isArray(rules) ? (rules as unknown[]).filter(isRule) : NONE,
+    contents: 0,
+  };
+}
+
+function isRule(value: unknown): value is ValidationRule {
+  if (!isObject(value) || typeof value.rule !== "string") return false;
+  return [value.message, value.messageExpression, value.fieldPath].every((field) => typeof (field ?? "") === "string");
+}
+
+function contentsOf(node: Structural): number {
+  let contents = (node.items?.contents ?? 0) | (node.values?.contents ?? 0);
+  for (const child of node.properties.values()) contents |= child.contents;
+  if (node.rules.length > 0) contents |= HAS_RULES;
+  if (node.default !== undefined) contents |= HAS_DEFAULTS;
+  if (node.embedded) contents |= HAS_EMBEDDED;
+  if (node.listType === "set" || node.listType === "map") contents |= HAS_UNIQUE_LISTS;
+  return contents;
+}
+
+/** The schema of an object's field or a map's value. */
+export function fieldSchema(node: Structural, key: string): Structural | undefined {
+  return node.properties.get(key) ?? node.values;
+}
+
+/** The fields that every resource has, whatever its schema says. */
+export function isResourceField(name: string): boolean {
+  return name === "apiVersion" || name === "kind" || name === "metadata";
+}
