@@ -1,0 +1,170 @@
+import type { ClusterOptions } from "../admission/index.ts";
+import { childrenOf, type Expr, type ExprOf } from "../cel/ast.ts";
+import { isObject } from "../common/json.ts";
+import { structuralOf } from "../schema/structural.ts";
+import { type Clues, cluesIn, joinClues, NO_CLUES, sizesOf } from "./clues.ts";
+import { conditionPlans } from "./conditions.ts";
+import { samePath, startsWith } from "./documents.ts";
+import { fieldPlace, macroScope, type Place, placeOf, type Scope } from "./places.ts";
+import { scalarCandidates } from "./scalars.ts";
+import { absent, type Plan, type PlanBook, present } from "./wishes.ts";
+
+type Step = string | number;
+type Macro = ExprOf<"macro">;
+
+const QUANTIFIERS = new Set(["all", "exists", "exists_one", "existsOne"]);
+const MAX_ENTRIES = 4;
+const MAX_KEYS_TRIED = 200;
+const KEYS_KEPT = 6;
+/** Nested macros multiply the conditions of a rule. */
+const MAX_CONDITIONS = 600;
+
+/** Works out, from a rule's syntax, what would make it true or false. A plan is a guess: the validator has the say. */
+export class RulePlanner {
+  readonly #book: PlanBook;
+  readonly #options: ClusterOptions;
+  readonly #keyClues: Clues;
+  #conditions = 0;
+
+  /** `keyClues` suggest map keys beyond those that the rule gives away. */
+  constructor(book: PlanBook, options: ClusterOptions, keyClues = NO_CLUES) {
+    this.#book = book;
+    this.#options = options;
+    this.#keyClues = keyClues;
+  }
+
+  plans(expr: Expr, truth: boolean, scope: Scope): Plan[] {
+    const book = this.#book;
+    const plans = (part: Expr, wanted = truth): Plan[] => this.plans(part, wanted, scope);
+    if (expr.kind === "literal") return expr.value === truth ? [[]] : [];
+    if (expr.kind === "unary" && expr.operator === "!") return plans(expr.operand, !truth);
+    if (expr.kind === "logic") {
+      const terms = expr.terms.map((term) => plans(term));
+      return (expr.operator === "&&") === truth ? book.both(terms) : book.either(terms);
+    }
+    if (expr.kind === "conditional") {
+      const branch = (taken: boolean, result: Expr): Plan[] => book.both([plans(expr.condition, taken), plans(result)]);
+      return book.either([branch(true, expr.ifTrue), branch(false, expr.ifFalse)]);
+    }
+    if (expr.kind === "binary" && ["==", "!="].includes(expr.operator) && [expr.left, expr.right].every(isLogical)) {
+      const isSame = (expr.operator === "==") === truth;
+      return book.either(
+        [true, false].map((left) => book.both([plans(expr.left, left), plans(expr.right, left === isSame)])),
+      );
+    }
+    return (
+      this.#presence(expr, truth, scope) ?? this.#quantifier(expr, truth, scope) ?? this.#condition(expr, truth, scope)
+    );
+  }
+
+  #presence(expr: Expr, truth: boolean, scope: Scope): Plan[] | undefined {
+    const place = expr.kind === "has" ? fieldPlace(expr, scope) : undefined;
+    if (!place?.parent || place.constant) return undefined;
+    if (truth) return this.#book.only(present(place.path));
+    if (place.parent.optional) return this.#book.only(absent(place.path));
+    return this.#book.only(present(place.parent.path), absent(place.path));
+  }
+
+  #condition(expr: Expr, truth: boolean, scope: Scope): Plan[] {
+    if (++this.#conditions > MAX_CONDITIONS) return [];
+    const book = this.#book;
+    const direct = conditionPlans(expr, truth, scope, book.read, this.#options).flatMap((plan) => book.only(...plan));
+    const counts = [1, ...sizesOf(cluesIn(expr), MAX_ENTRIES)];
+    const prepared = filtersIn(expr).flatMap((filter) => {
+      const range = placeOf(filter.target, scope);
+      if (!range?.node.items || range.constant) return [];
+      const passing = (count: number): Plan[] => this.#each(filter, true, scope, range, indices(count));
+      return [
+        ...[...new Set(counts)].map(passing),
+        this.#each(filter, false, scope, range, this.#entries(range, scope)),
+      ];
+    });
+    return book.either([direct, ...prepared.map((plans) => book.both([plans, direct]))]);
+  }
+
+  #quantifier(expr: Expr, truth: boolean, scope: Scope): Plan[] | undefined {
+    if (expr.kind !== "macro" || !QUANTIFIERS.has(expr.name)) return undefined;
+    const range = placeOf(expr.target, scope);
+    if (!range || range.constant || !(range.node.items ?? range.node.values)) return undefined;
+    const book = this.#book;
+    const entries = this.#entries(range, scope);
+    const each = (wanted: boolean, steps: readonly Step[]): Plan[] => this.#each(expr, wanted, scope, range, steps);
+    if ((expr.name === "all" && truth) || (expr.name === "exists" && !truth)) {
+      return book.either([
+        each(truth, entries),
+        book.only(present(range.path), ...entries.toReversed().map((step) => absent([...range.path, step]))),
+      ]);
+    }
+    if (expr.name === "all" || expr.name === "exists") return this.#some(expr, truth, scope, range);
+    if (!truth) return book.either([each(false, entries), range.node.items ? each(true, [0, 1]) : []]);
+    const steps = entries.length > 0 || !range.node.items ? entries : [0];
+    return book.either(
+      steps.map((step) =>
+        book.both([
+          each(true, [step]),
+          each(
+            false,
+            steps.filter((other) => other !== step),
+          ),
+        ]),
+      ),
+    );
+  }
+
+  /** The body has that truth for every one of these entries. */
+  #each(macro: Macro, truth: boolean, scope: Scope, range: Place, steps: readonly Step[]): Plan[] {
+    const book = this.#book;
+    const bodies = steps.map((step) => {
+      const path = [...range.path, step];
+      const body = this.plans(macro.args[0] as Expr, truth, macroScope(macro, scope, range, step));
+      return book.both([book.only(present(path)), body]);
+    });
+    return book.both([book.only(present(range.path)), ...bodies]);
+  }
+
+  /** The body has that truth for some entry, which may be a new one. */
+  #some(macro: Macro, truth: boolean, scope: Scope, range: Place): Plan[] {
+    const entries = this.#entries(range, scope);
+    const steps = range.node.items ? indices(entries.length + 1) : this.#keys(macro, entries);
+    const found: Plan[][] = [];
+    for (const step of steps) {
+      const plans = this.#each(macro, truth, scope, range, [step]);
+      if (plans.length > 0 && found.push(plans) === KEYS_KEPT) break;
+    }
+    return this.#book.either(found);
+  }
+
+  #keys(macro: Macro, entries: readonly Step[]): Set<Step> {
+    const keys = new Set(entries);
+    for (const key of scalarCandidates(structuralOf({ type: "string" }), joinClues([this.#keyClues, cluesIn(macro)]))) {
+      if (keys.add(key as string).size === MAX_KEYS_TRIED) break;
+    }
+    return keys;
+  }
+
+  /** The first entries of a list or map, with any that an enclosing macro is about to add. */
+  #entries(range: Place, scope: Scope): Step[] {
+    const value = this.#book.read(range.path);
+    if (!range.node.items) return isObject(value) ? Object.keys(value).slice(0, MAX_ENTRIES) : [];
+    const bound = [...scope.values()].flatMap((place) => {
+      const isItem = place && startsWith(place.path, range.path) && !samePath(place.path, range.path);
+      return isItem ? Number(place.path[range.path.length]) + 1 : [];
+    });
+    return indices(Math.min(Math.max(Array.isArray(value) ? value.length : 0, ...bound), MAX_ENTRIES));
+  }
+}
+
+function indices(count: number): number[] {
+  return Array.from({ length: count }, (_, index) => index);
+}
+
+function isLogical(expr: Expr): boolean {
+  if (expr.kind === "binary") return !"+-*/%".includes(expr.operator);
+  if (expr.kind === "macro") return QUANTIFIERS.has(expr.name);
+  return expr.kind === "has" || expr.kind === "logic" || (expr.kind === "unary" && expr.operator === "!");
+}
+
+function filtersIn(expr: Expr): Macro[] {
+  if (expr.kind !== "macro") return childrenOf(expr).flatMap(filtersIn);
+  return expr.name === "filter" ? [expr] : filtersIn(expr.target);
+}

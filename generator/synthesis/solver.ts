@@ -1,0 +1,157 @@
+import { type ClusterOptions, isRulesNotCheckedNote, judgeValue, type RuleOutcome } from "../admission/index.ts";
+import { type Json, type JsonPath, stringifyJson } from "../common/json.ts";
+import { type Structural, structuralOf } from "../schema/structural.ts";
+import type { ValidationRule } from "../schema/types.ts";
+import { type Clues, expressionOf, joinClues, NO_CLUES, ruleClues } from "./clues.ts";
+import { childNode, nodeAt, readAt, samePath, startsWith, withField } from "./documents.ts";
+import { combinationPlans } from "./keyword-plans.ts";
+import type { Place } from "./places.ts";
+import { RulePlanner } from "./rule-plans.ts";
+import { isScalarNode, Samples } from "./samples.ts";
+import { scalarCandidates } from "./scalars.ts";
+import { absent, isMet, type Plan, PlanBook, present, type Reader, type Wish } from "./wishes.ts";
+
+interface Fault {
+  path: JsonPath;
+  rule?: ValidationRule;
+}
+
+export interface Goal {
+  /** Wishes that hold now, and must still hold afterwards. */
+  held?: Plan;
+  /** A place whose own faults do not count. */
+  exempt?: JsonPath;
+}
+
+interface Search extends Goal {
+  node: Structural;
+  /** How many more documents may be judged. Counting them, and not time, keeps the result the same everywhere. */
+  steps: number;
+  seen: Set<string>;
+}
+
+const MAP_KEY = "key";
+const MAX_STEPS = 80;
+const MAX_DEPTH = 16;
+const MAX_CANDIDATES = 400;
+
+/** Makes values valid by a bounded search: it takes a fault that the validator finds, and tries each plan against it. */
+export class Solver {
+  readonly options: ClusterOptions;
+  readonly samples: Samples = new Samples(this);
+  readonly #keys = new Map<Structural, string | undefined>();
+
+  constructor(options: ClusterOptions) {
+    this.options = { kubernetes: options.kubernetes };
+  }
+
+  isValid(node: Structural, value: Json): boolean {
+    return judgeValue(node.schema, value, this.options).length === 0;
+  }
+
+  /** The value with as few changes as the search needs to make it valid; none if it gives up. */
+  repair(node: Structural, value: Json, goal: Goal = {}): Json | undefined {
+    return this.#search(value, goal.held ?? [], 0, { ...goal, node, steps: MAX_STEPS, seen: new Set() });
+  }
+
+  /** A key that a map's rules let through. */
+  keyFor(map: Structural): string {
+    if (!this.#keys.has(map)) {
+      const value = this.samples.of(childNode(map, ""));
+      const keys =
+        map.rules.length > 0
+          ? [MAP_KEY, ...scalarCandidates(structuralOf({ type: "string" }), ruleClues(map.rules))]
+          : [];
+      this.#keys.set(
+        map,
+        keys.find((key) => this.isValid(map, withField({}, key as string, value))) as string | undefined,
+      );
+    }
+    return this.#keys.get(map) ?? MAP_KEY;
+  }
+
+  /** The document changed so that a plan's wishes hold, and those that are held still do. It may not be valid. */
+  grant(node: Structural, document: Json, plan: Plan, held: Plan = [], clues = NO_CLUES): Json | undefined {
+    let current: Json | undefined = document;
+    const granted = [...held];
+    for (const wish of plan) {
+      if (!isMet(wish, readerOf(node, current))) current = this.#grantWish(node, current, wish, granted, clues);
+      if (current === undefined) return undefined;
+      granted.push(wish);
+    }
+    return current;
+  }
+
+  #grantWish(root: Structural, document: Json, wish: Wish, held: Plan, extra: Clues): Json | undefined {
+    const read = readerOf(root, document);
+    const node = nodeAt(root, wish.path);
+    const peers = [wish, ...held.filter((other) => samePath(other.path, wish.path))];
+    const clues = joinClues([extra, ...peers.map((peer) => peer.clues?.(read) ?? NO_CLUES)]);
+    const attempt = (value: Json | undefined): Json | undefined => {
+      if (!wish.holds(value, read)) return undefined;
+      if (value !== undefined && isScalarNode(node) && !this.isValid(node, value)) return undefined;
+      const next = this.samples.put(root, document, wish.path, value);
+      return next !== undefined && [wish, ...held].every((one) => isMet(one, readerOf(root, next))) ? next : undefined;
+    };
+    const without = wish.presence ? undefined : attempt(undefined);
+    if (without !== undefined || wish.presence === false) return without;
+    let tried = 0;
+    for (const value of this.samples.candidates(node, clues, read(wish.path))) {
+      const next = attempt(value);
+      if (next !== undefined || ++tried === MAX_CANDIDATES) return next;
+    }
+    return undefined;
+  }
+
+  #search(value: Json, held: Plan, depth: number, search: Search): Json | undefined {
+    search.steps--;
+    const fault = this.#firstFault(value, search);
+    if (!fault) return value;
+    if (depth === MAX_DEPTH) return undefined;
+    search.seen.add(stringifyJson(value));
+    for (const plan of this.#plansAgainst(fault, search.node, new PlanBook(readerOf(search.node, value), held))) {
+      if (search.steps <= 0) break;
+      const next = this.grant(search.node, value, plan, held);
+      if (next === undefined || search.seen.has(stringifyJson(next))) continue;
+      const repaired = this.#search(next, [...held, ...plan], depth + 1, search);
+      if (repaired !== undefined) return repaired;
+    }
+    return undefined;
+  }
+
+  #firstFault(value: Json, { node, exempt }: Search): Fault | undefined {
+    const broken: RuleOutcome[] = [];
+    const onRule = (outcome: RuleOutcome): unknown => outcome.result === "passed" || broken.push(outcome);
+    const causes = judgeValue(node.schema, value, { ...this.options, onRule });
+    // The note that rules went unchecked has no place, and always comes with the cause that stopped them.
+    const keywords = causes
+      .filter((cause) => !cause.rule && !isRulesNotCheckedNote(cause))
+      .map(({ path }) => ({ path }));
+    return [...keywords, ...broken].find(({ path }) => !exempt || !startsWith(path, exempt));
+  }
+
+  #plansAgainst({ path, rule }: Fault, root: Structural, book: PlanBook): Plan[] {
+    const node = nodeAt(root, path);
+    const current = book.read(path);
+    const other: Wish = {
+      path,
+      presence: true,
+      holds: (value) =>
+        value !== undefined && this.isValid(node, value) && stringifyJson(value) !== stringifyJson(current),
+    };
+    const fallbacks =
+      current === undefined ? book.only(present(path)) : [...book.only(other), ...book.only(absent(path))];
+    const expr = rule && expressionOf(rule);
+    if (!expr) return [...combinationPlans(node, true, path, book, this.options), ...fallbacks];
+    const unset: Place = { node, path, optional: true, constant: { value: undefined } };
+    const scope = new Map([
+      ["self", { node, path }],
+      ["oldSelf", unset],
+    ]);
+    return [...new RulePlanner(book, this.options).plans(expr, true, scope), ...fallbacks];
+  }
+}
+
+export function readerOf(node: Structural, document: Json): Reader {
+  return (path) => readAt(node, document, path);
+}

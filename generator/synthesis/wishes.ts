@@ -1,0 +1,92 @@
+import { type Json, type JsonPath, jsonEquals } from "../common/json.ts";
+import { type Clues, valueClues } from "./clues.ts";
+import { startsWith } from "./documents.ts";
+
+export type Reader = (path: JsonPath) => Json | undefined;
+
+/** Something to bring about in a document, by changing what stands at `path`. */
+export interface Wish {
+  path: JsonPath;
+  /** Whether it can hold only with a value there (true), or only without one (false). */
+  presence?: boolean | undefined;
+  /** Two wishes that give one claim opposite truths cannot both hold. */
+  claim?: { text: string; truth: boolean };
+  holds(value: Json | undefined, read: Reader): boolean;
+  clues?(read: Reader): Clues;
+}
+
+/** Wishes that together reach a goal. */
+export type Plan = readonly Wish[];
+
+export function present(path: JsonPath): Wish {
+  return { path, presence: true, holds: (value) => value !== undefined };
+}
+
+export function absent(path: JsonPath): Wish {
+  return { path, presence: false, holds: (value) => value === undefined };
+}
+
+export function equalTo(path: JsonPath, wanted: Json): Wish {
+  return { path, presence: true, holds: (value) => jsonEquals(value, wanted), clues: () => valueClues(wanted) };
+}
+
+export function isMet(wish: Wish, read: Reader): boolean {
+  return wish.holds(read(wish.path), read);
+}
+
+function excludes(a: Wish, b: Wish): boolean {
+  return a.presence === false && b.presence === true && startsWith(b.path, a.path);
+}
+
+function contradicts(a: Wish, b: Wish): boolean {
+  if (a.claim && b.claim && a.claim.truth !== b.claim.truth && a.claim.text === b.claim.text) return true;
+  return excludes(a, b) || excludes(b, a);
+}
+
+const PLANS_KEPT = 12;
+
+/** Combines plans for one state of a document, and keeps those that change the least. */
+export class PlanBook {
+  readonly read: Reader;
+  readonly #held: Plan;
+  readonly #met = new Map<Wish, boolean>();
+
+  constructor(read: Reader, held: Plan) {
+    this.read = read;
+    this.#held = held;
+  }
+
+  /** Any one of the goals. */
+  either(goals: readonly (readonly Plan[])[]): Plan[] {
+    return goals
+      .flat()
+      .map((plan) => ({ plan, cost: plan.filter((wish) => !this.#isMet(wish)).length }))
+      .sort((a, b) => a.cost - b.cost)
+      .slice(0, PLANS_KEPT)
+      .map(({ plan }) => plan);
+  }
+
+  /** All of the goals. */
+  both(goals: readonly (readonly Plan[])[]): Plan[] {
+    return goals.reduce<Plan[]>(
+      (plans, goal) =>
+        this.either(plans.map((plan) => goal.filter((next) => agree(plan, next)).map((next) => [...plan, ...next]))),
+      [[]],
+    );
+  }
+
+  /** The plan, unless it goes against what has to stay. */
+  only(...plan: Wish[]): Plan[] {
+    return agree(this.#held, plan) ? [plan] : [];
+  }
+
+  #isMet(wish: Wish): boolean {
+    const met = this.#met.get(wish) ?? isMet(wish, this.read);
+    this.#met.set(wish, met);
+    return met;
+  }
+}
+
+function agree(a: Plan, b: Plan): boolean {
+  return a.every((one) => b.every((other) => !contradicts(one, other)));
+}
