@@ -1,0 +1,47 @@
+import { childrenOf, type Expr, walkExpr } from "../../cel/ast.ts";
+import { resourceView } from "../../schema/cel-types.ts";
+import type { Structural } from "../../schema/structural.ts";
+import type { ValidationRule } from "../../schema/types.ts";
+import { expressionOf } from "../../synthesis/clues.ts";
+import { bodyScope, fieldPlace, type Place, placeOf, type Scope } from "../../synthesis/places.ts";
+
+/** A place that a rule depends on. Unless it is read `whole`, what lies under it does not count. */
+export interface Read {
+  place: Place;
+  whole: boolean;
+}
+
+const LOOKS_AT_ENTRIES = new Set(["all", "exists", "exists_one", "existsOne"]);
+
+/** Paths start with the name of the variable. */
+export function ruleScope(rule: ValidationRule, node: Structural, isResource: boolean): Scope {
+  const self = isResource ? resourceView(node) : node;
+  return new Map([
+    ["self", { node: self, path: ["self"] }],
+    ["oldSelf", { node: self, path: ["oldSelf"], optional: rule.optionalOldSelf === true }],
+  ]);
+}
+
+function collect(expr: Expr, scope: Scope, whole: boolean): Read[] {
+  const place = expr.kind === "has" ? fieldPlace(expr, scope) : placeOf(expr, scope);
+  if (place) return place.constant ? [] : [{ place, whole: whole && expr.kind !== "has" }];
+  if (expr.kind !== "macro") return childrenOf(expr).flatMap((child) => collect(child, scope, true));
+  const inner = bodyScope(expr, scope);
+  const range = collect(expr.target, scope, !LOOKS_AT_ENTRIES.has(expr.name));
+  return [...range, ...expr.args.flatMap((arg) => collect(arg, inner, true))];
+}
+
+/** All that a rule on a node reads. Where that cannot be told, it reads the whole of what it starts from. */
+export function readsOf(rule: ValidationRule, node: Structural, isResource: boolean): Read[] {
+  const expr = expressionOf(rule);
+  return expr
+    ? collect(expr, ruleScope(rule, node, isResource), true)
+    : [{ place: { node, path: ["self"] }, whole: true }];
+}
+
+export function usesOldSelf(rule: ValidationRule): boolean {
+  const expr = expressionOf(rule);
+  let found = false;
+  if (expr) walkExpr(expr, (node) => (found ||= node.kind === "ident" && node.name === "oldSelf"));
+  return found;
+}
