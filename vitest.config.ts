@@ -4,6 +4,7 @@ const timeouts = { testTimeout: 300_000, hookTimeout: 300_000 };
 
 export default defineConfig({
   test: {
+    globalSetup: "test/support/setup.ts",
     projects: [
       { test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/shared/**"], ...timeouts } },
       // These need ../shared, and take turns because they share one API server.

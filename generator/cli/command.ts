@@ -40,3 +40,12 @@ export function newCommand(name: string, description: string, examples: readonly
 export function configOption(): Option {
   return new Option("--config <file>", "the config to read (default: crdsmith.yaml)");
 }
+
+export function kubernetesOption(): Option {
+  return new Option("--kubernetes <version>", "the cluster to judge for, from 1.30 (default: the config's, or 1.34)");
+}
+
+/** For an option that may be given several times. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,7 +1,8 @@
 import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
-import { isObject, type JsonPath, stringAt, valueAt } from "../common/json.ts";
+import { stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
+import { isCrdKind, outlineGap } from "../schema/outline.ts";
 import type { Crd } from "../schema/types.ts";
 import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
 import type { SourceFile } from "../yaml/source.ts";
@@ -9,20 +10,12 @@ import { findArguments } from "./find.ts";
 import { readSources } from "./read.ts";
 
 const CRD_API_VERSION = "apiextensions.k8s.io/v1";
-const NAMING_FIELDS: readonly JsonPath[] = [
-  ["spec", "group"],
-  ["spec", "names", "kind"],
-];
 
 /** A CRD that has a group, a kind and a list of versions. All else in it is still unchecked. */
 export type CrdManifest = Omit<Manifest, "value"> & Located<Crd>;
 
-function isCrd({ value }: Manifest): boolean {
-  return stringAt(value, ["kind"]) === "CustomResourceDefinition";
-}
-
 export function crdManifestsOf(sources: readonly SourceFile[]): Manifest[] {
-  return sources.flatMap((source) => manifestsOf(source.documents)).filter(isCrd);
+  return sources.flatMap((source) => manifestsOf(source.documents)).filter(({ value }) => isCrdKind(value));
 }
 
 export function apiVersionFault({ value, locate }: Manifest): Diagnostic | undefined {
@@ -35,20 +28,11 @@ export function apiVersionFault({ value, locate }: Manifest): Diagnostic | undef
   });
 }
 
-/** What keeps a CRD from being known by its kind and versions. */
-export function outlineFault({ value, locate }: Manifest): Diagnostic | undefined {
-  const fault = (path: JsonPath, wanted: string): Diagnostic =>
-    error("crd-malformed", `a CRD needs ${wanted} at ${formatJsonPath(path)}`, {
-      ...locate(path),
-      field: formatJsonPath(path),
-    });
-  const unnamed = NAMING_FIELDS.find((path) => stringAt(value, path) === undefined);
-  if (unnamed) return fault(unnamed, "a name");
-  if (!isObject(valueAt(value, ["metadata"]))) return fault(["metadata", "name"], "a name");
-  const versions = valueAt(value, ["spec", "versions"]);
-  if (!Array.isArray(versions)) return fault(["spec", "versions"], "a list");
-  const index = versions.findIndex((version) => stringAt(version, ["name"]) === undefined);
-  return index < 0 ? undefined : fault(["spec", "versions", index, "name"], "a name");
+function outlineFault({ value, locate }: Manifest): Diagnostic | undefined {
+  const gap = outlineGap(value);
+  if (!gap) return undefined;
+  const field = formatJsonPath(gap.path);
+  return error("crd-malformed", `a CRD needs ${gap.wanted} here`, { ...locate(gap.path), field });
 }
 
 export function duplicateFaults(crds: readonly Located<Crd>[]): Diagnostic[] {

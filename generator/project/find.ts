@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
 import { error, InputError, type Location } from "../common/diagnostic.ts";
@@ -60,17 +60,24 @@ export function findFiles(pattern: string, cwd: string, namedAt: () => Location 
   throw new InputError(error("no-match", message, namedAt()));
 }
 
-/** Where a path really leads, links followed, even if its last parts do not exist yet. */
+/** Where a path really leads, links followed, even if its end does not exist yet. */
 export function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+  try {
+    return realpathSync.native(path);
+  } catch (problem) {
+    // Any other failure is reported by whatever goes on to use the path.
+    if ((problem as NodeJS.ErrnoException).code !== "ENOENT" || dirname(path) === path) return path;
+  }
+  const folder = realPath(dirname(path));
+  const isDangling = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isDangling ? realPath(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
 }
 
 /** Drops the second mention of a file, under whatever name. */
 export function distinctFiles(paths: readonly string[]): string[] {
   const byIdentity = new Map<string, string>();
   for (const path of paths) {
-    const identity = path === STDIN || !statSync(path, { throwIfNoEntry: false })?.isFile() ? path : realPath(path);
+    const identity = path === STDIN ? path : realPath(path);
     if (!byIdentity.has(identity)) byIdentity.set(identity, path);
   }
   return [...byIdentity.values()];

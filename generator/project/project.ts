@@ -11,6 +11,8 @@ const OTHER_CONFIG_NAMES = ["crdsmith.yml", "crdsmith.json"];
 
 export interface Project {
   config: Config;
+  /** The config's path, as it was given. */
+  file: string;
   /** The absolute path of the folder that holds the config. */
   root: string;
   /** The config's warnings. */
@@ -29,7 +31,7 @@ export async function loadProject(path: string | undefined = findConfig()): Prom
     throw new InputError(error("no-config", `there is no ${CONFIG_NAME} in this folder`, { hint }));
   }
   const root = path === STDIN ? process.cwd() : dirname(resolve(path));
-  return { root, ...parseConfig(displayName(path), await readInput(path)) };
+  return { file: path, root, ...parseConfig(displayName(path), await readInput(path)) };
 }
 
 /** A path of the config with each `${NAME}` filled in from the environment. */

@@ -69,6 +69,11 @@ async function readStdin(): Promise<string> {
   return decodeText(file, Buffer.concat(parts));
 }
 
+export function refuseSecondStdin(paths: readonly (string | undefined)[]): void {
+  if (paths.filter((path) => path === STDIN).length < 2) return;
+  throw new InputError(error("usage", "standard input can be read only once, but - is given twice"));
+}
+
 /** Reads a file, or standard input for `-`. */
 export async function readInput(path: string): Promise<string> {
   return path === STDIN ? readStdin() : readText(path);

@@ -95,3 +95,22 @@ export function documentPathOf(versionIndex: number, path: SchemaPath): JsonPath
   });
   return ["spec", "versions", versionIndex, "schema", "openAPIV3Schema", ...keys];
 }
+
+/** The schema node that a place in a CRD document belongs to, if it lies in a schema. */
+export function schemaPathOf(documentPath: JsonPath): SchemaPath | undefined {
+  if (documentPath[4] !== "openAPIV3Schema") return undefined;
+  const steps: SchemaStep[] = [];
+  for (let index = 5; index < documentPath.length; index++) {
+    const [key, name] = documentPath.slice(index, index + 2);
+    if (key === "items") steps.push({ kind: "items" });
+    else if (key === "additionalProperties") steps.push({ kind: "values" });
+    else if (key === "properties" && name !== undefined)
+      steps.push({ kind: "property", name: String(documentPath[++index]) });
+    else break;
+  }
+  return steps;
+}
+
+export function startsWithPath(path: readonly PathStep[], prefix: readonly PathStep[]): boolean {
+  return formatPath(path.slice(0, prefix.length)) === formatPath(prefix);
+}

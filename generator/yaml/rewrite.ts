@@ -1,5 +1,54 @@
-import type { Json } from "../common/json.ts";
-import type { SourceDocument, SourceFile } from "./source.ts";
+import { error, InputError } from "../common/diagnostic.ts";
+import { isObject, type Json, type JsonPath, jsonEquals, setOwn, valueAt } from "../common/json.ts";
+import { BYTE_ORDER_MARK, SourceDocument, type SourceFile } from "./source.ts";
+import { Splicer } from "./splice/splicer.ts";
+import { EditedText } from "./splice/text.ts";
+
+/** The line break of the first line. */
+export function lineBreakOf(text: string): string {
+  return /\r?\n/.exec(text)?.[0] ?? "\n";
+}
+
+function readsAs(text: string, value: Json): boolean {
+  try {
+    return jsonEquals(new SourceDocument("", { text, line: 1 }, "kubectl").value, value);
+  } catch (problem) {
+    if (problem instanceof InputError) return false;
+    throw problem;
+  }
+}
+
+export function rewriteDocument(document: SourceDocument, value: Json): string {
+  if (jsonEquals(document.value, value)) return document.text;
+  const text = new EditedText(document.text, lineBreakOf(document.text));
+  new Splicer(text, document.tree).update(document.tree.contents, document.value, value);
+  const result = text.result();
+  if (readsAs(result, value)) return result;
+  const [fault] = document.tree.errors;
+  throw new InputError(
+    error("cannot-edit", `cannot edit this document in place${fault ? `: ${fault.message}` : ""}`, {
+      ...(fault ? document.locateOffset(fault.pos[0]) : document.locate()),
+      hint: "kubectl reads it, but it is not standard YAML. Indent the lines of each value further than its key.",
+    }),
+  );
+}
 
 /** The file's text with some documents changed to new values. Every byte that the change does not need stays. */
-export declare function rewriteSource(source: SourceFile, values: ReadonlyMap<SourceDocument, Json>): string;
+export function rewriteSource(source: SourceFile, values: ReadonlyMap<SourceDocument, Json>): string {
+  const texts = source.documents.map((document) => rewriteDocument(document, values.get(document) ?? document.value));
+  return joinDocuments(source, texts);
+}
+
+export function joinDocuments(source: SourceFile, texts: readonly string[]): string {
+  return (source.text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "") + texts.join("");
+}
+
+/** A copy of `root` with another value at a path that it has. What is off the path is shared. */
+export function withValueAt(root: Json, [step, ...rest]: JsonPath, value: Json): Json {
+  if (step === undefined) return value;
+  const child = withValueAt(valueAt(root, [step]) ?? null, rest, value);
+  if (Array.isArray(root)) return root.with(Number(step), child);
+  const copy = isObject(root) ? { ...root } : {};
+  setOwn(copy, String(step), child);
+  return copy;
+}

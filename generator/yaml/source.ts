@@ -46,7 +46,10 @@ export class SourceDocument implements Located {
   locate(path: JsonPath = [], part: "key" | "value" = "value"): Location {
     const { key, node } = findPlace(this.tree, path, this.#dialect);
     const hasScalar = isScalar(node) && node.range[1] > node.range[0];
-    const offset = (part === "value" && hasScalar ? node : (key ?? node))?.range[0] ?? 0;
+    return this.locateOffset((part === "value" && hasScalar ? node : (key ?? node))?.range[0] ?? 0);
+  }
+
+  locateOffset(offset: number): Location {
     const starts = this.#starts();
     let [low, high] = [0, starts.length - 1];
     while (low < high) {

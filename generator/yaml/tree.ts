@@ -45,14 +45,26 @@ function childOf(
   const pair = node.items.find((item) => keyName(tree, item, dialect) === step);
   if (pair) return { key: pair.key, node: pair.value };
   // An anchor may be merged into itself, so the search is cut short.
-  if (hops > 8) return undefined;
-  for (const { value } of node.items.filter(isMergePair)) {
-    for (const source of isSeq(value) ? value.items : [value]) {
-      const place = childOf(tree, source, step, dialect, hops + 1);
-      if (place) return place;
-    }
+  return hops > 8 ? undefined : mergedChild(tree, node.items.filter(isMergePair), step, dialect, hops + 1);
+}
+
+function mergedChild(
+  tree: Tree,
+  merges: readonly TreePair[],
+  step: string | number,
+  dialect: Dialect,
+  hops: number,
+): TreePlace | undefined {
+  for (const source of merges.flatMap(({ value }) => (isSeq(value) ? value.items : [value]))) {
+    const place = childOf(tree, source, step, dialect, hops);
+    if (place) return place;
   }
   return undefined;
+}
+
+/** Whether some `<<` pairs bring in a key. */
+export function isInherited(tree: Tree, merges: readonly TreePair[], key: string): boolean {
+  return mergedChild(tree, merges, key, "kubectl", 0) !== undefined;
 }
 
 /** Follows a path as far as it is written, through aliases and merges. */

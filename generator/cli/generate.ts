@@ -1,0 +1,61 @@
+import { type Command, Option } from "commander";
+import { formatPatch, OMIT_HEADERS, structuredPatch } from "diff";
+import { counted } from "../common/wording.ts";
+import type { FileChange } from "../project/changes.ts";
+import { type GenerateOptions, type Run, runGenerate, statusOf } from "../project/generate.ts";
+import { displayName } from "../project/read.ts";
+import { watch } from "../project/watch.ts";
+import { configOption, newCommand, type Present, type Report } from "./command.ts";
+import { oneLine } from "./reporters/escape.ts";
+
+/** Past this, finding the shortest diff takes longer than anyone would read it. */
+const MOST_CHANGED_LINES = 4000;
+
+function unifiedDiff({ path, before, after }: FileChange): string {
+  const name = oneLine(displayName(path)).replace(/^\//, "");
+  const header = `--- ${before === undefined ? "/dev/null" : `a/${name}`}\n+++ ${after === undefined ? "/dev/null" : `b/${name}`}\n`;
+  const limit = before && after ? MOST_CHANGED_LINES : Number.POSITIVE_INFINITY;
+  const patch = structuredPatch("", "", before ?? "", after ?? "", "", "", { context: 3, maxEditLength: limit });
+  return header + (patch ? formatPatch(patch, OMIT_HEADERS) : `(more than ${MOST_CHANGED_LINES} lines differ)\n`);
+}
+
+function reportOf({ diagnostics, changes, proof, fixtures = [] }: Run, check: boolean): Report {
+  const closing = (outcome: string): string => [proof, outcome].filter(Boolean).join("; ");
+  const judged = [...fixtures, ...(changes ?? []).map(({ path }) => path)].map(displayName);
+  if (!changes) return { diagnostics, files: judged, summary: closing("nothing was written") };
+  const changed = changes.filter((change) => statusOf(change) !== "unchanged");
+  const rest = changes.length - changed.length;
+  const outcome = check
+    ? `${counted(changed.length, "file")} out of date, ${rest} up to date`
+    : `${counted(changed.length, "file")} changed, ${rest} unchanged`;
+  const describe = (change: FileChange): string => `${statusOf(change)} ${oneLine(displayName(change.path))}\n`;
+  return {
+    diagnostics,
+    files: judged,
+    summary: closing(outcome),
+    text: changed.map(check ? unifiedDiff : describe).join(""),
+    data: { files: changes.map((change) => ({ path: displayName(change.path), status: statusOf(change) })) },
+  };
+}
+
+export function generateCommand(present: Present): Command {
+  return newCommand("generate", "inject the rules, prove the fixtures, and write the CRDs, models and policies", [
+    "crdsmith generate",
+    "crdsmith generate --check --format github",
+  ])
+    .addOption(configOption())
+    .option("--check", "write nothing; print a diff and exit 1 if the output is out of date")
+    .addOption(new Option("--watch", "run again whenever an input changes"))
+    .action(async (options: GenerateOptions & { watch?: boolean }, command: Command) => {
+      const once = async (): Promise<string[]> => {
+        let run: Run | undefined;
+        await present(command, async () => {
+          run = await runGenerate(options);
+          return reportOf(run, options.check ?? false);
+        });
+        if (options.watch) process.stderr.write("Watching for changes. Press Ctrl-C to stop.\n");
+        return run?.fixtures ?? [];
+      };
+      await (options.watch ? watch(options.config, once) : once());
+    });
+}

@@ -1,0 +1,35 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { generateCommand } from "./generate.ts";
+import { lintCommand } from "./lint.ts";
+import { EXIT, present } from "./present.ts";
+import { validateCommand } from "./validate.ts";
+
+/** The build fills it in from package.json. */
+declare const CRDSMITH_VERSION: string;
+
+const COMMANDS = [generateCommand, validateCommand, lintCommand];
+
+const program = new Command("crdsmith")
+  .description("Inject CEL rules into Kubernetes CRDs, emit typed models, and prove both offline.")
+  .version(CRDSMITH_VERSION)
+  .addHelpText("after", "\nExample:\n  crdsmith init charts/crds && crdsmith generate")
+  .exitOverride();
+for (const define of COMMANDS) {
+  const command = define(present).exitOverride();
+  program.addCommand(command.showHelpAfterError(`Run \`crdsmith ${command.name()} --help\` for its usage.`));
+}
+
+// A reader that has seen enough, such as `head`, is no failure.
+process.stdout.on("error", (problem: NodeJS.ErrnoException) => {
+  if (problem.code === "EPIPE") process.exit();
+  process.stderr.write(`error: cannot write to standard output: ${problem.message}\n`);
+  process.exit(EXIT.couldNotRun);
+});
+
+try {
+  await program.parseAsync();
+} catch (problem) {
+  if (!(problem instanceof CommanderError)) throw problem;
+  process.exitCode = problem.exitCode === 0 ? EXIT.success : EXIT.couldNotRun;
+}

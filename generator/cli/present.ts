@@ -1,0 +1,47 @@
+import type { Command } from "commander";
+import picocolors from "picocolors";
+import { error, hasErrors, InputError } from "../common/diagnostic.ts";
+import type { Format, Report } from "./command.ts";
+import { showProgress } from "./progress.ts";
+import { githubReport } from "./reporters/github.ts";
+import { jsonReport } from "./reporters/json.ts";
+import { junitReport } from "./reporters/junit.ts";
+import { markdownReport } from "./reporters/markdown.ts";
+import { textReport } from "./reporters/text.ts";
+
+export const EXIT = { success: 0, findings: 1, couldNotRun: 2 } as const;
+
+const REPORTERS = { json: jsonReport, github: githubReport, junit: junitReport, markdown: markdownReport };
+
+function couldNotRun(problem: unknown): Report {
+  if (problem instanceof InputError) return { diagnostics: problem.diagnostics };
+  const detail = problem instanceof Error && process.env.CRDSMITH_DEBUG ? problem.stack : String(problem);
+  const hint = "This is a fault in crdsmith. Please report it, with the output of a run with CRDSMITH_DEBUG=1.";
+  return { diagnostics: [error("internal", `unexpected failure: ${detail}`, { hint })] };
+}
+
+function print(report: Report, format: Format, title: string, ran: boolean): void {
+  if (format !== "text") {
+    process.stdout.write(REPORTERS[format](report, title));
+    return;
+  }
+  if (report.product !== undefined) process.stdout.write(report.product);
+  const stream = ran && report.product === undefined ? process.stdout : process.stderr;
+  // Left to itself, picocolors also colours a pipe wherever CI is set.
+  const colors = picocolors.createColors(Boolean(stream.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb");
+  stream.write(textReport(report, colors));
+}
+
+export async function present(command: Command, work: () => Promise<Report>): Promise<void> {
+  const endProgress = showProgress(process.stderr);
+  let ran = true;
+  const report = await work().catch((problem: unknown) => {
+    ran = false;
+    return couldNotRun(problem);
+  });
+  endProgress();
+  print(report, command.opts<{ format: Format }>().format, `crdsmith ${command.name()}`, ran);
+  const failed = report.failed ?? hasErrors(report.diagnostics);
+  if (ran) process.exitCode = failed ? EXIT.findings : EXIT.success;
+  else process.exitCode = EXIT.couldNotRun;
+}

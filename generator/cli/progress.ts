@@ -1,0 +1,26 @@
+import type { WriteStream } from "node:tty";
+import { progress } from "../project/progress.ts";
+import { oneLine } from "./reporters/escape.ts";
+
+/** A run that ends sooner shows no progress at all. */
+const QUIET_MS = 500;
+const REDRAW_MS = 100;
+const CLEAR_LINE = "\r\x1b[K";
+
+/** Keeps one line of progress on a terminal, until the returned function clears it. */
+export function showProgress(stream: WriteStream, now: () => number = Date.now): () => void {
+  if (!stream.isTTY || process.env.TERM === "dumb") return () => {};
+  let due = now() + QUIET_MS;
+  let isShown = false;
+  const draw = (activity: unknown): void => {
+    if (now() < due) return;
+    due = now() + REDRAW_MS;
+    isShown = true;
+    stream.write(CLEAR_LINE + oneLine(String(activity)).slice(0, (stream.columns || 80) - 1));
+  };
+  progress.subscribe(draw);
+  return () => {
+    progress.unsubscribe(draw);
+    if (isShown) stream.write(CLEAR_LINE);
+  };
+}

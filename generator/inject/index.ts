@@ -1,0 +1,80 @@
+import { type Diagnostic, InputError } from "../common/diagnostic.ts";
+import { jsonEquals } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import type { OwnedRule } from "../config/lock.ts";
+import { type InjectedRule, labelTargets, placesAt } from "../config/targets.ts";
+import type { Config } from "../config/types.ts";
+import type { Crd } from "../schema/types.ts";
+import { checkTargets } from "./check-targets.ts";
+import { Draft } from "./draft.ts";
+import { labelRules } from "./label-rules.ts";
+import { applyPatches } from "./patches.ts";
+import { SCOPES } from "./places.ts";
+import { RuleKeeper } from "./rule-keeper.ts";
+import { select } from "./select.ts";
+
+export interface InjectInput {
+  crd: Located<Crd>;
+  inPlace: boolean;
+}
+
+export interface Injection {
+  /** One for each input, in order. */
+  crds: Located<Crd>[];
+  injected: InjectedRule[];
+  /** The rules now kept in the CRDs that are patched in place. */
+  owned: OwnedRule[];
+  diagnostics: Diagnostic[];
+}
+
+function keepRules(config: Config, draft: Draft, owned: readonly OwnedRule[]): RuleKeeper {
+  const keeper = new RuleKeeper(config, draft, owned);
+  for (const { shape, ...place } of labelTargets(config.targets, draft.value)) {
+    for (const wanted of labelRules(config, draft.kind, shape)) keeper.keep(place, wanted);
+  }
+  for (const entry of config.rules.filter(({ kinds }) => kinds.includes(draft.kind))) {
+    for (const place of entry.paths.flatMap((path) => placesAt(draft.value, path.value))) {
+      if (entry.versions?.includes(place.version) === false) continue;
+      keeper.keep(place, { rule: entry.rule, origin: { kind: "custom", entry } });
+    }
+  }
+  keeper.dropStale();
+  return keeper;
+}
+
+function attempt(
+  config: Config,
+  inputs: readonly InjectInput[],
+  owned: readonly OwnedRule[],
+  isRerun: boolean,
+): Injection {
+  const drafts = inputs.map(({ crd }) => new Draft(crd, config.locate));
+  const inPlace = new Set(drafts.filter((_, index) => inputs[index]?.inPlace));
+  const faults = applyPatches(config, drafts, (draft) => isRerun || inPlace.has(draft));
+  if (!faults.some(({ code }) => code === "bad-patch")) {
+    faults.push(...checkTargets(config, drafts));
+    faults.push(...config.rules.flatMap((rule) => select(config, drafts, rule, SCOPES.schema).faults));
+  }
+  if (faults.length > 0) throw new InputError(...faults);
+  const keepers = drafts.map((draft) => keepRules(config, draft, inPlace.has(draft) ? owned : []));
+  return {
+    crds: drafts,
+    injected: keepers.flatMap((keeper) => keeper.injected),
+    owned: keepers.flatMap((keeper, index) => (inputs[index]?.inPlace ? keeper.kept : [])),
+    diagnostics: keepers.flatMap((keeper) => keeper.diagnostics),
+  };
+}
+
+/** Runs the patches, the label rules and the custom rules. Throws an `InputError` where the config fits no CRD. */
+export function inject(config: Config, inputs: readonly InjectInput[], owned: readonly OwnedRule[]): Injection {
+  try {
+    return attempt(config, inputs, owned, false);
+  } catch (problem) {
+    // Nothing to remove is a typo, unless the inputs are this config's own output: all that it adds is there.
+    const rerun = attempt(config, inputs, owned, true);
+    const adds =
+      rerun.injected.length > 0 || config.patches.some(({ set, append }) => Object.keys({ ...set, ...append }).length);
+    if (adds && rerun.crds.every(({ value }, index) => jsonEquals(value, inputs[index]?.crd.value))) return rerun;
+    throw problem;
+  }
+}

@@ -1,0 +1,36 @@
+import { quoteString } from "../cel/print.ts";
+import { renderTemplate } from "../common/templates.ts";
+import { deniedLabelsFor, type LabelPolicy, listedLabels } from "../config/labels.ts";
+import type { RuleOrigin, TargetShape } from "../config/targets.ts";
+import type { ValidationRule } from "../schema/types.ts";
+
+export interface WantedRule {
+  rule: ValidationRule;
+  origin: RuleOrigin;
+}
+
+function render(origin: RuleOrigin & { shape: TargetShape }, values: object): WantedRule {
+  const message = renderTemplate(`messages/${origin.kind}.hbs`, values).trim();
+  return { rule: { message, rule: renderTemplate(`rules/${origin.kind}-${origin.shape}.hbs`, values).trim() }, origin };
+}
+
+/** The rules for one target of a kind: the domains in order, then the denied labels. */
+export function labelRules(policy: LabelPolicy, kind: string, shape: TargetShape): WantedRule[] {
+  const domainRules = policy.domains.map((entry) =>
+    render(
+      { kind: "domain", entry, shape },
+      {
+        domain: quoteString(entry.name),
+        dottedDomain: quoteString(`.${entry.name}`),
+        subdomain: entry.match === "subdomain",
+        allowed: listedLabels(entry, kind)
+          .map(({ key }) => quoteString(key))
+          .join(", "),
+      },
+    ),
+  );
+  const deniedRules = deniedLabelsFor(policy, kind).map((entry) =>
+    render({ kind: "denied", entry, shape }, { key: quoteString(entry.key) }),
+  );
+  return [...domainRules, ...deniedRules];
+}

@@ -1,0 +1,112 @@
+import type { Diagnostic } from "../common/diagnostic.ts";
+import { cloneJson, getOwn, isObject, type JsonObject, jsonEquals, valueAt } from "../common/json.ts";
+import { didYouMean } from "../common/nearest.ts";
+import { formatJsonPath } from "../config/check-shape.ts";
+import { configError } from "../config/reader.ts";
+import type { Config, Patch } from "../config/types.ts";
+import { outlineGap } from "../schema/outline.ts";
+import { formatPath, type PathStep, startsWithPath } from "../schema/path.ts";
+import type { Draft } from "./draft.ts";
+import { SCOPES } from "./places.ts";
+import { type Match, select } from "./select.ts";
+
+type Path = readonly PathStep[];
+
+/** The paths that are no longer there once a patch has run. */
+function pathsTakenBy(patch: Patch): Path[] {
+  return patch.paths.flatMap(({ value: path }): Path[] => {
+    const last = path.at(-1);
+    if (patch.remove === true) return [path];
+    const changed = [...patch.remove, ...Object.keys(patch.set)];
+    if (last?.kind === "select" && changed.includes(last.field)) return [path];
+    return patch.scope === "document" ? patch.remove.map((name) => [...path, { kind: "property", name }]) : [];
+  });
+}
+
+/** Whether an earlier run of the config would have taken a path away. What held the removed node must be there. */
+function wasTaken(patches: readonly Patch[], { scope }: Patch, draft: Draft, path: Path): boolean {
+  const taken = patches
+    .filter((other) => other.scope === scope && other.kinds.includes(draft.kind))
+    .flatMap(pathsTakenBy);
+  return taken.some(
+    (gone) => startsWithPath(path, gone) && SCOPES[scope].find(draft.value, gone.slice(0, -1), undefined).length > 0,
+  );
+}
+
+function removeNodes(matches: readonly Match[]): void {
+  // Parents are found first, and each list is cut from its end, since a removal moves the later items.
+  const doomed = new Map<unknown, { draft: Draft; keys: Set<string | number | undefined> }>();
+  for (const { draft, place } of matches) {
+    const parent = valueAt(draft.value, place.slice(0, -1));
+    doomed.set(parent, {
+      draft,
+      keys: (doomed.get(parent)?.keys ?? new Set<string | number | undefined>()).add(place.at(-1)),
+    });
+  }
+  for (const [parent, { draft, keys }] of doomed) {
+    if (isObject(parent)) for (const key of keys) delete parent[String(key)];
+    if (!Array.isArray(parent)) continue;
+    for (const index of [...keys].map(Number).sort((a, b) => b - a)) draft.removeItem(parent, index);
+  }
+}
+
+/** Returns what is wrong, if the patch does not suit the node. */
+function editNode(patch: Patch, draft: Draft, node: JsonObject): string | undefined {
+  for (const key of patch.remove === true ? [] : patch.remove) delete node[key];
+  for (const [key, value] of Object.entries(patch.set))
+    draft.set(node, key, cloneJson(value), [...patch.at, "set", key]);
+  for (const [key, items] of Object.entries(patch.append)) {
+    const list = getOwn(node, key) ?? [];
+    if (!Array.isArray(list)) return `cannot append to "${key}", which is no list`;
+    if (items.length > 0) draft.set(node, key, list);
+    for (const [index, item] of items.entries()) {
+      const isPresent = list.some((present) => jsonEquals(present, item));
+      if (!isPresent) draft.insert(list, list.length, cloneJson(item), [...patch.at, "append", key, index]);
+    }
+  }
+  return undefined;
+}
+
+function unknownKeys(config: Config, patch: Patch, matches: readonly Match[]): Diagnostic[] {
+  const present = matches.flatMap(({ draft, place }) => Object.keys(valueAt(draft.value, place) ?? {}));
+  return (patch.remove === true ? [] : patch.remove).flatMap((key, index) => {
+    if (present.includes(key)) return [];
+    const message = `there is no key "${key}" to remove${didYouMean(key, present)}`;
+    return configError(config, "unknown-path", [...patch.at, "remove", index], message);
+  });
+}
+
+function applyPatch(config: Config, patch: Patch, matches: readonly Match[]): Diagnostic[] {
+  if (patch.remove === true) removeNodes(matches);
+  for (const { draft, path, place } of matches) {
+    const node = valueAt(draft.value, place);
+    let fault: string | undefined;
+    if (patch.remove !== true)
+      fault = isObject(node) ? editNode(patch, draft, node) : "it is no mapping, so it has no keys";
+    const gap = outlineGap(draft.value);
+    if (gap) fault = `the patch leaves the CRD without ${gap.wanted} at ${formatJsonPath(gap.path)}`;
+    if (fault) return [configError(config, "bad-patch", path.at, `${draft.kind} ${formatPath(path.value)}: ${fault}`)];
+  }
+  return [];
+}
+
+/** Applies the patches in order. Where `isRerun`, what they remove may be gone already. */
+export function applyPatches(
+  config: Config,
+  drafts: readonly Draft[],
+  isRerun: (draft: Draft) => boolean,
+): Diagnostic[] {
+  const faults: Diagnostic[] = [];
+  for (const [index, patch] of config.patches.entries()) {
+    const mayLack = (draft: Draft, path: Path): boolean =>
+      isRerun(draft) && wasTaken(config.patches.slice(index), patch, draft, path);
+    const selected = select(config, drafts, patch, SCOPES[patch.scope], mayLack);
+    faults.push(...selected.faults);
+    if (selected.matches.length > 0 && !selected.matches.some(({ draft }) => isRerun(draft))) {
+      faults.push(...unknownKeys(config, patch, selected.matches));
+    }
+    const failure = applyPatch(config, patch, selected.matches);
+    if (failure.length > 0) return [...faults, ...failure];
+  }
+  return faults;
+}

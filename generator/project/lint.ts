@@ -1,0 +1,63 @@
+import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
+import type { Located } from "../common/located.ts";
+import { formatJsonPath } from "../config/check-shape.ts";
+import type { Silencer } from "../config/ignore.ts";
+import { lintCrd } from "../review/lint/index.ts";
+import { outlineGap } from "../schema/outline.ts";
+import { formatPath, schemaPathOf } from "../schema/path.ts";
+import type { Crd } from "../schema/types.ts";
+import { manifestsOf } from "../yaml/manifests.ts";
+import { apiVersionFault, type CrdManifest, crdManifestsOf, duplicateFaults, noCrdsIn } from "./crds.ts";
+import { findArguments } from "./find.ts";
+import { type CheckOptions, installErrors, kindOf, loadCheckSettings } from "./findings.ts";
+import { reportProgress } from "./progress.ts";
+import { readSources } from "./read.ts";
+
+export interface LintResult {
+  diagnostics: Diagnostic[];
+  files: string[];
+  crds: number;
+  /** Documents that are no CRD. */
+  skipped: number;
+}
+
+export function lintWarnings(crd: Located<Crd>, silencer: Silencer): Diagnostic[] {
+  return lintCrd(crd.value)
+    .filter((finding) => !silencer.silences(kindOf(crd), finding))
+    .map(({ code, message, path, hint }) => {
+      const node = schemaPathOf(path);
+      return warning(code, message, {
+        ...crd.locate(path),
+        field: node ? formatPath(node) : formatJsonPath(path),
+        hint,
+      });
+    });
+}
+
+export async function lint(patterns: readonly string[], options: CheckOptions): Promise<LintResult> {
+  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(options);
+  const sources = await readSources(findArguments(patterns));
+  const manifests = crdManifestsOf(sources);
+  if (manifests.length === 0) throw new InputError(noCrdsIn(patterns));
+  const outlined = new Set<unknown>(manifests.filter(({ value }) => !outlineGap(value)));
+  const findings = manifests.flatMap((manifest) => {
+    reportProgress(`Checking ${manifest.document.file}`);
+    const wrongVersion = apiVersionFault(manifest);
+    if (wrongVersion) return [wrongVersion];
+    const warnings = outlined.has(manifest) ? lintWarnings(manifest as unknown as CrdManifest, silencer) : [];
+    return [...installErrors(manifest, kubernetes, silencer), ...warnings].sort(
+      (a, b) => (a.line ?? 0) - (b.line ?? 0),
+    );
+  });
+  return {
+    diagnostics: [
+      ...diagnostics,
+      ...findings,
+      ...duplicateFaults([...outlined] as CrdManifest[]),
+      ...silencer.unusedWarnings(),
+    ],
+    files: sources.map(({ file }) => file),
+    crds: manifests.length,
+    skipped: sources.flatMap(({ documents }) => manifestsOf(documents)).length - manifests.length,
+  };
+}

@@ -1,0 +1,3 @@
+{{- with .Values.additionalAnnotations }}
+  {{- toYaml . | nindent 4 }}
+{{- end }}

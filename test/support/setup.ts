@@ -1,0 +1,16 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { bundleCli, root } from "../../scripts/bundle.mjs";
+
+/** Bundles the CLI once for a run, where it can find this checkout's packages, and makes a scratch folder. */
+export default async function setup({ provide }) {
+  const cache = join(root, "node_modules/.cache");
+  mkdirSync(cache, { recursive: true });
+  const folders = [mkdtempSync(join(cache, "cli-")), realpathSync(mkdtempSync(join(tmpdir(), "crdsmith-")))];
+  provide("cli", await bundleCli(folders[0]).catch(() => "the CLI does not build"));
+  provide("scratch", folders[1]);
+  return () => {
+    for (const folder of folders) rmSync(folder, { recursive: true, force: true });
+  };
+}
