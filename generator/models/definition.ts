@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, setOwn } from "../common/json.ts";
+import { isObject, type Json, type JsonObject, jsonEquals, setOwn } from "../common/json.ts";
 import type { Crd, CrdVersion } from "../schema/types.ts";
 
 const PROSE = new Set(["description", "title", "example", "externalDocs"]);
@@ -26,12 +26,25 @@ function withoutProse(schema: Json): Json {
 
 const defined = (object: object): JsonObject => mapFields(object as JsonObject, (value) => value);
 
+function schemaOf(version: CrdVersion): JsonObject {
+  return { openAPIV3Schema: withoutProse((version.schema?.openAPIV3Schema ?? {}) as Json) };
+}
+
+/** The storage version comes along, unserved, where its schema could prune or default what this one leaves. */
+function versionsFor({ spec }: Crd, version: CrdVersion): JsonObject[] {
+  const schema = schemaOf(version);
+  const storage = spec.versions.find((other) => other.storage === true) ?? version;
+  const isOwnStorage =
+    storage === version || spec.conversion?.strategy === "Webhook" || jsonEquals(schemaOf(storage), schema);
+  const { name, subresources } = version;
+  const own = defined({ name, served: true, storage: isOwnStorage, subresources, schema });
+  return isOwnStorage ? [own] : [own, { name: storage.name, served: false, storage: true, schema: schemaOf(storage) }];
+}
+
 /** As much of a CRD as judges the objects of one version. */
 export function definitionOf(crd: Crd, version: CrdVersion, kubernetes: string): JsonObject {
   const { group, scope, names } = crd.spec;
-  const { name, subresources, schema } = version;
-  const openAPIV3Schema = withoutProse((schema?.openAPIV3Schema ?? {}) as Json);
-  const versions = [defined({ name, served: true, storage: true, subresources, schema: { openAPIV3Schema } })];
+  const versions = versionsFor(crd, version);
   return {
     kubernetes,
     crd: {

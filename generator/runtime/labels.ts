@@ -129,7 +129,7 @@ type ValueType<Key, Value, Rules extends LabelRules> = Key extends keyof Rules["
     ? Rules["values"][Key]
     : Suggested<Rules["values"][Key]>
   : [Key, IsLiteral<Value>] extends [Rules["integers"], true]
-    ? `${bigint}` | `0${bigint}`
+    ? `${bigint}` | `0${number}`
     : string;
 
 /** Any string, with `Texts` offered by the editor. */
