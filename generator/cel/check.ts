@@ -1,5 +1,8 @@
 import type { Expr } from "./ast.ts";
-import type { Failure } from "./issues.ts";
+import { Checker } from "./checker/checker.ts";
+import { checkLiterals } from "./checker/literals.ts";
+import { Lowering, type Node, TooComplex } from "./core.ts";
+import { type Failure, failure } from "./issues.ts";
 import type { Parsed } from "./parse.ts";
 import type { CelType } from "./types.ts";
 
@@ -11,9 +14,30 @@ export interface Checked {
   references: ReadonlySet<string>;
   /** The type of a node of the parsed expression; none for a part of a qualified name, such as `sets`. */
   typeOf(expr: Expr): CelType | undefined;
+  /** For `estimateCost` and `plan`. */
+  root: Node;
+  kubernetes: number;
 }
 
 /** Type-checks against the libraries of the version that was given to `parse`. */
 export function check(parsed: Parsed, variables: Readonly<Record<string, CelType>>): Checked | Failure {
-  throw new Error(`not written yet: ${parsed} ${variables}`);
+  const { source, kubernetes } = parsed;
+  const lowering = new Lowering();
+  const checker = new Checker(kubernetes, variables);
+  let root: Node;
+  try {
+    root = lowering.lower(parsed.expr);
+    checker.run(root);
+  } catch (error) {
+    if (!(error instanceof TooComplex)) throw error;
+    return failure(source, [{ offset: -1, message: "expression is too complex to check" }]);
+  }
+  const { issues, references } = checker;
+  if (issues.length === 0) checkLiterals(root, issues);
+  if (issues.length > 0) return failure(source, issues);
+  const typeOf = (expr: Expr): CelType | undefined => {
+    const type = lowering.nodes.get(expr)?.type;
+    return type?.kind === "error" ? undefined : type;
+  };
+  return { ok: true, type: root.type, references, typeOf, root, kubernetes };
 }

@@ -1,5 +1,7 @@
 import type { Checked } from "./check.ts";
-import type { Value } from "./values.ts";
+import { Abort, type Frame, type Step } from "./runtime/frame.ts";
+import { Planner } from "./runtime/planner.ts";
+import { CelError, type Value } from "./values.ts";
 
 export interface Program {
   ok: true;
@@ -10,7 +12,36 @@ export interface Program {
   evaluate(variables: Readonly<Record<string, Value | undefined>>, costLimit?: number): { value: Value; cost: number };
 }
 
+const PER_CALL_LIMIT = 1_000_000;
+
 /** Builds a reusable program. A failure's message is what follows the server's "program instantiation failed: ". */
 export function plan(checked: Checked): Program | { ok: false; message: string } {
-  throw new Error(`not written yet: ${checked}`);
+  const planner = new Planner();
+  let run: Step;
+  try {
+    run = planner.step(checked.root);
+  } catch (error) {
+    if (!(error instanceof Abort)) throw error;
+    return { ok: false, message: error.message };
+  }
+  const inputs = [...planner.inputs].map(([name, slot]) => ({
+    name,
+    slot,
+    missing: new CelError(`no such attribute(s): ${name}`),
+  }));
+  const { slotCount } = planner;
+  const evaluate: Program["evaluate"] = (variables, limit = PER_CALL_LIMIT) => {
+    const frame: Frame = { cost: 0, limit, slots: new Array(slotCount) };
+    for (const { name, slot, missing } of inputs) {
+      const value = variables[name];
+      frame.slots[slot] = value === undefined ? missing : value;
+    }
+    try {
+      return { value: run(frame), cost: frame.cost };
+    } catch (error) {
+      if (!(error instanceof Abort)) throw error;
+      return { value: new CelError(error.message), cost: frame.cost };
+    }
+  };
+  return { ok: true, evaluate };
 }

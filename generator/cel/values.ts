@@ -22,6 +22,14 @@ export function noSuchOverload(value: Value): CelError {
 export abstract class CelObject {
   abstract get typeName(): string;
   abstract equals(other: Value): boolean | CelError;
+
+  /**
+   * What is left of the value once it is read from a variable that holds it in an optional. The server rebuilds it
+   * from its Go value there, so an object of an optional `oldSelf` loses its schema.
+   */
+  bare(): Value {
+    return this;
+  }
 }
 
 export class Uint extends CelObject {
@@ -84,6 +92,9 @@ export class Optional extends CelObject {
     if (!(other instanceof Optional)) return false;
     if (this.value === undefined || other.value === undefined) return this.value === other.value;
     return valueEquals(this.value, other.value);
+  }
+  override bare(): Value {
+    return this.value instanceof CelObject ? this.value.bare() : (this.value ?? null);
   }
 }
 

@@ -67,8 +67,8 @@ export function goQuote(text: string): string {
   return `"${escaped}"`;
 }
 
-/** Go's `%v` of a float64 (`exponentFrom` 21), or its `%g` (6): the shortest digits that read back the same. */
-export function goFloat(value: number, exponentFrom = 21): string {
+/** Go's `%v` and `%g` of a float64: the shortest digits that read back the same. JSON has `exponentFrom` 21. */
+export function goFloat(value: number, exponentFrom = 6): string {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : `${value > 0 ? "+" : "-"}Inf`;
   if (value === 0) return Object.is(value, -0) ? "-0" : "0";
   const scientific = value.toExponential();

@@ -1,0 +1,94 @@
+import { runtimeName } from "../checker/unify.ts";
+import {
+  BOOL,
+  BYTES,
+  type CelType,
+  DOUBLE,
+  DURATION,
+  DYN,
+  INT,
+  listType,
+  mapType,
+  NULL,
+  STRING,
+  TIMESTAMP,
+  UINT,
+} from "../types.ts";
+import { TypeValue } from "../values.ts";
+import { ARITHMETIC } from "./arithmetic.ts";
+import { AUTHORIZATION } from "./authorization.ts";
+import { COMPARISON } from "./comparison.ts";
+import { CONVERSIONS } from "./conversions.ts";
+import type { Overload } from "./declare.ts";
+import { LIST_EXTENSION } from "./list-extension.ts";
+import { LISTS } from "./lists.ts";
+import { NAMED_FORMATS } from "./named-formats.ts";
+import { CIDR, IP, NETWORK } from "./network.ts";
+import { OPTIONALS } from "./optionals.ts";
+import { QUANTITIES } from "./quantity.ts";
+import { SEMVERS } from "./semver.ts";
+import { STANDARD } from "./standard.ts";
+import { STRINGS_LIBRARY } from "./strings.ts";
+import { TIME } from "./time.ts";
+import { URLS } from "./urls.ts";
+
+/** In the server's order, which decides what a type variable is bound to when several overloads fit. */
+const LIBRARIES = [
+  STANDARD,
+  ARITHMETIC,
+  COMPARISON,
+  CONVERSIONS,
+  TIME,
+  URLS,
+  LISTS,
+  AUTHORIZATION,
+  OPTIONALS,
+  QUANTITIES,
+  STRINGS_LIBRARY,
+  NETWORK,
+  NAMED_FORMATS,
+  SEMVERS,
+  LIST_EXTENSION,
+];
+
+const functionsByVersion = new Map<number, Map<string, Overload[]>>();
+
+export function findOverloads(name: string, kubernetes: number): Overload[] {
+  let functions = functionsByVersion.get(kubernetes);
+  if (!functions) {
+    functions = new Map();
+    for (const overload of LIBRARIES.flat()) {
+      if ((overload.since ?? 0) > kubernetes) continue;
+      if (!functions.get(overload.name)?.push(overload)) functions.set(overload.name, [overload]);
+    }
+    functionsByVersion.set(kubernetes, functions);
+  }
+  return functions.get(name) ?? [];
+}
+
+const BUILT_IN: CelType[] = [
+  BOOL,
+  BYTES,
+  DOUBLE,
+  DURATION,
+  INT,
+  NULL,
+  STRING,
+  TIMESTAMP,
+  UINT,
+  listType(DYN),
+  mapType(DYN, DYN),
+  { kind: "type" },
+];
+const FROM_1_31: CelType[] = [IP, CIDR, { kind: "opaque", name: "optional_type" }];
+const NAMED_TYPES = new Map([...BUILT_IN, ...FROM_1_31].map((type) => [runtimeName(type), type]));
+
+/** The type of an identifier such as `int`. `duration` and `timestamp` pass the checker, but have no value. */
+export function findType(name: string, kubernetes: number): CelType | undefined {
+  const type = name === "duration" || name === "timestamp" ? ({ kind: name } as const) : NAMED_TYPES.get(name);
+  return type && (kubernetes >= 31 || !FROM_1_31.includes(type)) ? { kind: "type", of: type } : undefined;
+}
+
+export function findTypeValue(name: string): TypeValue | undefined {
+  return NAMED_TYPES.has(name) ? new TypeValue(name) : undefined;
+}

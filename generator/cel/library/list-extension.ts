@@ -1,0 +1,105 @@
+import type { Node } from "../core.ts";
+import { exactly, larger, MAX_UINT, product, type Size, scale } from "../cost/size.ts";
+import { listOf } from "../runtime/collections.ts";
+import { BYTES, type CelType, DYN, INT, listType, STRING } from "../types.ts";
+import { CelError, CelList, typeNameOf, type Value, valueEquals } from "../values.ts";
+import { unsupported } from "./arithmetic.ts";
+import { compare, isOrdered, ORDERED_TYPES } from "./comparison.ts";
+import { A, func, method, type Overload, type Price, since } from "./declare.ts";
+import { PER_CHAR, sizeOf } from "./prices.ts";
+
+const LIST = listType(A);
+/** A call and a new list. */
+const BASE_COST = 11;
+
+function slice(list: CelList, start: bigint, end: bigint): Value {
+  const wrong = (problem: string): CelError => new CelError(`cannot slice(${start}, ${end}), ${problem}`);
+  if (start < 0n || end < 0n) return wrong("negative indexes not supported");
+  if (start > end) return wrong("start index must be less than or equal to end index");
+  if (end > list.size) return wrong(`list is length ${list.size}`);
+  return listOf(Array.from({ length: Number(end - start) }, (_, index) => list.get(Number(start) + index)));
+}
+
+function flatten(list: Value, depth: Value = 1n): Value {
+  if (!(list instanceof CelList) || typeof depth !== "bigint") {
+    return new CelError(`no such overload: ${typeNameOf(list)}.flatten()`);
+  }
+  const spread = (outer: CelList, levels: bigint): Value[] =>
+    outer.toArray().flatMap((item) => (levels > 0n && item instanceof CelList ? spread(item, levels - 1n) : [item]));
+  return depth < 0n ? new CelError("level must be non-negative") : listOf(spread(list, depth));
+}
+
+function sort(list: Value, by = list): Value {
+  if (!(list instanceof CelList) || !(by instanceof CelList)) return unsupported("sort", list);
+  const keys = by.toArray();
+  const [first = false] = keys;
+  if (!isOrdered(first)) return new CelError("list elements must be comparable");
+  if (keys.some((key) => typeNameOf(key) !== typeNameOf(first))) {
+    return new CelError("list elements must have the same type");
+  }
+  const order = [...keys.entries()].sort(([, a], [, b]) => Number(compare(a, b)) || 0);
+  return listOf(order.map(([index]) => list.get(index)));
+}
+
+function distinct(list: CelList): Value {
+  const kept: Value[] = [];
+  for (const item of list.toArray()) if (!kept.some((other) => valueEquals(item, other) === true)) kept.push(item);
+  return listOf(kept);
+}
+
+function range(count: bigint): Value {
+  return listOf(Array.from({ length: Number(count) }, (_, index) => BigInt(index)));
+}
+
+function building(size: Size, factor = 1): { cost: bigint; size: Size } {
+  return { cost: scale(size.max, factor) + BigInt(BASE_COST), size };
+}
+
+function literalOr(node: Node | undefined, otherwise: bigint): bigint {
+  return node?.kind === "literal" && typeof node.value === "bigint" ? larger(node.value, 0n) : otherwise;
+}
+
+/** Compares each item of one argument with each other. */
+function quadratic(index: 0 | 1, itemType?: CelType): Price {
+  return {
+    estimate: (call) =>
+      building(
+        product(call.size(index), call.size(index)),
+        itemType === STRING || itemType === BYTES ? 2 + PER_CHAR : 2,
+      ),
+    actual: (...args) => {
+      const list = args[index];
+      const isText = list instanceof CelList && list.size > 0 && /^(?:string|bytes)$/.test(typeNameOf(list.get(0)));
+      return Math.trunc(sizeOf(list) ** 2 * (isText ? 2 + PER_CHAR : 2)) + BASE_COST;
+    },
+  };
+}
+
+const SLICE: Price = {
+  estimate: ({ args, size }) =>
+    building(exactly(BigInt.asUintN(64, literalOr(args[2], size(0).max) - literalOr(args[1], 0n)))),
+  ofResult: (list) => sizeOf(list) + BASE_COST,
+};
+const FLATTEN: Price = {
+  estimate: ({ args, size }) => building(size(0), args[1] ? Number(literalOr(args[1], MAX_UINT)) : 1),
+  actual: (list, depth) => sizeOf(list) * Math.max(typeof depth === "bigint" ? Number(depth) : 1, 0) + BASE_COST,
+};
+const RANGE: Price = {
+  estimate: ({ args }) => building(exactly(literalOr(args[0], MAX_UINT))),
+  actual: (count) => Math.max(typeof count === "bigint" ? Number(count) : 1, 0) + BASE_COST,
+};
+const REVERSE: Price = { estimate: ({ size }) => building(size(0)), actual: (list) => sizeOf(list) + BASE_COST };
+
+/** 1.34 can run these, but only the release after it takes them in a new rule. */
+export const LIST_EXTENSION: Overload[] = since(35, [
+  method("slice", [LIST, INT, INT], LIST, slice, { price: SLICE }),
+  method("flatten", [listType(LIST)], LIST, flatten, { price: FLATTEN, unguarded: true }),
+  method("flatten", [listType(DYN), INT], listType(DYN), flatten, { price: FLATTEN, unguarded: true }),
+  ...ORDERED_TYPES.flatMap((type) => [
+    method("sort", [listType(type)], listType(type), sort, { price: quadratic(0, type), unguarded: true }),
+    method("@sortByAssociatedKeys", [LIST, listType(type)], LIST, sort, { price: quadratic(1, type), unguarded: true }),
+  ]),
+  func("lists.range", [INT], listType(INT), range, { price: RANGE }),
+  method("reverse", [LIST], LIST, (list: CelList) => listOf(list.toArray().reverse()), { price: REVERSE }),
+  method("distinct", [LIST], LIST, distinct, { price: quadratic(0) }),
+]);

@@ -1,0 +1,154 @@
+import type { Node, NodeOf } from "../core.ts";
+import { codePointCount } from "../formats/text.ts";
+import type { Overload, Price, Run } from "../library/declare.ts";
+import { patternCost } from "../library/prices.ts";
+import { compileRegex } from "../regex.ts";
+import { CelError, CelList, NO_SUCH_OVERLOAD, noSuchOverload, Optional, Uint, type Value } from "../values.ts";
+import { listOf, unhashable, wholeNumber } from "./collections.ts";
+import { dispatch } from "./dispatch.ts";
+import { Abort, charge, type Step } from "./frame.ts";
+import { constant, type Planned, type Planner } from "./planner.ts";
+
+const CONVERSIONS = new Set([
+  "bool",
+  "bytes",
+  "double",
+  "duration",
+  "dyn",
+  "int",
+  "string",
+  "timestamp",
+  "type",
+  "uint",
+]);
+
+export function planCall(planner: Planner, node: NodeOf<"call">): Planned {
+  const { name, overloads } = node;
+  const args = node.args.map((arg: Node) => planner.plan(arg));
+  const steps = args.map((arg) => arg.step);
+  const [first, second] = steps as [Step, Step];
+  if (name === "_&&_" || name === "_||_") return { step: planLogic(steps, name === "_||_") };
+  if (name === "or" || name === "orValue") return { step: planFallback(first, second, name === "orValue") };
+  if (name === "!_") return { step: planNot(first) };
+  const [operand, argument] = args.map((arg) => arg.constant);
+  if (CONVERSIONS.has(name) && operand !== undefined) {
+    const value = operand instanceof CelError ? operand : dispatch(node)(operand);
+    if (value instanceof CelError) throw new Abort(value.message);
+    return constant(value);
+  }
+  if (name === "@in" && overloads.length === 1 && argument instanceof CelList) {
+    const planned = planMembership(first, argument.toArray());
+    if (planned) return planned;
+  }
+  if ((name === "matches" || name === "find" || name === "findAll") && typeof argument === "string") {
+    return { step: planRegex(node, steps, argument) };
+  }
+  // With several overloads left, only a price that the server looks up by function name applies.
+  const price = (overloads.length === 1 ? overloads[0] : overloads.find((overload) => overload.price?.byName))?.price;
+  return { step: planStrict(dispatch(node), steps, price) };
+}
+
+/** One decisive term wins over an error in any other. */
+function planLogic(terms: Step[], decisive: boolean): Step {
+  return (frame) => {
+    let error: CelError | undefined;
+    for (let at = 0; at < terms.length; at++) {
+      const value = (terms[at] as Step)(frame);
+      if (value === decisive) return decisive;
+      if (typeof value !== "boolean") error ??= noSuchOverload(value);
+    }
+    return error ?? !decisive;
+  };
+}
+
+function planNot(operand: Step): Step {
+  return (frame) => {
+    const value = operand(frame);
+    charge(frame, 1);
+    return typeof value === "boolean" ? !value : noSuchOverload(value);
+  };
+}
+
+function planFallback(first: Step, second: Step, unwrap: boolean): Step {
+  return (frame) => {
+    const optional = first(frame);
+    if (!(optional instanceof Optional)) return optional;
+    if (optional.value === undefined) return second(frame);
+    return unwrap ? optional.value : optional;
+  };
+}
+
+/** `in` a constant list of scalars is a lookup, and free. */
+function planMembership(operand: Step, items: Value[]): Planned | undefined {
+  if (items.length === 0) return constant(false);
+  if (items.some((item) => typeof item === "object" && !(item instanceof Uint))) return undefined;
+  const members = new Set<Value>();
+  for (const item of items) {
+    const whole = wholeNumber(item);
+    if (whole !== undefined) members.add(whole).add(Number(whole));
+    else if (!Number.isNaN(item)) members.add(item);
+  }
+  const step: Step = (frame) => {
+    const value = operand(frame);
+    if (typeof value !== "object") return members.has(value);
+    if (value instanceof Uint8Array) unhashable();
+    return value instanceof CelError ? value : value instanceof Uint && members.has(value.value);
+  };
+  return { step };
+}
+
+/** A constant pattern is compiled once, and a bad one stops the rule from being installed. */
+function planRegex({ name, overloads }: NodeOf<"call">, [operand, , limit]: Step[], pattern: string): Step {
+  const regex = compileRegex(pattern);
+  if (typeof regex === "string") throw new Abort(regex);
+  const length = codePointCount(pattern);
+  const priced = (overloads[0] as Overload).price !== undefined;
+  return (frame) => {
+    const text = (operand as Step)(frame);
+    if (typeof text !== "string") {
+      if (!(text instanceof CelError)) charge(frame, priced ? patternCost(1, length) : 1);
+      return noSuchOverload(text);
+    }
+    const count = limit ? limit(frame) : -1n;
+    charge(frame, priced ? patternCost(codePointCount(text), length) : 1);
+    if (name === "matches") return regex.test(text);
+    if (name === "find") return regex.find(text);
+    if (count instanceof CelError) return count;
+    return typeof count === "bigint" ? listOf(regex.findAll(text, Number(count))) : NO_SUCH_OVERLOAD;
+  };
+}
+
+/** A call that fails if an argument does. It pays first where it can, so that it never starts what it cannot afford. */
+function planStrict(run: Run, steps: Step[], price: Price | undefined): Step {
+  const [first, second] = steps as [Step, Step];
+  const cost = price?.actual;
+  const costOfResult = price?.ofResult;
+  if (steps.length === 1 && !costOfResult) {
+    return (frame) => {
+      const a = first(frame);
+      charge(frame, cost ? cost(a, null) : 1);
+      return a instanceof CelError ? a : run(a);
+    };
+  }
+  if (steps.length === 2 && !costOfResult) {
+    return (frame) => {
+      const a = first(frame);
+      const b = second(frame);
+      charge(frame, cost ? cost(a, b) : 1);
+      if (typeof a === "object" && a instanceof CelError) return a;
+      return typeof b === "object" && b instanceof CelError ? b : run(a, b);
+    };
+  }
+  return (frame) => {
+    const args: Value[] = [];
+    for (const step of steps) {
+      const value = step(frame);
+      if (value instanceof CelError) return value;
+      args.push(value);
+    }
+    if (!costOfResult) charge(frame, cost ? cost(args[0] ?? null, args[1] ?? null) : 1);
+    const result = run(...args);
+    if (costOfResult) charge(frame, costOfResult(result));
+    return result;
+  };
+}
