@@ -70,6 +70,22 @@ export interface Judge {
   judge(object: unknown, options?: JudgeOptions): LocatedVerdict;
 }
 
+export type CrdProblemCode =
+  | "malformed-crd"
+  | "invalid-metadata"
+  | "invalid-names"
+  | "invalid-versions"
+  | "invalid-conversion"
+  | "invalid-subresource"
+  | "invalid-column"
+  | "invalid-selectable-field"
+  | "invalid-schema"
+  | "invalid-default"
+  | "invalid-rule"
+  | "rule-compile"
+  | "rule-cost"
+  | "schema-cost";
+
 export interface CrdProblem extends LocatedCause {
   /** A stable kebab-case name for the kind of problem. */
   code: string;

@@ -1,0 +1,61 @@
+import { forbidden } from "../../causes.ts";
+import type { Place } from "../../place.ts";
+import type { CrdProblem } from "../../types.ts";
+import type { SchemaOptions } from "../schema/index.ts";
+import { type CostedExpression, costOf, saturated } from "./estimate.ts";
+import { costHint } from "./hint.ts";
+
+const EXPRESSION_BUDGET = 10_000_000n;
+const SCHEMA_BUDGET = 100_000_000n;
+/** The server names the dearest few expressions, of those that take at least a hundredth of the schema's budget. */
+const MAX_NAMED = 4;
+const LEAST_NAMED = 1_000_000n;
+
+/** Go's `%.Nf`, which rounds an exact half to the even digit where JavaScript rounds it up. */
+function fixed(value: number, digits: number): string {
+  const exact = value.toFixed(60);
+  const kept = exact.slice(0, exact.indexOf(".") + 1 + digits);
+  return /[02468]$/.test(kept) && /^50*$/.test(exact.slice(kept.length)) ? kept : value.toFixed(digits);
+}
+
+function overBudget(subject: string, cost: bigint, budget: bigint): string {
+  const ratio = Number(cost) / Number(budget);
+  const factor = ratio > 100 ? "more than 100" : fixed(ratio, ratio < 1.5 ? 6 : 1);
+  return `${subject} exceeds budget by factor of ${factor}x (try simplifying the rule, or adding maxItems, maxProperties, and maxLength where arrays, maps, and strings are declared)`;
+}
+
+/** Holds each expression of one schema to its budget, and all of them together to the schema's. */
+export function checkBudgets(
+  expressions: readonly CostedExpression[],
+  root: Place,
+  { minor, withHints }: SchemaOptions,
+): CrdProblem[] {
+  const hintFor = (some: readonly CostedExpression[], budget: bigint): { hint?: string } =>
+    withHints ? { hint: costHint(some, budget, minor) } : {};
+  const costs = expressions.map((expression) => ({ expression, cost: costOf(expression, minor) }));
+  const problems = costs
+    .filter(({ cost }) => cost > EXPRESSION_BUDGET)
+    .map(
+      ({ expression, cost }): CrdProblem => ({
+        ...forbidden(expression.place, overBudget(`estimated ${expression.which} cost`, cost, EXPRESSION_BUDGET)),
+        code: "rule-cost",
+        ...hintFor([expression], EXPRESSION_BUDGET),
+      }),
+    );
+  const total = saturated(costs.reduce((sum, { cost }) => sum + cost, 0n));
+  if (total <= SCHEMA_BUDGET) return problems;
+  const dearest = costs.filter(({ cost }) => cost >= LEAST_NAMED).sort((a, b) => Number(b.cost - a.cost));
+  const subject = "x-kubernetes-validations estimated rule cost total for entire OpenAPIv3 schema";
+  const contributors = dearest.slice(0, MAX_NAMED).map(
+    ({ expression }): CrdProblem => ({
+      ...forbidden(
+        expression.place,
+        "contributed to estimated rule cost total exceeding cost limit for entire OpenAPIv3 schema",
+      ),
+      code: "schema-cost",
+    }),
+  );
+  const sum: CrdProblem = { ...forbidden(root, overBudget(subject, total, SCHEMA_BUDGET)), code: "schema-cost" };
+  const hint = hintFor(expressions, SCHEMA_BUDGET);
+  return [...problems, ...[...contributors, sum].map((problem) => ({ ...problem, ...hint }))];
+}

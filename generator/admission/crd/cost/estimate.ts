@@ -1,0 +1,88 @@
+import type { Checked } from "../../../cel/check.ts";
+import { estimateCost } from "../../../cel/cost.ts";
+import { unescapeProperty } from "../../../schema/cel-names.ts";
+import { type Declared, MAX_CONTENT_BYTES, MAX_REQUEST_BYTES } from "../../../schema/cel-types.ts";
+import type { SchemaStep } from "../../../schema/path.ts";
+import type { Structural } from "../../../schema/structural.ts";
+import type { Place } from "../../place.ts";
+import type { Expression } from "../../rules/compile.ts";
+
+/** A schema node and the way down to it from the root. */
+export interface Location {
+  node: Structural;
+  above: { location: Location; step: SchemaStep } | undefined;
+}
+
+export interface CostedExpression {
+  which: Expression;
+  place: Place;
+  checked: Checked;
+  self: Declared;
+  location: Location;
+}
+
+export type BoundKeyword = "maxItems" | "maxProperties" | "maxLength";
+
+/** Asked for each size that an estimate depends on. An answer stands in for what the schema says there. */
+export type Bounds = (location: Location, keyword: BoundKeyword, declared?: Declared) => bigint | undefined;
+
+const MAX_COST = 2n ** 64n - 1n;
+const FIRST_MINOR_TO_BOUND_INT_OR_STRING = 34;
+
+export function saturated(cost: bigint): bigint {
+  return cost > MAX_COST ? MAX_COST : cost;
+}
+
+/** The estimated cost for a whole object: a rule counts once for each value that it can run on, a message just once. */
+export function costOf(expression: CostedExpression, minor: number, bounds?: Bounds): bigint {
+  const once = estimateCost(expression.checked, (path) => sizeAt(path, expression, minor, bounds));
+  return expression.which === "rule" ? saturated(once * timesRun(expression, bounds)) : once;
+}
+
+function sizeAt(
+  path: readonly string[],
+  expression: CostedExpression,
+  minor: number,
+  bounds?: Bounds,
+): bigint | undefined {
+  let { self: declared, location } = expression;
+  for (let index = 1; index < path.length; index++) {
+    const name = path[index] as string;
+    // The server has no size for a key, and so takes it to be empty.
+    if (name === "@keys") return declared.kind === "map" && index === path.length - 1 ? 0n : undefined;
+    const isElement = name === "@items" || name === "@values";
+    const next = isElement ? declared.element : declared.fields?.get(name);
+    if (!next) return undefined;
+    const step: SchemaStep = isElement
+      ? { kind: declared.kind === "list" ? "items" : "values" }
+      : { kind: "property", name: unescapeProperty(name) ?? name };
+    location = { node: next.node, above: { location, step } };
+    declared = next;
+  }
+  return sizeOf(declared, location, minor, bounds);
+}
+
+function sizeOf(declared: Declared, location: Location, minor: number, bounds?: Bounds): bigint {
+  const { kind, maxSize } = declared;
+  if (kind === "dyn" && minor < FIRST_MINOR_TO_BOUND_INT_OR_STRING) return BigInt(MAX_CONTENT_BYTES);
+  if (kind === "list" || kind === "map")
+    return bounds?.(location, kind === "list" ? "maxItems" : "maxProperties", declared) ?? maxSize;
+  const length =
+    kind === "string" || kind === "dyn" || kind === "bytes" ? bounds?.(location, "maxLength", declared) : undefined;
+  if (length === undefined) return maxSize;
+  return kind === "bytes" ? length : length * 4n;
+}
+
+/** The product of the bounds above a rule; if one is missing, as many of the smallest values as fit in a request. */
+function timesRun({ self, location }: CostedExpression, bounds?: Bounds): bigint {
+  let times: bigint | undefined = 1n;
+  for (let at = location.above?.location; at; at = at.above?.location) {
+    const { type, allowsOtherKeys } = at.node;
+    if (type !== "array" && (type !== "object" || allowsOtherKeys === undefined)) continue;
+    const keyword = type === "array" ? "maxItems" : "maxProperties";
+    const limit = bounds?.(at, keyword) ?? at.node[keyword];
+    times =
+      limit === undefined || times === undefined ? undefined : saturated(times * (limit > 0 ? BigInt(limit) : 0n));
+  }
+  return times ?? BigInt(Math.floor(MAX_REQUEST_BYTES / (self.minJsonSize + 1)));
+}

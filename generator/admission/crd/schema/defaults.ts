@@ -1,0 +1,99 @@
+import { cloneJson, isObject, type Json, type JsonObject, type JsonPath } from "../../../common/json.ts";
+import { HAS_DEFAULTS, HAS_RULES, isResourceField, type Structural } from "../../../schema/structural.ts";
+import { append, describeCause, invalid } from "../../causes.ts";
+import { coerceEmbedded, coerceResource } from "../../metadata/coerce.ts";
+import { checkEmbedded, checkResource } from "../../metadata/embedded.ts";
+import { checkKeywords } from "../../object/keywords.ts";
+import { prune } from "../../object/prune.ts";
+import { type Place, ROOT } from "../../place.ts";
+import { OBJECT_BUDGET, runRules } from "../../rules/run.ts";
+import type { LocatedCause } from "../../types.ts";
+
+interface Walk {
+  causes: LocatedCause[];
+  /** All the defaults of a schema share one object's budget. */
+  budget: number;
+  minor: number;
+}
+
+interface Site {
+  node: Structural;
+  place: Place;
+  isResource: boolean;
+  /** The way from the nearest resource, if it leads into `metadata`, `kind` or `apiVersion`. */
+  inResourceField: JsonPath | undefined;
+}
+
+/** Checks each default by its own node. The server does not look under `additionalProperties`. */
+export function checkDefaults(root: Structural, place: Place, minor: number): LocatedCause[] {
+  const walk: Walk = { causes: [], budget: OBJECT_BUDGET, minor };
+  visit({ node: root, place, isResource: true, inResourceField: undefined }, walk);
+  return walk.causes;
+}
+
+function visit(site: Site, walk: Walk): void {
+  const { node, place, isResource, inResourceField } = site;
+  if (node.default !== undefined) checkDefault(cloneJson(node.default), site, walk);
+  const descend = (child: Structural, childPlace: Place, step: string | number): void => {
+    if (walk.budget < 0 || !(child.contents & HAS_DEFAULTS)) return;
+    const way = inResourceField ?? (isResource && isResourceField(String(step)) ? [] : undefined);
+    visit(
+      {
+        node: child,
+        place: childPlace,
+        isResource: child.embedded,
+        inResourceField: way && !child.embedded ? [...way, step] : undefined,
+      },
+      walk,
+    );
+  };
+  if (node.items) descend(node.items, place.child("items"), 0);
+  for (const [name, child] of node.properties) descend(child, place.child("properties").entry(name), name);
+}
+
+/** Each stage runs only if those before it pass. */
+function checkDefault(value: Json, site: Site, walk: Walk): void {
+  const { node, isResource, inResourceField } = site;
+  const place = site.place.child("default");
+  if (!inResourceField && prune(cloneJson(value), node, isResource).length > 0) {
+    walk.causes.push(invalid(place, value, "must not have unknown fields"));
+  }
+  let causes = inResourceField ? checkAsMetadata(value, inResourceField, place) : checkResources(value, site, place);
+  if (causes.length === 0) causes = checkKeywords(value, node, place, { defaultOn: walk.minor });
+  if (causes.length === 0 && node.contents & HAS_RULES) causes = checkByRules(value, site, place, walk);
+  append(walk.causes, causes);
+}
+
+function checkResources(value: Json, { node, isResource }: Site, place: Place): LocatedCause[] {
+  const root = isResource && !node.embedded && isObject(value) ? value : undefined;
+  const failure = (root && coerceResource(root, place, [])) ?? coerceEmbedded(value, node, place);
+  return failure ? [failure] : [...(root ? checkResource(root, place) : []), ...checkEmbedded(value, node, place)];
+}
+
+/** Puts the default where it would stand in a resource, and checks that resource. */
+function checkAsMetadata(value: Json, way: JsonPath, place: Place): LocatedCause[] {
+  const fields = way.reduceRight<Json>(
+    (inner, step) => (typeof step === "number" ? [inner] : { [step]: inner }),
+    value,
+  );
+  const resource = { apiVersion: "validation/v1", kind: "Validation", ...(fields as JsonObject) };
+  const failure = coerceResource(resource, ROOT, []);
+  const reasons = [...new Set((failure ? [failure] : checkResource(resource, ROOT)).map(describeCause))];
+  if (reasons.length === 0) return [];
+  return [
+    invalid(
+      place,
+      value,
+      `must result in valid metadata: ${reasons.length > 1 ? `[${reasons.join(", ")}]` : reasons[0]}`,
+    ),
+  ];
+}
+
+/** A default must pass as an update of itself, and as a new value. */
+function checkByRules(value: Json, { node, isResource }: Site, place: Place, walk: Walk): LocatedCause[] {
+  const options = { minor: walk.minor, isResource, budget: walk.budget };
+  const updated = runRules(value, node, place, { ...options, stored: value });
+  const created = updated.causes.length > 0 ? updated : runRules(value, node, place, options);
+  walk.budget = Math.min(updated.budget, created.budget);
+  return created.causes;
+}

@@ -1,0 +1,82 @@
+import { escapeProperty } from "../../../schema/cel-names.ts";
+import { type Declared, declare } from "../../../schema/cel-types.ts";
+import type { SchemaStep } from "../../../schema/path.ts";
+import { isResourceField, structuralOf } from "../../../schema/structural.ts";
+import type { Place } from "../../place.ts";
+import type { Location } from "../cost/estimate.ts";
+import type { DecodedSchema } from "../decoded.ts";
+import { isCombinator, type Subschema } from "./subschemas.ts";
+
+const NO_TYPE =
+  "internal error: failed to construct type information for x-kubernetes-validations rules: unable to convert structural schema to CEL declarations";
+const NO_ELEMENT_TYPE = "failed to convert to declType for CEL validation rules";
+
+/** What the nodes above mean for a schema node. */
+export interface Scope {
+  isRoot: boolean;
+  /** Under a resource's `metadata`, `kind` or `apiVersion`. */
+  inResourceField: boolean;
+  /** Where the node is, if no default may be set there. */
+  noDefaults: string | undefined;
+  unpairedFrom: Place | undefined;
+  /** Absent where no rule is compiled. */
+  location: Location | undefined;
+  /** The type of `self`, or the server's error. Absent until a node has rules; below that, it follows from the parent's. */
+  self: Declared | string | undefined;
+}
+
+function ownType(schema: DecodedSchema, isResource?: boolean): Declared | string {
+  return declare(structuralOf(schema), isResource) ?? NO_TYPE;
+}
+
+export function rootScope(root: DecodedSchema, compiles: boolean): Scope {
+  return {
+    isRoot: true,
+    inResourceField: false,
+    noDefaults: undefined,
+    unpairedFrom: undefined,
+    location: compiles ? { node: structuralOf(root), above: undefined } : undefined,
+    self: compiles && root["x-kubernetes-validations"]?.length ? ownType(root, true) : undefined,
+  };
+}
+
+function childType(parent: Scope["self"], { schema, keyword, key }: Subschema): Scope["self"] {
+  if (parent === undefined) return schema["x-kubernetes-validations"]?.length ? ownType(schema) : undefined;
+  if (typeof parent === "string") return parent;
+  if (keyword !== "properties") return parent.element ?? NO_ELEMENT_TYPE;
+  return parent.fields?.get(escapeProperty(String(key)) ?? "") ?? ownType(schema);
+}
+
+function stepTo({ keyword, key }: Subschema): SchemaStep {
+  if (keyword === "properties") return { kind: "property", name: String(key) };
+  return { kind: keyword === "items" ? "items" : "values" };
+}
+
+function losesPairing(parent: DecodedSchema, { keyword }: Subschema): boolean {
+  return keyword === "items" && parent["x-kubernetes-list-type"] !== "map";
+}
+
+/** A `x-kubernetes-map-type` that is unknown also hides the stored value from the fields. */
+function hasUnknownMapType({ "x-kubernetes-map-type": mapType = "granular" }: DecodedSchema): boolean {
+  return mapType !== "granular" && mapType !== "atomic";
+}
+
+export function childScope(scope: Scope, parent: DecodedSchema, parentPlace: Place, child: Subschema): Scope {
+  const isField = child.keyword === "properties";
+  const isResource = scope.isRoot || parent["x-kubernetes-embedded-resource"] === true;
+  const entersResourceField = isField && isResource && isResourceField(String(child.key));
+  let { noDefaults } = scope;
+  if (entersResourceField && scope.isRoot) noDefaults = `in top-level ${child.key}`;
+  if (child.keyword === "additionalProperties" && scope.inResourceField)
+    noDefaults = "inside additionalProperties applying to object metadata";
+  const isUnpaired = losesPairing(parent, child) || (isField && hasUnknownMapType(parent));
+  const above = isCombinator(child) ? undefined : scope.location;
+  return {
+    isRoot: false,
+    inResourceField: scope.inResourceField || entersResourceField,
+    noDefaults,
+    unpairedFrom: scope.unpairedFrom ?? (isUnpaired ? parentPlace : undefined),
+    location: above && { node: structuralOf(child.schema), above: { location: above, step: stepTo(child) } },
+    self: above && childType(scope.self, child),
+  };
+}

@@ -1,0 +1,170 @@
+import { compileRegex } from "../../../cel/regex.ts";
+import { compareText, getOwn } from "../../../common/json.ts";
+import { describeCause, forbidden, invalid, required } from "../../causes.ts";
+import type { Place } from "../../place.ts";
+import type { LocatedCause } from "../../types.ts";
+import { type DecodedSchema, isFilled, single } from "../decoded.ts";
+import { isCombinator, placeOf, type Subschema, subschemas } from "./subschemas.ts";
+
+interface Walk {
+  causes: LocatedCause[];
+  minor: number;
+}
+
+const EMBEDDED = "x-kubernetes-embedded-resource";
+const PRESERVE = "x-kubernetes-preserve-unknown-fields";
+const INT_OR_STRING = "x-kubernetes-int-or-string";
+
+const WHERE_A_TYPE_IS_NEEDED = {
+  root: "at the root",
+  item: "for specified array items",
+  field: "for specified object fields",
+};
+
+/** What may not stand inside `allOf`, `anyOf`, `oneOf` or `not`, by the word that the server has for its absence. */
+const STRUCTURE_ONLY = {
+  empty: ["type", "title", "description", "x-kubernetes-list-map-keys", "x-kubernetes-validations"],
+  false: ["nullable", PRESERVE, EMBEDDED, INT_OR_STRING],
+  undefined: ["default", "additionalProperties", "x-kubernetes-list-type", "x-kubernetes-map-type"],
+} as const;
+
+/** Checks that a schema is structural: types and shape are stated outside the logical keywords, and only there. */
+export function checkStructure(root: DecodedSchema, place: Place, minor: number): LocatedCause[] {
+  const walk: Walk = { causes: [], minor };
+  checkNode(root, place, "root", walk);
+  for (const branch of subschemas(root).filter(isCombinator)) {
+    checkDeclared(branch.schema, placeOf(branch, place), root, place, walk.causes);
+  }
+  return walk.causes.sort((a, b) => compareText(describeCause(a), describeCause(b)));
+}
+
+/** A cause at `type` if it is not the one that some other keyword needs. */
+export function needsType(schema: DecodedSchema, type: string, place: Place, detail: string): LocatedCause[] {
+  if (schema.type === type) return [];
+  return [schema.type ? invalid(place.child("type"), schema.type, detail) : required(place.child("type"), detail)];
+}
+
+function checkNode(schema: DecodedSchema, place: Place, level: keyof typeof WHERE_A_TYPE_IS_NEEDED, walk: Walk): void {
+  const { causes } = walk;
+  if (schema.type === "array" && !single(schema.items))
+    causes.push(required(place.child("items"), "must be specified"));
+  if (schema[EMBEDDED]) checkEmbedded(schema, place, causes);
+  else if (!schema.type && !schema[INT_OR_STRING] && !schema[PRESERVE]) {
+    causes.push(required(place.child("type"), `must not be empty ${WHERE_A_TYPE_IS_NEEDED[level]}`));
+  }
+  for (const keyword of schema[INT_OR_STRING] ? ([PRESERVE, EMBEDDED] as const) : []) {
+    if (schema[keyword]) causes.push(invalid(place.child(keyword), true, `must be false if ${INT_OR_STRING} is true`));
+  }
+  if (level === "root") checkRoot(schema, place, causes);
+  if (level === "root" || schema[EMBEDDED]) checkResourceFields(schema, place, causes);
+  checkPattern(schema, place, causes);
+  for (const child of subschemas(schema)) {
+    if (!isCombinator(child))
+      checkNode(child.schema, placeOf(child, place), child.keyword === "items" ? "item" : "field", walk);
+    else if (!spellsIntOrString(schema, child)) {
+      checkBranch(child.schema, placeOf(child, place), walk, child.keyword === "allOf" && child.key === 0);
+    }
+  }
+}
+
+function checkEmbedded(schema: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+  causes.push(...needsType(schema, "object", place, `must be object if ${EMBEDDED} is true`));
+  if (schema.additionalProperties !== undefined) {
+    causes.push(forbidden(place.child("additionalProperties"), `must not be used if ${EMBEDDED} is set`));
+  }
+  if (!schema[PRESERVE] && !schema.properties) {
+    causes.push(required(place.child("properties"), `must not be empty if ${EMBEDDED} is true without ${PRESERVE}`));
+  }
+}
+
+function checkRoot(root: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+  if (root.additionalProperties !== undefined)
+    causes.push(forbidden(place.child("additionalProperties"), "must not be used at the root"));
+  if (root.type) causes.push(...needsType(root, "object", place, "must be object at the root"));
+  const metadata = getOwn(root.properties, "metadata");
+  if (!metadata) return;
+  const namesOnly = Object.keys(metadata.properties ?? {}).every((name) => name === "name" || name === "generateName");
+  if (!namesOnly || !saysOnly(metadata, ["type", "default", "properties"])) {
+    const detail = "must not specify anything other than name and generateName, but metadata is implicitly specified";
+    causes.push(forbidden(place.child("properties").entry("metadata"), detail));
+  }
+}
+
+function checkResourceFields(schema: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+  for (const [name, type] of Object.entries({ apiVersion: "string", kind: "string", metadata: "object" })) {
+    const field = getOwn(schema.properties, name);
+    if (field && field.type !== type) {
+      causes.push(invalid(place.child("properties").entry(name).child("type"), field.type ?? "", `must be ${type}`));
+    }
+  }
+}
+
+function checkPattern({ pattern }: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+  const regex = pattern ? compileRegex(pattern) : undefined;
+  if (typeof regex === "string") {
+    causes.push(
+      invalid(place.child("pattern"), pattern as string, `must be a valid regular expression, but isn't: ${regex}`),
+    );
+  }
+}
+
+/** Whether a schema has no keyword but these, aside from those that the server drops when it reads the structure. */
+function saysOnly(schema: DecodedSchema, keywords: readonly string[]): boolean {
+  return Object.entries(schema).every(([keyword, value]) => {
+    if (keywords.includes(keyword) || keyword === "example" || keyword === "externalDocs") return true;
+    return Array.isArray(value) && value.length === 0 && /^(?:enum|items|allOf|anyOf|oneOf)$/.test(keyword);
+  });
+}
+
+/** `anyOf: [{type: integer}, {type: string}]`, on a node or in its first `allOf`, is the one place for a nested type. */
+function spellsIntOrString({ anyOf = [] }: DecodedSchema, { keyword }: Subschema): boolean {
+  if (keyword !== "anyOf") return false;
+  return (
+    anyOf.map(({ type }) => type).join() === "integer,string" &&
+    anyOf.length === 2 &&
+    anyOf.every((one) => saysOnly(one, ["type"]))
+  );
+}
+
+function checkBranch(schema: DecodedSchema, place: Place, walk: Walk, maySpellIntOrString: boolean): void {
+  const { causes, minor } = walk;
+  checkPattern(schema, place, causes);
+  for (const [absence, keywords] of Object.entries(STRUCTURE_ONLY)) {
+    for (const keyword of keywords) {
+      const value = schema[keyword];
+      if (keyword === "additionalProperties" && value === false && minor > 30) continue;
+      if (absence === "undefined" ? value !== undefined : isFilled(value)) {
+        causes.push(forbidden(place.child(keyword), `must be ${absence} to be structural`));
+      }
+    }
+  }
+  if (getOwn(schema.properties, "metadata")) {
+    causes.push(forbidden(place.child("properties").entry("metadata"), "must not be specified in a nested context"));
+  }
+  for (const child of subschemas(schema)) {
+    if (child.keyword === "additionalProperties" || (maySpellIntOrString && spellsIntOrString(schema, child))) continue;
+    checkBranch(child.schema, placeOf(child, place), walk, false);
+  }
+}
+
+/** A field or items that a branch constrains must be declared outside it. The server asks this of the root's branches alone. */
+function checkDeclared(
+  branch: DecodedSchema,
+  branchPlace: Place,
+  schema: DecodedSchema,
+  place: Place,
+  causes: LocatedCause[],
+): void {
+  for (const child of subschemas(branch)) {
+    const childPlace = placeOf(child, branchPlace);
+    if (isCombinator(child)) checkDeclared(child.schema, childPlace, schema, place, causes);
+    if (child.keyword !== "items" && child.keyword !== "properties") continue;
+    const declared = child.keyword === "items" ? single(schema.items) : getOwn(schema.properties, String(child.key));
+    if (declared) checkDeclared(child.schema, childPlace, declared, placeOf(child, place), causes);
+    else
+      causes.push({
+        ...required(placeOf(child, place), `because it is defined in ${childPlace.field}`),
+        path: childPlace.path,
+      });
+  }
+}

@@ -1,0 +1,56 @@
+import type { Place } from "../../place.ts";
+import { type DecodedSchema, single } from "../decoded.ts";
+
+export interface Subschema {
+  schema: DecodedSchema;
+  keyword: keyof DecodedSchema;
+  /** Its name or index, under a keyword that holds several. */
+  key: string | number | undefined;
+}
+
+const HOLD_ONE = ["not", "items", "additionalProperties", "additionalItems"] as const;
+const HOLD_SEVERAL = [
+  "allOf",
+  "anyOf",
+  "oneOf",
+  "items",
+  "properties",
+  "patternProperties",
+  "definitions",
+  "dependencies",
+] as const;
+
+const found = /* @__PURE__ */ new WeakMap<DecodedSchema, Subschema[]>();
+
+/** The schemas directly inside one, under whichever keyword. */
+export function subschemas(parent: DecodedSchema): readonly Subschema[] {
+  let all = found.get(parent);
+  if (all) return all;
+  all = [];
+  for (const keyword of HOLD_ONE) {
+    const schema = single(parent[keyword]);
+    if (schema) all.push({ schema, keyword, key: undefined });
+  }
+  for (const keyword of HOLD_SEVERAL) {
+    const held = parent[keyword];
+    if (!held || (keyword === "items" && !Array.isArray(held))) continue;
+    for (const [key, value] of Array.isArray(held) ? held.entries() : Object.entries(held)) {
+      const schema = single(value);
+      if (schema) all.push({ schema, keyword, key });
+    }
+  }
+  found.set(parent, all);
+  return all;
+}
+
+export function placeOf({ keyword, key }: Subschema, parent: Place): Place {
+  return key === undefined ? parent.child(keyword) : parent.child(keyword).entry(key);
+}
+
+export function isCombinator({ keyword }: Subschema): boolean {
+  return keyword === "allOf" || keyword === "anyOf" || keyword === "oneOf" || keyword === "not";
+}
+
+export function someSchema(root: DecodedSchema, test: (schema: DecodedSchema) => boolean): boolean {
+  return test(root) || subschemas(root).some(({ schema }) => someSchema(schema, test));
+}

@@ -1,0 +1,150 @@
+import { byteLength } from "../../cel/formats/text.ts";
+import { jsonEquals } from "../../common/json.ts";
+import { invalid, invalidFor, required } from "../causes.ts";
+import { unprintables } from "../metadata/check.ts";
+import { Place, ROOT } from "../place.ts";
+import type { CrdProblem, LocatedCause } from "../types.ts";
+import { GoStruct } from "../wire/show.ts";
+import type { DecodedSpec, DecodedVersion } from "./decoded.ts";
+import { dumpVersions } from "./dump.ts";
+import { checkLabel } from "./names.ts";
+import { coded } from "./problem.ts";
+import { checkSchema, type SchemaOptions } from "./schema/index.ts";
+import { someSchema } from "./schema/subschemas.ts";
+import { checkColumn, checkScalePaths, checkSelectableFields } from "./version-parts.ts";
+
+const FIRST_MINOR_WITH_SELECTABLE_FIELDS = 31;
+const MAX_WARNING_BYTES = 256;
+
+/** The parts that the server moves from the versions up into `spec` if all have the same, and its names for them there. */
+const SHARED_NAMES = {
+  schema: "validation",
+  subresources: "subresources",
+  additionalPrinterColumns: "additionalPrinterColumns",
+  selectableFields: "selectableFields",
+} as const;
+
+type Part = keyof typeof SHARED_NAMES;
+
+interface Holder {
+  version: DecodedVersion;
+  place: Place;
+}
+
+const versionsPlace = (): Place => ROOT.child("spec").child("versions");
+
+/** The versions whose `part` is checked: all, or else the first on behalf of all. */
+function holders(versions: DecodedVersion[], part: Part, shared: ReadonlySet<Part>): Holder[] {
+  const all = versions.map((version, index) => ({ version, place: versionsPlace().entry(index).child(part) }));
+  if (!shared.has(part)) return all;
+  return all
+    .slice(0, 1)
+    .map(({ version, place }) => ({ version, place: Place.at(`spec.${SHARED_NAMES[part]}`, place.path) }));
+}
+
+export function checkVersions(spec: DecodedSpec, options: SchemaOptions): CrdProblem[] {
+  const { versions } = spec;
+  const parts = Object.keys(SHARED_NAMES) as Part[];
+  const shared = new Set(
+    parts.filter((part) => versions.every((version) => jsonEquals(version[part], versions[0]?.[part]))),
+  );
+  const of = (part: Part): Holder[] => holders(versions, part, shared);
+  const columns = of("additionalPrinterColumns").flatMap(({ version, place }) =>
+    (version.additionalPrinterColumns ?? []).flatMap((column, index) => checkColumn(column, place.entry(index))),
+  );
+  const scales = of("subresources").flatMap(({ version, place }) =>
+    checkScalePaths(version.subresources?.scale, place.child("scale")),
+  );
+  const selectable = (options.minor < FIRST_MINOR_WITH_SELECTABLE_FIELDS ? [] : of("selectableFields")).flatMap(
+    ({ version, place }) =>
+      checkSelectableFields(
+        version,
+        place,
+        { schema: shared.has("schema"), fields: shared.has("selectableFields") },
+        options.minor,
+      ),
+  );
+  // Subresources are looked up by version name, so of two versions with one name the first decides.
+  const hasStatus = ({ name }: DecodedVersion): boolean =>
+    Boolean(versions.find((one) => one.name === name)?.subresources?.status);
+  const anyHasStatus = versions.some((version) => version.subresources?.status);
+  const schemas = of("schema").flatMap(({ version, place }) => {
+    const root = version.schema?.openAPIV3Schema;
+    return root
+      ? checkSchema(
+          root,
+          place.child("openAPIV3Schema"),
+          shared.has("schema") ? anyHasStatus : hasStatus(version),
+          options,
+        )
+      : [];
+  });
+  return [
+    ...coded(
+      "invalid-versions",
+      versions.flatMap((version, index) => checkVersion(version, index, options.minor)),
+    ),
+    ...coded("invalid-versions", checkVersionList(versions, shared)),
+    ...coded("invalid-schema", checkPreserving(spec)),
+    ...schemas,
+    ...coded("invalid-subresource", scales),
+    ...coded("invalid-column", columns),
+    ...coded("invalid-selectable-field", selectable),
+  ];
+}
+
+function checkVersion(version: DecodedVersion, index: number, minor: number): LocatedCause[] {
+  const place = versionsPlace().entry(index);
+  const { name, deprecationWarning } = version;
+  const causes = checkLabel(name, place.child("name"));
+  if (index === 0 && name) causes.push(...checkLabel(name, Place.at("spec.version", place.child("name").path)));
+  if (!version.schema?.openAPIV3Schema) {
+    causes.push(required(place.child("schema").child("openAPIV3Schema"), minor < 34 ? "schemas are required" : ""));
+  }
+  if (deprecationWarning === undefined) return causes;
+  const complaints = version.deprecated
+    ? warningComplaints(deprecationWarning)
+    : ["can only be set for deprecated versions"];
+  return [...causes, ...invalidFor(place.child("deprecationWarning"), GoStruct.of(deprecationWarning), complaints)];
+}
+
+function warningComplaints(warning: string): string[] {
+  const [first] = unprintables(warning);
+  return [
+    ...(byteLength(warning) > MAX_WARNING_BYTES ? [`must be <= ${MAX_WARNING_BYTES} characters long`] : []),
+    ...(warning === "" ? ["must not be an empty string"] : []),
+    ...(first
+      ? [`must only contain printable UTF-8 characters; non-printable character found at index ${first.offset}`]
+      : []),
+  ];
+}
+
+function checkVersionList(versions: DecodedVersion[], shared: ReadonlySet<Part>): LocatedCause[] {
+  const storing = versions.filter((version) => version.storage).map(({ name }) => name);
+  const complaints = [
+    ...(new Set(versions.map(({ name }) => name)).size < versions.length ? ["must contain unique version names"] : []),
+    ...(storing.length === 1 ? [] : ["must have exactly one version marked as storage version"]),
+  ];
+  if (complaints.length === 0) return [];
+  const withoutShared = Object.fromEntries([...shared].map((part) => [part, undefined]));
+  const shown = dumpVersions(versions.map((version) => ({ ...version, ...withoutShared })));
+  const stored = Place.at("status.storedVersions", versionsPlace().path);
+  // The server records the first storage version alone, and then misses the others.
+  const missed = storing.filter((name) => name !== storing[0]).map((name) => `must have the storage version ${name}`);
+  return [
+    ...invalidFor(versionsPlace(), shown, complaints),
+    ...(storing.length === 0
+      ? [invalid(stored, null, "must have at least one stored version")]
+      : invalidFor(stored, storing.slice(0, 1), missed)),
+  ];
+}
+
+function checkPreserving({ preserveUnknownFields, versions }: DecodedSpec): LocatedCause[] {
+  if (!preserveUnknownFields) return [];
+  const roots = versions.flatMap((version) => version.schema?.openAPIV3Schema ?? []);
+  const hasDefaults = roots.some((root) => someSchema(root, (schema) => schema.default !== undefined));
+  return invalidFor(ROOT.child("spec").child("preserveUnknownFields"), true, [
+    ...(hasDefaults ? ["must be false in order to use defaults in the schema"] : []),
+    "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead",
+  ]);
+}
