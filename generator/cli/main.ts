@@ -2,13 +2,16 @@
 import { Command, CommanderError } from "commander";
 import { generateCommand } from "./generate.ts";
 import { lintCommand } from "./lint.ts";
+import { placeCommand } from "./place.ts";
 import { EXIT, present } from "./present.ts";
+import { taintsCommand } from "./taints.ts";
+import { testCommand } from "./test.ts";
 import { validateCommand } from "./validate.ts";
 
 /** The build fills it in from package.json. */
 declare const CRDSMITH_VERSION: string;
 
-const COMMANDS = [generateCommand, validateCommand, lintCommand];
+const COMMANDS = [generateCommand, testCommand, validateCommand, lintCommand, placeCommand, taintsCommand];
 
 const program = new Command("crdsmith")
   .description("Inject CEL rules into Kubernetes CRDs, emit typed models, and prove both offline.")

@@ -1,0 +1,71 @@
+import * as z from "zod/mini";
+import { error, InputError } from "../common/diagnostic.ts";
+import { getOwn, type JsonPath, stringifyJson, valueAt } from "../common/json.ts";
+import { type Located, within } from "../common/located.ts";
+import { checkShape } from "../config/check-shape.ts";
+import { OPERATORS } from "../config/placement-shape.ts";
+import type { Condition } from "./policies/policy.ts";
+import { MALFORMED, type Resource } from "./resources.ts";
+import { PREFERRED, REQUIRED, type Term } from "./terms.ts";
+
+const IN_SPEC = ["spec", "template"];
+
+/** Where each built-in kind keeps its pod's `metadata` and `spec`. */
+const POD_PATHS: Record<string, JsonPath> = {
+  "/Pod": [],
+  "/PodTemplate": ["template"],
+  "/ReplicationController": IN_SPEC,
+  "apps/DaemonSet": IN_SPEC,
+  "apps/Deployment": IN_SPEC,
+  "apps/ReplicaSet": IN_SPEC,
+  "apps/StatefulSet": IN_SPEC,
+  "batch/CronJob": ["spec", "jobTemplate", ...IN_SPEC],
+  "batch/Job": IN_SPEC,
+};
+
+export interface Workload {
+  resource: Resource;
+  /** The place of the pod in its document. */
+  path: JsonPath;
+  pod: Located;
+}
+
+export function workloadsOf(resources: readonly Resource[]): Workload[] {
+  return resources.flatMap((resource) => {
+    const path = getOwn(POD_PATHS, `${resource.group}/${resource.kind}`);
+    return path ? [{ resource, path: [...resource.path, ...path], pod: within(resource, path) }] : [];
+  });
+}
+
+const requirementsShape = z.nullish(
+  z.array(z.object({ key: z.string(), operator: z.enum(OPERATORS), values: z.nullish(z.array(z.string())) })),
+);
+const termShape = z.nullable(z.object({ matchExpressions: requirementsShape, matchFields: requirementsShape }));
+const nodeAffinityShape = z.object({
+  [REQUIRED]: z.nullish(z.object({ nodeSelectorTerms: z.nullish(z.array(termShape)) })),
+  [PREFERRED]: z.nullish(z.array(z.object({ weight: z.optional(z.number()), preference: z.optional(termShape) }))),
+});
+const podShape = z.object({
+  spec: z.object({ affinity: z.nullish(z.object({ nodeAffinity: z.nullish(nodeAffinityShape) })) }),
+});
+
+export interface NodeAffinity {
+  required: readonly Term[];
+  preferred: readonly { weight?: number | undefined; preference?: Term | undefined }[];
+}
+
+/** Throws an `InputError` if the pod has no spec, or an affinity that the server could not read. */
+export function readNodeAffinity(pod: Located): NodeAffinity {
+  const written = checkShape(podShape, pod, MALFORMED).spec.affinity?.nodeAffinity;
+  return { required: written?.[REQUIRED]?.nodeSelectorTerms ?? [], preferred: written?.[PREFERRED] ?? [] };
+}
+
+/** The annotation or label that a condition asks about. */
+export function readMetadata(pod: Located, { section, key }: Condition): string | undefined {
+  const path = ["metadata", section, key];
+  const value = valueAt(pod.value, path);
+  if (value === undefined || typeof value === "string") return value;
+  if (value === null) return "";
+  const message = `the value of ${JSON.stringify(key)} in ${section} must be text, but is ${stringifyJson(value)}`;
+  throw new InputError(error(MALFORMED, message, { ...pod.locate(path), hint: "Put it in quotes." }));
+}

@@ -1,0 +1,52 @@
+import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
+import type { Config } from "../config/types.ts";
+import { type Explanation, explainPlacement } from "../placement/explain/explain.ts";
+import { placeWorkloads } from "../placement/place.ts";
+import { workloadsOf } from "../placement/pods.ts";
+import { type Resource, resourcesOf } from "../placement/resources.ts";
+import { joinStreams } from "../placement/stream.ts";
+import { manifestsOf } from "../yaml/manifests.ts";
+import { rewriteSource } from "../yaml/rewrite.ts";
+import type { SourceFile } from "../yaml/source.ts";
+import { findArguments } from "./find.ts";
+import { loadProject } from "./project.ts";
+import { readSources, STDIN } from "./read.ts";
+
+interface PlaceOptions {
+  config?: string | undefined;
+  /** Files, folders or globs; standard input if there are none. */
+  paths: readonly string[];
+}
+
+interface Input {
+  config: Config;
+  sources: SourceFile[];
+  resources: Resource[];
+  diagnostics: Diagnostic[];
+}
+
+async function load(options: PlaceOptions): Promise<Input> {
+  const files = findArguments(options.paths.length > 0 ? options.paths : [STDIN]);
+  if (options.config === STDIN && files.includes(STDIN)) {
+    throw new InputError(error("usage", "standard input cannot hold both the config and the manifests"));
+  }
+  const project = await loadProject(options.config);
+  const sources = await readSources(files);
+  const { resources, diagnostics } = resourcesOf(manifestsOf(sources.flatMap((source) => source.documents)));
+  return { config: project.config, sources, resources, diagnostics: [...project.diagnostics, ...diagnostics] };
+}
+
+/** The manifests with placement applied, as one stream. */
+export async function place(options: PlaceOptions): Promise<{ manifests: string; diagnostics: Diagnostic[] }> {
+  const { config, sources, resources, diagnostics } = await load(options);
+  const values = placeWorkloads(config.placement, workloadsOf(resources));
+  return { manifests: joinStreams(sources.map((source) => rewriteSource(source, values))), diagnostics };
+}
+
+export async function explain(
+  options: PlaceOptions,
+): Promise<{ explanations: Explanation[]; diagnostics: Diagnostic[] }> {
+  const input = await load(options);
+  const { explanations, diagnostics } = explainPlacement(input.config, input.resources);
+  return { explanations, diagnostics: [...input.diagnostics, ...diagnostics] };
+}
