@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { generateCommand } from "./generate.ts";
+import { initCommand } from "./init.ts";
 import { lintCommand } from "./lint.ts";
 import { placeCommand } from "./place.ts";
 import { EXIT, present } from "./present.ts";
@@ -11,7 +12,7 @@ import { validateCommand } from "./validate.ts";
 /** The build fills it in from package.json. */
 declare const CRDSMITH_VERSION: string;
 
-const COMMANDS = [generateCommand, testCommand, validateCommand, lintCommand, placeCommand, taintsCommand];
+const COMMANDS = [generateCommand, testCommand, validateCommand, lintCommand, placeCommand, taintsCommand, initCommand];
 
 const program = new Command("crdsmith")
   .description("Inject CEL rules into Kubernetes CRDs, emit typed models, and prove both offline.")

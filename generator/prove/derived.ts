@@ -2,6 +2,7 @@ import { judgeValue } from "../admission/index.ts";
 import type { Judge, LocatedCause, RuleOutcome } from "../admission/types.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import { type Json, type JsonObject, jsonEquals } from "../common/json.ts";
+import { counted } from "../common/wording.ts";
 import { allowedLabels } from "../config/labels.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../schema/path.ts";
@@ -10,7 +11,7 @@ import { objectionsOf } from "./causes.ts";
 import { type Demand, describeEntry, type LabelSite } from "./label-sites.ts";
 import { keysToTry } from "./near-misses.ts";
 import { buildSkeleton, harmlessKeys, type Skeleton } from "./skeleton.ts";
-import { counted, describePlace } from "./wording.ts";
+import { describePlace } from "./wording.ts";
 
 /** One key at one target. What each rule must say of it follows from the site's demands. */
 export interface DerivedCase {
@@ -125,6 +126,7 @@ function noSkeleton(config: Config, site: LabelSite): Diagnostic {
 
 /** Tries every listed label and the near misses at a target, and compares each rule's answer with the config's. */
 export function runDerivedCases(config: Config, judge: Judge, site: LabelSite): DerivedRun {
+  if (site.demands.length === 0) return { site, cases: [], diagnostics: [] };
   const { kubernetes } = config;
   const served = site.crd.spec.versions[site.versionIndex]?.served === true;
   const skeleton = served ? buildSkeleton(site, judge, { kubernetes }) : undefined;

@@ -39,8 +39,7 @@ export function labelSites(config: Config, crds: readonly Crd[], injected: reado
       const rules = rulesAt.get(target.schema);
       const wishes = wishesOf(config, target.crd.spec.names.kind);
       return { ...target, demands: wishes.map((wish) => ({ ...wish, rule: rules?.get(wish.entry) })) };
-    })
-    .filter(({ demands }) => demands.length > 0);
+    });
 }
 
 export function describeEntry(entry: Demand["entry"]): string {

@@ -1,6 +1,7 @@
 import { createJudge } from "../admission/index.ts";
 import type { RuleOutcome } from "../admission/types.ts";
 import type { Diagnostic } from "../common/diagnostic.ts";
+import { counted } from "../common/wording.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import type { Crd } from "../schema/types.ts";
@@ -8,7 +9,6 @@ import { type DerivedRun, runDerivedCases } from "./derived.ts";
 import { type Bench, type Fixture, type FixtureResult, runFixture } from "./fixtures.ts";
 import { labelSites } from "./label-sites.ts";
 import { createLookup } from "./lookup.ts";
-import { counted } from "./wording.ts";
 
 /** What is to be proved. */
 export interface Subject {

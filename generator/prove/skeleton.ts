@@ -4,6 +4,7 @@ import type { Schema } from "../schema/types.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
 import { objectionsOf } from "./causes.ts";
 import type { LabelSite } from "./label-sites.ts";
+import { replacedAt } from "./replace.ts";
 
 /** A valid object with one place in it, the target, that takes any value. */
 export interface Skeleton {
@@ -23,13 +24,6 @@ const FILLERS: Readonly<Record<string, Json[]>> = {
   object: [{}],
 };
 const MAX_KEYS_TRIED = 8;
-
-/** Copies only the way down, since nothing that judges an object changes it. */
-function replaced(root: Json, [step, ...rest]: JsonPath, value: Json): Json {
-  if (step === undefined) return value;
-  if (Array.isArray(root)) return root.with(step as number, replaced(root[step as number] as Json, rest, value));
-  return { ...(root as JsonObject), [step]: replaced((root as JsonObject)[step] as Json, rest, value) };
-}
 
 function fillersFor({ shape, schema }: LabelSite): Json[] {
   if (shape === "string" || !isObject(schema.additionalProperties)) return ["a"];
@@ -57,7 +51,7 @@ export function buildSkeleton(site: LabelSite, judge: Judge, options: ClusterOpt
       if (!built) continue;
       const { object, at } = built;
       if (objectionsOf(judge.judge(object)).every(({ rule }) => rule && underTest.has(rule))) {
-        return { at, filler, holding: (value) => replaced(object, at, value) as JsonObject };
+        return { at, filler, holding: (value) => replacedAt(object, at, value) as JsonObject };
       }
     }
   }

@@ -1,11 +1,6 @@
 import type { SchemaPlace } from "../config/targets.ts";
 import { formatPath } from "../schema/path.ts";
 
-/** "1 rule", "2 rules" */
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** "NodePool v1 spec.weight" */
 export function describePlace({ crd, version, path }: SchemaPlace): string {
   return `${crd.spec.names.kind} ${version} ${formatPath(path)}`;

@@ -1,0 +1,129 @@
+import type { RuleOutcome } from "../admission/types.ts";
+import { type Diagnostic, type Location, warning } from "../common/diagnostic.ts";
+import { compareText } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import type { SchemaPlace } from "../config/targets.ts";
+import { documentPathOf, formatPath } from "../schema/path.ts";
+import type { Crd, ValidationRule } from "../schema/types.ts";
+import { schemaNodes, versionSchemas } from "../schema/walk.ts";
+import type { Fixture } from "./fixtures.ts";
+import { describePlace, describeRule } from "./wording.ts";
+
+/** A rule of a served version, and what the fixtures made of it. */
+export interface RuleCoverage {
+  place: SchemaPlace;
+  rule: ValidationRule;
+  locate: () => Location;
+  passes: number;
+  /** The times that it was false. An evaluation that ends in an error is neither a pass nor a failure. */
+  failures: number;
+  /** The fixtures that made it run. */
+  reachedBy: Set<Fixture>;
+}
+
+export type Coverage = ReadonlyMap<ValidationRule, RuleCoverage>;
+
+function rulesOf({ value: crd, locate }: Located<Crd>): RuleCoverage[] {
+  const served = versionSchemas(crd).filter(({ version }) => version.served);
+  return served.flatMap(({ version, index, root }) =>
+    schemaNodes(root).flatMap(({ schema, path }) =>
+      (schema["x-kubernetes-validations"] ?? []).map((rule, position) => ({
+        place: { crd, version: version.name, versionIndex: index, path, schema },
+        rule,
+        locate: () => locate([...documentPathOf(index, path), "x-kubernetes-validations", position, "rule"]),
+        passes: 0,
+        failures: 0,
+        reachedBy: new Set<Fixture>(),
+      })),
+    ),
+  );
+}
+
+/** Every rule of the served versions, none of them reached yet. */
+export function emptyCoverage(crds: readonly Located<Crd>[]): Coverage {
+  return new Map(crds.flatMap(rulesOf).map((covered) => [covered.rule, covered]));
+}
+
+export function recordOutcome(coverage: Coverage, { rule, result }: RuleOutcome, fixture: Fixture): void {
+  const covered = coverage.get(rule);
+  if (!covered) return;
+  covered.reachedBy.add(fixture);
+  if (result === "passed") covered.passes++;
+  if (result === "failed") covered.failures++;
+}
+
+export interface CoverageTotals {
+  rules: number;
+  passed: number;
+  failed: number;
+  both: number;
+}
+
+export function coverageTotals(coverage: Coverage): CoverageTotals {
+  const rules = [...coverage.values()];
+  return {
+    rules: rules.length,
+    passed: rules.filter(({ passes }) => passes > 0).length,
+    failed: rules.filter(({ failures }) => failures > 0).length,
+    both: rules.filter(({ passes, failures }) => passes > 0 && failures > 0).length,
+  };
+}
+
+/** The share of rules seen both to pass and to fail. With no rule, nothing is left uncovered. */
+export function coveredPercentage({ rules, both }: CoverageTotals): number {
+  return rules === 0 ? 100 : (100 * both) / rules;
+}
+
+/** Rounded down, so that a project that falls short of a threshold never seems to meet it. */
+export function describePercentage({ rules, both }: CoverageTotals): string {
+  return `${rules === 0 ? 100 : Math.floor((1000 * both) / rules) / 10}%`;
+}
+
+export function uncoveredRules(coverage: Coverage): Diagnostic[] {
+  return [...coverage.values()].flatMap(({ place, rule, locate, passes, failures }) => {
+    const lacking = [passes === 0 && "pass", failures === 0 && "fail"].filter(Boolean).join(" or ");
+    if (!lacking) return [];
+    const message = `no fixture makes the rule ${describeRule(rule)} ${lacking} at ${describePlace(place)}`;
+    return warning("uncovered-rule", message, { ...locate(), field: formatPath(place.path) });
+  });
+}
+
+function lcovRecord(file: string, lines: ReadonlyMap<number, RuleCoverage[]>): string[] {
+  const sorted = [...lines].sort(([a], [b]) => a - b);
+  const runs = ({ passes, failures }: RuleCoverage): number => passes + failures;
+  const branches = sorted.flatMap(([line, rules]) =>
+    rules.flatMap((covered, block) =>
+      [covered.passes, covered.failures].map((taken, branch) => ({
+        taken,
+        text: `BRDA:${line},${block},${branch},${runs(covered) > 0 ? taken : "-"}`,
+      })),
+    ),
+  );
+  const hits = sorted.map(([line, rules]) => ({ line, count: rules.reduce((sum, one) => sum + runs(one), 0) }));
+  return [
+    "TN:",
+    // The format has no escape for a line break.
+    `SF:${file.replace(/[\r\n]/g, " ")}`,
+    ...branches.map(({ text }) => text),
+    `BRF:${branches.length}`,
+    `BRH:${branches.filter(({ taken }) => taken > 0).length}`,
+    ...hits.map(({ line, count }) => `DA:${line},${count}`),
+    `LF:${hits.length}`,
+    `LH:${hits.filter(({ count }) => count > 0).length}`,
+    "end_of_record",
+  ];
+}
+
+/** LCOV text, in which a rule is a line with two branches: it passed, and it failed. */
+export function lcovOf(coverage: Coverage): string {
+  const files = new Map<string, Map<number, RuleCoverage[]>>();
+  for (const covered of coverage.values()) {
+    const { file = "", line = 1 } = covered.locate();
+    const lines = files.get(file) ?? new Map<number, RuleCoverage[]>();
+    files.set(file, lines.set(line, [...(lines.get(line) ?? []), covered]));
+  }
+  return [...files]
+    .sort(([a], [b]) => compareText(a, b))
+    .flatMap(([file, lines]) => lcovRecord(file, lines).map((line) => `${line}\n`))
+    .join("");
+}

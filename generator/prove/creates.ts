@@ -1,0 +1,38 @@
+import type { JsonObject } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import type { Config } from "../config/types.ts";
+import type { Crd } from "../schema/types.ts";
+import type { DerivedRun } from "./derived.ts";
+import type { Bench, Fixture } from "./fixtures.ts";
+import { describePlace } from "./wording.ts";
+
+/** A new object of one of our kinds, to ask a second opinion on. */
+export interface Create {
+  crd: Crd;
+  version: string;
+  manifest: Located<JsonObject>;
+  /** How a message names it. */
+  title: string;
+}
+
+export function fixtureCreates({ lookup }: Bench, fixtures: readonly Fixture[]): Create[] {
+  return fixtures.flatMap(({ name, requests }) =>
+    requests.flatMap(({ manifest, old, subresource }) => {
+      const found = lookup(manifest);
+      if (found.outcome !== "judge" || old !== undefined || subresource !== undefined) return [];
+      const title = name === undefined ? `this ${found.crd.spec.names.kind}` : `the case ${JSON.stringify(name)}`;
+      return { crd: found.crd, version: found.version, manifest: manifest as Located<JsonObject>, title };
+    }),
+  );
+}
+
+export function derivedCreates(config: Config, runs: readonly DerivedRun[]): Create[] {
+  return runs.flatMap(({ site, cases }) =>
+    cases.flatMap(({ key, object }) => {
+      if (!object) return [];
+      const manifest = { value: object, locate: () => config.locate(site.demands[0]?.entry.at) };
+      const title = `the derived case ${JSON.stringify(key)} at ${describePlace(site)}`;
+      return { crd: site.crd, version: site.version, manifest, title };
+    }),
+  );
+}
