@@ -106,11 +106,14 @@ export class SchemaMap extends CelMap {
     if (!(other instanceof CelMap)) return noSuchOverload(other);
     const names = Object.keys(this.json);
     if (names.length !== other.size) return false;
+    // The server stops at the first difference or error, in a random order. Here a difference always wins.
+    let failure: CelError | undefined;
     for (const name of names) {
       const result = this.schemaOf(name) ? this.fieldEquals(name, other) : this.unknownFieldEquals(name, other);
-      if (result !== true) return result;
+      if (result === false) return false;
+      if (result !== true) failure ??= result;
     }
-    return true;
+    return failure ?? true;
   }
 
   private schemaOf(name: string): Structural | undefined {

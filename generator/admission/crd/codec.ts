@@ -72,7 +72,7 @@ function schemaCodec(): Codec {
     docs: pointer(struct("ExternalDocumentation", { description: STRING, url: STRING })),
     schema: pointer(schema),
     schemas: pointer(schemas),
-    schemaMap: map("v1.JSONSchemaProps", schema),
+    schemaMap: pointer(map("v1.JSONSchemaProps", schema)),
     schemaOrList: schemaOrList(schemas),
     schemaOrBool: schemaOr(schema, readSwitch),
     dependencies: pointer(map("v1.JSONSchemaPropsOrStringArray", schemaOrList(strings))),
@@ -149,11 +149,11 @@ function crdCodec(): Codec {
       group: STRING,
       names,
       scope: STRING,
-      versions: list("v1.CustomResourceDefinitionVersion", versionCodec()),
+      versions: pointer(list("v1.CustomResourceDefinitionVersion", versionCodec())),
       conversion: pointer(conversionCodec()),
       preserveUnknownFields: BOOL,
     },
-    ["group", "names", "scope", "versions"],
+    ["group", "names", "scope"],
   );
   const condition = struct("CustomResourceDefinitionCondition", {
     type: STRING,

@@ -1,4 +1,4 @@
-import type { Json } from "../../common/json.ts";
+import { getOwn, type Json, jsonEquals } from "../../common/json.ts";
 import type { CrdVersion, Schema, ValidationRule } from "../../schema/types.ts";
 
 /** How a keyword is held in Go, which decides both how it is read and how it is printed. */
@@ -126,7 +126,7 @@ export interface DecodedSpec {
     shortNames?: string[];
     categories?: string[];
   };
-  versions: DecodedVersion[];
+  versions?: DecodedVersion[];
   conversion?: Conversion;
   preserveUnknownFields?: boolean;
 }
@@ -139,4 +139,25 @@ export function isFilled(value: object | Json | undefined): boolean {
 /** The schema in `items` or `additionalProperties`, if that is what the keyword holds. */
 export function single(value: DecodedSchema | unknown[] | boolean | null | undefined): DecodedSchema | undefined {
   return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
+}
+
+/** Equality as the server has it, where an empty list or map is the same as none. */
+export function sameSchema(a: DecodedSchema | undefined, b: DecodedSchema | undefined): boolean {
+  if (!a || !b) return a === b;
+  return KEYWORDS.every(([keyword, , kind]) => a[keyword] === b[keyword] || sameKeyword(a[keyword], b[keyword], kind));
+}
+
+function sameKeyword(a: unknown, b: unknown, kind: KeywordKind): boolean {
+  if (kind === "schemas" || kind === "schemaMap") {
+    const [mine = {}, theirs = {}] = [a, b] as (Record<string, DecodedSchema> | undefined)[];
+    const keys = Object.keys(mine);
+    return (
+      keys.length === Object.keys(theirs).length && keys.every((key) => sameSchema(mine[key], getOwn(theirs, key)))
+    );
+  }
+  if (kind === "strings" || kind === "jsons" || kind === "rules") return jsonEquals(a ?? [], b ?? []);
+  const [mine, theirs] = [a, b].map((value) =>
+    kind.startsWith("schema") ? single(value as DecodedSchema) : undefined,
+  );
+  return mine && theirs ? sameSchema(mine, theirs) : jsonEquals(a, b);
 }

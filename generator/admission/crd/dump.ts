@@ -8,9 +8,9 @@ import { type Column, type DecodedSchema, type DecodedVersion, KEYWORDS, type Ke
 /** The server would print a schema of any size; past this, the message would bury its point. */
 const MAX_DUMP_LENGTH = 8192;
 
-function dump(value: unknown): GoStruct {
+function dump(value: unknown, shorter?: unknown): GoStruct {
   const whole = GoStruct.of(value);
-  return whole.text.length > MAX_DUMP_LENGTH ? new GoStruct(Array.isArray(value) ? "[...]" : "{...}") : whole;
+  return whole.text.length > MAX_DUMP_LENGTH ? (shorter ? GoStruct.of(shorter) : new GoStruct("{...}")) : whole;
 }
 
 function ruleStruct({
@@ -91,7 +91,7 @@ function subresourcesStruct({ status, scale }: NonNullable<DecodedVersion["subre
   return { Status: status ?? null, Scale: scale ? paths : null };
 }
 
-function versionStruct(version: DecodedVersion): object {
+function versionStruct(version: DecodedVersion, withSchema: boolean): object {
   const root = version.schema?.openAPIV3Schema;
   return {
     Name: version.name,
@@ -99,7 +99,7 @@ function versionStruct(version: DecodedVersion): object {
     Storage: version.storage ?? false,
     Deprecated: version.deprecated ?? false,
     DeprecationWarning: version.deprecationWarning ?? null,
-    Schema: version.schema ? { OpenAPIV3Schema: root ? schemaStruct(root) : null } : null,
+    Schema: version.schema ? { OpenAPIV3Schema: root ? (withSchema ? schemaStruct(root) : "...") : null } : null,
     Subresources: version.subresources ? subresourcesStruct(version.subresources) : null,
     AdditionalPrinterColumns: version.additionalPrinterColumns?.map(columnStruct) ?? null,
     SelectableFields: version.selectableFields?.map(({ jsonPath = "" }) => ({ JSONPath: jsonPath })) ?? null,
@@ -109,5 +109,10 @@ function versionStruct(version: DecodedVersion): object {
 export const dumpRule = (rule: ValidationRule): GoStruct => GoStruct.of(ruleStruct(rule));
 export const dumpSchema = (schema: DecodedSchema): GoStruct => dump(schemaStruct(schema));
 export const dumpItems = (items: DecodedSchema[]): GoStruct => dump(itemsStruct(items));
-export const dumpVersions = (versions: DecodedVersion[]): GoStruct =>
-  dump(versions.length > 0 ? versions.map(versionStruct) : null);
+export const dumpVersions = (versions: DecodedVersion[] | undefined): GoStruct =>
+  !versions
+    ? GoStruct.of(null)
+    : dump(
+        versions.map((version) => versionStruct(version, true)),
+        versions.map((version) => versionStruct(version, false)),
+      );

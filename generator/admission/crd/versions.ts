@@ -5,7 +5,7 @@ import { unprintables } from "../metadata/check.ts";
 import { Place, ROOT } from "../place.ts";
 import type { CrdProblem, LocatedCause } from "../types.ts";
 import { GoStruct } from "../wire/show.ts";
-import type { DecodedSpec, DecodedVersion } from "./decoded.ts";
+import { type DecodedSpec, type DecodedVersion, sameSchema } from "./decoded.ts";
 import { dumpVersions } from "./dump.ts";
 import { checkLabel } from "./names.ts";
 import { coded } from "./problem.ts";
@@ -42,11 +42,17 @@ function holders(versions: DecodedVersion[], part: Part, shared: ReadonlySet<Par
     .map(({ version, place }) => ({ version, place: Place.at(`spec.${SHARED_NAMES[part]}`, place.path) }));
 }
 
+function haveSame(part: Part, a: DecodedVersion, b: DecodedVersion): boolean {
+  if (a === b) return true;
+  if (part !== "schema" || !a.schema || !b.schema) return jsonEquals(a[part], b[part]);
+  return sameSchema(a.schema.openAPIV3Schema, b.schema.openAPIV3Schema);
+}
+
 export function checkVersions(spec: DecodedSpec, options: SchemaOptions): CrdProblem[] {
-  const { versions } = spec;
+  const { versions = [] } = spec;
   const parts = Object.keys(SHARED_NAMES) as Part[];
   const shared = new Set(
-    parts.filter((part) => versions.every((version) => jsonEquals(version[part], versions[0]?.[part]))),
+    parts.filter((part) => versions.every((version) => haveSame(part, version, versions[0] ?? version))),
   );
   const of = (part: Part): Holder[] => holders(versions, part, shared);
   const columns = of("additionalPrinterColumns").flatMap(({ version, place }) =>
@@ -84,7 +90,7 @@ export function checkVersions(spec: DecodedSpec, options: SchemaOptions): CrdPro
       "invalid-versions",
       versions.flatMap((version, index) => checkVersion(version, index, options.minor)),
     ),
-    ...coded("invalid-versions", checkVersionList(versions, shared)),
+    ...coded("invalid-versions", checkVersionList(spec.versions, shared)),
     ...coded("invalid-schema", checkPreserving(spec)),
     ...schemas,
     ...coded("invalid-subresource", scales),
@@ -119,7 +125,8 @@ function warningComplaints(warning: string): string[] {
   ];
 }
 
-function checkVersionList(versions: DecodedVersion[], shared: ReadonlySet<Part>): LocatedCause[] {
+function checkVersionList(given: DecodedVersion[] | undefined, shared: ReadonlySet<Part>): LocatedCause[] {
+  const versions = given ?? [];
   const storing = versions.filter((version) => version.storage).map(({ name }) => name);
   const complaints = [
     ...(new Set(versions.map(({ name }) => name)).size < versions.length ? ["must contain unique version names"] : []),
@@ -127,7 +134,7 @@ function checkVersionList(versions: DecodedVersion[], shared: ReadonlySet<Part>)
   ];
   if (complaints.length === 0) return [];
   const withoutShared = Object.fromEntries([...shared].map((part) => [part, undefined]));
-  const shown = dumpVersions(versions.map((version) => ({ ...version, ...withoutShared })));
+  const shown = dumpVersions(given?.map((version) => ({ ...version, ...withoutShared })));
   const stored = Place.at("status.storedVersions", versionsPlace().path);
   // The server records the first storage version alone, and then misses the others.
   const missed = storing.filter((name) => name !== storing[0]).map((name) => `must have the storage version ${name}`);
@@ -139,7 +146,7 @@ function checkVersionList(versions: DecodedVersion[], shared: ReadonlySet<Part>)
   ];
 }
 
-function checkPreserving({ preserveUnknownFields, versions }: DecodedSpec): LocatedCause[] {
+function checkPreserving({ preserveUnknownFields, versions = [] }: DecodedSpec): LocatedCause[] {
   if (!preserveUnknownFields) return [];
   const roots = versions.flatMap((version) => version.schema?.openAPIV3Schema ?? []);
   const hasDefaults = roots.some((root) => someSchema(root, (schema) => schema.default !== undefined));

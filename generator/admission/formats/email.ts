@@ -5,6 +5,7 @@ import { strictAddress } from "./network.ts";
 const SPACE = /[ \t]*/y;
 const WORD = /[\w!#$%&'*+/=?^`{|}~.\x80-\uffff-]+/y;
 const QUOTED = /"(?:[\t !#-[\]-~\x80-\uffff]|\\[\t -~\x80-\uffff])*"/y;
+const COMMENT = /[ \t]*\([^)]*\)/y;
 const DOMAIN_LITERAL = /\[[^\]]*\]/y;
 
 class Reader {
@@ -15,11 +16,15 @@ class Reader {
     this.text = text;
   }
 
+  peek(token: RegExp | string): string | undefined {
+    if (typeof token === "string") return this.text[this.at] === token ? token : undefined;
+    token.lastIndex = this.at;
+    return token.exec(this.text)?.[0];
+  }
+
   take(token: RegExp | string): string | undefined {
-    if (typeof token !== "string") token.lastIndex = this.at;
-    const found = typeof token === "string" ? this.text[this.at] === token && token : token.exec(this.text)?.[0];
-    if (typeof found !== "string") return undefined;
-    this.at += found.length;
+    const found = this.peek(token);
+    this.at += found?.length ?? 0;
     return found;
   }
 
@@ -51,12 +56,32 @@ function bareAddress(reader: Reader): boolean {
   return literal ? strictAddress(literal.slice(1, -1)) !== undefined : dottedAtom(reader);
 }
 
+/** An RFC 2047 word in a character set that Go does not know. */
+function isUndecodable(word: string): boolean {
+  return /^=\?(?!(?:utf-8|iso-8859-1|us-ascii)\?)[^?]+\?[qb]\?[^?]*\?=$/i.test(word);
+}
+
+function phraseWord(reader: Reader): string | undefined {
+  return reader.take(QUOTED) ?? reader.take(WORD);
+}
+
 function mailbox(reader: Reader, mayBeGroup: boolean): boolean {
   reader.take(SPACE);
   const start = reader.at;
-  if (bareAddress(reader)) return true;
+  if (bareAddress(reader)) {
+    // A comment after a bare address is its display name.
+    const comment = reader.peek(COMMENT) ?? "";
+    return !comment.trim().slice(1, -1).split(/[ \t]/).some(isUndecodable);
+  }
   reader.at = start;
-  while (reader.take(QUOTED) ?? reader.take(WORD)) if (!reader.skipComments()) return false;
+  for (let word = phraseWord(reader), isFirst = true; word; word = phraseWord(reader), isFirst = false) {
+    if (isUndecodable(word)) {
+      if (isFirst) return false;
+      reader.take(SPACE);
+      break;
+    }
+    if (!reader.skipComments()) return false;
+  }
   if (mayBeGroup && reader.at > start && reader.take(":")) {
     return mailbox(reader, false) && reader.skipComments() && reader.take(";") !== undefined;
   }

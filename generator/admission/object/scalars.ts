@@ -1,8 +1,9 @@
+import { goFloat } from "../../cel/formats/text.ts";
 import { compileRegex } from "../../cel/regex.ts";
 import { isObject, type Json, jsonEquals } from "../../common/json.ts";
 import { isInt64, isNumber, toInt64 } from "../../schema/numbers.ts";
 import type { Structural } from "../../schema/structural.ts";
-import { formatDouble, showValue } from "../wire/show.ts";
+import { showValue } from "../wire/show.ts";
 
 const INT64_MIN = -(2n ** 63n);
 
@@ -46,7 +47,7 @@ export function boundComplaints(given: number | bigint, node: Structural): strin
   const isInteger = isInt64(given);
   const value = isInteger ? toInt64(given) : Number(given);
   const limit = (bound: number): number | bigint => (isInteger ? truncate(bound) : bound);
-  const show = (bound: number | bigint): string => (isInteger ? String(bound) : formatDouble(Number(bound)));
+  const show = (bound: number | bigint): string => (isInteger ? String(bound) : goFloat(Number(bound)));
   const complaints: string[] = [];
   if (node.multipleOf !== undefined) {
     const factor = limit(node.multipleOf);
@@ -70,7 +71,7 @@ export function boundComplaints(given: number | bigint, node: Structural): strin
 /** The `multipleOf`, as printed, if no number of this kind can meet it: 0.5 is cut to 0 for an integer. */
 export function uselessFactor(given: number | bigint, { multipleOf }: Structural): string | undefined {
   if (multipleOf === undefined) return undefined;
-  if (!isInt64(given)) return multipleOf > 0 ? undefined : formatDouble(multipleOf);
+  if (!isInt64(given)) return multipleOf > 0 ? undefined : goFloat(multipleOf);
   return truncate(multipleOf) > 0n ? undefined : showValue(truncate(multipleOf));
 }
 

@@ -32,14 +32,10 @@ export function goJson(value: Json): string {
   return `{${keys.map((key) => `${goJson(key)}:${goJson(value[key] as Json)}`).join(",")}}`;
 }
 
-export function formatDouble(value: number): string {
-  return goFloat(value, 21);
-}
-
 /** Go's `%v`. */
 export function goPrint(value: Json): string {
   if (value === null) return "<nil>";
-  if (isNumber(value) && !isInt64(value)) return formatDouble(Number(value));
+  if (isNumber(value) && !isInt64(value)) return goFloat(Number(value));
   if (typeof value !== "object") return String(value);
   if (Array.isArray(value)) return `[${value.map(goPrint).join(" ")}]`;
   const keys = Object.keys(value).sort(compareText);

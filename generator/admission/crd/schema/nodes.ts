@@ -2,7 +2,7 @@ import { append, forbidden, internalError, invalid, notSupported } from "../../c
 import type { Place } from "../../place.ts";
 import type { CrdProblem, LocatedCause } from "../../types.ts";
 import type { CostedExpression } from "../cost/estimate.ts";
-import type { DecodedSchema } from "../decoded.ts";
+import { type DecodedSchema, isFilled } from "../decoded.ts";
 import { coded } from "../problem.ts";
 import { checkMergeTypes } from "./list-types.ts";
 import { checkRuleFields, compileRule } from "./rules.ts";
@@ -88,7 +88,7 @@ function checkOwnKeywords(schema: DecodedSchema, place: Place, scope: Scope): Lo
   }
   if (schema.uniqueItems)
     forbid("uniqueItems", "uniqueItems cannot be set to true since the runtime complexity becomes quadratic");
-  if (properties && additionalProperties !== true)
+  if (isFilled(properties) && additionalProperties !== true)
     forbid("additionalProperties", "additionalProperties and properties are mutual exclusive");
   if (schema["x-kubernetes-preserve-unknown-fields"] === false) {
     causes.push(invalid(place.child("x-kubernetes-preserve-unknown-fields"), false, "must be true or undefined"));

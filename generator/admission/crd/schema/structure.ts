@@ -15,6 +15,8 @@ const EMBEDDED = "x-kubernetes-embedded-resource";
 const PRESERVE = "x-kubernetes-preserve-unknown-fields";
 const INT_OR_STRING = "x-kubernetes-int-or-string";
 
+const DROPPED_WHEN_EMPTY = /^(?:enum|items|allOf|anyOf|oneOf|patternProperties|dependencies|definitions|\$ref)$/;
+
 const WHERE_A_TYPE_IS_NEEDED = {
   root: "at the root",
   item: "for specified array items",
@@ -61,7 +63,7 @@ function checkNode(schema: DecodedSchema, place: Place, level: keyof typeof WHER
   for (const child of subschemas(schema)) {
     if (!isCombinator(child))
       checkNode(child.schema, placeOf(child, place), child.keyword === "items" ? "item" : "field", walk);
-    else if (!spellsIntOrString(schema, child)) {
+    else if (!spellsIntOrString(schema, child, walk.minor)) {
       checkBranch(child.schema, placeOf(child, place), walk, child.keyword === "allOf" && child.key === 0);
     }
   }
@@ -72,7 +74,7 @@ function checkEmbedded(schema: DecodedSchema, place: Place, causes: LocatedCause
   if (schema.additionalProperties !== undefined) {
     causes.push(forbidden(place.child("additionalProperties"), `must not be used if ${EMBEDDED} is set`));
   }
-  if (!schema[PRESERVE] && !schema.properties) {
+  if (!schema[PRESERVE] && !isFilled(schema.properties)) {
     causes.push(required(place.child("properties"), `must not be empty if ${EMBEDDED} is true without ${PRESERVE}`));
   }
 }
@@ -112,17 +114,22 @@ function checkPattern({ pattern }: DecodedSchema, place: Place, causes: LocatedC
 function saysOnly(schema: DecodedSchema, keywords: readonly string[]): boolean {
   return Object.entries(schema).every(([keyword, value]) => {
     if (keywords.includes(keyword) || keyword === "example" || keyword === "externalDocs") return true;
-    return Array.isArray(value) && value.length === 0 && /^(?:enum|items|allOf|anyOf|oneOf)$/.test(keyword);
+    return !isFilled(value) && DROPPED_WHEN_EMPTY.test(keyword);
   });
 }
 
+/** From 1.31 the structural check overlooks `additionalProperties: false` in a branch, though objects are held to it. */
+function isIgnoredFalse(branch: DecodedSchema, minor: number): boolean {
+  return branch.additionalProperties === false && minor > 30;
+}
+
 /** `anyOf: [{type: integer}, {type: string}]`, on a node or in its first `allOf`, is the one place for a nested type. */
-function spellsIntOrString({ anyOf = [] }: DecodedSchema, { keyword }: Subschema): boolean {
+function spellsIntOrString({ anyOf = [] }: DecodedSchema, { keyword }: Subschema, minor: number): boolean {
   if (keyword !== "anyOf") return false;
   return (
     anyOf.map(({ type }) => type).join() === "integer,string" &&
     anyOf.length === 2 &&
-    anyOf.every((one) => saysOnly(one, ["type"]))
+    anyOf.every((one) => saysOnly(one, isIgnoredFalse(one, minor) ? ["type", "additionalProperties"] : ["type"]))
   );
 }
 
@@ -132,7 +139,7 @@ function checkBranch(schema: DecodedSchema, place: Place, walk: Walk, maySpellIn
   for (const [absence, keywords] of Object.entries(STRUCTURE_ONLY)) {
     for (const keyword of keywords) {
       const value = schema[keyword];
-      if (keyword === "additionalProperties" && value === false && minor > 30) continue;
+      if (keyword === "additionalProperties" && isIgnoredFalse(schema, minor)) continue;
       if (absence === "undefined" ? value !== undefined : isFilled(value)) {
         causes.push(forbidden(place.child(keyword), `must be ${absence} to be structural`));
       }
@@ -142,7 +149,8 @@ function checkBranch(schema: DecodedSchema, place: Place, walk: Walk, maySpellIn
     causes.push(forbidden(place.child("properties").entry("metadata"), "must not be specified in a nested context"));
   }
   for (const child of subschemas(schema)) {
-    if (child.keyword === "additionalProperties" || (maySpellIntOrString && spellsIntOrString(schema, child))) continue;
+    if (child.keyword === "additionalProperties" || (maySpellIntOrString && spellsIntOrString(schema, child, minor)))
+      continue;
     checkBranch(child.schema, placeOf(child, place), walk, false);
   }
 }

@@ -24,8 +24,11 @@ const PRESERVE = "x-kubernetes-preserve-unknown-fields";
 /** The JSON Schema keywords that Kubernetes refuses by name. */
 export function checkForeignKeywords(schema: DecodedSchema, place: Place, causes: LocatedCause[]): void {
   for (const keyword of FOREIGN) {
-    if (schema[keyword] !== undefined && keyword !== "$schema")
-      causes.push(forbidden(place.child(keyword), `${keyword} is not supported`));
+    const isSet =
+      keyword === "patternProperties" || keyword === "definitions"
+        ? isFilled(schema[keyword])
+        : schema[keyword] !== undefined;
+    if (isSet && keyword !== "$schema") causes.push(forbidden(place.child(keyword), `${keyword} is not supported`));
   }
 }
 
