@@ -1,4 +1,4 @@
-export { createValidator } from "./admission/index.ts";
+export { checkCrd, createValidator } from "./admission/index.ts";
 export type { Cause, ValidateOptions, Validator, Verdict } from "./admission/types.ts";
 export { type Defined, define, type Inherited, type Input } from "./runtime/define.ts";
 export type { Checked, Each } from "./runtime/labels.ts";
