@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=schemas/crdsmith.schema.json
 kubernetes: "1.30"
 crds: crds
+fixtures: test/fixtures
 output:
   crds: out/crds
   helm: out/helm

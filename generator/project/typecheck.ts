@@ -1,5 +1,6 @@
-import { createRequire } from "node:module";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import type * as Morph from "ts-morph";
 import type { Judge } from "../admission/types.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
@@ -25,14 +26,20 @@ interface Compiler {
   root: string;
 }
 
-/** The single-file build has neither. */
+/** The types of `crdsmith/runtime`, in a checkout and in the installed package. */
+const RUNTIME_TYPES = ["generator/runtime.ts", "dist/lib/runtime.d.ts"];
+
+function packageRoot(folder: string): string | undefined {
+  const manifest = join(folder, "package.json");
+  if (existsSync(manifest)) return /"name":\s*"crdsmith"/.test(readFileSync(manifest, "utf8")) ? folder : undefined;
+  return dirname(folder) === folder ? undefined : packageRoot(dirname(folder));
+}
+
+/** The single file, copied out of the package, has neither part. */
 async function loadCompiler(): Promise<Compiler | undefined> {
-  try {
-    const template = createRequire(import.meta.url).resolve("#templates/models/model.ts.hbs");
-    return { morph: await import("ts-morph"), root: join(dirname(template), "..", "..") };
-  } catch {
-    return undefined;
-  }
+  const root = packageRoot(dirname(fileURLToPath(import.meta.url)));
+  const morph = root && (await import("ts-morph").catch(() => undefined));
+  return root && morph ? { morph, root } : undefined;
 }
 
 /** The project reads the disk for the runtime's types, and is never saved. */
@@ -48,24 +55,28 @@ function createProject({ morph: { Project, ts }, root }: Compiler): Morph.Projec
       types: [],
       module: ts.ModuleKind.ESNext,
       moduleResolution: ts.ModuleResolutionKind.Bundler,
-      paths: { "crdsmith/runtime": [join(root, "generator/runtime.ts"), join(root, "dist/lib/runtime.d.ts")] },
+      paths: { "crdsmith/runtime": RUNTIME_TYPES.map((path) => join(root, path)) },
     },
   });
 }
 
-/** Leaves out the nulls that the server drops or replaces by a default, which a type need not allow. */
-function withoutDroppedNulls(written: Json, stored: Json | undefined): Json {
-  if (Array.isArray(written)) return written.map((item, index) => withoutDroppedNulls(item, valueAt(stored, [index])));
+/**
+ * A value as it would be written in TypeScript: without the nulls that the server drops or replaces by a default, and
+ * with every integer as a `number`.
+ */
+function asTyped(written: Json, stored: Json | undefined): Json {
+  if (Array.isArray(written)) return written.map((item, index) => asTyped(item, valueAt(stored, [index])));
+  if (typeof written === "bigint") return Number(written);
   if (!isObject(written)) return written ?? stored ?? null;
   const kept = Object.entries(written).filter(([key, field]) => field !== null || valueAt(stored, [key]) === null);
-  return Object.fromEntries(kept.map(([key, field]) => [key, withoutDroppedNulls(field, valueAt(stored, [key]))]));
+  return Object.fromEntries(kept.map(([key, field]) => [key, asTyped(field, valueAt(stored, [key]))]));
 }
 
 /** What the server judged of an object: it ignores the status of a new object, where that is a subresource. */
 function judgedPart({ crd, version, manifest }: Create, stored: JsonObject): Json {
   const hasStatus = crd.spec.versions.find(({ name }) => name === version)?.subresources?.status;
   const { status: _status, ...rest } = manifest.value;
-  return withoutDroppedNulls(hasStatus ? rest : manifest.value, stored);
+  return asTyped(hasStatus ? rest : manifest.value, stored);
 }
 
 function fixtureModule({ crd, version }: Create, value: Json): string {
