@@ -8,6 +8,9 @@ import type { Condition, PolicyPlan } from "./policy.ts";
 /** The first version in which MutatingAdmissionPolicy is beta. */
 export const NATIVE_MINOR = 34;
 const API_VERSION = "admissionregistration.k8s.io/v1beta1";
+// Unlike the other lists, nodeSelectorTerms reaches a policy as null where it is left out.
+const TERMS = `object.spec.?affinity.?nodeAffinity.?${REQUIRED}.?nodeSelectorTerms
+  .optMap(terms, terms == null ? [] : terms).orValue([])`;
 
 function list(values: readonly string[] = []): string {
   return `[${values.map(quoteString).join(", ")}]`;
@@ -49,13 +52,12 @@ function mutation(policy: PolicyPlan, guard: string): JsonObject {
 export function nativePolicy(policy: PolicyPlan, earlier: readonly PolicyPlan[]): JsonObject[] {
   const metadata = { name: policy.name };
   const pods = { apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["pods"] };
-  const terms = `object.spec.?affinity.?nodeAffinity.?${REQUIRED}.?nodeSelectorTerms.orValue([])`;
   const spec = {
     matchConstraints: { resourceRules: [pods] },
     ...(policy.conditions.length > 0 && { matchConditions: [{ name: "selected", expression: selection(policy) }] }),
     failurePolicy: "Fail",
     reinvocationPolicy: "IfNeeded",
-    variables: [{ name: "terms", expression: terms }],
+    variables: [{ name: "terms", expression: TERMS }],
     mutations: [...earlier.map((other) => mutation(other, selection(other))), mutation(policy, "")],
   };
   return [
