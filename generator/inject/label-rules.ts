@@ -9,9 +9,19 @@ export interface WantedRule {
   origin: RuleOrigin;
 }
 
-function render(origin: RuleOrigin & { shape: TargetShape }, values: object): WantedRule {
-  const message = renderTemplate(`messages/${origin.kind}.hbs`, values).trim();
-  return { rule: { message, rule: renderTemplate(`rules/${origin.kind}-${origin.shape}.hbs`, values).trim() }, origin };
+export function renderLabelRule(
+  kind: "domain" | "denied",
+  shape: TargetShape,
+  values: object,
+): { message: string; rule: string } {
+  return {
+    message: renderTemplate(`messages/${kind}.hbs`, values).trim(),
+    rule: renderTemplate(`rules/${kind}-${shape}.hbs`, values).trim(),
+  };
+}
+
+function render(origin: Exclude<RuleOrigin, { kind: "custom" }>, values: object): WantedRule {
+  return { rule: renderLabelRule(origin.kind, origin.shape, values), origin };
 }
 
 /** The rules for one target of a kind: the domains in order, then the denied labels. */

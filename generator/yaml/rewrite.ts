@@ -22,8 +22,10 @@ export function rewriteDocument(document: SourceDocument, value: Json): string {
   if (jsonEquals(document.value, value)) return document.text;
   const text = new EditedText(document.text, lineBreakOf(document.text));
   new Splicer(text, document.tree).update(document.tree.contents, document.value, value);
-  const result = text.result();
-  if (readsAs(result, value)) return result;
+  const edited = text.result();
+  // A `|+` text that has become the last value needs the final line break that the file lacked.
+  const result = [edited, edited + text.lineBreak].find((candidate) => readsAs(candidate, value));
+  if (result !== undefined) return result;
   const [fault] = document.tree.errors;
   throw new InputError(
     error("cannot-edit", `cannot edit this document in place${fault ? `: ${fault.message}` : ""}`, {

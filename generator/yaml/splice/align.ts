@@ -24,8 +24,7 @@ function matchAlike(shorter: readonly Json[], longer: readonly Json[]): number[]
   });
 }
 
-/** For each old item, the index of the new item that it is or turns into; undefined where it is removed. */
-export function alignItems(before: readonly Json[], after: readonly Json[]): (number | undefined)[] {
+function alignByDiff(before: readonly Json[], after: readonly Json[]): (number | undefined)[] {
   const successors: (number | undefined)[] = before.map(() => undefined);
   let [oldAt, newAt, removed, added] = [0, 0, 0, 0];
   const closeHunk = (): void => {
@@ -44,4 +43,20 @@ export function alignItems(before: readonly Json[], after: readonly Json[]): (nu
   }
   closeHunk();
   return successors;
+}
+
+/** For each old item, the index of the new item that it is or turns into; undefined where it is removed. */
+export function alignItems(before: readonly Json[], after: readonly Json[]): (number | undefined)[] {
+  // Equal ends are set aside first: among repeated items, a diff may pair the wrong ones.
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && jsonEquals(before[head], after[head])) head++;
+  while (head + tail < shorter && jsonEquals(before.at(-1 - tail), after.at(-1 - tail))) tail++;
+  const middle = alignByDiff(before.slice(head, before.length - tail), after.slice(head, after.length - tail));
+  return before.map((_, index) => {
+    if (index < head) return index;
+    if (index >= before.length - tail) return index + after.length - before.length;
+    const successor = middle[index - head];
+    return successor === undefined ? undefined : successor + head;
+  });
 }

@@ -69,7 +69,9 @@ export function flowEditor(
           else removeGap((entries[index - 1] as Entry).end, entry.start);
         }
         const following = index >= leading && additions[index + 1];
-        if (following) text.replace(entry.end, entry.end, separator + print(following));
+        // kubectl would read `a:,` as a key that ends in a colon.
+        const space = kept[index] && entry.end === entry.afterIndicator ? " " : "";
+        if (following) text.replace(entry.end, entry.end, space + separator + print(following));
       }
     },
   };

@@ -64,7 +64,7 @@ export class EditedText {
     let end = node.range[1];
     if (isScalar(node) && node.type?.startsWith("BLOCK"))
       return this.text[end - 1] === "\n" ? this.lineEnd(end - 1) : end;
-    while (/\s/.test(this.text[end - 1] ?? "")) end--;
+    while (/[ \t\r\n]/.test(this.text[end - 1] ?? "")) end--;
     return end;
   }
 }

@@ -1,0 +1,28 @@
+import type { Command } from "commander";
+import { counted } from "../common/wording.ts";
+import type { InitOptions } from "../project/init.ts";
+import { collect, newCommand, type Present } from "./command.ts";
+
+export function initCommand(present: Present): Command {
+  return newCommand("init", "write the config that reproduces CRDs which scripts have patched", [
+    "crdsmith init pkg/apis/crds",
+    "crdsmith init --base upstream/crds pkg/apis/crds",
+  ])
+    .argument("<path...>", "files, folders or globs of the patched CRDs")
+    .option("--base <path>", "the same CRDs before patching, whose own rules are left out; may be repeated", collect)
+    .option("--config <file>", "the config to write (default: crdsmith.yaml)")
+    .action((patterns: string[], options: InitOptions, command: Command) =>
+      present(command, async () => {
+        const { init } = await import("../project/init.ts");
+        const { file, written, diagnostics } = await init(patterns, options);
+        const { domains = [], deniedLabels = [], rules = [], patches = [] } = written;
+        const contents = [
+          counted(domains.length, "domain"),
+          counted(deniedLabels.length, "denied label"),
+          counted(rules.length, "rule"),
+          counted(patches.length, "patch", "patches"),
+        ];
+        return { diagnostics, summary: `Wrote ${file}: ${contents.join(", ")}. Next, run \`crdsmith generate\`.` };
+      }),
+    );
+}

@@ -1,0 +1,90 @@
+import { type Diagnostic, hasErrors, warning } from "../../common/diagnostic.ts";
+import { isObject, type Json, stringifyJson } from "../../common/json.ts";
+import { formatJsonPath } from "../../config/check-shape.ts";
+import { parseConfig } from "../../config/parse.ts";
+import type { ConfigFile } from "../../config/shape.ts";
+import { formatPath } from "../../schema/path.ts";
+import { printYaml } from "../../yaml/print.ts";
+import { type Injection, inject } from "../index.ts";
+import { adoptLabels } from "./labels.ts";
+import { patchesBetween, ruleRemoval } from "./patches.ts";
+import { type Adoptee, type FoundRule, kindOf, rulesBeyond } from "./survey.ts";
+
+export type { Adoptee };
+
+type WrittenRule = NonNullable<ConfigFile["rules"]>[number];
+
+/** Scripts write their label rules with a message of this kind, or around this call. */
+const LOOKS_LIKE_LABEL_RULE = /is restricted|\.find\(.\^\(\[\^\/\]\+\)/;
+
+function asCustomRule(found: FoundRule): WrittenRule {
+  const versions = found.crd.spec.versions.length > 1 ? { versions: [found.version] } : {};
+  return { kinds: [kindOf(found)], ...versions, path: formatPath(found.path), ...found.rule } as WrittenRule;
+}
+
+/** Joins the entries that differ in their kind alone. */
+function joinKinds<T extends { kinds: string[] }>(entries: readonly T[]): T[] {
+  const joined = new Map<string, T>();
+  for (const entry of entries) {
+    const key = stringifyJson({ ...entry, kinds: undefined });
+    joined.set(key, { ...entry, kinds: [...new Set([...(joined.get(key)?.kinds ?? []), ...entry.kinds])] });
+  }
+  return [...joined.values()];
+}
+
+function tryConfig(written: ConfigFile, adoptees: readonly Adoptee[]): Injection {
+  const inputs = adoptees.map(({ base, patched }) => ({ crd: base ?? patched, inPlace: !base }));
+  return inject(parseConfig("the new config", printYaml(written as Json)).config, inputs, []);
+}
+
+/** Marks the entries whose rule is in the input in another form, such as with a key twice. */
+function allowReplacing(written: ConfigFile, conflicts: readonly Diagnostic[]): void {
+  const fields = new Set(conflicts.map(({ field }) => field));
+  for (const section of ["domains", "deniedLabels", "rules"] as const) {
+    const entries: unknown[] = written[section] ?? [];
+    for (const [index, entry] of entries.entries()) {
+      if (!fields.has(formatJsonPath([section, index]))) continue;
+      const { name, ...rest } = isObject(entry) ? entry : { name: entry };
+      entries[index] = name === undefined ? { ...rest, replace: true } : { name, replace: true, ...rest };
+    }
+  }
+}
+
+function withoutEmptySections(written: ConfigFile): ConfigFile {
+  return Object.fromEntries(
+    Object.entries(written).filter(([, section]) => !Array.isArray(section) || section.length > 0),
+  );
+}
+
+/**
+ * The config that makes the patched CRDs from their bases, or keeps their label rules in place where there is none.
+ * `files` is its `crds` and `output`. Whatever it cannot say is a warning.
+ */
+export function adopt(
+  adoptees: readonly Adoptee[],
+  files: ConfigFile,
+): { written: ConfigFile; diagnostics: Diagnostic[] } {
+  const added = adoptees.map(({ patched, base }) => rulesBeyond(patched, base));
+  const crds = adoptees.map(({ patched }) => patched.value);
+  const { sections, covered, diagnostics } = adoptLabels(added.flat(), crds);
+  const isLeft = (found: FoundRule): boolean => !covered.has(found.rule);
+  const carried = added.flatMap((rules, index) => (adoptees[index]?.base ? rules.filter(isLeft) : []));
+  for (const found of added.flat().filter(isLeft)) {
+    if (!LOOKS_LIKE_LABEL_RULE.test(`${found.rule.message} ${found.rule.rule}`)) continue;
+    const fate = carried.includes(found) ? 'so it is under "rules" as it stands' : "so it stays in the CRD as it is";
+    const message = `domains and deniedLabels cannot express ${JSON.stringify(found.rule.message ?? found.rule.rule)}, ${fate}`;
+    diagnostics.push(warning("not-expressed", message, found.locate()));
+  }
+  const patches = adoptees.flatMap(({ patched, base }) =>
+    base ? [...rulesBeyond(base, patched).map(ruleRemoval), ...patchesBetween(base.value, patched.value)] : [],
+  );
+  const rules = joinKinds([...sections.rules, ...carried.map(asCustomRule)]);
+  const written = withoutEmptySections({ ...files, ...sections, rules, patches: joinKinds(patches) });
+
+  const trial = tryConfig(written, adoptees);
+  if (hasErrors(trial.diagnostics)) allowReplacing(written, trial.diagnostics);
+  for (const { message } of tryConfig(written, adoptees).diagnostics) {
+    diagnostics.push(warning("not-expressed", `\`generate\` will object: ${message}`));
+  }
+  return { written, diagnostics };
+}

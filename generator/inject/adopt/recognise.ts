@@ -1,0 +1,62 @@
+import type { Expr } from "../../cel/ast.ts";
+import { parse } from "../../cel/parse.ts";
+import { printExpression } from "../../cel/print.ts";
+import { canonicalCel } from "../../config/rule-identity.ts";
+import type { TargetShape } from "../../config/targets.ts";
+import type { Domain } from "../../config/types.ts";
+
+/** What a label rule says, in the config's terms. */
+export type LabelMeaning =
+  { kind: "domain"; name: string; match: Domain["match"]; keys: string[] } | { kind: "denied"; name: string };
+
+function textOf(expr: Expr | undefined): string | undefined {
+  return expr?.kind === "literal" && expr.type === "string" ? expr.value : undefined;
+}
+
+function isName(expr: Expr, name: string): boolean {
+  return expr.kind === "ident" && expr.name === name;
+}
+
+/** The text in `key == "text"`, whichever side it is on. */
+function comparedText(expr: Expr, operator: "==" | "!=", key: string): string | undefined {
+  if (expr.kind !== "binary" || expr.operator !== operator) return undefined;
+  if (isName(expr.left, key)) return textOf(expr.right);
+  return isName(expr.right, key) ? textOf(expr.left) : undefined;
+}
+
+/** The keys that a term lets through; undefined among them if it is no list of keys. */
+function allowedBy(term: Expr, key: string): (string | undefined)[] {
+  const isList = term.kind === "binary" && term.operator === "in" && isName(term.left, key);
+  if (isList && term.right.kind === "list") return term.right.items.map(({ value }) => textOf(value));
+  return [comparedText(term, "==", key)];
+}
+
+function restrictedBy(term: Expr, key: string): Pick<Domain, "name" | "match"> | undefined {
+  const call = term.kind === "unary" && term.operator === "!" ? term.operand : undefined;
+  if (call?.kind !== "call" || call.name !== "endsWith" || !call.target) return undefined;
+  const [suffix, subject] = [textOf(call.args[0]), printExpression(call.target)];
+  const prefix = `${key}.find("^([^/]+)")`;
+  if (suffix !== undefined && subject === canonicalCel(prefix)) return { name: suffix, match: "suffix" };
+  const isDotted = suffix?.startsWith(".") && subject === canonicalCel(`"." + ${prefix}`);
+  return suffix && isDotted ? { name: suffix.slice(1), match: "subdomain" } : undefined;
+}
+
+function meaningOf(predicate: Expr, key: string): LabelMeaning | undefined {
+  const denied = comparedText(predicate, "!=", key);
+  if (denied !== undefined) return { kind: "denied", name: denied };
+  const terms = predicate.kind === "logic" && predicate.operator === "||" ? predicate.terms : [predicate];
+  const [domain, second] = terms.flatMap((term) => restrictedBy(term, key) ?? []);
+  const keys = terms.filter((term) => !restrictedBy(term, key)).flatMap((term) => allowedBy(term, key));
+  if (!domain || second || !keys.every((allowed) => allowed !== undefined)) return undefined;
+  return { kind: "domain", ...domain, keys };
+}
+
+/** Reads a rule as one of the label rules that crdsmith writes, whatever its spacing, quotes and order. */
+export function recogniseLabelRule(text: string, shape: TargetShape): LabelMeaning | undefined {
+  const parsed = parse(text);
+  if (!parsed.ok) return undefined;
+  const { expr } = parsed;
+  if (shape === "string") return meaningOf(expr, "self");
+  const isAll = expr.kind === "macro" && expr.name === "all" && isName(expr.target, "self");
+  return isAll && expr.args[0] && expr.variables[0] ? meaningOf(expr.args[0], expr.variables[0]) : undefined;
+}
