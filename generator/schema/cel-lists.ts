@@ -1,5 +1,16 @@
-import { CelError, CelList, CelMap, noSuchOverload, typeNameOf, Uint, type Value, valueEquals } from "../cel/values.ts";
+import {
+  ArrayList,
+  CelError,
+  CelList,
+  CelMap,
+  noSuchOverload,
+  typeNameOf,
+  Uint,
+  type Value,
+  valueEquals,
+} from "../cel/values.ts";
 import { getOwn, isObject, type Json } from "../common/json.ts";
+import { BareList, BareMap, bareValue } from "./cel-bare.ts";
 import { escapeProperty } from "./cel-names.ts";
 import { SchemaMap, toCelValue, Untyped, unexpectedType } from "./cel-values.ts";
 import { goTypeOf, isNumber } from "./numbers.ts";
@@ -35,7 +46,8 @@ const GO_TYPES: Readonly<Record<string, string>> = {
 
 function toItem(value: Value): Item {
   if (typeof value === "string" || typeof value === "boolean" || typeof value === "bigint") return value;
-  if (value instanceof SchemaMap || value instanceof Untyped) return value.json;
+  if (value instanceof SchemaMap || value instanceof Untyped || value instanceof BareMap || value instanceof BareList)
+    return value.json;
   if (value instanceof SchemaList) return value.items as Json[];
   const name = typeNameOf(value);
   return new Native(getOwn(GO_TYPES, name) ?? name, value);
@@ -106,6 +118,11 @@ class SchemaList extends CelList {
       if (result !== false) failure ??= result;
     }
     return failure ?? false;
+  }
+
+  override bare(): Value {
+    if (!this.items.some((item) => item instanceof Native)) return new BareList(this.items as Json[]);
+    return new ArrayList(this.items.map((item) => (item instanceof Native ? item.value : bareValue(item))));
   }
 
   /** For a list of the same size. */

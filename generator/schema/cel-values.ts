@@ -1,5 +1,6 @@
 import { CelError, CelMap, CelObject, noSuchOverload, type Value, valueEquals } from "../cel/values.ts";
 import { getOwn, isObject, type Json, type JsonObject, jsonEquals } from "../common/json.ts";
+import { bareValue } from "./cel-bare.ts";
 import { listToCel } from "./cel-lists.ts";
 import { escapeProperty, unescapeProperty } from "./cel-names.ts";
 import { stringToCel } from "./cel-strings.ts";
@@ -66,7 +67,11 @@ export class Untyped extends CelObject {
   }
 
   equals(other: Value): boolean {
-    return other instanceof Untyped && jsonEquals(this.json, other.json);
+    return other instanceof Untyped ? jsonEquals(this.json, other.json) : valueEquals(this.bare(), other) === true;
+  }
+
+  override bare(): Value {
+    return bareValue(this.json);
   }
 }
 
@@ -114,6 +119,10 @@ export class SchemaMap extends CelMap {
       if (result !== true) failure ??= result;
     }
     return failure ?? true;
+  }
+
+  override bare(): Value {
+    return bareValue(this.json);
   }
 
   private schemaOf(name: string): Structural | undefined {

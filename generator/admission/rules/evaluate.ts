@@ -1,7 +1,8 @@
 import { byteLength } from "../../cel/formats/text.ts";
 import type { Program } from "../../cel/plan.ts";
-import { CelError, Optional, type Value } from "../../cel/values.ts";
+import { CelError, type Value } from "../../cel/values.ts";
 import type { Json } from "../../common/json.ts";
+import { optionalOldSelf } from "../../schema/cel-bare.ts";
 import { toCelValue } from "../../schema/cel-values.ts";
 import type { ValidationRule } from "../../schema/types.ts";
 import { duplicate, forbidden, invalid, required } from "../causes.ts";
@@ -86,7 +87,7 @@ function evaluateRule(
 ): RuleOutcome["result"] {
   const isOldOptional = rule.optionalOldSelf === true;
   const { value, cost } = program.evaluate(
-    isOldOptional ? { ...variables, oldSelf: new Optional(variables.oldSelf) } : variables,
+    isOldOptional ? { ...variables, oldSelf: optionalOldSelf(variables.oldSelf) } : variables,
   );
   if (!spend(run, cost)) return errored(rule, `validation ${OUT_OF_BUDGET}`, subject, run);
   if (!(value instanceof CelError)) return value === true ? "passed" : "failed";
