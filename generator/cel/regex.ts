@@ -47,8 +47,8 @@ function compileRe2(pattern: string): Regex | string {
   try {
     compiled = RE2JS.compile(pattern);
   } catch (error) {
-    if (error instanceof RE2JSSyntaxException) return error.message;
-    throw error;
+    if (!(error instanceof RE2JSSyntaxException)) throw error;
+    return error.message.includes("regexp: duplicate capture") ? compileUnnamed(pattern) : goWording(error.message);
   }
   const findAll = (text: string, limit: number): string[] => {
     const matcher = compiled.matcher(text);
@@ -60,4 +60,16 @@ function compileRe2(pattern: string): Regex | string {
     return matches;
   };
   return { test: (text) => compiled.test(text), find: (text) => findAll(text, 1)[0] ?? "", findAll };
+}
+
+/** Go lets two groups have one name, and re2js does not. No rule can read a group, so the names can go. */
+function compileUnnamed(pattern: string): Regex | string {
+  const unnamed = pattern.replace(/\\.|\(\?P?<\w+>/gs, (piece) => (piece[0] === "(" ? "(" : piece));
+  const regex = compileRe2(unnamed);
+  return typeof regex === "string" ? regex.replace(`\`${unnamed}\``, () => `\`${pattern}\``) : regex;
+}
+
+/** Go quotes the faulty part even when it is empty. */
+function goWording(message: string): string {
+  return message.endsWith("`") ? message : `${message}: \`\``;
 }

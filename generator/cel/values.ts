@@ -111,6 +111,9 @@ export class TypeValue extends CelObject {
   equals(other: Value): boolean {
     return other instanceof TypeValue && other.name === this.name;
   }
+  override bare(): Value {
+    return this.name;
+  }
 }
 
 /**
@@ -178,6 +181,17 @@ class JoinedList extends CelList {
   get(index: number): Value {
     const split = this.#left.size;
     return index < split ? this.#left.get(index) : this.#right.get(index - split);
+  }
+  /** Unlike a literal, it passes on an error from comparing two items. */
+  override equals(other: Value): boolean | CelError {
+    if (!(other instanceof CelList) || other.size !== this.size) return false;
+    let result: true | CelError = true;
+    for (let index = 0; index < this.size; index++) {
+      const same = equal(this.get(index), other.get(index));
+      if (same === false) return false;
+      if (result === true) result = same;
+    }
+    return result;
   }
 }
 

@@ -22,6 +22,9 @@ export function checkLiterals(node: Node, issues: Issue[], inFormat = false): vo
 }
 
 function mixedTypes(items: Item[]): Issue[] {
+  const untyped = items.find(({ value, optional }) => optional && value.type.kind !== "optional");
+  if (untyped)
+    return [{ offset: untyped.value.offset, message: "the API server cannot compile '?' before a dyn value" }];
   const types = items.map(({ value: { type }, optional }) =>
     optional && type.kind === "optional" ? type.value : type,
   );

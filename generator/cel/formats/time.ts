@@ -96,7 +96,9 @@ export function parseDuration(text: string): bigint | undefined {
   for (const [term, whole = "", fraction = "", name = ""] of body.matchAll(/(?=\.?\d)(\d*)(?:\.(\d*))?([^\d.]+)/gy)) {
     const unit = Object.hasOwn(UNITS, name) ? UNITS[name] : undefined;
     if (unit === undefined || whole.replace(/^0+/, "").length > 19) return undefined;
-    const kept = fraction.slice(0, 18);
+    // Go reads the digits of the fraction for as long as they fit in 63 bits.
+    const longest = /^0{0,300}\d{0,19}/.exec(fraction)?.[0] ?? "";
+    const kept = BigInt(longest) > 2n ** 63n ? longest.slice(0, -1) : longest;
     total += BigInt(whole) * unit + BigInt(Math.trunc(Number(kept) * (Number(unit) / 10 ** kept.length)));
     read += term.length;
   }

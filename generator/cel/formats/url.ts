@@ -1,5 +1,5 @@
 import { parseAddress } from "./ip.ts";
-import { fromUtf8, goQuote, hex, utf8 } from "./text.ts";
+import { byteLength, fromUtf8, goQuote, hex, utf8 } from "./text.ts";
 
 // Go's net/url, which differs from the WHATWG URL in what it takes and in how it reads it.
 
@@ -93,7 +93,7 @@ function readHost(host: string): string {
 const HOST_CHAR = /[\w.~!$&'()*+,;=:[\]<>"-]/;
 
 function unescapeHost(text: string, inZone: boolean): string {
-  for (const [piece] of text.matchAll(/%.{0,2}|[ -~]/g)) {
+  for (const [piece] of text.matchAll(/%.{0,2}|[ -~]/gu)) {
     if (piece[0] !== "%") {
       if (!HOST_CHAR.test(piece)) throw new Malformed(`invalid character ${goQuote(piece)} in host name`);
       continue;
@@ -105,12 +105,16 @@ function unescapeHost(text: string, inZone: boolean): string {
   return percentDecode(text);
 }
 
-export const BAD_ESCAPE = /%(?![\da-f]{2}).{0,2}/i;
+export const BAD_ESCAPE = /%(?![\da-f]{2}).{0,2}/iu;
 
 function checkEscapes(text: string): string {
   const bad = BAD_ESCAPE.exec(text);
-  if (bad) throw new Malformed(`invalid URL escape ${goQuote(bad[0])}`);
-  return text;
+  if (!bad) return text;
+  // Go shows three bytes, even if that cuts a character short.
+  const bytes = utf8(bad[0]).slice(0, 3);
+  const whole = fromUtf8(bytes).replace(/\ufffd+$/, "");
+  const cutShort = Array.from(bytes.slice(byteLength(whole)), (byte) => `\\x${hex(byte, 2)}`).join("");
+  throw new Malformed(`invalid URL escape ${goQuote(whole).slice(0, -1)}${cutShort}"`);
 }
 
 export function percentDecode(text: string): string {

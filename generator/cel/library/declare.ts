@@ -2,7 +2,7 @@ import { argumentsOf } from "../checker/unify.ts";
 import type { Node } from "../core.ts";
 import type { Size } from "../cost/size.ts";
 import type { CelType } from "../types.ts";
-import { CelError, CelObject, noSuchOverload, type Value } from "../values.ts";
+import { CelError, CelObject, NO_SUCH_OVERLOAD, noSuchOverload, type Value } from "../values.ts";
 
 export type Run = (...args: Value[]) => Value;
 
@@ -77,7 +77,12 @@ export function since(minor: number, overloads: Overload[]): Overload[] {
 
 /** For a signature that the planner carries out itself, or that no value can reach. */
 export function unreachable(): CelError {
-  return new CelError("no such overload");
+  return NO_SUCH_OVERLOAD;
+}
+
+/** What `bare` gives for a value that the server cannot rebuild. */
+export function notConverted(goType: string, text: string): CelError {
+  return new CelError(`unsupported conversion to ref.Val: (${goType})${text}`);
 }
 
 /** A value of one of Kubernetes' libraries. Comparing it with a value of another type is an error. */

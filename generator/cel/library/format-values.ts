@@ -130,6 +130,6 @@ function localScientific(value: number, width: number): string {
   const raised = String(Math.abs(exponent))
     .padStart(2, "0")
     .replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹".charAt(Number(digit)));
-  const text = `${value < 0 ? "-" : ""}${digits[0]}.${digits.slice(1)}\u202f×\u202f10${exponent < 0 ? "⁻" : ""}${raised}`;
+  const text = `${value < 0 ? "-" : ""}${digits[0]}.${digits.slice(1)}×10${exponent < 0 ? "⁻" : ""}${raised}`;
   return text.padStart(width % 65_536);
 }

@@ -3,7 +3,7 @@ import { type Address, formatAddress, isV4Mapped, parseAddress, parsePrefix } fr
 import { goQuote } from "../formats/text.ts";
 import { BOOL, type CelType, INT, STRING } from "../types.ts";
 import { CelError, NO_SUCH_OVERLOAD, type Value } from "../values.ts";
-import { func, LibraryValue, method, type Overload, type Price, since } from "./declare.ts";
+import { func, LibraryValue, method, notConverted, type Overload, type Price, since } from "./declare.ts";
 import { PER_CHAR, readCost, reading, sizeOf } from "./prices.ts";
 
 export const IP: CelType = { kind: "opaque", name: "net.IP" };
@@ -28,7 +28,7 @@ class Ip extends LibraryValue {
     return formatAddress(this.address);
   }
   override bare(): Value {
-    return new CelError(`unsupported conversion to ref.Val: (netip.Addr)${this}`);
+    return notConverted("netip.Addr", String(this));
   }
 }
 
@@ -53,7 +53,7 @@ class Cidr extends LibraryValue {
     return `${this.ip}/${this.length}`;
   }
   override bare(): Value {
-    return new CelError(`unsupported conversion to ref.Val: (netip.Prefix)${this}`);
+    return notConverted("netip.Prefix", String(this));
   }
   masked(): Cidr {
     const { address } = this.ip;

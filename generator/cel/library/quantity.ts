@@ -4,13 +4,14 @@ import {
   amountToDouble,
   amountToInteger,
   compareAmounts,
+  formatAmount,
   negateAmount,
   parseQuantity,
 } from "../formats/quantity.ts";
 import { BOOL, type CelType, DOUBLE, INT, STRING } from "../types.ts";
 import { CelError, NO_SUCH_OVERLOAD, type Value } from "../values.ts";
 import { comparisonMethods, sign } from "./comparison.ts";
-import { func, LibraryValue, method, type Overload } from "./declare.ts";
+import { func, LibraryValue, method, notConverted, type Overload } from "./declare.ts";
 import { reading } from "./prices.ts";
 
 const QUANTITY: CelType = { kind: "opaque", name: "kubernetes.Quantity" };
@@ -33,6 +34,9 @@ class Quantity extends LibraryValue {
   override equals(other: Value): boolean | CelError {
     return other instanceof Quantity && other.computed ? NO_SUCH_OVERLOAD : super.equals(other);
   }
+  override bare(): Value {
+    return notConverted("*resource.Quantity", formatAmount(this.amount));
+  }
 }
 
 function toQuantity(text: string): Value {
@@ -41,7 +45,9 @@ function toQuantity(text: string): Value {
 }
 
 function amountOf(operand: Quantity | bigint): Amount {
-  return typeof operand === "bigint" ? { digits: operand, exponent: 0, big: false } : operand.amount;
+  return typeof operand === "bigint"
+    ? { digits: operand, exponent: 0, big: false, notation: "exponent" }
+    : operand.amount;
 }
 
 function add({ amount }: Quantity, operand: Quantity | bigint): Value {

@@ -3,7 +3,7 @@ import { cut } from "../formats/url.ts";
 import { BOOL, type CelType, INT, STRING } from "../types.ts";
 import { CelError, type Value } from "../values.ts";
 import { comparisonMethods, sign } from "./comparison.ts";
-import { func, LibraryValue, method, type Overload, since } from "./declare.ts";
+import { func, LibraryValue, method, notConverted, type Overload, since } from "./declare.ts";
 import { reading } from "./prices.ts";
 
 const SEMVER: CelType = { kind: "opaque", name: "kubernetes.Semver" };
@@ -14,8 +14,10 @@ const IDENTIFIER = /^[A-Za-z\d-]*$/;
 class Semver extends LibraryValue {
   readonly release: string[];
   readonly prerelease: string[];
-  constructor(release: string[], prerelease: string[]) {
+  readonly text: string;
+  constructor(text: string, release: string[], prerelease: string[]) {
     super();
+    this.text = text;
     this.release = release;
     this.prerelease = prerelease;
   }
@@ -24,6 +26,9 @@ class Semver extends LibraryValue {
   }
   sameAs(other: Semver): boolean {
     return order(this, other) === 0;
+  }
+  override bare(): Value {
+    return notConverted("semver.Version", this.text);
   }
 }
 
@@ -85,7 +90,7 @@ function parse(text: string): Semver | CelError {
     ...(build?.split(".") ?? []).map(buildProblem),
   ];
   const problem = problems.find(Boolean);
-  return problem ? new CelError(problem) : new Semver(release, prerelease);
+  return problem ? new CelError(problem) : new Semver(text, release, prerelease);
 }
 
 /** Normalising drops a `v` and leading zeros, and fills in a missing minor or patch number. */

@@ -6,11 +6,13 @@ import { inUnits } from "./conversions.ts";
 import { method, type Overload } from "./declare.ts";
 
 const DAY_MS = 86_400_000;
+/** Intl also knows abbreviations such as PST, which the time zone database does not. */
+const ZONE_NAME = /^(?:[CEMW]ET|[EHM]ST|GMT|PRC|RO[CK]|UCT|(?!...$)[A-Z].*)$/;
 const zones = new Map<string, Intl.DateTimeFormat>();
 
 function findZone(name: string): Intl.DateTimeFormat | undefined {
   let zone = zones.get(name);
-  if (zone || !/^[A-Z]/.test(name)) return zone;
+  if (zone || !ZONE_NAME.test(name)) return zone;
   try {
     zone = new Intl.DateTimeFormat("en-US", { timeZone: name, timeZoneName: "longOffset" });
   } catch {

@@ -12,7 +12,7 @@ import {
 import { BuiltMap, listOf } from "../runtime/collections.ts";
 import { BOOL, type CelType, listType, mapType, STRING } from "../types.ts";
 import { CelError, type Value } from "../values.ts";
-import { func, LibraryValue, method, type Overload, type Price } from "./declare.ts";
+import { func, LibraryValue, method, notConverted, type Overload, type Price } from "./declare.ts";
 import { PER_CHAR, reading } from "./prices.ts";
 
 const URL_TYPE: CelType = { kind: "opaque", name: "kubernetes.URL" };
@@ -30,7 +30,7 @@ class UrlValue extends LibraryValue {
     return canonical(this.url) === canonical(other.url);
   }
   override bare(): Value {
-    return new CelError(`unsupported conversion to ref.Val: (*url.URL)${canonical(this.url)}`);
+    return notConverted("*url.URL", canonical(this.url));
   }
 }
 

@@ -24,6 +24,9 @@ interface Link {
   optional: boolean;
 }
 
+/** Whether the last link only tests for a field. As the branch of a conditional, `has(a.?b.c)` gives `a.?b.c`. */
+type Test = false | "has" | "branch";
+
 const LINKS = new Set(["_[_]", "_[?_]", "_?._"]);
 
 export function isAccess(node: Node): boolean {
@@ -32,7 +35,7 @@ export function isAccess(node: Node): boolean {
 }
 
 export function planAccess(planner: Planner, node: Node, waived = false): Step {
-  const test = node.kind === "select" && node.test;
+  const test: Test = node.kind === "select" && node.test && (waived ? "branch" : "has");
   const keys: { key: Node | string; optional: boolean }[] = [];
   let root = node;
   for (;;) {
@@ -85,7 +88,7 @@ function planConditional(planner: Planner, args: Node[]): Step {
   };
 }
 
-function planChain(start: Step, links: Link[], test: boolean, cost: number): Step {
+function planChain(start: Step, links: Link[], test: Test, cost: number): Step {
   const plain = links.every((link) => !link.compute && !link.optional);
   const keys = plain ? links.map((link) => link.key) : [];
   const last = keys.length - 1;
@@ -109,7 +112,7 @@ function planChain(start: Step, links: Link[], test: boolean, cost: number): Ste
 }
 
 /** Once a link is optional, or the start is, so are all the links after it. */
-function follow(frame: Frame, start: Value, links: Link[], from: number, test: boolean): Value {
+function follow(frame: Frame, start: Value, links: Link[], from: number, test: Test): Value {
   let optional = start instanceof Optional;
   let value: Value | undefined = start instanceof Optional ? rewrap(start).value : start;
   for (let at = from; at < links.length && value !== undefined; at++) {
@@ -125,7 +128,7 @@ function follow(frame: Frame, start: Value, links: Link[], from: number, test: b
     }
     value = next;
   }
-  if (test) return value !== undefined;
+  if (test === "has" || (test && !optional)) return value !== undefined;
   if (value === undefined) return NONE;
   return optional ? new Optional(value) : value;
 }

@@ -1,9 +1,9 @@
 import type { Node, NodeOf } from "../core.ts";
 import { codePointCount } from "../formats/text.ts";
 import type { Overload, Price, Run } from "../library/declare.ts";
-import { patternCost } from "../library/prices.ts";
+import { patternCost, sizeOf } from "../library/prices.ts";
 import { compileRegex } from "../regex.ts";
-import { CelError, CelList, NO_SUCH_OVERLOAD, noSuchOverload, Optional, Uint, type Value } from "../values.ts";
+import { CelError, CelList, noSuchOverload, Optional, Uint, type Value } from "../values.ts";
 import { listOf, unhashable, wholeNumber } from "./collections.ts";
 import { dispatch } from "./dispatch.ts";
 import { Abort, charge, type Step } from "./frame.ts";
@@ -45,7 +45,8 @@ export function planCall(planner: Planner, node: NodeOf<"call">): Planned {
   }
   // With several overloads left, only a price that the server looks up by function name applies.
   const price = (overloads.length === 1 ? overloads[0] : overloads.find((overload) => overload.price?.byName))?.price;
-  return { step: planStrict(dispatch(node), steps, price) };
+  const hasty = steps.length > 2 || name === "format" || (overloads.length > 1 && !overloads[0]?.unguarded);
+  return { step: planStrict(dispatch(node), steps, price, hasty) };
 }
 
 /** One decisive term wins over an error in any other. */
@@ -105,21 +106,21 @@ function planRegex({ name, overloads }: NodeOf<"call">, [operand, , limit]: Step
   const priced = (overloads[0] as Overload).price !== undefined;
   return (frame) => {
     const text = (operand as Step)(frame);
-    if (typeof text !== "string") {
-      if (!(text instanceof CelError)) charge(frame, priced ? patternCost(1, length) : 1);
-      return noSuchOverload(text);
-    }
+    if (typeof text === "object" && text instanceof CelError) return text;
     const count = limit ? limit(frame) : -1n;
-    charge(frame, priced ? patternCost(codePointCount(text), length) : 1);
+    charge(frame, priced ? patternCost(sizeOf(text), length) : 1);
+    if (typeof text !== "string") return noSuchOverload(count);
     if (name === "matches") return regex.test(text);
     if (name === "find") return regex.find(text);
-    if (count instanceof CelError) return count;
-    return typeof count === "bigint" ? listOf(regex.findAll(text, Number(count))) : NO_SUCH_OVERLOAD;
+    return typeof count === "bigint" ? listOf(regex.findAll(text, Number(count))) : noSuchOverload(count);
   };
 }
 
-/** A call that fails if an argument does. It pays first where it can, so that it never starts what it cannot afford. */
-function planStrict(run: Run, steps: Step[], price: Price | undefined): Step {
+/**
+ * A call that fails if an argument does. It pays first where it can, so that it never starts what it cannot afford.
+ * A `hasty` one skips the arguments after a failed one, and is then free.
+ */
+function planStrict(run: Run, steps: Step[], price: Price | undefined, hasty: boolean): Step {
   const [first, second] = steps as [Step, Step];
   const cost = price?.actual;
   const costOfResult = price?.ofResult;
@@ -130,7 +131,7 @@ function planStrict(run: Run, steps: Step[], price: Price | undefined): Step {
       return a instanceof CelError ? a : run(a);
     };
   }
-  if (steps.length === 2 && !costOfResult) {
+  if (steps.length === 2 && !costOfResult && !hasty) {
     return (frame) => {
       const a = first(frame);
       const b = second(frame);
@@ -141,13 +142,15 @@ function planStrict(run: Run, steps: Step[], price: Price | undefined): Step {
   }
   return (frame) => {
     const args: Value[] = [];
+    let error: CelError | undefined;
     for (const step of steps) {
+      if (error && hasty) return error;
       const value = step(frame);
-      if (value instanceof CelError) return value;
+      if (value instanceof CelError) error ??= value;
       args.push(value);
     }
     if (!costOfResult) charge(frame, cost ? cost(args[0] ?? null, args[1] ?? null) : 1);
-    const result = run(...args);
+    const result = error ?? run(...args);
     if (costOfResult) charge(frame, costOfResult(result));
     return result;
   };

@@ -21,8 +21,8 @@ export const NONE = new Optional(undefined);
 export class BuiltMap extends CelMap {
   readonly #values = new Map<unknown, Value>();
   readonly #keys: Value[] = [];
-  /** One object for each uint key, so that it can be a key of `#values`. */
-  readonly #uints = new Map<bigint, Uint>();
+  /** One object for each key that is compared by content, so that it can be a key of `#values`. */
+  readonly #objects = new Map<string, Value>();
 
   get size(): number {
     return this.#keys.length;
@@ -36,10 +36,9 @@ export class BuiltMap extends CelMap {
     const exact = this.#values.get(this.#identity(key));
     const whole = wholeNumber(key);
     if (exact !== undefined || whole === undefined) return exact;
-    return this.#values.get(this.#values.has(whole) ? whole : this.#uints.get(whole));
+    return this.#values.get(this.#values.has(whole) ? whole : this.#objects.get(`uint ${whole}`));
   }
   set(key: Value, value: Value): void {
-    if (key instanceof Uint && !this.#uints.has(key.value)) this.#uints.set(key.value, key);
     const identity = this.#identity(key);
     if (!this.#values.has(identity)) this.#keys.push(identity);
     this.#values.set(identity, value);
@@ -50,7 +49,12 @@ export class BuiltMap extends CelMap {
   }
   #identity(key: Value): Value {
     if (key instanceof Uint8Array) unhashable();
-    return key instanceof Uint ? (this.#uints.get(key.value) ?? key) : key;
+    const byContent =
+      key instanceof Uint || key instanceof Duration || key instanceof Timestamp || key instanceof TypeValue;
+    if (!byContent) return key;
+    const content = `${key.typeName} ${show(key)}`;
+    if (!this.#objects.has(content)) this.#objects.set(content, key);
+    return this.#objects.get(content) as Value;
   }
 }
 
@@ -128,5 +132,7 @@ const GO_TYPES = new Map([
 /** A value's type as Go's `%T` shows it in an error. */
 export function goTypeOf(value: Value): string {
   const name = typeNameOf(value);
+  if (value instanceof CelList && !(value instanceof ArrayList)) return "*common.unstructuredList";
+  if (value instanceof CelMap && !(value instanceof BuiltMap)) return "*common.unstructuredMap";
   return GO_TYPES.get(name) ?? name.replace(/^\w+\.(?:Named)?/, "cel.");
 }

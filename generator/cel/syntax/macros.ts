@@ -18,7 +18,6 @@ const MACROS = new Map<string, Macro>([
     key,
     { variables: 1, since: 0, notAName: SIMPLE_NAME },
   ]),
-  ["existsOne/2", { variables: 1, since: 33, notAName: SIMPLE_NAME }],
   ...["map/2", "map/3", "filter/2"].map((key): [string, Macro] => [
     key,
     { variables: 1, since: 0, notAName: IDENTIFIER },

@@ -139,7 +139,11 @@ export class Parser {
   }
 
   #fieldName(): string {
-    if (!this.#decide("name", Next.NAME_START)) return "";
+    const start = this.#in.peek().offset;
+    if (!this.#decide("name", Next.NAME_START)) {
+      this.#issues.push({ offset: start, message: "unsupported ident kind" });
+      return "";
+    }
     const { type, text, offset } = this.#in.take();
     if (type === "ESC_IDENTIFIER") this.#issues.push({ offset, message: "unsupported syntax: '`'" });
     return text;
