@@ -74,7 +74,7 @@ function storedObject(
   if (!isGiven && !subresource) return undefined;
   const copy = copyObject(isGiven ? old : { ...object, status: undefined });
   if (copy instanceof DecodeError) return copy;
-  const stored = readStored(copy, endpoint);
+  const stored = readStored(copy, endpoint.storedAs(copy.apiVersion), endpoint);
   // Manifests that leave the name to the server are still one object.
   const { generateName } = object.metadata;
   const name = stored.metadata.name ?? object.metadata.name ?? (generateName && generatedName(generateName));
@@ -85,7 +85,7 @@ function storedObject(
 
 /** The way through storage gives back a dropped status's default, and applies the storage version's schema. */
 function asStored(object: Resource, endpoint: Endpoint): JsonObject {
-  if (endpoint.storageRoot !== endpoint.root) return readStored(object, endpoint);
+  if (endpoint.storageRoot !== endpoint.root) return readStored(object, endpoint.storageRoot, endpoint);
   if (endpoint.hasStatus && endpoint.root.properties.get("status")?.default !== undefined)
     applyDefaults(object, endpoint.root);
   return object;

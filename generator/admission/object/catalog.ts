@@ -12,6 +12,8 @@ export interface Endpoint {
   root: Structural;
   /** The schema that an object meets on its way to storage and back. */
   storageRoot: Structural;
+  /** The schema of an object that is stored as this `apiVersion`. */
+  storedAs(apiVersion: Json | undefined): Structural;
   hasStatus: boolean;
   scale: JsonObject | undefined;
 }
@@ -27,12 +29,15 @@ function endpointOf(crd: unknown, versions: Json[], version: Json, apiVersion: s
   const storage = versions.find((one) => valueAt(one, ["storage"]) === true);
   // What a webhook makes of an object is unknown, so it is taken to lose nothing.
   const isConverted = stringAt(crd, ["spec", "conversion", "strategy"]) === "Webhook";
+  const storedRoot = (stored: Json | undefined): Structural => rootOf(isConverted ? version : (stored ?? version));
   return {
     apiVersion,
     kind,
     namespaced: stringAt(crd, ["spec", "scope"]) !== "Cluster",
     root: rootOf(version),
-    storageRoot: rootOf(isConverted ? version : (storage ?? version)),
+    storageRoot: storedRoot(storage),
+    storedAs: (stored) =>
+      storedRoot(versions.find((one) => stored === `${stringAt(crd, ["spec", "group"])}/${stringAt(one, ["name"])}`)),
     hasStatus: isObject(valueAt(version, ["subresources", "status"])),
     scale: isObject(scale) ? scale : undefined,
   };

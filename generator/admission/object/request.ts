@@ -42,8 +42,12 @@ function fillIn(object: JsonObject, root: Structural): void {
   if (root.contents & HAS_DEFAULTS && root.contents & HAS_EMBEDDED) salvageEmbedded(object, root, ROOT);
 }
 
-/** Makes an object, in place, what reading it from storage gives: pruned and defaulted by the storage version. */
-export function readStored(object: JsonObject, { root, storageRoot, apiVersion, kind }: Endpoint): Resource {
+/** Makes an object, in place, what reading it from storage gives: pruned and defaulted as it is stored. */
+export function readStored(
+  object: JsonObject,
+  storageRoot: Structural,
+  { root, apiVersion, kind }: Endpoint,
+): Resource {
   Object.assign(object, { apiVersion, kind, metadata: salvageMetadata(object.metadata) });
   prune(object, storageRoot, true);
   salvageEmbedded(object, storageRoot, ROOT);
