@@ -6,7 +6,7 @@ import { quote } from "./literals.ts";
 import { nestedTypeName, storedName } from "./names.ts";
 
 /** The members of a union type, for a value as it is written and as it is stored. */
-export interface TypeText {
+interface TypeText {
   written: readonly string[];
   stored: readonly string[];
 }
@@ -122,7 +122,7 @@ function commentOf(node: Structural): Comment {
   const inner = node.items ?? node.values;
   const each = inner && !hasShape(inner) ? commentOf(inner) : NO_COMMENT;
   return {
-    text: descriptionOf(node) || each.text,
+    text: [...new Set([descriptionOf(node), each.text])].join("\n\n"),
     tags: [...tagsOf(node), ...each.tags.map(([name, text]): Tag => ["each", `${name} ${text}`])],
   };
 }
@@ -138,20 +138,23 @@ function fieldOf(name: string, node: Structural, isListed: boolean, place: Place
   };
 }
 
-function fixedField(name: string, type: string, isRequired: boolean, comment = NO_COMMENT): Field {
-  return { name, type: either(type), comment, isRequired, isStored: isRequired };
+/** A field of every resource. Its type is ours, but the schema may have something to say about it. */
+function fixedField(resource: Structural, name: string, type: string, isRequired: boolean): Field {
+  const node = resource.properties.get(name);
+  const { text, tags } = node ? commentOf(node) : NO_COMMENT;
+  const inner = [...(node?.properties ?? [])].flatMap(([field, child]) =>
+    tagsOf(child).map(([tag, value]): Tag => ["field", `${field}: ${tag} ${value}`]),
+  );
+  return { name, type: either(type), comment: { text, tags: [...tags, ...inner] }, isRequired, isStored: isRequired };
 }
 
 function embeddedFields(node: Structural, place: Place): Field[] {
   const typeField = (name: string): Field =>
     fieldOf(name, node.properties.get(name) ?? structuralOf({ type: "string" }), true, place);
-  const metadata = node.properties.get("metadata");
-  const isRequired = node.required.includes("metadata") && metadata?.default === undefined;
-  return [
-    typeField("apiVersion"),
-    typeField("kind"),
-    fixedField("metadata", OBJECT_META, isRequired, metadata && commentOf(metadata)),
-  ];
+  const hasDefault = node.properties.get("metadata")?.default !== undefined;
+  const isListed = node.required.includes("metadata");
+  const metadata = fixedField(node, "metadata", OBJECT_META, isListed && !hasDefault);
+  return [typeField("apiVersion"), typeField("kind"), { ...metadata, isStored: isListed || hasDefault }];
 }
 
 /** A field carries its own description, so only the root and the items of lists and maps have theirs on the type. */
@@ -178,14 +181,10 @@ function addShape(node: Structural, place: Place, resourceFields: typeof embedde
 /** The named types of one version of a kind, the kind's own first. */
 export function shapesOf(root: Structural, type: string, apiVersion: string, kind: string): [Shape, ...Shape[]] {
   const shapes: Shape[] = [];
-  const nameTags = ["name", "generateName"].flatMap((name) => {
-    const node = root.properties.get("metadata")?.properties.get(name);
-    return (node ? tagsOf(node) : []).map(([tag, text]): Tag => ["field", `${name}: ${tag} ${text}`]);
-  });
   const own = addShape(root, { type, path: [], isPreserved: false, shapes }, () => [
-    fixedField("apiVersion", quote(apiVersion), true),
-    fixedField("kind", quote(kind), true),
-    { ...fixedField("metadata", OBJECT_META, false, { text: "", tags: nameTags }), isStored: true },
+    fixedField(root, "apiVersion", quote(apiVersion), true),
+    fixedField(root, "kind", quote(kind), true),
+    { ...fixedField(root, "metadata", OBJECT_META, false), isStored: true },
   ]);
   return [own, ...shapes.slice(1)];
 }

@@ -13,7 +13,7 @@ interface Resource {
 export type Inherited<Name extends keyof Object> = Object[Name];
 
 /** A model's type that also takes read-only lists, so that parts of an object can be kept `as const`. */
-export type Given<Model> = Model extends readonly (infer Item)[]
+type Given<Model> = Model extends readonly (infer Item)[]
   ? readonly Given<Item>[]
   : Model extends Inherited<"constructor">
     ? Model
