@@ -9,7 +9,7 @@ const CLEAR_LINE = "\r\x1b[K";
 
 /** Keeps one line of progress on a terminal, until the returned function clears it. */
 export function showProgress(stream: WriteStream, now: () => number = Date.now): () => void {
-  if (!stream.isTTY || process.env.TERM === "dumb") return () => {};
+  if (!stream.isTTY) return () => {};
   let due = now() + QUIET_MS;
   let isShown = false;
   const draw = (activity: unknown): void => {

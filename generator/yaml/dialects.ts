@@ -30,8 +30,9 @@ function schemaWith(isBoolean: (text: string) => boolean): Schema {
       ),
       scalar("bool", isBoolean, (text) => TRUE.test(text)),
       scalar("int", isNumber, resolveNumber),
+      // Under the standard tag, js-yaml would do the merge itself, in the standard order.
       scalar(
-        "merge",
+        "merge-mark",
         (text) => text === "<<",
         () => MERGE_MARK + merges++,
       ),

@@ -34,7 +34,9 @@ export function expand(parsed: unknown, textLength: number, dialect: Dialect): J
     for (const source of Array.isArray(sources) ? sources.toReversed() : [sources]) {
       if (!isObject(source)) throw new ExpansionError("yaml-syntax", "<< takes a mapping or a list of mappings");
       for (const [key, value] of Object.entries(source)) {
-        if (dialect === "kubectl" || !Object.hasOwn(own, key)) setOwn(target, key, value);
+        // JavaScript lists numeric keys first, so where one stood is not known; `<<` nearly always leads.
+        const mergeWins = dialect === "kubectl" && !/^\d+$/.test(key);
+        if (mergeWins || !Object.hasOwn(own, key)) setOwn(target, key, value);
       }
     }
   }

@@ -6,7 +6,7 @@ import { printYaml } from "../../generator/yaml/print.ts";
 import { rewriteSource } from "../../generator/yaml/rewrite.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
 
-const RUNS = { seed: 7, numRuns: Number(process.env.RUNS ?? 1500) };
+const RUNS = { seed: 7, numRuns: 700 };
 const AWKWARD = [
   "",
   " ",

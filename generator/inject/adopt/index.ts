@@ -1,7 +1,9 @@
 import { type Diagnostic, hasErrors, warning } from "../../common/diagnostic.ts";
 import { isObject, type Json, stringifyJson } from "../../common/json.ts";
+import { counted } from "../../common/wording.ts";
 import { formatJsonPath } from "../../config/check-shape.ts";
 import { parseConfig } from "../../config/parse.ts";
+import { ruleIdentity } from "../../config/rule-identity.ts";
 import type { ConfigFile } from "../../config/shape.ts";
 import { formatPath } from "../../schema/path.ts";
 import { printYaml } from "../../yaml/print.ts";
@@ -20,6 +22,19 @@ const LOOKS_LIKE_LABEL_RULE = /is restricted|\.find\(.\^\(\[\^\/\]\+\)/;
 function asCustomRule(found: FoundRule): WrittenRule {
   const versions = found.crd.spec.versions.length > 1 ? { versions: [found.version] } : {};
   return { kinds: [kindOf(found)], ...versions, path: formatPath(found.path), ...found.rule } as WrittenRule;
+}
+
+/** One warning for each label rule that the config's own words cannot say, however many nodes have it. */
+function leftoverWarnings(left: readonly FoundRule[], carried: readonly FoundRule[]): Diagnostic[] {
+  const labelRules = left.filter(({ rule }) => LOOKS_LIKE_LABEL_RULE.test(`${rule.message} ${rule.rule}`));
+  const names = labelRules.map(({ rule }) => ruleIdentity(rule));
+  return labelRules.flatMap((found, index) => {
+    if (names.indexOf(names[index] as string) < index) return [];
+    const places = counted(names.filter((name) => name === names[index]).length, "place");
+    const fate = carried.includes(found) ? 'it is under "rules" as it stands' : "it stays in the CRD as it is";
+    const message = `domains and deniedLabels cannot express \`${names[index]}\` (${places}), so ${fate}`;
+    return warning("not-expressed", message, found.locate());
+  });
 }
 
 /** Joins the entries that differ in their kind alone. */
@@ -69,12 +84,7 @@ export function adopt(
   const { sections, covered, diagnostics } = adoptLabels(added.flat(), crds);
   const isLeft = (found: FoundRule): boolean => !covered.has(found.rule);
   const carried = added.flatMap((rules, index) => (adoptees[index]?.base ? rules.filter(isLeft) : []));
-  for (const found of added.flat().filter(isLeft)) {
-    if (!LOOKS_LIKE_LABEL_RULE.test(`${found.rule.message} ${found.rule.rule}`)) continue;
-    const fate = carried.includes(found) ? 'so it is under "rules" as it stands' : "so it stays in the CRD as it is";
-    const message = `domains and deniedLabels cannot express ${JSON.stringify(found.rule.message ?? found.rule.rule)}, ${fate}`;
-    diagnostics.push(warning("not-expressed", message, found.locate()));
-  }
+  diagnostics.push(...leftoverWarnings(added.flat().filter(isLeft), carried));
   const patches = adoptees.flatMap(({ patched, base }) =>
     base ? [...rulesBeyond(base, patched).map(ruleRemoval), ...patchesBetween(base.value, patched.value)] : [],
   );

@@ -132,7 +132,9 @@ function areDefaultTargets(targets: ReadonlyMap<string, LabelRule>, crds: readon
 
 /** The domains, denied labels and targets that stand for as many of some rules as they can. */
 export function adoptLabels(found: readonly FoundRule[], crds: readonly Crd[]): AdoptedLabels {
-  const groups = groupsOf(found.flatMap(asLabelRule));
+  // The node with the most rules shows their order best.
+  const crowd = ({ schema }: FoundRule): number => schema["x-kubernetes-validations"]?.length ?? 0;
+  const groups = groupsOf(found.toSorted((a, b) => crowd(b) - crowd(a)).flatMap(asLabelRule));
   // All label rules share their targets, so the longest allow-list, which most needs a config, decides them.
   const size = (group: LabelRule[]): number => unique(group.flatMap(keysOf)).length * 1000 + group.length;
   const [leader = []] = groups.toSorted((a, b) => size(b) - size(a));

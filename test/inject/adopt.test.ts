@@ -1,0 +1,108 @@
+import { expect, test } from "vitest";
+import { printYaml } from "../../generator/yaml/print.ts";
+import { crdsmith, readTree, tempProject } from "../support/cli.ts";
+import { RULES, readData, SPEC, specOf, specWith, widgetCrd, widgetYaml } from "../support/widgets.ts";
+
+const message = 'label domain "acme.io" is restricted';
+const list = (names: string[]) => `[ ${names.map((name) => `'acme.io/${name}',`).join(" ")} ]`;
+const onKey = (...names: string[]) => ({
+  message,
+  rule: `self in ${list(names)} || !self.find('^([^/]+)').endsWith('acme.io')`,
+});
+const onMap = (...names: string[]) => ({
+  message,
+  rule: `self.all(k, k in ${list(names)} || !k.find("^([^/]+)").endsWith("acme.io"))`,
+});
+const denied = (key: string) => ({ message: `label "${key}" is restricted`, rule: `self != '${key}'` });
+const keyed = (kind: string, ...rules: object[]) => widgetYaml({ v1: specWith("key", { [RULES]: rules }) }, kind);
+
+/** The two commands of a move from scripts. */
+function move(files: Record<string, string>, ...args: string[]) {
+  const cwd = tempProject(files);
+  const { json, status } = crdsmith(["init", ...args, "crds", "--format", "json"], { cwd });
+  expect(status).toBe(0);
+  const written = readTree(cwd);
+  expect(written).toEqual({ ...files, "crdsmith.yaml": expect.any(String) });
+  expect(crdsmith(["generate"], { cwd })).toMatchObject({ status: 0 });
+  return {
+    config: readData(written["crdsmith.yaml"]),
+    codes: json.diagnostics.map(({ code }) => code),
+    after: readTree(cwd),
+  };
+}
+
+test("domains, exceptions, denied labels and targets are read from the rules, which then stay as they are", () => {
+  const files = {
+    "crds/a.yaml": keyed("Alpha", onKey("a", "b"), denied("k")),
+    "crds/b.yaml": keyed("Beta", onKey("b")),
+  };
+  const { config, codes, after } = move(files);
+  expect(config).toEqual({
+    crds: "crds",
+    output: { crds: "crds" },
+    domains: [{ name: "acme.io", labels: [{ name: "a", except: ["Beta"] }, "b"] }],
+    deniedLabels: [{ name: "k", except: ["Beta"] }],
+    targets: ["Alpha", "Beta"].map((kind) => ({ kind, path: "spec.key" })),
+  });
+  expect(codes).toEqual([]);
+  expect(after).toMatchObject(files);
+});
+
+test("a key that stands twice is dropped", () => {
+  const { config, codes, after } = move({ "crds/w.yaml": keyed("Widget", onKey("a", "b", "a")) });
+  expect(config.domains).toEqual([{ name: "acme.io", replace: true, labels: ["a", "b"] }]);
+  expect(codes).toEqual(["duplicate-label"]);
+  expect(after["crds/w.yaml"]).toContain('["acme.io/a", "acme.io/b"]');
+});
+
+test("lists that have drifted apart keep their meaning", () => {
+  const spec = specWith("key", { [RULES]: [onKey("a", "b")] });
+  spec.properties.labels = { ...SPEC.properties.labels, [RULES]: [onMap("a")] };
+  const { codes, after } = move({ "crds/w.yaml": widgetYaml({ v1: spec }) });
+  expect(codes).toEqual(["uneven-lists"]);
+  expect(specOf(after["crds/w.yaml"]).properties.labels[RULES][1].rule).toBe('self.all(x, x != "acme.io/b")');
+});
+
+test("what it cannot express is named and left", () => {
+  const odd = {
+    message: 'label domain "k8s.io" is restricted',
+    rule: 'self.startsWith("a") || !self.endsWith("k8s.io")',
+  };
+  const crd = widgetYaml({ v1: specWith("key", { [RULES]: [odd, onKey("a")] }), v2: SPEC });
+  const { codes, after } = move({ "crds/w.yaml": crd });
+  expect(codes).toEqual(["not-expressed", "not-expressed"]);
+  expect(specOf(after["crds/w.yaml"]).properties.key[RULES]).toEqual([odd, onKey("a")]);
+});
+
+test("with a base, upstream's rules are left out and every other edit is carried over", () => {
+  const [kept, dropped, own] = [
+    denied("upstream"),
+    { rule: 'self != "]"' },
+    { message: "own", rule: "size(self) > 1" },
+  ];
+  const patched = widgetCrd({ v1: specWith("key", { minLength: 1, [RULES]: [kept, own] }) });
+  patched.spec.names.categories = ["all"];
+  const { properties } = patched.spec.versions[0].schema.openAPIV3Schema.properties.spec;
+  delete properties.size;
+  properties["a.b"] = { type: "string" };
+  const files = {
+    "base/w.yaml": keyed("Widget", kept, dropped),
+    "crds/w.yaml": printYaml(patched),
+    "crds/own.yaml": widgetYaml(undefined, "Own"),
+  };
+  const { config, after } = move(files, "--base", "base");
+  expect(config).toMatchObject({ crds: ["base", "crds/own.yaml"], rules: [own] });
+  expect(config.deniedLabels).toBeUndefined();
+  expect(readData(after["crds/w.yaml"])).toEqual(patched);
+  expect(after["base/w.yaml"]).toBe(files["base/w.yaml"]);
+});
+
+test("it overwrites nothing", () => {
+  const files = { "crds/w.yaml": widgetYaml(), "crdsmith.yaml": "# mine\n" };
+  const cwd = tempProject(files);
+  expect(crdsmith(["init", "crds"], { cwd })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("overwrites nothing"),
+  });
+  expect(readTree(cwd)).toEqual(files);
+});
