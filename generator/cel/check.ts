@@ -2,7 +2,7 @@ import type { Expr } from "./ast.ts";
 import { Checker } from "./checker/checker.ts";
 import { checkLiterals } from "./checker/literals.ts";
 import { Lowering, type Node, TooComplex } from "./core.ts";
-import { type Failure, failure } from "./issues.ts";
+import { type Failure, failure, type Issue } from "./issues.ts";
 import type { Parsed } from "./parse.ts";
 import type { CelType } from "./types.ts";
 
@@ -22,7 +22,7 @@ export interface Checked {
 /** Type-checks against the libraries of the version that was given to `parse`. */
 export function check(parsed: Parsed, variables: Readonly<Record<string, CelType>>): Checked | Failure {
   const { source, kubernetes } = parsed;
-  const lowering = new Lowering();
+  const lowering = new Lowering(kubernetes);
   const checker = new Checker(kubernetes, variables);
   let root: Node;
   try {
@@ -33,11 +33,15 @@ export function check(parsed: Parsed, variables: Readonly<Record<string, CelType
     return failure(source, [{ offset: -1, message: "expression is too complex to check" }]);
   }
   const { issues, references } = checker;
-  if (issues.length === 0) checkLiterals(root, issues);
-  if (issues.length > 0) return failure(source, issues);
+  if (issues.length === 0) checkLiterals(root, kubernetes, issues);
+  if (issues.length > 0) return failure(source, kubernetes > 30 ? issues : issues.map(inWordsOf130));
   const typeOf = (expr: Expr): CelType | undefined => {
     const type = lowering.nodes.get(expr)?.type;
     return type?.kind === "error" ? undefined : type;
   };
   return { ok: true, type: root.type, references, typeOf, root, kubernetes };
+}
+
+function inWordsOf130({ offset, message }: Issue): Issue {
+  return { offset, message: message.replaceAll("optional_type(", "optional(") };
 }

@@ -89,7 +89,12 @@ function list(offset: number, ...values: Node[]): Node {
 export class Lowering {
   /** The node that stands for each parsed one. */
   readonly nodes = new Map<Expr, Node>();
+  readonly #kubernetes: number;
   #count = 0;
+
+  constructor(kubernetes: number) {
+    this.#kubernetes = kubernetes;
+  }
 
   lower = (expr: Expr): Node => {
     if (++this.#count > MAX_NODES) throw new TooComplex();
@@ -183,7 +188,9 @@ export class Lowering {
       }
       case "optMap":
       case "optFlatMap": {
-        const mapped = bind(offset, variable, call(offset, "value", [this.lower(target)], true), body);
+        // Up to 1.31 the server uses one node twice, and so refuses a target whose types differ the second time.
+        const again = this.#kubernetes > 31 ? this.lower(target) : range;
+        const mapped = bind(offset, variable, call(offset, "value", [again], true), body);
         const some = name === "optMap" ? call(offset, "optional.of", [mapped]) : mapped;
         return call(offset, "_?_:_", [
           call(offset, "hasValue", [range], true),

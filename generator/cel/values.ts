@@ -30,6 +30,17 @@ export abstract class CelObject {
   bare(): Value {
     return this;
   }
+
+  /** How many parts of a value an expression has built, counting a shared part each time that it occurs. */
+  get weight(): number {
+    return 1;
+  }
+}
+
+export function totalWeight(values: Iterable<Value | undefined>): number {
+  let total = 1;
+  for (const value of values) total += typeof value === "object" && value instanceof CelObject ? value.weight : 1;
+  return total;
 }
 
 export class Uint extends CelObject {
@@ -96,6 +107,9 @@ export class Optional extends CelObject {
   override bare(): Value {
     return this.value instanceof CelObject ? this.value.bare() : (this.value ?? null);
   }
+  override get weight(): number {
+    return totalWeight([this.value]);
+  }
 }
 
 /** What `type(x)` gives. */
@@ -152,6 +166,7 @@ export abstract class CelList extends CelObject {
 
 export class ArrayList extends CelList {
   readonly items: Value[];
+  #weight = 0;
   constructor(items: Value[]) {
     super();
     this.items = items;
@@ -162,6 +177,10 @@ export class ArrayList extends CelList {
   get(index: number): Value {
     return this.items[index] as Value;
   }
+  override get weight(): number {
+    this.#weight ||= totalWeight(this.items);
+    return this.#weight;
+  }
 }
 
 /** `+` costs 1 however long the lists are, so it must not copy them. */
@@ -169,11 +188,16 @@ class JoinedList extends CelList {
   readonly #left: CelList;
   readonly #right: CelList;
   readonly #size: number;
+  readonly #weight: number;
   constructor(left: CelList, right: CelList) {
     super();
     this.#left = left;
     this.#right = right;
     this.#size = left.size + right.size;
+    this.#weight = Math.max(this.#size, left.weight + right.weight);
+  }
+  override get weight(): number {
+    return this.#weight;
   }
   get size(): number {
     return this.#size;

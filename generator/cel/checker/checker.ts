@@ -1,4 +1,4 @@
-import type { Item, Node, NodeOf } from "../core.ts";
+import { type Item, type Node, type NodeOf, TooComplex } from "../core.ts";
 import type { Issue } from "../issues.ts";
 import type { Overload } from "../library/declare.ts";
 import { findOverloads, findType } from "../library/index.ts";
@@ -7,16 +7,19 @@ import { BOOL, type CelType, DYN, INT, listType, mapType, optionalType } from ".
 import { formatType, isDyn, mapArguments, moreGeneral, runtimeName, sameType, Unifier } from "./unify.ts";
 
 const ERROR: CelType = { kind: "error" };
+/** With macros spelt out. The later stages recurse, and this keeps them within the stack. */
+const MAX_DEPTH = 750;
 
 /** Gives each node its type, and each call the overloads that fit. */
 export class Checker {
   readonly issues: Issue[] = [];
   readonly references = new Set<string>();
   readonly #unifier = new Unifier();
-  readonly #nodes: Node[] = [];
+  readonly #nodes = new Set<Node>();
   readonly #kubernetes: number;
   /** Innermost last. */
   readonly #scope: [string, CelType][];
+  #depth = 0;
 
   constructor(kubernetes: number, variables: Readonly<Record<string, CelType>>) {
     this.#kubernetes = kubernetes;
@@ -29,8 +32,16 @@ export class Checker {
   }
 
   #check(node: Node): CelType {
-    node.type = this.#infer(node);
-    this.#nodes.push(node);
+    if (++this.#depth > MAX_DEPTH) throw new TooComplex();
+    const type = this.#infer(node);
+    this.#depth--;
+    if (this.#nodes.has(node) && !sameType(node.type, type)) {
+      const types = `old:${formatType(node.type)}, new:${formatType(type)}`;
+      this.#report(node, `incompatible type already exists for expression: ${types}`);
+    } else {
+      node.type = type;
+    }
+    this.#nodes.add(node);
     return node.type;
   }
 
@@ -131,6 +142,7 @@ export class Checker {
   #resolve(node: NodeOf<"call">, overloads: Overload[]): CelType {
     const actual = node.args.map((arg) => arg.type);
     let result: CelType | undefined;
+    node.overloads = [];
     for (const overload of overloads) {
       if (overload.method !== node.method) continue;
       const signature = overload.generic ? this.#instantiate(overload) : overload;

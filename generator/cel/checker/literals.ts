@@ -9,10 +9,10 @@ import { mismatch } from "./checker.ts";
 import { runtimeName, sameType } from "./unify.ts";
 
 /** The checks of literals that the server runs on an expression that has passed the type checker. */
-export function checkLiterals(node: Node, issues: Issue[], inFormat = false): void {
+export function checkLiterals(node: Node, kubernetes: number, issues: Issue[], inFormat = false): void {
   const mixedAllowed = inFormat || (node.kind === "call" && node.name === "format");
-  for (const part of partsOf(node)) checkLiterals(part, issues, mixedAllowed);
-  if (node.kind === "call") issues.push(...argumentIssues(node));
+  for (const part of partsOf(node)) checkLiterals(part, kubernetes, issues, mixedAllowed);
+  if (node.kind === "call") issues.push(...argumentIssues(node, kubernetes));
   if (mixedAllowed) return;
   if (node.kind === "list") issues.push(...mixedTypes(node.items).slice(0, 1));
   if (node.kind === "map") {
@@ -32,9 +32,9 @@ function mixedTypes(items: Item[]): Issue[] {
   return types.flatMap((type, at) => (sameType(first, type) ? [] : mismatch((items[at] as Item).value, first, type)));
 }
 
-function argumentIssues(call: NodeOf<"call">): Issue[] {
+function argumentIssues(call: NodeOf<"call">, kubernetes: number): Issue[] {
   const { name, args } = call;
-  if (name === "format") return formatIssues(call);
+  if (name === "format") return formatIssues(call, kubernetes);
   // For the global `matches(text, pattern)` the server checks the text, as it does here.
   const arg = args[call.method ? 1 : 0];
   if (arg?.kind !== "literal") return [];
@@ -45,8 +45,11 @@ function argumentIssues(call: NodeOf<"call">): Issue[] {
   return invalid ? [{ offset: arg.offset, message: `invalid ${name} argument` }] : [];
 }
 
-function formatIssues({ offset, args: [template, list] }: NodeOf<"call">): Issue[] {
-  if (template?.kind !== "literal" || list?.kind !== "list") return [];
+function formatIssues({ offset, args: [template, list] }: NodeOf<"call">, kubernetes: number): Issue[] {
+  if (kubernetes === 31 && template?.kind !== "literal") {
+    return [{ offset, message: "the API server cannot compile 'format' on a computed string in 1.31" }];
+  }
+  if (kubernetes === 30 || template?.kind !== "literal" || list?.kind !== "list") return [];
   const given = list.items.length;
   let used = 0;
   for (const piece of readTemplate(template.value as string, given)) {

@@ -1,6 +1,7 @@
 import { scale, sum } from "../cost/size.ts";
 import { unixSeconds } from "../formats/time.ts";
 import { weighed } from "../runtime/collections.ts";
+import { limitSize } from "../runtime/frame.ts";
 import { BYTES, type CelType, DOUBLE, DURATION, INT, listType, STRING, TIMESTAMP, UINT } from "../types.ts";
 import { CelError, CelList, Duration, NO_SUCH_OVERLOAD, Timestamp, Uint, type Value } from "../values.ts";
 import { A, func, type Overload, type Price, type Run } from "./declare.ts";
@@ -83,8 +84,10 @@ export function add(a: Value, b: Value): Value {
   if (typeof a === "string") return typeof b === "string" ? a + b : NO_SUCH_OVERLOAD;
   if (typeof a !== "object") return addNumbers(a, b);
   if (a instanceof CelList) {
-    const joined = b instanceof CelList ? a.concat(b) : NO_SUCH_OVERLOAD;
-    return joined instanceof CelList && joined !== a && joined !== b ? weighed(joined, [a, b]) : joined;
+    if (!(b instanceof CelList)) return NO_SUCH_OVERLOAD;
+    limitSize(a.size + b.size);
+    const joined = a.concat(b);
+    return joined instanceof CelList ? weighed(joined) : joined;
   }
   if (a instanceof Uint8Array) {
     if (!(b instanceof Uint8Array)) return NO_SUCH_OVERLOAD;

@@ -5,7 +5,7 @@ import { BOOL, BYTES, type CelType, DOUBLE, DURATION, INT, STRING, TIMESTAMP, UI
 import { CelError, compareNumbers, Duration, equal, NO_SUCH_OVERLOAD, Timestamp, Uint, type Value } from "../values.ts";
 import { unsupported } from "./arithmetic.ts";
 import { A, type CallSite, func, LibraryValue, method, type Overload, type Price } from "./declare.ts";
-import { PER_CHAR, readCost } from "./prices.ts";
+import { PER_CHAR, shorterReadCost } from "./prices.ts";
 
 export const ORDERED_TYPES = [INT, UINT, DOUBLE, BOOL, DURATION, TIMESTAMP, STRING, BYTES];
 
@@ -36,14 +36,9 @@ export function compare(a: Value, b: Value): number | CelError {
   return order ?? NO_SUCH_OVERLOAD;
 }
 
-/** Reads as far as the shorter operand goes. */
 const SHORTER: Price = {
   estimate: (call) => ({ cost: scale(smaller(call.size(0).max, call.size(1).max), PER_CHAR) }),
-  actual: (a, b) => {
-    const cost = readCost(b);
-    // Counting the characters of a long string is not needed if the other operand is short.
-    return cost <= 1 && typeof a === "string" && a !== "" ? cost : Math.min(readCost(a), cost);
-  },
+  actual: shorterReadCost,
 };
 
 const EQUALITY: Price = {
@@ -51,7 +46,7 @@ const EQUALITY: Price = {
     const cost = libraryEqualityCost(call);
     return cost === undefined ? SHORTER.estimate(call) : { cost };
   },
-  actual: (a, b) => (typeof a === "object" && a instanceof LibraryValue ? 1 : (SHORTER.actual?.(a, b) as number)),
+  actual: (a, b) => (typeof a === "object" && a instanceof LibraryValue ? 1 : shorterReadCost(a, b)),
 };
 
 function libraryEqualityCost(call: CallSite): bigint | undefined {

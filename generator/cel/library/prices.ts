@@ -1,5 +1,5 @@
 import { saturate, scale } from "../cost/size.ts";
-import { byteLength, codePointCount } from "../formats/text.ts";
+import { byteLength, codePointCount, hasAstral } from "../formats/text.ts";
 import { CelList, CelMap, Optional, type Value } from "../values.ts";
 import { LibraryValue, type Price } from "./declare.ts";
 
@@ -19,6 +19,17 @@ export function sizeOf(value: Value): number {
 export function readCost(value: Value): number {
   if (typeof value === "string" && value.length <= 10) return value.length === 0 ? 0 : 1;
   return Math.ceil(sizeOf(value) * PER_CHAR);
+}
+
+/** The cost of reading as far as the shorter of two values goes. */
+export function shorterReadCost(a: Value, b: Value): number {
+  if (typeof a === "string" && typeof b === "string") {
+    // Only the shorter one need be counted if the other is far longer, or has no astral characters.
+    const short = a.length < b.length ? a : b;
+    const long = a.length < b.length ? b : a;
+    if (short.length <= 10 || long.length >= 2 * short.length || !hasAstral(long)) return readCost(short);
+  }
+  return Math.min(readCost(a), readCost(b));
 }
 
 /** Reads the first argument, once or twice. With `keepsSize` the result is at most as long. */

@@ -1,6 +1,7 @@
 import { scale } from "../cost/size.ts";
 import { codePointCount } from "../formats/text.ts";
 import { compileRegex } from "../regex.ts";
+import { toInt } from "../runtime/collections.ts";
 import { BOOL, BYTES, INT, listType, mapType, STRING } from "../types.ts";
 import { CelError, CelList, CelMap, NO_SUCH_OVERLOAD, type Value } from "../values.ts";
 import { unsupported } from "./arithmetic.ts";
@@ -11,9 +12,9 @@ const LIST = listType(A);
 const MAP = mapType(A, B);
 
 function size(value: Value): Value {
-  if (typeof value === "string") return BigInt(codePointCount(value));
-  if (value instanceof CelList || value instanceof CelMap) return BigInt(value.size);
-  return value instanceof Uint8Array ? BigInt(value.length) : unsupported("size", value);
+  if (typeof value === "string") return toInt(codePointCount(value));
+  if (value instanceof CelList || value instanceof CelMap) return toInt(value.size);
+  return value instanceof Uint8Array ? toInt(value.length) : unsupported("size", value);
 }
 
 function isIn(item: Value, container: Value): Value {

@@ -21,6 +21,7 @@ interface Fragment {
 const MAX_PATTERN_LENGTH = 1000;
 const MAX_POSITIONS = 150;
 const MAX_COPIES = 1000;
+const MAX_UNROLLED = 12;
 
 const span = (from: number, to = from): CharSet => ((1n << BigInt(to - from + 1)) - 1n) << BigInt(from);
 const ANY = span(0, 128);
@@ -61,30 +62,41 @@ class Translator {
 
   #sequence(): Fragment {
     let all = empty("");
-    while (/^[^|)]/.test(this.rest)) {
-      const part = this.#repeated(this.#atom());
-      this.#link(all.last, part.first);
-      all = {
-        source: all.source + part.source,
-        nullable: all.nullable && part.nullable,
-        first: all.nullable ? [...all.first, ...part.first] : all.first,
-        last: part.nullable ? [...all.last, ...part.last] : part.last,
-        copies: Math.max(all.copies, part.copies),
-      };
-    }
+    while (/^[^|)]/.test(this.rest)) all = this.#concat(all, this.#repeated());
     return all;
   }
 
-  /** A counted repeat is treated as a loop, which has all of its paths and more. */
-  #repeated(atom: Fragment): Fragment {
+  #concat(a: Fragment, b: Fragment): Fragment {
+    this.#link(a.last, b.first);
+    return {
+      source: a.source + b.source,
+      nullable: a.nullable && b.nullable,
+      first: a.nullable ? [...a.first, ...b.first] : a.first,
+      last: b.nullable ? [...a.last, ...b.last] : b.last,
+      copies: Math.max(a.copies, b.copies),
+    };
+  }
+
+  /** The first few turns of a repeat get positions of their own. The rest is a loop, which has its paths and more. */
+  #repeated(): Fragment {
+    const atStart = this.rest;
+    const atom = this.#atom();
     const [text, sign, low, comma, high] = this.#read(/^(?:([*+?])|\{(0|[1-9]\d*)(,([1-9]\d*)?)?\})\??/) ?? [];
     if (text === undefined) return atom;
     const min = sign ? Number(sign === "+") : Number(low);
     const count = sign ? 1 : Number(high ?? low);
     const copies = atom.copies * Math.max(count, 1);
     if (atom.nullable || count < min || copies > MAX_COPIES) throw new Unsupported();
-    if (sign ? sign !== "?" : count > 1 || comma === ",") this.#link(atom.last, atom.first);
-    return { ...atom, source: atom.source + text, nullable: min === 0, copies };
+    const atEnd = this.rest;
+    let [all, turn, turns] = [atom, atom, 1];
+    for (; turns < Math.min(min, MAX_UNROLLED); turns++) {
+      this.rest = atStart;
+      turn = this.#atom();
+      all = this.#concat(all, turn);
+    }
+    this.rest = atEnd;
+    if (sign ? sign !== "?" : count > turns || comma === ",") this.#link(turn.last, turn.first);
+    return { ...all, source: atom.source + text, nullable: min === 0, copies };
   }
 
   #atom(): Fragment {

@@ -54,7 +54,9 @@ export function planAccess(planner: Planner, node: Node, waived = false): Step {
   if (root.kind === "ident" && isAccess(root)) {
     const slot = planner.slotOf(root.name);
     if (keys.length === 0) return planVariable(slot, cost);
-    return planChain((frame) => frame.slots[slot] as Value, planLinks(planner, keys), test, cost);
+    const chain = planChain((frame) => frame.slots[slot] as Value, planLinks(planner, keys), test, cost);
+    const field = keys.length === 1 ? keys[0]?.key : undefined;
+    return typeof field === "string" ? planField(slot, field, test !== false, cost + 1, chain) : chain;
   }
   const start = conditional ? planConditional(planner, conditional) : planner.step(root);
   return conditional && keys.length === 0 ? start : planChain(start, planLinks(planner, keys), test, cost);
@@ -65,6 +67,18 @@ function planVariable(slot: number, cost: number): Step {
     charge(frame, cost);
     const value = frame.slots[slot] as Value;
     return typeof value === "object" && value instanceof Optional ? rewrap(value) : value;
+  };
+}
+
+/** `variable.field`, which most of any rule consists of. `general` takes the unusual cases. */
+function planField(slot: number, field: string, test: boolean, cost: number, general: Step): Step {
+  return (frame) => {
+    const owner = frame.slots[slot];
+    if (!(owner instanceof CelMap)) return general(frame);
+    const value = owner.find(field);
+    if (value === undefined && !test) return general(frame);
+    charge(frame, cost);
+    return test && !(typeof value === "object" && value instanceof CelError) ? value !== undefined : (value as Value);
   };
 }
 

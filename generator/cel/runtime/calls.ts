@@ -1,7 +1,7 @@
 import type { Node, NodeOf } from "../core.ts";
 import { codePointCount } from "../formats/text.ts";
 import type { Overload, Price, Run } from "../library/declare.ts";
-import { patternCost, sizeOf } from "../library/prices.ts";
+import { patternCost, shorterReadCost, sizeOf } from "../library/prices.ts";
 import { compileRegex } from "../regex.ts";
 import { CelError, CelList, noSuchOverload, Optional, Uint, type Value } from "../values.ts";
 import { listOf, unhashable, wholeNumber } from "./collections.ts";
@@ -46,7 +46,28 @@ export function planCall(planner: Planner, node: NodeOf<"call">): Planned {
   // With several overloads left, only a price that the server looks up by function name applies.
   const price = (overloads.length === 1 ? overloads[0] : overloads.find((overload) => overload.price?.byName))?.price;
   const hasty = steps.length > 2 || name === "format" || (overloads.length > 1 && !overloads[0]?.unguarded);
+  if (name === "_==_" || name === "_!=_") return { step: planEquality(dispatch(node), steps, price, name === "_==_") };
   return { step: planStrict(dispatch(node), steps, price, hasty) };
+}
+
+/** Two scalars of one type, which most comparisons are between, need no call. */
+function planEquality(run: Run, steps: Step[], price: Price | undefined, wanted: boolean): Step {
+  const [first, second] = steps as [Step, Step];
+  return (frame) => {
+    const a = first(frame);
+    const b = second(frame);
+    if (typeof a === "string" && typeof b === "string") {
+      charge(frame, shorterReadCost(a, b));
+      return (a === b) === wanted;
+    }
+    if (typeof a === "bigint" && typeof b === "bigint") {
+      charge(frame, 1);
+      return (a === b) === wanted;
+    }
+    charge(frame, price?.actual?.(a, b) ?? 1);
+    if (a instanceof CelError) return a;
+    return b instanceof CelError ? b : run(a, b);
+  };
 }
 
 /** One decisive term wins over an error in any other. */

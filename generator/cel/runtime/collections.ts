@@ -9,6 +9,7 @@ import {
   Optional,
   Timestamp,
   TypeValue,
+  totalWeight,
   typeNameOf,
   Uint,
   type Value,
@@ -23,9 +24,15 @@ export class BuiltMap extends CelMap {
   readonly #keys: Value[] = [];
   /** One object for each key that is compared by content, so that it can be a key of `#values`. */
   readonly #objects = new Map<string, Value>();
+  #weight = 0;
 
   get size(): number {
     return this.#keys.length;
+  }
+  /** Read only once the map is complete. */
+  override get weight(): number {
+    this.#weight ||= totalWeight(this.#keys) + totalWeight(this.#values.values());
+    return this.#weight;
   }
   keys(): readonly Value[] {
     return this.#keys;
@@ -69,23 +76,16 @@ export function wholeNumber(value: Value): bigint | undefined {
   return Number.isInteger(value) ? BigInt(value as number) : undefined;
 }
 
-const weights = new WeakMap<object, number>();
-
-function weightOf(value: Value | undefined): number {
-  if (value instanceof Optional) return weightOf(value.value);
-  return typeof value === "object" && value !== null ? (weights.get(value) ?? 1) : 1;
+/** Returns a new list or map unless it is too heavy: forty `[x, x]` within each other take for ever to compare. */
+export function weighed<T extends CelList | CelMap>(container: T): T {
+  limitSize(container.weight);
+  return container;
 }
 
-/**
- * Returns a new list or map, unless it is too large when its shared parts are counted each time that they occur.
- * `[x, x]` is cheap to build, but forty of them within each other take for ever to compare.
- */
-export function weighed<T extends CelList | CelMap>(container: T, parts: readonly Value[]): T {
-  let weight = container.size;
-  for (const part of parts) weight += weightOf(part);
-  limitSize(weight);
-  if (parts.some((part) => typeof part === "object")) weights.set(container, weight);
-  return container;
+const SMALL_INTS = Array.from({ length: 64 }, (_, value) => BigInt(value));
+
+export function toInt(count: number): bigint {
+  return SMALL_INTS[count] ?? BigInt(count);
 }
 
 export function listOf(items: Value[]): CelList {

@@ -1,6 +1,6 @@
 import type { NodeOf } from "../core.ts";
 import { CelError, CelList, CelMap, noSuchOverload, typeNameOf, type Value } from "../values.ts";
-import { BuiltMap, goTypeOf, listOf, show, weighed } from "./collections.ts";
+import { BuiltMap, goTypeOf, listOf, show, toInt, weighed } from "./collections.ts";
 import { charge, type Frame, type Step } from "./frame.ts";
 import type { Planner } from "./planner.ts";
 
@@ -45,7 +45,7 @@ function planBind(planner: Planner, node: NodeOf<"fold">): Step {
 function turnsOf(range: Value, slots: Value[], first: number, second: number | undefined): Turns | CelError {
   if (range instanceof CelList) {
     const enter = (turn: number): void => {
-      if (second !== undefined) slots[first] = BigInt(turn);
+      if (second !== undefined) slots[first] = toInt(turn);
       slots[second ?? first] = range.get(turn);
     };
     return { count: range.size, enter };
@@ -84,9 +84,7 @@ function planLoop(planner: Planner, node: NodeOf<"fold">, keySlot: number): Loop
       return (frame, turns) => {
         const items: Value[] = [];
         const cost = constant === undefined ? 12 : 2;
-        return (
-          accumulate(frame, turns, filter, body, cost, (item) => void items.push(item)) ?? weighed(listOf(items), items)
-        );
+        return accumulate(frame, turns, filter, body, cost, (item) => void items.push(item)) ?? weighed(listOf(items));
       };
     default:
       return mapBuilder(filter, body, node.form === "map" ? keySlot : undefined);
@@ -128,7 +126,7 @@ function accumulate(
     if (wanted === true) {
       const value = body(frame);
       charge(frame, cost);
-      error ??= value instanceof CelError ? value : add(value);
+      error ??= typeof value === "object" && value instanceof CelError ? value : add(value);
     } else if (wanted !== false) {
       error = noSuchOverload(wanted);
     }
@@ -140,11 +138,9 @@ function accumulate(
 function mapBuilder(filter: Step | undefined, body: Step, keySlot: number | undefined): Loop {
   return (frame, turns) => {
     const map = new BuiltMap();
-    const values: Value[] = [];
     const insert = (key: Value, value: Value): CelError | undefined => {
       if (map.find(key) !== undefined) return new CelError(`insert failed: key ${show(key)} already exists`);
       map.set(key, value);
-      values.push(value);
       return undefined;
     };
     const add = (value: Value): CelError | undefined => {
@@ -157,6 +153,6 @@ function mapBuilder(filter: Step | undefined, body: Step, keySlot: number | unde
       }
       return undefined;
     };
-    return accumulate(frame, turns, filter, body, keySlot === undefined ? 2 : 3, add) ?? weighed(map, values);
+    return accumulate(frame, turns, filter, body, keySlot === undefined ? 2 : 3, add) ?? weighed(map);
   };
 }

@@ -85,7 +85,7 @@ export class Planner {
         if (value instanceof CelError) return value;
         if (value !== undefined) values.push(value);
       }
-      return weighed(listOf(values), values);
+      return weighed(listOf(values));
     });
   }
 
@@ -98,7 +98,6 @@ export class Planner {
     const parts = pairs.flatMap(({ key, value }) => [key, value]);
     return literal(parts, 30, (frame) => {
       const map = new BuiltMap();
-      const members: Value[] = [];
       for (const pair of pairs) {
         const key = pair.key.step(frame);
         if (key instanceof CelError) return key;
@@ -106,9 +105,8 @@ export class Planner {
         if (value instanceof CelError) return value;
         if (value === undefined) map.delete(key);
         else map.set(key, value);
-        members.push(key, value ?? null);
       }
-      return weighed(map, members);
+      return weighed(map);
     });
   }
 

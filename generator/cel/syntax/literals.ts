@@ -6,7 +6,12 @@ const CONTROLS: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n",
 const PIECE = /\\(?:[0-3]..|[xX]..|u.{4}|U.{8}|.)|[^\\]+/g;
 
 /** The literal that a token spells, or what is wrong with it. */
-export function readLiteral({ type, text }: Token, negative: boolean, offset: number): Literal | string {
+export function readLiteral(
+  { type, text }: Token,
+  negative: boolean,
+  offset: number,
+  kubernetes: number,
+): Literal | string {
   const kind = "literal";
   switch (type) {
     case "NUM_INT": {
@@ -23,8 +28,11 @@ export function readLiteral({ type, text }: Token, negative: boolean, offset: nu
     }
     case "STRING": {
       const parts = pieces(text);
-      if (parts.some((part) => typeof part === "number" && !isScalar(part))) return "invalid unicode code point";
-      const value = parts.map((part) => (typeof part === "number" ? String.fromCodePoint(part) : part)).join("");
+      const codes = parts.filter((part) => typeof part === "number");
+      if (kubernetes >= 33 && !codes.every(isScalar)) return "invalid unicode code point";
+      if (codes.some((code) => code > 0x10ffff)) return "unable to unescape string";
+      const character = (code: number): string => String.fromCodePoint(isScalar(code) ? code : 0xfffd);
+      const value = parts.map((part) => (typeof part === "number" ? character(part) : part)).join("");
       return { kind, offset, type: "string", value };
     }
     case "BYTES": {

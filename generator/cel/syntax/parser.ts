@@ -243,7 +243,7 @@ export class Parser {
     const { type, offset } = this.#in.peek();
     if (type === "-" && !this.#atNegativeNumber()) return this.#deadEnd("literal", 2);
     const negative = Boolean(this.#in.accept("-"));
-    const literal = readLiteral(this.#in.take(), negative, offset);
+    const literal = readLiteral(this.#in.take(), negative, offset, this.#kubernetes);
     return typeof literal === "string" ? this.#fail({ offset, message: literal }) : literal;
   }
 
