@@ -18,5 +18,3 @@ export function minorOf({ kubernetes }: ClusterOptions): number {
   }
   return Math.min(minor, LATEST_MINOR);
 }
-
-export { isRulesNotCheckedNote } from "./causes.ts";

@@ -1,9 +1,12 @@
+import { Abort } from "../cel/runtime/frame.ts";
 import {
   ArrayList,
   CelError,
   CelList,
   CelMap,
+  Duration,
   noSuchOverload,
+  Timestamp,
   typeNameOf,
   Uint,
   type Value,
@@ -13,7 +16,7 @@ import { getOwn, isObject, type Json } from "../common/json.ts";
 import { BareList, BareMap, bareValue } from "./cel-bare.ts";
 import { escapeProperty } from "./cel-names.ts";
 import { SchemaMap, toCelValue, Untyped, unexpectedType } from "./cel-values.ts";
-import { goTypeOf, isNumber } from "./numbers.ts";
+import { goTypeOf } from "./numbers.ts";
 import type { Structural } from "./structural.ts";
 
 /**
@@ -62,19 +65,14 @@ function itemsOf(list: CelList): Item[] {
   return list.toArray().map(toItem);
 }
 
-/** An item as the key of a Go map, where 1 and 1.0 differ; or the panic that an object or list causes there. */
-function hashOf(item: Item | undefined): string | CelError {
+/** An item as the key of a Go map, where 1 and 1.0 differ. An object or a list panics there, which ends the rule. */
+function hashOf(item: Item | undefined): string {
   const goType = item instanceof Native ? item.goType : goTypeOf(item ?? null);
-  const value = item instanceof Native ? item.value : (item ?? null);
   if (/^(?:\[\]|map\[)/.test(goType))
-    return new CelError(`internal error: runtime error: hash of unhashable type ${goType}`);
-  if (value instanceof Uint) return `${goType} ${value.value}`;
-  return `${goType} ${goType === "float64" && isNumber(value) ? Number(value) : value}`;
-}
-
-function hashAll(items: readonly Item[], hash: (item: Item) => string | CelError): string[] | CelError {
-  const hashes = items.map(hash);
-  return hashes.find((one) => one instanceof CelError) ?? (hashes as string[]);
+    throw new Abort(`internal error: runtime error: hash of unhashable type ${goType}`);
+  const value = item instanceof Native ? item.value : item;
+  if (value instanceof Duration || value instanceof Timestamp) return `${goType} ${value.nanos}`;
+  return `${goType} ${value instanceof Uint ? value.value : (value ?? null)}`;
 }
 
 export function listToCel(items: Json[], node: Structural): Value {
@@ -138,23 +136,19 @@ class SchemaList extends CelList {
 /** Order does not count in `==`, and `+` is the union. */
 class SetList extends SchemaList {
   override concat(other: CelList): Value {
-    const all = [...this.items, ...itemsOf(other)];
-    const hashes = hashAll(all, hashOf);
-    if (hashes instanceof CelError) return hashes;
-    const seen = new Set<string>();
-    const union = all.filter((_, index) => {
-      const isNew = !seen.has(hashes[index] as string);
-      seen.add(hashes[index] as string);
-      return isNew || index < this.size;
-    });
+    const seen = new Set(this.items.map(hashOf));
+    const union = [...this.items];
+    for (const item of itemsOf(other)) {
+      const hash = hashOf(item);
+      if (!seen.has(hash)) union.push(item);
+      seen.add(hash);
+    }
     return new SetList(union, this.node);
   }
 
-  protected override hasItemsOf(other: CelList): boolean | CelError {
-    const hashes = hashAll([...this.items, ...itemsOf(other)], hashOf);
-    if (hashes instanceof CelError) return hashes;
-    const mine = new Set(hashes.slice(0, this.size));
-    return hashes.every((hash) => mine.has(hash));
+  protected override hasItemsOf(other: CelList): boolean {
+    const mine = new Set(this.items.map(hashOf));
+    return itemsOf(other).every((item) => mine.has(hashOf(item)));
   }
 }
 

@@ -32,6 +32,8 @@ export interface Structural {
   readonly required: readonly string[];
   readonly items: Structural | undefined;
   readonly properties: ReadonlyMap<string, Structural>;
+  /** Those that have a default, or one somewhere under them. */
+  readonly propertiesWithDefaults: readonly (readonly [string, Structural])[];
   /** The schema in `additionalProperties`. */
   readonly values: Structural | undefined;
   /** `additionalProperties` as a switch: true for a schema too, undefined if it is absent. */
@@ -87,6 +89,9 @@ function build(source: JsonObject, depth: number): Structural {
   const { properties, additionalProperties } = source;
   const rules = source["x-kubernetes-validations"];
   const values = one(additionalProperties);
+  const fields = isObject(properties)
+    ? Object.keys(properties).map((name) => [name, structuralOf(properties[name], depth)] as const)
+    : NONE;
   return {
     schema: source as Schema,
     type: text(source.type),
@@ -108,9 +113,8 @@ function build(source: JsonObject, depth: number): Structural {
     maxProperties: count(source.maxProperties),
     required: texts(source.required),
     items: one(source.items),
-    properties: isObject(properties)
-      ? new Map(Object.keys(properties).map((name) => [name, structuralOf(properties[name], depth)]))
-      : NO_PROPERTIES,
+    properties: fields.length > 0 ? new Map(fields) : NO_PROPERTIES,
+    propertiesWithDefaults: fields.filter(([, field]) => field.contents & HAS_DEFAULTS),
     values,
     allowsOtherKeys: typeof additionalProperties === "boolean" ? additionalProperties : values && true,
     allOf: many(source.allOf),

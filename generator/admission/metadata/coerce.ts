@@ -16,8 +16,10 @@ export function decodeMetadata(value: Json | undefined): Metadata | DecodeError 
 export function salvageMetadata(value: Json | undefined): Metadata {
   const whole = decodeMetadata(value);
   if (!(whole instanceof DecodeError)) return whole;
-  const fields = isObject(value) ? Object.keys(value).map((key) => decodeMetadata({ [key]: value[key] as Json })) : [];
-  return Object.assign({}, ...fields.filter((field) => !(field instanceof DecodeError)));
+  const sound = Object.entries(isObject(value) ? value : {}).filter(
+    ([key, field]) => !(decodeMetadata({ [key]: field }) instanceof DecodeError),
+  );
+  return decodeMetadata(Object.fromEntries(sound)) as Metadata;
 }
 
 /** Rewrites, in place, the metadata of one resource. Gives the reason if the resource cannot be decoded. */

@@ -52,25 +52,30 @@ export function copyStatus(from: JsonObject, to: Resource): Resource {
 }
 
 /** Each `admit…` first changes the object, in place, into what would be written. */
-export function admitCreate(object: Resource, endpoint: Endpoint, context: Context): LocatedCause[] {
+export function admitCreate(object: Resource, endpoint: Endpoint, { minor, onRule }: Context): LocatedCause[] {
   const { root, scale } = endpoint;
   const { metadata } = object;
-  for (const key of SET_BY_SERVER) if (key in metadata) delete metadata[key];
-  if (endpoint.hasStatus) copyStatus({}, object);
+  for (const key of Object.keys(metadata)) if (SET_BY_SERVER.includes(key)) delete metadata[key];
+  if (endpoint.hasStatus && object.status !== undefined) delete object.status;
   const { name, generateName } = metadata;
   const named =
     !name && generateName ? { ...object, metadata: { ...metadata, name: generatedName(generateName) } } : object;
   const causes = [
     ...checkMetadata(named.metadata, ROOT.child("metadata"), subdomainName),
     ...checkKeywords(named, root, ROOT),
-    ...(scale ? checkScale(named, scale, false) : []),
+    ...checkScale(named, scale),
     ...checkEmbedded(named, root, ROOT),
     ...checkListTypes(named, root, ROOT),
   ];
-  return withRules(causes, named, root, { ...context, isResource: true });
+  return withRules(causes, named, root, { minor, onRule, isResource: true });
 }
 
-export function admitUpdate(object: Resource, stored: Resource, endpoint: Endpoint, context: Context): LocatedCause[] {
+export function admitUpdate(
+  object: Resource,
+  stored: Resource,
+  endpoint: Endpoint,
+  { minor, onRule }: Context,
+): LocatedCause[] {
   const { root, scale } = endpoint;
   if (endpoint.hasStatus) copyStatus(stored, object);
   const correlation = new Correlation(object, stored, root, true);
@@ -79,17 +84,22 @@ export function admitUpdate(object: Resource, stored: Resource, endpoint: Endpoi
     ...checkMetadata({ ...object.metadata, generation: 0 }, place, pathSegmentName),
     ...checkMetadataUpdate(object.metadata, stored.metadata, place),
     ...checkKeywords(object, root, ROOT, { correlation }),
-    ...(scale ? checkScale(object, scale, false) : []),
+    ...checkScale(object, scale),
     ...checkEmbedded(object, root, ROOT),
     ...newRepeats(object, stored, root),
   ];
-  return withRules(causes, object, root, { ...context, isResource: true, stored, correlation });
+  return withRules(causes, object, root, { minor, onRule, isResource: true, stored, correlation });
 }
 
 /** `object` is the stored one with the new status. Its schema is checked under `status` alone, but every rule runs. */
-export function admitStatus(object: Resource, stored: Resource, endpoint: Endpoint, context: Context): LocatedCause[] {
+export function admitStatus(
+  object: Resource,
+  stored: Resource,
+  endpoint: Endpoint,
+  { minor, onRule }: Context,
+): LocatedCause[] {
   const { root, scale } = endpoint;
-  const ratchets = context.minor >= FIRST_MINOR_TO_RATCHET_STATUS;
+  const ratchets = minor >= FIRST_MINOR_TO_RATCHET_STATUS;
   const correlation = ratchets ? new Correlation(object, stored, root, true) : undefined;
   const node = root.properties.get("status");
   const causes = [
@@ -97,8 +107,11 @@ export function admitStatus(object: Resource, stored: Resource, endpoint: Endpoi
     ...(node && object.status !== undefined
       ? checkKeywords(object.status, node, ROOT.child("status"), { correlation: correlation?.field("status") })
       : []),
-    ...(scale ? checkScale(object, scale, true) : []),
+    ...checkScale(
+      object,
+      scale.filter(({ isDesired }) => !isDesired),
+    ),
     ...newRepeats(object, stored, root),
   ];
-  return withRules(causes, object, root, { ...context, isResource: true, stored, correlation });
+  return withRules(causes, object, root, { minor, onRule, isResource: true, stored, correlation });
 }

@@ -3,6 +3,7 @@ import { type Structural, structuralOf } from "../../schema/structural.ts";
 import { badRequest, invalid, notSupported } from "../causes.ts";
 import { ROOT } from "../place.ts";
 import type { LocatedCause } from "../types.ts";
+import { type ScaleField, scaleFieldsOf } from "./scale.ts";
 
 /** What the server needs to know of one served version of a CRD. */
 export interface Endpoint {
@@ -15,7 +16,7 @@ export interface Endpoint {
   /** The schema of an object that is stored as this `apiVersion`. */
   storedAs(apiVersion: Json | undefined): Structural;
   hasStatus: boolean;
-  scale: JsonObject | undefined;
+  scale: readonly ScaleField[];
 }
 
 const ANY_OBJECT = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
@@ -25,7 +26,6 @@ function rootOf(version: Json | undefined): Structural {
 }
 
 function endpointOf(crd: unknown, versions: Json[], version: Json, apiVersion: string, kind: string): Endpoint {
-  const scale = valueAt(version, ["subresources", "scale"]);
   const storage = versions.find((one) => valueAt(one, ["storage"]) === true);
   // What a webhook makes of an object is unknown, so it is taken to lose nothing.
   const isConverted = stringAt(crd, ["spec", "conversion", "strategy"]) === "Webhook";
@@ -39,7 +39,7 @@ function endpointOf(crd: unknown, versions: Json[], version: Json, apiVersion: s
     storedAs: (stored) =>
       storedRoot(versions.find((one) => stored === `${stringAt(crd, ["spec", "group"])}/${stringAt(one, ["name"])}`)),
     hasStatus: isObject(valueAt(version, ["subresources", "status"])),
-    scale: isObject(scale) ? scale : undefined,
+    scale: scaleFieldsOf(valueAt(version, ["subresources", "scale"])),
   };
 }
 

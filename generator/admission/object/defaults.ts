@@ -1,6 +1,5 @@
-import { getOwn, type Json, type JsonObject, setOwn } from "../../common/json.ts";
+import { cloneJson, getOwn, type Json, type JsonObject, setOwn } from "../../common/json.ts";
 import { HAS_DEFAULTS, type Structural } from "../../schema/structural.ts";
-import { copyJson } from "../wire/copy.ts";
 
 /** Fills in defaults, in place, for absent fields and for nulls that the schema does not allow. */
 export function applyDefaults(value: Json, node: Structural): void {
@@ -13,19 +12,20 @@ export function applyDefaults(value: Json, node: Structural): void {
 }
 
 function defaultFields(object: JsonObject, node: Structural): void {
-  const fill = (key: string, child: Structural): void => {
-    const given = getOwn(object, key);
-    const value = defaulted(given, child);
-    if (value !== given) setOwn(object, key, value as Json);
-  };
-  for (const [name, child] of node.properties) if (child.contents & HAS_DEFAULTS) fill(name, child);
+  for (const [name, child] of node.propertiesWithDefaults) defaultField(object, name, child);
   if (!node.values) return;
-  for (const key of Object.keys(object)) if (!node.properties.has(key)) fill(key, node.values);
+  for (const key of Object.keys(object)) if (!node.properties.has(key)) defaultField(object, key, node.values);
+}
+
+function defaultField(object: JsonObject, key: string, node: Structural): void {
+  const given = getOwn(object, key);
+  const value = defaulted(given, node);
+  if (value !== given) setOwn(object, key, value as Json);
 }
 
 function defaulted(given: Json | undefined, node: Structural): Json | undefined {
   const isMissing = given === undefined || (given === null && !node.nullable);
-  const value = isMissing && node.default !== undefined ? copyJson(node.default) : given;
+  const value = isMissing && node.default !== undefined ? cloneJson(node.default) : given;
   if (value !== undefined) applyDefaults(value, node);
   return value;
 }

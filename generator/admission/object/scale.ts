@@ -1,4 +1,4 @@
-import { getOwn, isObject, type Json, type JsonObject } from "../../common/json.ts";
+import { getOwn, isObject, type Json, type JsonObject, stringAt } from "../../common/json.ts";
 import { goTypeOf } from "../../schema/numbers.ts";
 import { invalid } from "../causes.ts";
 import { Place } from "../place.ts";
@@ -7,22 +7,36 @@ import { goPrint } from "../wire/show.ts";
 
 const MAX_REPLICAS = 2_147_483_647;
 
-/** Checks the fields that a scale subresource reads. A status update leaves the one in `spec` alone. */
-export function checkScale(object: JsonObject, scale: JsonObject, statusOnly: boolean): LocatedCause[] {
-  return [
-    statusOnly ? undefined : checkField(object, scale.specReplicasPath, "int64"),
-    checkField(object, scale.statusReplicasPath, "int64"),
-    checkField(object, scale.labelSelectorPath, "string"),
-  ].filter((cause) => cause !== undefined);
+/** A field that a scale subresource reads. */
+export interface ScaleField {
+  jsonPath: string;
+  names: string[];
+  type: "int64" | "string";
+  /** A status update leaves the count in `spec` alone. */
+  isDesired: boolean;
 }
 
-function checkField(
-  object: JsonObject,
-  jsonPath: Json | undefined,
-  type: "int64" | "string",
-): LocatedCause | undefined {
-  if (typeof jsonPath !== "string") return undefined;
-  const names = jsonPath.replace(/^\./, "").split(".");
+export function scaleFieldsOf(scale: Json | undefined): ScaleField[] {
+  return ["specReplicasPath", "statusReplicasPath", "labelSelectorPath"].flatMap((key): ScaleField[] => {
+    const jsonPath = stringAt(scale, [key]);
+    if (jsonPath === undefined) return [];
+    const names = jsonPath.replace(/^\./, "").split(".");
+    return [
+      {
+        jsonPath,
+        names,
+        type: key === "labelSelectorPath" ? "string" : "int64",
+        isDesired: key === "specReplicasPath",
+      },
+    ];
+  });
+}
+
+export function checkScale(object: JsonObject, fields: readonly ScaleField[]): LocatedCause[] {
+  return fields.map((field) => checkField(object, field)).filter((cause) => cause !== undefined);
+}
+
+function checkField(object: JsonObject, { jsonPath, names, type }: ScaleField): LocatedCause | undefined {
   const place = Place.at(jsonPath, names);
   const unreadable = (found: Json, depth: number, expected: string): LocatedCause => {
     const detail = `${goPrint(found)} is of the type ${goTypeOf(found)}, expected ${expected}`;

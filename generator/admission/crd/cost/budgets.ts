@@ -2,11 +2,9 @@ import { forbidden } from "../../causes.ts";
 import type { Place } from "../../place.ts";
 import type { CrdProblem } from "../../types.ts";
 import type { SchemaOptions } from "../schema/index.ts";
-import { type CostedExpression, costOf, saturated } from "./estimate.ts";
+import { type CostedExpression, costOf, EXPRESSION_BUDGET, SCHEMA_BUDGET, saturated } from "./estimate.ts";
 import { costHint } from "./hint.ts";
 
-const EXPRESSION_BUDGET = 10_000_000n;
-const SCHEMA_BUDGET = 100_000_000n;
 /** The server names the dearest few expressions, of those that take at least a hundredth of the schema's budget. */
 const MAX_NAMED = 4;
 const LEAST_NAMED = 1_000_000n;
@@ -30,8 +28,8 @@ export function checkBudgets(
   root: Place,
   { minor, withHints }: SchemaOptions,
 ): CrdProblem[] {
-  const hintFor = (some: readonly CostedExpression[], budget: bigint): { hint?: string } =>
-    withHints ? { hint: costHint(some, budget, minor) } : {};
+  const hintFor = (some: readonly CostedExpression[]): { hint?: string } =>
+    withHints ? { hint: costHint(some, minor) } : {};
   const costs = expressions.map((expression) => ({ expression, cost: costOf(expression, minor) }));
   const problems = costs
     .filter(({ cost }) => cost > EXPRESSION_BUDGET)
@@ -39,7 +37,7 @@ export function checkBudgets(
       ({ expression, cost }): CrdProblem => ({
         ...forbidden(expression.place, overBudget(`estimated ${expression.which} cost`, cost, EXPRESSION_BUDGET)),
         code: "rule-cost",
-        ...hintFor([expression], EXPRESSION_BUDGET),
+        ...hintFor([expression]),
       }),
     );
   const total = saturated(costs.reduce((sum, { cost }) => sum + cost, 0n));
@@ -56,6 +54,6 @@ export function checkBudgets(
     }),
   );
   const sum: CrdProblem = { ...forbidden(root, overBudget(subject, total, SCHEMA_BUDGET)), code: "schema-cost" };
-  const hint = hintFor(expressions, SCHEMA_BUDGET);
+  const hint = hintFor(expressions);
   return [...problems, ...[...contributors, sum].map((problem) => ({ ...problem, ...hint }))];
 }

@@ -1,5 +1,5 @@
 import type { Checked } from "../../../cel/check.ts";
-import { estimateCost } from "../../../cel/cost.ts";
+import { estimateCost, type SizeAt } from "../../../cel/cost.ts";
 import { unescapeProperty } from "../../../schema/cel-names.ts";
 import { type Declared, MAX_CONTENT_BYTES, MAX_REQUEST_BYTES } from "../../../schema/cel-types.ts";
 import type { SchemaStep } from "../../../schema/path.ts";
@@ -26,6 +26,9 @@ export type BoundKeyword = "maxItems" | "maxProperties" | "maxLength";
 /** Asked for each size that an estimate depends on. An answer stands in for what the schema says there. */
 export type Bounds = (location: Location, keyword: BoundKeyword, declared?: Declared) => bigint | undefined;
 
+export const EXPRESSION_BUDGET = 10_000_000n;
+export const SCHEMA_BUDGET = 100_000_000n;
+
 const MAX_COST = 2n ** 64n - 1n;
 const FIRST_MINOR_TO_BOUND_INT_OR_STRING = 34;
 
@@ -33,9 +36,28 @@ export function saturated(cost: bigint): bigint {
   return cost > MAX_COST ? MAX_COST : cost;
 }
 
+/** The last estimate of each expression, and the sizes that it rests on. Real CRDs repeat a rule on like nodes. */
+const lastEstimates = /* @__PURE__ */ new WeakMap<
+  Checked,
+  { cost: bigint; sizes: [readonly string[], bigint | undefined][] }
+>();
+
+function estimateOnce(checked: Checked, sizeOfPath: SizeAt): bigint {
+  const last = lastEstimates.get(checked);
+  if (last?.sizes.every(([path, size]) => sizeOfPath(path) === size)) return last.cost;
+  const sizes: [readonly string[], bigint | undefined][] = [];
+  const cost = estimateCost(checked, (path) => {
+    const size = sizeOfPath(path);
+    sizes.push([[...path], size]);
+    return size;
+  });
+  lastEstimates.set(checked, { cost, sizes });
+  return cost;
+}
+
 /** The estimated cost for a whole object: a rule counts once for each value that it can run on, a message just once. */
 export function costOf(expression: CostedExpression, minor: number, bounds?: Bounds): bigint {
-  const once = estimateCost(expression.checked, (path) => sizeAt(path, expression, minor, bounds));
+  const once = estimateOnce(expression.checked, (path) => sizeAt(path, expression, minor, bounds));
   return expression.which === "rule" ? saturated(once * timesRun(expression, bounds)) : once;
 }
 

@@ -1,7 +1,14 @@
 import { type Declared, MAX_CONTENT_BYTES } from "../../../schema/cel-types.ts";
 import { formatPath, type SchemaStep } from "../../../schema/path.ts";
 import { fieldSchema, type Structural } from "../../../schema/structural.ts";
-import { type BoundKeyword, type CostedExpression, costOf, type Location } from "./estimate.ts";
+import {
+  type BoundKeyword,
+  type CostedExpression,
+  costOf,
+  EXPRESSION_BUDGET,
+  type Location,
+  SCHEMA_BUDGET,
+} from "./estimate.ts";
 
 /** A list, map or string whose size an estimate depends on. */
 interface Driver {
@@ -18,7 +25,7 @@ const NOUNS = { maxItems: "list", maxProperties: "map", maxLength: "string" };
 const IMPLICIT_NOTE =
   "; a bound on a resource's name counts only if its schema declares apiVersion, kind, metadata.name and metadata.generateName";
 const NO_BOUND_HELPS =
-  "no bound in the schema brings the cost within budget: simplify the rule, and avoid costly work on a value whose size the server cannot estimate, such as the result of string()";
+  "no bound in the schema brings the cost within budget: simplify the rule, and avoid costly work on a value whose size the server cannot estimate, such as the result of string(), or a field written .namespace rather than .__namespace__";
 
 function stepsTo({ above }: Location): SchemaStep[] {
   return above ? [...stepsTo(above.location), above.step] : [];
@@ -43,10 +50,10 @@ function driverAt(location: Location, keyword: BoundKeyword, declared: Declared 
 class Trial {
   readonly drivers: Driver[];
   private readonly present = new Map<CostedExpression, bigint>();
-  private readonly budget: bigint;
+
   private readonly minor: number;
 
-  constructor(expressions: readonly CostedExpression[], budget: bigint, minor: number) {
+  constructor(expressions: readonly CostedExpression[], minor: number) {
     const byPath = new Map<string, Driver>();
     for (const expression of expressions) {
       const cost = costOf(expression, minor, (location, keyword, declared) => {
@@ -65,7 +72,7 @@ class Trial {
     const weight = (driver: Driver): number =>
       [...driver.expressions].reduce((sum, one) => sum + Number(this.present.get(one)), 0);
     this.drivers = [...byPath.values()].sort((a, b) => weight(a) - weight(b));
-    this.budget = budget;
+
     this.minor = minor;
   }
 
@@ -73,11 +80,12 @@ class Trial {
     const bounds = new Map(drivers.map(({ path, limit = bound }) => [path, BigInt(Math.min(limit, bound))]));
     const affected = new Set(drivers.flatMap((driver) => [...driver.expressions]));
     let total = 0n;
-    for (const [expression, cost] of this.present) {
-      total += affected.has(expression)
+    for (const [expression, present] of this.present) {
+      const cost = affected.has(expression)
         ? costOf(expression, this.minor, (at) => bounds.get(formatPath(stepsTo(at))))
-        : cost;
-      if (total > this.budget) return false;
+        : present;
+      total += cost;
+      if (cost > EXPRESSION_BUDGET || total > SCHEMA_BUDGET) return false;
     }
     return true;
   }
@@ -116,10 +124,14 @@ function describe({ path, keyword, limit }: Driver): string {
     : `the ${NOUNS[keyword]} ${path} (${keyword}: ${limit})`;
 }
 
-/** Says which sizes drive the cost of some expressions, and a bound with which their estimate fits the budget. */
-export function costHint(expressions: readonly CostedExpression[], budget: bigint, minor: number): string {
-  const trial = new Trial(expressions, budget, minor);
-  const found = trial.remedy(trial.drivers.filter(({ limit }) => limit === undefined)) ?? trial.remedy(trial.drivers);
+/** Says which sizes drive the cost of some expressions, and a bound with which each of them, and their sum, fits its budget. */
+export function costHint(expressions: readonly CostedExpression[], minor: number): string {
+  const trial = new Trial(expressions, minor);
+  // Adding a bound is the mildest change; of the bounds that exist, a count is easier to lower than a length.
+  const found =
+    trial.remedy(trial.drivers.filter(({ limit }) => limit === undefined)) ??
+    trial.remedy(trial.drivers.filter(({ limit, keyword }) => limit === undefined || keyword !== "maxLength")) ??
+    trial.remedy(trial.drivers);
   if (!found) return NO_BOUND_HELPS;
   const { needed, bound } = found;
   const settings = needed.map(({ path, keyword }) => `${keyword}: ${bound}${needed.length > 1 ? ` on ${path}` : ""}`);
