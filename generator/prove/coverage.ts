@@ -10,7 +10,7 @@ import type { Fixture } from "./fixtures.ts";
 import { describePlace, describeRule } from "./wording.ts";
 
 /** A rule of a served version, and what the fixtures made of it. */
-export interface RuleCoverage {
+interface RuleCoverage {
   place: SchemaPlace;
   rule: ValidationRule;
   locate: () => Location;

@@ -7,7 +7,7 @@ import { objectionDiagnostic, objectionsOf, verdictDiagnostics } from "./causes.
 import type { Lookup } from "./lookup.ts";
 
 /** One write to the API server. */
-export interface Request {
+interface Request {
   manifest: Located;
   old: Json | undefined;
   subresource: string | undefined;

@@ -14,6 +14,7 @@ function variantsOf(key: string): [string, string][] {
   const name = key.slice(start);
   const shouted = name === name.toUpperCase() ? name.toLowerCase() : name.toUpperCase();
   return [
+    [typoIn(key), "a typo"],
     [`${key}x`, "a longer name"],
     [key.slice(0, -1), "a shorter name"],
     [key.slice(0, start) + shouted, "a name in another case"],
@@ -24,7 +25,7 @@ function variantsOf(key: string): [string, string][] {
 
 function domainKeys({ name, labels }: Domain): [string, string][] {
   return [
-    ...labels.map(({ key }): [string, string] => [typoIn(key), "a typo"]),
+    // One rule treats all of its labels alike, so the near names of one label stand for those of the rest.
     ...labels.slice(0, 1).flatMap(({ key }) => variantsOf(key)),
     [`${name}/${SOME_NAME}`, "an unlisted label"],
     [`sub.${name}/${SOME_NAME}`, "a subdomain"],

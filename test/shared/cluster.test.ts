@@ -63,7 +63,7 @@ test("a real server agrees on every create of the AWS example, and notices a cha
   const { status, json } = replay(cwd, admin);
   expect(json.diagnostics.filter(({ code }) => code !== "uncovered-rule")).toEqual([]);
   expect([status, json.cluster]).toMatchObject([0, { disagreed: 0, notChecked: 0 }]);
-  expect(json.cluster.agreed).toBeGreaterThan(250);
+  expect(json.cluster.agreed).toBeGreaterThan(180);
   expect(kubectl(["get", `nodepools.sh.${group}`, "-o", "name"])).toBe("");
 
   const config = readFileSync(join(cwd, "crdsmith.yaml"), "utf8");
