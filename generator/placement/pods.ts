@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { error, InputError } from "../common/diagnostic.ts";
+import { type Diagnostic, error, InputError, warning } from "../common/diagnostic.ts";
 import { getOwn, type JsonPath, stringifyJson, valueAt } from "../common/json.ts";
 import { type Located, within } from "../common/located.ts";
 import { checkShape } from "../config/check-shape.ts";
@@ -34,6 +34,19 @@ export function workloadsOf(resources: readonly Resource[]): Workload[] {
   return resources.flatMap((resource) => {
     const path = getOwn(POD_PATHS, `${resource.group}/${resource.kind}`);
     return path ? [{ resource, path: [...resource.path, ...path], pod: within(resource, path) }] : [];
+  });
+}
+
+/** Warns of a workload kind that is misspelt or in the wrong built-in group. A custom group always has a dot. */
+export function misnamedWorkloads(resources: readonly Resource[]): Diagnostic[] {
+  const letters = (kind: string): string => kind.normalize("NFKC").toLowerCase().replace(/\W/g, "");
+  const known = new Map(Object.keys(POD_PATHS).map((type) => [letters(type.slice(type.indexOf("/"))), type]));
+  return resources.flatMap(({ group, kind, locate }) => {
+    const meant = known.get(letters(kind));
+    if (!meant || meant === `${group}/${kind}` || group.includes(".")) return [];
+    const hint = `Did you mean ${meant.replace("/", "/v1 ").replace(/^\//, "")}?`;
+    const message = `this apiVersion has no kind ${JSON.stringify(kind)}, so the manifest is not placed`;
+    return [warning("not-a-workload", message, { ...locate(["kind"]), hint })];
   });
 }
 

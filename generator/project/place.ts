@@ -2,7 +2,7 @@ import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
 import type { Config } from "../config/types.ts";
 import { type Explanation, explainPlacement } from "../placement/explain/explain.ts";
 import { placeWorkloads } from "../placement/place.ts";
-import { workloadsOf } from "../placement/pods.ts";
+import { misnamedWorkloads, workloadsOf } from "../placement/pods.ts";
 import { type Resource, resourcesOf } from "../placement/resources.ts";
 import { joinStreams } from "../placement/stream.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
@@ -33,7 +33,12 @@ async function load(options: PlaceOptions): Promise<Input> {
   const project = await loadProject(options.config);
   const sources = await readSources(files);
   const { resources, diagnostics } = resourcesOf(manifestsOf(sources.flatMap((source) => source.documents)));
-  return { config: project.config, sources, resources, diagnostics: [...project.diagnostics, ...diagnostics] };
+  return {
+    config: project.config,
+    sources,
+    resources,
+    diagnostics: [...project.diagnostics, ...diagnostics, ...misnamedWorkloads(resources)],
+  };
 }
 
 /** The manifests with placement applied, as one stream. */

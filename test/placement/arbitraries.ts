@@ -6,7 +6,7 @@ const KEYS = ["zone", "example.com/size"];
 const VALUES = ["1", "5", "a", ""];
 const key = fc.constantFrom(...KEYS);
 
-export const requirement = fc.oneof(
+const requirement = fc.oneof(
   fc.record({
     key,
     operator: fc.constantFrom("In", "NotIn"),

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { misnamedWorkloads } from "../../generator/placement/pods.ts";
 import { entries, NODES, scenario } from "./arbitraries.ts";
-import { admits, expr, faultsOf, PREFERRED, placed, pod, requiring, term, termsOf } from "./support.ts";
+import { admits, expr, faultsOf, PREFERRED, placed, pod, requiring, resourcesIn, term, termsOf } from "./support.ts";
 
 const onDemand = expr("capacity", "In", "on-demand", "reserved");
 const notSpot = expr("capacity", "NotIn", "spot");
@@ -132,6 +133,16 @@ describe("kinds", () => {
     ["apps.kruise.io/v1beta1", "StatefulSet"],
   ])("%s %s is left alone", (apiVersion, kind) => {
     expect(placed(placement, build(apiVersion, kind, inSpec, {}))).toEqual(build(apiVersion, kind, inSpec, {}));
+  });
+
+  test.each([
+    { apiVersion: "apps/v1", kind: "deployment", want: ["Did you mean apps/v1 Deployment?"] },
+    { apiVersion: "extensions/v1beta1", kind: "DaemonSet", want: ["Did you mean apps/v1 DaemonSet?"] },
+    { apiVersion: "apps/v1", kind: "Pod", want: ["Did you mean v1 Pod?"] },
+    { apiVersion: "batch/v1", kind: "Job", want: [] },
+    { apiVersion: "batch.volcano.sh/v1alpha1", kind: "Job", want: [] },
+  ])("$apiVersion $kind gets the hints $want", ({ apiVersion, kind, want }) => {
+    expect(misnamedWorkloads(resourcesIn([{ apiVersion, kind }])).map(({ hint }) => hint)).toEqual(want);
   });
 
   test("lists are opened, and a typed list gives its items their kind", () => {

@@ -110,6 +110,11 @@ describe("the audit", () => {
     ]);
   });
 
+  test("warns of an item of the node list that is no Node", () => {
+    const { diagnostics } = audit([cluster()], [worker("lab-md-1", []), { ...node("n"), kind: "node" }]);
+    expect(diagnostics).toMatchObject([{ severity: "warning", code: "not-a-node", line: 3 }]);
+  });
+
   test("tells the control planes of several clusters apart", () => {
     const of = (name) => node(name, { [current.key]: "" }, {}, { "cluster.x-k8s.io/cluster-name": name });
     const { nodes } = audit([cluster([], "a"), cluster([gpu], "b")], [of("a"), of("b"), of("c")]);

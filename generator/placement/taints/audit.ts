@@ -2,7 +2,7 @@ import { type Diagnostic, error, InputError, warning } from "../../common/diagno
 import { manifestsOf } from "../../yaml/manifests.ts";
 import type { SourceFile } from "../../yaml/source.ts";
 import { NODE_POOL_LABEL, type Node, readNode, readNodePool } from "../nodes.ts";
-import { isNode, isNodePool, type Resource, readEach, resourcesOf } from "../resources.ts";
+import { formatResource, isNode, isNodePool, type Resource, readEach, resourcesOf } from "../resources.ts";
 import { compareTaints, type NodeTaints, type TaintOptions } from "./compare.ts";
 import { OWNER_NAME, readCluster } from "./declarations.ts";
 import { formatTaint, type Taint } from "./taint.ts";
@@ -43,6 +43,14 @@ function describeUnowned(node: Node, resource: Resource): Diagnostic {
   return warning("unowned-node", message, resource.locate(["metadata", "name"]));
 }
 
+function describeStrays(resources: readonly Resource[]): Diagnostic[] {
+  return resources
+    .filter((resource) => !isNode(resource) && !isCluster(resource) && !isNodePool(resource))
+    .map((resource) =>
+      warning("not-a-node", `${formatResource(resource)} is no Node, so it is passed over`, resource.locate(["kind"])),
+    );
+}
+
 /** Compares the Nodes of some files with the Clusters and NodePools of others. Throws an `InputError`. */
 export function auditTaints(
   declaring: readonly SourceFile[],
@@ -66,5 +74,6 @@ export function auditTaints(
     if (result.status === "unowned") return [describeUnowned(nodes[index] as Node, resource)];
     return result.status === "differs" ? [describeDrift(result, resource)] : [];
   });
-  return { nodes: results, diagnostics: [...declared.diagnostics, ...listed.diagnostics, ...findings] };
+  const passedOver = [...declared.diagnostics, ...listed.diagnostics, ...describeStrays(listed.resources)];
+  return { nodes: results, diagnostics: [...passedOver, ...findings] };
 }
