@@ -139,6 +139,15 @@ export abstract class CelList extends CelObject {
   /** Called only within bounds. May give an error. */
   abstract get(index: number): Value;
 
+  // Declared only, here and in `CelMap`: a field in a base class makes each new instance markedly slower.
+  declare private seen?: Value[];
+
+  /** `get` for a loop that runs many times, and in order: each item is converted just once. */
+  visit(index: number): Value {
+    this.seen ??= [];
+    if (index === this.seen.length) this.seen.push(this.get(index));
+    return this.seen[index] as Value;
+  }
   get typeName(): string {
     return "list";
   }
@@ -227,6 +236,18 @@ export abstract class CelMap extends CelObject {
   /** What a macro iterates over. */
   abstract keys(): readonly Value[];
 
+  /** Names and their values in turn. */
+  declare private fieldsRead?: (Value | undefined)[];
+
+  /** `find` for a name that a rule spells out within nested loops, and so reads many times. */
+  field(name: string): Value | undefined {
+    const fields = this.fieldsRead;
+    if (fields) for (let at = 0; at < fields.length; at += 2) if (fields[at] === name) return fields[at + 1];
+    const value = this.find(name);
+    if (fields) fields.push(name, value);
+    else this.fieldsRead = [name, value];
+    return value;
+  }
   get typeName(): string {
     return "map";
   }

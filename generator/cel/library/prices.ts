@@ -1,5 +1,5 @@
 import { saturate, scale } from "../cost/size.ts";
-import { byteLength, codePointCount, hasAstral } from "../formats/text.ts";
+import { byteLength, codePointCount } from "../formats/text.ts";
 import { CelList, CelMap, Optional, type Value } from "../values.ts";
 import { LibraryValue, type Price } from "./declare.ts";
 
@@ -24,10 +24,9 @@ export function readCost(value: Value): number {
 /** The cost of reading as far as the shorter of two values goes. */
 export function shorterReadCost(a: Value, b: Value): number {
   if (typeof a === "string" && typeof b === "string") {
-    // Only the shorter one need be counted if the other is far longer, or has no astral characters.
-    const short = a.length < b.length ? a : b;
-    const long = a.length < b.length ? b : a;
-    if (short.length <= 10 || long.length >= 2 * short.length || !hasAstral(long)) return readCost(short);
+    // A string that is surely the longer one is not counted, since that takes time that nothing pays for.
+    if (a.length >= 2 * b.length || (b.length <= 10 && a !== "")) return readCost(b);
+    if (b.length >= 2 * a.length || (a.length <= 10 && b !== "")) return readCost(a);
   }
   return Math.min(readCost(a), readCost(b));
 }

@@ -56,7 +56,9 @@ export function planAccess(planner: Planner, node: Node, waived = false): Step {
     if (keys.length === 0) return planVariable(slot, cost);
     const chain = planChain((frame) => frame.slots[slot] as Value, planLinks(planner, keys), test, cost);
     const field = keys.length === 1 ? keys[0]?.key : undefined;
-    return typeof field === "string" ? planField(slot, field, test !== false, cost + 1, chain) : chain;
+    return typeof field === "string"
+      ? planField(slot, interned(field), test !== false, cost + 1, planner.loops > 1, chain)
+      : chain;
   }
   const start = conditional ? planConditional(planner, conditional) : planner.step(root);
   return conditional && keys.length === 0 ? start : planChain(start, planLinks(planner, keys), test, cost);
@@ -71,15 +73,20 @@ function planVariable(slot: number, cost: number): Step {
 }
 
 /** `variable.field`, which most of any rule consists of. `general` takes the unusual cases. */
-function planField(slot: number, field: string, test: boolean, cost: number, general: Step): Step {
+function planField(slot: number, field: string, test: boolean, cost: number, often: boolean, general: Step): Step {
   return (frame) => {
     const owner = frame.slots[slot];
     if (!(owner instanceof CelMap)) return general(frame);
-    const value = owner.find(field);
+    const value = often ? owner.field(field) : owner.find(field);
     if (value === undefined && !test) return general(frame);
     charge(frame, cost);
     return test && !(typeof value === "object" && value instanceof CelError) ? value !== undefined : (value as Value);
   };
+}
+
+/** The engine's one copy of a name, which it compares by address. A slice of the source is compared by content. */
+function interned(name: string): string {
+  return Object.keys({ [name]: true })[0] as string;
 }
 
 function planLinks(planner: Planner, keys: { key: Node | string; optional: boolean }[]): Link[] {
@@ -103,15 +110,15 @@ function planConditional(planner: Planner, args: Node[]): Step {
 }
 
 function planChain(start: Step, links: Link[], test: Test, cost: number): Step {
-  const plain = links.every((link) => !link.compute && !link.optional);
-  const keys = plain ? links.map((link) => link.key) : [];
+  const plain = links.every((link) => typeof link.key === "string" && !link.optional);
+  const keys = plain ? links.map((link) => interned(link.key as string)) : [];
   const last = keys.length - 1;
   return (frame) => {
     let value = start(frame);
     let at = 0;
     // Fields of maps that have them, which is nearly every case.
     while (at <= last && value instanceof CelMap) {
-      const next = value.find(keys[at] as Value);
+      const next = value.find(keys[at] as string);
       if (at === last && (test || next !== undefined)) {
         charge(frame, cost + keys.length);
         return test && !(next instanceof CelError) ? next !== undefined : (next as Value);

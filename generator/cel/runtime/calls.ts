@@ -1,7 +1,7 @@
 import type { Node, NodeOf } from "../core.ts";
 import { codePointCount } from "../formats/text.ts";
 import type { Overload, Price, Run } from "../library/declare.ts";
-import { patternCost, shorterReadCost, sizeOf } from "../library/prices.ts";
+import { patternCost, readCost, shorterReadCost, sizeOf } from "../library/prices.ts";
 import { compileRegex } from "../regex.ts";
 import { CelError, CelList, noSuchOverload, Optional, Uint, type Value } from "../values.ts";
 import { listOf, unhashable, wholeNumber } from "./collections.ts";
@@ -46,8 +46,26 @@ export function planCall(planner: Planner, node: NodeOf<"call">): Planned {
   // With several overloads left, only a price that the server looks up by function name applies.
   const price = (overloads.length === 1 ? overloads[0] : overloads.find((overload) => overload.price?.byName))?.price;
   const hasty = steps.length > 2 || name === "format" || (overloads.length > 1 && !overloads[0]?.unguarded);
+  if ((name === "_==_" || name === "_!=_") && typeof argument === "string") {
+    return { step: planTextEquality(dispatch(node), first, argument, name === "_==_") };
+  }
   if (name === "_==_" || name === "_!=_") return { step: planEquality(dispatch(node), steps, price, name === "_==_") };
   return { step: planStrict(dispatch(node), steps, price, hasty) };
+}
+
+/** A comparison with a string literal, whose own cost is known. */
+function planTextEquality(run: Run, operand: Step, text: string, wanted: boolean): Step {
+  const textCost = readCost(text);
+  return (frame) => {
+    const value = operand(frame);
+    if (typeof value !== "string") {
+      charge(frame, Math.min(readCost(value), textCost));
+      return value instanceof CelError ? value : run(value, text);
+    }
+    const same = value === text;
+    charge(frame, same || value.length >= 2 * text.length ? textCost : Math.min(readCost(value), textCost));
+    return same === wanted;
+  };
 }
 
 /** Two scalars of one type, which most comparisons are between, need no call. */

@@ -6,25 +6,40 @@ import type { Planner } from "./planner.ts";
 
 // Each macro runs as a plain loop, and pays what the server's long form of it would cost.
 
-/** The turns of a loop: `enter` sets the loop's variables for one of them. */
+/** A list, or a map with its keys. */
 interface Turns {
   count: number;
-  enter(turn: number): void;
+  range: CelList | CelMap;
+  keys: readonly Value[] | undefined;
 }
 
+/** Sets the loop's variables for one turn. */
+type Enter = (slots: Value[], turns: Turns, turn: number) => void;
 type Loop = (frame: Frame, turns: Turns) => Value;
+
+interface Parts {
+  enter: Enter;
+  filter: Step | undefined;
+  body: Step;
+  /** Of a turn that passes the filter, apart from the body. */
+  cost: number;
+}
 
 export function planFold(planner: Planner, node: NodeOf<"fold">): Step {
   if (node.form === "bind") return planBind(planner, node);
   const range = planner.step(node.range);
   const [first, second] = planner.enter(node.variables) as [number, number?];
-  const loop = planLoop(planner, node, first);
+  const enter = planEnter(first, second, planner.loops++ > 0);
+  const loop = planLoop(planner, node, enter, first);
+  planner.loops--;
   planner.leave(node.variables);
+  const resultCost = node.form === "one" ? 2 : 1;
   return (frame) => {
-    const turns = turnsOf(range(frame), frame.slots, first, second);
-    if (turns instanceof CelError) return turns;
+    const value = range(frame);
+    const turns = turnsOf(value);
+    if (!turns) return notIterable(value, second !== undefined);
     const result = loop(frame, turns);
-    charge(frame, node.form === "one" ? 2 : 1);
+    charge(frame, resultCost);
     return result;
   };
 }
@@ -42,63 +57,73 @@ function planBind(planner: Planner, node: NodeOf<"fold">): Step {
   };
 }
 
-function turnsOf(range: Value, slots: Value[], first: number, second: number | undefined): Turns | CelError {
-  if (range instanceof CelList) {
-    const enter = (turn: number): void => {
-      if (second !== undefined) slots[first] = toInt(turn);
-      slots[second ?? first] = range.get(turn);
-    };
-    return { count: range.size, enter };
-  }
-  if (range instanceof CelMap) {
-    const keys = range.keys();
-    const enter = (turn: number): void => {
-      const key = keys[turn] as Value;
-      slots[first] = key;
-      if (second === undefined) return;
-      const value = range.find(key);
-      slots[second] = value === undefined ? new CelError(`no such key: ${show(key)}`) : value;
-    };
-    return { count: keys.length, enter };
-  }
+function turnsOf(range: Value): Turns | undefined {
+  if (range instanceof CelList) return { count: range.size, range, keys: undefined };
+  if (!(range instanceof CelMap)) return undefined;
+  const keys = range.keys();
+  return { count: keys.length, range, keys };
+}
+
+function notIterable(range: Value, paired: boolean): CelError {
   if (range instanceof CelError) return range;
   const type = goTypeOf(range);
   return new CelError(
-    second === undefined ? `got '${type}', expected iterable type` : `unsupported comprehension range type: ${type}`,
+    paired ? `unsupported comprehension range type: ${type}` : `got '${type}', expected iterable type`,
   );
 }
 
-function planLoop(planner: Planner, node: NodeOf<"fold">, keySlot: number): Loop {
+function planEnter(first: number, second: number | undefined, nested: boolean): Enter {
+  return (slots, { range, keys }, turn) => {
+    if (!keys) {
+      if (second !== undefined) slots[first] = toInt(turn);
+      slots[second ?? first] = nested ? (range as CelList).visit(turn) : (range as CelList).get(turn);
+      return;
+    }
+    const key = keys[turn] as Value;
+    slots[first] = key;
+    if (second === undefined) return;
+    const value = (range as CelMap).find(key);
+    slots[second] = value === undefined ? new CelError(`no such key: ${show(key)}`) : value;
+  };
+}
+
+function planLoop(planner: Planner, node: NodeOf<"fold">, enter: Enter, keySlot: number): Loop {
   const filter = node.filter && planner.step(node.filter);
   const { step: body, constant } = planner.plan(node.body);
+  const costing = (cost: number): Parts => ({ enter, filter, body, cost });
   switch (node.form) {
     case "all":
     case "exists":
-      return quantifier(body, node.form === "exists");
-    case "one":
+      return quantifier(enter, body, node.form === "exists");
+    case "one": {
+      const parts = costing(2);
       return (frame, turns) => {
-        let count = 0;
-        return accumulate(frame, turns, filter, body, 2, () => void count++) ?? count === 1;
+        const hits: Value[] = [];
+        return accumulate(frame, turns, parts, hits, append) ?? hits.length === 1;
       };
-    case "list":
+    }
+    case "list": {
+      const parts = costing(constant === undefined ? 12 : 2);
       return (frame, turns) => {
         const items: Value[] = [];
-        const cost = constant === undefined ? 12 : 2;
-        return accumulate(frame, turns, filter, body, cost, (item) => void items.push(item)) ?? weighed(listOf(items));
+        return accumulate(frame, turns, parts, items, append) ?? weighed(listOf(items));
       };
+    }
+    case "map":
+      return mapBuilder(costing(3), (map, value, frame) => insert(map, frame.slots[keySlot] as Value, value));
     default:
-      return mapBuilder(filter, body, node.form === "map" ? keySlot : undefined);
+      return mapBuilder(costing(2), insertAll);
   }
 }
 
 /** One decisive answer ends the loop, and wins over an error before it. */
-function quantifier(body: Step, decisive: boolean): Loop {
+function quantifier(enter: Enter, body: Step, decisive: boolean): Loop {
   const testCost = decisive ? 3 : 2;
   return (frame, turns) => {
     let error: CelError | undefined;
     for (let turn = 0; turn < turns.count; turn++) {
       charge(frame, testCost + 1);
-      turns.enter(turn);
+      enter(frame.slots, turns, turn);
       const value = body(frame);
       if (value === decisive) {
         if (turn + 1 < turns.count) charge(frame, testCost);
@@ -110,23 +135,19 @@ function quantifier(body: Step, decisive: boolean): Loop {
   };
 }
 
+type Add<Sum> = (sum: Sum, value: Value, frame: Frame) => CelError | undefined;
+
 /** Runs every turn, even after an error. An error of the filter replaces an earlier one; one of the body does not. */
-function accumulate(
-  frame: Frame,
-  turns: Turns,
-  filter: Step | undefined,
-  body: Step,
-  cost: number,
-  add: (value: Value) => CelError | undefined,
-): CelError | undefined {
+function accumulate<Sum>(frame: Frame, turns: Turns, parts: Parts, sum: Sum, add: Add<Sum>): CelError | undefined {
+  const { enter, filter, body, cost } = parts;
   let error: CelError | undefined;
   for (let turn = 0; turn < turns.count; turn++) {
-    turns.enter(turn);
+    enter(frame.slots, turns, turn);
     const wanted = filter ? filter(frame) : true;
     if (wanted === true) {
       const value = body(frame);
       charge(frame, cost);
-      error ??= typeof value === "object" && value instanceof CelError ? value : add(value);
+      error ??= value instanceof CelError ? value : add(sum, value, frame);
     } else if (wanted !== false) {
       error = noSuchOverload(wanted);
     }
@@ -134,25 +155,29 @@ function accumulate(
   return error;
 }
 
-/** With a `keySlot` the body gives the value for that key; without one it gives a map of entries. */
-function mapBuilder(filter: Step | undefined, body: Step, keySlot: number | undefined): Loop {
+function append(items: Value[], item: Value): undefined {
+  items.push(item);
+}
+
+function mapBuilder(parts: Parts, add: Add<BuiltMap>): Loop {
   return (frame, turns) => {
     const map = new BuiltMap();
-    const insert = (key: Value, value: Value): CelError | undefined => {
-      if (map.find(key) !== undefined) return new CelError(`insert failed: key ${show(key)} already exists`);
-      map.set(key, value);
-      return undefined;
-    };
-    const add = (value: Value): CelError | undefined => {
-      if (keySlot !== undefined) return insert(frame.slots[keySlot] as Value, value);
-      if (!(value instanceof CelMap))
-        return new CelError(`no such overload: cel.@mapInsert(map, ${typeNameOf(value)})`);
-      for (const key of value.keys()) {
-        const error = insert(key, value.find(key) ?? null);
-        if (error) return error;
-      }
-      return undefined;
-    };
-    return accumulate(frame, turns, filter, body, keySlot === undefined ? 2 : 3, add) ?? weighed(map);
+    return accumulate(frame, turns, parts, map, add) ?? weighed(map);
   };
+}
+
+function insert(map: BuiltMap, key: Value, value: Value): CelError | undefined {
+  if (map.find(key) !== undefined) return new CelError(`insert failed: key ${show(key)} already exists`);
+  map.set(key, value);
+  return undefined;
+}
+
+function insertAll(map: BuiltMap, entries: Value): CelError | undefined {
+  if (!(entries instanceof CelMap))
+    return new CelError(`no such overload: cel.@mapInsert(map, ${typeNameOf(entries)})`);
+  for (const key of entries.keys()) {
+    const error = insert(map, key, entries.find(key) ?? null);
+    if (error) return error;
+  }
+  return undefined;
 }

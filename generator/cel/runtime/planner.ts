@@ -23,6 +23,8 @@ export class Planner {
   /** The slot of each variable that the caller must give. */
   readonly inputs = new Map<string, number>();
   slotCount = 0;
+  /** How many loops enclose what is being planned. */
+  loops = 0;
   readonly #scope: { name: string; slot: number }[] = [];
   readonly #read = new Set<number>();
 
