@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { diffCommand } from "./diff.ts";
 import { generateCommand } from "./generate.ts";
 import { initCommand } from "./init.ts";
 import { lintCommand } from "./lint.ts";
@@ -12,7 +13,16 @@ import { validateCommand } from "./validate.ts";
 /** The build fills it in from package.json. */
 declare const CRDSMITH_VERSION: string;
 
-const COMMANDS = [generateCommand, testCommand, validateCommand, lintCommand, placeCommand, taintsCommand, initCommand];
+const COMMANDS = [
+  generateCommand,
+  testCommand,
+  validateCommand,
+  lintCommand,
+  diffCommand,
+  placeCommand,
+  taintsCommand,
+  initCommand,
+];
 
 const program = new Command("crdsmith")
   .description("Inject CEL rules into Kubernetes CRDs, emit typed models, and prove both offline.")

@@ -13,7 +13,7 @@ const SELF: Expr = { kind: "ident", offset: 0, name: "self" };
 const bareSchemas = /* @__PURE__ */ new WeakMap<Structural, Schema>();
 
 /** A node's types and defaults, without anything that would refuse a value. */
-function bareSchema(node: Structural): Schema {
+export function bareSchema(node: Structural): Schema {
   let schema = bareSchemas.get(node);
   if (!schema) {
     const { properties, items, values } = viewOf(node);

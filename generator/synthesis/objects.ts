@@ -84,7 +84,7 @@ export function objectBuilder(crd: Crd, version: string, options: ClusterOptions
     hold: (at: JsonPath) => Plan,
     isExempt: boolean,
   ): Placed | undefined => {
-    if (!schemaAt(root.schema, path)) return undefined;
+    if (!schemaAt(root.schema, value === undefined ? path.slice(0, -1) : path)) return undefined;
     base ??= start();
     const at = locate(path);
     const draft = samples.put(root, base, at, value) as Json;
@@ -103,7 +103,7 @@ export function objectBuilder(crd: Crd, version: string, options: ClusterOptions
     root,
     sample,
     withValue: (path, value) => build(path, value, (at) => [equalTo(at, value)], true),
-    withSample: (path) => build(path, sample(path), (at) => [present(at)], false),
+    withSample: (path) => schemaAt(root.schema, path) && build(path, sample(path), (at) => [present(at)], false),
     without: (path) => build(path, undefined, (at) => [present(at.slice(0, -1)), absent(at)], false),
   };
 }

@@ -6,7 +6,7 @@ import { knownStrings, ODD_STRINGS } from "./known-strings.ts";
 import { patternSample } from "./patterns.ts";
 
 const VARIANTS = 24;
-const MAX_TEXT_LENGTH = 2 ** 20;
+const MAX_TEXT_LENGTH = 2 ** 21;
 const MAX_BLENDED_TEXTS = 16;
 const ANY_TEXT = "[a-z0-9]*";
 

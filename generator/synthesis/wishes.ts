@@ -49,10 +49,12 @@ const PLANS_KEPT = 12;
 export class PlanBook {
   readonly read: Reader;
   readonly #held: Plan;
+  readonly #isPossible: (wish: Wish) => boolean;
   readonly #met = new Map<Wish, boolean>();
 
-  constructor(read: Reader, held: Plan) {
+  constructor(read: Reader, held: Plan, isPossible = (_wish: Wish): boolean => true) {
     this.read = read;
+    this.#isPossible = isPossible;
     this.#held = held;
   }
 
@@ -77,7 +79,7 @@ export class PlanBook {
 
   /** The plan, unless it goes against what has to stay. */
   only(...plan: Wish[]): Plan[] {
-    return agree(this.#held, plan) ? [plan] : [];
+    return agree(this.#held, plan) && plan.every(this.#isPossible) ? [plan] : [];
   }
 
   #isMet(wish: Wish): boolean {

@@ -47,20 +47,24 @@ function normalise(expr: Expr, names: ReadonlyMap<string, string>, depth: number
   return node;
 }
 
+/** An expression without what does not count: the order and repeats of keys and terms, and variable names. */
+export function canonical(expr: Expr): Expr {
+  return normalise(expr, new Map(), 0);
+}
+
 const canonicalForms = /* @__PURE__ */ new WeakMap<ValidationRule, { expr: Expr | undefined; text: string }>();
 
 function canonicalOf(rule: ValidationRule): { expr: Expr | undefined; text: string } {
   let form = canonicalForms.get(rule);
   if (!form) {
     const parsed = expressionOf(rule);
-    const expr = parsed && normalise(parsed, new Map(), 0);
+    const expr = parsed && canonical(parsed);
     form = { expr, text: `${rule.optionalOldSelf === true} ${expr ? printExpression(expr) : rule.rule}` };
     canonicalForms.set(rule, form);
   }
   return form;
 }
 
-/** A rule's expression without what does not count: the order and repeats of keys and terms, and variable names. */
 export function canonicalExpression(rule: ValidationRule): Expr | undefined {
   return canonicalOf(rule).expr;
 }

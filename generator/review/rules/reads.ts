@@ -25,9 +25,11 @@ export function ruleScope(rule: ValidationRule, node: Structural, isResource: bo
 function collect(expr: Expr, scope: Scope, whole: boolean): Read[] {
   const place = expr.kind === "has" ? fieldPlace(expr, scope) : placeOf(expr, scope);
   if (place) return place.constant ? [] : [{ place, whole: whole && expr.kind !== "has" }];
-  if (expr.kind !== "macro") return childrenOf(expr).flatMap((child) => collect(child, scope, true));
+  const isCount = expr.kind === "call" && expr.name === "size";
+  if (expr.kind !== "macro") return childrenOf(expr).flatMap((child) => collect(child, scope, !isCount));
   const inner = bodyScope(expr, scope);
-  const range = collect(expr.target, scope, !LOOKS_AT_ENTRIES.has(expr.name));
+  const isFollowed = LOOKS_AT_ENTRIES.has(expr.name) || (expr.name === "filter" && !whole);
+  const range = collect(expr.target, scope, !(isFollowed && placeOf(expr.target, scope)));
   return [...range, ...expr.args.flatMap((arg) => collect(arg, inner, true))];
 }
 

@@ -27,12 +27,14 @@ function reaches({ place, whole }: Read, target: SchemaPath): boolean {
   return agrees && (whole || steps.length >= target.length);
 }
 
-export interface Reader {
+interface Reader {
   rule: ValidationRule;
   /** How many steps from the root its node lies. */
   depth: number;
   /** Whether it reads the node only as a part of something larger, as `self == oldSelf` does. */
   isIndirect: boolean;
+  /** Whether it uses the value as a whole, and does not just count it or look at its parts. */
+  isWhole: boolean;
 }
 
 /** The rules on a node and on those above it whose result can depend on that node. */
@@ -41,9 +43,10 @@ export function rulesReading(root: Structural, path: SchemaPath): Reader[] {
     const target = path.slice(depth);
     return node.rules.flatMap((rule) => {
       const reads = readsOf(rule, node, depth === 0).filter((read) => reaches(read, target));
-      return reads.length === 0
-        ? []
-        : { rule, depth, isIndirect: reads.every(({ place }) => place.path.length <= target.length) };
+      if (reads.length === 0) return [];
+      const isIndirect = reads.every(({ place }) => place.path.length <= target.length);
+      const isWhole = reads.some(({ place, whole }) => whole && place.path.length <= target.length + 1);
+      return { rule, depth, isIndirect, isWhole };
     });
   });
 }

@@ -1,0 +1,53 @@
+import { type Command, Option } from "commander";
+import type { Diagnostic } from "../common/diagnostic.ts";
+import type { DiffResult, LocatedChange } from "../project/diff.ts";
+import type { CheckOptions } from "../project/findings.ts";
+import { configOption, kubernetesOption, newCommand, type Present, type Report } from "./command.ts";
+import { placeName, summaryOf, witnessText } from "./reporters/changes.ts";
+import { changesMarkdown } from "./reporters/changes-markdown.ts";
+import { changesText } from "./reporters/changes-text.ts";
+
+const FAILING = { unknown: ["breaking", "unknown"], breaking: ["breaking"], never: [] } as const;
+type FailOn = keyof typeof FAILING;
+
+function diagnosticOf(change: LocatedChange, failOn: FailOn): Diagnostic {
+  const { crd, effect, message, location } = change;
+  return {
+    severity: FAILING[failOn].some((failing) => failing === effect) ? "error" : "warning",
+    code: `${effect}-change`,
+    message: `${message} (${[crd, change.version].filter(Boolean).join(" ")})`,
+    ...location,
+    field: placeName(change) || undefined,
+    hint: change.witness && `Accepted before, and now refused with: ${change.refusal}\n${witnessText(change)}`,
+  };
+}
+
+function reportOf({ changes, diagnostics, files }: DiffResult, failOn: FailOn): Report {
+  const risky = changes.filter(({ effect }) => effect !== "compatible");
+  return {
+    diagnostics: [...risky.map((change) => diagnosticOf(change, failOn)), ...diagnostics],
+    files,
+    summary: summaryOf(changes),
+    data: { changes: changes.map(({ location: { file, line }, ...change }) => ({ ...change, file, line })) },
+    replaces: { text: changesText(changes, diagnostics), markdown: changesMarkdown(changes, diagnostics) },
+  };
+}
+
+export function diffCommand(present: Present): Command {
+  const failOn = new Option("--fail-on <effect>", "the mildest effect that gives exit status 1");
+  return newCommand("diff", "say what a change to CRDs does to their users", [
+    "crdsmith diff origin/main:out/crds out/crds",
+    "crdsmith diff --format markdown --fail-on unknown v1.2.0:crds crds",
+  ])
+    .argument("<old>", "a file, folder or glob of CRDs, or REV:PATH in git; - is standard input")
+    .argument("<new>", "likewise")
+    .addOption(failOn.choices(Object.keys(FAILING)).default("breaking"))
+    .addOption(kubernetesOption())
+    .addOption(configOption())
+    .action((old: string, next: string, options: CheckOptions & { failOn: FailOn }, command: Command) =>
+      present(command, async () => {
+        const { diff } = await import("../project/diff.ts");
+        return reportOf(await diff(old, next, options), options.failOn);
+      }),
+    );
+}

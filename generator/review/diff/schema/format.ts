@@ -1,0 +1,25 @@
+import { formatChecker } from "../../../admission/formats/index.ts";
+import { rulesReading } from "../../rules/visibility.ts";
+import { compatible, describe, unknown } from "../findings.ts";
+import type { Check, NodeSite } from "../types.ts";
+import { TYPED_FORMATS } from "../witness/languages.ts";
+import { narrowing } from "../witness/values.ts";
+
+const NARROW_NUMBERS = new Set(["int32", "float"]);
+
+export const format: Check<NodeSite> = {
+  keys: ["format"],
+  run: (site) => {
+    const { old, next, roots, path } = site;
+    if (old.format === next.format) return [];
+    const message = describe("format", old.format || undefined, next.format || undefined);
+    const isChecked = formatChecker(next.format) !== undefined;
+    const finding = isChecked ? narrowing(site, { message, keywords: ["format"] }) : compatible(message, "format");
+    if (finding.effect !== "compatible") return [finding];
+    if ([old, next].some((node) => TYPED_FORMATS.has(node.format)) && rulesReading(roots.next, path).length > 0) {
+      return [unknown(`${message}, so rules see a value of another type`, "format")];
+    }
+    if (!NARROW_NUMBERS.has(next.format)) return [finding];
+    return [unknown(`${message}; the server does not check it, but clients may not hold every stored value`, "format")];
+  },
+};
