@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { checkCrd, findCrdProblems } from "../../generator/admission/index.ts";
+import { checkCrd, findCrdProblems, LATEST_MINOR, OLDEST_MINOR } from "../../generator/admission/index.ts";
 import { valueAt } from "../../generator/common/json.ts";
 import { parseSchemaPath, schemaAt } from "../../generator/schema/path.ts";
 import { crdWith, crdWithRoot, INTEGER, list, map, object, ROOT_PATH, rules, SPEC_PATH, STRING } from "./support.ts";
@@ -107,7 +107,7 @@ test.each([
   },
   { name: "a library", given: crdWith({ ...STRING, maxLength: 9, ...rules("isIP(self)") }), refusedOn: [30] },
 ])("by version: $name", ({ given, refusedOn }) => {
-  const minors = [30, 31, 32, 33, 34];
+  const minors = Array.from({ length: LATEST_MINOR - OLDEST_MINOR + 1 }, (_, index) => OLDEST_MINOR + index);
   expect(minors.filter((minor) => checkCrd(given, { kubernetes: `1.${minor}` }).causes.length > 0)).toEqual(refusedOn);
 });
 

@@ -1,5 +1,5 @@
 import { getOwn, type Json, jsonEquals } from "../../common/json.ts";
-import type { CrdVersion, Schema, ValidationRule } from "../../schema/types.ts";
+import type { Crd, CrdVersion, Schema, ValidationRule } from "../../schema/types.ts";
 
 /** How a keyword is held in Go, which decides both how it is read and how it is printed. */
 export type KeywordKind =
@@ -110,25 +110,14 @@ export interface ClientConfig {
   service?: { namespace?: string; name?: string; path?: string; port?: number };
 }
 
-export interface Conversion {
+interface Conversion {
   strategy?: string;
   webhook?: { clientConfig?: ClientConfig; conversionReviewVersions?: string[] };
 }
 
-export interface DecodedSpec {
-  group: string;
-  scope: string;
-  names: {
-    kind: string;
-    plural: string;
-    singular?: string;
-    listKind?: string;
-    shortNames?: string[];
-    categories?: string[];
-  };
+export interface DecodedSpec extends Omit<Crd["spec"], "versions" | "conversion"> {
   versions?: DecodedVersion[];
   conversion?: Conversion;
-  preserveUnknownFields?: boolean;
 }
 
 /** Whether a keyword holds anything, as an empty list or map does not. */
