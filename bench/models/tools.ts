@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { Node, Project, type Type } from "ts-morph";
 import { isObject, type Json, valueAt } from "../../generator/common/json.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
+import { CRD_GENERATE, runNode } from "../workshop.ts";
 import { type Kind, type Sample, SOUND } from "./mistakes.ts";
-import { CRD_GENERATE, runNode } from "./workshop.ts";
 
 export const PACKAGES = [
   CRD_GENERATE,

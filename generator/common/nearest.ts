@@ -14,13 +14,14 @@ function editDistance(a: string, b: string): number {
   return row[b.length] as number;
 }
 
-/** The candidate that is fewest edits from `name`, case aside; the first one on a tie. */
+/** The candidate that is fewest edits from `name`, case aside. A tie goes to one with the same first letter. */
 export function nearest(name: string, candidates: Iterable<string>): string | undefined {
   const comparable = (text: string): string => text.slice(0, COMPARED_LENGTH).toLowerCase();
   let best: string | undefined;
   let bestDistance = Number.POSITIVE_INFINITY;
   for (const candidate of candidates) {
-    const distance = editDistance(comparable(name), comparable(candidate));
+    const [typed, valid] = [comparable(name), comparable(candidate)];
+    const distance = editDistance(typed, valid) + (typed[0] === valid[0] ? 0 : 0.5);
     if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
   }
   return best;

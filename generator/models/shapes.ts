@@ -83,7 +83,7 @@ function listType(node: Structural, place: Place): TypeText {
 }
 
 function isOpen(node: Structural, place: Place): boolean {
-  return place.isPreserved || node.preservesUnknown || node.allowsOtherKeys === true;
+  return place.isPreserved || node.preservesUnknown || node.embedded || node.allowsOtherKeys === true;
 }
 
 function hasShape(node: Structural): boolean {

@@ -104,6 +104,10 @@ export class SourceDocument implements Located {
 /** Reads the documents of a file one at a time, so that a caller need not hold them all. */
 export function* readDocuments(file: string, text: string, dialect: Dialect = "kubectl"): Generator<SourceDocument> {
   const body = text.startsWith(BYTE_ORDER_MARK) ? text.slice(1) : text;
+  if (/^[^\n\r]*\r+[^\n\r]/.test(body)) {
+    const details = { file, line: 1, hint: "Save it with LF or CRLF." };
+    throw new InputError(error("line-endings", "lines end in a carriage return alone", details));
+  }
   for (const chunk of splitDocuments(body)) yield new SourceDocument(file, chunk, dialect);
 }
 

@@ -7,7 +7,7 @@ export interface Chunk {
 
 const MARKER_LINE = /(?<=^|\n)(?:---|\.\.\.)(?=\s|$)[^\n]*\n?/g;
 const ONLY_DIRECTIVES = /^(?:[ \t]*(?:#[^\n]*)?\r?\n)*%/;
-const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\}(\s*(?=\{))?|\{/g;
+const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|(\}\s*(?=\{))|[{}]/g;
 
 function splitAt(text: string, cuts: readonly number[]): string[] {
   return [0, ...cuts].map((start, index) => text.slice(start, cuts[index])).filter((part) => part !== "");
@@ -27,9 +27,9 @@ function splitJsonStream(text: string): string[] {
   if (!/^\s*\{\s*"/.test(text)) return [text];
   const cuts: number[] = [];
   let depth = 0;
-  for (const { 0: token, 1: gap, index } of text.matchAll(JSON_TOKEN)) {
+  for (const { 0: token, 1: beforeNext, index } of text.matchAll(JSON_TOKEN)) {
     if (token === "{") depth++;
-    else if (token.startsWith("}") && --depth === 0 && gap !== undefined) cuts.push(index + token.length);
+    else if (token.startsWith("}") && --depth === 0 && beforeNext) cuts.push(index + token.length);
   }
   return splitAt(text, cuts);
 }

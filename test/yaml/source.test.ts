@@ -46,6 +46,7 @@ describe("files as people save them", () => {
     "a: 1\n...\nb: 2\n",
     "%YAML 1.1\n---\na: 1\n...\n%YAML 1.1\n---\nb: 2\n",
     '{\n\t"a": 1\n}\n{"b":2}',
+    '{"a":1}{"b":2}',
     '{"kind": "List", "items": [{"a": 1}, {"kind": "WidgetList", "items": [{"b": 2}]}]}',
   ])("%j", (text) => expect(values(text)).toEqual(both));
 
@@ -74,6 +75,7 @@ describe("faults name their line and cause", () => {
     { given: "{{- if .Values.crds }}\na: 1\n{{- end }}\n", code: "helm-template", line: 1 },
     { given: "a: 1\nname: {{ .Release.Name }}\n", code: "helm-template", line: 2 },
     { given: 'a: 1\nb: {{ include "x" . | quote }}-y\n', code: "helm-template", line: 2 },
+    { given: "a: 1\r---\rb: 2\r", code: "line-endings", line: 1 },
     { given: "a: 1\nb: .inf\n", code: "yaml-syntax", line: 2 },
     { given: "a: 1\nb: *missing\n", code: "yaml-syntax", line: 2 },
     { given: "a: 1\nb: { <<: 3 }\n", code: "yaml-syntax", line: 2 },
@@ -98,7 +100,8 @@ test.each([
 
 test("the parser of values and the parser of positions read the same data", () => {
   const options = fc.record({ collectionStyle: fc.constantFrom("block", "flow"), lineWidth: fc.constantFrom(20, 80) });
-  const text = fc.stringMatching(/^[!-~]([ -~\n]{0,30}[!-~])?$/).filter((one) => one !== "<<");
+  // The printer leaves these two unquoted, and so does not write what it was given.
+  const text = fc.stringMatching(/^[!-~]([ -~\n]{0,30}[!-~])?$/).filter((one) => !/^<<$|[-?:]\n/.test(one));
   const { value } = fc.letrec((tie) => ({
     value: fc.oneof(
       { maxDepth: 3 },

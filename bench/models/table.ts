@@ -3,9 +3,9 @@ import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { Project, ts } from "ts-morph";
-import { type Kind, MISTAKES, type Sample, SOUND } from "./models/mistakes.ts";
-import { PACKAGES, TOOLS, type Tool } from "./models/tools.ts";
-import { BUILT_CLI, inWorkshop, runNode } from "./models/workshop.ts";
+import { BUILT_CLI, inWorkshop, runNode } from "../workshop.ts";
+import { type Kind, MISTAKES, type Sample, SOUND } from "./mistakes.ts";
+import { PACKAGES, TOOLS, type Tool } from "./tools.ts";
 
 const RUNTIME = resolve("generator/runtime.ts");
 

@@ -24,17 +24,15 @@ export async function inWorkshop<T>(
   packages: readonly string[],
   work: (folder: string) => T | Promise<T>,
 ): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), "crdsmith-models-"));
+  const folder = mkdtempSync(join(tmpdir(), "crdsmith-bench-"));
   try {
     cpSync(resolve("../shared/examples", example), folder, { recursive: true });
     for (const path of [".", ...readdirSync(folder, { recursive: true, encoding: "utf8" })]) {
       chmodSync(join(folder, path), 0o755);
     }
     writeFileSync(join(folder, "package.json"), '{ "private": true }\n');
-    execFileSync("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund", ...packages], {
-      cwd: folder,
-      stdio: "pipe",
-    });
+    const install = ["install", "--ignore-scripts", "--no-audit", "--no-fund", ...packages];
+    if (packages.length > 0) execFileSync("npm", install, { cwd: folder, stdio: "pipe" });
     return await work(folder);
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -1,0 +1,36 @@
+import { rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { BUILT_CLI, runNode } from "./workshop.ts";
+
+export interface Pair {
+  work: string;
+  peer: string;
+  oursMs: number;
+  peerMs: number;
+}
+
+const ROUNDS = 5;
+
+export function timed(work: () => unknown): number {
+  const start = performance.now();
+  work();
+  return performance.now() - start;
+}
+
+/** The median time of each side. They take turns, so that a change in the machine's load meets both. */
+export function sideBySide(first: () => number, second: () => number): [number, number] {
+  const rounds = Array.from({ length: ROUNDS }, () => [first(), second()]);
+  const median = (side: number): number =>
+    rounds.map((round) => round[side] as number).sort((a, b) => a - b)[Math.floor(ROUNDS / 2)] as number;
+  return [median(0), median(1)];
+}
+
+export function removeOutput(folder: string): void {
+  for (const output of ["out", "crdsmith.lock"]) rmSync(join(folder, output), { recursive: true, force: true });
+}
+
+/** The built CLI as a whole process, with nothing left of an earlier run. */
+export function timeCli(folder: string, args: readonly string[]): number {
+  removeOutput(folder);
+  return timed(() => runNode(folder, resolve(BUILT_CLI), args));
+}
