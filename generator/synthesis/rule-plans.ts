@@ -2,10 +2,10 @@ import type { ClusterOptions } from "../admission/index.ts";
 import { childrenOf, type Expr, type ExprOf } from "../cel/ast.ts";
 import { isObject } from "../common/json.ts";
 import { structuralOf } from "../schema/structural.ts";
-import { type Clues, cluesIn, joinClues, NO_CLUES, sizesOf } from "./clues.ts";
+import { type Clues, cluesIn, joinClues, literalValue, NO_CLUES, sizesOf } from "./clues.ts";
 import { conditionPlans } from "./conditions.ts";
 import { samePath, startsWith } from "./documents.ts";
-import { fieldPlace, macroScope, type Place, placeOf, type Scope } from "./places.ts";
+import { constantPlace, fieldPlace, macroScope, type Place, placeOf, type Scope } from "./places.ts";
 import { scalarCandidates } from "./scalars.ts";
 import { absent, type Plan, type PlanBook, present } from "./wishes.ts";
 
@@ -84,6 +84,7 @@ export class RulePlanner {
 
   #quantifier(expr: Expr, truth: boolean, scope: Scope): Plan[] | undefined {
     if (expr.kind !== "macro" || !QUANTIFIERS.has(expr.name)) return undefined;
+    if (expr.target.kind === "list") return this.#unrolled(expr, expr.target, truth, scope);
     const range = placeOf(expr.target, scope);
     if (!range || range.constant || !(range.node.items ?? range.node.values)) return undefined;
     const book = this.#book;
@@ -111,6 +112,18 @@ export class RulePlanner {
     );
   }
 
+  /** A macro over a list of literals is a chain of `&&` or `||`. */
+  #unrolled(macro: Macro, list: ExprOf<"list">, truth: boolean, scope: Scope): Plan[] | undefined {
+    const values = list.items.map((item) => literalValue(item.value));
+    const [variable = "", second] = macro.variables;
+    if (second || !["all", "exists"].includes(macro.name) || !values.every((value) => typeof value === "string"))
+      return undefined;
+    const bodies = values.map((value) =>
+      this.plans(macro.args[0] as Expr, truth, new Map(scope).set(variable, constantPlace(value))),
+    );
+    return (macro.name === "all") === truth ? this.#book.both(bodies) : this.#book.either(bodies);
+  }
+
   /** The body has that truth for every one of these entries. */
   #each(macro: Macro, truth: boolean, scope: Scope, range: Place, steps: readonly Step[]): Plan[] {
     const book = this.#book;
@@ -125,7 +138,8 @@ export class RulePlanner {
   /** The body has that truth for some entry, which may be a new one. */
   #some(macro: Macro, truth: boolean, scope: Scope, range: Place): Plan[] {
     const entries = this.#entries(range, scope);
-    const steps = range.node.items ? indices(entries.length + 1) : this.#keys(macro, entries);
+    const items = new Set([...indices(Math.max(entries.length + 1, 2)), this.#book.firstFreeIndex(range.path)]);
+    const steps = range.node.items ? items : this.#keys(macro, entries);
     const found: Plan[][] = [];
     for (const step of steps) {
       const plans = this.#each(macro, truth, scope, range, [step]);

@@ -18,14 +18,19 @@ export function isScalarNode(node: Structural): boolean {
   return node.type !== "object" && node.type !== "array";
 }
 
-/** The field that tells the items of a list apart best. */
-function identifyingField(item: Structural, keys: readonly string[]): string | undefined {
-  const names = keys.length > 0 ? keys : [...item.required, ...item.properties.keys()];
-  const scalars = names.filter((name) => isScalarNode(childNode(item, name)));
-  const open = scalars.filter(
-    (name) => childNode(item, name).enum.length === 0 && childNode(item, name).type !== "boolean",
-  );
-  return open.find((name) => name === "name" && item.required.includes(name)) ?? open[0] ?? scalars[0];
+/** The fields that can tell the items of a list apart, the best first. */
+function identifyingFields(item: Structural, keys: readonly string[]): string[] {
+  const isOpen = (name: string): boolean =>
+    childNode(item, name).enum.length === 0 && childNode(item, name).type !== "boolean";
+  const scalars = (names: Iterable<string>): string[] =>
+    [...names].filter((name) => isScalarNode(childNode(item, name)));
+  const needed = scalars(new Set([...keys, ...item.required.filter((name) => name === "name"), ...item.required]));
+  const choices = [
+    keys.some(isOpen) || keys.length === 0 ? needed.filter(isOpen) : keys,
+    needed,
+    scalars(item.properties.keys()).slice(0, 1),
+  ];
+  return [...(choices.find((names) => names.length > 0) ?? [])];
 }
 
 /** Small values for schema nodes, valid wherever that could be reached. They share parts, so must not be changed. */
@@ -125,8 +130,11 @@ export class Samples {
     const sample = this.of(item);
     if (index === 0) return sample;
     if (!isObject(sample)) return this.list(item, index);
-    const field = identifyingField(item, list.listMapKeys);
-    return field === undefined ? sample : withField(sample, field, this.#distinct(childNode(item, field), index));
+    const fields = identifyingFields(item, list.listMapKeys);
+    const vary = (names: readonly string[]): JsonObject =>
+      names.reduce((object, name) => withField(object, name, this.#distinct(childNode(item, name), index)), sample);
+    const varied = vary(fields);
+    return fields.length < 2 || this.#checker.isValid(item, varied) ? varied : vary(fields.slice(0, 1));
   }
 
   /** The valid values of a scalar node in a fixed order, over again once they run out. */

@@ -8,6 +8,7 @@ import { patternSample } from "./patterns.ts";
 const VARIANTS = 24;
 const MAX_TEXT_LENGTH = 2 ** 21;
 const MAX_BLENDED_TEXTS = 16;
+const MAX_JOINED = 6;
 const ANY_TEXT = "[a-z0-9]*";
 
 /** A node and the alternatives that it combines, any of which may hold the keyword that matters. */
@@ -37,7 +38,14 @@ function* strings(facets: readonly Structural[], clues: Clues): Generator<string
   yield* texts;
   for (const size of sizesOf(clues, MAX_TEXT_LENGTH)) yield* patterns.map((pattern) => patternSample(pattern, size));
   for (const text of texts.slice(-MAX_BLENDED_TEXTS).reverse()) for (const base of bases) yield* blends(base, text);
-  for (const number of clues.values.filter(isNumber)) yield* neighbours(number).map(String);
+  for (const number of clues.values.filter(isNumber).flatMap(neighbours).map(String)) {
+    yield* [number, ...bases.filter((base) => /\d/.test(base)).map((base) => base.replace(/\d+/g, number))];
+  }
+  // Rules often check the parts of a text one by one, each with a pattern of its own.
+  for (const joint of ["", ...texts.filter((text) => text.length === 1)]) {
+    for (const first of bases.slice(0, MAX_JOINED))
+      yield* bases.slice(0, MAX_JOINED).map((second) => first + joint + second);
+  }
   yield* ODD_STRINGS;
   for (let variant = 1; variant <= VARIANTS; variant++) {
     // The second number is far enough from the first to reach the later choices of a pattern.

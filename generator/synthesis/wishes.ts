@@ -82,6 +82,12 @@ export class PlanBook {
     return agree(this.#held, plan) && plan.every(this.#isPossible) ? [plan] : [];
   }
 
+  /** The first item of a list that comes after all those that held wishes are about. */
+  firstFreeIndex(list: JsonPath): number {
+    const steps = this.#held.map(({ path }) => (startsWith(path, list) ? path[list.length] : undefined));
+    return Math.max(-1, ...steps.filter((step) => typeof step === "number")) + 1;
+  }
+
   #isMet(wish: Wish): boolean {
     const met = this.#met.get(wish) ?? isMet(wish, this.read);
     this.#met.set(wish, met);
