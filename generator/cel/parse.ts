@@ -30,7 +30,10 @@ export function parse(source: string, kubernetes = 34): Parsed | Failure {
   const issues: Issue[] = [];
   try {
     const expr = new Parser(source, kubernetes, issues).parse();
-    if (nestsDeeper(expr, MAX_DEPTH)) issues.push({ offset: -1, message: "max recursion depth exceeded" });
+    // Each level takes at least two characters.
+    if (length > 2 * MAX_DEPTH && nestsDeeper(expr, MAX_DEPTH)) {
+      issues.push({ offset: -1, message: "max recursion depth exceeded" });
+    }
     if (issues.length === 0) return { ok: true, source, expr, kubernetes };
   } catch (error) {
     if (!(error instanceof Abandoned)) throw error;

@@ -120,6 +120,7 @@ export class Unifier {
 
   #fits = (a: CelType, b: CelType): boolean => {
     this.#step();
+    if (a === b) return true;
     if (b.kind === "param") {
       const wasBound = this.#bound.has(b.name);
       if (this.#widen(b, a)) return true;

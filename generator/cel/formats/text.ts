@@ -17,7 +17,7 @@ export function byteLength(text: string): number {
 }
 
 export function hasAstral(text: string): boolean {
-  if (text.length > 24) return SURROGATE.test(text);
+  if (text.length > 16) return SURROGATE.test(text);
   // For a short string a loop is faster than starting the regular expression.
   for (let at = 0; at < text.length; at++) if ((text.charCodeAt(at) & 0xfc00) === 0xd800) return true;
   return false;

@@ -1,7 +1,7 @@
 import { scale } from "../cost/size.ts";
 import { BOOL, type CelType, STRING } from "../types.ts";
 import { method, type Overload, type Price, unreachable } from "./declare.ts";
-import { PER_CHAR } from "./prices.ts";
+import { PER_CHAR, sizeOf } from "./prices.ts";
 
 // A CRD's rules have no `authorizer` to call these on. They are declared all the same, which shapes type errors.
 
@@ -19,9 +19,11 @@ const [AUTHORIZER, PATH, GROUP, RESOURCE, DECISION] = [
   CelType,
 ];
 
-const CHECK: Price = { estimate: () => ({ cost: 350_000n }) };
+const CHECK: Price = { byName: true, estimate: () => ({ cost: 350_000n }), actual: () => 350_000 };
+const selectorCost = (length: bigint): bigint => 10n + scale(length, PER_CHAR) + scale(scale(length, 0.5), 50);
 const SELECTOR: Price = {
-  estimate: ({ size }) => ({ cost: 10n + scale(size(1).max, PER_CHAR) + scale(scale(size(1).max, 0.5), 50) }),
+  estimate: ({ size }) => ({ cost: selectorCost(size(1).max) }),
+  actual: (_, selector) => Number(selectorCost(BigInt(sizeOf(selector)))),
 };
 
 export const AUTHORIZATION: Overload[] = [

@@ -85,7 +85,10 @@ const NAMED_TYPES = new Map([...BUILT_IN, ...FROM_1_31].map((type) => [runtimeNa
 
 /** The type of an identifier such as `int`. `duration` and `timestamp` pass the checker, but have no value. */
 export function findType(name: string, kubernetes: number): CelType | undefined {
-  const type = name === "duration" || name === "timestamp" ? ({ kind: name } as const) : NAMED_TYPES.get(name);
+  if (name === "duration" || name === "timestamp") {
+    return kubernetes >= 32 ? { kind: "type", of: { kind: name } } : { kind: name };
+  }
+  const type = NAMED_TYPES.get(name);
   return type && (kubernetes >= 31 || !FROM_1_31.includes(type)) ? { kind: "type", of: type } : undefined;
 }
 

@@ -14,7 +14,7 @@ export type Step = (frame: Frame) => Value;
 /** Ends the evaluation or the planning at once: unlike an error value, `||` and `&&` cannot absorb it. */
 export class Abort extends Error {}
 
-export function outOfBudget(): never {
+function outOfBudget(): never {
   throw new Abort("operation cancelled: actual cost limit exceeded");
 }
 

@@ -1,6 +1,6 @@
 import { END } from "./cursor.ts";
 
-export const LITERAL_START = ["-", "true", "false", "null", "NUM_FLOAT", "NUM_INT", "NUM_UINT", "STRING", "BYTES"];
+const LITERAL_START = ["-", "true", "false", "null", "NUM_FLOAT", "NUM_INT", "NUM_UINT", "STRING", "BYTES"];
 export const PRIMARY_START = ["[", "{", "(", ".", "IDENTIFIER", ...LITERAL_START];
 export const EXPR_START = ["!", ...PRIMARY_START];
 export const ITEM_START = ["?", ...EXPR_START];
