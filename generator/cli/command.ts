@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import type { Diagnostic } from "../common/diagnostic.ts";
 
-export const FORMATS = ["text", "json", "github", "junit", "markdown"] as const;
+const FORMATS = ["text", "json", "github", "junit", "markdown"] as const;
 export type Format = (typeof FORMATS)[number];
 
 /** What a command found. The reporters turn it into each format. */

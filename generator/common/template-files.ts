@@ -3,5 +3,5 @@ import { createRequire } from "node:module";
 
 /** The text of a file in the package's `templates/`. The single-file build swaps this module for the texts. */
 export function templateText(name: string): string {
-  return readFileSync(createRequire(import.meta.url).resolve(`#templates/${name}`), "utf8");
+  return readFileSync(createRequire(import.meta.url).resolve(`crdsmith/templates/${name}`), "utf8");
 }

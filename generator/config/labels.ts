@@ -19,7 +19,7 @@ export function deniedLabelsFor(policy: LabelPolicy, kind: string): DeniedLabel[
 }
 
 /** Decides keys for a kind as all of its label rules do together. */
-export function keyJudge(policy: LabelPolicy, kind: string): (key: string) => boolean {
+function keyJudge(policy: LabelPolicy, kind: string): (key: string) => boolean {
   const denied = new Set(deniedLabelsFor(policy, kind).map(({ key }) => key));
   const lists = policy.domains.map((domain) => ({
     domain,

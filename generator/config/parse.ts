@@ -1,5 +1,5 @@
 import { LATEST_MINOR } from "../admission/versions.ts";
-import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnostic.ts";
+import { type Diagnostic, error, hasErrors, InputError, warning } from "../common/diagnostic.ts";
 import { isObject, type Json, type JsonPath } from "../common/json.ts";
 import { parseSource, type SourceDocument } from "../yaml/source.ts";
 import { checkShape } from "./check-shape.ts";
@@ -38,6 +38,12 @@ function readOutput(reader: ConfigReader, { crds, helm, models, policies }: Conf
   };
 }
 
+function idleOutputWarnings({ crds, output, locate }: Config): Diagnostic[] {
+  const folder = output.crds[0] ?? output.helm;
+  if (!folder || crds.length > 0) return [];
+  return [warning("no-crds", 'nothing is written here, since "crds" names no input', locate(folder.at))];
+}
+
 /** Checks all that a config alone can show. Throws an `InputError` with every fault; returns the warnings. */
 export function parseConfig(file: string, text: string): { config: Config; diagnostics: Diagnostic[] } {
   const [document, second] = parseSource(file, text, "config").documents.filter(({ value }) => value !== null);
@@ -63,7 +69,7 @@ export function parseConfig(file: string, text: string): { config: Config; diagn
     locate,
   };
   checkPlacement(reader, config);
-  const diagnostics = [...cluster.diagnostics, ...reader.diagnostics];
+  const diagnostics = [...cluster.diagnostics, ...idleOutputWarnings(config), ...reader.diagnostics];
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
   return { config, diagnostics };
 }

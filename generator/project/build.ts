@@ -9,11 +9,11 @@ import type { Crd } from "../schema/types.ts";
 import type { SourceFile } from "../yaml/source.ts";
 import { type CrdManifest, crdsOf, noCrdsIn } from "./crds.ts";
 import { realPath } from "./find.ts";
-import { installErrors } from "./findings.ts";
+import { installFindings } from "./findings.ts";
 import { listedPath, loadLock } from "./lock-file.ts";
 import { reportProgress } from "./progress.ts";
 import { findInputs, type Project, resolvePath } from "./project.ts";
-import { isInside, readSources } from "./read.ts";
+import { emptyFileWarnings, isInside, readSources } from "./read.ts";
 
 export interface CrdInput {
   /** Absolute. */
@@ -53,16 +53,16 @@ function withoutOwnCopies(project: Project, found: readonly string[], lock: Lock
 
 async function checkCrds({ config }: Project, crds: readonly Located<Crd>[]): Promise<Diagnostic[]> {
   const silencer = new Silencer(config);
-  const errors = crds.flatMap((crd) => {
+  const findings = crds.flatMap((crd) => {
     reportProgress(`Checking ${crd.value.metadata.name}`);
-    return installErrors(crd, config.kubernetes, silencer);
+    return installFindings(crd, config.kubernetes, silencer);
   });
   if (silencer.unusedWarnings().length > 0) {
     // An entry may be there for a warning, which only `lint` shows.
     const { lintWarnings } = await import("./lint.ts");
     for (const crd of crds) lintWarnings(crd, silencer);
   }
-  return [...errors, ...silencer.unusedWarnings()];
+  return [...findings, ...silencer.unusedWarnings()];
 }
 
 /** Loads the CRDs, injects and checks them. Throws an `InputError` where the config or an input is at fault. */
@@ -88,5 +88,5 @@ export async function buildCrds(project: Project): Promise<Build> {
     input.crds.push({ manifest: crd, generated: (crds[index] as Located<Crd>).value });
   }
   if (!hasErrors(diagnostics)) diagnostics.push(...(await checkCrds(project, crds)));
-  return { crds, injected, diagnostics, inputs, lock, owned };
+  return { crds, injected, diagnostics: [...emptyFileWarnings(sources), ...diagnostics], inputs, lock, owned };
 }

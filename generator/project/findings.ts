@@ -1,21 +1,38 @@
+import { findUnknownCrdKeys } from "../admission/crd/codec.ts";
+import { KEYWORDS } from "../admission/crd/decoded.ts";
 import { findCrdProblems } from "../admission/index.ts";
-import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnostic.ts";
+import { type Diagnostic, error, hasErrors, InputError, warning } from "../common/diagnostic.ts";
 import { stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
+import { didYouMean } from "../common/nearest.ts";
 import { Silencer } from "../config/ignore.ts";
 import { resolveKubernetes } from "../config/kubernetes.ts";
 import { parseConfig } from "../config/parse.ts";
+import { schemaPathOf } from "../schema/path.ts";
 import { CONFIG_NAME, findConfig, loadProject } from "./project.ts";
 
 export function kindOf(crd: Located<unknown>): string {
   return stringAt(crd.value, ["spec", "names", "kind"]) ?? "";
 }
 
-/** Why the server would refuse to install a CRD, each at the line of its rule or keyword. */
-export function installErrors(crd: Located<unknown>, kubernetes: string, silencer: Silencer): Diagnostic[] {
-  return findCrdProblems(crd.value, { kubernetes })
+function unknownKeyWarnings(crd: Located<unknown>, silencer: Silencer): Diagnostic[] {
+  const code = "unknown-keyword";
+  return findUnknownCrdKeys(crd.value)
+    .filter(({ path }) => !silencer.silences(kindOf(crd), { code, path }))
+    .map(({ field, path, step }) => {
+      const isKeyword = schemaPathOf(path) && path.at(-3) !== "x-kubernetes-validations";
+      const suggestion = didYouMean(String(step), isKeyword ? KEYWORDS.map(([keyword]) => keyword) : []);
+      const hint = "The server drops it, and kubectl may refuse the CRD for it.";
+      return warning(code, `a CRD has no such key${suggestion}`, { ...crd.locate(path, "key"), field, hint });
+    });
+}
+
+/** Why the server would refuse to install a CRD, or drop part of it, each at the line of its rule or keyword. */
+export function installFindings(crd: Located<unknown>, kubernetes: string, silencer: Silencer): Diagnostic[] {
+  const errors = findCrdProblems(crd.value, { kubernetes })
     .filter((problem) => !silencer.silences(kindOf(crd), problem))
     .map(({ code, message, field, path, hint }) => error(code, message, { ...crd.locate(path), field, hint }));
+  return [...errors, ...unknownKeyWarnings(crd, silencer)];
 }
 
 export interface CheckOptions {

@@ -10,7 +10,7 @@ import { manifestsOf } from "../yaml/manifests.ts";
 import { parseSource, type SourceDocument } from "../yaml/source.ts";
 import { realPath } from "./find.ts";
 import { findInputs, type Project } from "./project.ts";
-import { displayName, readText } from "./read.ts";
+import { displayName, emptyFileWarnings, readText } from "./read.ts";
 
 const CODE = "fixture";
 const IDENTITY: readonly JsonPath[] = [["kind"], ["metadata", "name"]];
@@ -120,7 +120,7 @@ function updatedManifest(manifests: readonly Located[], old: Json, source: Locat
 }
 
 /** The project's fixtures, and every file that they came from. Throws an `InputError` with all that is malformed. */
-export function loadFixtures(project: Project): { fixtures: Fixture[]; files: string[] } {
+export function loadFixtures(project: Project): { fixtures: Fixture[]; files: string[]; warnings: Diagnostic[] } {
   const reader = new FixtureReader();
   const byFile = findInputs(project, project.config.fixtures).map((path) => ({ path, read: reader.fixturesOf(path) }));
   // A file that is both listed and referred to is read for each.
@@ -130,5 +130,6 @@ export function loadFixtures(project: Project): { fixtures: Fixture[]; files: st
   const fixtures = byFile.flatMap(({ path, read }) =>
     refusedFiles.size > 0 && refusedFiles.has(realPath(path)) ? [] : read,
   );
-  return { fixtures, files: [...reader.files.keys()] };
+  const sources = [...reader.files].map(([path, documents]) => ({ file: displayName(path), documents }));
+  return { fixtures, files: [...reader.files.keys()], warnings: emptyFileWarnings(sources) };
 }

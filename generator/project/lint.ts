@@ -9,9 +9,9 @@ import type { Crd } from "../schema/types.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
 import { apiVersionFault, type CrdManifest, crdManifestsOf, duplicateFaults, noCrdsIn } from "./crds.ts";
 import { findArguments } from "./find.ts";
-import { type CheckOptions, installErrors, kindOf, loadCheckSettings } from "./findings.ts";
+import { type CheckOptions, installFindings, kindOf, loadCheckSettings } from "./findings.ts";
 import { reportProgress } from "./progress.ts";
-import { readSources } from "./read.ts";
+import { emptyFileWarnings, readSources } from "./read.ts";
 
 export interface LintResult {
   diagnostics: Diagnostic[];
@@ -45,13 +45,14 @@ export async function lint(patterns: readonly string[], options: CheckOptions): 
     const wrongVersion = apiVersionFault(manifest);
     if (wrongVersion) return [wrongVersion];
     const warnings = outlined.has(manifest) ? lintWarnings(manifest as unknown as CrdManifest, silencer) : [];
-    return [...installErrors(manifest, kubernetes, silencer), ...warnings].sort(
+    return [...installFindings(manifest, kubernetes, silencer), ...warnings].sort(
       (a, b) => (a.line ?? 0) - (b.line ?? 0),
     );
   });
   return {
     diagnostics: [
       ...diagnostics,
+      ...emptyFileWarnings(sources),
       ...findings,
       ...duplicateFaults([...outlined] as CrdManifest[]),
       ...silencer.unusedWarnings(),

@@ -35,7 +35,7 @@ export async function loadProject(path: string | undefined = findConfig()): Prom
 }
 
 /** A path of the config with each `${NAME}` filled in from the environment. */
-export function withEnvironment({ config }: Project, { value, at }: Entry<string>): string {
+function withEnvironment({ config }: Project, { value, at }: Entry<string>): string {
   return value.replace(/\$\{(\w+)\}/g, (_, name: string) => {
     const setting = process.env[name];
     // An empty value would turn "${DIR}/crds" into a path from the root of the disk.

@@ -5,7 +5,7 @@ import { loadFixtures } from "./fixtures.ts";
 import type { Project } from "./project.ts";
 
 /** A build with its fixtures, and the absolute paths of the files that they came from. */
-export function loadSubject(project: Project, build: Build): Subject & { files: string[] } {
+export function loadSubject(project: Project, build: Build): Subject & { files: string[]; warnings: Diagnostic[] } {
   const crds = build.crds.map(({ value }) => value);
   return { config: project.config, crds, injected: build.injected, ...loadFixtures(project) };
 }
@@ -17,5 +17,5 @@ export async function proveBuild(
 ): Promise<{ diagnostics: Diagnostic[]; summary: string; files: string[] }> {
   const subject = loadSubject(project, build);
   const { diagnostics, summary } = prove(subject);
-  return { diagnostics, summary, files: subject.files };
+  return { diagnostics: [...subject.warnings, ...diagnostics], summary, files: subject.files };
 }

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import { error, InputError, type Location } from "../common/diagnostic.ts";
+import { type Diagnostic, error, InputError, type Location, warning } from "../common/diagnostic.ts";
 import type { Dialect } from "../yaml/dialects.ts";
 import { LIMITS } from "../yaml/limits.ts";
 import { parseSource, type SourceFile } from "../yaml/source.ts";
@@ -67,6 +67,17 @@ async function readStdin(): Promise<string> {
     parts.push(part);
   }
   return decodeText(file, Buffer.concat(parts));
+}
+
+/** An empty file is what a failed export or download leaves, so it does not pass without a word. */
+export function emptyFileWarning(file: string): Diagnostic {
+  return warning("empty-file", "this file holds no document", { file, line: 1 });
+}
+
+export function emptyFileWarnings(sources: readonly Omit<SourceFile, "text">[]): Diagnostic[] {
+  return sources.flatMap(({ file, documents }) =>
+    documents.some(({ value }) => value !== null) ? [] : emptyFileWarning(file),
+  );
 }
 
 export function refuseSecondStdin(paths: readonly (string | undefined)[]): void {

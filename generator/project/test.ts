@@ -95,6 +95,7 @@ export async function testProject(options: TestOptions): Promise<{ diagnostics: 
   // The errors come last, so that a long list of uncovered rules does not push them off the screen.
   const diagnostics = [
     ...earlier,
+    ...subject.warnings,
     ...uncoveredRules(covered),
     ...[mutants, proof, keys, secondEngine, types, cluster].flatMap((part) => part?.diagnostics ?? []),
     ...coverageShortfall(coverage, options.minCoverage),

@@ -1,15 +1,15 @@
 import { createJudge } from "../admission/index.ts";
-import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
+import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnostic.ts";
 import { verdictDiagnostics } from "../prove/causes.ts";
 import { createLookup } from "../prove/lookup.ts";
 import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
 import { readDocuments } from "../yaml/source.ts";
 import { loadCrds } from "./crds.ts";
 import { findArguments } from "./find.ts";
-import { type CheckOptions, installErrors, loadCheckSettings } from "./findings.ts";
+import { type CheckOptions, installFindings, loadCheckSettings } from "./findings.ts";
 import { OldObjects } from "./old-objects.ts";
 import { reportProgress } from "./progress.ts";
-import { displayName, readInput, refuseSecondStdin } from "./read.ts";
+import { displayName, emptyFileWarning, readInput, refuseSecondStdin } from "./read.ts";
 
 export interface ValidateRequest extends CheckOptions {
   crds: readonly string[];
@@ -25,19 +25,24 @@ export interface ValidateResult {
   counts: Record<Outcome, number>;
 }
 
-/** Hands over one manifest at a time, so that memory does not grow with their number. Returns what was unreadable. */
+/** Hands over one manifest at a time, so that memory does not grow with their number. Returns the files' faults. */
 async function forEachManifest(paths: readonly string[], visit: (manifest: Manifest) => void): Promise<Diagnostic[]> {
-  const failures: Diagnostic[] = [];
+  const faults: Diagnostic[] = [];
   for (const path of paths) {
+    const file = displayName(path);
     try {
-      for (const document of readDocuments(displayName(path), await readInput(path)))
+      let isEmpty = true;
+      for (const document of readDocuments(file, await readInput(path))) {
+        isEmpty &&= document.value === null;
         manifestsOf([document]).forEach(visit);
+      }
+      if (isEmpty) faults.push(emptyFileWarning(file));
     } catch (problem) {
       if (!(problem instanceof InputError)) throw problem;
-      failures.push(...problem.diagnostics);
+      faults.push(...problem.diagnostics);
     }
   }
-  return failures;
+  return faults;
 }
 
 export async function validate(patterns: readonly string[], request: ValidateRequest): Promise<ValidateResult> {
@@ -58,7 +63,7 @@ export async function validate(patterns: readonly string[], request: ValidateReq
     if (found.outcome !== "judge") return found.outcome === "skipped" ? undefined : [found.diagnostic];
     // A verdict means little under a CRD that would not install, so each one in use is checked, once.
     const crd = unchecked.get(found.crd);
-    if (crd) diagnostics.push(...installErrors(crd, kubernetes, silencer));
+    if (crd) diagnostics.push(...installFindings(crd, kubernetes, silencer));
     unchecked.delete(found.crd);
     if (request.subresource && old === undefined) {
       return [error("no-old", "a subresource can only be updated, but --old lacks this object", manifest.locate())];
@@ -66,13 +71,17 @@ export async function validate(patterns: readonly string[], request: ValidateReq
     return verdictDiagnostics(judge.judge(manifest.value, { old, subresource: request.subresource }), manifest);
   }
 
-  const failures = await forEachManifest(paths, (manifest) => {
+  const fileFaults = await forEachManifest(paths, (manifest) => {
     const faults = judgeManifest(manifest);
     if (faults) counts[faults.length > 0 ? "invalid" : "valid"]++;
     else counts.skipped++;
     for (const fault of faults ?? []) diagnostics.push(fault);
     reportProgress(`${counts.valid + counts.invalid} validated: ${manifest.document.file}`);
   });
-  if (failures.length > 0) throw new InputError(...failures, ...diagnostics);
-  return { diagnostics: [...diagnostics, ...olds.unpairedWarnings()], files: paths.map(displayName), counts };
+  if (hasErrors(fileFaults)) throw new InputError(...fileFaults, ...diagnostics);
+  return {
+    diagnostics: [...fileFaults, ...diagnostics, ...olds.unpairedWarnings()],
+    files: paths.map(displayName),
+    counts,
+  };
 }

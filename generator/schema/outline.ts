@@ -5,8 +5,10 @@ const NAMING_FIELDS: readonly JsonPath[] = [
   ["spec", "names", "kind"],
 ];
 
+/** The API group has no other kind, so a CRD with a misspelt `kind` is reported and does not pass as something else. */
 export function isCrdKind(value: unknown): boolean {
-  return stringAt(value, ["kind"]) === "CustomResourceDefinition";
+  const isInGroup = stringAt(value, ["apiVersion"])?.startsWith("apiextensions.k8s.io/") && valueAt(value, ["spec"]);
+  return stringAt(value, ["kind"]) === "CustomResourceDefinition" || Boolean(isInGroup);
 }
 
 /** What a CRD lacks to be known by its group, kind and versions, which every stage relies on. */

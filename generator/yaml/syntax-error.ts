@@ -45,5 +45,12 @@ export function describeSyntaxError({ reason, lines, index, column, locate }: Sy
       hint: "Indent with spaces.",
     });
   }
+  const unbreakable = recent(/^ *\u00a0|[:-]\u00a0/);
+  if (unbreakable !== undefined) {
+    return error("yaml-syntax", "a no-break space stands where YAML needs a plain space", {
+      ...locate(unbreakable, lines[unbreakable]?.indexOf("\u00a0") ?? 0),
+      hint: "Type it again. Text copied from a web page often has them.",
+    });
+  }
   return error("yaml-syntax", `invalid YAML: ${reason}`, locate(index, column));
 }

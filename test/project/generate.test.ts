@@ -136,6 +136,22 @@ describe("reading", () => {
     expect(readData(variant.read(`out/${file}`))).toEqual(readData(plain.read("out/w.yaml")));
   });
 
+  test.each([
+    { want: "empty-file", files: { ...TWO, "crds/empty.yaml": "" } },
+    { want: "empty-file", config: `${TO_OUT}fixtures: f.yaml`, files: { ...TWO, "f.yaml": "# soon\n" } },
+    { want: "no-crds", config: "crds:\noutput: { crds: out }", files: TWO },
+    { want: "malformed-crd", files: { "crds/w.yaml": clean.replace("Definition", "Defintion") } },
+  ])("nothing is passed over in silence: $want", async ({ want, config = TO_OUT, files }) => {
+    expect((await project(config, files).run()).diagnostics).toMatchObject([{ code: want }]);
+  });
+
+  test("a misspelt keyword is a warning at its line", async () => {
+    const config = `${TO_OUT}patches: [{ kinds: [Widget], path: "spec.labels{}", set: { maxLenght: 1 } }]`;
+    expect((await project(config).run()).diagnostics).toMatchObject([
+      { code: "unknown-keyword", severity: "warning", line: 3, message: expect.stringContaining('"maxLength"?') },
+    ]);
+  });
+
   test("a document or file that is no CRD passes through", async () => {
     const other = "# policy\napiVersion: v1\nkind:   ConfigMap\n";
     const { run, read } = project(RULED, { "crds/w.yaml": `${other}---\n${clean}`, "crds/other.yaml": other });

@@ -85,6 +85,14 @@ describe("faults name their line and cause", () => {
   ])("$code at $line", ({ given, code, line }) => expect(faultOf(given)).toMatchObject({ code, line, file: "f.yaml" }));
 });
 
+test("a no-break space is named", () => {
+  expect(faultOf("a: 1\nb:\u00a02\nc: 3\n")).toMatchObject({
+    line: 2,
+    column: 3,
+    message: expect.stringContaining("no-break"),
+  });
+});
+
 test.each([
   { path: ["a", "b"], want: [4, 6] },
   { path: ["a", "b"], part: "key", want: [4, 3] },

@@ -1,6 +1,7 @@
 import { isBase64 } from "../../cel/formats/openapi.ts";
 import { isObject, type Json } from "../../common/json.ts";
 import { METADATA, type Metadata, TIME } from "../metadata/codec.ts";
+import { type Place, ROOT } from "../place.ts";
 import { DecodeError } from "../wire/copy.ts";
 import {
   ANY,
@@ -28,6 +29,7 @@ export interface DecodedCrd {
 /** A keyword that holds either a schema or something else. */
 function schemaOr(schema: Codec, other: Codec["read"]): Codec {
   return {
+    ...schema,
     read: (value, depth) => (isObject(value) ? schema.read(value, depth) : other(value, depth)),
     zero: () => undefined,
   };
@@ -174,6 +176,14 @@ function crdCodec(): Codec {
 }
 
 let codec: Codec | undefined;
+
+/** The keys that the server does not know and so drops, such as a misspelt keyword. */
+export function findUnknownCrdKeys(crd: unknown): Place[] {
+  const found: Place[] = [];
+  codec ??= crdCodec();
+  codec.findUnknown?.(crd, ROOT, found);
+  return found;
+}
 
 /** A private copy of a CRD in which every field has its type, or the first place where one has not. */
 export function decodeCrd(crd: unknown): DecodedCrd | DecodeError {

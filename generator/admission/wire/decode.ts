@@ -102,6 +102,10 @@ export function map(goType: string, entry: Codec): Codec {
       return result;
     },
     zero: () => ({}),
+    findUnknown: (value, place, found) => {
+      if (!isObject(value)) return;
+      for (const key of Object.keys(value)) entry.findUnknown?.(value[key], place.entry(key), found);
+    },
   };
 }
 

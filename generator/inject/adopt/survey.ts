@@ -27,7 +27,7 @@ export function siteOf(place: SchemaPlace): string {
   return `${kindOf(place)} ${formatPath(place.path)}`;
 }
 
-export function rulesOf(crd: Located<Crd>): FoundRule[] {
+function rulesOf(crd: Located<Crd>): FoundRule[] {
   return versionSchemas(crd.value).flatMap(({ version, index: versionIndex, root }) =>
     schemaNodes(root).flatMap(({ schema, path }) => {
       const rules = schema["x-kubernetes-validations"];
