@@ -148,6 +148,10 @@ export abstract class CelList extends CelObject {
     if (index === this.seen.length) this.seen.push(this.get(index));
     return this.seen[index] as Value;
   }
+  /** Whether a whole double or a uint may stand for an index. */
+  get convertsIndexes(): boolean {
+    return true;
+  }
   get typeName(): string {
     return "list";
   }

@@ -95,6 +95,10 @@ class SchemaList extends CelList {
     return this.items.length;
   }
 
+  override get convertsIndexes(): boolean {
+    return false;
+  }
+
   get(index: number): Value {
     return toValue(this.items[index] as Item, this.node.items as Structural);
   }

@@ -4,7 +4,7 @@ import { readSuites } from "./answers.ts";
 import { deepFreeze } from "./support.ts";
 
 /** Listed in docs/conformance.md. Each is run, and fails the suite once it agrees. */
-const KNOWN_DIFFERENCES = ["same version twice", "self.l[dyn(0.0)] == 1", "self.l[dyn(0u)] == 1"];
+const KNOWN_DIFFERENCES = ["same version twice"];
 
 /** The server repeats some causes, and puts the clock into the name of the type of `self`. */
 function comparable(causes) {

@@ -176,5 +176,7 @@ function lookUp(owner: Value, key: Value): Value | undefined {
   if (index === undefined || BigInt.asIntN(64, index) !== index) {
     return new CelError(`unsupported index value ${show(key)} in list`);
   }
-  return index >= 0n && index < owner.size ? owner.get(Number(index)) : undefined;
+  if (index < 0n || index >= owner.size) return undefined;
+  if (typeof key !== "bigint" && !owner.convertsIndexes) return new CelError(`unsupported index: ${show(key)}`);
+  return owner.get(Number(index));
 }
