@@ -94,6 +94,7 @@ export function conditionPlans(
       path: input.place.path,
       presence: input.needed || undefined,
       claim,
+      dependsOn: others.map(({ path }) => path),
       holds: (value, current) => test((place) => (place === input.place ? value : current(place.path))),
       clues: (current) =>
         joinClues([valueClues(...others.flatMap((place) => valuesNear(place, current))), cluesIn(expr)]),

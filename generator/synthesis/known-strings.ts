@@ -1,6 +1,6 @@
 const TIMES = ["2024-01-01T00:00:00Z", "2099-01-01T00:00:00Z"];
 const DURATIONS = ["1s", "1m", "1h", "0s", "1000h"];
-const URLS = ["https://example.com", "https://example.com/a", "http://example.com", "https://example.com:8443/a?b#c"];
+const URLS = ["https://example.com", "https://example.com/a", "http://example.com", "https://example.com:8443/a?b=c#d"];
 const IPS = ["192.0.2.1", "2001:db8::1"];
 const CIDRS = ["10.0.0.0/16", "2001:db8::/48", "192.0.2.0/24", "2001:db8::/64"];
 const QUANTITIES = ["1", "1Gi", "1m", "0", "1Pi"];

@@ -2,7 +2,7 @@ import type { ClusterOptions } from "../admission/index.ts";
 import { childrenOf, type Expr, type ExprOf } from "../cel/ast.ts";
 import { isObject } from "../common/json.ts";
 import { structuralOf } from "../schema/structural.ts";
-import { type Clues, cluesIn, joinClues, literalValue, NO_CLUES, sizesOf } from "./clues.ts";
+import { type Clues, cluesIn, joinClues, literalValue, NO_CLUES, ruleClues, sizesOf } from "./clues.ts";
 import { conditionPlans } from "./conditions.ts";
 import { samePath, startsWith } from "./documents.ts";
 import { constantPlace, fieldPlace, macroScope, type Place, placeOf, type Scope } from "./places.ts";
@@ -139,7 +139,7 @@ export class RulePlanner {
   #some(macro: Macro, truth: boolean, scope: Scope, range: Place): Plan[] {
     const entries = this.#entries(range, scope);
     const items = new Set([...indices(Math.max(entries.length + 1, 2)), this.#book.firstFreeIndex(range.path)]);
-    const steps = range.node.items ? items : this.#keys(macro, entries);
+    const steps = range.node.items ? items : this.#keys(macro, range, entries);
     const found: Plan[][] = [];
     for (const step of steps) {
       const plans = this.#each(macro, truth, scope, range, [step]);
@@ -148,9 +148,12 @@ export class RulePlanner {
     return this.#book.either(found);
   }
 
-  #keys(macro: Macro, entries: readonly Step[]): Set<Step> {
+  #keys(macro: Macro, range: Place, entries: readonly Step[]): Set<Step> {
     const keys = new Set(entries);
-    for (const key of scalarCandidates(structuralOf({ type: "string" }), joinClues([this.#keyClues, cluesIn(macro)]))) {
+    for (const key of scalarCandidates(
+      structuralOf({ type: "string" }),
+      joinClues([cluesIn(macro), this.#keyClues, ruleClues(range.node.rules)]),
+    )) {
       if (keys.add(key as string).size === MAX_KEYS_TRIED) break;
     }
     return keys;

@@ -85,7 +85,7 @@ export class Samples {
   /** Values to try in place of `current`, the likeliest first. Not all of them are valid. */
   *candidates(node: Structural, clues: Clues, current: Json | undefined): Generator<Json> {
     if (current === undefined) yield this.of(node);
-    if (isScalarNode(node)) return yield* scalarCandidates(node, clues);
+    if (isScalarNode(node)) return yield* scalarCandidates(node, clues, current ?? this.of(node));
     yield* node.enum;
     yield* clues.values.filter((value) => (node.type === "array" ? Array.isArray(value) : isObject(value)));
     const base = current ?? this.of(node);

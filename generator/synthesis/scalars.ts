@@ -9,6 +9,7 @@ const VARIANTS = 24;
 const MAX_TEXT_LENGTH = 2 ** 21;
 const MAX_BLENDED_TEXTS = 16;
 const MAX_JOINED = 6;
+const MAX_PARTS = 1000;
 const ANY_TEXT = "[a-z0-9]*";
 
 /** A node and the alternatives that it combines, any of which may hold the keyword that matters. */
@@ -27,33 +28,46 @@ function patternsFor(facets: readonly Structural[], clues: Clues): string[] {
   return [...own, ...clues.patterns, ...(own.length > 0 ? [] : [ANY_TEXT])];
 }
 
-function* strings(facets: readonly Structural[], clues: Clues): Generator<string> {
+/** Text made of several clues, for rules that take a text apart and check the parts one by one. */
+function* composites(bases: readonly string[], clues: Clues): Generator<string> {
+  const texts = textsOf(clues).slice(0, MAX_BLENDED_TEXTS);
+  const [parts, joints] = [bases.slice(0, MAX_JOINED), texts.filter((text) => text.length === 1)];
+  for (const joint of ["", ...joints]) for (const first of parts) yield* parts.map((second) => first + joint + second);
+  for (const joint of joints) yield* sizesOf(clues, MAX_PARTS).map((size) => new Array(size).fill("a").join(joint));
+  for (const joint of joints) for (const first of texts) yield* texts.map((second) => first + joint + second);
+}
+
+function* strings(facets: readonly Structural[], clues: Clues, current: readonly string[]): Generator<string> {
   const length = Math.max(1, ...facets.map((facet) => Number(facet.minLength ?? 0)));
   const patterns = patternsFor(facets, clues);
   const known = [...facets.map((facet) => facet.format), ...clues.functions].flatMap(knownStrings);
   yield* known;
-  const bases = [...new Set([...patterns.map((pattern) => patternSample(pattern, length)), ...known.slice(0, 1)])];
+  const bases = [
+    ...new Set([...patterns.map((pattern) => patternSample(pattern, length)), ...known.slice(0, 1), ...current]),
+  ];
   yield* bases;
   const texts = textsOf(clues);
   yield* texts;
   for (const size of sizesOf(clues, MAX_TEXT_LENGTH)) yield* patterns.map((pattern) => patternSample(pattern, size));
-  for (const text of texts.slice(-MAX_BLENDED_TEXTS).reverse()) for (const base of bases) yield* blends(base, text);
+  for (const text of texts.slice(0, MAX_BLENDED_TEXTS)) for (const base of bases) yield* blends(base, text);
   for (const number of clues.values.filter(isNumber).flatMap(neighbours).map(String)) {
-    yield* [number, ...bases.filter((base) => /\d/.test(base)).map((base) => base.replace(/\d+/g, number))];
-  }
-  // Rules often check the parts of a text one by one, each with a pattern of its own.
-  for (const joint of ["", ...texts.filter((text) => text.length === 1)]) {
-    for (const first of bases.slice(0, MAX_JOINED))
-      yield* bases.slice(0, MAX_JOINED).map((second) => first + joint + second);
+    for (const base of bases)
+      yield* [number, base.replace(/\d+/g, number), base.replace(/\d+/, number), base.replace(/\d+$/, number)];
   }
   yield* ODD_STRINGS;
+  for (const base of bases) yield* ODD_STRINGS.flatMap((odd) => [base + odd, odd + base]);
+  yield* composites(bases, clues);
   for (let variant = 1; variant <= VARIANTS; variant++) {
     // The second number is far enough from the first to reach the later choices of a pattern.
     for (const seed of [variant, variant * 7919]) {
       yield* patterns.map((pattern) => patternSample(pattern, length + (seed > variant ? variant % 8 : 0), seed));
     }
   }
-  for (const base of bases) yield* ODD_STRINGS.flatMap((odd) => [base + odd, odd + base]);
+}
+
+function* distinct<T>(values: Iterable<T>): Generator<T> {
+  const seen = new Set<T>();
+  for (const value of values) if (!seen.has(value) && seen.add(value)) yield value;
 }
 
 function neighbours(value: number | bigint): (number | bigint)[] {
@@ -75,7 +89,7 @@ function numbers(facets: readonly Structural[], clues: Clues, wholeOnly: boolean
 }
 
 /** Values to try for a node that is no list or object, the plainest first. Not all of them are valid. */
-export function* scalarCandidates(node: Structural, given: Clues): Generator<Json> {
+export function* scalarCandidates(node: Structural, given: Clues, current?: Json): Generator<Json> {
   if (node.default !== undefined) yield node.default;
   const facets = facetsOf(node);
   yield* facets.flatMap((facet) => facet.enum);
@@ -83,8 +97,8 @@ export function* scalarCandidates(node: Structural, given: Clues): Generator<Jso
   if (node.type === "boolean") return yield* [true, false];
   const clues = joinClues([given, ruleClues(node.rules)]);
   const isText = node.type === "string";
-  if (!isText) yield* numbers(facets, clues, node.type !== "number");
-  if (isText || node.type === "") yield* strings(facets, clues);
+  if (!isText) yield* distinct(numbers(facets, clues, node.type !== "number"));
+  if (isText || node.type === "") yield* distinct(strings(facets, clues, typeof current === "string" ? [current] : []));
   if (node.schema.example !== undefined) yield node.schema.example;
 }
 

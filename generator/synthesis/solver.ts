@@ -2,7 +2,7 @@ import { type ClusterOptions, isRulesNotCheckedNote, judgeValue, type RuleOutcom
 import { type Json, type JsonPath, stringifyJson } from "../common/json.ts";
 import { type Structural, structuralOf } from "../schema/structural.ts";
 import type { ValidationRule } from "../schema/types.ts";
-import { type Clues, expressionOf, joinClues, NO_CLUES, ruleClues } from "./clues.ts";
+import { expressionOf, joinClues, NO_CLUES, ruleClues } from "./clues.ts";
 import { childNode, nodeAt, readAt, samePath, startsWith, withField } from "./documents.ts";
 import { combinationPlans } from "./keyword-plans.ts";
 import type { Place } from "./places.ts";
@@ -33,7 +33,7 @@ interface Search extends Goal {
 const MAP_KEY = "key";
 const MAX_STEPS = 80;
 const MAX_DEPTH = 16;
-const MAX_CANDIDATES = 400;
+const MAX_CANDIDATES = 800;
 
 /** Makes values valid by a bounded search: it takes a fault that the validator finds, and tries each plan against it. */
 export class Solver {
@@ -71,22 +71,35 @@ export class Solver {
   }
 
   /** The document changed so that a plan's wishes hold, and those that are held still do. It may not be valid. */
-  grant(node: Structural, document: Json, plan: Plan, held: Plan = [], clues = NO_CLUES): Json | undefined {
+  grant(node: Structural, document: Json, plan: Plan, held: Plan = []): Json | undefined {
     let current: Json | undefined = document;
     const granted = [...held];
     for (const wish of plan) {
-      if (!isMet(wish, readerOf(node, current))) current = this.#grantWish(node, current, wish, granted, clues);
+      if (!isMet(wish, readerOf(node, current)))
+        current = this.#grantWish(node, current, wish, granted) ?? this.#trade(node, current, wish, granted);
       if (current === undefined) return undefined;
       granted.push(wish);
     }
     return current;
   }
 
-  #grantWish(root: Structural, document: Json, wish: Wish, held: Plan, extra: Clues): Json | undefined {
+  /** Grants a wish at the expense of those that tie another place to this one, then grants those again over there. */
+  #trade(root: Structural, document: Json, wish: Wish, held: Plan): Json | undefined {
+    const tied = held.filter((other) => other.dependsOn?.some((path) => samePath(path, wish.path)));
+    const kept = held.filter((other) => !tied.includes(other));
+    let current = tied.length > 0 ? this.#grantWish(root, document, wish, kept) : undefined;
+    for (const [index, other] of tied.entries()) {
+      if (current === undefined || isMet(other, readerOf(root, current))) continue;
+      current = this.#grantWish(root, current, other, [...kept, wish, ...tied.slice(0, index)]);
+    }
+    return current;
+  }
+
+  #grantWish(root: Structural, document: Json, wish: Wish, held: Plan): Json | undefined {
     const read = readerOf(root, document);
     const node = nodeAt(root, wish.path);
     const peers = [wish, ...held.filter((other) => samePath(other.path, wish.path))];
-    const clues = joinClues([extra, ...peers.map((peer) => peer.clues?.(read) ?? NO_CLUES)]);
+    const clues = joinClues(peers.map((peer) => peer.clues?.(read) ?? NO_CLUES));
     const attempt = (value: Json | undefined): Json | undefined => {
       if (!wish.holds(value, read)) return undefined;
       if (value !== undefined && isScalarNode(node) && !this.isValid(node, value)) return undefined;

@@ -11,6 +11,8 @@ export interface Wish {
   presence?: boolean | undefined;
   /** Two wishes that give one claim opposite truths cannot both hold. */
   claim?: { text: string; truth: boolean };
+  /** The other places that `holds` reads. */
+  dependsOn?: readonly JsonPath[];
   holds(value: Json | undefined, read: Reader): boolean;
   clues?(read: Reader): Clues;
 }

@@ -3,7 +3,7 @@ import { rulesReading } from "../../rules/visibility.ts";
 import { compatible, describe, unknown } from "../findings.ts";
 import type { Check, NodeSite } from "../types.ts";
 import { TYPED_FORMATS } from "../witness/languages.ts";
-import { narrowing } from "../witness/values.ts";
+import { narrowing, takesOtherTypes } from "../witness/values.ts";
 
 const NARROW_NUMBERS = new Set(["int32", "float"]);
 
@@ -18,6 +18,11 @@ export const format: Check<NodeSite> = {
     if (finding.effect !== "compatible") return [finding];
     if ([old, next].some((node) => TYPED_FORMATS.has(node.format)) && rulesReading(roots.next, path).length > 0) {
       return [unknown(`${message}, so rules see a value of another type`, "format")];
+    }
+    if (takesOtherTypes(old) && !isChecked) {
+      return [
+        unknown(`${message}; that refuses no ${old.type}, but the format let values of other types through`, "format"),
+      ];
     }
     if (!NARROW_NUMBERS.has(next.format)) return [finding];
     return [unknown(`${message}; the server does not check it, but clients may not hold every stored value`, "format")];

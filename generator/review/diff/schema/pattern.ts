@@ -1,7 +1,7 @@
 import { patternLanguage } from "../../../synthesis/automata/index.ts";
 import { compatible, describe } from "../findings.ts";
 import type { Check, NodeSite } from "../types.ts";
-import { narrowing } from "../witness/values.ts";
+import { excludesType, narrowing } from "../witness/values.ts";
 
 export const pattern: Check<NodeSite> = {
   keys: ["pattern"],
@@ -10,7 +10,7 @@ export const pattern: Check<NodeSite> = {
     if (old.pattern === next.pattern) return [];
     const message = describe("pattern", old.pattern || undefined, next.pattern || undefined);
     if (!next.pattern) return [compatible(message, "pattern")];
-    if (old.type !== "" && old.type !== "string") {
+    if (excludesType(old, "string")) {
       return [compatible(`${message}, which has no effect on a value of type ${old.type}`, "pattern")];
     }
     return [narrowing(site, { message, keywords: ["pattern"], language: () => patternLanguage(next.pattern) })];

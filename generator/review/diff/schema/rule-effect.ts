@@ -8,7 +8,7 @@ import { ruleScope, usesOldSelf } from "../../rules/reads.ts";
 import type { Finding, NodeSite } from "../types.ts";
 import { ruleLanguage, valuesOutside } from "../witness/languages.ts";
 import { blameRule, ruleRefuses, ruleWitness } from "../witness/rule-search.ts";
-import { finiteValues } from "../witness/values.ts";
+import { finiteValues, takesOtherTypes } from "../witness/values.ts";
 
 export function scopesOf({ old, next, path }: NodeSite, rule: ValidationRule): Scopes {
   return { old: ruleScope(rule, old, path.length === 0), next: ruleScope(rule, next, path.length === 0) };
@@ -45,7 +45,8 @@ export function ruleEffect(site: NodeSite, rule: ValidationRule, part?: Expr): P
   if (followsFromOld(site, asked) || holdsForEveryValue(site, asked)) return { effect: "compatible" };
   const found = ruleWitness(site, rule, aim);
   const outside = found || site.old.type !== site.next.type ? [] : valuesOutside(site, ruleLanguage(site.next, aim));
-  if (outside === "none") return { effect: "compatible" };
+  if (outside === "none")
+    return { effect: takesOtherTypes(site.old) && site.old.rules.length === 0 ? "unknown" : "compatible" };
   const refuses = ruleRefuses(site, rule);
   const evidence =
     found ??

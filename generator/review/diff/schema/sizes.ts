@@ -3,7 +3,7 @@ import { Language } from "../../../synthesis/automata/index.ts";
 import { valueClues } from "../../../synthesis/clues.ts";
 import { compatible, describe } from "../findings.ts";
 import type { Check, Finding, NodeSite } from "../types.ts";
-import { narrowing } from "../witness/values.ts";
+import { excludesType, narrowing } from "../witness/values.ts";
 
 const TYPE_OF = {
   minLength: "string",
@@ -27,7 +27,7 @@ function compare(site: NodeSite, keyword: Keyword): Finding[] {
   const { old, next } = site;
   if (old[keyword] === next[keyword]) return [];
   const message = describe(keyword, old[keyword], next[keyword]);
-  if (old.type !== "" && old.type !== TYPE_OF[keyword]) {
+  if (excludesType(old, TYPE_OF[keyword])) {
     return [compatible(`${message}, which has no effect on a value of type ${old.type}`, keyword)];
   }
   const [before, after] = [boundOf(old, keyword), Number(next[keyword])];

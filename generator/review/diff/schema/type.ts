@@ -4,7 +4,7 @@ import type { Structural } from "../../../schema/structural.ts";
 import { rulesReading } from "../../rules/visibility.ts";
 import { compatible, suspected, unknown } from "../findings.ts";
 import type { Check, NodeSite } from "../types.ts";
-import { oldValues } from "../witness/values.ts";
+import { oldValues, takesOtherTypes } from "../witness/values.ts";
 
 const INT_OR_STRING = "integer or string";
 const ANY = "any";
@@ -36,7 +36,8 @@ export const type: Check<NodeSite> = {
     }
     const message = `type changed from ${typeOf(old)} to ${typeOf(next)}`;
     // Rules see a value of another CEL type, and may not compare or compute it as they did.
-    if (isComparable(site) && rulesReading(roots.next, path).length === 0) return [compatible(message, "type")];
+    if (isComparable(site) && !takesOtherTypes(old) && rulesReading(roots.next, path).length === 0)
+      return [compatible(message, "type")];
     const values = oldValues(
       site,
       (value) => isComparable(site) || judgeValue(next.schema, value, options).length > 0,

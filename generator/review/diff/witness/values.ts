@@ -1,3 +1,4 @@
+import { formatChecker } from "../../../admission/formats/index.ts";
 import { judgeValue } from "../../../admission/index.ts";
 import type { Json } from "../../../common/json.ts";
 import type { Structural } from "../../../schema/structural.ts";
@@ -9,9 +10,20 @@ import { compatible, fieldOf, suspected } from "../findings.ts";
 import type { Finding, NodeSite } from "../types.ts";
 import { valuesOutside } from "./languages.ts";
 
+/** Beside a format that it knows, the server lets any string or list pass for any type but a numeric one. */
+export function takesOtherTypes(node: Structural): boolean {
+  const isNumeric = node.intOrString || node.type === "integer" || node.type === "number";
+  return node.type !== "" && !isNumeric && node.enum.length === 0 && formatChecker(node.format) !== undefined;
+}
+
+/** Whether a keyword for values of one type can never meet such a value at a node. */
+export function excludesType(node: Structural, type: string): boolean {
+  return node.type !== "" && node.type !== type && (type === "object" || !takesOtherTypes(node));
+}
+
 /** Every value that a node accepts, if they can be listed. */
 export function finiteValues(node: Structural): readonly Json[] | undefined {
-  if (node.type === "boolean") return [true, false];
+  if (node.type === "boolean" && !takesOtherTypes(node)) return [true, false];
   return node.enum.length > 0 && (node.type === "string" || node.type === "integer") ? node.enum : undefined;
 }
 
