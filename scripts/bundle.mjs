@@ -2,47 +2,68 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import Handlebars from "handlebars";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
-function readTemplates(folder) {
+const FOR_NODE = { absWorkingDir: root, bundle: true, minify: true, platform: "node", target: "node20.19" };
+
+function readTemplates() {
+  const folder = join(root, "templates");
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const paths = files.map((entry) => join(entry.parentPath, entry.name)).sort();
-  return Object.fromEntries(
-    paths.map((path) => [relative(folder, path).replaceAll(sep, "/"), readFileSync(path, "utf8")]),
-  );
+  return paths.map((path) => [relative(folder, path).replaceAll(sep, "/"), readFileSync(path, "utf8")]);
 }
 
-const embedTemplates = (folder) => ({
+/** Stands in for the two modules that read and compile `templates/`, with the same options. */
+const embedTemplates = {
   name: "embed-templates",
   setup(bundler) {
+    const templates = readTemplates();
+    const texts = Object.fromEntries(templates.filter(([name]) => !name.endsWith(".hbs")));
+    const specs = templates
+      .filter(([name]) => name.endsWith(".hbs"))
+      .map(
+        ([name, text]) =>
+          `${JSON.stringify(name)}: template(${Handlebars.precompile(text, { noEscape: true, strict: true })})`,
+      );
     bundler.onLoad({ filter: /common[\\/]template-files\.ts$/ }, () => ({
-      contents: `const texts = ${JSON.stringify(readTemplates(folder))};\nexport const templateText = (name) => texts[name];`,
+      contents: `const texts = ${JSON.stringify(texts)}; export const templateText = (name) => texts[name];`,
+    }));
+    bundler.onLoad({ filter: /common[\\/]templates\.ts$/ }, () => ({
+      contents: `import { template } from "handlebars/runtime.js"; const compiled = { ${specs.join(",")} };
+        export const renderTemplate = (name, values) => compiled[name](values);`,
     }));
   },
-});
+};
+
+/** refa is half of the bundle, and only `test` and `diff` use it. As a string, the other commands need not parse it. */
+const deferRefa = {
+  name: "defer-refa",
+  setup(bundler) {
+    bundler.onLoad({ filter: /node_modules[\\/]refa[\\/]index\.js$/ }, async ({ path }) => {
+      const { outputFiles } = await build({ ...FOR_NODE, entryPoints: [path], format: "cjs", write: false });
+      const code = JSON.stringify(outputFiles[0].text);
+      return { contents: `require("node:vm").compileFunction(${code}, ["module", "exports"])(module, exports);` };
+    });
+  },
+};
 
 /** The CLI as one file that needs nothing but node. Only the type check of `test` looks for a package, ts-morph. */
-export async function bundleCli(folder, templates = join(root, "templates")) {
+export async function bundleCli(folder) {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const outfile = join(folder, "crdsmith.mjs");
   await build({
-    absWorkingDir: root,
+    ...FOR_NODE,
     entryPoints: ["generator/cli/main.ts"],
     outfile,
-    bundle: true,
-    minify: true,
     format: "esm",
-    platform: "node",
-    target: "node20.19",
     external: ["ts-morph"],
-    // Its main entry hooks into require() and brings a file reader.
-    alias: { handlebars: "handlebars/dist/cjs/handlebars.js" },
     define: { CRDSMITH_VERSION: JSON.stringify(version) },
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
-    plugins: [embedTemplates(templates)],
+    plugins: [embedTemplates, deferRefa],
     logLevel: "warning",
   });
   return outfile;

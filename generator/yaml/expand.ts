@@ -15,11 +15,20 @@ export class ExpansionError extends Error {
   }
 }
 
+/** What aliases may still add. The documents of a file share one, so that many small ones cannot add up. */
+export class AliasBudget {
+  values: number = LIMITS.aliasedValues;
+  /** An aliased text cannot be told from a written one, so the file's own length is allowed on top. */
+  characters: number;
+
+  constructor(fileLength: number) {
+    this.characters = fileLength + LIMITS.aliasedCharacters;
+  }
+}
+
 /** Turns a parsed document into plain JSON: aliases become copies, and merge keys are applied. */
-export function expand(parsed: unknown, textLength: number, dialect: Dialect): Json {
-  // Without aliases, a document holds no more values or characters than its text has characters.
-  let valuesLeft = textLength + LIMITS.aliasedValues;
-  let charactersLeft = textLength + LIMITS.aliasedCharacters;
+export function expand(parsed: unknown, budget: AliasBudget, dialect: Dialect): Json {
+  const seen = new Set<object>();
 
   function copyChild(node: unknown, step: string | number, depth: number): Json {
     try {
@@ -45,7 +54,7 @@ export function expand(parsed: unknown, textLength: number, dialect: Dialect): J
     const result: JsonObject = {};
     for (const key of Object.keys(node)) {
       if (key === MAPPING_AS_KEY) throw new ExpansionError("yaml-syntax", "a mapping cannot be a key");
-      charactersLeft -= key.length;
+      budget.characters -= key.length;
       if (key.startsWith(MERGE_MARK)) merge(result, copyChild(node[key], "<<", depth), node);
       else setOwn(result, key, copyChild(node[key], key, depth));
     }
@@ -53,12 +62,12 @@ export function expand(parsed: unknown, textLength: number, dialect: Dialect): J
   }
 
   function copy(node: unknown, depth: number): Json {
-    if (--valuesLeft < 0 || charactersLeft < 0) {
+    if (budget.values < 0 || budget.characters < 0) {
       const limit = `${LIMITS.aliasedValues} values or ${LIMITS.aliasedCharacters} characters`;
       throw new ExpansionError("limit-exceeded", `aliases expand to more than the limit of ${limit}`);
     }
     if (typeof node === "string") {
-      charactersLeft -= node.length;
+      budget.characters -= node.length;
       return node.startsWith(MERGE_MARK) ? "<<" : node;
     }
     if (Number.isNaN(node)) throw new ExpansionError("yaml-syntax", "JSON has no infinity or NaN; quote the value");
@@ -66,6 +75,8 @@ export function expand(parsed: unknown, textLength: number, dialect: Dialect): J
     if (depth > LIMITS.depth) {
       throw new ExpansionError("limit-exceeded", `aliases nest deeper than the limit of ${LIMITS.depth} levels`);
     }
+    if (seen.has(node)) budget.values -= Object.keys(node).length + 1;
+    else seen.add(node);
     if (Array.isArray(node)) return node.map((item, index) => copyChild(item, index, depth));
     return copyMapping(node as JsonObject, depth);
   }

@@ -2,7 +2,7 @@
 export const LIMITS = {
   fileBytes: 64 * 1024 * 1024,
   depth: 256,
-  /** Values, and characters of text, that aliases may add to a document. */
+  /** Values, and characters of text, that aliases may add to a file. */
   aliasedValues: 1_000_000,
   aliasedCharacters: 32 * 1024 * 1024,
 } as const;

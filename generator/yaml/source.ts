@@ -4,13 +4,14 @@ import { error, InputError, type Location } from "../common/diagnostic.ts";
 import type { Json, JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { type Dialect, SCHEMAS } from "./dialects.ts";
-import { ExpansionError, expand } from "./expand.ts";
+import { AliasBudget, ExpansionError, expand } from "./expand.ts";
 import { LIMITS } from "./limits.ts";
 import { type Chunk, splitDocuments } from "./split.ts";
 import { describeSyntaxError } from "./syntax-error.ts";
 import { findPlace, parseTree, type Tree } from "./tree.ts";
 
 export const BYTE_ORDER_MARK = "\uFEFF";
+const QUICK_TREE_LENGTH = 200_000;
 
 export interface SourceFile {
   /** The name to show in a diagnostic. */
@@ -30,12 +31,12 @@ export class SourceDocument implements Located {
   #tree: Tree | undefined;
   #lineStarts: number[] | undefined;
 
-  constructor(file: string, chunk: Chunk, dialect: Dialect) {
+  constructor(file: string, chunk: Chunk, dialect: Dialect, budget = new AliasBudget(chunk.text.length)) {
     this.file = file;
     this.text = chunk.text;
     this.#firstLine = chunk.line;
     this.#dialect = dialect;
-    this.value = this.#parse();
+    this.value = this.#parse(budget);
   }
 
   get tree(): Tree {
@@ -82,18 +83,19 @@ export class SourceDocument implements Located {
     return new InputError(describeSyntaxError({ reason, lines, index, column, locate: this.#at.bind(this) }));
   }
 
-  #parse(): Json {
+  #parse(budget: AliasBudget): Json {
     const options: LoadOptions & { maxDepth: number } = { schema: SCHEMAS[this.#dialect], maxDepth: LIMITS.depth };
     try {
-      return expand(load(this.text, options), this.text.length, this.#dialect);
+      return expand(load(this.text, options), budget, this.#dialect);
     } catch (problem) {
       if (problem instanceof YAMLException) {
         throw this.#syntaxError(problem.reason, problem.mark?.line ?? 0, problem.mark?.column ?? 0);
       }
       if (!(problem instanceof ExpansionError)) throw problem;
-      // Two steps are enough to name the culprit; the full path of an alias bomb is slow to follow.
       if (problem.code === "limit-exceeded") {
-        throw new InputError(error(problem.code, problem.message, this.locate(problem.path.slice(0, 2))));
+        // A refusal must be quick: the tree of a large document is not, nor is the full path through an alias bomb.
+        const place = this.text.length > QUICK_TREE_LENGTH ? this.#at(0, 0) : this.locate(problem.path.slice(0, 2));
+        throw new InputError(error(problem.code, problem.message, place));
       }
       const { line = 1, column = 1 } = this.locate(problem.path);
       throw this.#syntaxError(problem.message, line - this.#firstLine, column - 1);
@@ -108,7 +110,8 @@ export function* readDocuments(file: string, text: string, dialect: Dialect = "k
     const details = { file, line: 1, hint: "Save it with LF or CRLF." };
     throw new InputError(error("line-endings", "lines end in a carriage return alone", details));
   }
-  for (const chunk of splitDocuments(body)) yield new SourceDocument(file, chunk, dialect);
+  const budget = new AliasBudget(body.length);
+  for (const chunk of splitDocuments(body)) yield new SourceDocument(file, chunk, dialect, budget);
 }
 
 /** Reads YAML or JSON. Throws an `InputError` that names the line and the cause. */

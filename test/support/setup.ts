@@ -8,7 +8,7 @@ export default async function setup({ provide }) {
   const cache = join(root, "node_modules/.cache");
   mkdirSync(cache, { recursive: true });
   const folders = [mkdtempSync(join(cache, "cli-")), realpathSync(mkdtempSync(join(tmpdir(), "crdsmith-")))];
-  provide("cli", await bundleCli(folders[0]).catch(() => "the CLI does not build"));
+  provide("cli", await bundleCli(folders[0]));
   provide("scratch", folders[1]);
   return () => {
     for (const folder of folders) rmSync(folder, { recursive: true, force: true });

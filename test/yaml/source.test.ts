@@ -85,6 +85,12 @@ describe("faults name their line and cause", () => {
   ])("$code at $line", ({ given, code, line }) => expect(faultOf(given)).toMatchObject({ code, line, file: "f.yaml" }));
 });
 
+test("the documents of a file share the limit on aliases", () => {
+  const document = `a: &a [${"x,".repeat(999)}]\nb: [${"*a,".repeat(600)}]\n`;
+  expect(faultOf(document)).toBeUndefined();
+  expect(faultOf(`${document}---\n${document}`)).toMatchObject({ code: "limit-exceeded", line: 5 });
+});
+
 test("a no-break space is named", () => {
   expect(faultOf("a: 1\nb:\u00a02\nc: 3\n")).toMatchObject({
     line: 2,
