@@ -4,9 +4,9 @@ import { childSchema, type SchemaPath, schemaAt } from "../schema/path.ts";
 import { type Structural, structuralOf } from "../schema/structural.ts";
 import type { Crd, Schema } from "../schema/types.ts";
 import { versionSchemas } from "../schema/walk.ts";
-import { readAt, withField } from "./documents.ts";
-import { Solver } from "./solver.ts";
-import { absent, equalTo, type Plan, present } from "./wishes.ts";
+import { withField } from "./documents.ts";
+import { type Goal, readerOf, Solver } from "./solver.ts";
+import { absent, equalTo, isMet, present } from "./wishes.ts";
 
 export interface Placed {
   object: JsonObject;
@@ -58,54 +58,95 @@ function resourceSchema(crd: Crd, version: string, root: Schema): Schema {
   };
 }
 
-export function objectBuilder(crd: Crd, version: string, options: ClusterOptions = {}): ObjectBuilder {
-  const declared = versionSchemas(crd).find((entry) => entry.version.name === version)?.root ?? {};
-  const root = structuralOf(resourceSchema(crd, version, declared));
-  const solver = new Solver(options);
-  const { samples } = solver;
-  let base: Json | undefined;
+class Builder implements ObjectBuilder {
+  readonly solver: Solver;
+  readonly root: Structural;
+  readonly #crd: Crd;
+  readonly #frames = new Map<string, Json>();
+  #base: Json | undefined;
 
-  const start = (): Json => {
-    const sample = samples.of(root);
-    const named = samples.put(root, sample, ["metadata", "name"], "example") as Json;
-    return solver.isValid(root, named) ? named : sample;
-  };
+  constructor(crd: Crd, version: string, options: ClusterOptions) {
+    const declared = versionSchemas(crd).find((entry) => entry.version.name === version)?.root ?? {};
+    this.root = structuralOf(resourceSchema(crd, version, declared));
+    this.solver = new Solver(options);
+    this.#crd = crd;
+  }
+
+  sample(path: SchemaPath): Json | undefined {
+    const node = this.#nodeAt(path);
+    return node && cloneJson(this.solver.samples.of(node));
+  }
+
+  withValue(path: SchemaPath, value: Json): Placed | undefined {
+    const node = this.#nodeAt(path);
+    if (!node) return undefined;
+    const at = this.#locate(path);
+    // What one free text needs around it mostly does for any other, which saves a search for each of many labels.
+    const start = node.type === "string" && node.enum.length === 0 ? this.#frame(node, at) : this.#start();
+    return this.#placed(this.#settle(start, at, value, { held: [equalTo(at, value)], exempt: at }), at);
+  }
+
+  withSample(path: SchemaPath): Placed | undefined {
+    const node = this.#nodeAt(path);
+    const at = this.#locate(path);
+    return node && this.#placed(this.#frame(node, at), at);
+  }
+
+  without(path: SchemaPath): Placed | undefined {
+    if (!this.#nodeAt(path.slice(0, -1))) return undefined;
+    const at = this.#locate(path);
+    return this.#placed(
+      this.#settle(this.#start(), at, undefined, { held: [present(at.slice(0, -1)), absent(at)] }),
+      at,
+    );
+  }
+
+  #nodeAt(path: SchemaPath): Structural | undefined {
+    const schema = schemaAt(this.root.schema, path);
+    return schema && structuralOf(schema);
+  }
 
   /** The way leads through the first item of each list, and through some key of each map. */
-  const locate = (path: SchemaPath): JsonPath =>
-    path.map((step, index) => {
+  #locate(path: SchemaPath): JsonPath {
+    return path.map((step, index) => {
       if (step.kind === "property") return step.name;
-      return step.kind === "items" ? 0 : solver.keyFor(structuralOf(schemaAt(root.schema, path.slice(0, index))));
+      return step.kind === "items"
+        ? 0
+        : this.solver.keyFor(structuralOf(schemaAt(this.root.schema, path.slice(0, index))));
     });
+  }
 
-  const build = (
-    path: SchemaPath,
-    value: Json | undefined,
-    hold: (at: JsonPath) => Plan,
-    isExempt: boolean,
-  ): Placed | undefined => {
-    if (!schemaAt(root.schema, value === undefined ? path.slice(0, -1) : path)) return undefined;
-    base ??= start();
-    const at = locate(path);
-    const draft = samples.put(root, base, at, value) as Json;
-    const held = hold(at).filter((wish) => wish.holds(readAt(root, draft, wish.path), () => undefined));
-    const object = solver.repair(root, draft, { held, ...(isExempt && { exempt: at }) }) ?? draft;
-    return isObject(object) ? { object: cloneJson(inNamespace(crd, object)), at } : undefined;
-  };
+  #start(): Json {
+    if (this.#base === undefined) {
+      const sample = this.solver.samples.of(this.root);
+      const named = this.solver.samples.put(this.root, sample, ["metadata", "name"], "example") as Json;
+      this.#base = this.solver.isValid(this.root, named) ? named : sample;
+    }
+    return this.#base;
+  }
 
-  const sample = (path: SchemaPath): Json | undefined => {
-    const schema = schemaAt(root.schema, path);
-    return schema && cloneJson(samples.of(structuralOf(schema)));
-  };
+  #frame(node: Structural, at: JsonPath): Json {
+    const key = JSON.stringify(at);
+    const frame =
+      this.#frames.get(key) ?? this.#settle(this.#start(), at, this.solver.samples.of(node), { held: [present(at)] });
+    this.#frames.set(key, frame);
+    return frame;
+  }
 
-  return {
-    solver,
-    root,
-    sample,
-    withValue: (path, value) => build(path, value, (at) => [equalTo(at, value)], true),
-    withSample: (path) => schemaAt(root.schema, path) && build(path, sample(path), (at) => [present(at)], false),
-    without: (path) => build(path, undefined, (at) => [present(at.slice(0, -1)), absent(at)], false),
-  };
+  #settle(start: Json, at: JsonPath, value: Json | undefined, goal: Goal): Json {
+    const draft = this.solver.samples.put(this.root, start, at, value) as Json;
+    // A field with a default cannot be kept absent.
+    const held = goal.held?.filter((wish) => isMet(wish, readerOf(this.root, draft))) ?? [];
+    return this.solver.repair(this.root, draft, { ...goal, held }) ?? draft;
+  }
+
+  #placed(object: Json, at: JsonPath): Placed | undefined {
+    return isObject(object) ? { object: cloneJson(inNamespace(this.#crd, object)), at } : undefined;
+  }
+}
+
+export function objectBuilder(crd: Crd, version: string, options: ClusterOptions = {}): ObjectBuilder {
+  return new Builder(crd, version, options);
 }
 
 function inNamespace(crd: Crd, object: JsonObject): JsonObject {

@@ -78,6 +78,7 @@ class MatchWriter {
 
 /** Text that should match a pattern, as near to that length as the pattern allows. Variant 0 is the plainest. */
 export function patternSample(pattern: string, length: number, variant = 0): string {
+  if (typeof compileRegex(pattern) === "string") return "";
   const tree = trees.get(pattern) ?? readPattern(pattern);
   trees.set(pattern, tree);
   const wanted = Math.max(length, tree.min);

@@ -16,15 +16,15 @@ const QUANTIFIERS = new Set(["all", "exists", "exists_one", "existsOne"]);
 const MAX_ENTRIES = 4;
 const MAX_KEYS_TRIED = 200;
 const KEYS_KEPT = 6;
-/** Nested macros multiply the conditions of a rule. */
-const MAX_CONDITIONS = 600;
+/** Nested macros and conditions multiply the parts of a rule. */
+const MAX_VISITS = 2000;
 
 /** Works out, from a rule's syntax, what would make it true or false. A plan is a guess: the validator has the say. */
 export class RulePlanner {
   readonly #book: PlanBook;
   readonly #options: ClusterOptions;
   readonly #keyClues: Clues;
-  #conditions = 0;
+  #visits = 0;
 
   /** `keyClues` suggest map keys beyond those that the rule gives away. */
   constructor(book: PlanBook, options: ClusterOptions, keyClues = NO_CLUES) {
@@ -34,6 +34,7 @@ export class RulePlanner {
   }
 
   plans(expr: Expr, truth: boolean, scope: Scope): Plan[] {
+    if (++this.#visits > MAX_VISITS) return [];
     const book = this.#book;
     const plans = (part: Expr, wanted = truth): Plan[] => this.plans(part, wanted, scope);
     if (expr.kind === "literal") return expr.value === truth ? [[]] : [];
@@ -66,7 +67,6 @@ export class RulePlanner {
   }
 
   #condition(expr: Expr, truth: boolean, scope: Scope): Plan[] {
-    if (++this.#conditions > MAX_CONDITIONS) return [];
     const book = this.#book;
     const direct = conditionPlans(expr, truth, scope, book.read, this.#options).flatMap((plan) => book.only(...plan));
     const counts = [1, ...sizesOf(cluesIn(expr), MAX_ENTRIES)];

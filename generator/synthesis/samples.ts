@@ -10,7 +10,8 @@ interface Checker {
   repair(node: Structural, value: Json): Json | undefined;
 }
 
-const MAX_ENTRIES = 5000;
+const MAX_ENTRIES = 20_000;
+const MAX_COLLECTION_BYTES = 2 ** 19;
 const MAX_MISSES = 150;
 const EMBEDDED: JsonObject = { apiVersion: "example.com/v1", kind: "Example", metadata: { name: "example" } };
 
@@ -52,7 +53,8 @@ export class Samples {
   list(node: Structural, length: number, first: readonly Json[] = []): Json[] {
     const items = first.slice(0, length);
     const taken = new Set(items.map((item) => stringifyJson(item)));
-    for (let index = items.length; items.length < Math.min(length, MAX_ENTRIES); index++) {
+    const reachable = length > items.length ? Math.min(length, this.#room(childNode(node, 0))) : 0;
+    for (let index = items.length; items.length < reachable; index++) {
       const item = this.#item(node, index);
       if (!taken.has(stringifyJson(item)) || index > length + first.length) items.push(item);
     }
@@ -63,7 +65,10 @@ export class Samples {
   object(node: Structural, size: number, first: JsonObject): JsonObject {
     const entries = Object.entries(first).slice(0, size);
     const isOpen = node.allowsOtherKeys || node.preservesUnknown;
-    const keys = Array.from({ length: isOpen ? Math.min(size, MAX_ENTRIES) : 0 }, (_, index) => `key${index || ""}`);
+    const keys = Array.from(
+      { length: isOpen && size > entries.length ? Math.min(size, this.#room(childNode(node, ""))) : 0 },
+      (_, index) => `key${index || ""}`,
+    );
     const added = [...node.properties.keys(), ...keys]
       .filter((key) => !Object.hasOwn(first, key))
       .slice(0, size - entries.length);
@@ -113,6 +118,11 @@ export class Samples {
       else yield withField(base, key, this.#changed(child, childValue(base, key)));
       if (keys.includes(key) && !node.required.includes(key)) yield withField(base, key, undefined);
     }
+  }
+
+  /** How many entries a collection may be given, so that nested lower bounds cannot multiply without end. */
+  #room(entry: Structural): number {
+    return Math.min(MAX_ENTRIES, Math.ceil(MAX_COLLECTION_BYTES / stringifyJson(this.of(entry)).length));
   }
 
   #changed(node: Structural, current: Json | undefined): Json {

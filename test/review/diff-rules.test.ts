@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { diffCrds } from "../../generator/review/diff/index.ts";
+import { lintCrd } from "../../generator/review/lint/index.ts";
 import { expectWitnessesToHold, integer, list, map, object, rules, string, widget } from "./support.ts";
 
 function changesOf(before, after) {
@@ -207,6 +208,15 @@ test("wording refuses nothing, and the order and repeats of rules are no change"
     "compatible",
   ]);
   expect(effectsOf(integer(), ["self > 0", "self < 9", "self > 0"], ["(self < 9)", "self > 0"])).toEqual([]);
+});
+
+test("deeply nested conditions do not multiply the work", () => {
+  const rule = Array.from({ length: 40 }).reduce(
+    (inner, _, n) => `(${inner}) ? self != ${n} : self != ${n + 50}`,
+    "self > 0",
+  );
+  expect(effectsOf(integer(), [], rule)).toEqual(["breaking"]);
+  expect(lintCrd(widget(withRules(integer(), rule)))).toEqual([]);
 });
 
 test("a rule that does not parse is unknown", () => {

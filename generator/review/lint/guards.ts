@@ -1,6 +1,7 @@
 import type { Expr, ExprOf } from "../../cel/ast.ts";
 import { printExpression } from "../../cel/print.ts";
 import { literalValue } from "../../synthesis/clues.ts";
+import { ByTruth } from "../rules/truths.ts";
 
 /** Names of fields that are known to be set, such as `self.a.b`, and pairs `a=b` that are set or unset together. */
 export type Guards = ReadonlySet<string>;
@@ -55,8 +56,14 @@ function nonEmpty(size: Expr): string[] {
   return ['""', "[]", "{}"].includes(printExpression(sized.args[0])) ? chain(sized.target) : [];
 }
 
+const remembered = /* @__PURE__ */ new ByTruth<string[]>();
+
 /** The fields that must be set for a condition to have that truth. */
 export function guardsFrom(expr: Expr, truth: boolean): string[] {
+  return remembered.get(expr, truth, () => [...new Set(findGuards(expr, truth))]);
+}
+
+function findGuards(expr: Expr, truth: boolean): string[] {
   switch (expr.kind) {
     case "has":
       return truth ? chain(expr) : [];

@@ -2,6 +2,7 @@ import type { Expr, ExprOf } from "../../cel/ast.ts";
 import { printExpression } from "../../cel/print.ts";
 import { bodyScope, fieldPlace, isAlwaysSet, placeOf, type Scope } from "../../synthesis/places.ts";
 import { admits, type Constraint, comparisonOf, opposite, sizeConstraints, valueConstraints } from "./constraints.ts";
+import { ByTruth } from "./truths.ts";
 
 /**
  * When an expression has some truth. An expression can also end in an error, so "it is false" is a statement of its
@@ -93,8 +94,16 @@ function atom(expr: Expr, truth: boolean, scopes: Scopes): Formula {
   return countsMatches ? or(result, quantified(sized, "every", false, scopes)) : result;
 }
 
+const formulas = /* @__PURE__ */ new WeakMap<Scopes, ByTruth<Formula>>();
+
 /** The expression must be canonical, so that equal parts have equal text. */
 export function formulaOf(expr: Expr, truth: boolean, scopes: Scopes): Formula {
+  const known = formulas.get(scopes) ?? new ByTruth();
+  formulas.set(scopes, known);
+  return known.get(expr, truth, () => translate(expr, truth, scopes));
+}
+
+function translate(expr: Expr, truth: boolean, scopes: Scopes): Formula {
   const of = (part: Expr, wanted = truth): Formula => formulaOf(part, wanted, scopes);
   if (expr.kind === "literal") return expr.value === truth ? and() : or();
   if (expr.kind === "has") return presence(expr, truth, scopes);
