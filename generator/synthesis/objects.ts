@@ -20,6 +20,8 @@ export interface Placed {
  */
 export interface ObjectBuilder {
   withValue(path: SchemaPath, value: Json): Placed | undefined;
+  /** With that value, or else with one that was changed to suit the rules above it and still passes the test. */
+  withValueLike(path: SchemaPath, value: Json, test: (value: Json) => boolean): Placed | undefined;
   /** With a value there that the schema accepts. */
   withSample(path: SchemaPath): Placed | undefined;
   /** With the parent of a field, but not the field. */
@@ -84,6 +86,15 @@ class Builder implements ObjectBuilder {
     // What one free text needs around it mostly does for any other, which saves a search for each of many labels.
     const start = node.type === "string" && node.enum.length === 0 ? this.#frame(node, at) : this.#start();
     return this.#placed(this.#settle(start, at, value, { held: [equalTo(at, value)], exempt: at }), at);
+  }
+
+  withValueLike(path: SchemaPath, value: Json, test: (value: Json) => boolean): Placed | undefined {
+    if (typeof value !== "object" || value === null) return this.withValue(path, value);
+    if (!this.#nodeAt(path)) return undefined;
+    const at = this.#locate(path);
+    const pinned = this.#settle(this.#start(), at, value, { held: [equalTo(at, value)], exempt: at });
+    const held = [{ ...present(at), holds: (found: Json | undefined): boolean => found !== undefined && test(found) }];
+    return this.#placed(this.solver.repair(this.root, pinned, { held }) ?? pinned, at);
   }
 
   withSample(path: SchemaPath): Placed | undefined {

@@ -2,12 +2,13 @@ import { isObject, type Json, type JsonObject, type JsonPath, stringifyJson } fr
 import type { Structural } from "../schema/structural.ts";
 import { type Clues, NO_CLUES, sizesOf, textsOf } from "./clues.ts";
 import { childNode, childValue, withField } from "./documents.ts";
-import { scalarCandidates, scalarSeries } from "./scalars.ts";
+import { renumbered, scalarCandidates, scalarSeries } from "./scalars.ts";
+import { type Plan, present } from "./wishes.ts";
 
 /** What sampling needs of the search, which in turn starts from samples. */
 interface Checker {
   isValid(node: Structural, value: Json): boolean;
-  repair(node: Structural, value: Json): Json | undefined;
+  repair(node: Structural, value: Json, goal?: { held: Plan }): Json | undefined;
 }
 
 const MAX_ENTRIES = 20_000;
@@ -100,7 +101,11 @@ export class Samples {
 
   *#lists(node: Structural, clues: Clues, base: Json[]): Generator<Json> {
     const item = childNode(node, 0);
-    for (const size of [base.length + 1, ...sizesOf(clues, MAX_ENTRIES), 0, 2]) yield this.list(node, size, base);
+    for (const size of [base.length + 1, ...sizesOf(clues, MAX_ENTRIES), 0, 2]) {
+      if (size > base.length + 2 && node.rules.length > 0 && !isScalarNode(item))
+        yield this.#multiplied(node, size, base);
+      yield this.list(node, size, base);
+    }
     const named = clues.values.filter((value) => isScalarNode(item) && this.#checker.isValid(item, value));
     for (const value of named) yield* [[...base, value], [value], base.filter((other) => other !== value)];
     const first = base[0] ?? this.of(item);
@@ -134,13 +139,24 @@ export class Samples {
     return typeof step === "number" ? this.#item(node, step) : undefined;
   }
 
-  #item(list: Structural, index: number): Json {
+  /** A long list made of copies of an item that the list's own rules have passed, which a repair could not reach. */
+  #multiplied(node: Structural, size: number, base: readonly Json[]): Json[] {
+    const seed = this.#checker.repair(node, this.list(node, Math.max(base.length, 1), base), { held: [present([0])] });
+    if (!Array.isArray(seed)) return [];
+    const length = Math.min(size, this.#room(childNode(node, 0)));
+    return Array.from({ length }, (_, index) => seed[index] ?? this.#item(node, index, seed.at(-1)));
+  }
+
+  #item(list: Structural, index: number, template?: Json): Json {
     const item = childNode(list, 0);
     if (isScalarNode(item)) return this.#distinct(item, index);
-    const sample = this.of(item);
+    const sample = template ?? this.of(item);
     if (index === 0) return sample;
     if (!isObject(sample)) return this.list(item, index);
-    const fields = identifyingFields(item, list.listMapKeys);
+    // In a template, an enum or an added field could undo what made it valid.
+    const isFree = (name: string): boolean =>
+      list.listMapKeys.includes(name) || (Object.hasOwn(sample, name) && childNode(item, name).enum.length === 0);
+    const fields = identifyingFields(item, list.listMapKeys).filter((name) => template === undefined || isFree(name));
     const vary = (names: readonly string[]): JsonObject =>
       names.reduce((object, name) => withField(object, name, this.#distinct(childNode(item, name), index)), sample);
     const varied = vary(fields);
@@ -163,7 +179,8 @@ export class Samples {
   *#others(node: Structural): Generator<Json> {
     const seen = new Set([this.of(node)]);
     const isClosed = node.enum.length > 0 || node.type === "boolean";
-    for (const source of [isClosed ? [] : scalarSeries(node), scalarCandidates(node, NO_CLUES)]) {
+    const series = isClosed ? [] : [scalarSeries(node), renumbered(this.of(node))];
+    for (const source of [...series, scalarCandidates(node, NO_CLUES)]) {
       let misses = 0;
       for (const value of source) {
         const isNew = !seen.has(value) && this.#checker.isValid(node, value);

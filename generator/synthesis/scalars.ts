@@ -48,7 +48,10 @@ function* strings(facets: readonly Structural[], clues: Clues, current: readonly
   yield* bases;
   const texts = textsOf(clues);
   yield* texts;
-  for (const size of sizesOf(clues, MAX_TEXT_LENGTH)) yield* patterns.map((pattern) => patternSample(pattern, size));
+  for (const size of sizesOf(clues, MAX_TEXT_LENGTH)) {
+    yield* patterns.map((pattern) => patternSample(pattern, size));
+    yield* [...known.slice(0, 1), ...current].map((base) => base.padEnd(size, "a"));
+  }
   for (const text of texts.slice(0, MAX_BLENDED_TEXTS)) for (const base of bases) yield* blends(base, text);
   for (const number of clues.values.filter(isNumber).flatMap(neighbours).map(String)) {
     for (const base of bases)
@@ -109,5 +112,12 @@ export function* scalarSeries(node: Structural): Generator<Json> {
   for (let index = 1; ; index++) {
     if (node.type !== "string") yield Math.ceil(node.minimum ?? 0) + index * (node.multipleOf ?? 1);
     else yield patternSample(pattern, Math.max(Number(node.minLength ?? 0), index < 26 ? 1 : 4), index);
+  }
+}
+
+/** Endless variations of a text with a structure of its own, such as an address or a URL. */
+export function* renumbered(sample: Json): Generator<string> {
+  for (let index = 1; typeof sample === "string"; index++) {
+    yield* [sample.replace(/(?<=\d\D)\d+/, String(index)), sample + index];
   }
 }

@@ -210,6 +210,16 @@ test("wording refuses nothing, and the order and repeats of rules are no change"
   expect(effectsOf(integer(), ["self > 0", "self < 9", "self > 0"], ["(self < 9)", "self > 0"])).toEqual([]);
 });
 
+test("a witness obeys the rules above the node that changed", () => {
+  const above = rules("self.all(x, x.type == 'A' ? has(x.tags) && x.tags.size() > 0 : has(x.b))");
+  const effects = (more, item = RECORD) =>
+    changesOf(list(RECORD, above), list(item, { ...above, ...more })).map(({ effect }) => effect);
+  expect([effects({ maxItems: 50 }), effects({}, withRules(RECORD, "!has(self.a)"))]).toEqual([
+    ["breaking"],
+    ["breaking"],
+  ]);
+});
+
 test("deeply nested conditions do not multiply the work", () => {
   const rule = Array.from({ length: 40 }).reduce(
     (inner, _, n) => `(${inner}) ? self != ${n} : self != ${n + 50}`,

@@ -4,7 +4,7 @@ import type { SchemaPath } from "../../schema/path.ts";
 import type { Structural } from "../../schema/structural.ts";
 import type { Trial } from "./witness/trial.ts";
 
-export type Effect = "breaking" | "compatible" | "unknown";
+type Effect = "breaking" | "compatible" | "unknown";
 
 /** A request that the old CRD accepts and the new one refuses. */
 export interface Witness {

@@ -28,7 +28,7 @@ export interface RuleSite extends NodeSite {
   ruleAt: JsonPath;
 }
 
-export interface Subject {
+interface Subject {
   crd: Crd;
   nodes: readonly NodeSite[];
   rules: readonly RuleSite[];

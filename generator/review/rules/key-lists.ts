@@ -4,7 +4,7 @@ import { literalValue } from "../../synthesis/clues.ts";
 import { isMembership, type Membership } from "./canonical.ts";
 
 /** What being in a list does to a value: it helps it pass, helps it fail, or may do either. */
-export type Role = "allow" | "deny" | "mixed";
+type Role = "allow" | "deny" | "mixed";
 
 export interface KeyChange {
   role: Role;

@@ -13,7 +13,7 @@ export const format: Check<NodeSite> = {
     const { old, next, roots, path } = site;
     if (old.format === next.format) return [];
     const message = describe("format", old.format || undefined, next.format || undefined);
-    const isChecked = formatChecker(next.format) !== undefined;
+    const isChecked = formatChecker(next.format) !== undefined && next.format !== "password";
     const finding = isChecked ? narrowing(site, { message, keywords: ["format"] }) : compatible(message, "format");
     if (finding.effect !== "compatible") return [finding];
     if ([old, next].some((node) => TYPED_FORMATS.has(node.format)) && rulesReading(roots.next, path).length > 0) {

@@ -31,7 +31,9 @@ export function followsFromOld(site: NodeSite, rule: ValidationRule): boolean {
 }
 
 function holdsForEveryValue(site: NodeSite, rule: ValidationRule): boolean {
-  const values = finiteValues(site.old)?.filter((value) => site.trial.builder.solver.isValid(site.old, value));
+  const values = finiteValues(site.trial.nodeAt(site.path))?.filter((value) =>
+    site.trial.builder.solver.isValid(site.old, value),
+  );
   if (!values || usesOldSelf(rule)) return false;
   const refuses = ruleRefuses(site, rule);
   return !values.some((self) => refuses({ self }));

@@ -1,7 +1,7 @@
 import { judgeValue } from "../../../admission/index.ts";
 import type { Expr } from "../../../cel/ast.ts";
 import { printExpression } from "../../../cel/print.ts";
-import { isObject, type Json, type JsonPath, stringifyJson } from "../../../common/json.ts";
+import { isObject, type Json, type JsonPath, stringifyJson, valueAt } from "../../../common/json.ts";
 import { resourceView } from "../../../schema/cel-types.ts";
 import { fieldSchema, type Structural, structuralOf } from "../../../schema/structural.ts";
 import type { Schema, ValidationRule } from "../../../schema/types.ts";
@@ -100,10 +100,16 @@ function* candidatePairs(
   }
 }
 
-function asWitness({ trial, path }: NodeSite, rule: ValidationRule, { self, oldSelf }: Pair): Witness | undefined {
-  const placed = trial.builder.withValue(path, self);
-  if (oldSelf === undefined) return trial.judge(placed, blameRule(rule));
-  const stored = trial.builder.withValue(path, oldSelf);
+function asWitness(
+  { trial, path }: NodeSite,
+  rule: ValidationRule,
+  pair: Pair,
+  fails: (pair: Pair) => boolean,
+): Witness | undefined {
+  const placed = trial.builder.withValueLike(path, pair.self, (self) => fails({ ...pair, self }));
+  if (!placed || pair.oldSelf === undefined) return trial.judge(placed, blameRule(rule));
+  const self = valueAt(placed.object, placed.at) ?? null;
+  const stored = trial.builder.withValueLike(path, pair.oldSelf, (oldSelf) => fails({ self, oldSelf }));
   return stored && trial.judge(placed, blameRule(rule), stored.object);
 }
 
@@ -111,6 +117,7 @@ function asWitness({ trial, path }: NodeSite, rule: ValidationRule, { self, oldS
 export function ruleWitness(site: NodeSite, rule: ValidationRule, aim: Expr): Witness | undefined {
   const refuses = ruleRefuses(site, rule);
   const isAimedAt = ruleRefuses(site, { ...rule, rule: printExpression(aim) });
+  const fails = (pair: Pair): boolean => refuses(pair) && isAimedAt(pair);
   const modes = usesOldSelf(rule) ? (rule.optionalOldSelf ? [false, true] : [true]) : [false];
   for (const isUpdate of modes) {
     const seen = new Set<string>();
@@ -119,9 +126,9 @@ export function ruleWitness(site: NodeSite, rule: ValidationRule, aim: Expr): Wi
       if (++pairs > MAX_PAIRS || objects === MAX_OBJECTS) break;
       if (!isObject(candidate) || seen.has(stringifyJson(candidate))) continue;
       seen.add(stringifyJson(candidate));
-      if (!refuses(candidate as Pair) || !isAimedAt(candidate as Pair)) continue;
+      if (!fails(candidate as Pair)) continue;
       objects++;
-      const witness = asWitness(site, rule, candidate as Pair);
+      const witness = asWitness(site, rule, candidate as Pair, fails);
       if (witness) return witness;
     }
   }

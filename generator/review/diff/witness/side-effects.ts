@@ -7,7 +7,7 @@ import { childOf, nodesOn, rulesReading } from "../../rules/visibility.ts";
 import type { NodeSite, Witness } from "../types.ts";
 import type { Blame } from "./trial.ts";
 
-export function branchesOf(node: Structural): Structural[] {
+function branchesOf(node: Structural): Structural[] {
   return [...node.allOf, ...node.anyOf, ...node.oneOf, ...(node.not ? [node.not] : [])];
 }
 

@@ -47,11 +47,16 @@ export class Trial {
     return structuralOf(schemaAt(this.builder.root.schema, path));
   }
 
-  /** The first of some values that makes a witness at a path. */
-  withValues(path: SchemaPath, values: Iterable<Json>, blame = blameWithin): Witness | undefined {
+  /** The first of some values that makes a witness at a path. One may be adjusted as long as it passes `test`. */
+  withValues(
+    path: SchemaPath,
+    values: Iterable<Json>,
+    blame = blameWithin,
+    test = (_value: Json): boolean => true,
+  ): Witness | undefined {
     let tried = 0;
     for (const value of values) {
-      const witness = this.judge(this.builder.withValue(path, value), blame);
+      const witness = this.judge(this.builder.withValueLike(path, value, test), blame);
       if (witness || ++tried === MAX_OBJECTS) return witness;
     }
     return undefined;

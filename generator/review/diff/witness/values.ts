@@ -9,6 +9,7 @@ import { isScalarNode } from "../../../synthesis/samples.ts";
 import { compatible, fieldOf, suspected } from "../findings.ts";
 import type { Finding, NodeSite } from "../types.ts";
 import { valuesOutside } from "./languages.ts";
+import { blameWithin } from "./trial.ts";
 
 /** Beside a format that it knows, the server lets any string or list pass for any type but a numeric one. */
 export function takesOtherTypes(node: Structural): boolean {
@@ -68,8 +69,9 @@ export function narrowing(site: NodeSite, { message, keywords, values = [], clue
   const probe: Schema = { ...Object.fromEntries(entries), "x-kubernetes-preserve-unknown-fields": true };
   const misses = (value: Json): boolean => judgeValue(probe, value, options).length > 0;
   const proved = compatible(`${message}, which refuses nothing that was accepted`, at);
-  if (finiteValues(old)?.every((value) => !misses(value) || !trial.builder.solver.isValid(old, value))) return proved;
-  const witness = trial.withValues(path, oldValues(site, misses, values, clues));
+  if (finiteValues(trial.nodeAt(path))?.every((value) => !misses(value) || !trial.builder.solver.isValid(old, value)))
+    return proved;
+  const witness = trial.withValues(path, oldValues(site, misses, values, clues), blameWithin, misses);
   const outside =
     witness || !language || !(old.type === "string" || old.intOrString) ? [] : valuesOutside(site, language());
   if (outside === "none") return proved;
