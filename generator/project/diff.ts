@@ -6,7 +6,7 @@ import { crdName, diffCrds } from "../review/diff/index.ts";
 import type { Change } from "../review/diff/types.ts";
 import { type CrdManifest, crdsOf, noCrdsIn } from "./crds.ts";
 import { findArguments } from "./find.ts";
-import { type CheckOptions, installErrors, loadCheckSettings } from "./findings.ts";
+import { type CheckOptions, installFindings, loadCheckSettings } from "./findings.ts";
 import { readRevision } from "./git.ts";
 import { reportProgress } from "./progress.ts";
 import { readSources, refuseSecondStdin } from "./read.ts";
@@ -36,8 +36,8 @@ function installWarnings(
   kubernetes: string,
   silencer: Silencer,
 ): Diagnostic[] {
-  const problems = installErrors(next, kubernetes, silencer);
-  const known = old && problems.length > 0 ? installErrors(old, kubernetes, silencer) : [];
+  const problems = installFindings(next, kubernetes, silencer).filter(({ severity }) => severity === "error");
+  const known = old && problems.length > 0 ? installFindings(old, kubernetes, silencer) : [];
   return problems
     .filter(({ code, field }) => !known.some((other) => other.code === code && other.field === field))
     .map(({ severity: _, code, message, ...details }) =>

@@ -24,7 +24,7 @@ export function versionSchemas(crd: Crd): VersionSchema[] {
 }
 
 /** The structural children of a node: its properties, items and map values, but not `allOf` and its like. */
-export function childrenOf(schema: Schema): [SchemaStep, Schema][] {
+function childrenOf(schema: Schema): [SchemaStep, Schema][] {
   const names = isObject(schema.properties) ? Object.keys(schema.properties) : [];
   const steps: SchemaStep[] = names.map((name) => ({ kind: "property", name }));
   steps.push({ kind: "items" }, { kind: "values" });
