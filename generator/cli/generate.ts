@@ -2,8 +2,9 @@ import { type Command, Option } from "commander";
 import { formatPatch, OMIT_HEADERS, structuredPatch } from "diff";
 import { counted } from "../common/wording.ts";
 import type { FileChange } from "../project/changes.ts";
-import { type GenerateOptions, type Run, runGenerate, statusOf } from "../project/generate.ts";
+import type { GenerateOptions } from "../project/generate.ts";
 import { displayName } from "../project/read.ts";
+import { type Run, runGenerate, statusOf } from "../project/run.ts";
 import { watch } from "../project/watch.ts";
 import { configOption, newCommand, type Present, type Report } from "./command.ts";
 import { oneLine } from "./reporters/escape.ts";
@@ -50,7 +51,7 @@ export function generateCommand(present: Present): Command {
       const once = async (): Promise<string[]> => {
         let run: Run | undefined;
         await present(command, async () => {
-          run = await runGenerate(options);
+          run = await runGenerate(options.config, options.check ?? false);
           return reportOf(run, options.check ?? false);
         });
         if (options.watch) process.stderr.write("Watching for changes. Press Ctrl-C to stop.\n");

@@ -1,13 +1,5 @@
-import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnostic.ts";
-import { countLineBreaks } from "../yaml/split.ts";
-import { buildCrds } from "./build.ts";
-import { type FileChange, planChanges } from "./changes.ts";
-import { planOutputs } from "./outputs.ts";
-import { reportProgress } from "./progress.ts";
-import { loadProject } from "./project.ts";
-import { proveBuild } from "./prove.ts";
-import { displayName } from "./read.ts";
-import { writeChanges } from "./write.ts";
+import { type Diagnostic, InputError } from "../common/diagnostic.ts";
+import { runGenerate, statusOf } from "./run.ts";
 
 export interface GenerateOptions {
   /** The config's path; by default the working folder's crdsmith.yaml. */
@@ -31,65 +23,10 @@ export interface GenerateResult {
   files: GeneratedFile[];
 }
 
-export interface Run {
-  diagnostics: Diagnostic[];
-  /** Undefined if a stage failed. */
-  changes?: FileChange[];
-  /** What was proved, in words. */
-  proof?: string;
-  /** The absolute paths of the fixture files. */
-  fixtures?: string[];
-}
-
-export function statusOf({ before, after }: FileChange): GeneratedFile["status"] {
-  if (before === after) return "unchanged";
-  if (after === undefined) return "removed";
-  return before === undefined ? "created" : "updated";
-}
-
-function driftError(change: FileChange): Diagnostic {
-  const { path, before = "", after = "" } = change;
-  const problem = {
-    created: "is missing",
-    removed: "is no longer generated",
-    updated: "is out of date",
-    unchanged: "",
-  };
-  let same = 0;
-  while (same < before.length && before[same] === after[same]) same++;
-  return error("drift", `this file ${problem[statusOf(change)]}`, {
-    file: displayName(path),
-    line: countLineBreaks(before.slice(0, same)) + 1,
-    column: 1,
-    hint: "Run `crdsmith generate` and commit the result.",
-  });
-}
-
-/** The whole flow. Throws an `InputError` where it cannot run. */
-export async function runGenerate({ config, check }: GenerateOptions): Promise<Run> {
-  const project = await loadProject(config);
-  const build = await buildCrds(project);
-  const diagnostics = [...project.diagnostics, ...build.diagnostics];
-  if (hasErrors(diagnostics)) return { diagnostics };
-
-  reportProgress("Proving the fixtures");
-  const proof = await proveBuild(project, build);
-  const proved = { proof: proof.summary, fixtures: proof.files };
-  reportProgress("Emitting");
-  const outputs = planOutputs(project, build);
-  const plan = planChanges(project, build, outputs.files, proof.files);
-  const all = [...diagnostics, ...proof.diagnostics, ...outputs.diagnostics];
-  if (hasErrors(all)) return { diagnostics: all, ...proved };
-
-  const drift = check ? plan.changes.filter(({ before, after }) => before !== after).map(driftError) : [];
-  if (!check) writeChanges(plan.changes, project.root);
-  return { diagnostics: [...all, ...plan.diagnostics, ...drift], changes: plan.changes, ...proved };
-}
-
 /** Does what `crdsmith generate` does. Bad input gives diagnostics, not an exception. */
 export async function generate(options: GenerateOptions = {}): Promise<GenerateResult> {
   try {
-    const { diagnostics, changes = [] } = await runGenerate(options);
+    const { diagnostics, changes = [] } = await runGenerate(options.config, options.check ?? false);
     return {
       diagnostics,
       files: changes.map((change) => ({ path: change.path, status: statusOf(change), text: change.after })),
