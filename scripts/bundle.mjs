@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -49,12 +49,25 @@ const deferRefa = {
   },
 };
 
+const REFA_DEPENDENCY = "node_modules/@eslint-community/regexpp/";
+
+/** The file is copied into other repositories, and the licences of the packages in it ask to go along. */
+function licenceNotices(inputs) {
+  const folders = new Set(inputs.flatMap((input) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const file = readdirSync(join(root, folder)).find((name) => /^licen[cs]e/i.test(name));
+    return `${folder.split("node_modules/").at(-1)}\n\n${readFileSync(join(root, folder, file), "utf8")}`;
+  });
+  return `/*\ncrdsmith is licensed under Apache-2.0. It includes:\n\n${notices.join("\n").replaceAll("*/", "* /")}*/\n`;
+}
+
 /** The CLI as one file that needs nothing but node. Only the type check of `test` looks for a package, ts-morph. */
 export async function bundleCli(folder) {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const outfile = join(folder, "crdsmith.mjs");
-  await build({
+  const { metafile } = await build({
     ...FOR_NODE,
+    metafile: true,
     entryPoints: ["generator/cli/main.ts"],
     outfile,
     format: "esm",
@@ -66,5 +79,6 @@ export async function bundleCli(folder) {
     plugins: [embedTemplates, deferRefa],
     logLevel: "warning",
   });
+  appendFileSync(outfile, licenceNotices([...Object.keys(metafile.inputs), REFA_DEPENDENCY]));
   return outfile;
 }

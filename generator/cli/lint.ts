@@ -13,11 +13,15 @@ export function lintCommand(present: Present): Command {
     .action((patterns: string[], options: CheckOptions, command: Command) =>
       present(command, async () => {
         const { lint } = await import("../project/lint.ts");
-        const { diagnostics, files, crds, skipped } = await lint(patterns, options);
+        const { diagnostics, files, kubernetes, crds, skipped } = await lint(patterns, options);
         const errors = diagnostics.filter(({ severity }) => severity === "error").length;
         const findings = `${counted(errors, "error")}, ${counted(diagnostics.length - errors, "warning")}`;
         const rest = skipped > 0 ? `; ${counted(skipped, "other document")} skipped` : "";
-        return { diagnostics, files, summary: `${counted(crds, "CRD")}: ${findings}${rest}` };
+        return {
+          diagnostics,
+          files,
+          summary: `${counted(crds, "CRD")} for Kubernetes ${kubernetes}: ${findings}${rest}`,
+        };
       }),
     );
 }

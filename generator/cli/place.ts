@@ -37,7 +37,7 @@ async function explainHosts(paths: string[], config: string | undefined): Promis
 }
 
 export function placeCommand(present: Present): Command {
-  return newCommand("place", "Apply the config's placement to manifests, and print them", [
+  return newCommand("place", "apply the config's placement to manifests, and print them", [
     "crdsmith place deploy/ | kubectl apply -f -",
     "crdsmith place --explain deploy/ nodepools.yaml",
   ])

@@ -11,7 +11,7 @@ async function compare(options: TaintsOptions): Promise<Report> {
 }
 
 export function taintsCommand(present: Present): Command {
-  return newCommand("taints", "Compare nodes with the taints that were declared for them", [
+  return newCommand("taints", "compare nodes with the taints that were declared for them", [
     "kubectl get nodes -o json | crdsmith taints --cluster cluster.yaml --nodes -",
     "crdsmith taints --cluster nodepools/ --nodes nodes.yaml --ignore 'node.kubernetes.io/*'",
   ])

@@ -47,7 +47,7 @@ function installWarnings(
 
 export async function diff(oldArgument: string, newArgument: string, options: CheckOptions): Promise<DiffResult> {
   refuseSecondStdin([oldArgument, newArgument]);
-  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(options);
+  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(options, [newArgument]);
   const [old, next] = [await readSide(oldArgument), await readSide(newArgument)];
   reportProgress("Comparing");
   const values = (side: typeof old): CrdManifest["value"][] => Array.from(side.values(), ({ value }) => value);

@@ -10,6 +10,7 @@ import { resolveKubernetes } from "../config/kubernetes.ts";
 import { parseConfig } from "../config/parse.ts";
 import { schemaPathOf } from "../schema/path.ts";
 import { CONFIG_NAME, findConfig, loadProject } from "./project.ts";
+import { isInside } from "./read.ts";
 
 export function kindOf(crd: Located<unknown>): string {
   return stringAt(crd.value, ["spec", "names", "kind"]) ?? "";
@@ -40,16 +41,23 @@ export interface CheckOptions {
   kubernetes?: string | undefined;
 }
 
-/** For the commands that need no config, but take `kubernetes` and `ignore` from one if it is there. */
+/**
+ * For the commands that need no config, but take `ignore` and `kubernetes` from one. A config that was only found in
+ * the working folder does not set the version for CRDs from elsewhere.
+ */
 export async function loadCheckSettings(
   options: CheckOptions,
+  crdPatterns: readonly string[],
 ): Promise<{ kubernetes: string; silencer: Silencer; diagnostics: Diagnostic[] }> {
   const path = options.config ?? findConfig();
-  const { config, diagnostics } = path === undefined ? parseConfig(CONFIG_NAME, "") : await loadProject(path);
+  const defaults = parseConfig(CONFIG_NAME, "");
+  const loaded = path === undefined ? defaults : await loadProject(path);
+  const isOwn = options.config !== undefined || crdPatterns.some((pattern) => isInside(".", pattern));
+  const { config, diagnostics } = isOwn ? loaded : defaults;
   const cluster =
     options.kubernetes === undefined
       ? { kubernetes: config.kubernetes, diagnostics }
       : resolveKubernetes(options.kubernetes);
   if (hasErrors(cluster.diagnostics)) throw new InputError(...cluster.diagnostics);
-  return { ...cluster, silencer: new Silencer(config) };
+  return { ...cluster, silencer: new Silencer(loaded.config) };
 }

@@ -16,6 +16,7 @@ import { emptyFileWarnings, readSources } from "./read.ts";
 export interface LintResult {
   diagnostics: Diagnostic[];
   files: string[];
+  kubernetes: string;
   crds: number;
   /** Documents that are no CRD. */
   skipped: number;
@@ -35,7 +36,7 @@ export function lintWarnings(crd: Located<Crd>, silencer: Silencer): Diagnostic[
 }
 
 export async function lint(patterns: readonly string[], options: CheckOptions): Promise<LintResult> {
-  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(options);
+  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(options, patterns);
   const sources = await readSources(findArguments(patterns));
   const manifests = crdManifestsOf(sources);
   if (manifests.length === 0) throw new InputError(noCrdsIn(patterns));
@@ -58,6 +59,7 @@ export async function lint(patterns: readonly string[], options: CheckOptions): 
       ...silencer.unusedWarnings(),
     ],
     files: sources.map(({ file }) => file),
+    kubernetes,
     crds: manifests.length,
     skipped: sources.flatMap(({ documents }) => manifestsOf(documents)).length - manifests.length,
   };

@@ -47,7 +47,7 @@ async function forEachManifest(paths: readonly string[], visit: (manifest: Manif
 
 export async function validate(patterns: readonly string[], request: ValidateRequest): Promise<ValidateResult> {
   refuseSecondStdin([request.config, ...request.crds, ...(request.old ?? []), ...patterns]);
-  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(request);
+  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(request, request.crds);
   const paths = findArguments(patterns);
   const unchecked = new Map((await loadCrds(request.crds)).map((crd) => [crd.value, crd]));
   const crds = [...unchecked.keys()];

@@ -46,6 +46,13 @@ describe("validate", () => {
   });
 });
 
+test("a config that is only found sets no version for CRDs from elsewhere", () => {
+  const elsewhere = tempProject(CRDS);
+  const cwd = tempProject({ "crdsmith.yaml": "kubernetes: 1.30" });
+  expect(crdsmith(["lint", elsewhere], { cwd }).stdout).toContain("for Kubernetes 1.34");
+  expect(crdsmith(["lint", "--config", "crdsmith.yaml", elsewhere], { cwd }).stdout).toContain("for Kubernetes 1.30");
+});
+
 describe("a CRD that an older cluster refuses", () => {
   const files = {
     "crds/w.yaml": widgetYaml({ v1: specWith("key", { [RULES]: [{ rule: "isIP(self)" }] }) }),
