@@ -6,6 +6,8 @@ import { didYouMean } from "../common/nearest.ts";
 
 type Issue = z.core.$ZodIssue;
 
+const EDITOR_HINT = "Correct it. With the JSON Schemas in crdsmith/schemas, an editor shows what each key takes.";
+
 const TYPE_NAMES: Record<string, string> = {
   string: "text",
   number: "a number",
@@ -87,12 +89,13 @@ export function checkShape<T extends z.ZodMiniType>(shape: T, source: Located<un
   const diagnostics = flatten(result.error.issues, []).flatMap(([issue, path]): Diagnostic[] => {
     if (issue.code !== "unrecognized_keys") {
       const message = describeIssue(issue, path, valueAt(source.value, path));
-      return [error(code, message, { ...source.locate(path), field: formatJsonPath(path) })];
+      return [error(code, message, { ...source.locate(path), field: formatJsonPath(path), hint: EDITOR_HINT })];
     }
     return issue.keys.map((key) =>
       error(code, `unknown key ${JSON.stringify(key)}${didYouMean(key, knownKeys(shape, path))}`, {
         ...source.locate([...path, key], "key"),
         field: formatJsonPath([...path, key]),
+        hint: `The keys here are ${knownKeys(shape, path).join(", ")}.`,
       }),
     );
   });

@@ -33,8 +33,8 @@ function readLock(file: string, text: string): Lock {
   if (!document) throw new InputError(error("lock", "the lock is empty", { file, line: 1 }));
   const version = valueAt(document.value, ["version"]);
   if (typeof version === "number" && version > FORMAT_VERSION) {
-    const details = { ...document.locate(["version"]), hint: "Upgrade crdsmith." };
-    throw new InputError(error("lock", `the lock has format ${version}, from a later crdsmith`, details));
+    const message = `the lock has format ${version}, from a later crdsmith: upgrade this one to read it`;
+    throw new InputError(error("lock", message, document.locate(["version"])));
   }
   return checkShape(lockShape, document, "lock");
 }
@@ -46,7 +46,7 @@ export function parseLock(file: string, text: string): Lock {
     if (!(problem instanceof InputError)) throw problem;
     const hint =
       "Restore it from git (after a merge, take either side), or delete it and remove stale output yourself.";
-    throw new InputError(...problem.diagnostics.map((diagnostic) => ({ hint, ...diagnostic })));
+    throw new InputError(...problem.diagnostics.map((diagnostic) => ({ ...diagnostic, hint })));
   }
 }
 

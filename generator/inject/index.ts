@@ -70,6 +70,7 @@ export function inject(config: Config, inputs: readonly InjectInput[], owned: re
   try {
     return attempt(config, inputs, owned, false);
   } catch (problem) {
+    if (!(problem instanceof InputError)) throw problem;
     // Nothing to remove is a typo, unless the inputs are this config's own output: all that it adds is there.
     const rerun = attempt(config, inputs, owned, true);
     const adds =

@@ -57,7 +57,9 @@ export function findFiles(pattern: string, cwd: string, namedAt: () => Location 
     const { path = pattern } = problem as NodeJS.ErrnoException;
     throw new InputError(error("unreadable", `cannot read ${path}: ${describeFailure(problem)}`, namedAt()));
   }
-  throw new InputError(error("no-match", message, namedAt()));
+  throw new InputError(
+    error("no-match", message, { ...namedAt(), hint: `Correct the path. It is taken from ${cwd}.` }),
+  );
 }
 
 /** Where a path really leads, links followed, even if its end does not exist yet. */

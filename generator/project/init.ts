@@ -56,7 +56,7 @@ function counterpartIn(
     .find(({ crd }) => crd.value.metadata.name === value.metadata.name);
 }
 
-function placementWarnings(
+function locationWarnings(
   patched: readonly CrdFile[],
   bases: readonly CrdFile[],
   output: string,
@@ -110,5 +110,5 @@ export async function init(
   });
   const text = Object.entries(written).map(([key, section]) => printYaml({ [key]: section as Json }));
   writeChanges([{ path, before: undefined, after: text.join("\n") }], root);
-  return { file, written, diagnostics: [...diagnostics, ...placementWarnings(patched, bases, output, root)] };
+  return { file, written, diagnostics: [...diagnostics, ...locationWarnings(patched, bases, output, root)] };
 }

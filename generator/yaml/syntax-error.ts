@@ -52,5 +52,8 @@ export function describeSyntaxError({ reason, lines, index, column, locate }: Sy
       hint: "Type it again. Text copied from a web page often has them.",
     });
   }
-  return error("yaml-syntax", `invalid YAML: ${reason}`, locate(index, column));
+  return error("yaml-syntax", `invalid YAML: ${reason}`, {
+    ...locate(index, column),
+    hint: 'Check the indentation and brackets here and just above. Quote text that holds ": " or starts with a symbol.',
+  });
 }
