@@ -6,8 +6,12 @@ export interface Chunk {
 }
 
 const MARKER_LINE = /(?<=^|\n)(?:---|\.\.\.)(?=\s|$)[^\n]*\n?/g;
-const ONLY_DIRECTIVES = /^(?:[ \t]*(?:#[^\n]*)?\r?\n)*%/;
-const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|(\}\s*(?=\{))|[{}]/g;
+const JSON_TOKEN = /\\.|(\}\s*(?=\{))|["{}]/g;
+
+/** `%YAML` lines belong to the document that the next marker starts. */
+function holdsOnlyDirectives(text: string): boolean {
+  return !/^[ \t]*[^\s#%]/m.test(text) && /^%/m.test(text);
+}
 
 function splitAt(text: string, cuts: readonly number[]): string[] {
   return [0, ...cuts].map((start, index) => text.slice(start, cuts[index])).filter((part) => part !== "");
@@ -17,7 +21,7 @@ function splitAtMarkers(text: string): string[] {
   const cuts: number[] = [];
   for (const { 0: marker, index } of text.matchAll(MARKER_LINE)) {
     if (marker.startsWith("...")) cuts.push(index + marker.length);
-    else if (!ONLY_DIRECTIVES.test(text.slice(cuts.at(-1) ?? 0, index))) cuts.push(index);
+    else if (!holdsOnlyDirectives(text.slice(cuts.at(-1) ?? 0, index))) cuts.push(index);
   }
   return splitAt(text, cuts);
 }
@@ -27,7 +31,10 @@ function splitJsonStream(text: string): string[] {
   if (!/^\s*\{\s*"/.test(text)) return [text];
   const cuts: number[] = [];
   let depth = 0;
+  let isInString = false;
   for (const { 0: token, 1: beforeNext, index } of text.matchAll(JSON_TOKEN)) {
+    if (token === '"') isInString = !isInString;
+    if (isInString) continue;
     if (token === "{") depth++;
     else if (token.startsWith("}") && --depth === 0 && beforeNext) cuts.push(index + token.length);
   }

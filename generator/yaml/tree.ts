@@ -1,4 +1,4 @@
-import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, parseDocument } from "yaml";
+import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, parseDocument, visit } from "yaml";
 import type { JsonPath } from "../common/json.ts";
 import type { Dialect } from "./dialects.ts";
 import { resolvePlain } from "./scalars.ts";
@@ -17,17 +17,45 @@ export function parseTree(text: string): Tree {
   return parseDocument(text, options);
 }
 
+const aliasTargets = new WeakMap<Tree, Map<unknown, unknown>>();
+
+/** The node that an alias stands for, or the node itself. The parser's own look-up walks the tree for each alias. */
+export function resolved(tree: Tree, node: unknown): unknown {
+  if (!isAlias(node)) return node;
+  const targets = aliasTargets.get(tree) ?? new Map<unknown, unknown>();
+  if (targets.size === 0) {
+    const anchors = new Map<string, unknown>();
+    visit(tree, {
+      Node(_, one) {
+        if (isAlias(one)) targets.set(one, anchors.get(one.source));
+        else if (one.anchor) anchors.set(one.anchor, one);
+      },
+    });
+    aliasTargets.set(tree, targets);
+  }
+  return targets.get(node);
+}
+
 export function isMergePair({ key }: TreePair): boolean {
   return isScalar(key) && key.type === "PLAIN" && key.source === "<<";
 }
 
 export function keyName(tree: Tree, pair: TreePair, dialect: Dialect): string | undefined {
-  const key = isAlias(pair.key) ? pair.key.resolve(tree) : pair.key;
+  const key = resolved(tree, pair.key);
   if (!isScalar(key)) return undefined;
   const source = key.source ?? "";
   if (key.type !== "PLAIN" || key.tag) return source;
-  const resolved = resolvePlain(source);
-  return typeof resolved === "boolean" && dialect === "config" ? source : String(resolved);
+  const value = resolvePlain(source);
+  return typeof value === "boolean" && dialect === "config" ? source : String(value);
+}
+
+const indexes = new WeakMap<object, Map<unknown, TreePair>>();
+
+/** Kept, since a large mapping may have a finding at each of its keys. */
+function pairsByKey(tree: Tree, node: { items: TreePair[] }, dialect: Dialect): Map<unknown, TreePair> {
+  const index = indexes.get(node) ?? new Map(node.items.map((pair) => [keyName(tree, pair, dialect), pair]));
+  indexes.set(node, index);
+  return index;
 }
 
 function childOf(
@@ -37,12 +65,12 @@ function childOf(
   dialect: Dialect,
   hops = 0,
 ): TreePlace | undefined {
-  const node = isAlias(parent) ? parent.resolve(tree) : parent;
+  const node = resolved(tree, parent);
   if (isSeq<ParsedNode>(node) && typeof step === "number") {
     return node.items[step] && { key: undefined, node: node.items[step] };
   }
   if (!isMap<ParsedNode, ParsedNode | null>(node)) return undefined;
-  const pair = node.items.find((item) => keyName(tree, item, dialect) === step);
+  const pair = pairsByKey(tree, node, dialect).get(step);
   if (pair) return { key: pair.key, node: pair.value };
   // An anchor may be merged into itself, so the search is cut short.
   return hops > 8 ? undefined : mergedChild(tree, node.items.filter(isMergePair), step, dialect, hops + 1);

@@ -91,6 +91,12 @@ test("the documents of a file share the limit on aliases", () => {
   expect(faultOf(`${document}---\n${document}`)).toMatchObject({ code: "limit-exceeded", line: 5 });
 });
 
+test("millions of escapes or comments overflow no stack", () => {
+  const text = '"}{'.repeat(3_000_000);
+  expect(values(JSON.stringify({ text }))[0].text === text).toBe(true);
+  expect(values(`${"# c\n".repeat(3_000_000)}---\na: 1`)).toEqual([{ a: 1 }]);
+});
+
 test("a no-break space is named", () => {
   expect(faultOf("a: 1\nb:\u00a02\nc: 3\n")).toMatchObject({
     line: 2,

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isNode, isSeq, type ParsedNode, visit, type YAMLMap, type YAMLSeq } from "yaml";
 import { getOwn, isObject, type Json, type JsonObject, jsonEquals } from "../../common/json.ts";
 import { type BlockStyle, isBlock } from "../print.ts";
-import { isInherited, isMergePair, keyName, type Tree } from "../tree.ts";
+import { isInherited, isMergePair, keyName, resolved, type Tree } from "../tree.ts";
 import { alignItems } from "./align.ts";
 import { blockEditor } from "./block.ts";
 import type { Addition, CollectionEditor } from "./editor.ts";
@@ -36,7 +36,7 @@ export class Splicer {
   /** Returns false if the node cannot be edited into `after`, so that its parent must replace it. */
   update(node: ParsedNode | null, before: Json | undefined, after: Json): boolean {
     if (isAlias(node)) {
-      const anchored = node.resolve(this.#tree);
+      const anchored = resolved(this.#tree, node);
       return jsonEquals(this.#changedAnchors.has(anchored) ? this.#changedAnchors.get(anchored) : before, after);
     }
     const isSame = jsonEquals(before, after);
@@ -99,7 +99,7 @@ export class Splicer {
     for (const { value } of merges) {
       visit(value, {
         Alias: (_, alias) => {
-          if (this.#changedAnchors.has(alias.resolve(this.#tree))) isIntact = false;
+          if (this.#changedAnchors.has(resolved(this.#tree, alias))) isIntact = false;
         },
       });
     }
