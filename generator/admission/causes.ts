@@ -1,4 +1,5 @@
 import type { Json, JsonPath } from "../common/json.ts";
+import { counted } from "../common/wording.ts";
 import { type Place, ROOT } from "./place.ts";
 import type { Cause, LocatedCause } from "./types.ts";
 import { type GoStruct, showValue } from "./wire/show.ts";
@@ -42,17 +43,13 @@ export function notSupported(place: Place, value: Shown, supported: readonly str
   return cause(place, "FieldValueNotSupported", "Unsupported value", showValue(value), detail);
 }
 
-function count(amount: number | bigint, noun: string): string {
-  return `${amount} ${noun}${Number(amount) === 1 ? "" : "s"}`;
-}
-
 export function tooLong(place: Place, limit: number | bigint): LocatedCause {
-  const detail = limit < 0 ? "value is too long" : `may not be more than ${count(limit, "byte")}`;
+  const detail = limit < 0 ? "value is too long" : `may not be more than ${counted(limit, "byte")}`;
   return cause(place, "FieldValueTooLong", "Too long", detail);
 }
 
 export function tooMany(place: Place, actual: number, limit: number | bigint): LocatedCause {
-  const detail = limit < 0 ? "has too many items" : `must have at most ${count(limit, "item")}`;
+  const detail = limit < 0 ? "has too many items" : `must have at most ${counted(limit, "item")}`;
   return cause(place, "FieldValueTooMany", "Too many", String(actual), detail);
 }
 

@@ -1,3 +1,4 @@
+import { unicodeEscape } from "../common/escape.ts";
 import type { BinaryOperator, Expr, Literal } from "./ast.ts";
 
 const CONDITIONAL = 1;
@@ -15,7 +16,7 @@ const ESCAPES: Record<string, string> = { '"': '\\"', "\\": "\\\\", "\n": "\\n",
 export function quoteString(text: string): string {
   const escaped = text.replace(
     /["\\\p{Cc}\u2028\u2029\ufeff\ufffe\uffff]/gu,
-    (char) => ESCAPES[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    (char) => ESCAPES[char] ?? unicodeEscape(char),
   );
   return `"${escaped}"`;
 }

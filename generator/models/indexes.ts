@@ -1,17 +1,12 @@
+import { groupBy } from "../common/group.ts";
 import { compareText } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
 import { renderTemplate } from "../common/templates.ts";
 import type { Model } from "./model.ts";
 import { modelNames } from "./names.ts";
 
-function groupBy(models: readonly Model[], keyOf: (model: Model) => string): [string, Model[]][] {
-  const groups = new Map<string, Model[]>();
-  for (const model of models) {
-    const group = groups.get(keyOf(model));
-    if (group) group.push(model);
-    else groups.set(keyOf(model), [model]);
-  }
-  return [...groups].sort(([a], [b]) => compareText(a, b));
+function sortedGroups(models: readonly Model[], keyOf: (model: Model) => string): [string, Model[]][] {
+  return [...groupBy(models, keyOf)].sort(([a], [b]) => compareText(a, b));
 }
 
 /** A kind named `Index` has the usual file name, at least where case does not count. */
@@ -48,7 +43,7 @@ function versionIndex(folder: string, unsorted: readonly Model[]): OutputFile {
 }
 
 function groupIndex(group: string, models: readonly Model[]): OutputFile {
-  const versions = groupBy(models, ({ version }) => version).map(([version, kinds]) => ({
+  const versions = sortedGroups(models, ({ version }) => version).map(([version, kinds]) => ({
     name: version.replaceAll("-", "_"),
     file: `${version}/${indexName(kinds)}`,
   }));
@@ -58,7 +53,9 @@ function groupIndex(group: string, models: readonly Model[]): OutputFile {
 /** An index for each group, and one for each of its versions. */
 export function emitIndexes(models: readonly Model[]): OutputFile[] {
   return [
-    ...groupBy(models, ({ group }) => group).map(([group, members]) => groupIndex(group, members)),
-    ...groupBy(models, ({ group, version }) => `${group}/${version}`).map(([path, kinds]) => versionIndex(path, kinds)),
+    ...sortedGroups(models, ({ group }) => group).map(([group, members]) => groupIndex(group, members)),
+    ...sortedGroups(models, ({ group, version }) => `${group}/${version}`).map(([path, kinds]) =>
+      versionIndex(path, kinds),
+    ),
   ];
 }

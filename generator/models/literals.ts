@@ -1,3 +1,4 @@
+import { unicodeEscape } from "../common/escape.ts";
 import { isObject, type Json } from "../common/json.ts";
 
 export const LINE_WIDTH = 120;
@@ -6,7 +7,7 @@ const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 const UNPRINTABLE = /[^\t -~\u00a0-\u2027\u202f-\u2065\u206a-\uffff]/g;
 
 export function escapeUnprintable(text: string): string {
-  return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return text.replace(UNPRINTABLE, unicodeEscape);
 }
 
 /** A string literal, in single quotes where that saves escapes, as it does in most CEL. */

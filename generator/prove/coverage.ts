@@ -3,9 +3,9 @@ import { type Diagnostic, type Location, warning } from "../common/diagnostic.ts
 import { compareText } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { SchemaPlace } from "../config/targets.ts";
-import { documentPathOf, formatPath } from "../schema/path.ts";
+import { rulesOf } from "../config/written-rules.ts";
+import { formatPath } from "../schema/path.ts";
 import type { Crd, ValidationRule } from "../schema/types.ts";
-import { schemaNodes, versionSchemas } from "../schema/walk.ts";
 import type { Fixture } from "./fixtures.ts";
 import { describePlace, describeRule } from "./wording.ts";
 
@@ -23,25 +23,22 @@ interface RuleCoverage {
 
 export type Coverage = ReadonlyMap<ValidationRule, RuleCoverage>;
 
-function rulesOf({ value: crd, locate }: Located<Crd>): RuleCoverage[] {
-  const served = versionSchemas(crd).filter(({ version }) => version.served);
-  return served.flatMap(({ version, index, root }) =>
-    schemaNodes(root).flatMap(({ schema, path }) =>
-      (schema["x-kubernetes-validations"] ?? []).map((rule, position) => ({
-        place: { crd, version: version.name, versionIndex: index, path, schema },
-        rule,
-        locate: () => locate([...documentPathOf(index, path), "x-kubernetes-validations", position, "rule"]),
-        passes: 0,
-        failures: 0,
-        reachedBy: new Set<Fixture>(),
-      })),
-    ),
-  );
+function unreachedRules(crd: Located<Crd>): RuleCoverage[] {
+  return rulesOf(crd)
+    .filter(({ versionIndex }) => crd.value.spec.versions[versionIndex]?.served)
+    .map(({ rule, locate, ...place }) => ({
+      place,
+      rule,
+      locate,
+      passes: 0,
+      failures: 0,
+      reachedBy: new Set<Fixture>(),
+    }));
 }
 
 /** Every rule of the served versions, none of them reached yet. */
 export function emptyCoverage(crds: readonly Located<Crd>[]): Coverage {
-  return new Map(crds.flatMap(rulesOf).map((covered) => [covered.rule, covered]));
+  return new Map(crds.flatMap(unreachedRules).map((covered) => [covered.rule, covered]));
 }
 
 export function recordOutcome(coverage: Coverage, { rule, result }: RuleOutcome, fixture: Fixture): void {

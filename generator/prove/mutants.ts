@@ -1,4 +1,3 @@
-import { parse, STORED } from "../cel/parse.ts";
 import { printExpression } from "../cel/print.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import type { Json } from "../common/json.ts";
@@ -7,6 +6,7 @@ import { type InjectedRule, targetShape } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { documentPathOf, formatPath } from "../schema/path.ts";
 import type { Crd, ValidationRule } from "../schema/types.ts";
+import { expressionOf } from "../synthesis/clues.ts";
 import { acceptedBy } from "./all-keys.ts";
 import type { Coverage } from "./coverage.ts";
 import { type DerivedCase, expectedResult, ruleAlone } from "./derived.ts";
@@ -71,10 +71,10 @@ function describeSurvivors(config: Config, injected: InjectedRule, changes: read
 }
 
 function mutate(injected: InjectedRule, detectors: readonly Detector[]): { noticed: number; survivors: string[] } {
-  const parsed = parse(injected.rule.rule, STORED);
+  const expr = expressionOf(injected.rule);
   const survivors: string[] = [];
   let noticed = 0;
-  for (const mutation of parsed.ok ? mutationsOf(parsed.expr) : []) {
+  for (const mutation of expr ? mutationsOf(expr) : []) {
     const mutant = { ...injected.rule, rule: printExpression(mutation.expr) };
     if (detectors.some((detects) => detects(mutant, mutation))) noticed++;
     else if (!isEquivalent(injected, mutant)) survivors.push(mutation.change);

@@ -1,3 +1,4 @@
+import { unicodeEscape } from "../common/escape.ts";
 import { isObject, type Json } from "../common/json.ts";
 import { resolvePlain } from "./scalars.ts";
 
@@ -25,8 +26,7 @@ function hasUnprintable(text: string): boolean {
 
 /** Double quotes, in a form that is both JSON and YAML. */
 export function quote(text: string): string {
-  const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(text).replace(UNPRINTABLE, escapeUnit);
+  return JSON.stringify(text).replace(UNPRINTABLE, unicodeEscape);
 }
 
 function printString(text: string): string {

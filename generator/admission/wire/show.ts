@@ -1,4 +1,5 @@
 import { goFloat, goQuote } from "../../cel/formats/text.ts";
+import { unicodeEscape } from "../../common/escape.ts";
 import { compareText, type Json } from "../../common/json.ts";
 import { isInt64, isNumber } from "../../schema/numbers.ts";
 
@@ -19,7 +20,7 @@ export class GoStruct {
 }
 
 function escapeHtml(json: string): string {
-  return json.replace(/[<>&\u2028\u2029]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return json.replace(/[<>&\u2028\u2029]/g, unicodeEscape);
 }
 
 /** JSON as Go writes it, with sorted keys. */

@@ -1,12 +1,10 @@
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;" };
+import { unicodeEscape } from "../../common/escape.ts";
 
-function codePointEscape(character: string): string {
-  return `\\u${(character.codePointAt(0) as number).toString(16).padStart(4, "0")}`;
-}
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;" };
 
 /** Spells out control characters, which would steer a terminal and which XML cannot hold. Keeps tabs and newlines. */
 export function visible(text: string): string {
-  return text.replace(/(?![\t\n])[\p{Cc}\p{Cs}\uFFFE\uFFFF\u202A-\u202E\u2066-\u2069]/gu, codePointEscape);
+  return text.replace(/(?![\t\n])[\p{Cc}\p{Cs}\uFFFE\uFFFF\u202A-\u202E\u2066-\u2069]/gu, unicodeEscape);
 }
 
 /** For what must stay on one line, such as a file's name. */

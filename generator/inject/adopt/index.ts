@@ -5,12 +5,13 @@ import { formatJsonPath } from "../../config/check-shape.ts";
 import { parseConfig } from "../../config/parse.ts";
 import { ruleIdentity } from "../../config/rule-identity.ts";
 import type { ConfigFile } from "../../config/shape.ts";
+import type { FoundRule } from "../../config/written-rules.ts";
 import { formatPath } from "../../schema/path.ts";
 import { printYaml } from "../../yaml/print.ts";
 import { type Injection, inject } from "../index.ts";
 import { adoptLabels } from "./labels.ts";
 import { patchesBetween, ruleRemoval } from "./patches.ts";
-import { type Adoptee, type FoundRule, kindOf, rulesBeyond } from "./survey.ts";
+import { type Adoptee, kindOf, rulesBeyond } from "./survey.ts";
 
 export type { Adoptee };
 

@@ -1,14 +1,16 @@
 import { quoteString } from "../../cel/print.ts";
 import { type Diagnostic, warning } from "../../common/diagnostic.ts";
+import { groupBy } from "../../common/group.ts";
 import { renderTemplate } from "../../common/templates.ts";
 import { domainFault, labelKeyFault } from "../../config/label-syntax.ts";
 import type { ConfigFile } from "../../config/shape.ts";
 import { DEFAULT_TARGETS, placesAt, type TargetShape, targetShape } from "../../config/targets.ts";
+import type { FoundRule } from "../../config/written-rules.ts";
 import { formatPath } from "../../schema/path.ts";
 import type { Crd } from "../../schema/types.ts";
 import { renderLabelRule } from "../label-rules.ts";
 import { type LabelMeaning, recogniseLabelRule } from "./recognise.ts";
-import { type FoundRule, kindOf, siteOf } from "./survey.ts";
+import { kindOf, siteOf } from "./survey.ts";
 
 type LabelRule = FoundRule & { meaning: LabelMeaning; shape: TargetShape };
 type Sections = Required<Pick<ConfigFile, "domains" | "deniedLabels" | "targets" | "rules">>;
@@ -46,12 +48,7 @@ function asLabelRule(found: FoundRule): LabelRule[] {
 }
 
 function groupsOf(rules: readonly LabelRule[]): LabelRule[][] {
-  const groups = new Map<string, LabelRule[]>();
-  for (const rule of rules) {
-    const name = `${rule.meaning.kind} ${rule.meaning.name}`;
-    groups.set(name, [...(groups.get(name) ?? []), rule]);
-  }
-  return [...groups.values()];
+  return [...groupBy(rules, ({ meaning }) => `${meaning.kind} ${meaning.name}`).values()];
 }
 
 function withExcept(name: string, except: string[]): string | { name: string; except: string[] } {

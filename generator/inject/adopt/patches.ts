@@ -9,9 +9,9 @@ import {
   stringAt,
 } from "../../common/json.ts";
 import type { ConfigFile } from "../../config/shape.ts";
+import type { FoundRule } from "../../config/written-rules.ts";
 import { documentPathOf, formatPath, type PathStep, schemaPathOf } from "../../schema/path.ts";
 import type { Crd } from "../../schema/types.ts";
-import type { FoundRule } from "./survey.ts";
 
 type WrittenPatch = NonNullable<ConfigFile["patches"]>[number];
 

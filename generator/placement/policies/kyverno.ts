@@ -1,3 +1,4 @@
+import { unicodeEscape } from "../../common/escape.ts";
 import type { Json, JsonObject } from "../../common/json.ts";
 import { printYaml } from "../../yaml/print.ts";
 import type { NodeSelectorRequirement } from "../affinity.ts";
@@ -12,8 +13,7 @@ const EXPRESSIONS_POINTER = `${REQUIRED_POINTER}/nodeSelectorTerms/{{elementInde
 
 /** A JMESPath string. Kyverno looks for braces and `$(` before it parses, so all that is not plain is escaped. */
 function text(value: string): string {
-  const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const escaped = value.replace(/[^\w ./:=,*?-]/g, escapeUnit);
+  const escaped = value.replace(/[^\w ./:=,*?-]/g, unicodeEscape);
   return escaped === value ? `'${value}'` : `\`"${escaped}"\``;
 }
 

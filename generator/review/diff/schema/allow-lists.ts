@@ -1,4 +1,5 @@
 import { printExpression } from "../../../cel/print.ts";
+import { groupBy } from "../../../common/group.ts";
 import type { ValidationRule } from "../../../schema/types.ts";
 import { canonical, canonicalExpression, nameOf } from "../../rules/canonical.ts";
 import { entails } from "../../rules/entailment.ts";
@@ -19,12 +20,12 @@ export function changedKeys({ old, next }: Sides<ValidationRule>): KeyChange[] {
 
 /** `now allows "a", "b"; no longer allows "c"` */
 export function describeKeys(changes: readonly KeyChange[]): string {
-  const keysByVerb = new Map<string, string[]>();
-  for (const { role, isAdded, key } of changes) {
-    const verb = VERBS[role][isAdded ? "added" : "removed"];
-    keysByVerb.set(verb, [...(keysByVerb.get(verb) ?? []), printExpression(key)]);
-  }
-  return Array.from(keysByVerb, ([verb, keys]) => `${verb} ${keys.join(", ")}`).join("; ");
+  const byVerb = groupBy(changes, ({ role, isAdded }) => VERBS[role][isAdded ? "added" : "removed"]);
+  const phrases = Array.from(
+    byVerb,
+    ([verb, group]) => `${verb} ${group.map(({ key }) => printExpression(key)).join(", ")}`,
+  );
+  return phrases.join("; ");
 }
 
 /** Whether two rules differ in the keys of their lists and in nothing else. */
