@@ -3,14 +3,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { writeNodePools } from "./inputs.ts";
 import { type Pair, removeOutput, sideBySide, timeCli, timed } from "./measure.ts";
-import { CRD_GENERATE, filesIn, inWorkshop, runNode } from "./workshop.ts";
+import { CRD_GENERATE, filesIn, inScratchCopy, runNode } from "./scratch.ts";
 
 function tool(name: string, ...args: string[]): string {
   return execFileSync(join("../shared/tools", name), args, { encoding: "utf8", stdio: "pipe" }).trim();
 }
 
 export function benchGenerate(): Promise<Pair> {
-  return inWorkshop("karpenter-aws", [], (folder) => {
+  return inScratchCopy("karpenter-aws", [], (folder) => {
     const [oursMs, peerMs] = sideBySide(
       () => timeCli(folder, ["generate"]),
       () => {
@@ -23,7 +23,7 @@ export function benchGenerate(): Promise<Pair> {
 }
 
 export function benchModels(): Promise<Pair> {
-  return inWorkshop("gateway-api", [CRD_GENERATE], (folder) => {
+  return inScratchCopy("gateway-api", [CRD_GENERATE], (folder) => {
     const args = ["--input", ...filesIn(join(folder, "crds")), "--output", "out"];
     const [oursMs, peerMs] = sideBySide(
       () => timeCli(folder, ["generate"]),
@@ -37,7 +37,7 @@ export function benchModels(): Promise<Pair> {
 }
 
 export function benchValidate(): Promise<Pair> {
-  return inWorkshop("karpenter-aws", [], async (folder) => {
+  return inScratchCopy("karpenter-aws", [], async (folder) => {
     const bin = tool("apiserver", "bin");
     const wasRunning = existsSync(join(bin, "../../run/kubeconfig"));
     const connection = ["--kubeconfig", tool("apiserver", "start"), "--cache-dir", join(folder, "cache")];

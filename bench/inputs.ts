@@ -4,7 +4,7 @@ import { type Json, stringAt } from "../generator/common/json.ts";
 import { printYaml } from "../generator/yaml/print.ts";
 import { withValueAt } from "../generator/yaml/rewrite.ts";
 import { parseSource } from "../generator/yaml/source.ts";
-import { filesIn } from "./workshop.ts";
+import { filesIn } from "./scratch.ts";
 
 /** Writes the AWS example's published NodePools in turn, each under a name of its own. Returns their folder. */
 export function writeNodePools(example: string, count: number, perFile: number): string {

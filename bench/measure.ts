@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { BUILT_CLI, runNode } from "./workshop.ts";
+import { BUILT_CLI, runNode } from "./scratch.ts";
 
 export interface Pair {
   work: string;

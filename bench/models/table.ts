@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { Project, ts } from "ts-morph";
-import { BUILT_CLI, inWorkshop, runNode } from "../workshop.ts";
+import { BUILT_CLI, inScratchCopy, runNode } from "../scratch.ts";
 import { type Kind, MISTAKES, type Sample, SOUND } from "./mistakes.ts";
 import { PACKAGES, TOOLS, type Tool } from "./tools.ts";
 
@@ -97,7 +97,7 @@ function table(columns: readonly Outcome[][]): string {
 
 /** Which tool catches which mistake in Karpenter's manifests, and when, as a Markdown table. */
 export async function benchMistakes(cli: string = BUILT_CLI): Promise<string> {
-  return inWorkshop("karpenter-aws", PACKAGES, async (folder) => {
+  return inScratchCopy("karpenter-aws", PACKAGES, async (folder) => {
     appendFileSync(join(folder, "crdsmith.yaml"), "\ndeniedLabels: [agentpool]\n");
     runNode(folder, resolve(cli), ["generate"]);
     const columns: Outcome[][] = [];

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Node, Project, type Type } from "ts-morph";
 import { isObject, type Json, valueAt } from "../../generator/common/json.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
-import { CRD_GENERATE, runNode } from "../workshop.ts";
+import { CRD_GENERATE, runNode } from "../scratch.ts";
 import { type Kind, type Sample, SOUND } from "./mistakes.ts";
 
 export const PACKAGES = [

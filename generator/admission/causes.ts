@@ -1,60 +1,60 @@
 import type { Json, JsonPath } from "../common/json.ts";
 import { counted } from "../common/wording.ts";
-import { type Place, ROOT } from "./place.ts";
+import { type GoStruct, showValue } from "../kube/go-print.ts";
+import { type FieldPointer, ROOT } from "./field-pointer.ts";
 import type { Cause, LocatedCause } from "./types.ts";
-import { type GoStruct, showValue } from "./wire/show.ts";
 
 type Shown = Json | GoStruct;
 
 const RULES_NOT_CHECKED =
   "some validation rules were not checked because the object was invalid; correct the existing errors to complete validation";
 
-function cause(place: Place, reason: string, ...parts: string[]): LocatedCause {
-  return { field: place.field || "<nil>", reason, message: parts.filter(Boolean).join(": "), path: place.path };
+function cause(pointer: FieldPointer, reason: string, ...parts: string[]): LocatedCause {
+  return { field: pointer.field || "<nil>", reason, message: parts.filter(Boolean).join(": "), path: pointer.path };
 }
 
-export function invalid(place: Place, value: Shown, detail: string): LocatedCause {
-  return cause(place, "FieldValueInvalid", "Invalid value", showValue(value), detail);
+export function invalid(pointer: FieldPointer, value: Shown, detail: string): LocatedCause {
+  return cause(pointer, "FieldValueInvalid", "Invalid value", showValue(value), detail);
 }
 
 /** One cause for each complaint about a value. */
-export function invalidFor(place: Place, value: Shown, details: readonly string[]): LocatedCause[] {
-  return details.map((detail) => invalid(place, value, detail));
+export function invalidFor(pointer: FieldPointer, value: Shown, details: readonly string[]): LocatedCause[] {
+  return details.map((detail) => invalid(pointer, value, detail));
 }
 
-export function typeInvalid(place: Place, value: Shown, detail: string): LocatedCause {
-  return cause(place, "FieldValueTypeInvalid", "Invalid value", showValue(value), detail);
+export function typeInvalid(pointer: FieldPointer, value: Shown, detail: string): LocatedCause {
+  return cause(pointer, "FieldValueTypeInvalid", "Invalid value", showValue(value), detail);
 }
 
-export function required(place: Place, detail = ""): LocatedCause {
-  return cause(place, "FieldValueRequired", "Required value", detail);
+export function required(pointer: FieldPointer, detail = ""): LocatedCause {
+  return cause(pointer, "FieldValueRequired", "Required value", detail);
 }
 
-export function forbidden(place: Place, detail: string): LocatedCause {
-  return cause(place, "FieldValueForbidden", "Forbidden", detail);
+export function forbidden(pointer: FieldPointer, detail: string): LocatedCause {
+  return cause(pointer, "FieldValueForbidden", "Forbidden", detail);
 }
 
-export function duplicate(place: Place, value: Shown): LocatedCause {
-  return cause(place, "FieldValueDuplicate", "Duplicate value", showValue(value));
+export function duplicate(pointer: FieldPointer, value: Shown): LocatedCause {
+  return cause(pointer, "FieldValueDuplicate", "Duplicate value", showValue(value));
 }
 
-export function notSupported(place: Place, value: Shown, supported: readonly string[]): LocatedCause {
+export function notSupported(pointer: FieldPointer, value: Shown, supported: readonly string[]): LocatedCause {
   const detail = supported.length > 0 ? `supported values: ${supported.map(showValue).join(", ")}` : "";
-  return cause(place, "FieldValueNotSupported", "Unsupported value", showValue(value), detail);
+  return cause(pointer, "FieldValueNotSupported", "Unsupported value", showValue(value), detail);
 }
 
-export function tooLong(place: Place, limit: number | bigint): LocatedCause {
+export function tooLong(pointer: FieldPointer, limit: number | bigint): LocatedCause {
   const detail = limit < 0 ? "value is too long" : `may not be more than ${counted(limit, "byte")}`;
-  return cause(place, "FieldValueTooLong", "Too long", detail);
+  return cause(pointer, "FieldValueTooLong", "Too long", detail);
 }
 
-export function tooMany(place: Place, actual: number, limit: number | bigint): LocatedCause {
+export function tooMany(pointer: FieldPointer, actual: number, limit: number | bigint): LocatedCause {
   const detail = limit < 0 ? "has too many items" : `must have at most ${counted(limit, "item")}`;
-  return cause(place, "FieldValueTooMany", "Too many", String(actual), detail);
+  return cause(pointer, "FieldValueTooMany", "Too many", String(actual), detail);
 }
 
-export function internalError(place: Place, detail: string): LocatedCause {
-  return cause(place, "InternalError", "Internal error", detail);
+export function internalError(pointer: FieldPointer, detail: string): LocatedCause {
+  return cause(pointer, "InternalError", "Internal error", detail);
 }
 
 /** A request that the server cannot decode. Its answer names no field. */

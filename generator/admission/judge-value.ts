@@ -1,16 +1,16 @@
 import type { Json } from "../common/json.ts";
+import { minorOf } from "../kube/versions.ts";
 import { type Structural, structuralOf } from "../schema/structural.ts";
 import type { Schema } from "../schema/types.ts";
 import { badRequest } from "./causes.ts";
+import { ROOT } from "./field-pointer.ts";
 import { checkEmbedded } from "./metadata/embedded.ts";
 import { newRepeats, withRules } from "./object/admit.ts";
 import { Correlation } from "./object/correlation.ts";
 import { applyDefaults } from "./object/defaults.ts";
 import { checkKeywords } from "./object/keywords.ts";
 import { prune } from "./object/prune.ts";
-import { ROOT } from "./place.ts";
 import type { LocatedCause, ValueOptions } from "./types.ts";
-import { minorOf } from "./versions.ts";
 import { copyJson, DecodeError } from "./wire/copy.ts";
 import { attempt } from "./wire/decode.ts";
 

@@ -1,4 +1,5 @@
 import { cloneJson, type JsonObject } from "../common/json.ts";
+import { minorOf } from "../kube/versions.ts";
 import { badRequest, serverFields } from "./causes.ts";
 import { generatedName } from "./metadata/check.ts";
 import { admitCreate, admitStatus, admitUpdate, copyStatus } from "./object/admit.ts";
@@ -6,7 +7,6 @@ import { Catalog, type Endpoint } from "./object/catalog.ts";
 import { applyDefaults } from "./object/defaults.ts";
 import { copyObject, decodeRequest, type Resource, readStored } from "./object/request.ts";
 import type { ClusterOptions, Judge, JudgeOptions, LocatedCause, LocatedVerdict, Validator } from "./types.ts";
-import { minorOf } from "./versions.ts";
 import { DecodeError } from "./wire/copy.ts";
 
 /**

@@ -1,16 +1,14 @@
 import type { Json, JsonObject, JsonPath } from "../common/json.ts";
+import type { ClusterOptions } from "../kube/versions.ts";
 import type { Schema, ValidationRule } from "../schema/types.ts";
+
+export type { ClusterOptions };
 
 /** One reason for a refusal, as the API server gives it. */
 export interface Cause {
   field: string;
   reason: string;
   message: string;
-}
-
-export interface ClusterOptions {
-  /** The cluster's version, such as "1.31". The default is the latest that crdsmith knows. */
-  kubernetes?: string | undefined;
 }
 
 export interface ValidateOptions {
@@ -70,7 +68,7 @@ export interface Judge {
   judge(object: unknown, options?: JudgeOptions): LocatedVerdict;
 }
 
-export type CrdProblemCode =
+export type CrdCauseCode =
   | "malformed-crd"
   | "invalid-metadata"
   | "invalid-names"
@@ -86,7 +84,7 @@ export type CrdProblemCode =
   | "rule-cost"
   | "schema-cost";
 
-export interface CrdProblem extends LocatedCause {
+export interface CrdCause extends LocatedCause {
   /** A stable kebab-case name for the kind of problem. */
   code: string;
   /** What to do about it, such as the bound that would bring a rule within its budget. */

@@ -1,8 +1,8 @@
 import type { Expr } from "./ast.ts";
 import { Checker } from "./checker/checker.ts";
 import { checkLiterals } from "./checker/literals.ts";
+import { type CompileError, type Failure, failure } from "./compile-errors.ts";
 import { Lowering, type Node, TooComplex } from "./core.ts";
-import { type Failure, failure, type Issue } from "./issues.ts";
 import type { Parsed } from "./parse.ts";
 import type { CelType } from "./types.ts";
 
@@ -32,9 +32,9 @@ export function check(parsed: Parsed, variables: Readonly<Record<string, CelType
     if (!(error instanceof TooComplex)) throw error;
     return failure(source, [{ offset: -1, message: "expression is too complex to check" }]);
   }
-  const { issues, references } = checker;
-  if (issues.length === 0) checkLiterals(root, kubernetes, issues);
-  if (issues.length > 0) return failure(source, kubernetes > 30 ? issues : issues.map(inWordsOf130));
+  const { errors, references } = checker;
+  if (errors.length === 0) checkLiterals(root, kubernetes, errors);
+  if (errors.length > 0) return failure(source, kubernetes > 30 ? errors : errors.map(inWordsOf130));
   const typeOf = (expr: Expr): CelType | undefined => {
     const type = lowering.nodes.get(expr)?.type;
     return type?.kind === "error" ? undefined : type;
@@ -42,6 +42,6 @@ export function check(parsed: Parsed, variables: Readonly<Record<string, CelType
   return { ok: true, type: root.type, references, typeOf, root, kubernetes };
 }
 
-function inWordsOf130({ offset, message }: Issue): Issue {
+function inWordsOf130({ offset, message }: CompileError): CompileError {
   return { offset, message: message.replaceAll("optional_type(", "optional(") };
 }

@@ -1,6 +1,6 @@
+import { codePointCount } from "../kube/formats/text.ts";
 import { childrenOf, type Expr } from "./ast.ts";
-import { codePointCount } from "./formats/text.ts";
-import { type Failure, failure, type Issue } from "./issues.ts";
+import { type CompileError, type Failure, failure } from "./compile-errors.ts";
 import { Abandoned } from "./syntax/cursor.ts";
 import { MAX_DEPTH, Parser } from "./syntax/parser.ts";
 
@@ -27,18 +27,18 @@ export function parse(source: string, kubernetes = 34): Parsed | Failure {
     const message = `expression code point size exceeds limit: size: ${length}, limit ${MAX_LENGTH}`;
     return failure(source, [{ offset: -1, message }]);
   }
-  const issues: Issue[] = [];
+  const errors: CompileError[] = [];
   try {
-    const expr = new Parser(source, kubernetes, issues).parse();
+    const expr = new Parser(source, kubernetes, errors).parse();
     // Each level takes at least two characters.
     if (length > 2 * MAX_DEPTH && nestsDeeper(expr, MAX_DEPTH)) {
-      issues.push({ offset: -1, message: "max recursion depth exceeded" });
+      errors.push({ offset: -1, message: "max recursion depth exceeded" });
     }
-    if (issues.length === 0) return { ok: true, source, expr, kubernetes };
+    if (errors.length === 0) return { ok: true, source, expr, kubernetes };
   } catch (error) {
     if (!(error instanceof Abandoned)) throw error;
   }
-  return failure(source, issues);
+  return failure(source, errors);
 }
 
 const CHAINED = new Set<Expr["kind"]>(["conditional", "binary", "select", "has", "index", "macro"]);

@@ -1,11 +1,13 @@
 import { type Command, Option } from "commander";
+import type { DiffResult } from "../commands/diff.ts";
+import type { CheckOptions } from "../commands/install-check.ts";
 import type { Diagnostic } from "../common/diagnostic.ts";
-import type { DiffResult, LocatedChange } from "../project/diff.ts";
-import type { CheckOptions } from "../project/findings.ts";
-import { configOption, kubernetesOption, newCommand, type Present, type Report } from "./command.ts";
-import { placeName, summaryOf, witnessText } from "./reporters/changes.ts";
-import { changesMarkdown } from "./reporters/changes-markdown.ts";
-import { changesText } from "./reporters/changes-text.ts";
+import type { LocatedChange } from "../diff/types.ts";
+import { placeName, summaryOf, witnessText } from "../report/changes.ts";
+import { changesMarkdown } from "../report/changes-markdown.ts";
+import { changesText } from "../report/changes-text.ts";
+import type { Report } from "../report/report.ts";
+import { configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
 
 const FAILING = { unknown: ["breaking", "unknown"], breaking: ["breaking"], never: [] } as const;
 type FailOn = keyof typeof FAILING;
@@ -46,7 +48,7 @@ export function diffCommand(present: Present): Command {
     .addOption(configOption())
     .action((old: string, next: string, options: CheckOptions & { failOn: FailOn }, command: Command) =>
       present(command, async () => {
-        const { diff } = await import("../project/diff.ts");
+        const { diff } = await import("../commands/diff.ts");
         return reportOf(await diff(old, next, options), options.failOn);
       }),
     );

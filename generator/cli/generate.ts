@@ -1,13 +1,14 @@
 import { type Command, Option } from "commander";
 import { formatPatch, OMIT_HEADERS, structuredPatch } from "diff";
+import type { FileChange } from "../commands/changes.ts";
+import type { GenerateOptions } from "../commands/generate.ts";
+import { displayName } from "../commands/read.ts";
+import { type Run, runGenerate, statusOf } from "../commands/run.ts";
+import { watch } from "../commands/watch.ts";
 import { counted } from "../common/wording.ts";
-import type { FileChange } from "../project/changes.ts";
-import type { GenerateOptions } from "../project/generate.ts";
-import { displayName } from "../project/read.ts";
-import { type Run, runGenerate, statusOf } from "../project/run.ts";
-import { watch } from "../project/watch.ts";
-import { configOption, newCommand, type Present, type Report } from "./command.ts";
-import { oneLine } from "./reporters/escape.ts";
+import { oneLine } from "../report/escape.ts";
+import type { Report } from "../report/report.ts";
+import { configOption, newCommand, type Present } from "./command.ts";
 
 /** Past this, finding the shortest diff takes longer than anyone would read it. */
 const MOST_CHANGED_LINES = 4000;

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import type { InitOptions } from "../commands/init.ts";
 import { counted } from "../common/wording.ts";
-import type { InitOptions } from "../project/init.ts";
 import { collect, newCommand, type Present } from "./command.ts";
 
 export function initCommand(present: Present): Command {
@@ -13,7 +13,7 @@ export function initCommand(present: Present): Command {
     .option("--config <file>", "the config to write (default: crdsmith.yaml)")
     .action((patterns: string[], options: InitOptions, command: Command) =>
       present(command, async () => {
-        const { init } = await import("../project/init.ts");
+        const { init } = await import("../commands/init.ts");
         const { file, written, diagnostics } = await init(patterns, options);
         const { domains = [], deniedLabels = [], rules = [], patches = [] } = written;
         const contents = [

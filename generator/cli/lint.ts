@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import type { CheckOptions } from "../commands/install-check.ts";
 import { counted } from "../common/wording.ts";
-import type { CheckOptions } from "../project/findings.ts";
 import { configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
 
 export function lintCommand(present: Present): Command {
@@ -12,7 +12,7 @@ export function lintCommand(present: Present): Command {
     .addOption(configOption())
     .action((patterns: string[], options: CheckOptions, command: Command) =>
       present(command, async () => {
-        const { lint } = await import("../project/lint.ts");
+        const { lint } = await import("../commands/lint.ts");
         const { diagnostics, files, kubernetes, crds, skipped } = await lint(patterns, options);
         const errors = diagnostics.filter(({ severity }) => severity === "error").length;
         const findings = `${counted(errors, "error")}, ${counted(diagnostics.length - errors, "warning")}`;

@@ -43,7 +43,7 @@ process.stdout.on("error", (problem: NodeJS.ErrnoException) => {
 
 try {
   await program.parseAsync();
-} catch (problem) {
-  if (!(problem instanceof CommanderError)) throw problem;
-  process.exitCode = problem.exitCode === 0 ? EXIT.success : EXIT.couldNotRun;
+} catch (thrown) {
+  if (!(thrown instanceof CommanderError)) throw thrown;
+  process.exitCode = thrown.exitCode === 0 ? EXIT.success : EXIT.couldNotRun;
 }

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import type { Explanation } from "../placement/explain/explain.ts";
-import { configOption, newCommand, type Present, type Report } from "./command.ts";
-import { oneLine } from "./reporters/escape.ts";
+import { oneLine } from "../report/escape.ts";
+import type { Report } from "../report/report.ts";
+import { configOption, newCommand, type Present } from "./command.ts";
 
 /** A heading for each workload, then the hosts that fit, then a line for each reason against the others. */
 function formatExplanations(explanations: readonly Explanation[]): string {
@@ -18,13 +19,13 @@ function formatExplanations(explanations: readonly Explanation[]): string {
 }
 
 async function preview(paths: string[], config: string | undefined): Promise<Report> {
-  const { place } = await import("../project/place.ts");
+  const { place } = await import("../commands/place.ts");
   const { manifests, diagnostics } = await place({ config, paths });
   return { diagnostics, product: manifests, data: { manifests } };
 }
 
 async function explainHosts(paths: string[], config: string | undefined): Promise<Report> {
-  const { explain } = await import("../project/place.ts");
+  const { explain } = await import("../commands/place.ts");
   const { hasHost } = await import("../placement/explain/explain.ts");
   const { explanations, diagnostics } = await explain({ config, paths });
   const hosted = explanations.filter(hasHost).length;

@@ -1,13 +1,14 @@
 import type { Command } from "commander";
 import picocolors from "picocolors";
 import { error, hasErrors, InputError } from "../common/diagnostic.ts";
-import type { Format, Report } from "./command.ts";
+import { githubReport } from "../report/github.ts";
+import { jsonReport } from "../report/json.ts";
+import { junitReport } from "../report/junit.ts";
+import { markdownReport } from "../report/markdown.ts";
+import type { Report } from "../report/report.ts";
+import { textReport } from "../report/text.ts";
+import type { Format } from "./command.ts";
 import { showProgress } from "./progress.ts";
-import { githubReport } from "./reporters/github.ts";
-import { jsonReport } from "./reporters/json.ts";
-import { junitReport } from "./reporters/junit.ts";
-import { markdownReport } from "./reporters/markdown.ts";
-import { textReport } from "./reporters/text.ts";
 
 export const EXIT = { success: 0, findings: 1, couldNotRun: 2 } as const;
 

@@ -1,6 +1,6 @@
 import type { WriteStream } from "node:tty";
-import { progress } from "../project/progress.ts";
-import { oneLine } from "./reporters/escape.ts";
+import { progress } from "../commands/progress.ts";
+import { oneLine } from "../report/escape.ts";
 
 /** A run that ends sooner shows no progress at all. */
 const QUIET_MS = 500;

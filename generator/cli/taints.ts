@@ -1,9 +1,10 @@
 import type { Command } from "commander";
-import type { TaintsOptions } from "../project/taints.ts";
-import { newCommand, type Present, type Report } from "./command.ts";
+import type { TaintsOptions } from "../commands/taints.ts";
+import type { Report } from "../report/report.ts";
+import { newCommand, type Present } from "./command.ts";
 
 async function compare(options: TaintsOptions): Promise<Report> {
-  const { checkTaints } = await import("../project/taints.ts");
+  const { checkTaints } = await import("../commands/taints.ts");
   const { nodes, diagnostics } = await checkTaints(options);
   const count = (wanted: string): number => nodes.filter(({ status }) => status === wanted).length;
   const summary = `${count("matches")} matching, ${count("differs")} differing, ${count("unowned")} unowned`;

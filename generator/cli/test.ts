@@ -1,9 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { displayName } from "../commands/read.ts";
+import type { TestOptions, TestResults } from "../commands/test.ts";
 import { counted } from "../common/wording.ts";
-import { displayName } from "../project/read.ts";
-import type { TestOptions, TestResults } from "../project/test.ts";
 import { describePercentage } from "../prove/coverage.ts";
-import { configOption, newCommand, type Present, type Report } from "./command.ts";
+import type { Report } from "../report/report.ts";
+import { configOption, newCommand, type Present } from "./command.ts";
 
 function percentage(text: string): number {
   const value = /^\d+(?:\.\d+)?%?$/.test(text) ? Number.parseFloat(text) : Number.NaN;
@@ -40,7 +41,7 @@ function summarize({ cases, coverage, keys, mutants, secondEngine, types, cluste
 }
 
 async function run(options: TestOptions): Promise<Report> {
-  const { testProject } = await import("../project/test.ts");
+  const { testProject } = await import("../commands/test.ts");
   const { diagnostics, results } = await testProject(options);
   if (!results) return { diagnostics, summary: "nothing was tested" };
   const { rules, passed, failed } = results.coverage;

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { ValidateRequest } from "../project/validate.ts";
+import type { ValidateRequest } from "../commands/validate.ts";
 import { collect, configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
 
 export function validateCommand(present: Present): Command {
@@ -16,7 +16,7 @@ export function validateCommand(present: Present): Command {
     .addOption(configOption())
     .action((patterns: string[], request: ValidateRequest, command: Command) =>
       present(command, async () => {
-        const { validate } = await import("../project/validate.ts");
+        const { validate } = await import("../commands/validate.ts");
         const { diagnostics, files, counts } = await validate(patterns, request);
         const summary = `${counts.valid} valid, ${counts.invalid} invalid, ${counts.skipped} skipped`;
         return { diagnostics, files, summary, data: { summary: counts } };

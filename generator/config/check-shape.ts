@@ -4,7 +4,7 @@ import { isObject, type JsonPath, stringifyJson, valueAt } from "../common/json.
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
 
-type Issue = z.core.$ZodIssue;
+type ZodIssue = z.core.$ZodIssue;
 
 const EDITOR_HINT = "Correct it. With the JSON Schemas in crdsmith/schemas, an editor shows what each key takes.";
 
@@ -43,7 +43,7 @@ function knownKeys(shape: z.core.$ZodType, path: JsonPath): string[] {
   return field ? knownKeys(field, rest) : [];
 }
 
-function expectation(issue: Issue): string {
+function expectation(issue: ZodIssue): string {
   switch (issue.code) {
     case "invalid_type":
       return TYPE_NAMES[issue.expected] ?? issue.expected;
@@ -61,17 +61,17 @@ function expectation(issue: Issue): string {
 }
 
 /** Of a union's branches, the one that the value's type selects explains the failure best. */
-function flatten(issues: readonly Issue[], prefix: JsonPath): [Issue, JsonPath][] {
-  const isMismatch = (issue: Issue): boolean =>
+function flatten(issues: readonly ZodIssue[], prefix: JsonPath): [ZodIssue, JsonPath][] {
+  const isMismatch = (issue: ZodIssue): boolean =>
     issue.path.length === 0 && (issue.code === "invalid_type" || issue.code === "invalid_value");
-  return issues.flatMap((issue): [Issue, JsonPath][] => {
+  return issues.flatMap((issue): [ZodIssue, JsonPath][] => {
     const path = [...prefix, ...(issue.path as JsonPath)];
     const branch = issue.code === "invalid_union" && issue.errors.find((errors) => !errors.some(isMismatch));
     return branch ? flatten(branch, path) : [[issue, path]];
   });
 }
 
-function describeIssue(issue: Issue, path: JsonPath, value: unknown): string {
+function describeIssue(issue: ZodIssue, path: JsonPath, value: unknown): string {
   const subject = formatJsonPath(path) || "the document";
   if (issue.code === "custom") return `${subject}: ${issue.message}`;
   if (value === undefined) return `${subject} is required`;

@@ -1,5 +1,5 @@
-import { LATEST_MINOR, OLDEST_MINOR, parseKubernetesVersion } from "../admission/versions.ts";
 import { type Diagnostic, error, type Location, warning } from "../common/diagnostic.ts";
+import { LATEST_MINOR, OLDEST_MINOR, parseKubernetesVersion } from "../kube/versions.ts";
 
 /** The version to judge by, for what a user wrote in the config or after `--kubernetes`. */
 export function resolveKubernetes(

@@ -1,4 +1,4 @@
-import { dns1123SubdomainErrors, labelValueErrors, qualifiedNameErrors } from "../cel/formats/names.ts";
+import { dns1123SubdomainErrors, labelValueErrors, qualifiedNameErrors } from "../kube/formats/names.ts";
 
 const NAME_SYNTAX = 'at most 63 letters, digits, "-", "_" and ".", with a letter or digit at each end';
 
@@ -22,19 +22,19 @@ function fault(what: string, text: string, syntax: string, repaired: string): st
   return `${JSON.stringify(text)} is not a valid ${what} (${syntax})${suggestion}`;
 }
 
-export function domainFault(domain: string): string | undefined {
+export function domainError(domain: string): string | undefined {
   if (dns1123SubdomainErrors(domain).length === 0) return undefined;
   return fault("domain", domain, 'lower-case letters, digits, "-" and ".", as in DNS', tidyDomain(domain));
 }
 
 /** For an entry of a domain's `labels`, which leaves the domain out. */
-export function labelNameFault(name: string): string | undefined {
+export function labelNameError(name: string): string | undefined {
   if (!name.includes("/") && qualifiedNameErrors(name).length === 0) return undefined;
   const syntax = name.includes("/") ? "write it without the domain" : NAME_SYNTAX;
   return fault("label name", name, syntax, tidyName(name.split("/").findLast(Boolean) ?? ""));
 }
 
-export function labelKeyFault(key: string): string | undefined {
+export function labelKeyError(key: string): string | undefined {
   if (qualifiedNameErrors(key).length === 0) return undefined;
   const slash = key.indexOf("/");
   const repaired = [tidyDomain(key.slice(0, Math.max(slash, 0))), tidyName(key.slice(slash + 1))];
@@ -46,6 +46,6 @@ export function labelKeyFault(key: string): string | undefined {
   );
 }
 
-export function labelValueFault(value: string): string | undefined {
+export function labelValueError(value: string): string | undefined {
   return labelValueErrors(value).length === 0 ? undefined : fault("label value", value, NAME_SYNTAX, tidyName(value));
 }

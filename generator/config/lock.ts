@@ -42,11 +42,11 @@ function readLock(file: string, text: string): Lock {
 export function parseLock(file: string, text: string): Lock {
   try {
     return readLock(file, text);
-  } catch (problem) {
-    if (!(problem instanceof InputError)) throw problem;
+  } catch (thrown) {
+    if (!(thrown instanceof InputError)) throw thrown;
     const hint =
       "Restore it from git (after a merge, take either side), or delete it and remove stale output yourself.";
-    throw new InputError(...problem.diagnostics.map((diagnostic) => ({ ...diagnostic, hint })));
+    throw new InputError(...thrown.diagnostics.map((diagnostic) => ({ ...diagnostic, hint })));
   }
 }
 

@@ -1,6 +1,6 @@
-import { LATEST_MINOR } from "../admission/versions.ts";
 import { type Diagnostic, error, hasErrors, InputError, warning } from "../common/diagnostic.ts";
 import { isObject, type Json, type JsonPath } from "../common/json.ts";
+import { LATEST_MINOR } from "../kube/versions.ts";
 import { parseSource, type SourceDocument } from "../yaml/source.ts";
 import { checkShape } from "./check-shape.ts";
 import { resolveKubernetes } from "./kubernetes.ts";

@@ -2,7 +2,7 @@ import { warning } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { formatJsonPath } from "./check-shape.ts";
-import { labelKeyFault, labelValueFault } from "./label-syntax.ts";
+import { labelKeyError, labelValueError } from "./label-syntax.ts";
 import { isInDomain, type LabelPolicy } from "./labels.ts";
 import type { Operator } from "./placement-shape.ts";
 import type { ConfigReader } from "./reader.ts";
@@ -23,13 +23,13 @@ function isComparison(operator: Operator): boolean {
   return operator === "Gt" || operator === "Lt";
 }
 
-function countFault(operator: Operator, count: number): string | undefined {
+function countError(operator: Operator, count: number): string | undefined {
   if (operator === "In" || operator === "NotIn") return count > 0 ? undefined : `${operator} needs at least one value`;
   if (isComparison(operator)) return count === 1 ? undefined : `${operator} takes exactly one value, but has ${count}`;
   return count === 0 ? undefined : `${operator} takes no values`;
 }
 
-function valueFault(operator: Operator, value: string, label: Label | undefined): string | undefined {
+function valueError(operator: Operator, value: string, label: Label | undefined): string | undefined {
   const quoted = JSON.stringify(value);
   if (isComparison(operator)) {
     return isWholeNumber(value) ? undefined : `${operator} needs an integer from 0 to 2^63 - 1, but has ${quoted}`;
@@ -38,12 +38,12 @@ function valueFault(operator: Operator, value: string, label: Label | undefined)
     return `${quoted} is not among the values of ${label.key}${didYouMean(value, label.values)}`;
   }
   if (label?.type === "integer" && !isWholeNumber(value)) return `${quoted} is no integer, the type of ${label.key}`;
-  return labelValueFault(value);
+  return labelValueError(value);
 }
 
 function checkKey(reader: ConfigReader, labels: LabelPolicy, key: string, at: JsonPath): void {
   const quoted = JSON.stringify(key);
-  const malformed = labelKeyFault(key);
+  const malformed = labelKeyError(key);
   const domains = labels.domains.filter((domain) => isInDomain(domain, key));
   const refusing = domains.find((domain) => !domain.labels.some((label) => label.key === key));
   // A label that some kind may still carry reaches nodes, so pods may select on it.
@@ -74,13 +74,13 @@ export function checkRequirement(
   if (isComparison(operator) && label?.values?.some(isWholeNumber) === false) {
     reader.fail("placement-values", [...at, "key"], `${operator} compares integers, but no value of ${key} is one`);
   }
-  const miscounted = countFault(operator, values.length);
+  const miscounted = countError(operator, values.length);
   if (miscounted) {
     reader.fail("placement-values", [...at, "values"], miscounted);
     return;
   }
   for (const [index, value] of values.entries()) {
-    const fault = valueFault(operator, value, label);
+    const fault = valueError(operator, value, label);
     if (fault) reader.fail("placement-values", [...at, "values", index], fault);
   }
 }

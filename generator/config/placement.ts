@@ -1,8 +1,8 @@
-import { dns1123SubdomainErrors, qualifiedNameErrors } from "../cel/formats/names.ts";
 import { warning } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
+import { dns1123SubdomainErrors, qualifiedNameErrors } from "../kube/formats/names.ts";
 import { checkShape, formatJsonPath } from "./check-shape.ts";
-import { labelKeyFault, labelValueFault } from "./label-syntax.ts";
+import { labelKeyError, labelValueError } from "./label-syntax.ts";
 import type { LabelPolicy } from "./labels.ts";
 import { checkRequirement } from "./placement-requirements.ts";
 import {
@@ -26,7 +26,7 @@ function checkSelector(reader: ConfigReader, { annotations = {}, labels = {} }: 
     reader.fail("malformed-label", [...at, "annotations", key], `${JSON.stringify(key)} is not a valid annotation key`);
   }
   for (const [key, value] of Object.entries(labels)) {
-    const fault = labelKeyFault(key) ?? (value === ANY_VALUE ? undefined : labelValueFault(value));
+    const fault = labelKeyError(key) ?? (value === ANY_VALUE ? undefined : labelValueError(value));
     if (fault) reader.fail("malformed-label", [...at, "labels", key], fault);
   }
 }

@@ -37,9 +37,9 @@ export class ConfigReader {
     return this.entries(written, at).flatMap((entry) => {
       try {
         return [{ value: parse(entry.value), at: entry.at }];
-      } catch (problem) {
-        if (!(problem instanceof PathSyntaxError)) throw problem;
-        this.fail("path-syntax", entry.at, problem.message);
+      } catch (thrown) {
+        if (!(thrown instanceof PathSyntaxError)) throw thrown;
+        this.fail("path-syntax", entry.at, thrown.message);
         return [];
       }
     });

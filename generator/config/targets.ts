@@ -14,7 +14,7 @@ export const DEFAULT_TARGETS: readonly Target[] = [
 export type TargetShape = "string" | "map";
 
 /** A schema node in one version of a CRD. */
-export interface SchemaPlace {
+export interface SchemaSite {
   crd: Crd;
   version: string;
   versionIndex: number;
@@ -28,7 +28,7 @@ export type RuleOrigin =
   | { kind: "custom"; entry: CustomRule };
 
 /** A rule that the config asks for. `rule` is the very object in `schema`'s list, in the generated CRD. */
-export interface InjectedRule extends SchemaPlace {
+export interface InjectedRule extends SchemaSite {
   rule: ValidationRule;
   origin: RuleOrigin;
 }
@@ -39,7 +39,7 @@ export function targetShape(schema: Schema): TargetShape | undefined {
 }
 
 /** The node at a path, in every version that has it. */
-export function placesAt(crd: Crd, path: SchemaPath): SchemaPlace[] {
+export function sitesAt(crd: Crd, path: SchemaPath): SchemaSite[] {
   return versionSchemas(crd).flatMap(({ version, index, root }) => {
     const schema = schemaAt(root, path);
     return schema ? [{ crd, version: version.name, versionIndex: index, path, schema }] : [];
@@ -47,10 +47,10 @@ export function placesAt(crd: Crd, path: SchemaPath): SchemaPlace[] {
 }
 
 /** The nodes of a CRD that take label rules. */
-export function labelTargets(targets: readonly Target[], crd: Crd): (SchemaPlace & { shape: TargetShape })[] {
+export function labelTargets(targets: readonly Target[], crd: Crd): (SchemaSite & { shape: TargetShape })[] {
   return targets
     .filter((target) => target.kind === crd.spec.names.kind)
-    .flatMap((target) => placesAt(crd, target.path))
+    .flatMap((target) => sitesAt(crd, target.path))
     .flatMap((place) => {
       const shape = targetShape(place.schema);
       return shape ? [{ ...place, shape }] : [];

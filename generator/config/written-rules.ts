@@ -4,9 +4,9 @@ import type { Located } from "../common/located.ts";
 import { documentPathOf } from "../schema/path.ts";
 import type { Crd, ValidationRule } from "../schema/types.ts";
 import { schemaNodes, versionSchemas } from "../schema/walk.ts";
-import type { SchemaPlace } from "./targets.ts";
+import type { SchemaSite } from "./targets.ts";
 
-export interface FoundRule extends SchemaPlace {
+export interface FoundRule extends SchemaSite {
   rule: ValidationRule;
   locate(): Location;
 }

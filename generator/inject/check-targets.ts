@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
 import { configError } from "../config/reader.ts";
-import { DEFAULT_TARGETS, placesAt, targetShape } from "../config/targets.ts";
+import { DEFAULT_TARGETS, sitesAt, targetShape } from "../config/targets.ts";
 import type { Config, Target } from "../config/types.ts";
 import { formatPath } from "../schema/path.ts";
 import type { Draft } from "./draft.ts";
@@ -17,7 +17,7 @@ function checkTarget(config: Config, all: readonly Draft[], target: Target, at: 
     return target.at ? [unknownKind(config, [...target.at, "kind"], target.kind, kinds)] : [];
   }
   const hint = target.at ? undefined : `That is a default target. ${NAME_TARGETS}`;
-  const places = drafts.flatMap((draft) => placesAt(draft.value, target.path));
+  const places = drafts.flatMap((draft) => sitesAt(draft.value, target.path));
   if (places.length === 0) return [{ ...unknownPath(config, SCOPES.schema, drafts, { value: target.path, at }), hint }];
   const unfit = places.find(({ schema }) => !targetShape(schema));
   if (!unfit) return [];
@@ -43,12 +43,12 @@ export function checkTargets(config: Config, drafts: readonly Draft[]): Diagnost
     ...config.domains.map(({ name, at }) => ({ subject: `the domain "${name}"`, at })),
     ...config.deniedLabels.map(({ key, at }) => ({ subject: `the denied label "${key}"`, at })),
   ];
-  const faults = config.targets.flatMap((target) => {
+  const errors = config.targets.flatMap((target) => {
     const at = target.at ? [...target.at, "path"] : entries[0]?.at;
     return at ? checkTarget(config, drafts, target, at) : [];
   });
   const isReached = drafts.some((draft) => config.targets.some(({ kind }) => kind === draft.kind));
-  if (faults.length > 0 || isReached) return [...faults, ...checkExceptions(config, drafts)];
+  if (errors.length > 0 || isReached) return [...errors, ...checkExceptions(config, drafts)];
   const kinds = [...new Set(config.targets.map(({ kind }) => kind))].join(", ");
   const reason = kinds ? `the CRDs hold none of ${kinds}` : '"targets" is empty';
   return entries.map(({ subject, at }) =>

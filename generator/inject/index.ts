@@ -2,7 +2,7 @@ import { type Diagnostic, InputError } from "../common/diagnostic.ts";
 import { jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { OwnedRule } from "../config/lock.ts";
-import { type InjectedRule, labelTargets, placesAt } from "../config/targets.ts";
+import { type InjectedRule, labelTargets, sitesAt } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import type { Crd } from "../schema/types.ts";
 import { checkTargets } from "./check-targets.ts";
@@ -33,7 +33,7 @@ function keepRules(config: Config, draft: Draft, owned: readonly OwnedRule[]): R
     for (const wanted of labelRules(config, draft.kind, shape)) keeper.keep(place, wanted);
   }
   for (const entry of config.rules.filter(({ kinds }) => kinds.includes(draft.kind))) {
-    for (const place of entry.paths.flatMap((path) => placesAt(draft.value, path.value))) {
+    for (const place of entry.paths.flatMap((path) => sitesAt(draft.value, path.value))) {
       if (entry.versions?.includes(place.version) === false) continue;
       keeper.keep(place, { rule: entry.rule, origin: { kind: "custom", entry } });
     }
@@ -50,12 +50,12 @@ function attempt(
 ): Injection {
   const drafts = inputs.map(({ crd }) => new Draft(crd, config.locate));
   const inPlace = new Set(drafts.filter((_, index) => inputs[index]?.inPlace));
-  const faults = applyPatches(config, drafts, (draft) => isRerun || inPlace.has(draft));
-  if (!faults.some(({ code }) => code === "bad-patch")) {
-    faults.push(...checkTargets(config, drafts));
-    faults.push(...config.rules.flatMap((rule) => select(config, drafts, rule, SCOPES.schema).faults));
+  const errors = applyPatches(config, drafts, (draft) => isRerun || inPlace.has(draft));
+  if (!errors.some(({ code }) => code === "bad-patch")) {
+    errors.push(...checkTargets(config, drafts));
+    errors.push(...config.rules.flatMap((rule) => select(config, drafts, rule, SCOPES.schema).errors));
   }
-  if (faults.length > 0) throw new InputError(...faults);
+  if (errors.length > 0) throw new InputError(...errors);
   const keepers = drafts.map((draft) => keepRules(config, draft, inPlace.has(draft) ? owned : []));
   return {
     crds: drafts,
@@ -69,13 +69,13 @@ function attempt(
 export function inject(config: Config, inputs: readonly InjectInput[], owned: readonly OwnedRule[]): Injection {
   try {
     return attempt(config, inputs, owned, false);
-  } catch (problem) {
-    if (!(problem instanceof InputError)) throw problem;
+  } catch (thrown) {
+    if (!(thrown instanceof InputError)) throw thrown;
     // Nothing to remove is a typo, unless the inputs are this config's own output: all that it adds is there.
     const rerun = attempt(config, inputs, owned, true);
     const adds =
       rerun.injected.length > 0 || config.patches.some(({ set, append }) => Object.keys({ ...set, ...append }).length);
     if (adds && rerun.crds.every(({ value }, index) => jsonEquals(value, inputs[index]?.crd.value))) return rerun;
-    throw problem;
+    throw thrown;
   }
 }

@@ -96,17 +96,17 @@ export function applyPatches(
   drafts: readonly Draft[],
   isRerun: (draft: Draft) => boolean,
 ): Diagnostic[] {
-  const faults: Diagnostic[] = [];
+  const errors: Diagnostic[] = [];
   for (const [index, patch] of config.patches.entries()) {
     const mayLack = (draft: Draft, path: Path): boolean =>
       isRerun(draft) && wasTaken(config.patches.slice(index), patch, draft, path);
     const selected = select(config, drafts, patch, SCOPES[patch.scope], mayLack);
-    faults.push(...selected.faults);
+    errors.push(...selected.errors);
     if (selected.matches.length > 0 && !selected.matches.some(({ draft }) => isRerun(draft))) {
-      faults.push(...unknownKeys(config, patch, selected.matches));
+      errors.push(...unknownKeys(config, patch, selected.matches));
     }
     const failure = applyPatch(config, patch, selected.matches);
-    if (failure.length > 0) return [...faults, ...failure];
+    if (failure.length > 0) return [...errors, ...failure];
   }
-  return faults;
+  return errors;
 }

@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject, jsonEquals, stringAt } from "../c
 import { type OwnedRule, ownedRuleKey } from "../config/lock.ts";
 import { configError } from "../config/reader.ts";
 import { canonicalCel, ruleIdentity } from "../config/rule-identity.ts";
-import type { InjectedRule, SchemaPlace } from "../config/targets.ts";
+import type { InjectedRule, SchemaSite } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { documentPathOf, formatPath } from "../schema/path.ts";
 import type { ValidationRule } from "../schema/types.ts";
@@ -46,7 +46,7 @@ export class RuleKeeper {
     this.#owned = new Set(owned.filter(({ crd }) => crd === draft.value.metadata.name).map(ownedRuleKey));
   }
 
-  keep(place: SchemaPlace, wanted: WantedRule): void {
+  keep(place: SchemaSite, wanted: WantedRule): void {
     const entry = this.#lockEntry(place, ruleIdentity(wanted.rule));
     const list = (place.schema[RULES] ?? []) as unknown as Json[];
     if (!Array.isArray(list)) {
@@ -80,21 +80,21 @@ export class RuleKeeper {
     return identity;
   }
 
-  #lockEntry({ version, path }: Pick<SchemaPlace, "version" | "path">, knownBy: string): OwnedRule {
+  #lockEntry({ version, path }: Pick<SchemaSite, "version" | "path">, knownBy: string): OwnedRule {
     return { crd: this.#draft.value.metadata.name, version, path: formatPath(path), knownBy };
   }
 
-  #describe({ version, path }: SchemaPlace): string {
+  #describe({ version, path }: SchemaSite): string {
     return `${this.#draft.kind} ${version} at ${formatPath(path)}`;
   }
 
-  #fail(code: string, place: SchemaPlace, { origin }: WantedRule, problem: string, hint?: string): void {
+  #fail(code: string, place: SchemaSite, { origin }: WantedRule, problem: string, hint?: string): void {
     this.diagnostics.push(
       configError(this.#config, code, origin.entry.at, `${this.#describe(place)}: ${problem}`, hint),
     );
   }
 
-  #isFirstAsk(place: SchemaPlace, wanted: WantedRule, key: string): boolean {
+  #isFirstAsk(place: SchemaSite, wanted: WantedRule, key: string): boolean {
     const earlier = this.#asked.get(key);
     if (!earlier) this.#asked.set(key, wanted);
     else if (!jsonEquals(earlier.rule, wanted.rule)) {
@@ -106,7 +106,7 @@ export class RuleKeeper {
   }
 
   /** Returns the rule of the list that now stands for the wanted one. */
-  #reconcile(place: SchemaPlace, list: Json[], wanted: WantedRule, entry: OwnedRule): Json | undefined {
+  #reconcile(place: SchemaSite, list: Json[], wanted: WantedRule, entry: OwnedRule): Json | undefined {
     const namesakes = list.filter((rule) => this.#identityOf(rule) === entry.knownBy);
     const twins = namesakes.filter((rule) => hasCel(rule, wanted.rule.rule));
     const mayReplace = wanted.origin.entry.replace || this.#owned.has(ownedRuleKey(entry));
@@ -128,7 +128,7 @@ export class RuleKeeper {
     return rule;
   }
 
-  #reportClash(place: SchemaPlace, index: number, wanted: WantedRule, hasSameCel: boolean): void {
+  #reportClash(place: SchemaSite, index: number, wanted: WantedRule, hasSameCel: boolean): void {
     const { file, line } = this.#draft.locate([...documentPathOf(place.versionIndex, place.path), RULES, index]);
     const hint = "To overwrite the CRD's rule, add `replace: true` to this entry.";
     if (hasSameCel) {

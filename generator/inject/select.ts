@@ -38,10 +38,10 @@ export function unknownPath(
 
 function unknownNames(config: Config, all: readonly Draft[], selection: Selection<Path>): Diagnostic[] {
   const kinds = all.map(({ kind }) => kind);
-  const faults = selection.kinds.flatMap((kind, index) =>
+  const errors = selection.kinds.flatMap((kind, index) =>
     kinds.includes(kind) ? [] : unknownKind(config, [...selection.at, "kinds", index], kind, kinds),
   );
-  if (faults.length > 0) return faults;
+  if (errors.length > 0) return errors;
   const versions = all
     .filter(({ kind }) => selection.kinds.includes(kind))
     .flatMap((draft) => draft.value.spec.versions.map(({ name }) => name));
@@ -62,9 +62,9 @@ export function select(
   selection: Selection<Path>,
   scope: PathScope,
   mayLack: (draft: Draft, path: Path) => boolean = () => false,
-): { matches: Match[]; faults: Diagnostic[] } {
+): { matches: Match[]; errors: Diagnostic[] } {
   const misnamed = unknownNames(config, all, selection);
-  if (misnamed.length > 0) return { matches: [], faults: misnamed };
+  if (misnamed.length > 0) return { matches: [], errors: misnamed };
   const { kinds, paths, versions } = selection;
   const drafts = all.filter(({ kind }) => kinds.includes(kind));
   const pairs = drafts
@@ -72,12 +72,12 @@ export function select(
     .filter(({ draft, path, places }) => places.length > 0 || mayLack(draft, path.value));
 
   const lostPaths = paths.filter((path) => !pairs.some((pair) => pair.path === path));
-  const faults = lostPaths.map((path) => unknownPath(config, scope, drafts, path, versions));
+  const errors = lostPaths.map((path) => unknownPath(config, scope, drafts, path, versions));
   for (const kind of lostPaths.length > 0 ? [] : kinds) {
     const ofKind = drafts.filter((draft) => draft.kind === kind);
     if (pairs.some(({ draft }) => draft.kind === kind)) continue;
-    faults.push(...paths.map((path) => unknownPath(config, scope, ofKind, path, versions)));
+    errors.push(...paths.map((path) => unknownPath(config, scope, ofKind, path, versions)));
   }
   const matches = pairs.flatMap(({ draft, path, places }) => places.map((place) => ({ draft, path, place })));
-  return { matches, faults };
+  return { matches, errors };
 }

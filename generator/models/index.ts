@@ -14,13 +14,13 @@ export function emitModels(
   crds: readonly Located<Crd>[],
   config: ModelConfig,
 ): { files: OutputFile[]; diagnostics: Diagnostic[] } {
-  const pathFault = pathChecker();
+  const pathError = pathChecker();
   const models: Model[] = [];
   const diagnostics: Diagnostic[] = [];
   for (const crd of crds) {
     for (const [index, version] of crd.value.spec.versions.entries()) {
       if (version.served !== true) continue;
-      const fault = pathFault(crd, index);
+      const fault = pathError(crd, index);
       if (fault) {
         diagnostics.push(fault);
         break;

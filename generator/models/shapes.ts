@@ -28,7 +28,7 @@ export interface Shape {
   isOpen: boolean;
 }
 
-interface Place {
+interface ShapeSite {
   /** The name of the kind's type. */
   type: string;
   path: SchemaPath;
@@ -54,8 +54,8 @@ function mapType(type: TypeText, change: (members: readonly string[]) => string[
   return { written: change(type.written), stored: change(type.stored) };
 }
 
-function below(place: Place, step: SchemaStep, isPreserved = false): Place {
-  return { ...place, path: [...place.path, step], isPreserved };
+function below(site: ShapeSite, step: SchemaStep, isPreserved = false): ShapeSite {
+  return { ...site, path: [...site.path, step], isPreserved };
 }
 
 export function differsWhenStored({ type, isRequired, isStored }: Field): boolean {
@@ -76,14 +76,14 @@ function enumType(node: Structural): TypeText | undefined {
     : undefined;
 }
 
-function listType(node: Structural, place: Place): TypeText {
-  const inner = below(place, { kind: "items" }, place.isPreserved || node.preservesUnknown);
+function listType(node: Structural, site: ShapeSite): TypeText {
+  const inner = below(site, { kind: "items" }, site.isPreserved || node.preservesUnknown);
   const item = node.items ? typeOf(node.items, inner) : either("unknown");
   return mapType(item, (members) => [members.length > 1 ? `(${members.join(" | ")})[]` : `${members[0]}[]`]);
 }
 
-function isOpen(node: Structural, place: Place): boolean {
-  return place.isPreserved || node.preservesUnknown || node.embedded || node.allowsOtherKeys === true;
+function isOpen(node: Structural, site: ShapeSite): boolean {
+  return site.isPreserved || node.preservesUnknown || node.embedded || node.allowsOtherKeys === true;
 }
 
 function hasShape(node: Structural): boolean {
@@ -91,28 +91,28 @@ function hasShape(node: Structural): boolean {
 }
 
 /** Maps are spelt out, because a kind may be named `Record`. */
-function objectType(node: Structural, place: Place): TypeText {
+function objectType(node: Structural, site: ShapeSite): TypeText {
   if (hasShape(node)) {
-    const shape = addShape(node, place, node.embedded ? embeddedFields : () => []);
+    const shape = addShape(node, site, node.embedded ? embeddedFields : () => []);
     const stored = shape.fields.some(differsWhenStored) ? storedName(shape.name) : shape.name;
     return { written: [shape.name], stored: [stored] };
   }
-  const value = node.values && typeOf(node.values, below(place, { kind: "values" }));
-  const fallback = either(isOpen(node, place) ? "unknown" : "never");
+  const value = node.values && typeOf(node.values, below(site, { kind: "values" }));
+  const fallback = either(isOpen(node, site) ? "unknown" : "never");
   return mapType(value ?? fallback, (members) => [`{ [key: string]: ${members.join(" | ")} }`]);
 }
 
-function structureType(node: Structural, place: Place): TypeText {
+function structureType(node: Structural, site: ShapeSite): TypeText {
   if (node.intOrString) return either("number", "string");
-  if (node.type === "array") return listType(node, place);
-  if (node.type === "object") return objectType(node, place);
+  if (node.type === "array") return listType(node, site);
+  if (node.type === "object") return objectType(node, site);
   // Without a type, the fields bind only a value that happens to be an object.
-  if (node.type === "" && hasShape(node)) return mapType(objectType(node, place), (own) => [...own, ...NON_OBJECTS]);
+  if (node.type === "" && hasShape(node)) return mapType(objectType(node, site), (own) => [...own, ...NON_OBJECTS]);
   return either(SCALARS.get(node.type) ?? "unknown");
 }
 
-function typeOf(node: Structural, place: Place): TypeText {
-  const type = enumType(node) ?? structureType(node, place);
+function typeOf(node: Structural, site: ShapeSite): TypeText {
+  const type = enumType(node) ?? structureType(node, site);
   const lacksNull = node.nullable && !type.written.includes("null") && !type.written.includes("unknown");
   return lacksNull ? mapType(type, (members) => [...members, "null"]) : type;
 }
@@ -127,11 +127,11 @@ function commentOf(node: Structural): Comment {
   };
 }
 
-function fieldOf(name: string, node: Structural, isListed: boolean, place: Place): Field {
+function fieldOf(name: string, node: Structural, isListed: boolean, site: ShapeSite): Field {
   const hasDefault = node.default !== undefined;
   return {
     name,
-    type: typeOf(node, below(place, { kind: "property", name })),
+    type: typeOf(node, below(site, { kind: "property", name })),
     comment: commentOf(node),
     isRequired: isListed && !hasDefault,
     isStored: isListed || hasDefault,
@@ -148,9 +148,9 @@ function fixedField(resource: Structural, name: string, type: string, isRequired
   return { name, type: either(type), comment: { text, tags: [...tags, ...inner] }, isRequired, isStored: isRequired };
 }
 
-function embeddedFields(node: Structural, place: Place): Field[] {
+function embeddedFields(node: Structural, site: ShapeSite): Field[] {
   const typeField = (name: string): Field =>
-    fieldOf(name, node.properties.get(name) ?? structuralOf({ type: "string" }), true, place);
+    fieldOf(name, node.properties.get(name) ?? structuralOf({ type: "string" }), true, site);
   const hasDefault = node.properties.get("metadata")?.default !== undefined;
   const isListed = node.required.includes("metadata");
   const metadata = fixedField(node, "metadata", OBJECT_META, isListed && !hasDefault);
@@ -158,22 +158,22 @@ function embeddedFields(node: Structural, place: Place): Field[] {
 }
 
 /** A field carries its own description, so only the root and the items of lists and maps have theirs on the type. */
-function shapeComment(node: Structural, { path, type }: Place): Comment {
+function shapeComment(node: Structural, { path, type }: ShapeSite): Comment {
   const own = path.at(-1)?.kind === "property" ? NO_COMMENT : commentOf(node);
   const origin = path.length > 0 ? `\`${formatPath(path)}\` of ${type}.` : "";
   return { text: `${origin}\n${own.text}`, tags: own.tags };
 }
 
-function addShape(node: Structural, place: Place, resourceFields: typeof embeddedFields): Shape {
-  const names = place.path.flatMap((step) => (step.kind === "property" ? step.name : []));
-  const name = nestedTypeName(place.type, names);
-  const shape: Shape = { name, comment: shapeComment(node, place), fields: [], isOpen: isOpen(node, place) };
-  place.shapes.push(shape);
-  shape.fields = resourceFields(node, place);
+function addShape(node: Structural, site: ShapeSite, resourceFields: typeof embeddedFields): Shape {
+  const names = site.path.flatMap((step) => (step.kind === "property" ? step.name : []));
+  const name = nestedTypeName(site.type, names);
+  const shape: Shape = { name, comment: shapeComment(node, site), fields: [], isOpen: isOpen(node, site) };
+  site.shapes.push(shape);
+  shape.fields = resourceFields(node, site);
   const isResource = shape.fields.length > 0;
   for (const [field, child] of node.properties) {
     if (isResource && isResourceField(field)) continue;
-    shape.fields.push(fieldOf(field, child, node.required.includes(field), place));
+    shape.fields.push(fieldOf(field, child, node.required.includes(field), site));
   }
   return shape;
 }

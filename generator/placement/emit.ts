@@ -1,10 +1,10 @@
-import { minorOf } from "../admission/versions.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { type JsonObject, stringifyJson } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
 import { renderTemplate } from "../common/templates.ts";
 import { OPERATORS } from "../config/placement-shape.ts";
 import type { Config } from "../config/types.ts";
+import { minorOf } from "../kube/versions.ts";
 import { printYaml, quote } from "../yaml/print.ts";
 import { affinityOf } from "./affinity.ts";
 import { kyvernoPolicy } from "./policies/kyverno.ts";

@@ -63,16 +63,16 @@ export function formatResource({ kind, name, value }: Resource): string {
 
 /** `map` that goes on after an `InputError`, and then throws one with all the faults. */
 export function readEach<T, R>(items: readonly T[], read: (item: T) => R): R[] {
-  const faults: Diagnostic[] = [];
+  const errors: Diagnostic[] = [];
   const results = items.flatMap((item) => {
     try {
       return [read(item)];
-    } catch (problem) {
-      if (!(problem instanceof InputError)) throw problem;
-      faults.push(...problem.diagnostics);
+    } catch (thrown) {
+      if (!(thrown instanceof InputError)) throw thrown;
+      errors.push(...thrown.diagnostics);
       return [];
     }
   });
-  if (faults.length > 0) throw new InputError(...faults);
+  if (errors.length > 0) throw new InputError(...errors);
   return results;
 }

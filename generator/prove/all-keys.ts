@@ -1,9 +1,9 @@
+import { keysAccepted, Language, patternLanguage, stringsAccepted } from "../analysis/automata/index.ts";
 import { parse, STORED } from "../cel/parse.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import type { TargetShape } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../schema/path.ts";
-import { keysAccepted, Language, patternLanguage, stringsAccepted } from "../synthesis/automata/index.ts";
 import { type Demand, describeEntry, type LabelSite } from "./label-sites.ts";
 import { describePlace } from "./wording.ts";
 
@@ -53,7 +53,7 @@ function exampleKey(keys: Language): string | undefined {
 }
 
 /** Nothing if the rule is right for every key. */
-function ruleFault(config: Config, site: LabelSite, demand: Demand, accepted: Language | undefined): Diagnostic[] {
+function ruleError(config: Config, site: LabelSite, demand: Demand, accepted: Language | undefined): Diagnostic[] {
   const difference = accepted?.differenceFrom(meantBy(demand.entry, site.crd.spec.names.kind));
   if (difference?.isEmpty()) return [];
   const subject = `at ${describePlace(site)}, the rule for ${describeEntry(demand.entry)}`;
@@ -103,12 +103,12 @@ function provePoolsFitClaims(
       .map((claim) => {
         const stranded = claim.allowed && pool.allowed?.minus(claim.allowed);
         const key = stranded && exampleKey(stranded);
-        return { holds: stranded?.isEmpty(), faults: key === undefined ? [] : [strandedKey(config, pool, claim, key)] };
+        return { holds: stranded?.isEmpty(), errors: key === undefined ? [] : [strandedKey(config, pool, claim, key)] };
       }),
   );
   return {
     poolsFitClaims: outcomes.length > 0 ? outcomes.every(({ holds }) => holds) : undefined,
-    diagnostics: outcomes.flatMap(({ faults }) => faults),
+    diagnostics: outcomes.flatMap(({ errors }) => errors),
   };
 }
 
@@ -118,15 +118,15 @@ export function proveAllKeys(config: Config, sites: readonly LabelSite[]): KeyPr
     site,
     rules: site.demands.map((demand) => ({ demand, accepted: acceptedBy(demand.rule?.rule ?? "true", site.shape) })),
   }));
-  const faults = decided.flatMap(({ site, rules }) =>
-    rules.map(({ demand, accepted }) => ruleFault(config, site, demand, accepted)),
+  const errors = decided.flatMap(({ site, rules }) =>
+    rules.map(({ demand, accepted }) => ruleError(config, site, demand, accepted)),
   );
   const { poolsFitClaims, diagnostics } = provePoolsFitClaims(config, decided);
   return {
-    proved: faults.filter((found) => found.length === 0).length,
-    refuted: faults.flat().filter(({ severity }) => severity === "error").length,
-    tested: faults.flat().filter(({ severity }) => severity === "warning").length,
+    proved: errors.filter((found) => found.length === 0).length,
+    refuted: errors.flat().filter(({ severity }) => severity === "error").length,
+    tested: errors.flat().filter(({ severity }) => severity === "warning").length,
     poolsFitClaims,
-    diagnostics: [...faults.flat(), ...diagnostics],
+    diagnostics: [...errors.flat(), ...diagnostics],
   };
 }

@@ -2,7 +2,7 @@ import { isRulesNotCheckedNote } from "../admission/causes.ts";
 import type { Cause, LocatedVerdict } from "../admission/types.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import { compareText, stringAt, valueAt } from "../common/json.ts";
-import { objectionsOf } from "./causes.ts";
+import { refusalCauses } from "./causes.ts";
 import type { Create } from "./creates.ts";
 
 /** An API server's response, with its body parsed if it is JSON. */
@@ -55,7 +55,7 @@ function noVerdict(answer: Answer): string | undefined {
 export function compareAnswer({ manifest, title }: Create, verdict: LocatedVerdict, answer: Answer): Comparison {
   const reason = noVerdict(answer);
   if (reason) return { outcome: "not-checked", reason };
-  const [objection] = objectionsOf(verdict);
+  const [objection] = refusalCauses(verdict);
   const disagree = (report: typeof error, message: string): Comparison => ({
     outcome: "disagrees",
     diagnostic: report("cluster-disagrees", message, { ...manifest.locate(objection?.path), field: objection?.field }),

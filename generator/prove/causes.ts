@@ -3,11 +3,11 @@ import type { LocatedCause, LocatedVerdict } from "../admission/types.ts";
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import type { Located } from "../common/located.ts";
 
-/** The reason of an objection to a field that the schema lacks. The server gives no cause for one. */
+/** The reason of an cause to a field that the schema lacks. The server gives no cause for one. */
 const UNKNOWN_FIELD = "UnknownField";
 
 /** All that a verdict holds against an object: its causes, less the note about skipped rules, and unknown fields. */
-export function objectionsOf({ causes, unknownFields }: LocatedVerdict): LocatedCause[] {
+export function refusalCauses({ causes, unknownFields }: LocatedVerdict): LocatedCause[] {
   return [
     ...causes.filter((cause) => !isRulesNotCheckedNote(cause)),
     ...unknownFields.map(({ field, path }) => ({
@@ -19,15 +19,15 @@ export function objectionsOf({ causes, unknownFields }: LocatedVerdict): Located
   ];
 }
 
-export function objectionDiagnostic(objection: LocatedCause, manifest: Located<unknown>): Diagnostic {
-  const { field, path, reason, message, rule } = objection;
+export function causeDiagnostic(cause: LocatedCause, manifest: Located<unknown>): Diagnostic {
+  const { field, path, reason, message, rule } = cause;
   if (reason === UNKNOWN_FIELD) return error("unknown-field", message, { ...manifest.locate(path, "key"), field });
   return error(rule ? "rule-failed" : "invalid", message, { ...manifest.locate(path), field });
 }
 
-/** One error for each objection to a manifest, at its line. An accepted manifest has none and costs no parse. */
+/** One error for each cause to a manifest, at its line. An accepted manifest has none and costs no parse. */
 export function verdictDiagnostics(verdict: LocatedVerdict, manifest: Located<unknown>): Diagnostic[] {
-  const diagnostics = objectionsOf(verdict).map((objection) => objectionDiagnostic(objection, manifest));
+  const diagnostics = refusalCauses(verdict).map((cause) => causeDiagnostic(cause, manifest));
   const last = diagnostics.at(-1);
   if (last && verdict.causes.some(isRulesNotCheckedNote)) {
     last.hint = "The server runs the CEL rules only once this is corrected, so more errors may follow.";

@@ -2,7 +2,7 @@ import type { RuleOutcome } from "../admission/types.ts";
 import { type Diagnostic, type Location, warning } from "../common/diagnostic.ts";
 import { compareText } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import type { SchemaPlace } from "../config/targets.ts";
+import type { SchemaSite } from "../config/targets.ts";
 import { rulesOf } from "../config/written-rules.ts";
 import { formatPath } from "../schema/path.ts";
 import type { Crd, ValidationRule } from "../schema/types.ts";
@@ -11,7 +11,7 @@ import { describePlace, describeRule } from "./wording.ts";
 
 /** A rule of a served version, and what the fixtures made of it. */
 interface RuleCoverage {
-  place: SchemaPlace;
+  place: SchemaSite;
   rule: ValidationRule;
   locate: () => Location;
   passes: number;

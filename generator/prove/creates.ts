@@ -3,7 +3,7 @@ import type { Located } from "../common/located.ts";
 import type { Config } from "../config/types.ts";
 import type { Crd } from "../schema/types.ts";
 import type { DerivedRun } from "./derived.ts";
-import type { Bench, Fixture } from "./fixtures.ts";
+import type { Fixture, OfflineCluster } from "./fixtures.ts";
 import { describePlace } from "./wording.ts";
 
 /** A new object of one of our kinds, to ask a second opinion on. */
@@ -15,7 +15,7 @@ export interface Create {
   title: string;
 }
 
-export function fixtureCreates({ lookup }: Bench, fixtures: readonly Fixture[]): Create[] {
+export function fixtureCreates({ lookup }: OfflineCluster, fixtures: readonly Fixture[]): Create[] {
   return fixtures.flatMap(({ name, requests }) =>
     requests.flatMap(({ manifest, old, subresource }) => {
       const found = lookup(manifest);

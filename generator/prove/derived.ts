@@ -7,7 +7,7 @@ import { allowedLabels } from "../config/labels.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../schema/path.ts";
 import type { Schema, ValidationRule } from "../schema/types.ts";
-import { objectionsOf } from "./causes.ts";
+import { refusalCauses } from "./causes.ts";
 import { type Demand, describeEntry, type LabelSite } from "./label-sites.ts";
 import { keysToTry } from "./near-misses.ts";
 import { buildSkeleton, harmlessKeys, type Skeleton } from "./skeleton.ts";
@@ -90,9 +90,9 @@ function wrongRule(config: Config, site: LabelSite, demand: Demand, wrong: [Deri
 }
 
 /** The objection of the CRD itself, at the target, to a key. */
-function foreignObjection(judge: Judge, site: LabelSite, skeleton: Skeleton, key: string): LocatedCause | undefined {
+function foreignCause(judge: Judge, site: LabelSite, skeleton: Skeleton, key: string): LocatedCause | undefined {
   const { at, filler, holding } = skeleton;
-  return objectionsOf(judge.judge(holding(site.shape === "map" ? { [key]: filler } : key))).find(
+  return refusalCauses(judge.judge(holding(site.shape === "map" ? { [key]: filler } : key))).find(
     ({ path, rule }) =>
       jsonEquals(path.slice(0, at.length), at) && !(rule && site.demands.some((demand) => demand.rule === rule)),
   );
@@ -108,9 +108,9 @@ function shadowedLabels(
   return config.domains
     .flatMap((domain) => allowedLabels(config, domain, site.crd.spec.names.kind))
     .flatMap(({ key, at }) => {
-      const objection = refused.has(key) && foreignObjection(judge, site, skeleton, key);
-      if (!objection) return [];
-      const message = `${JSON.stringify(key)} is listed, but another check at ${describePlace(site)} refuses it: ${objection.message}`;
+      const cause = refused.has(key) && foreignCause(judge, site, skeleton, key);
+      if (!cause) return [];
+      const message = `${JSON.stringify(key)} is listed, but another check at ${describePlace(site)} refuses it: ${cause.message}`;
       return warning("label-refused", message, { ...config.locate(at), field: formatPath(site.path) });
     });
 }

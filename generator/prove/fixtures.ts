@@ -3,7 +3,7 @@ import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import type { Json } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { ExpectedCause } from "../config/fixture-shape.ts";
-import { objectionDiagnostic, objectionsOf, verdictDiagnostics } from "./causes.ts";
+import { causeDiagnostic, refusalCauses, verdictDiagnostics } from "./causes.ts";
 import type { Lookup } from "./lookup.ts";
 
 /** One write to the API server. */
@@ -24,7 +24,7 @@ export interface Fixture {
 }
 
 /** The stand-in for a cluster that has the generated CRDs. */
-export interface Bench {
+export interface OfflineCluster {
   judge: Judge;
   lookup: (manifest: Located) => Lookup;
 }
@@ -67,30 +67,30 @@ function skippedCase({ name, source }: Fixture): Diagnostic[] {
   return name === undefined ? [] : [warning("skipped-case", message, source.locate())];
 }
 
-export function runFixture(bench: Bench, fixture: Fixture, onRule?: JudgeOptions["onRule"]): FixtureResult {
+export function runFixture(offline: OfflineCluster, fixture: Fixture, onRule?: JudgeOptions["onRule"]): FixtureResult {
   const { rejected } = fixture;
-  const faults: Explanation[] = [];
+  const errors: Explanation[] = [];
   const seen: LocatedCause[] = [];
   let judged = 0;
   for (const { manifest, old, subresource } of fixture.requests) {
-    const found = bench.lookup(manifest);
-    if ("diagnostic" in found) faults.push(() => [found.diagnostic]);
+    const found = offline.lookup(manifest);
+    if ("diagnostic" in found) errors.push(() => [found.diagnostic]);
     if (found.outcome !== "judge") continue;
     judged++;
-    const verdict = bench.judge.judge(manifest.value, { old, subresource, onRule });
-    const objections = objectionsOf(verdict);
+    const verdict = offline.judge.judge(manifest.value, { old, subresource, onRule });
+    const objections = refusalCauses(verdict);
     for (const cause of new Set([...verdict.causes, ...objections])) seen.push(cause);
     const unexpected = objections.filter((objection) => !rejected.some((expected) => matches(expected, objection)));
     if (unexpected.length === 0) continue;
-    if (rejected.length === 0) faults.push(() => verdictDiagnostics(verdict, manifest));
-    else faults.push(() => unexpected.map((objection) => objectionDiagnostic(objection, manifest)));
+    if (rejected.length === 0) errors.push(() => verdictDiagnostics(verdict, manifest));
+    else errors.push(() => unexpected.map((objection) => causeDiagnostic(objection, manifest)));
   }
   for (const expected of rejected) {
     if (seen.some((cause) => matches(expected, cause))) continue;
-    faults.push(() => [missingCause(fixture, expected, describeAbsence(judged, seen.length))]);
+    errors.push(() => [missingCause(fixture, expected, describeAbsence(judged, seen.length))]);
   }
-  if (faults.length > 0) {
-    return { status: "failed", explain: () => faults.flatMap((fault) => fault()).map((one) => named(fixture, one)) };
+  if (errors.length > 0) {
+    return { status: "failed", explain: () => errors.flatMap((fault) => fault()).map((one) => named(fixture, one)) };
   }
   return judged > 0
     ? { status: "passed", explain: () => [] }

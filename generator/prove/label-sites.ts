@@ -1,5 +1,5 @@
 import { deniedLabelsFor, isInDomain, listedLabels } from "../config/labels.ts";
-import { type InjectedRule, labelTargets, type SchemaPlace, type TargetShape } from "../config/targets.ts";
+import { type InjectedRule, labelTargets, type SchemaSite, type TargetShape } from "../config/targets.ts";
 import type { Config, DeniedLabel, Domain } from "../config/types.ts";
 import type { Crd, Schema, ValidationRule } from "../schema/types.ts";
 
@@ -12,12 +12,12 @@ export interface Demand {
 }
 
 /** A node that takes label rules. */
-export interface LabelSite extends SchemaPlace {
+export interface LabelSite extends SchemaSite {
   shape: TargetShape;
   demands: Demand[];
 }
 
-function wishesOf(config: Config, kind: string): Omit<Demand, "rule">[] {
+function fieldGoalsOf(config: Config, kind: string): Omit<Demand, "rule">[] {
   return [
     ...config.domains.map((entry) => {
       const listed = new Set(listedLabels(entry, kind).map(({ key }) => key));
@@ -37,8 +37,11 @@ export function labelSites(config: Config, crds: readonly Crd[], injected: reado
     .flatMap((crd) => labelTargets(config.targets, crd))
     .map((target) => {
       const rules = rulesAt.get(target.schema);
-      const wishes = wishesOf(config, target.crd.spec.names.kind);
-      return { ...target, demands: wishes.map((wish) => ({ ...wish, rule: rules?.get(wish.entry) })) };
+      const fieldGoals = fieldGoalsOf(config, target.crd.spec.names.kind);
+      return {
+        ...target,
+        demands: fieldGoals.map((fieldGoal) => ({ ...fieldGoal, rule: rules?.get(fieldGoal.entry) })),
+      };
     });
 }
 

@@ -14,7 +14,7 @@ export type Lookup =
   | { outcome: "not-a-manifest"; diagnostic: Diagnostic };
 
 /** Why a document is no manifest, if it is none. */
-export function manifestFault({ value, locate }: Located): Diagnostic | undefined {
+export function manifestError({ value, locate }: Located): Diagnostic | undefined {
   if (!isObject(value)) return error("not-a-manifest", "this document is no manifest: it is not a mapping", locate());
   const missing = ["apiVersion", "kind"].filter((key) => !stringAt(value, [key]));
   if (missing.length === 0) return undefined;
@@ -44,7 +44,7 @@ export function createLookup(crds: readonly Crd[]): (manifest: Located) => Looku
     groups.set(group, (groups.get(group) ?? new Map()).set(names.kind, crd));
   }
   return (manifest) => {
-    const diagnostic = manifestFault(manifest);
+    const diagnostic = manifestError(manifest);
     if (diagnostic) return { outcome: "not-a-manifest", diagnostic };
     const { apiVersion, kind } = manifest.value as { apiVersion: string; kind: string };
     // A loaded group with its version forgotten must not pass for a version of the core group.

@@ -1,3 +1,4 @@
+import { expressionOf } from "../analysis/clues.ts";
 import { printExpression } from "../cel/print.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import type { Json } from "../common/json.ts";
@@ -6,13 +7,12 @@ import { type InjectedRule, targetShape } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { documentPathOf, formatPath } from "../schema/path.ts";
 import type { Crd, ValidationRule } from "../schema/types.ts";
-import { expressionOf } from "../synthesis/clues.ts";
 import { acceptedBy } from "./all-keys.ts";
 import type { Coverage } from "./coverage.ts";
 import { type DerivedCase, expectedResult, ruleAlone } from "./derived.ts";
 import { type Fixture, runFixture } from "./fixtures.ts";
 import { type Mutation, mutationsOf } from "./mutations.ts";
-import { createBench, type Proof, type Subject } from "./proof.ts";
+import { createOfflineCluster, type Proof, type Subject } from "./proof.ts";
 import { replacedAt } from "./replace.ts";
 import { describePlace, describeRule } from "./wording.ts";
 
@@ -46,8 +46,8 @@ function byFixtures({ config, crds }: Subject, injected: InjectedRule, fixtures:
   const at = [...documentPathOf(versionIndex, path), "x-kubernetes-validations", position];
   return (mutant) => {
     const mutated = replacedAt(crd as unknown as Json, at, mutant as unknown as Json) as unknown as Crd;
-    const bench = createBench(crds.with(crds.indexOf(crd), mutated), config.kubernetes);
-    return fixtures.some((fixture) => runFixture(bench, fixture).status === "failed");
+    const offline = createOfflineCluster(crds.with(crds.indexOf(crd), mutated), config.kubernetes);
+    return fixtures.some((fixture) => runFixture(offline, fixture).status === "failed");
   };
 }
 

@@ -6,7 +6,7 @@ import type { InjectedRule } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import type { Crd } from "../schema/types.ts";
 import { type DerivedRun, runDerivedCases } from "./derived.ts";
-import { type Bench, type Fixture, type FixtureResult, runFixture } from "./fixtures.ts";
+import { type Fixture, type FixtureResult, type OfflineCluster, runFixture } from "./fixtures.ts";
 import { labelSites } from "./label-sites.ts";
 import { createLookup } from "./lookup.ts";
 
@@ -19,7 +19,7 @@ export interface Subject {
 }
 
 export interface Proof {
-  bench: Bench;
+  offline: OfflineCluster;
   /** The fixtures that were judged and came out as they say. */
   passed: Fixture[];
   derived: DerivedRun[];
@@ -28,7 +28,7 @@ export interface Proof {
   summary: string;
 }
 
-export function createBench(crds: readonly Crd[], kubernetes: string): Bench {
+export function createOfflineCluster(crds: readonly Crd[], kubernetes: string): OfflineCluster {
   return { judge: createJudge(crds, { kubernetes }), lookup: createLookup(crds) };
 }
 
@@ -48,13 +48,13 @@ function summarize(results: readonly FixtureResult[], derived: readonly DerivedR
 /** Judges the fixtures and the derived cases. `onRule` hears of each rule that a fixture makes run. */
 export function prove(subject: Subject, onRule?: (outcome: RuleOutcome, fixture: Fixture) => void): Proof {
   const { config, crds, injected, fixtures } = subject;
-  const bench = createBench(crds, config.kubernetes);
+  const offline = createOfflineCluster(crds, config.kubernetes);
   const results = fixtures.map((fixture) =>
-    runFixture(bench, fixture, onRule && ((outcome) => onRule(outcome, fixture))),
+    runFixture(offline, fixture, onRule && ((outcome) => onRule(outcome, fixture))),
   );
-  const derived = labelSites(config, crds, injected).map((site) => runDerivedCases(config, bench.judge, site));
+  const derived = labelSites(config, crds, injected).map((site) => runDerivedCases(config, offline.judge, site));
   return {
-    bench,
+    offline,
     passed: fixtures.filter((_, index) => results[index]?.status === "passed"),
     derived,
     diagnostics: [...results.flatMap(({ explain }) => explain()), ...derived.flatMap((run) => run.diagnostics)],

@@ -32,8 +32,8 @@ function otherOpinion(engine: Environment, source: string): (value: Json) => str
       // It takes a plain object for a map only if no key is named `constructor`.
       const self = typeof value === "string" ? value : new Map(Object.entries(value as object));
       return program({ self }) === true ? "passed" : "failed";
-    } catch (problem) {
-      return `errored (${String((problem as Error).message).split("\n", 1)[0]})`;
+    } catch (thrown) {
+      return `errored (${String((thrown as Error).message).split("\n", 1)[0]})`;
     }
   };
 }

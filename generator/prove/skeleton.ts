@@ -2,7 +2,7 @@ import type { ClusterOptions, Judge } from "../admission/types.ts";
 import { isObject, type Json, type JsonObject, type JsonPath } from "../common/json.ts";
 import type { Schema } from "../schema/types.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
-import { objectionsOf } from "./causes.ts";
+import { refusalCauses } from "./causes.ts";
 import type { LabelSite } from "./label-sites.ts";
 import { replacedAt } from "./replace.ts";
 
@@ -50,7 +50,7 @@ export function buildSkeleton(site: LabelSite, judge: Judge, options: ClusterOpt
       const built = builder.withValue(site.path, site.shape === "map" ? { [key]: filler } : key);
       if (!built) continue;
       const { object, at } = built;
-      if (objectionsOf(judge.judge(object)).every(({ rule }) => rule && underTest.has(rule))) {
+      if (refusalCauses(judge.judge(object)).every(({ rule }) => rule && underTest.has(rule))) {
         return { at, filler, holding: (value) => replacedAt(object, at, value) as JsonObject };
       }
     }

@@ -1,8 +1,8 @@
-import type { SchemaPlace } from "../config/targets.ts";
+import type { SchemaSite } from "../config/targets.ts";
 import { formatPath } from "../schema/path.ts";
 
 /** "NodePool v1 spec.weight" */
-export function describePlace({ crd, version, path }: SchemaPlace): string {
+export function describePlace({ crd, version, path }: SchemaSite): string {
   return `${crd.spec.names.kind} ${version} ${formatPath(path)}`;
 }
 

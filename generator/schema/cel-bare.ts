@@ -1,6 +1,6 @@
 import { CelError, CelList, CelMap, Optional, type Value } from "../cel/values.ts";
 import { getOwn, type Json, type JsonObject } from "../common/json.ts";
-import { isInt64, isNumber, toInt64 } from "./numbers.ts";
+import { isInt64, isNumber, toInt64 } from "../kube/numbers.ts";
 
 /**
  * A value with no schema, which is what an optional `oldSelf` holds: names are not escaped, a null is present, formats

@@ -13,10 +13,10 @@ import {
   valueEquals,
 } from "../cel/values.ts";
 import { getOwn, isObject, type Json } from "../common/json.ts";
+import { goTypeOf } from "../kube/numbers.ts";
 import { BareList, BareMap, bareValue } from "./cel-bare.ts";
 import { escapeProperty } from "./cel-names.ts";
 import { SchemaMap, toCelValue, Untyped, unexpectedType } from "./cel-values.ts";
-import { goTypeOf } from "./numbers.ts";
 import type { Structural } from "./structural.ts";
 
 /**

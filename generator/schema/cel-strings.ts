@@ -1,7 +1,7 @@
-import { byteLength } from "../cel/formats/text.ts";
-import { parseTime, RFC3339 } from "../cel/formats/time.ts";
 import { CelError, Duration, Timestamp, type Value } from "../cel/values.ts";
-import { parseSchemaDuration } from "./duration.ts";
+import { parseSchemaDuration } from "../kube/formats/duration.ts";
+import { byteLength } from "../kube/formats/text.ts";
+import { parseTime, RFC3339 } from "../kube/formats/time.ts";
 
 /** A string as rules see it: four formats make it another type. */
 export function stringToCel(text: string, format: string): Value {
@@ -11,7 +11,7 @@ export function stringToCel(text: string, format: string): Value {
       return typeof nanos === "string" ? new CelError(`Invalid duration ${text}: ${nanos}`) : new Duration(nanos);
     }
     case "date":
-      return orError(parseTime("2006-01-02", text), text, format);
+      return orError(parseTimestamp("2006-01-02", text), text, format);
     case "date-time":
       return orError(parseDateTime(text), text, format);
     case "byte":
@@ -25,10 +25,15 @@ function orError(result: Timestamp | Uint8Array | string, text: string, format: 
   return typeof result === "string" ? new CelError(`Invalid ${format} formatted string ${text}: ${result}`) : result;
 }
 
+function parseTimestamp(layout: string, text: string): Timestamp | string {
+  const time = parseTime(layout, text);
+  return typeof time === "string" ? time : new Timestamp(time.nanos, time.offset);
+}
+
 function parseDateTime(text: string): Timestamp | string {
   if (text === "") return new Timestamp(0n);
-  const zoned = parseTime(RFC3339, text);
-  return typeof zoned === "string" ? parseTime("2006-01-02T15:04:05", text) : zoned;
+  const zoned = parseTimestamp(RFC3339, text);
+  return typeof zoned === "string" ? parseTimestamp("2006-01-02T15:04:05", text) : zoned;
 }
 
 /** The schema check wants the standard alphabet, yet rules decode the URL one, so `+` and `/` fail here. */

@@ -1,5 +1,5 @@
-import { byteLength } from "../cel/formats/text.ts";
 import { type CelType, listType, mapType, objectType, STRING } from "../cel/types.ts";
+import { byteLength } from "../kube/formats/text.ts";
 import { escapeProperty } from "./cel-names.ts";
 import { type Structural, structuralOf } from "./structural.ts";
 

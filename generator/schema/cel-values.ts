@@ -1,11 +1,11 @@
 import { CelError, CelMap, CelObject, noSuchOverload, type Value, valueEquals } from "../cel/values.ts";
 import { getOwn, isObject, type Json, type JsonObject, jsonEquals } from "../common/json.ts";
+import { goTypeOf, isInt64, isNumber, toInt64 } from "../kube/numbers.ts";
 import { bareValue } from "./cel-bare.ts";
 import { listToCel } from "./cel-lists.ts";
 import { escapeProperty, unescapeProperty } from "./cel-names.ts";
 import { stringToCel } from "./cel-strings.ts";
 import { resourceView } from "./cel-types.ts";
-import { goTypeOf, isInt64, isNumber, toInt64 } from "./numbers.ts";
 import type { Structural } from "./structural.ts";
 
 function invalidData(problem: string): CelError {

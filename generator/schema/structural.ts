@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../common/json.ts";
-import { isInt64, isNumber } from "./numbers.ts";
+import { isInt64, isNumber } from "../kube/numbers.ts";
 import type { Schema, ValidationRule } from "./types.ts";
 
 /** An integer bound, as exact as it was written. */

@@ -1,13 +1,13 @@
 import { type ClusterOptions, judgeValue } from "../admission/index.ts";
+import { cluesIn, joinClues, valueClues } from "../analysis/clues.ts";
+import { fieldReference, macroScope, type Reference, referenceOf, type Scope } from "../analysis/references.ts";
 import { type Expr, mapChildren } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
 import { type Json, type JsonObject, stringifyJson } from "../common/json.ts";
+import { samePath, viewOf } from "../schema/documents.ts";
 import type { Structural } from "../schema/structural.ts";
 import type { Schema } from "../schema/types.ts";
-import { cluesIn, joinClues, valueClues } from "./clues.ts";
-import { samePath, viewOf } from "./documents.ts";
-import { fieldPlace, macroScope, type Place, placeOf, type Scope } from "./places.ts";
-import { type Plan, present, type Reader, type Wish } from "./wishes.ts";
+import { type FieldGoal, type Plan, present, type Reader } from "./field-goals.ts";
 
 const SELF: Expr = { kind: "ident", offset: 0, name: "self" };
 const bareSchemas = /* @__PURE__ */ new WeakMap<Structural, Schema>();
@@ -37,17 +37,17 @@ export function bareSchema(node: Structural): Schema {
 
 /** Rewrites an expression so that each place that it reads is a field of `self`, and lists those places. */
 function isolate(expr: Expr, scope: Scope, inputs: Input[]): Expr {
-  const place = expr.kind === "has" ? fieldPlace(expr, scope) : placeOf(expr, scope);
-  if (place) {
+  const reference = expr.kind === "has" ? fieldReference(expr, scope) : referenceOf(expr, scope);
+  if (reference) {
     const isSame = (other: Input): boolean =>
-      other.place.constant === place.constant && samePath(other.place.path, place.path);
-    const input = inputs.find(isSame) ?? { place, name: `v${inputs.length}`, needed: true };
+      other.reference.constant === reference.constant && samePath(other.reference.path, reference.path);
+    const input = inputs.find(isSame) ?? { reference, name: `v${inputs.length}`, needed: true };
     if (!inputs.includes(input)) inputs.push(input);
-    input.needed &&= expr.kind !== "has" && !place.optional;
+    input.needed &&= expr.kind !== "has" && !reference.optional;
     const field = { offset: 0, operand: SELF, field: input.name };
     return expr.kind === "has"
       ? { kind: "has", ...field }
-      : { kind: "select", ...field, optional: place.optional === true };
+      : { kind: "select", ...field, optional: reference.optional === true };
   }
   const inner = expr.kind === "macro" ? macroScope(expr, scope) : scope;
   return mapChildren(expr, (child) =>
@@ -56,7 +56,7 @@ function isolate(expr: Expr, scope: Scope, inputs: Input[]): Expr {
 }
 
 interface Input {
-  place: Place;
+  reference: Reference;
   name: string;
   /** Whether the expression fails without a value there. */
   needed: boolean;
@@ -75,40 +75,43 @@ export function conditionPlans(
 ): Plan[] {
   const inputs: Input[] = [];
   const text = printExpression(isolate(expr, scope, inputs));
-  const properties = Object.fromEntries(inputs.map(({ name, place }) => [name, bareSchema(place.node)]));
+  const properties = Object.fromEntries(inputs.map(({ name, reference }) => [name, bareSchema(reference.node)]));
   const probe: Schema = { type: "object", properties, "x-kubernetes-validations": [{ rule: `(${text}) == ${truth}` }] };
-  const test = (valueAt: (place: Place) => Json | undefined): boolean => {
+  const test = (valueAt: (reference: Reference) => Json | undefined): boolean => {
     const values: JsonObject = {};
-    for (const { name, place } of inputs) {
-      const value = place.constant ? place.constant.value : valueAt(place);
+    for (const { name, reference } of inputs) {
+      const value = reference.constant ? reference.constant.value : valueAt(reference);
       if (value !== undefined) values[name] = value;
     }
     return judgeValue(probe, values, options).length === 0;
   };
-  const variable = inputs.filter(({ place }) => !place.constant);
+  const variable = inputs.filter(({ reference }) => !reference.constant);
   if (variable.length === 0) return test(({ path }) => read(path)) ? [[]] : [];
-  const claim = { text: text + stringifyJson(inputs.map(({ place }) => place.constant ?? place.path)), truth };
+  const claim = {
+    text: text + stringifyJson(inputs.map(({ reference }) => reference.constant ?? reference.path)),
+    truth,
+  };
   return variable.map((input) => {
-    const others = inputs.filter((other) => other !== input).map(({ place }) => place);
-    const wish: Wish = {
-      path: input.place.path,
+    const others = inputs.filter((other) => other !== input).map(({ reference }) => reference);
+    const fieldGoal: FieldGoal = {
+      path: input.reference.path,
       presence: input.needed || undefined,
       claim,
       dependsOn: others.map(({ path }) => path),
-      holds: (value, current) => test((place) => (place === input.place ? value : current(place.path))),
+      holds: (value, current) => test((reference) => (reference === input.reference ? value : current(reference.path))),
       clues: (current) =>
-        joinClues([valueClues(...others.flatMap((place) => valuesNear(place, current))), cluesIn(expr)]),
+        joinClues([valueClues(...others.flatMap((reference) => valuesNear(reference, current))), cluesIn(expr)]),
     };
     return [
-      ...variable.filter((other) => other !== input && other.needed).map(({ place }) => present(place.path)),
-      wish,
+      ...variable.filter((other) => other !== input && other.needed).map(({ reference }) => present(reference.path)),
+      fieldGoal,
     ];
   });
 }
 
 /** What another operand might be compared by: itself, its items or keys, or its size. */
-function valuesNear(place: Place, read: Reader): Json[] {
-  const value = place.constant ? place.constant.value : read(place.path);
+function valuesNear(reference: Reference, read: Reader): Json[] {
+  const value = reference.constant ? reference.constant.value : read(reference.path);
   if (value === undefined) return [];
   if (typeof value !== "object" || value === null) return [value];
   const parts = Array.isArray(value) ? value : Object.keys(value);

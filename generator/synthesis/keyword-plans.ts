@@ -1,14 +1,19 @@
 import { type ClusterOptions, judgeValue } from "../admission/index.ts";
+import { NO_CLUES } from "../analysis/clues.ts";
 import type { JsonPath } from "../common/json.ts";
 import type { Structural } from "../schema/structural.ts";
-import { NO_CLUES } from "./clues.ts";
-import { absent, type Plan, type PlanBook, present, type Wish } from "./wishes.ts";
+import { absent, type FieldGoal, type Plan, type PlanCombiner, present } from "./field-goals.ts";
 
 const SCALAR_KEYWORDS = ["enum", "pattern", "format", "minLength", "maxLength", "minimum", "maximum", "multipleOf"];
 const SIZE_KEYWORDS = ["minItems", "maxItems", "minProperties", "maxProperties"];
 
 /** The value meets, or misses, the keywords that a schema has for the value itself. */
-function keywordWish(schema: Structural, truth: boolean, path: JsonPath, options: ClusterOptions): Wish | undefined {
+function keywordGoal(
+  schema: Structural,
+  truth: boolean,
+  path: JsonPath,
+  options: ClusterOptions,
+): FieldGoal | undefined {
   const entries = Object.entries(schema.schema).filter(([key]) => [...SCALAR_KEYWORDS, ...SIZE_KEYWORDS].includes(key));
   if (entries.length === 0) return undefined;
   const probe = { ...Object.fromEntries(entries), "x-kubernetes-preserve-unknown-fields": true };
@@ -31,23 +36,25 @@ function branchPlans(
   branch: Structural,
   truth: boolean,
   path: JsonPath,
-  book: PlanBook,
+  combiner: PlanCombiner,
   options: ClusterOptions,
 ): Plan[] {
-  const own = keywordWish(branch, truth, path, options);
-  const required = branch.required.map((name) => book.only((truth ? present : absent)([...path, name])));
+  const own = keywordGoal(branch, truth, path, options);
+  const required = branch.required.map((name) => combiner.only((truth ? present : absent)([...path, name])));
   const fields = Array.from(branch.properties, ([name, child]) => {
     const field = [...path, name];
-    const plans = branchPlans(child, truth, field, book, options);
-    return truth ? book.either([book.only(absent(field)), plans]) : book.both([book.only(present(field)), plans]);
+    const plans = branchPlans(child, truth, field, combiner, options);
+    return truth
+      ? combiner.either([combiner.only(absent(field)), plans])
+      : combiner.both([combiner.only(present(field)), plans]);
   });
   const goals = [
-    ...(own ? [book.only(own)] : []),
+    ...(own ? [combiner.only(own)] : []),
     ...required,
     ...fields,
-    combinationPlans(branch, truth, path, book, options),
+    combinationPlans(branch, truth, path, combiner, options),
   ];
-  return truth ? book.both(goals) : book.either(goals);
+  return truth ? combiner.both(goals) : combiner.either(goals);
 }
 
 /** Plans that make a node's `allOf`, `anyOf`, `oneOf` and `not` all hold, or one of them fail. */
@@ -55,23 +62,23 @@ export function combinationPlans(
   node: Structural,
   truth: boolean,
   path: JsonPath,
-  book: PlanBook,
+  combiner: PlanCombiner,
   options: ClusterOptions,
 ): Plan[] {
   const plans =
     (wanted: boolean) =>
     (branch: Structural): Plan[] =>
-      branchPlans(branch, wanted, path, book, options);
+      branchPlans(branch, wanted, path, combiner, options);
   const goals = node.allOf.map(plans(truth));
   if (node.not) goals.push(plans(!truth)(node.not));
   if (node.anyOf.length > 0) {
-    goals.push(truth ? book.either(node.anyOf.map(plans(true))) : book.both(node.anyOf.map(plans(false))));
+    goals.push(truth ? combiner.either(node.anyOf.map(plans(true))) : combiner.both(node.anyOf.map(plans(false))));
   }
   if (node.oneOf.length > 0) {
     const [matches, misses] = [node.oneOf.map(plans(true)), node.oneOf.map(plans(false))];
-    const alone = matches.map((match, index) => book.both([match, ...misses.toSpliced(index, 1)]));
-    const pairs = matches.slice(1).map((match, index) => book.both([matches[index] as Plan[], match]));
-    goals.push(book.either(truth ? alone : [book.both(misses), ...pairs]));
+    const alone = matches.map((match, index) => combiner.both([match, ...misses.toSpliced(index, 1)]));
+    const pairs = matches.slice(1).map((match, index) => combiner.both([matches[index] as Plan[], match]));
+    goals.push(combiner.either(truth ? alone : [combiner.both(misses), ...pairs]));
   }
-  return truth ? book.both(goals) : book.either(goals);
+  return truth ? combiner.both(goals) : combiner.either(goals);
 }

@@ -1,12 +1,12 @@
 import type { ClusterOptions } from "../admission/index.ts";
 import { cloneJson, isObject, type Json, type JsonObject, type JsonPath, valueAt } from "../common/json.ts";
+import { withField } from "../schema/documents.ts";
 import { childSchema, type SchemaPath, schemaAt } from "../schema/path.ts";
 import { type Structural, structuralOf } from "../schema/structural.ts";
 import type { Crd, Schema } from "../schema/types.ts";
 import { versionSchemas } from "../schema/walk.ts";
-import { withField } from "./documents.ts";
+import { absent, equalTo, isMet, present } from "./field-goals.ts";
 import { type Goal, readerOf, Solver } from "./solver.ts";
-import { absent, equalTo, isMet, present } from "./wishes.ts";
 
 export interface Placed {
   object: JsonObject;
@@ -147,7 +147,7 @@ class Builder implements ObjectBuilder {
   #settle(start: Json, at: JsonPath, value: Json | undefined, goal: Goal): Json {
     const draft = this.solver.samples.put(this.root, start, at, value) as Json;
     // A field with a default cannot be kept absent.
-    const held = goal.held?.filter((wish) => isMet(wish, readerOf(this.root, draft))) ?? [];
+    const held = goal.held?.filter((fieldGoal) => isMet(fieldGoal, readerOf(this.root, draft))) ?? [];
     return this.solver.repair(this.root, draft, { ...goal, held }) ?? draft;
   }
 

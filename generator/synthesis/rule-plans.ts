@@ -1,13 +1,20 @@
 import type { ClusterOptions } from "../admission/index.ts";
+import { type Clues, cluesIn, joinClues, literalValue, NO_CLUES, ruleClues, sizesOf } from "../analysis/clues.ts";
+import {
+  constantReference,
+  fieldReference,
+  macroScope,
+  type Reference,
+  referenceOf,
+  type Scope,
+} from "../analysis/references.ts";
 import { childrenOf, type Expr, type ExprOf } from "../cel/ast.ts";
 import { isObject } from "../common/json.ts";
+import { samePath, startsWith } from "../schema/documents.ts";
 import { structuralOf } from "../schema/structural.ts";
-import { type Clues, cluesIn, joinClues, literalValue, NO_CLUES, ruleClues, sizesOf } from "./clues.ts";
 import { conditionPlans } from "./conditions.ts";
-import { samePath, startsWith } from "./documents.ts";
-import { constantPlace, fieldPlace, macroScope, type Place, placeOf, type Scope } from "./places.ts";
+import { absent, type Plan, type PlanCombiner, present } from "./field-goals.ts";
 import { scalarCandidates } from "./scalars.ts";
-import { absent, type Plan, type PlanBook, present } from "./wishes.ts";
 
 type Step = string | number;
 type Macro = ExprOf<"macro">;
@@ -21,36 +28,37 @@ const MAX_VISITS = 2000;
 
 /** Works out, from a rule's syntax, what would make it true or false. A plan is a guess: the validator has the say. */
 export class RulePlanner {
-  readonly #book: PlanBook;
+  readonly #book: PlanCombiner;
   readonly #options: ClusterOptions;
   readonly #keyClues: Clues;
   #visits = 0;
 
   /** `keyClues` suggest map keys beyond those that the rule gives away. */
-  constructor(book: PlanBook, options: ClusterOptions, keyClues = NO_CLUES) {
-    this.#book = book;
+  constructor(combiner: PlanCombiner, options: ClusterOptions, keyClues = NO_CLUES) {
+    this.#book = combiner;
     this.#options = options;
     this.#keyClues = keyClues;
   }
 
   plans(expr: Expr, truth: boolean, scope: Scope): Plan[] {
     if (++this.#visits > MAX_VISITS) return [];
-    const book = this.#book;
+    const combiner = this.#book;
     const plans = (part: Expr, wanted = truth): Plan[] => this.plans(part, wanted, scope);
     if (expr.kind === "literal") return expr.value === truth ? [[]] : [];
     if (expr.kind === "unary" && expr.operator === "!") return plans(expr.operand, !truth);
     if (expr.kind === "logic") {
       const terms = expr.terms.map((term) => plans(term));
-      return (expr.operator === "&&") === truth ? book.both(terms) : book.either(terms);
+      return (expr.operator === "&&") === truth ? combiner.both(terms) : combiner.either(terms);
     }
     if (expr.kind === "conditional") {
-      const branch = (taken: boolean, result: Expr): Plan[] => book.both([plans(expr.condition, taken), plans(result)]);
-      return book.either([branch(true, expr.ifTrue), branch(false, expr.ifFalse)]);
+      const branch = (taken: boolean, result: Expr): Plan[] =>
+        combiner.both([plans(expr.condition, taken), plans(result)]);
+      return combiner.either([branch(true, expr.ifTrue), branch(false, expr.ifFalse)]);
     }
     if (expr.kind === "binary" && ["==", "!="].includes(expr.operator) && [expr.left, expr.right].every(isLogical)) {
       const isSame = (expr.operator === "==") === truth;
-      return book.either(
-        [true, false].map((left) => book.both([plans(expr.left, left), plans(expr.right, left === isSame)])),
+      return combiner.either(
+        [true, false].map((left) => combiner.both([plans(expr.left, left), plans(expr.right, left === isSame)])),
       );
     }
     return (
@@ -59,19 +67,21 @@ export class RulePlanner {
   }
 
   #presence(expr: Expr, truth: boolean, scope: Scope): Plan[] | undefined {
-    const place = expr.kind === "has" ? fieldPlace(expr, scope) : undefined;
-    if (!place?.parent || place.constant) return undefined;
-    if (truth) return this.#book.only(present(place.path));
-    if (place.parent.optional) return this.#book.only(absent(place.path));
-    return this.#book.only(present(place.parent.path), absent(place.path));
+    const reference = expr.kind === "has" ? fieldReference(expr, scope) : undefined;
+    if (!reference?.parent || reference.constant) return undefined;
+    if (truth) return this.#book.only(present(reference.path));
+    if (reference.parent.optional) return this.#book.only(absent(reference.path));
+    return this.#book.only(present(reference.parent.path), absent(reference.path));
   }
 
   #condition(expr: Expr, truth: boolean, scope: Scope): Plan[] {
-    const book = this.#book;
-    const direct = conditionPlans(expr, truth, scope, book.read, this.#options).flatMap((plan) => book.only(...plan));
+    const combiner = this.#book;
+    const direct = conditionPlans(expr, truth, scope, combiner.read, this.#options).flatMap((plan) =>
+      combiner.only(...plan),
+    );
     const counts = [1, ...sizesOf(cluesIn(expr), MAX_ENTRIES)];
     const prepared = filtersIn(expr).flatMap((filter) => {
-      const range = placeOf(filter.target, scope);
+      const range = referenceOf(filter.target, scope);
       if (!range?.node.items || range.constant) return [];
       const passing = (count: number): Plan[] => this.#each(filter, true, scope, range, indices(count));
       return [
@@ -79,29 +89,29 @@ export class RulePlanner {
         this.#each(filter, false, scope, range, this.#entries(range, scope)),
       ];
     });
-    return book.either([direct, ...prepared.map((plans) => book.both([plans, direct]))]);
+    return combiner.either([direct, ...prepared.map((plans) => combiner.both([plans, direct]))]);
   }
 
   #quantifier(expr: Expr, truth: boolean, scope: Scope): Plan[] | undefined {
     if (expr.kind !== "macro" || !QUANTIFIERS.has(expr.name)) return undefined;
     if (expr.target.kind === "list") return this.#unrolled(expr, expr.target, truth, scope);
-    const range = placeOf(expr.target, scope);
+    const range = referenceOf(expr.target, scope);
     if (!range || range.constant || !(range.node.items ?? range.node.values)) return undefined;
-    const book = this.#book;
+    const combiner = this.#book;
     const entries = this.#entries(range, scope);
     const each = (wanted: boolean, steps: readonly Step[]): Plan[] => this.#each(expr, wanted, scope, range, steps);
     if ((expr.name === "all" && truth) || (expr.name === "exists" && !truth)) {
-      return book.either([
+      return combiner.either([
         each(truth, entries),
-        book.only(present(range.path), ...entries.toReversed().map((step) => absent([...range.path, step]))),
+        combiner.only(present(range.path), ...entries.toReversed().map((step) => absent([...range.path, step]))),
       ]);
     }
     if (expr.name === "all" || expr.name === "exists") return this.#some(expr, truth, scope, range);
-    if (!truth) return book.either([each(false, entries), range.node.items ? each(true, [0, 1]) : []]);
+    if (!truth) return combiner.either([each(false, entries), range.node.items ? each(true, [0, 1]) : []]);
     const steps = entries.length > 0 || !range.node.items ? entries : [0];
-    return book.either(
+    return combiner.either(
       steps.map((step) =>
-        book.both([
+        combiner.both([
           each(true, [step]),
           each(
             false,
@@ -119,24 +129,24 @@ export class RulePlanner {
     if (second || !["all", "exists"].includes(macro.name) || !values.every((value) => typeof value === "string"))
       return undefined;
     const bodies = values.map((value) =>
-      this.plans(macro.args[0] as Expr, truth, new Map(scope).set(variable, constantPlace(value))),
+      this.plans(macro.args[0] as Expr, truth, new Map(scope).set(variable, constantReference(value))),
     );
     return (macro.name === "all") === truth ? this.#book.both(bodies) : this.#book.either(bodies);
   }
 
   /** The body has that truth for every one of these entries. */
-  #each(macro: Macro, truth: boolean, scope: Scope, range: Place, steps: readonly Step[]): Plan[] {
-    const book = this.#book;
+  #each(macro: Macro, truth: boolean, scope: Scope, range: Reference, steps: readonly Step[]): Plan[] {
+    const combiner = this.#book;
     const bodies = steps.map((step) => {
       const path = [...range.path, step];
       const body = this.plans(macro.args[0] as Expr, truth, macroScope(macro, scope, range, step));
-      return book.both([book.only(present(path)), body]);
+      return combiner.both([combiner.only(present(path)), body]);
     });
-    return book.both([book.only(present(range.path)), ...bodies]);
+    return combiner.both([combiner.only(present(range.path)), ...bodies]);
   }
 
   /** The body has that truth for some entry, which may be a new one. */
-  #some(macro: Macro, truth: boolean, scope: Scope, range: Place): Plan[] {
+  #some(macro: Macro, truth: boolean, scope: Scope, range: Reference): Plan[] {
     const entries = this.#entries(range, scope);
     const items = new Set([...indices(Math.max(entries.length + 1, 2)), this.#book.firstFreeIndex(range.path)]);
     const steps = range.node.items ? items : this.#keys(macro, range, entries);
@@ -148,7 +158,7 @@ export class RulePlanner {
     return this.#book.either(found);
   }
 
-  #keys(macro: Macro, range: Place, entries: readonly Step[]): Set<Step> {
+  #keys(macro: Macro, range: Reference, entries: readonly Step[]): Set<Step> {
     const keys = new Set(entries);
     for (const key of scalarCandidates(
       structuralOf({ type: "string" }),
@@ -160,12 +170,12 @@ export class RulePlanner {
   }
 
   /** The first entries of a list or map, with any that an enclosing macro is about to add. */
-  #entries(range: Place, scope: Scope): Step[] {
+  #entries(range: Reference, scope: Scope): Step[] {
     const value = this.#book.read(range.path);
     if (!range.node.items) return isObject(value) ? Object.keys(value).slice(0, MAX_ENTRIES) : [];
-    const bound = [...scope.values()].flatMap((place) => {
-      const isItem = place && startsWith(place.path, range.path) && !samePath(place.path, range.path);
-      return isItem ? Number(place.path[range.path.length]) + 1 : [];
+    const bound = [...scope.values()].flatMap((reference) => {
+      const isItem = reference && startsWith(reference.path, range.path) && !samePath(reference.path, range.path);
+      return isItem ? Number(reference.path[range.path.length]) + 1 : [];
     });
     return indices(Math.min(Math.max(Array.isArray(value) ? value.length : 0, ...bound), MAX_ENTRIES));
   }

@@ -1,9 +1,9 @@
+import { type Clues, NO_CLUES, sizesOf, textsOf } from "../analysis/clues.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, stringifyJson } from "../common/json.ts";
+import { childNode, childValue, withField } from "../schema/documents.ts";
 import type { Structural } from "../schema/structural.ts";
-import { type Clues, NO_CLUES, sizesOf, textsOf } from "./clues.ts";
-import { childNode, childValue, withField } from "./documents.ts";
+import { type Plan, present } from "./field-goals.ts";
 import { renumbered, scalarCandidates, scalarSeries } from "./scalars.ts";
-import { type Plan, present } from "./wishes.ts";
 
 /** What sampling needs of the search, which in turn starts from samples. */
 interface Checker {

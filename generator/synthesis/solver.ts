@@ -1,23 +1,23 @@
 import { type ClusterOptions, isRulesNotCheckedNote, judgeValue, type RuleOutcome } from "../admission/index.ts";
+import { expressionOf, joinClues, NO_CLUES, ruleClues } from "../analysis/clues.ts";
+import type { Reference } from "../analysis/references.ts";
 import { type Json, type JsonPath, stringifyJson } from "../common/json.ts";
+import { childNode, nodeAt, readAt, samePath, startsWith, withField } from "../schema/documents.ts";
 import { type Structural, structuralOf } from "../schema/structural.ts";
 import type { ValidationRule } from "../schema/types.ts";
-import { expressionOf, joinClues, NO_CLUES, ruleClues } from "./clues.ts";
-import { childNode, nodeAt, readAt, samePath, startsWith, withField } from "./documents.ts";
+import { absent, type FieldGoal, isMet, type Plan, PlanCombiner, present, type Reader } from "./field-goals.ts";
 import { combinationPlans } from "./keyword-plans.ts";
-import type { Place } from "./places.ts";
 import { RulePlanner } from "./rule-plans.ts";
 import { isScalarNode, Samples } from "./samples.ts";
 import { scalarCandidates } from "./scalars.ts";
-import { absent, isMet, type Plan, PlanBook, present, type Reader, type Wish } from "./wishes.ts";
 
-interface Fault {
+interface Violation {
   path: JsonPath;
   rule?: ValidationRule;
 }
 
 export interface Goal {
-  /** Wishes that hold now, and must still hold afterwards. */
+  /** Field goals that hold now, and must still hold afterwards. */
   held?: Plan;
   /** A place whose own faults do not count. */
   exempt?: JsonPath;
@@ -70,46 +70,48 @@ export class Solver {
     return this.#keys.get(map) ?? MAP_KEY;
   }
 
-  /** The document changed so that a plan's wishes hold, and those that are held still do. It may not be valid. */
+  /** The document changed so that a plan's field goals hold, and those that are held still do. It may not be valid. */
   grant(node: Structural, document: Json, plan: Plan, held: Plan = []): Json | undefined {
     let current: Json | undefined = document;
     const granted = [...held];
-    for (const wish of plan) {
-      if (!isMet(wish, readerOf(node, current)))
-        current = this.#grantWish(node, current, wish, granted) ?? this.#trade(node, current, wish, granted);
+    for (const fieldGoal of plan) {
+      if (!isMet(fieldGoal, readerOf(node, current)))
+        current = this.#grantWish(node, current, fieldGoal, granted) ?? this.#trade(node, current, fieldGoal, granted);
       if (current === undefined) return undefined;
-      granted.push(wish);
+      granted.push(fieldGoal);
     }
     return current;
   }
 
-  /** Grants a wish at the expense of those that tie another place to this one, then grants those again over there. */
-  #trade(root: Structural, document: Json, wish: Wish, held: Plan): Json | undefined {
-    const tied = held.filter((other) => other.dependsOn?.some((path) => samePath(path, wish.path)));
+  /** Grants a field goal at the expense of those that tie another place to this one, then grants those again over there. */
+  #trade(root: Structural, document: Json, fieldGoal: FieldGoal, held: Plan): Json | undefined {
+    const tied = held.filter((other) => other.dependsOn?.some((path) => samePath(path, fieldGoal.path)));
     const kept = held.filter((other) => !tied.includes(other));
-    let current = tied.length > 0 ? this.#grantWish(root, document, wish, kept) : undefined;
+    let current = tied.length > 0 ? this.#grantWish(root, document, fieldGoal, kept) : undefined;
     for (const [index, other] of tied.entries()) {
       if (current === undefined || isMet(other, readerOf(root, current))) continue;
-      current = this.#grantWish(root, current, other, [...kept, wish, ...tied.slice(0, index)]);
+      current = this.#grantWish(root, current, other, [...kept, fieldGoal, ...tied.slice(0, index)]);
     }
     return current;
   }
 
-  #grantWish(root: Structural, document: Json, wish: Wish, held: Plan): Json | undefined {
+  #grantWish(root: Structural, document: Json, fieldGoal: FieldGoal, held: Plan): Json | undefined {
     const read = readerOf(root, document);
-    const node = nodeAt(root, wish.path);
-    const peers = [wish, ...held.filter((other) => samePath(other.path, wish.path))];
+    const node = nodeAt(root, fieldGoal.path);
+    const peers = [fieldGoal, ...held.filter((other) => samePath(other.path, fieldGoal.path))];
     const clues = joinClues(peers.map((peer) => peer.clues?.(read) ?? NO_CLUES));
     const attempt = (value: Json | undefined): Json | undefined => {
-      if (!wish.holds(value, read)) return undefined;
+      if (!fieldGoal.holds(value, read)) return undefined;
       if (value !== undefined && isScalarNode(node) && !this.isValid(node, value)) return undefined;
-      const next = this.samples.put(root, document, wish.path, value);
-      return next !== undefined && [wish, ...held].every((one) => isMet(one, readerOf(root, next))) ? next : undefined;
+      const next = this.samples.put(root, document, fieldGoal.path, value);
+      return next !== undefined && [fieldGoal, ...held].every((one) => isMet(one, readerOf(root, next)))
+        ? next
+        : undefined;
     };
-    const without = wish.presence ? undefined : attempt(undefined);
-    if (without !== undefined || wish.presence === false) return without;
+    const without = fieldGoal.presence ? undefined : attempt(undefined);
+    if (without !== undefined || fieldGoal.presence === false) return without;
     let tried = 0;
-    for (const value of this.samples.candidates(node, clues, read(wish.path))) {
+    for (const value of this.samples.candidates(node, clues, read(fieldGoal.path))) {
       const next = attempt(value);
       if (next !== undefined || ++tried === MAX_CANDIDATES) return next;
     }
@@ -118,11 +120,15 @@ export class Solver {
 
   #search(value: Json, held: Plan, depth: number, search: Search): Json | undefined {
     search.steps--;
-    const fault = this.#firstFault(value, search);
-    if (!fault) return value;
+    const violation = this.#firstViolation(value, search);
+    if (!violation) return value;
     if (depth === MAX_DEPTH) return undefined;
     search.seen.add(stringifyJson(value));
-    for (const plan of this.#plansAgainst(fault, search.node, new PlanBook(readerOf(search.node, value), held))) {
+    for (const plan of this.#plansAgainst(
+      violation,
+      search.node,
+      new PlanCombiner(readerOf(search.node, value), held),
+    )) {
       if (search.steps <= 0) break;
       const next = this.grant(search.node, value, plan, held);
       if (next === undefined || search.seen.has(stringifyJson(next))) continue;
@@ -132,7 +138,7 @@ export class Solver {
     return undefined;
   }
 
-  #firstFault(value: Json, { node, exempt }: Search): Fault | undefined {
+  #firstViolation(value: Json, { node, exempt }: Search): Violation | undefined {
     const broken: RuleOutcome[] = [];
     const onRule = (outcome: RuleOutcome): unknown => outcome.result === "passed" || broken.push(outcome);
     const causes = judgeValue(node.schema, value, { ...this.options, onRule });
@@ -143,25 +149,25 @@ export class Solver {
     return [...keywords, ...broken].find(({ path }) => !exempt || !startsWith(path, exempt));
   }
 
-  #plansAgainst({ path, rule }: Fault, root: Structural, book: PlanBook): Plan[] {
+  #plansAgainst({ path, rule }: Violation, root: Structural, combiner: PlanCombiner): Plan[] {
     const node = nodeAt(root, path);
-    const current = book.read(path);
-    const other: Wish = {
+    const current = combiner.read(path);
+    const other: FieldGoal = {
       path,
       presence: true,
       holds: (value) =>
         value !== undefined && this.isValid(node, value) && stringifyJson(value) !== stringifyJson(current),
     };
     const fallbacks =
-      current === undefined ? book.only(present(path)) : [...book.only(other), ...book.only(absent(path))];
+      current === undefined ? combiner.only(present(path)) : [...combiner.only(other), ...combiner.only(absent(path))];
     const expr = rule && expressionOf(rule);
-    if (!expr) return [...combinationPlans(node, true, path, book, this.options), ...fallbacks];
-    const unset: Place = { node, path, optional: true, constant: { value: undefined } };
+    if (!expr) return [...combinationPlans(node, true, path, combiner, this.options), ...fallbacks];
+    const unset: Reference = { node, path, optional: true, constant: { value: undefined } };
     const scope = new Map([
       ["self", { node, path }],
       ["oldSelf", unset],
     ]);
-    return [...new RulePlanner(book, this.options).plans(expr, true, scope), ...fallbacks];
+    return [...new RulePlanner(combiner, this.options).plans(expr, true, scope), ...fallbacks];
   }
 }
 

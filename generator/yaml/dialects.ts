@@ -18,7 +18,8 @@ function scalar(name: string, matches: (text: string) => boolean, construct: (te
 
 function schemaWith(isBoolean: (text: string) => boolean): Schema {
   const isNumber = (text: string): boolean => resolveNumber(text) !== undefined;
-  const decodeBase64 = (text: string): string => Buffer.from(text, "base64").toString();
+  const decodeBase64 = (text: string): string =>
+    new TextDecoder().decode(Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)));
   // kubectl reads past a tag that it does not know.
   const unknownTags = (["scalar", "sequence", "mapping"] as const).map((kind) => new Type("", { kind, multi: true }));
   return FAILSAFE_SCHEMA.extend({

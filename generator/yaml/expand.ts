@@ -33,9 +33,9 @@ export function expand(parsed: unknown, budget: AliasBudget, dialect: Dialect): 
   function copyChild(node: unknown, step: string | number, depth: number): Json {
     try {
       return copy(node, depth + 1);
-    } catch (problem) {
-      if (problem instanceof ExpansionError) problem.path.unshift(step);
-      throw problem;
+    } catch (thrown) {
+      if (thrown instanceof ExpansionError) thrown.path.unshift(step);
+      throw thrown;
     }
   }
 

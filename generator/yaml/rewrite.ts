@@ -12,9 +12,9 @@ export function lineBreakOf(text: string): string {
 function readsAs(text: string, value: Json): boolean {
   try {
     return jsonEquals(new SourceDocument("", { text, line: 1 }, "kubectl").value, value);
-  } catch (problem) {
-    if (problem instanceof InputError) return false;
-    throw problem;
+  } catch (thrown) {
+    if (thrown instanceof InputError) return false;
+    throw thrown;
   }
 }
 

@@ -8,7 +8,7 @@ import { AliasBudget, ExpansionError, expand } from "./expand.ts";
 import { LIMITS } from "./limits.ts";
 import { type Chunk, splitDocuments } from "./split.ts";
 import { describeSyntaxError } from "./syntax-error.ts";
-import { findPlace, parseTree, type Tree } from "./tree.ts";
+import { findEntry, parseTree, type Tree } from "./tree.ts";
 
 export const BYTE_ORDER_MARK = "\uFEFF";
 const QUICK_TREE_LENGTH = 200_000;
@@ -45,7 +45,7 @@ export class SourceDocument implements Located {
   }
 
   locate(path: JsonPath = [], part: "key" | "value" = "value"): Location {
-    const { key, node } = findPlace(this.tree, path, this.#dialect);
+    const { key, node } = findEntry(this.tree, path, this.#dialect);
     const hasScalar = isScalar(node) && node.range[1] > node.range[0];
     return this.locateOffset((part === "value" && hasScalar ? node : (key ?? node))?.range[0] ?? 0);
   }
@@ -63,7 +63,7 @@ export class SourceDocument implements Located {
 
   /** A scalar as it was typed: `1.30`, where the value is 1.3. */
   typedText(path: JsonPath): string | undefined {
-    const { node } = findPlace(this.tree, path, this.#dialect);
+    const { node } = findEntry(this.tree, path, this.#dialect);
     return isScalar(node) ? node.source : undefined;
   }
 
@@ -87,18 +87,18 @@ export class SourceDocument implements Located {
     const options: LoadOptions & { maxDepth: number } = { schema: SCHEMAS[this.#dialect], maxDepth: LIMITS.depth };
     try {
       return expand(load(this.text, options), budget, this.#dialect);
-    } catch (problem) {
-      if (problem instanceof YAMLException) {
-        throw this.#syntaxError(problem.reason, problem.mark?.line ?? 0, problem.mark?.column ?? 0);
+    } catch (thrown) {
+      if (thrown instanceof YAMLException) {
+        throw this.#syntaxError(thrown.reason, thrown.mark?.line ?? 0, thrown.mark?.column ?? 0);
       }
-      if (!(problem instanceof ExpansionError)) throw problem;
-      if (problem.code === "limit-exceeded") {
+      if (!(thrown instanceof ExpansionError)) throw thrown;
+      if (thrown.code === "limit-exceeded") {
         // A refusal must be quick: the tree of a large document is not, nor is the full path through an alias bomb.
-        const place = this.text.length > QUICK_TREE_LENGTH ? this.#at(0, 0) : this.locate(problem.path.slice(0, 2));
-        throw new InputError(error(problem.code, problem.message, place));
+        const place = this.text.length > QUICK_TREE_LENGTH ? this.#at(0, 0) : this.locate(thrown.path.slice(0, 2));
+        throw new InputError(error(thrown.code, thrown.message, place));
       }
-      const { line = 1, column = 1 } = this.locate(problem.path);
-      throw this.#syntaxError(problem.message, line - this.#firstLine, column - 1);
+      const { line = 1, column = 1 } = this.locate(thrown.path);
+      throw this.#syntaxError(thrown.message, line - this.#firstLine, column - 1);
     }
   }
 }

@@ -6,7 +6,7 @@ const HELM_ACTION = /^(?:[^"'#]*[:-][ \t]+|[ \t]*)\{\{/;
 /** The parser notices an action or a tab up to this many lines late. */
 const LOOK_BACK = 3;
 
-interface SyntaxProblem {
+interface ParserError {
   reason: string;
   /** The document's lines, and the index among them of the one at fault. */
   lines: readonly string[];
@@ -16,7 +16,7 @@ interface SyntaxProblem {
 }
 
 /** Names the usual causes of a YAML error, for which the parser's own words are of little help. */
-export function describeSyntaxError({ reason, lines, index, column, locate }: SyntaxProblem): Diagnostic {
+export function describeSyntaxError({ reason, lines, index, column, locate }: ParserError): Diagnostic {
   const recent = (pattern: RegExp): number | undefined =>
     Array.from({ length: LOOK_BACK + 1 }, (_, back) => index - back).findLast((at) => pattern.test(lines[at] ?? ""));
 

@@ -7,7 +7,7 @@ import { resolvePlain } from "./scalars.ts";
 export type Tree = Document.Parsed;
 export type TreePair = Pair<ParsedNode, ParsedNode | null>;
 
-export interface TreePlace {
+export interface TreeEntry {
   key: ParsedNode | undefined;
   node: ParsedNode | null;
 }
@@ -64,7 +64,7 @@ function childOf(
   step: string | number,
   dialect: Dialect,
   hops = 0,
-): TreePlace | undefined {
+): TreeEntry | undefined {
   const node = resolved(tree, parent);
   if (isSeq<ParsedNode>(node) && typeof step === "number") {
     return node.items[step] && { key: undefined, node: node.items[step] };
@@ -82,7 +82,7 @@ function mergedChild(
   step: string | number,
   dialect: Dialect,
   hops: number,
-): TreePlace | undefined {
+): TreeEntry | undefined {
   for (const source of merges.flatMap(({ value }) => (isSeq(value) ? value.items : [value]))) {
     const place = childOf(tree, source, step, dialect, hops);
     if (place) return place;
@@ -96,8 +96,8 @@ export function isInherited(tree: Tree, merges: readonly TreePair[], key: string
 }
 
 /** Follows a path as far as it is written, through aliases and merges. */
-export function findPlace(tree: Tree, path: JsonPath, dialect: Dialect): TreePlace {
-  let place: TreePlace = { key: undefined, node: tree.contents };
+export function findEntry(tree: Tree, path: JsonPath, dialect: Dialect): TreeEntry {
+  let place: TreeEntry = { key: undefined, node: tree.contents };
   for (const step of path) {
     const child = childOf(tree, place.node, step, dialect);
     if (!child) break;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { checkCrd, findCrdProblems, LATEST_MINOR, OLDEST_MINOR } from "../../generator/admission/index.ts";
+import { checkCrd, findCrdCauses, LATEST_MINOR, OLDEST_MINOR } from "../../generator/admission/index.ts";
 import { valueAt } from "../../generator/common/json.ts";
 import { parseSchemaPath, schemaAt } from "../../generator/schema/path.ts";
 import { crdWith, crdWithRoot, INTEGER, list, map, object, ROOT_PATH, rules, SPEC_PATH, STRING } from "./support.ts";
@@ -56,19 +56,19 @@ test.each([
   },
   { given: crdWith({ ...STRING, ...rules("self > 1") }), code: "rule-compile", path: [...RULE, "rule"] },
 ])("$code at $path", ({ given, code, path }) => {
-  expect(findCrdProblems(given)).toMatchObject([{ code, path }]);
+  expect(findCrdCauses(given)).toMatchObject([{ code, path }]);
   expect(valueAt(given, path)).toBeDefined();
 });
 
 test("a problem of a rule carries the CRD's own rule", () => {
   const crd = crdWith({ ...STRING, ...rules("self > 1") });
-  expect(findCrdProblems(crd)[0].rule).toBe(valueAt(crd, RULE));
+  expect(findCrdCauses(crd)[0].rule).toBe(valueAt(crd, RULE));
 });
 
 test("a schema that all versions share is reported once, at the first", () => {
   const crd = crdWith({});
   crd.spec.versions.push({ ...crdWith({ required: [] }).spec.versions[0], name: "v2", storage: false });
-  expect(findCrdProblems(crd)).toMatchObject([
+  expect(findCrdCauses(crd)).toMatchObject([
     { field: "spec.validation.openAPIV3Schema.properties[spec].type", path: [...SPEC_PATH, "type"] },
   ]);
 });
@@ -147,7 +147,7 @@ describe("a cost hint", () => {
     { given: object(manyLists), want: "the list spec." },
   ])("names $want and the largest bound that fits", ({ given, want }) => {
     const crd = crdWith(given);
-    const problems = findCrdProblems(crd);
+    const problems = findCrdCauses(crd);
     expect(problems).not.toEqual([]);
     for (const { code, hint } of problems) {
       expect(["rule-cost", "schema-cost"]).toContain(code);
@@ -158,7 +158,7 @@ describe("a cost hint", () => {
   });
 
   test("says so when no bound helps", () => {
-    const [{ hint }] = findCrdProblems(
+    const [{ hint }] = findCrdCauses(
       crdWith({ ...INTEGER, ...rules({ rule: "true", messageExpression: "'a' + string(self)" }) }),
     );
     expect(hint).toMatch(/^no bound in the schema/);

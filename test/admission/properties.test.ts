@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkCrd, createJudge, findCrdProblems } from "../../generator/admission/index.ts";
+import { checkCrd, createJudge, findCrdCauses } from "../../generator/admission/index.ts";
 import { cloneJson, setOwn, valueAt } from "../../generator/common/json.ts";
 import { readSuites } from "./answers.ts";
 import { crdWith, deepFreeze, gizmo, INTEGER, list, map, object, rules, STRING } from "./support.ts";
@@ -65,7 +65,7 @@ test("no damaged CRD crashes the check, and a malformed one is blamed on a place
   fc.assert(
     fc.property(fc.constantFrom(...CRDS), edits, fc.integer({ min: 30, max: 34 }), (original, changes, minor) => {
       const crd = damage(original, changes);
-      const problems = findCrdProblems(crd, { kubernetes: `1.${minor}` });
+      const problems = findCrdCauses(crd, { kubernetes: `1.${minor}` });
       expectWellFormed(problems);
       if (problems[0]?.reason === "BadRequest") expect(valueAt(crd, problems[0].path)).toBeDefined();
     }),

@@ -6,8 +6,8 @@ const read = (text: string) => parseConfig("crdsmith.yaml", text);
 function faultsOf(text: string) {
   try {
     return read(text).diagnostics;
-  } catch (problem) {
-    return problem.diagnostics;
+  } catch (thrown) {
+    return thrown.diagnostics;
   }
 }
 

@@ -71,13 +71,13 @@ test("with a list of paths, each kind needs one and each path a kind", async () 
     "crds/w.yaml": widgetYaml(),
     "crds/g.yaml": widgetYaml({ v1: { type: "object", properties: { n: { type: "integer" } } } }, "Gadget"),
   };
-  const faults = async (paths: string) => {
+  const errors = async (paths: string) => {
     const config = `${TO_OUT}patches: [{ kinds: [Widget, Gadget], path: [${paths}], set: { minimum: 1 } }]`;
     return (await project(config, files).run()).diagnostics.map(({ message }) => message.split(";")[0]);
   };
-  expect(await faults("spec.size, spec.n")).toEqual([]);
-  expect(await faults("spec.size")).toEqual(["no version of Gadget has spec.size"]);
-  expect(await faults("spec.size, spec.n, spec.m")).toEqual(["no version of Gadget or Widget has spec.m"]);
+  expect(await errors("spec.size, spec.n")).toEqual([]);
+  expect(await errors("spec.size")).toEqual(["no version of Gadget has spec.size"]);
+  expect(await errors("spec.size, spec.n, spec.m")).toEqual(["no version of Gadget or Widget has spec.m"]);
 });
 
 test.each([

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { buildCrds } from "../../generator/commands/build.ts";
+import { loadProject } from "../../generator/commands/project.ts";
 import { emitModels } from "../../generator/models/index.ts";
-import { buildCrds } from "../../generator/project/build.ts";
-import { loadProject } from "../../generator/project/project.ts";
 import { compilerFor, NODENEXT, ROOT } from "./support.ts";
 
 it("the examples in the docs compile against the sample project and the real client packages", async () => {

@@ -35,15 +35,15 @@ describe("type names", () => {
     const field = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 3 }).map((parts) => parts.join(""));
     const tails = fc.sample(fc.array(field, { maxLength: 2 }), { seed: 1, numRuns: 10_000 });
     const owners = new Map([[modelNames(type).allowedLabel, "the labels"]]);
-    const faults = [];
+    const errors = [];
     for (const path of tails.flatMap((tail) => [tail, ["spec", ...tail], ["status", ...tail]])) {
       const written = nestedTypeName(type, path);
       for (const [role, name] of Object.entries({ written, stored: storedName(written) })) {
         const owner = `${role} ${JSON.stringify(path)}`;
-        if ((owners.get(name) ?? owner) !== owner || !/^[A-Z][\w$]*$/.test(name)) faults.push([name, owner]);
+        if ((owners.get(name) ?? owner) !== owner || !/^[A-Z][\w$]*$/.test(name)) errors.push([name, owner]);
         owners.set(name, owner);
       }
     }
-    expect(faults).toEqual([]);
+    expect(errors).toEqual([]);
   });
 });

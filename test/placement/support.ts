@@ -52,9 +52,9 @@ export function policiesFor(engine, placement) {
 export function faultsOf(work) {
   try {
     work();
-  } catch (problem) {
-    if (problem instanceof InputError) return problem.diagnostics;
-    throw problem;
+  } catch (thrown) {
+    if (thrown instanceof InputError) return thrown.diagnostics;
+    throw thrown;
   }
   return [];
 }

@@ -3,9 +3,9 @@ import { createServer } from "node:https";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
-import { Cluster } from "../../generator/project/cluster.ts";
-import { loadKubeconfig } from "../../generator/project/kubeconfig.ts";
-import { testProject } from "../../generator/project/test.ts";
+import { testProject } from "../../generator/commands/test.ts";
+import { Cluster } from "../../generator/node/cluster.ts";
+import { loadKubeconfig } from "../../generator/node/kubeconfig.ts";
 import { compareAnswer } from "../../generator/prove/answers.ts";
 import { installedDifference } from "../../generator/prove/installed.ts";
 import { tempProject } from "../support/cli.ts";
@@ -134,9 +134,9 @@ describe("a kubeconfig", () => {
     { given: { user: plugin("console.log('secret')") }, want: "printed no ExecCredential" },
     { given: { user: plugin("", { command: "./gone" }) }, want: "could not run" },
   ])("is refused, with no secret shown: $want", async ({ given, want }) => {
-    const faults = await inputFaults(loadKubeconfig(kubeconfig(given)));
-    expect(faults).toMatchObject([{ message: expect.stringContaining(want), line: 1 }]);
-    expect(JSON.stringify(faults)).not.toContain("secret");
+    const errors = await inputFaults(loadKubeconfig(kubeconfig(given)));
+    expect(errors).toMatchObject([{ message: expect.stringContaining(want), line: 1 }]);
+    expect(JSON.stringify(errors)).not.toContain("secret");
   });
 
   it("sends nothing to a server that its CA did not sign", async () => {

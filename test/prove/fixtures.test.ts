@@ -142,10 +142,10 @@ describe("malformed fixtures", () => {
     { given: cases({ file: "../empty.yaml" }), want: "holds no manifest" },
     { given: "a: 1\na: 2\n", want: /duplicate|twice/ },
   ])("$want", async ({ given, want }) => {
-    const faults = await inputFaults(run(given, { "empty.yaml": "# nothing\n" }));
-    expect(faults.map(({ file }) => basename(file))).toEqual(["a.yaml"]);
-    expect(faults[0].message).toMatch(want);
-    expect(faults[0].line).toBeGreaterThan(0);
+    const errors = await inputFaults(run(given, { "empty.yaml": "# nothing\n" }));
+    expect(errors.map(({ file }) => basename(file))).toEqual(["a.yaml"]);
+    expect(errors[0].message).toMatch(want);
+    expect(errors[0].line).toBeGreaterThan(0);
   });
 
   it("are all named in one run", async () => {

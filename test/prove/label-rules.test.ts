@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { testProject } from "../../generator/project/test.ts";
+import { testProject } from "../../generator/commands/test.ts";
 import { crdOf, labelledSpec, projectOf, proveProject, targetsOf, withCode } from "./support.ts";
 
 const planted = vi.hoisted(() => ({ template: "", from: "", to: "" }));

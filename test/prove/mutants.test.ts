@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { parse } from "../../generator/cel/parse.ts";
 import { printExpression } from "../../generator/cel/print.ts";
-import { buildCrds } from "../../generator/project/build.ts";
-import { loadProject } from "../../generator/project/project.ts";
-import { loadSubject } from "../../generator/project/prove.ts";
+import { buildCrds } from "../../generator/commands/build.ts";
+import { loadProject } from "../../generator/commands/project.ts";
+import { loadSubject } from "../../generator/commands/prove.ts";
 import { emptyCoverage, recordOutcome } from "../../generator/prove/coverage.ts";
 import { runMutants } from "../../generator/prove/mutants.ts";
 import { mutationsOf } from "../../generator/prove/mutations.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { buildCrds } from "../../generator/commands/build.ts";
+import { loadProject } from "../../generator/commands/project.ts";
+import { proveBuild } from "../../generator/commands/prove.ts";
 import { InputError } from "../../generator/common/diagnostic.ts";
-import { buildCrds } from "../../generator/project/build.ts";
-import { loadProject } from "../../generator/project/project.ts";
-import { proveBuild } from "../../generator/project/prove.ts";
 import { tempProject } from "../support/cli.ts";
 
 export function crdOf(kind, spec, { group = "example.com", scope = "Cluster", versions = [{}] } = {}) {

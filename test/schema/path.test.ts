@@ -31,8 +31,8 @@ test("any text parses or gives a syntax error", () => {
       try {
         const steps = parseDocumentPath(text);
         expect(parseDocumentPath(formatPath(steps))).toEqual(steps);
-      } catch (problem) {
-        expect(problem).toBeInstanceOf(PathSyntaxError);
+      } catch (thrown) {
+        expect(thrown).toBeInstanceOf(PathSyntaxError);
       }
     }),
     RUNS,

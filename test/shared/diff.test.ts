@@ -4,14 +4,14 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createJudge } from "../../generator/admission/index.ts";
 import { cloneJson, stringifyJson, valueAt } from "../../generator/common/json.ts";
-import { diffCrds } from "../../generator/review/diff/index.ts";
-import { lintCrd } from "../../generator/review/lint/index.ts";
+import { diffCrds } from "../../generator/diff/index.ts";
+import { lintCrd } from "../../generator/lint/index.ts";
 import { formatPath, schemaAt } from "../../generator/schema/path.ts";
 import { schemaNodes, versionSchemas } from "../../generator/schema/walk.ts";
 import { objectBuilder } from "../../generator/synthesis/objects.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
-import { checkMutations } from "../review/mutations.ts";
-import { crdOf, expectWitnessesToHold, object, versionOf } from "../review/support.ts";
+import { checkMutations } from "../diff/mutations.ts";
+import { crdOf, expectWitnessesToHold, object, versionOf } from "../diff/support.ts";
 import { crdsmith, readTree, tempProject } from "../support/cli.ts";
 
 const RULES = "x-kubernetes-validations";

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { HELM_INPUTS } from "../inject/helm-inputs.ts";
+import { HELM_INPUTS } from "../emit/helm-inputs.ts";
 import { project } from "../support/widgets.ts";
 
 const CHART = { "chart/Chart.yaml": "apiVersion: v2\nname: crds\nversion: 1.0.0\n" };

@@ -5,7 +5,7 @@ import { formatPath, parseSchemaPath } from "../../generator/schema/path.ts";
 import { schemaNodes } from "../../generator/schema/walk.ts";
 import { objectBuilder } from "../../generator/synthesis/objects.ts";
 import { patternSample } from "../../generator/synthesis/patterns.ts";
-import { acceptor, crdOf, integer, list, map, object, rules, string, versionOf, widget } from "../review/support.ts";
+import { acceptor, crdOf, integer, list, map, object, rules, string, versionOf, widget } from "../diff/support.ts";
 
 const needing = (properties, more = {}) => object(properties, { required: Object.keys(properties), ...more });
 const FORMATS =

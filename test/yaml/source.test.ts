@@ -9,8 +9,8 @@ const values = (text: string) => manifestsOf(parseSource("f.yaml", text).documen
 function faultOf(text: string) {
   try {
     parseSource("f.yaml", text);
-  } catch (problem) {
-    return problem.diagnostics[0];
+  } catch (thrown) {
+    return thrown.diagnostics[0];
   }
 }
 

@@ -1,7 +1,7 @@
-import { isBase64 } from "../../cel/formats/openapi.ts";
 import { isObject, type Json } from "../../common/json.ts";
+import { isBase64 } from "../../kube/formats/openapi.ts";
+import { type FieldPointer, ROOT } from "../field-pointer.ts";
 import { METADATA, type Metadata, TIME } from "../metadata/codec.ts";
-import { type Place, ROOT } from "../place.ts";
 import { DecodeError } from "../wire/copy.ts";
 import {
   ANY,
@@ -178,8 +178,8 @@ function crdCodec(): Codec {
 let codec: Codec | undefined;
 
 /** The keys that the server does not know and so drops, such as a misspelt keyword. */
-export function findUnknownCrdKeys(crd: unknown): Place[] {
-  const found: Place[] = [];
+export function findUnknownCrdKeys(crd: unknown): FieldPointer[] {
+  const found: FieldPointer[] = [];
   codec ??= crdCodec();
   codec.findUnknown?.(crd, ROOT, found);
   return found;

@@ -1,13 +1,13 @@
 import { valueAt } from "../../common/json.ts";
+import { minorOf } from "../../kube/versions.ts";
 import type { ValidationRule } from "../../schema/types.ts";
 import { badRequest, serverFields } from "../causes.ts";
-import type { Cause, ClusterOptions, CrdProblem, LocatedCause } from "../types.ts";
-import { minorOf } from "../versions.ts";
+import type { Cause, ClusterOptions, CrdCause, LocatedCause } from "../types.ts";
 import { DecodeError } from "../wire/copy.ts";
 import { type DecodedCrd, decodeCrd } from "./codec.ts";
 import { checkConversion } from "./conversion.ts";
+import { coded } from "./crd-causes.ts";
 import { checkCrdMetadata, checkNames } from "./names.ts";
-import { coded } from "./problem.ts";
 import { checkVersions } from "./versions.ts";
 
 const API_VERSION = "apiextensions.k8s.io/v1";
@@ -15,18 +15,18 @@ const KIND = "CustomResourceDefinition";
 
 /** Why a server would refuse to create a CRD; no cause if it would take it. */
 export function checkCrd(crd: unknown, options: ClusterOptions = {}): { causes: Cause[] } {
-  return { causes: problemsOf(crd, minorOf(options), false).map(serverFields) };
+  return { causes: causesOf(crd, minorOf(options), false).map(serverFields) };
 }
 
 /** The causes of `checkCrd`, each with its place in the CRD as written, a code and, for cost, a hint. */
-export function findCrdProblems(crd: unknown, options: ClusterOptions = {}): CrdProblem[] {
-  return problemsOf(crd, minorOf(options), true).map(({ rule: _decodedCopy, ...problem }) => {
-    const rule = ruleAt(crd, problem);
-    return rule ? { ...problem, rule } : problem;
+export function findCrdCauses(crd: unknown, options: ClusterOptions = {}): CrdCause[] {
+  return causesOf(crd, minorOf(options), true).map(({ rule: _decodedCopy, ...cause }) => {
+    const rule = ruleAt(crd, cause);
+    return rule ? { ...cause, rule } : cause;
   });
 }
 
-function ruleAt(crd: unknown, { path, code }: CrdProblem): ValidationRule | undefined {
+function ruleAt(crd: unknown, { path, code }: CrdCause): ValidationRule | undefined {
   if (!code.includes("rule") && code !== "schema-cost") return undefined;
   const list = path.findLastIndex(
     (step, index) => step === "x-kubernetes-validations" && typeof path[index + 1] === "number",
@@ -34,7 +34,7 @@ function ruleAt(crd: unknown, { path, code }: CrdProblem): ValidationRule | unde
   return list < 0 ? undefined : ((valueAt(crd, path.slice(0, list + 2)) ?? undefined) as ValidationRule | undefined);
 }
 
-function problemsOf(document: unknown, minor: number, withHints: boolean): CrdProblem[] {
+function causesOf(document: unknown, minor: number, withHints: boolean): CrdCause[] {
   const crd = decodeCrd(document);
   if (crd instanceof DecodeError) {
     return coded("malformed-crd", [

@@ -1,10 +1,10 @@
-import { dns1035LabelErrors, dns1123SubdomainErrors } from "../../cel/formats/names.ts";
-import { parseRequestUri } from "../../cel/formats/url.ts";
 import { getOwn } from "../../common/json.ts";
+import { dns1035LabelErrors, dns1123SubdomainErrors } from "../../kube/formats/names.ts";
+import { parseRequestUri } from "../../kube/formats/url.ts";
 import { invalid, invalidFor, notSupported, required } from "../causes.ts";
+import { type FieldPointer, ROOT } from "../field-pointer.ts";
 import { checkMetadata, generatedName, type NameRule, subdomainName } from "../metadata/check.ts";
 import { kindComplaints } from "../metadata/embedded.ts";
-import { type Place, ROOT } from "../place.ts";
 import type { LocatedCause } from "../types.ts";
 import type { DecodedCrd } from "./codec.ts";
 import type { DecodedSpec } from "./decoded.ts";
@@ -16,13 +16,13 @@ function joined(complaints: string[]): string[] {
   return complaints.length > 0 ? [complaints.join(",")] : [];
 }
 
-export function checkLabel(name: string, place: Place): LocatedCause[] {
-  return invalidFor(place, name, joined(dns1035LabelErrors(name)));
+export function checkLabel(name: string, pointer: FieldPointer): LocatedCause[] {
+  return invalidFor(pointer, name, joined(dns1035LabelErrors(name)));
 }
 
-export function checkChoice(value: string, place: Place, choices: readonly string[]): LocatedCause[] {
-  if (value === "") return [required(place)];
-  return choices.includes(value) ? [] : [notSupported(place, value, choices)];
+export function checkChoice(value: string, pointer: FieldPointer, choices: readonly string[]): LocatedCause[] {
+  if (value === "") return [required(pointer)];
+  return choices.includes(value) ? [] : [notSupported(pointer, value, choices)];
 }
 
 export function checkCrdMetadata({ metadata, spec }: DecodedCrd): LocatedCause[] {
@@ -31,46 +31,50 @@ export function checkCrdMetadata({ metadata, spec }: DecodedCrd): LocatedCause[]
     ...(name === `${spec.names.plural}.${spec.group}` ? [] : ['must be spec.names.plural+"."+spec.group']),
   ];
   const name = metadata.name ?? (metadata.generateName ? generatedName(metadata.generateName) : "");
-  const place = ROOT.child("metadata");
+  const pointer = ROOT.child("metadata");
   const isProtected = /(?:^|\.)(?:k8s|kubernetes)\.io$/.test(spec.group);
   return [
-    ...checkMetadata({ ...metadata, name, namespace: "", generation: 0 }, place, nameRule),
+    ...checkMetadata({ ...metadata, name, namespace: "", generation: 0 }, pointer, nameRule),
     ...(isProtected
-      ? checkApproval(getOwn(metadata.annotations, APPROVAL), place.child("annotations").entry(APPROVAL))
+      ? checkApproval(getOwn(metadata.annotations, APPROVAL), pointer.child("annotations").entry(APPROVAL))
       : []),
   ];
 }
 
-function checkApproval(approval: string | undefined, place: Place): LocatedCause[] {
+function checkApproval(approval: string | undefined, pointer: FieldPointer): LocatedCause[] {
   const demand = `protected groups must have approval annotation "${APPROVAL}"`;
-  if (!approval) return [required(place, `${demand}, ${APPROVAL_POLICY}`)];
+  if (!approval) return [required(pointer, `${demand}, ${APPROVAL_POLICY}`)];
   const url = parseRequestUri(approval);
   if (approval.startsWith("unapproved") || (typeof url !== "string" && url.scheme && url.host)) return [];
   return [
-    invalid(place, approval, `${demand} with either a URL or a reason starting with "unapproved", ${APPROVAL_POLICY}`),
+    invalid(
+      pointer,
+      approval,
+      `${demand} with either a URL or a reason starting with "unapproved", ${APPROVAL_POLICY}`,
+    ),
   ];
 }
 
-function checkGroup(group: string, place: Place): LocatedCause[] {
-  if (group === "") return [required(place)];
+function checkGroup(group: string, pointer: FieldPointer): LocatedCause[] {
+  if (group === "") return [required(pointer)];
   const complaints = joined(dns1123SubdomainErrors(group));
   if (complaints.length === 0 && !group.includes(".")) complaints.push("should be a domain with at least one dot");
-  return invalidFor(place, group, complaints);
+  return invalidFor(pointer, group, complaints);
 }
 
-function checkKind(kind: string, place: Place): LocatedCause[] {
-  return invalidFor(place, kind, kindComplaints(kind));
+function checkKind(kind: string, pointer: FieldPointer): LocatedCause[] {
+  return invalidFor(pointer, kind, kindComplaints(kind));
 }
 
 /** The group, the scope and `spec.names`. */
 export function checkNames({ group, scope, names }: DecodedSpec): LocatedCause[] {
   const spec = ROOT.child("spec");
-  const place = spec.child("names");
+  const pointer = spec.child("names");
   const { kind, plural, singular = kind.toLowerCase(), listKind = kind && `${kind}List` } = names;
   const present = (key: string, name: string, check: typeof checkLabel): LocatedCause[] =>
-    name ? check(name, place.child(key)) : [required(place.child(key))];
+    name ? check(name, pointer.child(key)) : [required(pointer.child(key))];
   const each = (key: "shortNames" | "categories"): LocatedCause[] =>
-    (names[key] ?? []).flatMap((name, index) => checkLabel(name, place.child(key).entry(index)));
+    (names[key] ?? []).flatMap((name, index) => checkLabel(name, pointer.child(key).entry(index)));
   return [
     ...checkGroup(group, spec.child("group")),
     ...checkChoice(scope, spec.child("scope"), ["Cluster", "Namespaced"]),
@@ -79,7 +83,7 @@ export function checkNames({ group, scope, names }: DecodedSpec): LocatedCause[]
     ...present("kind", kind, checkKind),
     ...present("listKind", listKind, checkKind),
     ...(kind && kind === listKind
-      ? [invalid(place.child("listKind"), kind, "kind and listKind may not be the same")]
+      ? [invalid(pointer.child("listKind"), kind, "kind and listKind may not be the same")]
       : []),
     ...each("shortNames"),
     ...each("categories"),

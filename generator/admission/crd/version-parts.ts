@@ -1,10 +1,10 @@
 import { structuralOf } from "../../schema/structural.ts";
 import { duplicate, invalid, required, tooMany } from "../causes.ts";
-import { Place } from "../place.ts";
+import { FieldPointer } from "../field-pointer.ts";
 import { resolveFieldPath } from "../rules/field-path.ts";
 import type { LocatedCause } from "../types.ts";
+import { worded } from "./crd-causes.ts";
 import type { Column, DecodedVersion } from "./decoded.ts";
-import { worded } from "./problem.ts";
 import { findUnsupported } from "./schema/unsupported.ts";
 
 const COLUMN_TYPES = ["boolean", "date", "integer", "number", "string"];
@@ -12,38 +12,45 @@ const COLUMN_FORMATS = ["byte", "date", "date-time", "double", "float", "int32",
 const MAX_SELECTABLE_FIELDS = 8;
 
 /** `sections` are the top-level fields that the path may lead into; any, if there are none. */
-function checkJsonPath(path: string | undefined, place: Place, ...sections: string[]): LocatedCause[] {
-  if (!path) return [required(place)];
-  if (!path.startsWith(".")) return [invalid(place, path, "must be a simple json path starting with .")];
+function checkJsonPath(path: string | undefined, pointer: FieldPointer, ...sections: string[]): LocatedCause[] {
+  if (!path) return [required(pointer)];
+  if (!path.startsWith(".")) return [invalid(pointer, path, "must be a simple json path starting with .")];
   if (sections.length === 0 || sections.some((section) => path.startsWith(`${section}.`))) return [];
   return [
-    invalid(place, path, `should be a json path under ${sections.length > 1 ? "either " : ""}${sections.join(" or ")}`),
+    invalid(
+      pointer,
+      path,
+      `should be a json path under ${sections.length > 1 ? "either " : ""}${sections.join(" or ")}`,
+    ),
   ];
 }
 
-export function checkColumn({ name, type, format, jsonPath }: Column, place: Place): LocatedCause[] {
-  const causes = name ? [] : [required(place.child("name"))];
+export function checkColumn({ name, type, format, jsonPath }: Column, pointer: FieldPointer): LocatedCause[] {
+  const causes = name ? [] : [required(pointer.child("name"))];
   if (!COLUMN_TYPES.includes(type ?? "")) {
     const detail = `must be one of ${COLUMN_TYPES.join(",")}`;
-    causes.push(type ? invalid(place.child("type"), type, detail) : required(place.child("type"), detail));
+    causes.push(type ? invalid(pointer.child("type"), type, detail) : required(pointer.child("type"), detail));
   }
   if (format && !COLUMN_FORMATS.includes(format)) {
-    causes.push(invalid(place.child("format"), format, `must be one of ${COLUMN_FORMATS.join(",")}`));
+    causes.push(invalid(pointer.child("format"), format, `must be one of ${COLUMN_FORMATS.join(",")}`));
   }
-  return [...causes, ...checkJsonPath(jsonPath, Place.at(place.child("JSONPath").field, place.child("jsonPath").path))];
+  return [
+    ...causes,
+    ...checkJsonPath(jsonPath, FieldPointer.at(pointer.child("JSONPath").field, pointer.child("jsonPath").path)),
+  ];
 }
 
 export function checkScalePaths(
   scale: NonNullable<DecodedVersion["subresources"]>["scale"],
-  place: Place,
+  pointer: FieldPointer,
 ): LocatedCause[] {
   if (!scale) return [];
   const { specReplicasPath, statusReplicasPath, labelSelectorPath } = scale;
   return [
-    ...checkJsonPath(specReplicasPath, place.child("specReplicasPath"), ".spec"),
-    ...checkJsonPath(statusReplicasPath, place.child("statusReplicasPath"), ".status"),
+    ...checkJsonPath(specReplicasPath, pointer.child("specReplicasPath"), ".spec"),
+    ...checkJsonPath(statusReplicasPath, pointer.child("statusReplicasPath"), ".status"),
     ...(labelSelectorPath
-      ? checkJsonPath(labelSelectorPath, place.child("labelSelectorPath"), ".spec", ".status")
+      ? checkJsonPath(labelSelectorPath, pointer.child("labelSelectorPath"), ".spec", ".status")
       : []),
   ];
 }
@@ -51,7 +58,7 @@ export function checkScalePaths(
 /** The server looks for the schema only where it keeps the fields, so all versions must share both or neither. */
 export function checkSelectableFields(
   { selectableFields, schema }: DecodedVersion,
-  place: Place,
+  pointer: FieldPointer,
   isShared: { schema: boolean; fields: boolean },
   minor: number,
 ): LocatedCause[] {
@@ -60,14 +67,14 @@ export function checkSelectableFields(
   if (!root || isShared.schema !== isShared.fields) {
     const own = minor < 34 ? "version.schema.openAPIV3Schema" : "`version.schema.openAPIV3Schema`";
     const when = isShared.fields ? "validations.schema is included" : `${own} is not included`;
-    return [invalid(place, "", worded(minor, "selectableFields", `may only be set when ${when}`))];
+    return [invalid(pointer, "", worded(minor, "selectableFields", `may only be set when ${when}`))];
   }
   const unsupported = findUnsupported(root);
   if (unsupported) {
-    const field = place.field.replace(/selectableFields$/, "schema.openAPIV3Schema");
+    const field = pointer.field.replace(/selectableFields$/, "schema.openAPIV3Schema");
     return [
       invalid(
-        Place.at(field, [...place.path.slice(0, -1), "schema", "openAPIV3Schema", ...unsupported.path]),
+        FieldPointer.at(field, [...pointer.path.slice(0, -1), "schema", "openAPIV3Schema", ...unsupported.path]),
         "",
         unsupported.detail,
       ),
@@ -75,20 +82,20 @@ export function checkSelectableFields(
   }
   const seen = new Set<string>();
   const causes = selectableFields.flatMap(({ jsonPath }, index) => {
-    const at = place.entry(index).child("jsonPath");
+    const at = pointer.entry(index).child("jsonPath");
     if (!jsonPath) return [required(at)];
     const found = resolveFieldPath(jsonPath, structuralOf(root), false);
     if (typeof found === "string") return [invalid(at, jsonPath, `is an invalid path: ${found}`)];
     const own: LocatedCause[] = [];
-    if (found.place.path[0] === "metadata") own.push(invalid(at, jsonPath, "must not point to fields in metadata"));
+    if (found.pointer.path[0] === "metadata") own.push(invalid(at, jsonPath, "must not point to fields in metadata"));
     if (!["string", "boolean", "integer"].includes(found.target?.type ?? "")) {
       const detail =
         "must point to a field of type string, boolean or integer. Enum string fields and strings with formats are allowed.";
       own.push(invalid(at, jsonPath, detail));
     }
-    if (seen.has(found.place.field)) own.push(duplicate(at, jsonPath));
-    seen.add(found.place.field);
+    if (seen.has(found.pointer.field)) own.push(duplicate(at, jsonPath));
+    seen.add(found.pointer.field);
     return own;
   });
-  return seen.size > MAX_SELECTABLE_FIELDS ? [...causes, tooMany(place, seen.size, MAX_SELECTABLE_FIELDS)] : causes;
+  return seen.size > MAX_SELECTABLE_FIELDS ? [...causes, tooMany(pointer, seen.size, MAX_SELECTABLE_FIELDS)] : causes;
 }

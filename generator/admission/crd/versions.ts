@@ -1,14 +1,14 @@
-import { byteLength } from "../../cel/formats/text.ts";
 import { jsonEquals } from "../../common/json.ts";
+import { byteLength } from "../../kube/formats/text.ts";
+import { GoStruct } from "../../kube/go-print.ts";
 import { invalid, invalidFor, required } from "../causes.ts";
+import { FieldPointer, ROOT } from "../field-pointer.ts";
 import { unprintables } from "../metadata/check.ts";
-import { Place, ROOT } from "../place.ts";
-import type { CrdProblem, LocatedCause } from "../types.ts";
-import { GoStruct } from "../wire/show.ts";
+import type { CrdCause, LocatedCause } from "../types.ts";
+import { coded } from "./crd-causes.ts";
 import { type DecodedSpec, type DecodedVersion, sameSchema } from "./decoded.ts";
 import { dumpVersions } from "./dump.ts";
 import { checkLabel } from "./names.ts";
-import { coded } from "./problem.ts";
 import { checkSchema, type SchemaOptions } from "./schema/index.ts";
 import { someSchema } from "./schema/subschemas.ts";
 import { checkColumn, checkScalePaths, checkSelectableFields } from "./version-parts.ts";
@@ -28,18 +28,18 @@ type Part = keyof typeof SHARED_NAMES;
 
 interface Holder {
   version: DecodedVersion;
-  place: Place;
+  pointer: FieldPointer;
 }
 
-const versionsPlace = (): Place => ROOT.child("spec").child("versions");
+const versionsPlace = (): FieldPointer => ROOT.child("spec").child("versions");
 
 /** The versions whose `part` is checked: all, or else the first on behalf of all. */
 function holders(versions: DecodedVersion[], part: Part, shared: ReadonlySet<Part>): Holder[] {
-  const all = versions.map((version, index) => ({ version, place: versionsPlace().entry(index).child(part) }));
+  const all = versions.map((version, index) => ({ version, pointer: versionsPlace().entry(index).child(part) }));
   if (!shared.has(part)) return all;
   return all
     .slice(0, 1)
-    .map(({ version, place }) => ({ version, place: Place.at(`spec.${SHARED_NAMES[part]}`, place.path) }));
+    .map(({ version, pointer }) => ({ version, pointer: FieldPointer.at(`spec.${SHARED_NAMES[part]}`, pointer.path) }));
 }
 
 function haveSame(part: Part, a: DecodedVersion, b: DecodedVersion): boolean {
@@ -48,24 +48,24 @@ function haveSame(part: Part, a: DecodedVersion, b: DecodedVersion): boolean {
   return sameSchema(a.schema.openAPIV3Schema, b.schema.openAPIV3Schema);
 }
 
-export function checkVersions(spec: DecodedSpec, options: SchemaOptions): CrdProblem[] {
+export function checkVersions(spec: DecodedSpec, options: SchemaOptions): CrdCause[] {
   const { versions = [] } = spec;
   const parts = Object.keys(SHARED_NAMES) as Part[];
   const shared = new Set(
     parts.filter((part) => versions.every((version) => haveSame(part, version, versions[0] ?? version))),
   );
   const of = (part: Part): Holder[] => holders(versions, part, shared);
-  const columns = of("additionalPrinterColumns").flatMap(({ version, place }) =>
-    (version.additionalPrinterColumns ?? []).flatMap((column, index) => checkColumn(column, place.entry(index))),
+  const columns = of("additionalPrinterColumns").flatMap(({ version, pointer }) =>
+    (version.additionalPrinterColumns ?? []).flatMap((column, index) => checkColumn(column, pointer.entry(index))),
   );
-  const scales = of("subresources").flatMap(({ version, place }) =>
-    checkScalePaths(version.subresources?.scale, place.child("scale")),
+  const scales = of("subresources").flatMap(({ version, pointer }) =>
+    checkScalePaths(version.subresources?.scale, pointer.child("scale")),
   );
   const selectable = (options.minor < FIRST_MINOR_WITH_SELECTABLE_FIELDS ? [] : of("selectableFields")).flatMap(
-    ({ version, place }) =>
+    ({ version, pointer }) =>
       checkSelectableFields(
         version,
-        place,
+        pointer,
         { schema: shared.has("schema"), fields: shared.has("selectableFields") },
         options.minor,
       ),
@@ -74,12 +74,12 @@ export function checkVersions(spec: DecodedSpec, options: SchemaOptions): CrdPro
   const hasStatus = ({ name }: DecodedVersion): boolean =>
     Boolean(versions.find((one) => one.name === name)?.subresources?.status);
   const anyHasStatus = versions.some((version) => version.subresources?.status);
-  const schemas = of("schema").flatMap(({ version, place }) => {
+  const schemas = of("schema").flatMap(({ version, pointer }) => {
     const root = version.schema?.openAPIV3Schema;
     return root
       ? checkSchema(
           root,
-          place.child("openAPIV3Schema"),
+          pointer.child("openAPIV3Schema"),
           shared.has("schema") ? anyHasStatus : hasStatus(version),
           options,
         )
@@ -100,18 +100,19 @@ export function checkVersions(spec: DecodedSpec, options: SchemaOptions): CrdPro
 }
 
 function checkVersion(version: DecodedVersion, index: number, minor: number): LocatedCause[] {
-  const place = versionsPlace().entry(index);
+  const pointer = versionsPlace().entry(index);
   const { name, deprecationWarning } = version;
-  const causes = checkLabel(name, place.child("name"));
-  if (index === 0 && name) causes.push(...checkLabel(name, Place.at("spec.version", place.child("name").path)));
+  const causes = checkLabel(name, pointer.child("name"));
+  if (index === 0 && name)
+    causes.push(...checkLabel(name, FieldPointer.at("spec.version", pointer.child("name").path)));
   if (!version.schema?.openAPIV3Schema) {
-    causes.push(required(place.child("schema").child("openAPIV3Schema"), minor < 34 ? "schemas are required" : ""));
+    causes.push(required(pointer.child("schema").child("openAPIV3Schema"), minor < 34 ? "schemas are required" : ""));
   }
   if (deprecationWarning === undefined) return causes;
   const complaints = version.deprecated
     ? warningComplaints(deprecationWarning)
     : ["can only be set for deprecated versions"];
-  return [...causes, ...invalidFor(place.child("deprecationWarning"), GoStruct.of(deprecationWarning), complaints)];
+  return [...causes, ...invalidFor(pointer.child("deprecationWarning"), GoStruct.of(deprecationWarning), complaints)];
 }
 
 function warningComplaints(warning: string): string[] {
@@ -135,7 +136,7 @@ function checkVersionList(given: DecodedVersion[] | undefined, shared: ReadonlyS
   if (complaints.length === 0) return [];
   const withoutShared = Object.fromEntries([...shared].map((part) => [part, undefined]));
   const shown = dumpVersions(given?.map((version) => ({ ...version, ...withoutShared })));
-  const stored = Place.at("status.storedVersions", versionsPlace().path);
+  const stored = FieldPointer.at("status.storedVersions", versionsPlace().path);
   // The server records the first storage version alone, and then misses the others.
   const missed = storing.filter((name) => name !== storing[0]).map((name) => `must have the storage version ${name}`);
   return [

@@ -1,16 +1,16 @@
+import { compareText, type Json } from "../../common/json.ts";
 import {
   dns1123LabelErrors,
   dns1123SubdomainErrors,
   labelValueErrors,
   maskTrailingDash,
   qualifiedNameErrors,
-} from "../../cel/formats/names.ts";
-import { byteLength } from "../../cel/formats/text.ts";
-import { compareText, type Json } from "../../common/json.ts";
+} from "../../kube/formats/names.ts";
+import { byteLength } from "../../kube/formats/text.ts";
+import { GoStruct, showValue } from "../../kube/go-print.ts";
 import { append, forbidden, invalid, invalidFor, required, tooLong } from "../causes.ts";
-import type { Place } from "../place.ts";
+import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
-import { GoStruct, showValue } from "../wire/show.ts";
 import type { ManagedFieldsEntry, Metadata, OwnerReference } from "./codec.ts";
 
 const MAX_ANNOTATION_BYTES = 262_144;
@@ -35,40 +35,40 @@ export function generatedName(prefix: string): string {
 }
 
 /** A namespace is checked only if there is one, since kubectl supplies it. */
-export function checkMetadata(metadata: Metadata, place: Place, nameRule: NameRule): LocatedCause[] {
+export function checkMetadata(metadata: Metadata, pointer: FieldPointer, nameRule: NameRule): LocatedCause[] {
   const { name, generateName, namespace, generation = 0 } = metadata;
   return [
-    ...(generateName ? invalidFor(place.child("generateName"), generateName, nameRule(generateName, true)) : []),
+    ...(generateName ? invalidFor(pointer.child("generateName"), generateName, nameRule(generateName, true)) : []),
     ...(name
-      ? invalidFor(place.child("name"), name, nameRule(name, false))
-      : [required(place.child("name"), "name or generateName is required")]),
-    ...(namespace ? invalidFor(place.child("namespace"), namespace, dns1123LabelErrors(namespace)) : []),
-    ...(generation < 0 ? [invalid(place.child("generation"), generation, "must be greater than or equal to 0")] : []),
-    ...(metadata.labels ? checkLabels(metadata.labels, place.child("labels")) : []),
-    ...(metadata.annotations ? checkAnnotations(metadata.annotations, place.child("annotations")) : []),
-    ...(metadata.ownerReferences ? checkOwners(metadata.ownerReferences, place.child("ownerReferences")) : []),
-    ...(metadata.finalizers ? checkFinalizers(metadata.finalizers, place.child("finalizers")) : []),
+      ? invalidFor(pointer.child("name"), name, nameRule(name, false))
+      : [required(pointer.child("name"), "name or generateName is required")]),
+    ...(namespace ? invalidFor(pointer.child("namespace"), namespace, dns1123LabelErrors(namespace)) : []),
+    ...(generation < 0 ? [invalid(pointer.child("generation"), generation, "must be greater than or equal to 0")] : []),
+    ...(metadata.labels ? checkLabels(metadata.labels, pointer.child("labels")) : []),
+    ...(metadata.annotations ? checkAnnotations(metadata.annotations, pointer.child("annotations")) : []),
+    ...(metadata.ownerReferences ? checkOwners(metadata.ownerReferences, pointer.child("ownerReferences")) : []),
+    ...(metadata.finalizers ? checkFinalizers(metadata.finalizers, pointer.child("finalizers")) : []),
   ];
 }
 
-function checkLabels(labels: Record<string, string>, place: Place): LocatedCause[] {
+function checkLabels(labels: Record<string, string>, pointer: FieldPointer): LocatedCause[] {
   const causes: LocatedCause[] = [];
   for (const [key, value] of Object.entries(labels)) {
-    for (const complaint of qualifiedNameErrors(key)) causes.push(invalid(place.pointing(key), key, complaint));
-    for (const complaint of labelValueErrors(value)) causes.push(invalid(place.pointing(key), value, complaint));
+    for (const complaint of qualifiedNameErrors(key)) causes.push(invalid(pointer.pointing(key), key, complaint));
+    for (const complaint of labelValueErrors(value)) causes.push(invalid(pointer.pointing(key), value, complaint));
   }
   return causes;
 }
 
-function checkAnnotations(annotations: Record<string, string>, place: Place): LocatedCause[] {
+function checkAnnotations(annotations: Record<string, string>, pointer: FieldPointer): LocatedCause[] {
   const causes: LocatedCause[] = [];
   let bytes = 0;
   for (const [key, value] of Object.entries(annotations)) {
     for (const complaint of qualifiedNameErrors(key.toLowerCase()))
-      causes.push(invalid(place.pointing(key), key, complaint));
+      causes.push(invalid(pointer.pointing(key), key, complaint));
     bytes += byteLength(key) + byteLength(value);
   }
-  if (bytes > MAX_ANNOTATION_BYTES) causes.push(tooLong(place, MAX_ANNOTATION_BYTES));
+  if (bytes > MAX_ANNOTATION_BYTES) causes.push(tooLong(pointer, MAX_ANNOTATION_BYTES));
   return causes;
 }
 
@@ -76,61 +76,61 @@ function inGoOrder({ apiVersion, kind, name, uid, controller, blockOwnerDeletion
   return { apiVersion, kind, name, uid, controller, blockOwnerDeletion };
 }
 
-function checkOwners(owners: OwnerReference[], place: Place): LocatedCause[] {
+function checkOwners(owners: OwnerReference[], pointer: FieldPointer): LocatedCause[] {
   const causes: LocatedCause[] = [];
   let firstController: string | undefined;
   for (const [index, owner] of owners.entries()) {
-    append(causes, checkOwner(owner, place.pointing(index)));
+    append(causes, checkOwner(owner, pointer.pointing(index)));
     if (!owner.controller) continue;
     const controller = `${owner.kind}/${owner.name}`;
     if (firstController !== undefined) {
       const detail = `Only one reference can have Controller set to true. Found "true" in references for ${firstController} and ${controller}`;
-      causes.push(invalid(place.pointing(index, "controller"), GoStruct.of(owners.map(inGoOrder)), detail));
+      causes.push(invalid(pointer.pointing(index, "controller"), GoStruct.of(owners.map(inGoOrder)), detail));
     }
     firstController ??= controller;
   }
   return causes;
 }
 
-function checkOwner(owner: OwnerReference, place: Place): LocatedCause[] {
+function checkOwner(owner: OwnerReference, pointer: FieldPointer): LocatedCause[] {
   const causes: LocatedCause[] = [];
   if (!/^([^/]*\/)?[^/]+$/.test(owner.apiVersion)) {
-    causes.push(invalid(place.child("apiVersion"), owner.apiVersion, "version must not be empty"));
+    causes.push(invalid(pointer.child("apiVersion"), owner.apiVersion, "version must not be empty"));
   }
   for (const key of ["kind", "name", "uid"] as const) {
-    if (!owner[key]) causes.push(invalid(place.child(key), "", "must not be empty"));
+    if (!owner[key]) causes.push(invalid(pointer.child(key), "", "must not be empty"));
   }
   if (owner.kind === "Event" && /^\/?v1$/.test(owner.apiVersion)) {
-    causes.push(invalid(place, GoStruct.of(inGoOrder(owner)), "/v1, Kind=Event is disallowed from being an owner"));
+    causes.push(invalid(pointer, GoStruct.of(inGoOrder(owner)), "/v1, Kind=Event is disallowed from being an owner"));
   }
   return causes;
 }
 
-function checkFinalizers(finalizers: string[], place: Place): LocatedCause[] {
+function checkFinalizers(finalizers: string[], pointer: FieldPointer): LocatedCause[] {
   const causes = finalizers.flatMap((name, index) =>
-    invalidFor(place.pointing(index), name, qualifiedNameErrors(name)),
+    invalidFor(pointer.pointing(index), name, qualifiedNameErrors(name)),
   );
   if (finalizers.includes("orphan") && finalizers.includes("foregroundDeletion")) {
-    causes.push(invalid(place, finalizers, "finalizer orphan and foregroundDeletion cannot be both set"));
+    causes.push(invalid(pointer, finalizers, "finalizer orphan and foregroundDeletion cannot be both set"));
   }
   return causes;
 }
 
 /** Only an embedded resource keeps the `managedFields` that it was given; the server writes an object's own. */
-export function checkManagedFields(entry: ManagedFieldsEntry, place: Place): LocatedCause[] {
+export function checkManagedFields(entry: ManagedFieldsEntry, pointer: FieldPointer): LocatedCause[] {
   const { operation = "", fieldsType = "FieldsV1", manager = "", subresource = "" } = entry;
   const causes: LocatedCause[] = [];
   if (operation !== "Apply" && operation !== "Update") {
-    causes.push(invalid(place.child("operation"), operation, "must be `Apply` or `Update`"));
+    causes.push(invalid(pointer.child("operation"), operation, "must be `Apply` or `Update`"));
   }
-  if (fieldsType !== "FieldsV1") causes.push(invalid(place.child("fieldsType"), fieldsType, "must be `FieldsV1`"));
-  if (byteLength(manager) > MAX_MANAGER_BYTES) causes.push(tooLong(place.child("manager"), MAX_MANAGER_BYTES));
+  if (fieldsType !== "FieldsV1") causes.push(invalid(pointer.child("fieldsType"), fieldsType, "must be `FieldsV1`"));
+  if (byteLength(manager) > MAX_MANAGER_BYTES) causes.push(tooLong(pointer.child("manager"), MAX_MANAGER_BYTES));
   for (const { code, offset } of unprintables(manager)) {
     const detail = `invalid character U+${code.toString(16).toUpperCase().padStart(4, "0")} (at position ${offset})`;
-    causes.push(invalid(place.child("manager"), manager, detail));
+    causes.push(invalid(pointer.child("manager"), manager, detail));
   }
   if (byteLength(subresource) > MAX_SUBRESOURCE_BYTES)
-    causes.push(tooLong(place.child("subresource"), MAX_SUBRESOURCE_BYTES));
+    causes.push(tooLong(pointer.child("subresource"), MAX_SUBRESOURCE_BYTES));
   return causes;
 }
 
@@ -143,17 +143,17 @@ export function unprintables(text: string): { code: number; offset: number }[] {
 }
 
 /** What an update may not change. A field that the server fills in counts only if both sides have it. */
-export function checkMetadataUpdate(metadata: Metadata, stored: Metadata, place: Place): LocatedCause[] {
+export function checkMetadataUpdate(metadata: Metadata, stored: Metadata, pointer: FieldPointer): LocatedCause[] {
   const causes: LocatedCause[] = [];
   const immutable = (key: string, isChanged: unknown): void => {
-    if (isChanged) causes.push(invalid(place.child(key), (metadata[key] ?? "") as Json, "field is immutable"));
+    if (isChanged) causes.push(invalid(pointer.child(key), (metadata[key] ?? "") as Json, "field is immutable"));
   };
   const differs = (key: string): boolean => metadata[key] !== undefined && metadata[key] !== stored[key];
   const added = [...new Set(metadata.finalizers)].filter((name) => !stored.finalizers?.includes(name));
   if (stored.deletionTimestamp && added.length > 0) {
     const names = added.sort(compareText).map(showValue).join(", ");
     const detail = `no new finalizers can be added if the object is being deleted, found new finalizers []string{${names}}`;
-    causes.push(forbidden(place.child("finalizers"), detail));
+    causes.push(forbidden(pointer.child("finalizers"), detail));
   }
   for (const key of ["name", "namespace", "uid"]) immutable(key, stored[key] && differs(key));
   immutable("deletionTimestamp", !stored.deletionTimestamp && differs("deletionTimestamp"));

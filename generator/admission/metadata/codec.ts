@@ -1,6 +1,6 @@
-import { formatTime, parseTime, RFC3339, SECOND, unixSeconds } from "../../cel/formats/time.ts";
 import { Timestamp } from "../../cel/values.ts";
 import type { JsonObject } from "../../common/json.ts";
+import { formatTime, parseTime, RFC3339, SECOND, unixSeconds } from "../../kube/formats/time.ts";
 import { DecodeError } from "../wire/copy.ts";
 import { ANY, BOOL, type Codec, INT64, list, map, pointer, STRING, struct } from "../wire/decode.ts";
 

@@ -1,8 +1,8 @@
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { HAS_EMBEDDED, type Structural } from "../../schema/structural.ts";
 import { invalid } from "../causes.ts";
+import type { FieldPointer } from "../field-pointer.ts";
 import { visitValues } from "../object/visit.ts";
-import type { Place } from "../place.ts";
 import type { LocatedCause } from "../types.ts";
 import { DecodeError } from "../wire/copy.ts";
 import { attempt } from "../wire/decode.ts";
@@ -23,13 +23,17 @@ export function salvageMetadata(value: Json | undefined): Metadata {
 }
 
 /** Rewrites, in place, the metadata of one resource. Gives the reason if the resource cannot be decoded. */
-export function coerceResource(resource: JsonObject, place: Place, unknown: Place[]): LocatedCause | undefined {
+export function coerceResource(
+  resource: JsonObject,
+  pointer: FieldPointer,
+  unknown: FieldPointer[],
+): LocatedCause | undefined {
   for (const key of ["apiVersion", "kind"]) {
     const value = resource[key];
-    if (value !== undefined && typeof value !== "string") return invalid(place.child(key), value, "must be a string");
+    if (value !== undefined && typeof value !== "string") return invalid(pointer.child(key), value, "must be a string");
   }
   if (resource.metadata === undefined) return undefined;
-  const at = place.child("metadata");
+  const at = pointer.child("metadata");
   const metadata = decodeMetadata(resource.metadata);
   if (metadata instanceof DecodeError)
     return invalid(at.pointing(...metadata.path), resource.metadata, metadata.message);
@@ -41,11 +45,11 @@ export function coerceResource(resource: JsonObject, place: Place, unknown: Plac
 export function forEachEmbedded(
   value: Json,
   root: Structural,
-  origin: Place,
-  action: (resource: JsonObject, place: Place) => void,
+  origin: FieldPointer,
+  action: (resource: JsonObject, pointer: FieldPointer) => void,
 ): void {
-  visitValues(value, root, origin, HAS_EMBEDDED, (found, node, place) => {
-    if (node.embedded && isObject(found)) action(found, place);
+  visitValues(value, root, origin, HAS_EMBEDDED, (found, node, pointer) => {
+    if (node.embedded && isObject(found)) action(found, pointer);
   });
 }
 
@@ -53,17 +57,17 @@ export function forEachEmbedded(
 export function coerceEmbedded(
   value: Json,
   root: Structural,
-  origin: Place,
-  unknown: Place[] = [],
+  origin: FieldPointer,
+  unknown: FieldPointer[] = [],
 ): LocatedCause | undefined {
   let failure: LocatedCause | undefined;
-  forEachEmbedded(value, root, origin, (resource, place) => {
-    failure ??= coerceResource(resource, place, unknown);
+  forEachEmbedded(value, root, origin, (resource, pointer) => {
+    failure ??= coerceResource(resource, pointer, unknown);
   });
   return failure;
 }
 
-export function salvageEmbedded(value: Json, root: Structural, origin: Place): void {
+export function salvageEmbedded(value: Json, root: Structural, origin: FieldPointer): void {
   forEachEmbedded(value, root, origin, (resource) => {
     for (const key of ["apiVersion", "kind"]) if (typeof resource[key] !== "string") delete resource[key];
     if (isObject(resource.metadata)) resource.metadata = salvageMetadata(resource.metadata);

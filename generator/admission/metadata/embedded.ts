@@ -1,8 +1,8 @@
-import { dns1035LabelErrors } from "../../cel/formats/names.ts";
 import type { Json, JsonObject } from "../../common/json.ts";
+import { dns1035LabelErrors } from "../../kube/formats/names.ts";
 import type { Structural } from "../../schema/structural.ts";
 import { append, invalid, invalidFor, required } from "../causes.ts";
-import type { Place } from "../place.ts";
+import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
 import { DecodeError } from "../wire/copy.ts";
 import { checkManagedFields, checkMetadata, pathSegmentName } from "./check.ts";
@@ -17,34 +17,38 @@ function apiVersionComplaints(apiVersion: string): string[] {
   return apiVersion.split("/").length > 2 ? [`unexpected GroupVersion string: ${apiVersion}`] : [];
 }
 
-function checkTypeField(value: Json | undefined, place: Place, complain: (text: string) => string[]): LocatedCause[] {
-  if (value === undefined) return [required(place)];
-  if (typeof value !== "string") return [invalid(place, value, "must be a string")];
-  return invalidFor(place, value, value === "" ? ["must not be empty"] : complain(value));
+function checkTypeField(
+  value: Json | undefined,
+  pointer: FieldPointer,
+  complain: (text: string) => string[],
+): LocatedCause[] {
+  if (value === undefined) return [required(pointer)];
+  if (typeof value !== "string") return [invalid(pointer, value, "must be a string")];
+  return invalidFor(pointer, value, value === "" ? ["must not be empty"] : complain(value));
 }
 
-function checkEmbeddedMetadata(value: Json, place: Place): LocatedCause[] {
+function checkEmbeddedMetadata(value: Json, pointer: FieldPointer): LocatedCause[] {
   const metadata = decodeMetadata(value);
-  if (metadata instanceof DecodeError) return [invalid(place, value, metadata.message)];
+  if (metadata instanceof DecodeError) return [invalid(pointer, value, metadata.message)];
   return [
-    ...checkMetadata({ name: "unnamed", ...metadata }, place, pathSegmentName),
+    ...checkMetadata({ name: "unnamed", ...metadata }, pointer, pathSegmentName),
     ...(metadata.managedFields ?? []).flatMap((entry, index) =>
-      checkManagedFields(entry, place.child("managedFields").entry(index)),
+      checkManagedFields(entry, pointer.child("managedFields").entry(index)),
     ),
   ];
 }
 
 /** An embedded resource needs a type, but no name. */
-export function checkResource(resource: JsonObject, place: Place): LocatedCause[] {
+export function checkResource(resource: JsonObject, pointer: FieldPointer): LocatedCause[] {
   return [
-    ...checkTypeField(resource.apiVersion, place.child("apiVersion"), apiVersionComplaints),
-    ...checkTypeField(resource.kind, place.child("kind"), kindComplaints),
-    ...(resource.metadata === undefined ? [] : checkEmbeddedMetadata(resource.metadata, place.child("metadata"))),
+    ...checkTypeField(resource.apiVersion, pointer.child("apiVersion"), apiVersionComplaints),
+    ...checkTypeField(resource.kind, pointer.child("kind"), kindComplaints),
+    ...(resource.metadata === undefined ? [] : checkEmbeddedMetadata(resource.metadata, pointer.child("metadata"))),
   ];
 }
 
-export function checkEmbedded(value: Json, root: Structural, origin: Place): LocatedCause[] {
+export function checkEmbedded(value: Json, root: Structural, origin: FieldPointer): LocatedCause[] {
   const causes: LocatedCause[] = [];
-  forEachEmbedded(value, root, origin, (resource, place) => append(causes, checkResource(resource, place)));
+  forEachEmbedded(value, root, origin, (resource, pointer) => append(causes, checkResource(resource, pointer)));
   return causes;
 }

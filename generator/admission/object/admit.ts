@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "../../common/json.ts";
 import { HAS_RULES, type Structural } from "../../schema/structural.ts";
 import { rulesNotCheckedNote } from "../causes.ts";
+import { ROOT } from "../field-pointer.ts";
 import {
   checkMetadata,
   checkMetadataUpdate,
@@ -9,7 +10,6 @@ import {
   subdomainName,
 } from "../metadata/check.ts";
 import { checkEmbedded } from "../metadata/embedded.ts";
-import { ROOT } from "../place.ts";
 import { type RunOptions, runRules } from "../rules/run.ts";
 import type { LocatedCause } from "../types.ts";
 import type { Endpoint } from "./catalog.ts";
@@ -79,10 +79,10 @@ export function admitUpdate(
   const { root, scale } = endpoint;
   if (endpoint.hasStatus) copyStatus(stored, object);
   const correlation = new Correlation(object, stored, root, true);
-  const place = ROOT.child("metadata");
+  const pointer = ROOT.child("metadata");
   const causes = [
-    ...checkMetadata({ ...object.metadata, generation: 0 }, place, pathSegmentName),
-    ...checkMetadataUpdate(object.metadata, stored.metadata, place),
+    ...checkMetadata({ ...object.metadata, generation: 0 }, pointer, pathSegmentName),
+    ...checkMetadataUpdate(object.metadata, stored.metadata, pointer),
     ...checkKeywords(object, root, ROOT, { correlation }),
     ...checkScale(object, scale),
     ...checkEmbedded(object, root, ROOT),

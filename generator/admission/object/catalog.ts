@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject, stringAt, valueAt } from "../../common/json.ts";
 import { type Structural, structuralOf } from "../../schema/structural.ts";
 import { badRequest, invalid, notSupported } from "../causes.ts";
-import { ROOT } from "../place.ts";
+import { ROOT } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
 import { type ScaleField, scaleFieldsOf } from "./scale.ts";
 

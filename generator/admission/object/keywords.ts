@@ -1,13 +1,13 @@
-import { codePointCount } from "../../cel/formats/text.ts";
 import type { Json, JsonObject } from "../../common/json.ts";
-import { isNumber } from "../../schema/numbers.ts";
+import { formatChecker } from "../../kube/formats/index.ts";
+import { codePointCount } from "../../kube/formats/text.ts";
+import { isNumber } from "../../kube/numbers.ts";
 import type { Structural } from "../../schema/structural.ts";
 import { append, describeCause } from "../causes.ts";
-import { formatChecker } from "../formats/index.ts";
-import type { Place } from "../place.ts";
+import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
 import type { Correlation } from "./correlation.ts";
-import { Findings } from "./findings.ts";
+import { KeywordCauses } from "./keyword-causes.ts";
 import { boundComplaints, isAllowed, isNearlyWhole, jsonTypeOf, patternComplaint, uselessFactor } from "./scalars.ts";
 
 export interface KeywordOptions {
@@ -21,8 +21,8 @@ export interface KeywordOptions {
 }
 
 interface Pass {
-  findings: Findings;
-  origin: Place;
+  keywordCauses: KeywordCauses;
+  origin: FieldPointer;
   defaultOn: number | undefined;
 }
 
@@ -30,42 +30,48 @@ interface Pass {
 export function checkKeywords(
   value: Json,
   node: Structural,
-  origin: Place,
+  origin: FieldPointer,
   options: KeywordOptions = {},
 ): LocatedCause[] {
-  const findings = new Findings(origin);
-  check(value, node, origin, options.correlation, { findings, origin, defaultOn: options.defaultOn });
-  if (findings.causes.length < 2) return findings.causes;
-  return [...new Map(findings.causes.map((cause) => [describeCause(cause), cause])).values()];
+  const keywordCauses = new KeywordCauses(origin);
+  check(value, node, origin, options.correlation, { keywordCauses, origin, defaultOn: options.defaultOn });
+  if (keywordCauses.causes.length < 2) return keywordCauses.causes;
+  return [...new Map(keywordCauses.causes.map((cause) => [describeCause(cause), cause])).values()];
 }
 
 /**
  * Every check gives a score, which counts as the server does how much of the schema applied. Of the alternatives that
  * fail, the one with the highest score explains the failure.
  */
-function check(value: Json, node: Structural, place: Place, correlation: Correlation | undefined, pass: Pass): number {
-  const { findings } = pass;
-  const before = findings.causes.length;
-  let score = checkType(value, node, place, pass);
-  if (value !== null) score += 4 + checkCombinations(value, node, place, pass);
-  if (typeof value === "string") score += checkString(value, node, place, pass);
-  else if (isNumber(value)) score += checkNumber(value, node, place, findings);
-  else if (Array.isArray(value)) score += checkList(value, node, place, correlation, pass);
-  if (node.enum.length > 0 && !isAllowed(value, node.enum)) findings.notAllowed(place, value, node.enum);
+function check(
+  value: Json,
+  node: Structural,
+  pointer: FieldPointer,
+  correlation: Correlation | undefined,
+  pass: Pass,
+): number {
+  const { keywordCauses } = pass;
+  const before = keywordCauses.causes.length;
+  let score = checkType(value, node, pointer, pass);
+  if (value !== null) score += 4 + checkCombinations(value, node, pointer, pass);
+  if (typeof value === "string") score += checkString(value, node, pointer, pass);
+  else if (isNumber(value)) score += checkNumber(value, node, pointer, keywordCauses);
+  else if (Array.isArray(value)) score += checkList(value, node, pointer, correlation, pass);
+  if (node.enum.length > 0 && !isAllowed(value, node.enum)) keywordCauses.notAllowed(pointer, value, node.enum);
   if (typeof value === "object" && value !== null && !Array.isArray(value)) {
-    score += checkObject(value, node, place, correlation, pass);
+    score += checkObject(value, node, pointer, correlation, pass);
   }
-  if (findings.causes.length > before && correlation?.unchanged) findings.causes.length = before;
+  if (keywordCauses.causes.length > before && correlation?.unchanged) keywordCauses.causes.length = before;
   return score;
 }
 
-function checkType(value: Json, node: Structural, place: Place, { findings, defaultOn }: Pass): number {
+function checkType(value: Json, node: Structural, pointer: FieldPointer, { keywordCauses, defaultOn }: Pass): number {
   const isIntOrString = node.intOrString && defaultOn === undefined;
   const expected = isIntOrString ? "integer,string" : node.type;
   const found = jsonTypeOf(value);
   if (value === null) {
     if (!expected || node.nullable) return 1;
-    findings.wrongType(place, expected, found);
+    keywordCauses.wrongType(pointer, expected, found);
     return 0;
   }
   if (found === expected) return 2;
@@ -80,79 +86,90 @@ function checkType(value: Json, node: Structural, place: Place, { findings, defa
   const isSequence = found === "string" || found === "array";
   if (format && isSequence && !isNumeric) return 2;
   const foundFormat = found === "integer" ? "int64" : found === "number" ? "float64" : "";
-  if (format && !isSequence && format !== foundFormat) findings.wrongType(place, format, foundFormat);
-  else findings.wrongType(place, expected, found);
+  if (format && !isSequence && format !== foundFormat) keywordCauses.wrongType(pointer, format, foundFormat);
+  else keywordCauses.wrongType(pointer, expected, found);
   return 1;
 }
 
-function checkString(text: string, node: Structural, place: Place, { findings, defaultOn }: Pass): number {
+function checkString(
+  text: string,
+  node: Structural,
+  pointer: FieldPointer,
+  { keywordCauses, defaultOn }: Pass,
+): number {
   const { minLength, maxLength } = node;
   if (maxLength !== undefined && text.length > maxLength && codePointCount(text) > maxLength) {
-    findings.tooLong(place, maxLength);
+    keywordCauses.tooLong(pointer, maxLength);
   } else if (minLength !== undefined && codePointCount(text) < minLength) {
-    findings.should(place, text, `be at least ${minLength} chars long`);
+    keywordCauses.should(pointer, text, `be at least ${minLength} chars long`);
   } else if (node.pattern) {
     const complaint = patternComplaint(text, node.pattern);
-    if (complaint) findings.should(place, text, complaint);
+    if (complaint) keywordCauses.should(pointer, text, complaint);
   }
   const hasFormat = formatChecker(node.format, defaultOn);
-  if (hasFormat && !hasFormat(text)) findings.wrongType(place, node.format, text);
+  if (hasFormat && !hasFormat(text)) keywordCauses.wrongType(pointer, node.format, text);
   return hasFormat ? 2 : 1;
 }
 
-function checkNumber(value: number | bigint, node: Structural, place: Place, findings: Findings): number {
+function checkNumber(
+  value: number | bigint,
+  node: Structural,
+  pointer: FieldPointer,
+  keywordCauses: KeywordCauses,
+): number {
   const factor = uselessFactor(value, node);
-  if (factor !== undefined) findings.uselessFactor(place, factor);
-  for (const complaint of boundComplaints(value, node)) findings.should(place, value, complaint);
+  if (factor !== undefined) keywordCauses.uselessFactor(pointer, factor);
+  for (const complaint of boundComplaints(value, node)) keywordCauses.should(pointer, value, complaint);
   return 2;
 }
 
 function checkList(
   list: Json[],
   node: Structural,
-  place: Place,
+  pointer: FieldPointer,
   correlation: Correlation | undefined,
   pass: Pass,
 ): number {
   const { items, minItems, maxItems } = node;
   let score = 2;
   for (let index = 0; items && index < list.length; index++) {
-    score += check(list[index] as Json, items, place.entry(index), correlation?.item(index), pass);
+    score += check(list[index] as Json, items, pointer.entry(index), correlation?.item(index), pass);
   }
   if (minItems !== undefined && list.length < minItems) {
-    pass.findings.should(place, list.length, `have at least ${minItems} items`);
+    pass.keywordCauses.should(pointer, list.length, `have at least ${minItems} items`);
   }
-  if (maxItems !== undefined && list.length > maxItems) pass.findings.tooMany(place, list.length, maxItems);
+  if (maxItems !== undefined && list.length > maxItems) pass.keywordCauses.tooMany(pointer, list.length, maxItems);
   return score;
 }
 
 function checkObject(
   object: JsonObject,
   node: Structural,
-  place: Place,
+  pointer: FieldPointer,
   correlation: Correlation | undefined,
   pass: Pass,
 ): number {
-  const { findings } = pass;
+  const { keywordCauses } = pass;
   const { minProperties, maxProperties } = node;
   const keys = Object.keys(object);
   if (minProperties !== undefined && keys.length < minProperties) {
-    findings.should(place, keys.length, `have at least ${minProperties} properties`);
+    keywordCauses.should(pointer, keys.length, `have at least ${minProperties} properties`);
   }
-  if (maxProperties !== undefined && keys.length > maxProperties) findings.tooMany(place, keys.length, maxProperties);
+  if (maxProperties !== undefined && keys.length > maxProperties)
+    keywordCauses.tooMany(pointer, keys.length, maxProperties);
   let score = 1;
   for (const key of keys) {
     const property = node.properties.get(key);
     const child = property ?? node.values;
     if (child) {
-      const isTypeField = place === pass.origin && (key === "apiVersion" || key === "kind");
+      const isTypeField = pointer === pass.origin && (key === "apiVersion" || key === "kind");
       const paired = isTypeField ? undefined : correlation?.field(key);
-      score += check(object[key] as Json, child, property ? place.child(key) : place.entry(key), paired, pass);
+      score += check(object[key] as Json, child, property ? pointer.child(key) : pointer.entry(key), paired, pass);
     } else if (node.allowsOtherKeys === false) {
-      findings.forbiddenKey(place, key);
+      keywordCauses.forbiddenKey(pointer, key);
     }
   }
-  for (const key of node.required) if (!Object.hasOwn(object, key)) findings.missing(place, key);
+  for (const key of node.required) if (!Object.hasOwn(object, key)) keywordCauses.missing(pointer, key);
   return score;
 }
 
@@ -162,30 +179,30 @@ interface Attempt {
 }
 
 /** Nothing inside a combination is ratcheted by itself; the node that holds it is, as a whole. */
-function attempt(value: Json, node: Structural, place: Place, pass: Pass): Attempt {
-  const before = pass.findings.causes.length;
-  const score = check(value, node, place, undefined, pass);
-  return { causes: pass.findings.causes.splice(before), score };
+function attempt(value: Json, node: Structural, pointer: FieldPointer, pass: Pass): Attempt {
+  const before = pass.keywordCauses.causes.length;
+  const score = check(value, node, pointer, undefined, pass);
+  return { causes: pass.keywordCauses.causes.splice(before), score };
 }
 
 const isValid = ({ causes }: Attempt): boolean => causes.length === 0;
 const closest = (attempts: Attempt[]): Attempt =>
   attempts.reduce((best, next) => (next.score > best.score ? next : best));
 
-function checkCombinations(value: Json, node: Structural, place: Place, pass: Pass): number {
+function checkCombinations(value: Json, node: Structural, pointer: FieldPointer, pass: Pass): number {
   const { allOf, anyOf, oneOf, not } = node;
   if (!not && allOf.length + anyOf.length + oneOf.length === 0) return 0;
-  const { findings } = pass;
-  const tryEach = (nodes: readonly Structural[]): Attempt[] => nodes.map((one) => attempt(value, one, place, pass));
+  const { keywordCauses } = pass;
+  const tryEach = (nodes: readonly Structural[]): Attempt[] => nodes.map((one) => attempt(value, one, pointer, pass));
   let score = 0;
   const adopt = (chosen: Attempt): void => {
-    append(findings.causes, chosen.causes);
+    append(keywordCauses.causes, chosen.causes);
     score += chosen.score;
   };
   if (anyOf.length > 0) {
     const attempts = tryEach(anyOf);
     const valid = attempts.find(isValid);
-    if (!valid) findings.combination(place, "validate at least one schema (anyOf)");
+    if (!valid) keywordCauses.combination(pointer, "validate at least one schema (anyOf)");
     adopt(valid ?? closest(attempts));
   }
   if (oneOf.length > 0) {
@@ -193,14 +210,18 @@ function checkCombinations(value: Json, node: Structural, place: Place, pass: Pa
     const [valid, ...others] = attempts.filter(isValid);
     const found = valid ? `${others.length + 1} valid alternatives` : "none valid";
     if (!valid || others.length > 0)
-      findings.combination(place, `validate one and only one schema (oneOf). Found ${found}`);
+      keywordCauses.combination(pointer, `validate one and only one schema (oneOf). Found ${found}`);
     if (others.length === 0) adopt(valid ?? closest(attempts));
   }
   const parts = tryEach(allOf);
   parts.forEach(adopt);
   if (!parts.every(isValid)) {
-    findings.combination(place, `validate all the schemas (allOf)${parts.some(isValid) ? "" : ". None validated"}`);
+    keywordCauses.combination(
+      pointer,
+      `validate all the schemas (allOf)${parts.some(isValid) ? "" : ". None validated"}`,
+    );
   }
-  if (not && isValid(attempt(value, not, place, pass))) findings.combination(place, "not validate the schema (not)");
+  if (not && isValid(attempt(value, not, pointer, pass)))
+    keywordCauses.combination(pointer, "not validate the schema (not)");
   return score;
 }

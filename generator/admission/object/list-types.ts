@@ -1,24 +1,26 @@
 import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../common/json.ts";
+import { goJson } from "../../kube/go-print.ts";
 import { HAS_UNIQUE_LISTS, type Structural } from "../../schema/structural.ts";
 import { duplicate, invalid } from "../causes.ts";
-import type { Place } from "../place.ts";
+import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
-import { goJson } from "../wire/show.ts";
 import { visitValues } from "./visit.ts";
 
 /** Finds the repeats in lists of type `set` and `map`. */
-export function checkListTypes(value: Json, root: Structural, origin: Place): LocatedCause[] {
+export function checkListTypes(value: Json, root: Structural, origin: FieldPointer): LocatedCause[] {
   const causes: LocatedCause[] = [];
-  visitValues(value, root, origin, HAS_UNIQUE_LISTS, (list, node, place) => {
+  visitValues(value, root, origin, HAS_UNIQUE_LISTS, (list, node, pointer) => {
     if (!Array.isArray(list)) return;
-    if (node.listType === "set") reportRepeats(list, place, causes);
+    if (node.listType === "set") reportRepeats(list, pointer, causes);
     if (node.listType !== "map") return;
     const stray = list.findIndex((item) => item !== null && !isObject(item));
     if (stray >= 0) {
-      causes.push(invalid(place.entry(stray), list[stray] as Json, "must be an object for an array of list-type map"));
+      causes.push(
+        invalid(pointer.entry(stray), list[stray] as Json, "must be an object for an array of list-type map"),
+      );
     } else if (list.length > 1) {
       const keys = list.map((item) => keyFields(item as JsonObject | null, node.listMapKeys));
-      reportRepeats(keys, place, causes);
+      reportRepeats(keys, pointer, causes);
     }
   });
   return causes;
@@ -34,12 +36,12 @@ function keyFields(item: JsonObject | null, names: readonly string[]): JsonObjec
 }
 
 /** Each value is reported once, where it stands for the second time. */
-function reportRepeats(values: readonly Json[], place: Place, causes: LocatedCause[]): void {
+function reportRepeats(values: readonly Json[], pointer: FieldPointer, causes: LocatedCause[]): void {
   const timesSeen = new Map<string, number>();
   for (const [index, value] of values.entries()) {
     const text = goJson(value);
     const times = timesSeen.get(text) ?? 0;
-    if (times === 1) causes.push(duplicate(place.entry(index), value));
+    if (times === 1) causes.push(duplicate(pointer.entry(index), value));
     timesSeen.set(text, times + 1);
   }
 }

@@ -1,9 +1,9 @@
 import { isObject, type JsonObject, type JsonPath } from "../../common/json.ts";
 import { HAS_DEFAULTS, HAS_EMBEDDED, type Structural } from "../../schema/structural.ts";
 import { describeCause } from "../causes.ts";
+import { type FieldPointer, ROOT } from "../field-pointer.ts";
 import { METADATA, type Metadata } from "../metadata/codec.ts";
 import { coerceEmbedded, decodeMetadata, salvageEmbedded, salvageMetadata } from "../metadata/coerce.ts";
-import { type Place, ROOT } from "../place.ts";
 import { copyJson, DecodeError } from "../wire/copy.ts";
 import { attempt } from "../wire/decode.ts";
 import type { Endpoint } from "./catalog.ts";
@@ -26,7 +26,7 @@ export function decodeRequest(object: JsonObject, { root, apiVersion, kind }: En
     new DecodeError(`${kind} in version "${apiVersion.split("/")[1]}" cannot be handled as a ${kind}: ${reason}`, path);
   const metadata = decodeMetadata(object.metadata);
   if (metadata instanceof DecodeError) return refusal(metadata.message, ["metadata", ...metadata.path]);
-  const inMetadata: Place[] = [];
+  const inMetadata: FieldPointer[] = [];
   METADATA.findUnknown?.(object.metadata, ROOT.child("metadata"), inMetadata);
   object.metadata = metadata;
   const pruned = prune(object, root, true);

@@ -1,9 +1,9 @@
-import { goFloat } from "../../cel/formats/text.ts";
 import { compileRegex } from "../../cel/regex.ts";
 import { isObject, type Json, jsonEquals } from "../../common/json.ts";
-import { isInt64, isNumber, toInt64 } from "../../schema/numbers.ts";
+import { goFloat } from "../../kube/formats/text.ts";
+import { showValue } from "../../kube/go-print.ts";
+import { isInt64, isNumber, toInt64 } from "../../kube/numbers.ts";
 import type { Structural } from "../../schema/structural.ts";
-import { showValue } from "../wire/show.ts";
 
 const INT64_MIN = -(2n ** 63n);
 

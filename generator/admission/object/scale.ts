@@ -1,9 +1,9 @@
 import { getOwn, isObject, type Json, type JsonObject, stringAt } from "../../common/json.ts";
-import { goTypeOf } from "../../schema/numbers.ts";
+import { goPrint } from "../../kube/go-print.ts";
+import { goTypeOf } from "../../kube/numbers.ts";
 import { invalid } from "../causes.ts";
-import { Place } from "../place.ts";
+import { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
-import { goPrint } from "../wire/show.ts";
 
 const MAX_REPLICAS = 2_147_483_647;
 
@@ -37,10 +37,14 @@ export function checkScale(object: JsonObject, fields: readonly ScaleField[]): L
 }
 
 function checkField(object: JsonObject, { jsonPath, names, type }: ScaleField): LocatedCause | undefined {
-  const place = Place.at(jsonPath, names);
+  const pointer = FieldPointer.at(jsonPath, names);
   const unreadable = (found: Json, depth: number, expected: string): LocatedCause => {
     const detail = `${goPrint(found)} is of the type ${goTypeOf(found)}, expected ${expected}`;
-    return invalid(place, type === "string" ? "" : 0, `.${names.slice(0, depth).join(".")} accessor error: ${detail}`);
+    return invalid(
+      pointer,
+      type === "string" ? "" : 0,
+      `.${names.slice(0, depth).join(".")} accessor error: ${detail}`,
+    );
   };
   let value: Json | undefined = object;
   for (const [index, name] of names.entries()) {
@@ -51,8 +55,8 @@ function checkField(object: JsonObject, { jsonPath, names, type }: ScaleField): 
   }
   if (goTypeOf(value) !== type) return unreadable(value, names.length, type);
   if (type === "string") return undefined;
-  if (Number(value) < 0) return invalid(place, value, "should be a non-negative integer");
+  if (Number(value) < 0) return invalid(pointer, value, "should be a non-negative integer");
   return Number(value) > MAX_REPLICAS
-    ? invalid(place, value, `should be less than or equal to ${MAX_REPLICAS}`)
+    ? invalid(pointer, value, `should be less than or equal to ${MAX_REPLICAS}`)
     : undefined;
 }

@@ -1,15 +1,15 @@
-import { byteLength } from "../../cel/formats/text.ts";
 import type { Program } from "../../cel/plan.ts";
 import { CelError, type Value } from "../../cel/values.ts";
 import type { Json } from "../../common/json.ts";
+import { byteLength } from "../../kube/formats/text.ts";
+import { showValue } from "../../kube/go-print.ts";
 import { optionalOldSelf } from "../../schema/cel-bare.ts";
 import { toCelValue } from "../../schema/cel-values.ts";
 import type { ValidationRule } from "../../schema/types.ts";
 import { duplicate, forbidden, invalid, required } from "../causes.ts";
+import { FieldPointer } from "../field-pointer.ts";
 import type { Correlation } from "../object/correlation.ts";
-import { Place } from "../place.ts";
 import type { JudgeOptions, LocatedCause, RuleOutcome } from "../types.ts";
-import { showValue } from "../wire/show.ts";
 import { resolveFieldPath } from "./field-path.ts";
 import type { RuleTree } from "./tree.ts";
 
@@ -23,7 +23,7 @@ interface Subject {
   value: Json;
   stored: Json | undefined;
   tree: RuleTree;
-  place: Place;
+  pointer: FieldPointer;
   /** If this is unchanged, a rule that does not read `oldSelf` may fail. */
   correlation: Correlation | undefined;
 }
@@ -37,14 +37,14 @@ const OUT_OF_BUDGET = `failed due to running out of cost budget, ${NO_FURTHER_RU
 
 /** Runs the rules of one node on one value. */
 export function evaluateRules(subject: Subject, run: Run): void {
-  const { value, stored, tree, place } = subject;
+  const { value, stored, tree, pointer } = subject;
   if (!tree.declared) {
     const detail = "rule compiler initialization error: failed to convert to declType for CEL validation rules";
-    run.causes.push(invalid(place, tree.node.type, detail));
+    run.causes.push(invalid(pointer, tree.node.type, detail));
     return;
   }
   if (run.budget === 0) {
-    run.causes.push(invalid(place, tree.node.type, `validation ${OUT_OF_BUDGET}`));
+    run.causes.push(invalid(pointer, tree.node.type, `validation ${OUT_OF_BUDGET}`));
     run.budget = -1;
     return;
   }
@@ -63,12 +63,12 @@ export function evaluateRules(subject: Subject, run: Run): void {
       const cause = explain(rule, variables, subject, run);
       if (compiled.usesOldSelf || !subject.correlation?.unchanged) run.causes.push({ ...cause, rule });
     }
-    run.onRule?.({ schema: tree.node.schema, rule, path: place.path, result });
+    run.onRule?.({ schema: tree.node.schema, rule, path: pointer.path, result });
   }
 }
 
-function errored(rule: ValidationRule, detail: string, { place, tree }: Subject, run: Run): "errored" {
-  run.causes.push({ ...invalid(place, tree.node.type, detail), rule });
+function errored(rule: ValidationRule, detail: string, { pointer, tree }: Subject, run: Run): "errored" {
+  run.causes.push({ ...invalid(pointer, tree.node.type, detail), rule });
   return "errored";
 }
 
@@ -117,26 +117,26 @@ export function trimSpace(text: string): string {
   return text.slice(start, end);
 }
 
-function blamedPlace({ fieldPath }: ValidationRule, { place, tree }: Subject): Place {
+function blamedPlace({ fieldPath }: ValidationRule, { pointer, tree }: Subject): FieldPointer {
   const found = fieldPath ? resolveFieldPath(fieldPath, tree.node, true) : undefined;
-  if (typeof found !== "object") return place;
-  return Place.at(place.child(found.place.field).field, [...place.path, ...found.place.path]);
+  if (typeof found !== "object") return pointer;
+  return FieldPointer.at(pointer.child(found.pointer.field).field, [...pointer.path, ...found.pointer.path]);
 }
 
 /** The cause of a rule that is false. A `messageExpression` sees the plain `oldSelf`, even where it is optional. */
 function explain(rule: ValidationRule, variables: Variables, subject: Subject, run: Run): LocatedCause {
-  const place = blamedPlace(rule, subject);
+  const pointer = blamedPlace(rule, subject);
   const { type } = subject.tree.node;
   let message = rule.message ? trimSpace(rule.message) : `failed rule: ${trimSpace(rule.rule)}`;
   const compiled = rule.messageExpression ? subject.tree.compile(rule, "messageExpression") : undefined;
   if (compiled && compiled.error === undefined) {
     const { value, cost } = compiled.program.evaluate(variables);
-    if (!spend(run, cost)) return invalid(place, type, `messageExpression evaluation ${OUT_OF_BUDGET}`);
+    if (!spend(run, cost)) return invalid(pointer, type, `messageExpression evaluation ${OUT_OF_BUDGET}`);
     if (value instanceof CelError && value.message.startsWith(OVER_CALL_LIMIT)) {
       run.budget = -1;
       const source = showValue(rule.messageExpression as string);
       return invalid(
-        place,
+        pointer,
         type,
         `${NO_FURTHER_RULES} due to call cost exceeds limit for messageExpression: ${source}`,
       );
@@ -146,12 +146,12 @@ function explain(rule: ValidationRule, variables: Variables, subject: Subject, r
   }
   switch (rule.reason) {
     case "FieldValueForbidden":
-      return forbidden(place, message);
+      return forbidden(pointer, message);
     case "FieldValueRequired":
-      return required(place, message);
+      return required(pointer, message);
     case "FieldValueDuplicate":
-      return duplicate(place, type);
+      return duplicate(pointer, type);
     default:
-      return invalid(place, type, message);
+      return invalid(pointer, type, message);
   }
 }

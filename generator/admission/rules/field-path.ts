@@ -1,5 +1,5 @@
 import type { Structural } from "../../schema/structural.ts";
-import { type Place, ROOT } from "../place.ts";
+import { type FieldPointer, ROOT } from "../field-pointer.ts";
 
 const TOKEN = /'(?:[^']|(?<=\\)')*'?|[.[\]]|[^.[\]]+/g;
 const ESCAPED: Readonly<Record<string, string>> = {
@@ -17,14 +17,14 @@ const ENDS_EARLY = "unexpected end of JSON path";
 
 export interface FieldPath {
   /** Relative to the node that the path starts at. */
-  place: Place;
+  pointer: FieldPointer;
   target: Structural | undefined;
 }
 
 /** Follows a rule's `fieldPath` or a selectable field, such as `.a['b.c']`. Gives the server's complaint if it cannot. */
 export function resolveFieldPath(text: string, node: Structural, allowsBrackets: boolean): FieldPath | string {
   const tokens: string[] = text.match(TOKEN) ?? [];
-  let found: FieldPath = { place: ROOT, target: node };
+  let found: FieldPath = { pointer: ROOT, target: node };
   while (tokens.length > 0) {
     const opening = tokens.shift();
     if (opening !== "." && opening !== "[") return `expected [ or . but got: ${opening}`;
@@ -46,11 +46,11 @@ function unquote(token: string): string | undefined {
   return token.slice(1, -1).replace(/\\(.)/g, (_, char: string) => ESCAPED[char] as string);
 }
 
-function descend({ place, target }: FieldPath, name: string): FieldPath | undefined {
+function descend({ pointer, target }: FieldPath, name: string): FieldPath | undefined {
   if (!target) return undefined;
   if (target.properties.size === 0) {
-    return target.allowsOtherKeys === undefined ? undefined : { place: place.entry(name), target: target.values };
+    return target.allowsOtherKeys === undefined ? undefined : { pointer: pointer.entry(name), target: target.values };
   }
   const property = target.properties.get(name);
-  return property && { place: place.child(name), target: property };
+  return property && { pointer: pointer.child(name), target: property };
 }

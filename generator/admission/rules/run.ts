@@ -1,7 +1,7 @@
 import { getOwn, isObject, type Json, type JsonObject } from "../../common/json.ts";
 import type { Structural } from "../../schema/structural.ts";
+import type { FieldPointer } from "../field-pointer.ts";
 import { type Correlation, storedItemFinder } from "../object/correlation.ts";
-import type { Place } from "../place.ts";
 import type { JudgeOptions, LocatedCause } from "../types.ts";
 import { evaluateRules, type Run } from "./evaluate.ts";
 import { type RuleTree, ruleTreeOf } from "./tree.ts";
@@ -29,33 +29,40 @@ const UNPAIRED: Pairing = { own: undefined, nearest: undefined };
 export function runRules(
   value: Json,
   node: Structural,
-  place: Place,
+  pointer: FieldPointer,
   options: RunOptions,
 ): { causes: LocatedCause[]; budget: number } {
   const { minor, isResource, stored, correlation, onRule, budget = OBJECT_BUDGET } = options;
   const run: Run = { causes: [], budget, onRule };
-  visit(value, stored, ruleTreeOf(node, isResource, minor), place, { own: correlation, nearest: undefined }, run);
+  visit(value, stored, ruleTreeOf(node, isResource, minor), pointer, { own: correlation, nearest: undefined }, run);
   return run;
 }
 
-function visit(value: Json, stored: Json | undefined, tree: RuleTree, place: Place, pairing: Pairing, run: Run): void {
+function visit(
+  value: Json,
+  stored: Json | undefined,
+  tree: RuleTree,
+  pointer: FieldPointer,
+  pairing: Pairing,
+  run: Run,
+): void {
   if (value === null || run.budget < 0) return;
   if (tree.node.rules.length > 0) {
     evaluateRules(
-      { value, stored: stored ?? undefined, tree, place, correlation: pairing.own ?? pairing.nearest },
+      { value, stored: stored ?? undefined, tree, pointer, correlation: pairing.own ?? pairing.nearest },
       run,
     );
   }
-  if (Array.isArray(value)) visitItems(value, stored, tree, place, pairing, run);
+  if (Array.isArray(value)) visitItems(value, stored, tree, pointer, pairing, run);
   else if (typeof value === "object")
-    visitFields(value, isObject(stored) ? stored : undefined, tree, place, pairing, run);
+    visitFields(value, isObject(stored) ? stored : undefined, tree, pointer, pairing, run);
 }
 
 function visitItems(
   list: Json[],
   stored: Json | undefined,
   tree: RuleTree,
-  place: Place,
+  pointer: FieldPointer,
   pairing: Pairing,
   run: Run,
 ): void {
@@ -68,7 +75,7 @@ function visitItems(
       item,
       findStored(item),
       tree.items,
-      place.entry(index),
+      pointer.entry(index),
       own ? { own: own.item(index), nearest: own } : pairing,
       run,
     );
@@ -79,7 +86,7 @@ function visitFields(
   object: JsonObject,
   stored: JsonObject | undefined,
   tree: RuleTree,
-  place: Place,
+  pointer: FieldPointer,
   pairing: Pairing,
   run: Run,
 ): void {
@@ -87,7 +94,7 @@ function visitFields(
   for (const key of Object.keys(object)) {
     const child = tree.values ?? tree.properties.get(key);
     if (!child) continue;
-    const childPlace = tree.values ? place.entry(key) : place.child(key);
+    const childPlace = tree.values ? pointer.entry(key) : pointer.child(key);
     visit(object[key] as Json, getOwn(stored, key), child, childPlace, pairField(pairing, key), run);
   }
 }

@@ -1,6 +1,6 @@
 import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../common/json.ts";
-import { isInt64, isNumber } from "../../schema/numbers.ts";
-import type { Place } from "../place.ts";
+import { isInt64, isNumber } from "../../kube/numbers.ts";
+import type { FieldPointer } from "../field-pointer.ts";
 import { checkDepth, copyJson, DecodeError, within } from "./copy.ts";
 
 /**
@@ -12,7 +12,7 @@ export interface Codec {
   /** What null, or absence, reads as. For a pointer it is `undefined`. */
   zero(): Json | undefined;
   /** Reports the fields that reading drops. */
-  findUnknown?(value: unknown, place: Place, found: Place[]): void;
+  findUnknown?(value: unknown, place: FieldPointer, found: FieldPointer[]): void;
 }
 
 /** Go's decoder names the innermost struct and the fields on the way, but no index or key. */
@@ -140,7 +140,7 @@ export function struct(name: string, fields: Record<string, Codec>, always: read
     }
     return result;
   };
-  const findUnknown = (value: unknown, place: Place, found: Place[]): void => {
+  const findUnknown = (value: unknown, place: FieldPointer, found: FieldPointer[]): void => {
     if (!isObject(value)) return;
     for (const key of Object.keys(value)) {
       const codec = getOwn(fields, key);

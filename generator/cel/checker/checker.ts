@@ -1,5 +1,5 @@
+import type { CompileError } from "../compile-errors.ts";
 import { type Item, type Node, type NodeOf, TooComplex } from "../core.ts";
-import type { Issue } from "../issues.ts";
 import type { Overload } from "../library/declare.ts";
 import { findOverloads, findType } from "../library/index.ts";
 import { RESERVED_WORDS } from "../syntax/parser.ts";
@@ -12,7 +12,7 @@ const MAX_DEPTH = 750;
 
 /** Gives each node its type, and each call the overloads that fit. */
 export class Checker {
-  readonly issues: Issue[] = [];
+  readonly errors: CompileError[] = [];
   readonly references = new Set<string>();
   readonly #unifier = new Unifier();
   readonly #nodes = new Set<Node>();
@@ -236,16 +236,16 @@ export class Checker {
   }
 
   #mismatch(node: Node, wanted: CelType, found: CelType): void {
-    this.issues.push(mismatch(node, wanted, found));
+    this.errors.push(mismatch(node, wanted, found));
   }
 
   #report({ offset }: { offset: number }, message: string): CelType {
-    this.issues.push({ offset, message });
+    this.errors.push({ offset, message });
     return ERROR;
   }
 }
 
-export function mismatch({ offset }: Node, wanted: CelType, found: CelType): Issue {
+export function mismatch({ offset }: Node, wanted: CelType, found: CelType): CompileError {
   return { offset, message: `expected type '${formatType(wanted)}' but found '${formatType(found)}'` };
 }
 

@@ -1,5 +1,5 @@
+import type { CompileError } from "../compile-errors.ts";
 import { type Item, type Node, type NodeOf, partsOf } from "../core.ts";
-import type { Issue } from "../issues.ts";
 import { CLAUSES, readTemplate, wrongType } from "../library/format-template.ts";
 import { compileRegex } from "../regex.ts";
 import { dispatch } from "../runtime/dispatch.ts";
@@ -9,19 +9,19 @@ import { mismatch } from "./checker.ts";
 import { runtimeName, sameType } from "./unify.ts";
 
 /** The checks of literals that the server runs on an expression that has passed the type checker. */
-export function checkLiterals(node: Node, kubernetes: number, issues: Issue[], inFormat = false): void {
+export function checkLiterals(node: Node, kubernetes: number, errors: CompileError[], inFormat = false): void {
   const mixedAllowed = inFormat || (node.kind === "call" && node.name === "format");
-  for (const part of partsOf(node)) checkLiterals(part, kubernetes, issues, mixedAllowed);
-  if (node.kind === "call") issues.push(...argumentIssues(node, kubernetes));
+  for (const part of partsOf(node)) checkLiterals(part, kubernetes, errors, mixedAllowed);
+  if (node.kind === "call") errors.push(...argumentErrors(node, kubernetes));
   if (mixedAllowed) return;
-  if (node.kind === "list") issues.push(...mixedTypes(node.items).slice(0, 1));
+  if (node.kind === "list") errors.push(...mixedTypes(node.items).slice(0, 1));
   if (node.kind === "map") {
     const keys = node.entries.map(({ key }) => ({ value: key, optional: false }));
-    issues.push(...mixedTypes(keys), ...mixedTypes(node.entries));
+    errors.push(...mixedTypes(keys), ...mixedTypes(node.entries));
   }
 }
 
-function mixedTypes(items: Item[]): Issue[] {
+function mixedTypes(items: Item[]): CompileError[] {
   const untyped = items.find(({ value, optional }) => optional && value.type.kind !== "optional");
   if (untyped)
     return [{ offset: untyped.value.offset, message: "the API server cannot compile '?' before a dyn value" }];
@@ -32,9 +32,9 @@ function mixedTypes(items: Item[]): Issue[] {
   return types.flatMap((type, at) => (sameType(first, type) ? [] : mismatch((items[at] as Item).value, first, type)));
 }
 
-function argumentIssues(call: NodeOf<"call">, kubernetes: number): Issue[] {
+function argumentErrors(call: NodeOf<"call">, kubernetes: number): CompileError[] {
   const { name, args } = call;
-  if (name === "format") return formatIssues(call, kubernetes);
+  if (name === "format") return formatErrors(call, kubernetes);
   // For the global `matches(text, pattern)` the server checks the text, as it does here.
   const arg = args[call.method ? 1 : 0];
   if (arg?.kind !== "literal") return [];
@@ -45,7 +45,7 @@ function argumentIssues(call: NodeOf<"call">, kubernetes: number): Issue[] {
   return invalid ? [{ offset: arg.offset, message: `invalid ${name} argument` }] : [];
 }
 
-function formatIssues({ offset, args: [template, list] }: NodeOf<"call">, kubernetes: number): Issue[] {
+function formatErrors({ offset, args: [template, list] }: NodeOf<"call">, kubernetes: number): CompileError[] {
   if (kubernetes === 31 && template?.kind !== "literal") {
     return [{ offset, message: "the API server cannot compile 'format' on a computed string in 1.31" }];
   }

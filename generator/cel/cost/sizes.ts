@@ -1,6 +1,6 @@
+import { codePointCount } from "../../kube/formats/text.ts";
 import { argumentsOf } from "../checker/unify.ts";
 import type { Node } from "../core.ts";
-import { codePointCount } from "../formats/text.ts";
 import type { CelType } from "../types.ts";
 import { type Path, stepsOf } from "./path.ts";
 import { exactly, type Size, UNKNOWN } from "./size.ts";

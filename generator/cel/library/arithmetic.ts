@@ -1,5 +1,5 @@
+import { unixSeconds } from "../../kube/formats/time.ts";
 import { scale, sum } from "../cost/size.ts";
-import { unixSeconds } from "../formats/time.ts";
 import { weighed } from "../runtime/collections.ts";
 import { limitSize } from "../runtime/frame.ts";
 import { BYTES, type CelType, DOUBLE, DURATION, INT, listType, STRING, TIMESTAMP, UINT } from "../types.ts";

@@ -1,6 +1,6 @@
+import { compareCodePoints } from "../../kube/formats/text.ts";
 import { sameType } from "../checker/unify.ts";
 import { scale, smaller } from "../cost/size.ts";
-import { compareCodePoints } from "../formats/text.ts";
 import { BOOL, BYTES, type CelType, DOUBLE, DURATION, INT, STRING, TIMESTAMP, UINT } from "../types.ts";
 import { CelError, compareNumbers, Duration, equal, NO_SUCH_OVERLOAD, Timestamp, Uint, type Value } from "../values.ts";
 import { unsupported } from "./arithmetic.ts";

@@ -1,6 +1,6 @@
+import { fromUtf8, goFloat, utf8 } from "../../kube/formats/text.ts";
+import { formatTime, parseDuration, parseTime, RFC3339, SECOND, unixSeconds } from "../../kube/formats/time.ts";
 import { scale } from "../cost/size.ts";
-import { fromUtf8, goFloat, utf8 } from "../formats/text.ts";
-import { formatTime, parseDuration, parseTime, RFC3339, SECOND, unixSeconds } from "../formats/time.ts";
 import { BOOL, BYTES, type CelType, DOUBLE, DURATION, DYN, INT, STRING, TIMESTAMP, UINT } from "../types.ts";
 import { CelError, Duration, Timestamp, TypeValue, typeNameOf, Uint, type Value, valueEquals } from "../values.ts";
 import { checkedInt, checkedTime, checkedUint, INT_OVERFLOW, UINT_OVERFLOW } from "./arithmetic.ts";
@@ -42,7 +42,9 @@ function readDuration(text: string): Value {
 
 function readTime(text: string): Value {
   const time = parseTime(RFC3339, text);
-  return typeof time === "string" ? cannotConvert("google.protobuf.Timestamp") : checkedTime(time);
+  return typeof time === "string"
+    ? cannotConvert("google.protobuf.Timestamp")
+    : checkedTime(new Timestamp(time.nanos, time.offset));
 }
 
 export function bytesToString(bytes: Uint8Array): string | CelError {

@@ -1,4 +1,4 @@
-import { utf8 } from "../formats/text.ts";
+import { utf8 } from "../../kube/formats/text.ts";
 
 const INTEGERS = ["int", "uint"];
 const HEX = {
@@ -47,14 +47,14 @@ export function* readTemplate(
     else if (used >= argumentCount) yield { problem: `index ${used} out of range` };
     else {
       used++;
-      const problem = clauseProblem(digits, verb);
+      const problem = clauseError(digits, verb);
       if (problem) yield { problem: `could not parse formatting clause: ${problem}` };
       else yield { verb: verb as Clause["verb"], precision: Number(digits ?? 6) };
     }
   }
 }
 
-function clauseProblem(digits: string | undefined, verb: string): string | undefined {
+function clauseError(digits: string | undefined, verb: string): string | undefined {
   const precision = "error while parsing precision";
   if (verb === "") return `${precision}: could not find end of precision specifier`;
   if (digits === "" || Number(digits) >= 2 ** 63) {

@@ -1,5 +1,5 @@
-import { compareCodePoints, goFloat, goQuote, hex, utf8 } from "../formats/text.ts";
-import { formatTime } from "../formats/time.ts";
+import { compareCodePoints, goFloat, goQuote, hex, utf8 } from "../../kube/formats/text.ts";
+import { formatTime } from "../../kube/formats/time.ts";
 import { show } from "../runtime/collections.ts";
 import { limitSize } from "../runtime/frame.ts";
 import { CelError, CelList, CelMap, Duration, Timestamp, typeNameOf, Uint, type Value } from "../values.ts";

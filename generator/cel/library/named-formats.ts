@@ -1,4 +1,3 @@
-import { scale } from "../cost/size.ts";
 import {
   dns1035LabelErrors,
   dns1123LabelErrors,
@@ -6,9 +5,10 @@ import {
   labelValueErrors,
   maskTrailingDash,
   qualifiedNameErrors,
-} from "../formats/names.ts";
-import { isBase64, isDate, isDateTime, isUuid } from "../formats/openapi.ts";
-import { parseRequestUri } from "../formats/url.ts";
+} from "../../kube/formats/names.ts";
+import { isBase64, isDate, isDateTime, isUuid } from "../../kube/formats/openapi.ts";
+import { parseRequestUri } from "../../kube/formats/url.ts";
+import { scale } from "../cost/size.ts";
 import { listOf, NONE } from "../runtime/collections.ts";
 import { type CelType, listType, optionalType, STRING } from "../types.ts";
 import { Optional, type Value } from "../values.ts";

@@ -1,6 +1,6 @@
+import { type Address, formatAddress, isV4Mapped, parseAddress, parsePrefix } from "../../kube/formats/ip.ts";
+import { goQuote } from "../../kube/formats/text.ts";
 import { scale } from "../cost/size.ts";
-import { type Address, formatAddress, isV4Mapped, parseAddress, parsePrefix } from "../formats/ip.ts";
-import { goQuote } from "../formats/text.ts";
 import { BOOL, type CelType, INT, STRING } from "../types.ts";
 import { CelError, NO_SUCH_OVERLOAD, type Value } from "../values.ts";
 import { func, LibraryValue, method, notConverted, type Overload, type Price, since } from "./declare.ts";
@@ -72,19 +72,17 @@ function toIp(text: string): Ip | CelError {
   const address = parseAddress(text);
   if (typeof address === "string") return new CelError(`IP Address ${goQuote(text)} ${NOT_PARSED}: ${address}`);
   if (address.zone) return new CelError(`IP address ${goQuote(text)} with zone value is not allowed`);
-  return isV4Mapped(address) ? new CelError(mappedProblem(text)) : new Ip(address);
+  return isV4Mapped(address) ? new CelError(mappedError(text)) : new Ip(address);
 }
 
 function toCidr(text: string): Cidr | CelError {
   const wrong = (problem: string): string => `network address ${NOT_PARSED}: ${problem}`;
   const prefix = parsePrefix(text);
   if (typeof prefix === "string") return new CelError(wrong(wrong(prefix)));
-  return isV4Mapped(prefix.address)
-    ? new CelError(wrong(mappedProblem(text)))
-    : new Cidr(prefix.address, prefix.length);
+  return isV4Mapped(prefix.address) ? new CelError(wrong(mappedError(text))) : new Cidr(prefix.address, prefix.length);
 }
 
-function mappedProblem(text: string): string {
+function mappedError(text: string): string {
   return `IPv4-mapped IPv6 address ${goQuote(text)} is not allowed`;
 }
 

@@ -1,4 +1,4 @@
-import { SECOND } from "../formats/time.ts";
+import { SECOND } from "../../kube/formats/time.ts";
 import { BuiltMap, listOf, NONE, show } from "../runtime/collections.ts";
 import { BOOL, INT, listType, mapType, optionalType } from "../types.ts";
 import { ArrayList, CelError, type CelList, Duration, Optional, Timestamp, Uint, type Value } from "../values.ts";

@@ -1,5 +1,5 @@
+import { byteLength, codePointCount } from "../../kube/formats/text.ts";
 import { saturate, scale } from "../cost/size.ts";
-import { byteLength, codePointCount } from "../formats/text.ts";
 import { CelList, CelMap, Optional, type Value } from "../values.ts";
 import { LibraryValue, type Price } from "./declare.ts";
 

@@ -7,7 +7,7 @@ import {
   formatAmount,
   negateAmount,
   parseQuantity,
-} from "../formats/quantity.ts";
+} from "../../kube/formats/quantity.ts";
 import { BOOL, type CelType, DOUBLE, INT, STRING } from "../types.ts";
 import { CelError, NO_SUCH_OVERLOAD, type Value } from "../values.ts";
 import { comparisonMethods, sign } from "./comparison.ts";

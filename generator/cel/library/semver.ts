@@ -1,5 +1,5 @@
-import { compareCodePoints, goQuote } from "../formats/text.ts";
-import { cut } from "../formats/url.ts";
+import { compareCodePoints, goQuote } from "../../kube/formats/text.ts";
+import { cut } from "../../kube/formats/url.ts";
 import { BOOL, type CelType, INT, STRING } from "../types.ts";
 import { CelError, type Value } from "../values.ts";
 import { comparisonMethods, sign } from "./comparison.ts";
@@ -47,25 +47,25 @@ function order(a: Semver, b: Semver): number {
   );
 }
 
-function numberProblem(digits: string, subject: string): string | undefined {
+function numberError(digits: string, subject: string): string | undefined {
   if (/^0./.test(digits)) return `${subject} must not contain leading zeroes ${goQuote(digits)}`;
   if (digits !== "" && digits.length <= 20 && BigInt(digits) < 2n ** 64n) return undefined;
   return `strconv.ParseUint: parsing ${goQuote(digits)}: ${digits ? "value out of range" : "invalid syntax"}`;
 }
 
-function releaseProblem(digits: string, index: number): string | undefined {
+function releaseError(digits: string, index: number): string | undefined {
   const name = PARTS[index] as string;
   if (!NUMERIC.test(digits)) return `Invalid character(s) found in ${name} number ${goQuote(digits)}`;
-  return numberProblem(digits, `${name.charAt(0).toUpperCase()}${name.slice(1)} number`);
+  return numberError(digits, `${name.charAt(0).toUpperCase()}${name.slice(1)} number`);
 }
 
-function prereleaseProblem(identifier: string): string | undefined {
+function prereleaseError(identifier: string): string | undefined {
   if (identifier === "") return "Prerelease is empty";
-  if (NUMERIC.test(identifier)) return numberProblem(identifier, "Numeric PreRelease version");
+  if (NUMERIC.test(identifier)) return numberError(identifier, "Numeric PreRelease version");
   return IDENTIFIER.test(identifier) ? undefined : `Invalid character(s) found in prerelease ${goQuote(identifier)}`;
 }
 
-function buildProblem(identifier: string): string | undefined {
+function buildError(identifier: string): string | undefined {
   if (identifier === "") return "Build meta data is empty";
   return IDENTIFIER.test(identifier)
     ? undefined
@@ -85,9 +85,9 @@ function parse(text: string): Semver | CelError {
   const [patch, tag] = cut(version, "-");
   const [release, prerelease] = [[major, minor, patch], tag?.split(".") ?? []];
   const problems = [
-    ...release.map(releaseProblem),
-    ...prerelease.map(prereleaseProblem),
-    ...(build?.split(".") ?? []).map(buildProblem),
+    ...release.map(releaseError),
+    ...prerelease.map(prereleaseError),
+    ...(build?.split(".") ?? []).map(buildError),
   ];
   const problem = problems.find(Boolean);
   return problem ? new CelError(problem) : new Semver(text, release, prerelease);

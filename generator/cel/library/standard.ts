@@ -1,5 +1,5 @@
+import { codePointCount } from "../../kube/formats/text.ts";
 import { scale } from "../cost/size.ts";
-import { codePointCount } from "../formats/text.ts";
 import { compileRegex } from "../regex.ts";
 import { toInt } from "../runtime/collections.ts";
 import { BOOL, BYTES, INT, listType, mapType, STRING } from "../types.ts";

@@ -1,5 +1,5 @@
+import { codePointCount, hasAstral, shortEscape } from "../../kube/formats/text.ts";
 import { exactly, larger, product, type Size, saturate, scale, sum } from "../cost/size.ts";
-import { codePointCount, hasAstral, shortEscape } from "../formats/text.ts";
 import { compileRegex, type Regex } from "../regex.ts";
 import { listOf, show } from "../runtime/collections.ts";
 import { limitSize } from "../runtime/frame.ts";

@@ -1,5 +1,5 @@
-import { goQuote } from "../formats/text.ts";
-import { SECOND, wallClock } from "../formats/time.ts";
+import { goQuote } from "../../kube/formats/text.ts";
+import { SECOND, wallClock } from "../../kube/formats/time.ts";
 import { DURATION, INT, STRING, TIMESTAMP } from "../types.ts";
 import { CelError, type Duration, type Timestamp, type Value } from "../values.ts";
 import { inUnits } from "./conversions.ts";

@@ -1,4 +1,3 @@
-import { scale } from "../cost/size.ts";
 import {
   BAD_ESCAPE,
   cut,
@@ -8,7 +7,8 @@ import {
   percentDecode,
   reencode,
   type Url,
-} from "../formats/url.ts";
+} from "../../kube/formats/url.ts";
+import { scale } from "../cost/size.ts";
 import { BuiltMap, listOf } from "../runtime/collections.ts";
 import { BOOL, type CelType, listType, mapType, STRING } from "../types.ts";
 import { CelError, type Value } from "../values.ts";

@@ -1,5 +1,5 @@
+import { codePointCount } from "../../kube/formats/text.ts";
 import type { Node, NodeOf } from "../core.ts";
-import { codePointCount } from "../formats/text.ts";
 import type { Overload, Price, Run } from "../library/declare.ts";
 import { patternCost, readCost, shorterReadCost, sizeOf } from "../library/prices.ts";
 import { compileRegex } from "../regex.ts";

@@ -1,5 +1,5 @@
-import { goFloat } from "../formats/text.ts";
-import { formatDuration, formatTime } from "../formats/time.ts";
+import { goFloat } from "../../kube/formats/text.ts";
+import { formatDuration, formatTime } from "../../kube/formats/time.ts";
 import {
   ArrayList,
   CelError,

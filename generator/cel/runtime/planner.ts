@@ -1,5 +1,5 @@
+import { SECOND } from "../../kube/formats/time.ts";
 import type { Item, Node, NodeOf } from "../core.ts";
-import { SECOND } from "../formats/time.ts";
 import { findTypeValue } from "../library/index.ts";
 import { CelError, Duration, noSuchOverload, Optional, Timestamp, type Value } from "../values.ts";
 import { isAccess, planAccess } from "./access.ts";

@@ -1,4 +1,4 @@
-import type { Issue } from "../issues.ts";
+import type { CompileError } from "../compile-errors.ts";
 import { TOKEN_TYPES, type Token } from "./tokens.ts";
 
 /** The tokens that may come next within a grammar rule. `END` among them says that the rule may end there. */
@@ -20,16 +20,16 @@ export class Cursor {
   /** For each open rule, what may follow it in its caller. */
   readonly open: Follow[] = [];
   readonly #tokens: Token[];
-  readonly #issues: Issue[];
+  readonly #errors: CompileError[];
   #index = 0;
   /** From an error until the next token that fits, further errors are not reported. */
   #quiet = false;
   #recoveries = 0;
   #stuck: { index: number; places: unknown[] } | undefined;
 
-  constructor(tokens: Token[], issues: Issue[]) {
+  constructor(tokens: Token[], errors: CompileError[]) {
     this.#tokens = tokens;
-    this.#issues = issues;
+    this.#errors = errors;
   }
 
   peek(ahead = 0): Token {
@@ -83,12 +83,12 @@ export class Cursor {
   }
 
   abandon(message: string, offset = -1): never {
-    this.#issues.push({ offset, message });
+    this.#errors.push({ offset, message });
     throw new Abandoned();
   }
 
   #report(message: string, token = this.peek()): void {
-    if (!this.#quiet) this.#issues.push({ offset: token.offset, message: `Syntax error: ${message}` });
+    if (!this.#quiet) this.#errors.push({ offset: token.offset, message: `Syntax error: ${message}` });
     this.#quiet = true;
   }
 

@@ -1,5 +1,5 @@
+import { utf8 } from "../../kube/formats/text.ts";
 import type { Literal } from "../ast.ts";
-import { utf8 } from "../formats/text.ts";
 import type { Token } from "./tokens.ts";
 
 const CONTROLS: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };

@@ -1,5 +1,5 @@
 import type { Expr, ExprOf, MacroName } from "../ast.ts";
-import type { Issue } from "../issues.ts";
+import type { CompileError } from "../compile-errors.ts";
 
 interface Macro {
   variables: 1 | 2;
@@ -33,7 +33,7 @@ const MACROS = new Map<string, Macro>([
 ]);
 
 /** A call as the macro that it is, the call itself if it is none, or what is wrong with it. */
-export function recogniseMacro(call: ExprOf<"call">, kubernetes: number): Expr | Issue {
+export function recogniseMacro(call: ExprOf<"call">, kubernetes: number): Expr | CompileError {
   const { offset, name, target, args } = call;
   if (!target) return name === "has" && args.length === 1 ? presenceTest(offset, args[0] as Expr) : call;
   const macro = MACROS.get(`${name}/${args.length}`);
@@ -54,7 +54,7 @@ export function recogniseMacro(call: ExprOf<"call">, kubernetes: number): Expr |
   return { kind: "macro", offset, name: name as MacroName, target, variables, args: args.slice(macro.variables) };
 }
 
-function presenceTest(offset: number, arg: Expr): Expr | Issue {
+function presenceTest(offset: number, arg: Expr): Expr | CompileError {
   if ((arg.kind === "select" && !arg.optional) || arg.kind === "has") {
     return { kind: "has", offset, operand: arg.operand, field: arg.field };
   }

@@ -1,5 +1,5 @@
 import type { BinaryOperator, Expr, ExprOf, StructField } from "../ast.ts";
-import type { Issue } from "../issues.ts";
+import type { CompileError } from "../compile-errors.ts";
 import { Cursor, type Follow } from "./cursor.ts";
 import * as Next from "./follow.ts";
 import { AFTER } from "./follow.ts";
@@ -18,13 +18,13 @@ export const RESERVED_WORDS = new Set(
 /** Recursive descent. After an error it goes on with a stand-in node, to find the further errors that the server lists. */
 export class Parser {
   readonly #in: Cursor;
-  readonly #issues: Issue[];
+  readonly #errors: CompileError[];
   readonly #kubernetes: number;
   readonly #depth = { expr: 0, relation: 0, arithmetic: 0 };
 
-  constructor(source: string, kubernetes: number, issues: Issue[]) {
-    this.#in = new Cursor(tokenize(source, issues), issues);
-    this.#issues = issues;
+  constructor(source: string, kubernetes: number, errors: CompileError[]) {
+    this.#in = new Cursor(tokenize(source, errors), errors);
+    this.#errors = errors;
     this.#kubernetes = kubernetes;
   }
 
@@ -141,11 +141,11 @@ export class Parser {
   #fieldName(): string {
     const start = this.#in.peek().offset;
     if (!this.#decide("name", Next.NAME_START)) {
-      this.#issues.push({ offset: start, message: "unsupported ident kind" });
+      this.#errors.push({ offset: start, message: "unsupported ident kind" });
       return "";
     }
     const { type, text, offset } = this.#in.take();
-    if (type === "ESC_IDENTIFIER") this.#issues.push({ offset, message: "unsupported syntax: '`'" });
+    if (type === "ESC_IDENTIFIER") this.#errors.push({ offset, message: "unsupported syntax: '`'" });
     return text;
   }
 
@@ -261,9 +261,9 @@ export class Parser {
     return standIn(this.#in.peek());
   }
 
-  #fail(issue: Issue): Expr {
-    this.#issues.push(issue);
-    return standIn(issue);
+  #fail(error: CompileError): Expr {
+    this.#errors.push(error);
+    return standIn(error);
   }
 }
 

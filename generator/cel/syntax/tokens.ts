@@ -1,4 +1,4 @@
-import type { Issue } from "../issues.ts";
+import type { CompileError } from "../compile-errors.ts";
 
 /** In the order in which a syntax error lists them. */
 export const TOKEN_TYPES = [
@@ -57,7 +57,7 @@ function matchAt(pattern: RegExp, source: string, offset: number): RegExpExecArr
 }
 
 /** Text that is no token is reported and skipped. The last token is the end of the input. */
-export function tokenize(source: string, issues: Issue[]): Token[] {
+export function tokenize(source: string, errors: CompileError[]): Token[] {
   const tokens: Token[] = [];
   let offset = 0;
   let gap = "";
@@ -72,7 +72,7 @@ export function tokenize(source: string, issues: Issue[]): Token[] {
       tokens.push({ type: typeOf(match), text, offset, gap });
       gap = "";
     } else {
-      issues.push({ offset, message: `Syntax error: token recognition error at: '${text}'` });
+      errors.push({ offset, message: `Syntax error: token recognition error at: '${text}'` });
     }
     offset += text.length;
   }

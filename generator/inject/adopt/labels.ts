@@ -2,9 +2,9 @@ import { quoteString } from "../../cel/print.ts";
 import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { groupBy } from "../../common/group.ts";
 import { renderTemplate } from "../../common/templates.ts";
-import { domainFault, labelKeyFault } from "../../config/label-syntax.ts";
+import { domainError, labelKeyError } from "../../config/label-syntax.ts";
 import type { ConfigFile } from "../../config/shape.ts";
-import { DEFAULT_TARGETS, placesAt, type TargetShape, targetShape } from "../../config/targets.ts";
+import { DEFAULT_TARGETS, sitesAt, type TargetShape, targetShape } from "../../config/targets.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
 import { formatPath } from "../../schema/path.ts";
 import type { Crd } from "../../schema/types.ts";
@@ -39,9 +39,9 @@ function asLabelRule(found: FoundRule): LabelRule[] {
   const { message, rule: _, ...options } = found.rule;
   const isWritable =
     meaning.kind === "denied"
-      ? !labelKeyFault(meaning.name)
-      : !domainFault(meaning.name) &&
-        meaning.keys.every((key) => key.startsWith(`${meaning.name}/`) && !labelKeyFault(key));
+      ? !labelKeyError(meaning.name)
+      : !domainError(meaning.name) &&
+        meaning.keys.every((key) => key.startsWith(`${meaning.name}/`) && !labelKeyError(key));
   const hasMessage =
     message?.trim() === renderTemplate(`messages/${meaning.kind}.hbs`, { domain: name, key: name }).trim();
   return isWritable && hasMessage && Object.keys(options).length === 0 ? [{ ...found, meaning, shape }] : [];
@@ -94,7 +94,7 @@ function adoptDomain(
 function unpatchedVersions(rules: readonly LabelRule[]): Diagnostic[] {
   const has = new Set(rules.map((rule) => `${siteOf(rule)} ${rule.version}`));
   return rules.flatMap((rule) => {
-    const lacking = placesAt(rule.crd, rule.path).filter(
+    const lacking = sitesAt(rule.crd, rule.path).filter(
       (place) => has.size < has.add(`${siteOf(place)} ${place.version}`).size,
     );
     return lacking.map(({ version }) =>

@@ -1,6 +1,6 @@
 import type { Located } from "../../common/located.ts";
 import { canonicalCel, ruleIdentity } from "../../config/rule-identity.ts";
-import type { SchemaPlace } from "../../config/targets.ts";
+import type { SchemaSite } from "../../config/targets.ts";
 import { type FoundRule, rulesOf } from "../../config/written-rules.ts";
 import { formatPath } from "../../schema/path.ts";
 import type { Crd } from "../../schema/types.ts";
@@ -11,12 +11,12 @@ export interface Adoptee {
   base: Located<Crd> | undefined;
 }
 
-export function kindOf({ crd }: SchemaPlace): string {
+export function kindOf({ crd }: SchemaSite): string {
   return crd.spec.names.kind;
 }
 
 /** The same for a node in each version. */
-export function siteOf(place: SchemaPlace): string {
+export function siteOf(place: SchemaSite): string {
   return `${kindOf(place)} ${formatPath(place.path)}`;
 }
 

@@ -1,6 +1,6 @@
 import { forbidden } from "../../causes.ts";
-import type { Place } from "../../place.ts";
-import type { CrdProblem } from "../../types.ts";
+import type { FieldPointer } from "../../field-pointer.ts";
+import type { CrdCause } from "../../types.ts";
 import type { SchemaOptions } from "../schema/index.ts";
 import { type CostedExpression, costOf, EXPRESSION_BUDGET, SCHEMA_BUDGET, saturated } from "./estimate.ts";
 import { costHint } from "./hint.ts";
@@ -25,35 +25,35 @@ function overBudget(subject: string, cost: bigint, budget: bigint): string {
 /** Holds each expression of one schema to its budget, and all of them together to the schema's. */
 export function checkBudgets(
   expressions: readonly CostedExpression[],
-  root: Place,
+  root: FieldPointer,
   { minor, withHints }: SchemaOptions,
-): CrdProblem[] {
+): CrdCause[] {
   const hintFor = (some: readonly CostedExpression[]): { hint?: string } =>
     withHints ? { hint: costHint(some, minor) } : {};
   const costs = expressions.map((expression) => ({ expression, cost: costOf(expression, minor) }));
-  const problems = costs
+  const causes = costs
     .filter(({ cost }) => cost > EXPRESSION_BUDGET)
     .map(
-      ({ expression, cost }): CrdProblem => ({
-        ...forbidden(expression.place, overBudget(`estimated ${expression.which} cost`, cost, EXPRESSION_BUDGET)),
+      ({ expression, cost }): CrdCause => ({
+        ...forbidden(expression.pointer, overBudget(`estimated ${expression.which} cost`, cost, EXPRESSION_BUDGET)),
         code: "rule-cost",
         ...hintFor([expression]),
       }),
     );
   const total = saturated(costs.reduce((sum, { cost }) => sum + cost, 0n));
-  if (total <= SCHEMA_BUDGET) return problems;
+  if (total <= SCHEMA_BUDGET) return causes;
   const dearest = costs.filter(({ cost }) => cost >= LEAST_NAMED).sort((a, b) => Number(b.cost - a.cost));
   const subject = "x-kubernetes-validations estimated rule cost total for entire OpenAPIv3 schema";
   const contributors = dearest.slice(0, MAX_NAMED).map(
-    ({ expression }): CrdProblem => ({
+    ({ expression }): CrdCause => ({
       ...forbidden(
-        expression.place,
+        expression.pointer,
         "contributed to estimated rule cost total exceeding cost limit for entire OpenAPIv3 schema",
       ),
       code: "schema-cost",
     }),
   );
-  const sum: CrdProblem = { ...forbidden(root, overBudget(subject, total, SCHEMA_BUDGET)), code: "schema-cost" };
+  const sum: CrdCause = { ...forbidden(root, overBudget(subject, total, SCHEMA_BUDGET)), code: "schema-cost" };
   const hint = hintFor(expressions);
-  return [...problems, ...[...contributors, sum].map((problem) => ({ ...problem, ...hint }))];
+  return [...causes, ...[...contributors, sum].map((cause) => ({ ...cause, ...hint }))];
 }

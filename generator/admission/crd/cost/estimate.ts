@@ -4,7 +4,7 @@ import { unescapeProperty } from "../../../schema/cel-names.ts";
 import { type Declared, MAX_CONTENT_BYTES, MAX_REQUEST_BYTES } from "../../../schema/cel-types.ts";
 import type { SchemaStep } from "../../../schema/path.ts";
 import type { Structural } from "../../../schema/structural.ts";
-import type { Place } from "../../place.ts";
+import type { FieldPointer } from "../../field-pointer.ts";
 import type { Expression } from "../../rules/compile.ts";
 
 /** A schema node and the way down to it from the root. */
@@ -15,7 +15,7 @@ export interface Location {
 
 export interface CostedExpression {
   which: Expression;
-  place: Place;
+  pointer: FieldPointer;
   checked: Checked;
   self: Declared;
   location: Location;

@@ -1,11 +1,11 @@
 import { cloneJson, isObject, type Json, type JsonObject, type JsonPath } from "../../../common/json.ts";
 import { HAS_DEFAULTS, HAS_RULES, isResourceField, type Structural } from "../../../schema/structural.ts";
 import { append, describeCause, invalid } from "../../causes.ts";
+import { type FieldPointer, ROOT } from "../../field-pointer.ts";
 import { coerceEmbedded, coerceResource } from "../../metadata/coerce.ts";
 import { checkEmbedded, checkResource } from "../../metadata/embedded.ts";
 import { checkKeywords } from "../../object/keywords.ts";
 import { prune } from "../../object/prune.ts";
-import { type Place, ROOT } from "../../place.ts";
 import { OBJECT_BUDGET, runRules } from "../../rules/run.ts";
 import type { LocatedCause } from "../../types.ts";
 
@@ -18,60 +18,62 @@ interface Walk {
 
 interface Site {
   node: Structural;
-  place: Place;
+  pointer: FieldPointer;
   isResource: boolean;
   /** The way from the nearest resource, if it leads into `metadata`, `kind` or `apiVersion`. */
   inResourceField: JsonPath | undefined;
 }
 
 /** Checks each default by its own node. The server does not look under `additionalProperties`. */
-export function checkDefaults(root: Structural, place: Place, minor: number): LocatedCause[] {
+export function checkDefaults(root: Structural, pointer: FieldPointer, minor: number): LocatedCause[] {
   const walk: Walk = { causes: [], budget: OBJECT_BUDGET, minor };
-  visit({ node: root, place, isResource: true, inResourceField: undefined }, walk);
+  visit({ node: root, pointer, isResource: true, inResourceField: undefined }, walk);
   return walk.causes;
 }
 
 function visit(site: Site, walk: Walk): void {
-  const { node, place, isResource, inResourceField } = site;
+  const { node, pointer, isResource, inResourceField } = site;
   if (node.default !== undefined) checkDefault(cloneJson(node.default), site, walk);
-  const descend = (child: Structural, childPlace: Place, step: string | number): void => {
+  const descend = (child: Structural, childPlace: FieldPointer, step: string | number): void => {
     if (walk.budget < 0 || !(child.contents & HAS_DEFAULTS)) return;
     const way = inResourceField ?? (isResource && isResourceField(String(step)) ? [] : undefined);
     visit(
       {
         node: child,
-        place: childPlace,
+        pointer: childPlace,
         isResource: child.embedded,
         inResourceField: way && !child.embedded ? [...way, step] : undefined,
       },
       walk,
     );
   };
-  if (node.items) descend(node.items, place.child("items"), 0);
-  for (const [name, child] of node.properties) descend(child, place.child("properties").entry(name), name);
+  if (node.items) descend(node.items, pointer.child("items"), 0);
+  for (const [name, child] of node.properties) descend(child, pointer.child("properties").entry(name), name);
 }
 
 /** Each stage runs only if those before it pass. */
 function checkDefault(value: Json, site: Site, walk: Walk): void {
   const { node, isResource, inResourceField } = site;
-  const place = site.place.child("default");
+  const pointer = site.pointer.child("default");
   if (!inResourceField && prune(cloneJson(value), node, isResource).length > 0) {
-    walk.causes.push(invalid(place, value, "must not have unknown fields"));
+    walk.causes.push(invalid(pointer, value, "must not have unknown fields"));
   }
-  let causes = inResourceField ? checkAsMetadata(value, inResourceField, place) : checkResources(value, site, place);
-  if (causes.length === 0) causes = checkKeywords(value, node, place, { defaultOn: walk.minor });
-  if (causes.length === 0 && node.contents & HAS_RULES) causes = checkByRules(value, site, place, walk);
+  let causes = inResourceField
+    ? checkAsMetadata(value, inResourceField, pointer)
+    : checkResources(value, site, pointer);
+  if (causes.length === 0) causes = checkKeywords(value, node, pointer, { defaultOn: walk.minor });
+  if (causes.length === 0 && node.contents & HAS_RULES) causes = checkByRules(value, site, pointer, walk);
   append(walk.causes, causes);
 }
 
-function checkResources(value: Json, { node, isResource }: Site, place: Place): LocatedCause[] {
+function checkResources(value: Json, { node, isResource }: Site, pointer: FieldPointer): LocatedCause[] {
   const root = isResource && !node.embedded && isObject(value) ? value : undefined;
-  const failure = (root && coerceResource(root, place, [])) ?? coerceEmbedded(value, node, place);
-  return failure ? [failure] : [...(root ? checkResource(root, place) : []), ...checkEmbedded(value, node, place)];
+  const failure = (root && coerceResource(root, pointer, [])) ?? coerceEmbedded(value, node, pointer);
+  return failure ? [failure] : [...(root ? checkResource(root, pointer) : []), ...checkEmbedded(value, node, pointer)];
 }
 
 /** Puts the default where it would stand in a resource, and checks that resource. */
-function checkAsMetadata(value: Json, way: JsonPath, place: Place): LocatedCause[] {
+function checkAsMetadata(value: Json, way: JsonPath, pointer: FieldPointer): LocatedCause[] {
   const fields = way.reduceRight<Json>(
     (inner, step) => (typeof step === "number" ? [inner] : { [step]: inner }),
     value,
@@ -82,7 +84,7 @@ function checkAsMetadata(value: Json, way: JsonPath, place: Place): LocatedCause
   if (reasons.length === 0) return [];
   return [
     invalid(
-      place,
+      pointer,
       value,
       `must result in valid metadata: ${reasons.length > 1 ? `[${reasons.join(", ")}]` : reasons[0]}`,
     ),
@@ -90,10 +92,10 @@ function checkAsMetadata(value: Json, way: JsonPath, place: Place): LocatedCause
 }
 
 /** A default must pass as an update of itself, and as a new value. */
-function checkByRules(value: Json, { node, isResource }: Site, place: Place, walk: Walk): LocatedCause[] {
+function checkByRules(value: Json, { node, isResource }: Site, pointer: FieldPointer, walk: Walk): LocatedCause[] {
   const options = { minor: walk.minor, isResource, budget: walk.budget };
-  const updated = runRules(value, node, place, { ...options, stored: value });
-  const created = updated.causes.length > 0 ? updated : runRules(value, node, place, options);
+  const updated = runRules(value, node, pointer, { ...options, stored: value });
+  const created = updated.causes.length > 0 ? updated : runRules(value, node, pointer, options);
   walk.budget = Math.min(updated.budget, created.budget);
   return created.causes;
 }

@@ -1,11 +1,11 @@
 import { structuralOf } from "../../../schema/structural.ts";
 import { forbidden, invalid } from "../../causes.ts";
-import type { Place } from "../../place.ts";
-import type { CrdProblem, LocatedCause } from "../../types.ts";
+import type { FieldPointer } from "../../field-pointer.ts";
+import type { CrdCause, LocatedCause } from "../../types.ts";
 import { checkBudgets } from "../cost/budgets.ts";
+import { coded } from "../crd-causes.ts";
 import { type DecodedSchema, KEYWORDS } from "../decoded.ts";
 import { dumpSchema } from "../dump.ts";
-import { coded } from "../problem.ts";
 import { checkDefaults } from "./defaults.ts";
 import { checkNodes } from "./nodes.ts";
 import { checkStructure } from "./structure.ts";
@@ -23,44 +23,44 @@ const ALLOWED_BESIDE_STATUS =
 /** Checks one version's schema. As in the server, its defaults wait for a sound structure, and its rules for both. */
 export function checkSchema(
   root: DecodedSchema,
-  place: Place,
+  pointer: FieldPointer,
   hasStatus: boolean,
   options: SchemaOptions,
-): CrdProblem[] {
+): CrdCause[] {
   const { minor } = options;
   const unsupported = findUnsupported(root);
-  const ofStructure = unsupported ? [] : checkStructure(root, place, minor);
+  const ofStructure = unsupported ? [] : checkStructure(root, pointer, minor);
   const isStructural = !unsupported && ofStructure.length === 0;
-  const ofDefaults = isStructural ? checkDefaults(structuralOf(root), place, minor) : [];
-  const nodes = checkNodes(root, place, isStructural && ofDefaults.length === 0, minor);
-  const problems = [
-    ...coded("invalid-schema", hasStatus ? checkRootBesideStatus(root, place) : []),
+  const ofDefaults = isStructural ? checkDefaults(structuralOf(root), pointer, minor) : [];
+  const nodes = checkNodes(root, pointer, isStructural && ofDefaults.length === 0, minor);
+  const causes = [
+    ...coded("invalid-schema", hasStatus ? checkRootBesideStatus(root, pointer) : []),
     ...coded(
       "invalid-schema",
-      root.nullable ? [forbidden(place.child("nullable"), "nullable cannot be true at the root")] : [],
+      root.nullable ? [forbidden(pointer.child("nullable"), "nullable cannot be true at the root")] : [],
     ),
     ...coded("invalid-schema", ofStructure),
     ...coded("invalid-default", ofDefaults),
-    ...nodes.problems,
-    ...checkBudgets(nodes.expressions, place, options),
+    ...nodes.causes,
+    ...checkBudgets(nodes.expressions, pointer, options),
   ];
-  if (problems.length > 0 || !unsupported) return problems;
-  return coded("invalid-schema", [invalid(place.pointing(...unsupported.path), "", unsupported.detail)]);
+  if (causes.length > 0 || !unsupported) return causes;
+  return coded("invalid-schema", [invalid(pointer.pointing(...unsupported.path), "", unsupported.detail)]);
 }
 
 /** A status is validated apart from the rest, so the root may have no keyword that would tie the two together. */
-function checkRootBesideStatus(root: DecodedSchema, place: Place): LocatedCause[] {
+function checkRootBesideStatus(root: DecodedSchema, pointer: FieldPointer): LocatedCause[] {
   const allowed = ALLOWED_BESIDE_STATUS.split(" ");
   const where = "at the root of the schema if the status subresource is enabled";
   for (const [keyword, goName] of KEYWORDS) {
     if (root[keyword] === undefined) continue;
     if (keyword === "type" && root.type !== "object") {
-      return [invalid(place.child("type"), root.type as string, `only "object" is allowed as the type ${where}`)];
+      return [invalid(pointer.child("type"), root.type as string, `only "object" is allowed as the type ${where}`)];
     }
     if (!allowed.includes(goName)) {
       return [
         invalid(
-          place.pointing(keyword),
+          pointer.pointing(keyword),
           dumpSchema(root),
           `only [${ALLOWED_BESIDE_STATUS}] fields are allowed ${where}`,
         ),

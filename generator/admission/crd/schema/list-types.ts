@@ -1,6 +1,6 @@
 import { getOwn } from "../../../common/json.ts";
 import { append, forbidden, invalid, notSupported, required } from "../../causes.ts";
-import type { Place } from "../../place.ts";
+import type { FieldPointer } from "../../field-pointer.ts";
 import type { LocatedCause } from "../../types.ts";
 import { type DecodedSchema, single } from "../decoded.ts";
 import { dumpItems } from "../dump.ts";
@@ -16,48 +16,52 @@ const MERGE_TYPES = [
 ] as const;
 
 /** The keywords that say how a list or map is merged. */
-export function checkMergeTypes(schema: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+export function checkMergeTypes(schema: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
   for (const { keyword, type, choices } of MERGE_TYPES) {
     const value = schema[keyword];
     if (value === undefined) continue;
-    append(causes, needsType(schema, type, place, `must be ${type} if ${keyword} is specified`));
-    if (!choices.some((choice) => choice === value)) causes.push(notSupported(place.child(keyword), value, choices));
+    append(causes, needsType(schema, type, pointer, `must be ${type} if ${keyword} is specified`));
+    if (!choices.some((choice) => choice === value)) causes.push(notSupported(pointer.child(keyword), value, choices));
   }
   const listType = schema[LIST_TYPE];
   const items = single(schema.items);
   if (schema[MAP_KEYS]?.length && listType !== "map") {
-    const [at, detail] = [place.child(LIST_TYPE), `must be map if ${MAP_KEYS} is non-empty`];
+    const [at, detail] = [pointer.child(LIST_TYPE), `must be map if ${MAP_KEYS} is non-empty`];
     causes.push(listType === undefined ? required(at, detail) : invalid(at, listType, detail));
   }
-  if (listType === "set" && schema.type === "array" && items) checkSetItems(items, place.child("items"), causes);
-  if (listType === "map") checkMapList(schema, place, causes);
+  if (listType === "set" && schema.type === "array" && items) checkSetItems(items, pointer.child("items"), causes);
+  if (listType === "map") checkMapList(schema, pointer, causes);
   if ((listType === "set" || listType === "map") && items?.nullable) {
     causes.push(
-      forbidden(place.child("items").child("nullable"), `cannot be nullable when ${LIST_TYPE} is ${listType}`),
+      forbidden(pointer.child("items").child("nullable"), `cannot be nullable when ${LIST_TYPE} is ${listType}`),
     );
   }
 }
 
-function checkSetItems(items: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+function checkSetItems(items: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
   const refuse = (keyword: string): void => {
     causes.push(
-      invalid(place.child(keyword), items[LIST_TYPE] ?? null, `must be atomic as item of a list with ${LIST_TYPE}=set`),
+      invalid(
+        pointer.child(keyword),
+        items[LIST_TYPE] ?? null,
+        `must be atomic as item of a list with ${LIST_TYPE}=set`,
+      ),
     );
   };
   if (items.type === "array" && (items[LIST_TYPE] ?? "atomic") !== "atomic") refuse(LIST_TYPE);
   if (items.type === "object" && items[MAP_TYPE] !== "atomic") refuse(MAP_TYPE);
 }
 
-function checkMapList(schema: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+function checkMapList(schema: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
   const { items, [MAP_KEYS]: keys = [] } = schema;
-  const itemsPlace = place.child("items");
-  if (keys.length === 0) causes.push(required(place.child(MAP_KEYS), `must not be empty if ${LIST_TYPE} is map`));
+  const itemsPlace = pointer.child("items");
+  if (keys.length === 0) causes.push(required(pointer.child(MAP_KEYS), `must not be empty if ${LIST_TYPE} is map`));
   if (!items) {
     causes.push(required(itemsPlace, `must have a schema if ${LIST_TYPE} is map`));
   } else if (Array.isArray(items)) {
     causes.push(invalid(itemsPlace, dumpItems(items), `must only have a single schema if ${LIST_TYPE} is map`));
   } else {
-    if (items.type === "object") checkKeyNames(keys, items, place, causes);
+    if (items.type === "object") checkKeyNames(keys, items, pointer, causes);
     else
       causes.push(
         invalid(itemsPlace.child("type"), items.type ?? "", `must be object if parent array's ${LIST_TYPE} is map`),
@@ -66,23 +70,25 @@ function checkMapList(schema: DecodedSchema, place: Place, causes: LocatedCause[
   }
 }
 
-function checkKeyNames(keys: string[], items: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+function checkKeyNames(keys: string[], items: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
   for (const [index, key] of keys.entries()) {
-    const at = place.child(MAP_KEYS).pointing(index);
+    const at = pointer.child(MAP_KEYS).pointing(index);
     if (!getOwn(items.properties, key)) causes.push(invalid(at, keys, "entries must all be names of item properties"));
     if (keys.indexOf(key) < index) causes.push(invalid(at, keys, "must not contain duplicate entries"));
   }
 }
 
-function checkKeyField(key: string, items: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+function checkKeyField(key: string, items: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
   const field = getOwn(items.properties, key);
   if (!field) return;
   if (items.type === "object" && (field.type === "array" || field.type === "object")) {
-    causes.push(invalid(place.child("type"), "object", `must be a scalar type if parent array's ${LIST_TYPE} is map`));
+    causes.push(
+      invalid(pointer.child("type"), "object", `must be a scalar type if parent array's ${LIST_TYPE} is map`),
+    );
   }
   const isKey = `this property is in ${MAP_KEYS}, so it`;
   if (field.default === undefined && !items.required?.includes(key)) {
-    causes.push(required(place.child("default"), `${isKey} must have a default or be a required property`));
+    causes.push(required(pointer.child("default"), `${isKey} must have a default or be a required property`));
   }
-  if (field.nullable) causes.push(forbidden(place.child("nullable"), `${isKey} cannot be nullable`));
+  if (field.nullable) causes.push(forbidden(pointer.child("nullable"), `${isKey} cannot be nullable`));
 }

@@ -2,24 +2,28 @@ import type { Declared } from "../../../schema/cel-types.ts";
 import { structuralOf } from "../../../schema/structural.ts";
 import type { ValidationRule } from "../../../schema/types.ts";
 import { invalid, notSupported, required } from "../../causes.ts";
-import type { Place } from "../../place.ts";
+import type { FieldPointer } from "../../field-pointer.ts";
 import { compileExpression, type Expression } from "../../rules/compile.ts";
 import { trimSpace } from "../../rules/evaluate.ts";
 import { resolveFieldPath } from "../../rules/field-path.ts";
-import type { CrdProblem, LocatedCause } from "../../types.ts";
+import type { CrdCause, LocatedCause } from "../../types.ts";
 import type { CostedExpression, Location } from "../cost/estimate.ts";
+import { coded, worded } from "../crd-causes.ts";
 import type { DecodedSchema } from "../decoded.ts";
 import { dumpRule } from "../dump.ts";
-import { coded, worded } from "../problem.ts";
 import { findUnsupported } from "./unsupported.ts";
 
 const REASONS = ["FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired"];
 
 const hasLineBreak = (text: string): boolean => /[\n\r]/.test(text);
 
-function checkTexts({ rule, message = "" }: ValidationRule, place: Place, minor: number): LocatedCause | undefined {
-  const at = place.child("message");
-  if (!trimSpace(rule)) return required(place.child("rule"), "rule is not specified");
+function checkTexts(
+  { rule, message = "" }: ValidationRule,
+  pointer: FieldPointer,
+  minor: number,
+): LocatedCause | undefined {
+  const at = pointer.child("message");
+  if (!trimSpace(rule)) return required(pointer.child("rule"), "rule is not specified");
   if (message && !trimSpace(message))
     return invalid(at, message, worded(minor, "message", "must be non-empty if specified"));
   if (hasLineBreak(trimSpace(message)))
@@ -43,43 +47,43 @@ function fieldPathComplaints(fieldPath: string, schema: DecodedSchema): string[]
 export function checkRuleFields(
   rule: ValidationRule,
   schema: DecodedSchema,
-  place: Place,
+  pointer: FieldPointer,
   minor: number,
 ): LocatedCause[] {
   const { messageExpression, reason, fieldPath } = rule;
-  const causes = [checkTexts(rule, place, minor)].filter((cause) => cause !== undefined);
+  const ownCauses = [checkTexts(rule, pointer, minor)].filter((cause) => cause !== undefined);
   if (messageExpression && !trimSpace(messageExpression)) {
-    causes.push(required(place.child("messageExpression"), "messageExpression must be non-empty if specified"));
+    ownCauses.push(required(pointer.child("messageExpression"), "messageExpression must be non-empty if specified"));
   }
   if (reason !== undefined && !REASONS.includes(reason))
-    causes.push(notSupported(place.child("reason"), reason, REASONS));
+    ownCauses.push(notSupported(pointer.child("reason"), reason, REASONS));
   for (const complaint of fieldPath ? fieldPathComplaints(fieldPath, schema) : []) {
-    causes.push(invalid(place.child("fieldPath"), fieldPath as string, worded(minor, "fieldPath", complaint)));
+    ownCauses.push(invalid(pointer.child("fieldPath"), fieldPath as string, worded(minor, "fieldPath", complaint)));
   }
-  return causes;
+  return ownCauses;
 }
 
 export interface RuleSite {
   self: Declared;
   location: Location;
   /** The outermost list above whose items cannot be paired with stored ones. */
-  unpairedFrom: Place | undefined;
+  unpairedFrom: FieldPointer | undefined;
   minor: number;
 }
 
-/** Compiles a rule, and gives its problems and the expressions whose cost is to be counted. */
+/** Compiles a rule, and gives its causes and the expressions whose cost is to be counted. */
 export function compileRule(
   rule: ValidationRule,
-  place: Place,
+  pointer: FieldPointer,
   site: RuleSite,
-): { problems: CrdProblem[]; expressions: CostedExpression[] } {
+): { causes: CrdCause[]; expressions: CostedExpression[] } {
   const { self, location, unpairedFrom, minor } = site;
   const failures: LocatedCause[] = [];
   const expressions: CostedExpression[] = [];
   const compile = (which: Expression): boolean => {
     const compiled = compileExpression(rule, which, self, minor);
-    if (compiled.error !== undefined) failures.push(invalid(place.child(which), dumpRule(rule), compiled.error));
-    else expressions.push({ which, place: place.child(which), checked: compiled.checked, self, location });
+    if (compiled.error !== undefined) failures.push(invalid(pointer.child(which), dumpRule(rule), compiled.error));
+    else expressions.push({ which, pointer: pointer.child(which), checked: compiled.checked, self, location });
     return compiled.usesOldSelf;
   };
   const usesOldSelf = compile("rule");
@@ -87,12 +91,12 @@ export function compileRule(
   const misuses: LocatedCause[] = [];
   if (usesOldSelf && unpairedFrom) {
     const detail = `oldSelf cannot be used on the uncorrelatable portion of the schema within ${unpairedFrom.field}`;
-    misuses.push(invalid(place.child("rule"), rule.rule, detail));
+    misuses.push(invalid(pointer.child("rule"), rule.rule, detail));
   }
   if (!usesOldSelf && rule.optionalOldSelf !== undefined) {
     misuses.push(
-      invalid(place.child("optionalOldSelf"), rule.optionalOldSelf, "may not be set if oldSelf is not used in rule"),
+      invalid(pointer.child("optionalOldSelf"), rule.optionalOldSelf, "may not be set if oldSelf is not used in rule"),
     );
   }
-  return { problems: [...coded("rule-compile", failures), ...coded("invalid-rule", misuses)], expressions };
+  return { causes: [...coded("rule-compile", failures), ...coded("invalid-rule", misuses)], expressions };
 }

@@ -2,7 +2,7 @@ import { escapeProperty } from "../../../schema/cel-names.ts";
 import { type Declared, declare } from "../../../schema/cel-types.ts";
 import type { SchemaStep } from "../../../schema/path.ts";
 import { isResourceField, structuralOf } from "../../../schema/structural.ts";
-import type { Place } from "../../place.ts";
+import type { FieldPointer } from "../../field-pointer.ts";
 import type { Location } from "../cost/estimate.ts";
 import type { DecodedSchema } from "../decoded.ts";
 import { isCombinator, type Subschema } from "./subschemas.ts";
@@ -18,7 +18,7 @@ export interface Scope {
   inResourceField: boolean;
   /** Where the node is, if no default may be set there. */
   noDefaults: string | undefined;
-  unpairedFrom: Place | undefined;
+  unpairedFrom: FieldPointer | undefined;
   /** Absent where no rule is compiled. */
   location: Location | undefined;
   /** The type of `self`, or the server's error. Absent until a node has rules; below that, it follows from the parent's. */
@@ -61,7 +61,7 @@ function hasUnknownMapType({ "x-kubernetes-map-type": mapType = "granular" }: De
   return mapType !== "granular" && mapType !== "atomic";
 }
 
-export function childScope(scope: Scope, parent: DecodedSchema, parentPlace: Place, child: Subschema): Scope {
+export function childScope(scope: Scope, parent: DecodedSchema, parentPlace: FieldPointer, child: Subschema): Scope {
   const isField = child.keyword === "properties";
   const isResource = scope.isRoot || parent["x-kubernetes-embedded-resource"] === true;
   const entersResourceField = isField && isResource && isResourceField(String(child.key));

@@ -1,7 +1,7 @@
 import { compileRegex } from "../../../cel/regex.ts";
 import { compareText, getOwn } from "../../../common/json.ts";
 import { describeCause, forbidden, invalid, required } from "../../causes.ts";
-import type { Place } from "../../place.ts";
+import type { FieldPointer } from "../../field-pointer.ts";
 import type { LocatedCause } from "../../types.ts";
 import { type DecodedSchema, isFilled, single } from "../decoded.ts";
 import { isCombinator, placeOf, type Subschema, subschemas } from "./subschemas.ts";
@@ -31,81 +31,87 @@ const STRUCTURE_ONLY = {
 } as const;
 
 /** Checks that a schema is structural: types and shape are stated outside the logical keywords, and only there. */
-export function checkStructure(root: DecodedSchema, place: Place, minor: number): LocatedCause[] {
+export function checkStructure(root: DecodedSchema, pointer: FieldPointer, minor: number): LocatedCause[] {
   const walk: Walk = { causes: [], minor };
-  checkNode(root, place, "root", walk);
+  checkNode(root, pointer, "root", walk);
   for (const branch of subschemas(root).filter(isCombinator)) {
-    checkDeclared(branch.schema, placeOf(branch, place), root, place, walk.causes);
+    checkDeclared(branch.schema, placeOf(branch, pointer), root, pointer, walk.causes);
   }
   return walk.causes.sort((a, b) => compareText(describeCause(a), describeCause(b)));
 }
 
 /** A cause at `type` if it is not the one that some other keyword needs. */
-export function needsType(schema: DecodedSchema, type: string, place: Place, detail: string): LocatedCause[] {
+export function needsType(schema: DecodedSchema, type: string, pointer: FieldPointer, detail: string): LocatedCause[] {
   if (schema.type === type) return [];
-  return [schema.type ? invalid(place.child("type"), schema.type, detail) : required(place.child("type"), detail)];
+  return [schema.type ? invalid(pointer.child("type"), schema.type, detail) : required(pointer.child("type"), detail)];
 }
 
-function checkNode(schema: DecodedSchema, place: Place, level: keyof typeof WHERE_A_TYPE_IS_NEEDED, walk: Walk): void {
+function checkNode(
+  schema: DecodedSchema,
+  pointer: FieldPointer,
+  level: keyof typeof WHERE_A_TYPE_IS_NEEDED,
+  walk: Walk,
+): void {
   const { causes } = walk;
   if (schema.type === "array" && !single(schema.items))
-    causes.push(required(place.child("items"), "must be specified"));
-  if (schema[EMBEDDED]) checkEmbedded(schema, place, causes);
+    causes.push(required(pointer.child("items"), "must be specified"));
+  if (schema[EMBEDDED]) checkEmbedded(schema, pointer, causes);
   else if (!schema.type && !schema[INT_OR_STRING] && !schema[PRESERVE]) {
-    causes.push(required(place.child("type"), `must not be empty ${WHERE_A_TYPE_IS_NEEDED[level]}`));
+    causes.push(required(pointer.child("type"), `must not be empty ${WHERE_A_TYPE_IS_NEEDED[level]}`));
   }
   for (const keyword of schema[INT_OR_STRING] ? ([PRESERVE, EMBEDDED] as const) : []) {
-    if (schema[keyword]) causes.push(invalid(place.child(keyword), true, `must be false if ${INT_OR_STRING} is true`));
+    if (schema[keyword])
+      causes.push(invalid(pointer.child(keyword), true, `must be false if ${INT_OR_STRING} is true`));
   }
-  if (level === "root") checkRoot(schema, place, causes);
-  if (level === "root" || schema[EMBEDDED]) checkResourceFields(schema, place, causes);
-  checkPattern(schema, place, causes);
+  if (level === "root") checkRoot(schema, pointer, causes);
+  if (level === "root" || schema[EMBEDDED]) checkResourceFields(schema, pointer, causes);
+  checkPattern(schema, pointer, causes);
   for (const child of subschemas(schema)) {
     if (!isCombinator(child))
-      checkNode(child.schema, placeOf(child, place), child.keyword === "items" ? "item" : "field", walk);
+      checkNode(child.schema, placeOf(child, pointer), child.keyword === "items" ? "item" : "field", walk);
     else if (!spellsIntOrString(schema, child, walk.minor)) {
-      checkBranch(child.schema, placeOf(child, place), walk, child.keyword === "allOf" && child.key === 0);
+      checkBranch(child.schema, placeOf(child, pointer), walk, child.keyword === "allOf" && child.key === 0);
     }
   }
 }
 
-function checkEmbedded(schema: DecodedSchema, place: Place, causes: LocatedCause[]): void {
-  causes.push(...needsType(schema, "object", place, `must be object if ${EMBEDDED} is true`));
+function checkEmbedded(schema: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
+  causes.push(...needsType(schema, "object", pointer, `must be object if ${EMBEDDED} is true`));
   if (schema.additionalProperties !== undefined) {
-    causes.push(forbidden(place.child("additionalProperties"), `must not be used if ${EMBEDDED} is set`));
+    causes.push(forbidden(pointer.child("additionalProperties"), `must not be used if ${EMBEDDED} is set`));
   }
   if (!schema[PRESERVE] && !isFilled(schema.properties)) {
-    causes.push(required(place.child("properties"), `must not be empty if ${EMBEDDED} is true without ${PRESERVE}`));
+    causes.push(required(pointer.child("properties"), `must not be empty if ${EMBEDDED} is true without ${PRESERVE}`));
   }
 }
 
-function checkRoot(root: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+function checkRoot(root: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
   if (root.additionalProperties !== undefined)
-    causes.push(forbidden(place.child("additionalProperties"), "must not be used at the root"));
-  if (root.type) causes.push(...needsType(root, "object", place, "must be object at the root"));
+    causes.push(forbidden(pointer.child("additionalProperties"), "must not be used at the root"));
+  if (root.type) causes.push(...needsType(root, "object", pointer, "must be object at the root"));
   const metadata = getOwn(root.properties, "metadata");
   if (!metadata) return;
   const namesOnly = Object.keys(metadata.properties ?? {}).every((name) => name === "name" || name === "generateName");
   if (!namesOnly || !saysOnly(metadata, ["type", "default", "properties"])) {
     const detail = "must not specify anything other than name and generateName, but metadata is implicitly specified";
-    causes.push(forbidden(place.child("properties").entry("metadata"), detail));
+    causes.push(forbidden(pointer.child("properties").entry("metadata"), detail));
   }
 }
 
-function checkResourceFields(schema: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+function checkResourceFields(schema: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
   for (const [name, type] of Object.entries({ apiVersion: "string", kind: "string", metadata: "object" })) {
     const field = getOwn(schema.properties, name);
     if (field && field.type !== type) {
-      causes.push(invalid(place.child("properties").entry(name).child("type"), field.type ?? "", `must be ${type}`));
+      causes.push(invalid(pointer.child("properties").entry(name).child("type"), field.type ?? "", `must be ${type}`));
     }
   }
 }
 
-function checkPattern({ pattern }: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+function checkPattern({ pattern }: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
   const regex = pattern ? compileRegex(pattern) : undefined;
   if (typeof regex === "string") {
     causes.push(
-      invalid(place.child("pattern"), pattern as string, `must be a valid regular expression, but isn't: ${regex}`),
+      invalid(pointer.child("pattern"), pattern as string, `must be a valid regular expression, but isn't: ${regex}`),
     );
   }
 }
@@ -133,45 +139,45 @@ function spellsIntOrString({ anyOf = [] }: DecodedSchema, { keyword }: Subschema
   );
 }
 
-function checkBranch(schema: DecodedSchema, place: Place, walk: Walk, maySpellIntOrString: boolean): void {
+function checkBranch(schema: DecodedSchema, pointer: FieldPointer, walk: Walk, maySpellIntOrString: boolean): void {
   const { causes, minor } = walk;
-  checkPattern(schema, place, causes);
+  checkPattern(schema, pointer, causes);
   for (const [absence, keywords] of Object.entries(STRUCTURE_ONLY)) {
     for (const keyword of keywords) {
       const value = schema[keyword];
       if (keyword === "additionalProperties" && isIgnoredFalse(schema, minor)) continue;
       if (absence === "undefined" ? value !== undefined : isFilled(value)) {
-        causes.push(forbidden(place.child(keyword), `must be ${absence} to be structural`));
+        causes.push(forbidden(pointer.child(keyword), `must be ${absence} to be structural`));
       }
     }
   }
   if (getOwn(schema.properties, "metadata")) {
-    causes.push(forbidden(place.child("properties").entry("metadata"), "must not be specified in a nested context"));
+    causes.push(forbidden(pointer.child("properties").entry("metadata"), "must not be specified in a nested context"));
   }
   for (const child of subschemas(schema)) {
     if (child.keyword === "additionalProperties" || (maySpellIntOrString && spellsIntOrString(schema, child, minor)))
       continue;
-    checkBranch(child.schema, placeOf(child, place), walk, false);
+    checkBranch(child.schema, placeOf(child, pointer), walk, false);
   }
 }
 
 /** A field or items that a branch constrains must be declared outside it. The server asks this of the root's branches alone. */
 function checkDeclared(
   branch: DecodedSchema,
-  branchPlace: Place,
+  branchPlace: FieldPointer,
   schema: DecodedSchema,
-  place: Place,
+  pointer: FieldPointer,
   causes: LocatedCause[],
 ): void {
   for (const child of subschemas(branch)) {
     const childPlace = placeOf(child, branchPlace);
-    if (isCombinator(child)) checkDeclared(child.schema, childPlace, schema, place, causes);
+    if (isCombinator(child)) checkDeclared(child.schema, childPlace, schema, pointer, causes);
     if (child.keyword !== "items" && child.keyword !== "properties") continue;
     const declared = child.keyword === "items" ? single(schema.items) : getOwn(schema.properties, String(child.key));
-    if (declared) checkDeclared(child.schema, childPlace, declared, placeOf(child, place), causes);
+    if (declared) checkDeclared(child.schema, childPlace, declared, placeOf(child, pointer), causes);
     else
       causes.push({
-        ...required(placeOf(child, place), `because it is defined in ${childPlace.field}`),
+        ...required(placeOf(child, pointer), `because it is defined in ${childPlace.field}`),
         path: childPlace.path,
       });
   }

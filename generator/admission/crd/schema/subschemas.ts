@@ -1,4 +1,4 @@
-import type { Place } from "../../place.ts";
+import type { FieldPointer } from "../../field-pointer.ts";
 import { type DecodedSchema, single } from "../decoded.ts";
 
 export interface Subschema {
@@ -43,7 +43,7 @@ export function subschemas(parent: DecodedSchema): readonly Subschema[] {
   return all;
 }
 
-export function placeOf({ keyword, key }: Subschema, parent: Place): Place {
+export function placeOf({ keyword, key }: Subschema, parent: FieldPointer): FieldPointer {
   return key === undefined ? parent.child(keyword) : parent.child(keyword).entry(key);
 }
 

@@ -1,6 +1,6 @@
 import type { JsonPath } from "../../../common/json.ts";
 import { forbidden } from "../../causes.ts";
-import type { Place } from "../../place.ts";
+import type { FieldPointer } from "../../field-pointer.ts";
 import type { LocatedCause } from "../../types.ts";
 import { type DecodedSchema, isFilled } from "../decoded.ts";
 import { subschemas } from "./subschemas.ts";
@@ -22,13 +22,13 @@ const FOREIGN = [
 const PRESERVE = "x-kubernetes-preserve-unknown-fields";
 
 /** The JSON Schema keywords that Kubernetes refuses by name. */
-export function checkForeignKeywords(schema: DecodedSchema, place: Place, causes: LocatedCause[]): void {
+export function checkForeignKeywords(schema: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
   for (const keyword of FOREIGN) {
     const isSet =
       keyword === "patternProperties" || keyword === "definitions"
         ? isFilled(schema[keyword])
         : schema[keyword] !== undefined;
-    if (isSet && keyword !== "$schema") causes.push(forbidden(place.child(keyword), `${keyword} is not supported`));
+    if (isSet && keyword !== "$schema") causes.push(forbidden(pointer.child(keyword), `${keyword} is not supported`));
   }
 }
 

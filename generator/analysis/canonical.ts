@@ -1,0 +1,83 @@
+import { type Expr, type ExprOf, mapChildren } from "../cel/ast.ts";
+import { printExpression } from "../cel/print.ts";
+import { compareText } from "../common/json.ts";
+import type { ValidationRule } from "../schema/types.ts";
+import { expressionOf } from "./clues.ts";
+
+/** `x in [literals]`: an allow-list, or under a `!` its opposite. */
+export type Membership = ExprOf<"binary"> & { right: ExprOf<"list"> };
+
+export function isMembership(expr: Expr): expr is Membership {
+  if (expr.kind !== "binary" || expr.operator !== "in" || expr.right.kind !== "list") return false;
+  return expr.right.items.every((item) => item.value.kind === "literal" && !item.optional);
+}
+
+function sortedOnce(exprs: readonly Expr[]): Expr[] {
+  const byText = new Map(exprs.map((expr) => [printExpression(expr), expr]));
+  return [...byText].sort(([a], [b]) => compareText(a, b)).map(([, expr]) => expr);
+}
+
+function normalise(expr: Expr, names: ReadonlyMap<string, string>, depth: number): Expr {
+  if (expr.kind === "ident") return { ...expr, name: names.get(expr.name) ?? expr.name };
+  if (expr.kind === "macro") {
+    const variables = expr.variables.map((_, index) => `_${depth}_${index}`);
+    const inner = new Map([
+      ...names,
+      ...expr.variables.map((name, index) => [name, variables[index] as string] as const),
+    ]);
+    const args = expr.args.map((arg) => normalise(arg, inner, depth + 1));
+    return { ...expr, target: normalise(expr.target, names, depth), variables, args };
+  }
+  const node = mapChildren(expr, (child) => normalise(child, names, depth));
+  if (isMembership(node)) {
+    const items = sortedOnce(node.right.items.map((item) => item.value)).map((value) => ({ value, optional: false }));
+    return { ...node, right: { ...node.right, items } };
+  }
+  if (node.kind === "logic") {
+    // CEL's && and || give the same result in any order, errors included.
+    const flat = node.terms.flatMap((term) =>
+      term.kind === "logic" && term.operator === node.operator ? term.terms : term,
+    );
+    const terms = sortedOnce(flat);
+    return terms.length === 1 ? (terms[0] as Expr) : { ...node, terms };
+  }
+  if (node.kind === "call" && node.name === "size" && !node.target && node.args.length === 1) {
+    return { ...node, target: node.args[0] as Expr, args: [] };
+  }
+  return node;
+}
+
+/** An expression without what does not count: the order and repeats of keys and terms, and variable names. */
+export function canonical(expr: Expr): Expr {
+  return normalise(expr, new Map(), 0);
+}
+
+const canonicalForms = /* @__PURE__ */ new WeakMap<ValidationRule, { expr: Expr | undefined; text: string }>();
+
+function canonicalOf(rule: ValidationRule): { expr: Expr | undefined; text: string } {
+  let form = canonicalForms.get(rule);
+  if (!form) {
+    const parsed = expressionOf(rule);
+    const expr = parsed && canonical(parsed);
+    form = { expr, text: `${rule.optionalOldSelf === true} ${expr ? printExpression(expr) : rule.rule}` };
+    canonicalForms.set(rule, form);
+  }
+  return form;
+}
+
+export function canonicalExpression(rule: ValidationRule): Expr | undefined {
+  return canonicalOf(rule).expr;
+}
+
+/** The same for two rules that differ in layout and messages alone. */
+export function meaningOf(rule: ValidationRule): string {
+  return canonicalOf(rule).text;
+}
+
+const MAX_NAME_LENGTH = 100;
+
+/** How a report refers to a rule: by its message, or else by its text. */
+export function nameOf(rule: ValidationRule): string {
+  const chars = [...(rule.message || rule.rule).replace(/\s+/g, " ").trim()];
+  return `rule '${chars.length > MAX_NAME_LENGTH ? `${chars.slice(0, MAX_NAME_LENGTH).join("")}…` : chars.join("")}'`;
+}

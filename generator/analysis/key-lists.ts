@@ -1,0 +1,76 @@
+import { childrenOf, type Expr, mapChildren } from "../cel/ast.ts";
+import { printExpression } from "../cel/print.ts";
+import { isMembership, type Membership } from "./canonical.ts";
+import { literalValue } from "./clues.ts";
+
+/** What being in a list does to a value: it helps it pass, helps it fail, or may do either. */
+type Role = "allow" | "deny" | "mixed";
+
+export interface KeyChange {
+  role: Role;
+  /** What is looked up in the list. */
+  subject: string;
+  key: Expr;
+  isAdded: boolean;
+}
+
+const OPPOSITE = { allow: "deny", deny: "allow", mixed: "mixed" } as const;
+
+function roleOf(child: Expr, parent: Expr, role: Role): Role {
+  if (parent.kind === "logic") return role;
+  if (parent.kind === "unary") return OPPOSITE[role];
+  if (parent.kind === "macro")
+    return ["all", "exists"].includes(parent.name) && child !== parent.target ? role : "mixed";
+  if (parent.kind !== "conditional") return "mixed";
+  if (child !== parent.condition) return role;
+  if (literalValue(parent.ifTrue) === true || literalValue(parent.ifFalse) === false) return role;
+  return literalValue(parent.ifTrue) === false || literalValue(parent.ifFalse) === true ? OPPOSITE[role] : "mixed";
+}
+
+function keysIn(expr: Expr, role: Role = "allow"): Omit<KeyChange, "isAdded">[] {
+  if (!isMembership(expr)) return childrenOf(expr).flatMap((child) => keysIn(child, roleOf(child, expr, role)));
+  const subject = printExpression(expr.left);
+  return expr.right.items.map(({ value }) => ({ role, subject, key: value }));
+}
+
+/** The keys that one canonical rule lists and the other does not. */
+export function keyChanges(old: Expr, next: Expr): KeyChange[] {
+  const identity = ({ role, subject, key }: Omit<KeyChange, "isAdded">): string =>
+    `${role} ${subject} ${printExpression(key)}`;
+  const [before, after] = [old, next].map((expr) => new Map(keysIn(expr).map((key) => [identity(key), key])));
+  const only = (side = before, other = after, isAdded = false): KeyChange[] =>
+    [...(side ?? [])].flatMap(([id, key]) => (other?.has(id) ? [] : { ...key, isAdded }));
+  return [...only(), ...only(after, before, true)];
+}
+
+export function tightens({ role, isAdded }: KeyChange): boolean {
+  return role === "mixed" || (role === "deny") === isAdded;
+}
+
+function rewrite(expr: Expr, change: (list: Membership, role: Role) => Expr, role: Role = "allow"): Expr {
+  return isMembership(expr)
+    ? change(expr, role)
+    : mapChildren(expr, (child) => rewrite(child, change, roleOf(child, expr, role)));
+}
+
+function concerns(change: KeyChange, list: Membership, role: Role): boolean {
+  return change.role === role && change.subject === printExpression(list.left);
+}
+
+/** A rule with some changes made to its lists. */
+export function withKeys(expr: Expr, changes: readonly KeyChange[]): Expr {
+  return rewrite(expr, (list, role) => {
+    const own = changes.filter((change) => concerns(change, list, role));
+    const dropped = new Set(own.map(({ key }) => printExpression(key)));
+    const kept = list.right.items.filter(({ value }) => !dropped.has(printExpression(value)));
+    const added = own.filter(({ isAdded }) => isAdded).map(({ key }) => ({ value: key, optional: false }));
+    return { ...list, right: { ...list.right, items: [...kept, ...added] } };
+  });
+}
+
+/** A rule that lists the key, changed so that it can fail by that list for this key alone. */
+export function singlingOut(expr: Expr, change: KeyChange): Expr {
+  return rewrite(expr, (list, role) =>
+    concerns(change, list, role) ? { ...list, operator: role === "allow" ? "!=" : "==", right: change.key } : list,
+  );
+}

@@ -1,0 +1,52 @@
+import type { JsonPath } from "../common/json.ts";
+import type { SchemaPath, SchemaStep } from "../schema/path.ts";
+import type { Structural } from "../schema/structural.ts";
+import type { ValidationRule } from "../schema/types.ts";
+import { type Read, readsOf } from "./reads.ts";
+
+export function childOf(node: Structural | undefined, step: SchemaStep): Structural | undefined {
+  return step.kind === "property" ? node?.properties.get(step.name) : node?.[step.kind];
+}
+
+/** The nodes on a path, from the root, as far as they exist. */
+export function nodesOn(root: Structural, path: SchemaPath): Structural[] {
+  const nodes = [root];
+  for (const step of path) {
+    const child = childOf(nodes.at(-1), step);
+    if (!child) break;
+    nodes.push(child);
+  }
+  return nodes;
+}
+
+function reaches({ reference, whole }: Read, target: SchemaPath): boolean {
+  const steps: JsonPath = reference.path.slice(1);
+  const agrees = target.every(
+    (step, index) => index >= steps.length || step.kind !== "property" || step.name === steps[index],
+  );
+  return agrees && (whole || steps.length >= target.length);
+}
+
+interface Reader {
+  rule: ValidationRule;
+  /** How many steps from the root its node lies. */
+  depth: number;
+  /** Whether it reads the node only as a part of something larger, as `self == oldSelf` does. */
+  isIndirect: boolean;
+  /** Whether it uses the value as a whole, and does not just count it or look at its parts. */
+  isWhole: boolean;
+}
+
+/** The rules on a node and on those above it whose result can depend on that node. */
+export function rulesReading(root: Structural, path: SchemaPath): Reader[] {
+  return nodesOn(root, path).flatMap((node, depth) => {
+    const target = path.slice(depth);
+    return node.rules.flatMap((rule) => {
+      const reads = readsOf(rule, node, depth === 0).filter((read) => reaches(read, target));
+      if (reads.length === 0) return [];
+      const isIndirect = reads.every(({ reference }) => reference.path.length <= target.length);
+      const isWhole = reads.some(({ reference, whole }) => whole && reference.path.length <= target.length + 1);
+      return { rule, depth, isIndirect, isWhole };
+    });
+  });
+}

@@ -1,0 +1,75 @@
+import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
+import { stringAt } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import { formatJsonPath } from "../config/check-shape.ts";
+import { isCrdKind, outlineGap } from "../schema/outline.ts";
+import type { Crd } from "../schema/types.ts";
+import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
+import type { SourceFile } from "../yaml/source.ts";
+import { findArguments } from "./find.ts";
+import { readSources } from "./read.ts";
+
+const CRD_API_VERSION = "apiextensions.k8s.io/v1";
+
+/** A CRD that has a group, a kind and a list of versions. All else in it is still unchecked. */
+export type CrdManifest = Omit<Manifest, "value"> & Located<Crd>;
+
+export function crdManifestsOf(sources: readonly SourceFile[]): Manifest[] {
+  return sources.flatMap((source) => manifestsOf(source.documents)).filter(({ value }) => isCrdKind(value));
+}
+
+export function apiVersionError({ value, locate }: Manifest): Diagnostic | undefined {
+  const apiVersion = stringAt(value, ["apiVersion"]) ?? "no apiVersion";
+  if (apiVersion === CRD_API_VERSION) return undefined;
+  const reason = apiVersion.endsWith("/v1beta1") ? ", which Kubernetes stopped serving in 1.22" : "";
+  return error("crd-api-version", `this CRD has ${apiVersion}${reason}`, {
+    ...locate(["apiVersion"]),
+    hint: `Convert it to ${CRD_API_VERSION}.`,
+  });
+}
+
+function outlineError({ value, locate }: Manifest): Diagnostic | undefined {
+  const gap = outlineGap(value);
+  if (!gap) return undefined;
+  const field = formatJsonPath(gap.path);
+  return error("crd-malformed", `a CRD needs ${gap.wanted} here`, { ...locate(gap.path), field });
+}
+
+export function duplicateErrors(crds: readonly Located<Crd>[]): Diagnostic[] {
+  const firstWith = new Map<string, Located<Crd>>();
+  return crds.flatMap((crd) => {
+    const { metadata, spec } = crd.value;
+    const claims = [`are named ${metadata.name}`, `define ${spec.names.kind} in ${spec.group}`];
+    const claim = claims.find((candidate) => firstWith.has(candidate));
+    const first = firstWith.get(claim ?? "")?.locate(["metadata", "name"]);
+    if (!first) {
+      for (const own of metadata.name ? claims : claims.slice(1)) firstWith.set(own, crd);
+      return [];
+    }
+    return error("duplicate-crd", `two CRDs ${claim}: this one and the one at ${first.file}:${first.line}`, {
+      ...crd.locate(["metadata", "name"]),
+      hint: "Read only one of them.",
+    });
+  });
+}
+
+/** The CRDs among some files' documents. Throws an `InputError` for one that cannot be worked with. */
+export function crdsOf(sources: readonly SourceFile[]): CrdManifest[] {
+  const manifests = crdManifestsOf(sources);
+  const crds = manifests as unknown as CrdManifest[];
+  const malformed = manifests.flatMap((manifest) => apiVersionError(manifest) ?? outlineError(manifest) ?? []);
+  const errors = malformed.length > 0 ? malformed : duplicateErrors(crds);
+  if (errors.length > 0) throw new InputError(...errors);
+  return crds;
+}
+
+export function noCrdsIn(patterns: readonly string[]): Diagnostic {
+  return error("no-crds", `there is no CustomResourceDefinition in ${patterns.join(", ")}`);
+}
+
+/** The CRDs that command-line arguments name. Finding none is an error. */
+export async function loadCrds(patterns: readonly string[]): Promise<CrdManifest[]> {
+  const crds = crdsOf(await readSources(findArguments(patterns)));
+  if (crds.length === 0) throw new InputError(noCrdsIn(patterns));
+  return crds;
+}

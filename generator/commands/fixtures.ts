@@ -1,0 +1,135 @@
+import { dirname, resolve } from "node:path";
+import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
+import { isObject, type Json, type JsonPath, stringAt } from "../common/json.ts";
+import { type Located, within } from "../common/located.ts";
+import { checkShape } from "../config/check-shape.ts";
+import { fixtureShape, type WrittenCase } from "../config/fixture-shape.ts";
+import type { Fixture } from "../prove/fixtures.ts";
+import { manifestError } from "../prove/lookup.ts";
+import { manifestsOf } from "../yaml/manifests.ts";
+import { parseSource, type SourceDocument } from "../yaml/source.ts";
+import { realPath } from "./find.ts";
+import { findInputs, type Project } from "./project.ts";
+import { displayName, emptyFileWarnings, readText } from "./read.ts";
+
+const CODE = "fixture";
+const IDENTITY: readonly JsonPath[] = [["kind"], ["metadata", "name"]];
+
+/** A resource may have a field named `tests` too. */
+function holdsCases({ value }: SourceDocument): boolean {
+  return isObject(value) && Object.hasOwn(value, "tests") && !(value.apiVersion && value.kind);
+}
+
+function refuse(source: Located, path: JsonPath, message: string): never {
+  throw new InputError(error(CODE, message, source.locate(path)));
+}
+
+function requireManifests(manifests: readonly Located[]): void {
+  const errors = manifests.flatMap((manifest) => manifestError(manifest) ?? []);
+  const hint = "A fixture is a manifest, or a document with a `tests` list.";
+  if (errors.length > 0) throw new InputError(...errors.map((fault) => ({ ...fault, hint })));
+}
+
+class FixtureReader {
+  /** The documents of each file that was read, by absolute path. */
+  readonly files = new Map<string, SourceDocument[]>();
+  /** The real paths of the files that some case expects to be refused. */
+  readonly refusedFiles = new Set<string>();
+  readonly errors: Diagnostic[] = [];
+
+  fixturesOf(path: string): Fixture[] {
+    return this.#collecting(() =>
+      this.#documents(path).flatMap((document) =>
+        this.#collecting(() => (holdsCases(document) ? this.#cases(path, document) : plainFixtures(document))),
+      ),
+    );
+  }
+
+  /** Goes on after a fault, so that one run names them all. */
+  #collecting(read: () => Fixture[]): Fixture[] {
+    try {
+      return read();
+    } catch (thrown) {
+      if (!(thrown instanceof InputError)) throw thrown;
+      this.errors.push(...thrown.diagnostics);
+      return [];
+    }
+  }
+
+  #documents(path: string): SourceDocument[] {
+    const documents = this.files.get(path) ?? parseSource(displayName(path), readText(path)).documents;
+    this.files.set(path, documents);
+    return documents;
+  }
+
+  #cases(path: string, document: SourceDocument): Fixture[] {
+    const located = within(document, []);
+    return checkShape(fixtureShape, located, CODE).tests.flatMap((written, index) =>
+      this.#collecting(() => [this.#case(path, written, within(located, ["tests", index]))]),
+    );
+  }
+
+  #case(path: string, written: WrittenCase, source: Located): Fixture {
+    const { name, object, file, subresource, rejected = [] } = written;
+    if ((object === undefined) === (file === undefined)) refuse(source, [], "a case needs either object or file");
+    const referred = file === undefined ? undefined : resolve(dirname(path), file);
+    const manifests = referred ? this.#referredManifests(referred, source) : [within(source, ["object"])];
+    requireManifests(written.old ? [...manifests, within(source, ["old"])] : manifests);
+    if (referred && rejected.length > 0) this.refusedFiles.add(realPath(referred));
+    const old = written.old as Json | undefined;
+    const updated = old === undefined ? undefined : updatedManifest(manifests, old, source);
+    const requests = manifests.map((manifest) =>
+      updated && updated !== manifest
+        ? { manifest, old: undefined, subresource: undefined }
+        : { manifest, old, subresource },
+    );
+    return { name, source, requests, rejected };
+  }
+
+  #referredManifests(path: string, source: Located): Located[] {
+    let documents: SourceDocument[];
+    try {
+      documents = this.#documents(path);
+    } catch (thrown) {
+      const [fault] = thrown instanceof InputError ? thrown.diagnostics : [];
+      if (fault?.code !== "unreadable") throw thrown;
+      throw new InputError({ ...fault, ...source.locate(["file"]) });
+    }
+    const manifests = manifestsOf(documents);
+    return manifests.length > 0 ? manifests : refuse(source, ["file"], `${displayName(path)} holds no manifest`);
+  }
+}
+
+function plainFixtures(document: SourceDocument): Fixture[] {
+  const manifests = manifestsOf([document]);
+  requireManifests(manifests);
+  return manifests.map((manifest) => ({
+    name: undefined,
+    source: manifest,
+    requests: [{ manifest, old: undefined, subresource: undefined }],
+    rejected: [],
+  }));
+}
+
+/** The manifest that `old` is the stored form of. */
+function updatedManifest(manifests: readonly Located[], old: Json, source: Located): Located {
+  const identity = manifests.length === 1 ? IDENTITY.slice(0, 1) : IDENTITY;
+  const found = manifests.find(({ value }) => identity.every((path) => stringAt(value, path) === stringAt(old, path)));
+  const wanted = manifests.length === 1 ? "the kind of the object" : "the kind and name of a manifest in the file";
+  return found ?? refuse(source, ["old"], `old must have ${wanted}`);
+}
+
+/** The project's fixtures, and every file that they came from. Throws an `InputError` with all that is malformed. */
+export function loadFixtures(project: Project): { fixtures: Fixture[]; files: string[]; warnings: Diagnostic[] } {
+  const reader = new FixtureReader();
+  const byFile = findInputs(project, project.config.fixtures).map((path) => ({ path, read: reader.fixturesOf(path) }));
+  // A file that is both listed and referred to is read for each.
+  const errors = new Map(reader.errors.map((fault) => [JSON.stringify(fault), fault]));
+  if (errors.size > 0) throw new InputError(...errors.values());
+  const { refusedFiles } = reader;
+  const fixtures = byFile.flatMap(({ path, read }) =>
+    refusedFiles.size > 0 && refusedFiles.has(realPath(path)) ? [] : read,
+  );
+  const sources = [...reader.files].map(([path, documents]) => ({ file: displayName(path), documents }));
+  return { fixtures, files: [...reader.files.keys()], warnings: emptyFileWarnings(sources) };
+}

@@ -1,0 +1,85 @@
+import { basename, join, posix } from "node:path";
+import type { Diagnostic } from "../common/diagnostic.ts";
+import { type Json, valueAt } from "../common/json.ts";
+import type { OutputFile } from "../common/output.ts";
+import type { Entry } from "../config/types.ts";
+import { type GeneratedDocument, helmTemplate } from "../emit/helm.ts";
+import { emitModels } from "../models/index.ts";
+import { emitPolicies, emitWorkloadModel } from "../placement/emit.ts";
+import { manifestsOf } from "../yaml/manifests.ts";
+import { joinDocuments, rewriteDocument, withValueAt } from "../yaml/rewrite.ts";
+import { type Build, type CrdInput, liesIn } from "./build.ts";
+import { type Project, resolvePath } from "./project.ts";
+import { portable } from "./read.ts";
+
+export interface PlannedFile {
+  /** Absolute. */
+  path: string;
+  text: string;
+  /** The entry of `output` that asks for it. */
+  folder: Entry<string>;
+  /** Its name in the lock. An input that is patched in place has none, so that it is never removed. */
+  listedAs: string | undefined;
+  /** The CRD file that it is made from. */
+  input?: string | undefined;
+}
+
+function generatedDocuments({ source, crds }: CrdInput): GeneratedDocument[] {
+  const values = new Map(source.documents.map((document) => [document, document.value]));
+  for (const { manifest, generated } of crds) {
+    const { document, path } = manifest;
+    values.set(document, withValueAt(values.get(document) ?? null, path, generated as unknown as Json));
+  }
+  return [...values].map(([document, value]) => ({
+    value,
+    text: rewriteDocument(document, value),
+    manifests: manifestsOf([document]).map(({ path }) => valueAt(value, path) ?? null),
+  }));
+}
+
+function under(project: Project, folder: Entry<string>, { path, text }: OutputFile): PlannedFile {
+  // Not normalised where a variable stands in it, since `${DIR}/..` is not `.`.
+  const written = portable(folder.value);
+  const listedAs = written.includes("${") ? `${written}/${path}` : posix.join(written, path);
+  return { path: join(resolvePath(project, folder), path), text, folder, listedAs };
+}
+
+function crdFiles(project: Project, input: CrdInput): PlannedFile[] {
+  const { crds: folders, helm } = project.config.output;
+  if (folders.length === 0 && !helm) return [];
+  const documents = generatedDocuments(input);
+  const name = basename(input.path);
+  const text = joinDocuments(
+    input.source,
+    documents.map((document) => document.text),
+  );
+  const files = folders.map((folder) =>
+    liesIn(resolvePath(project, folder), input.path)
+      ? { path: input.path, text, folder, listedAs: undefined }
+      : under(project, folder, { path: name, text }),
+  );
+  if (helm) {
+    files.push(
+      under(project, helm, { path: name.replace(/\.json$/i, ".yaml"), text: helmTemplate(documents, helm.snippets) }),
+    );
+  }
+  return files.map((file) => ({ ...file, input: input.path }));
+}
+
+/** Every file that the config asks for. */
+export function planOutputs(project: Project, build: Build): { files: PlannedFile[]; diagnostics: Diagnostic[] } {
+  const { config } = project;
+  const { models, policies } = config.output;
+  const files = build.inputs.flatMap((input) => crdFiles(project, input));
+  const diagnostics: Diagnostic[] = [];
+  const add = (folder: Entry<string>, emitted: { files: OutputFile[]; diagnostics: Diagnostic[] }): void => {
+    files.push(...emitted.files.map((file) => under(project, folder, file)));
+    diagnostics.push(...emitted.diagnostics);
+  };
+  if (models) {
+    add(models, emitModels(build.crds, config));
+    add(models, { files: emitWorkloadModel(config), diagnostics: [] });
+  }
+  if (policies) add(policies, emitPolicies(config));
+  return { files, diagnostics };
+}

@@ -1,0 +1,109 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnostic.ts";
+import { Cluster } from "../node/cluster.ts";
+import { loadKubeconfig } from "../node/kubeconfig.ts";
+import { type KeyProofs, proveAllKeys } from "../prove/all-keys.ts";
+import {
+  type CoverageTotals,
+  coverageTotals,
+  coveredPercentage,
+  describePercentage,
+  emptyCoverage,
+  lcovOf,
+  recordOutcome,
+  uncoveredRules,
+} from "../prove/coverage.ts";
+import { derivedCreates, fixtureCreates } from "../prove/creates.ts";
+import { type MutantResults, runMutants } from "../prove/mutants.ts";
+import { prove } from "../prove/proof.ts";
+import { askSecondEngine } from "../prove/second-engine.ts";
+import { buildCrds } from "./build.ts";
+import { type Replay, replayOnCluster } from "./cluster-replay.ts";
+import { reportProgress } from "./progress.ts";
+import { loadProject } from "./project.ts";
+import { loadSubject } from "./prove.ts";
+import { describeFailure } from "./read.ts";
+import { type TypeCheck, typeCheckFixtures } from "./typecheck.ts";
+
+export interface TestOptions {
+  config?: string | undefined;
+  /** The percentage of rules that fixtures must make both pass and fail. */
+  minCoverage?: number | undefined;
+  kubeconfig?: string | undefined;
+  /** Where to write the coverage as LCOV. */
+  lcov?: string | undefined;
+}
+
+/** What each part of the proof found. */
+export interface TestResults {
+  /** Such as "48 fixtures passed, 2 skipped, 190 derived cases". */
+  cases: string;
+  files: string[];
+  coverage: CoverageTotals;
+  keys: KeyProofs;
+  mutants: MutantResults;
+  secondEngine: { evaluations: number; diagnostics: Diagnostic[] };
+  types: TypeCheck;
+  cluster: Replay | undefined;
+}
+
+function coverageShortfall(totals: CoverageTotals, minimum = 0): Diagnostic[] {
+  if (coveredPercentage(totals) >= minimum) return [];
+  const message = `rule coverage is ${describePercentage(totals)}, below the minimum of ${minimum}%`;
+  return [error("min-coverage", message, { hint: "Add fixtures for the rules that are listed as uncovered." })];
+}
+
+function writeLcov(file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  } catch (thrown) {
+    throw new InputError(error("unwritable", `cannot write ${file}: ${describeFailure(thrown)}`, { file }));
+  }
+}
+
+/** The deep proof. It has no results where the generated CRDs could not be installed. */
+export async function testProject(options: TestOptions): Promise<{ diagnostics: Diagnostic[]; results?: TestResults }> {
+  const project = await loadProject(options.config);
+  const { config } = project;
+  const build = await buildCrds(project);
+  const earlier = [...project.diagnostics, ...build.diagnostics];
+  if (hasErrors(earlier)) return { diagnostics: earlier };
+  const subject = loadSubject(project, build);
+  const connection = options.kubeconfig === undefined ? undefined : await loadKubeconfig(options.kubeconfig);
+
+  reportProgress("Judging the fixtures");
+  const covered = emptyCoverage(build.crds);
+  const proof = prove(subject, (outcome, fixture) => recordOutcome(covered, outcome, fixture));
+  const { offline, derived } = proof;
+  reportProgress("Proving the label rules for all keys");
+  const keys = proveAllKeys(
+    config,
+    derived.map(({ site }) => site),
+  );
+  reportProgress("Trying mutants");
+  const mutants = runMutants(subject, proof, covered);
+  reportProgress("Asking for second opinions");
+  const secondEngine = askSecondEngine(config, derived);
+  const creates = fixtureCreates(offline, subject.fixtures);
+  const types = await typeCheckFixtures(config, build.crds, offline.judge, creates);
+  const replayed = [...creates, ...derivedCreates(config, derived)];
+  const cluster = connection && (await replayOnCluster(new Cluster(connection), build.crds, offline.judge, replayed));
+
+  const coverage = coverageTotals(covered);
+  // The errors come last, so that a long list of uncovered rules does not push them off the screen.
+  const diagnostics = [
+    ...earlier,
+    ...subject.warnings,
+    ...uncoveredRules(covered),
+    ...[mutants, proof, keys, secondEngine, types, cluster].flatMap((part) => part?.diagnostics ?? []),
+    ...coverageShortfall(coverage, options.minCoverage),
+  ];
+  if (options.lcov !== undefined) writeLcov(options.lcov, lcovOf(covered));
+  const { files } = subject;
+  return {
+    diagnostics,
+    results: { cases: proof.summary, files, coverage, keys, mutants, secondEngine, types, cluster },
+  };
+}

@@ -1,0 +1,34 @@
+import { jsonEquals } from "../../common/json.ts";
+import type { Crd } from "../../schema/types.ts";
+import { breaking, compatible, describe, unknown } from "../effects.ts";
+import type { Check, PartChange, Sides } from "../types.ts";
+
+type Spec = Crd["spec"];
+
+function conversion({ old, next }: Sides<Spec>): PartChange[] {
+  const [before, after] = [old, next].map((spec) => ({ strategy: "None", ...spec.conversion }));
+  if (jsonEquals(before, after)) return [];
+  const message =
+    before?.strategy === after?.strategy
+      ? "the conversion webhook changed"
+      : describe("conversion strategy", before?.strategy, after?.strategy);
+  return [unknown(message, "conversion")];
+}
+
+function storage({ old, next }: Sides<Spec>): PartChange[] {
+  const [before, after] = [old, next].map(({ versions }) => versions.find((version) => version.storage === true)?.name);
+  if (before === after) return [];
+  const message = `${describe("storage version", before, after)}; objects stay as they are stored until they are written again`;
+  const index = next.versions.findIndex(({ name }) => name === after);
+  return [index < 0 ? unknown(message, "versions") : compatible(message, "versions", index, "storage")];
+}
+
+export const SPEC_CHECKS: readonly Check<Sides<Spec>>[] = [
+  ...(["group", "scope"] as const).map((key) => ({
+    keys: [key],
+    run: ({ old, next }: Sides<Spec>) => [breaking(describe(key, old[key], next[key]), key)],
+  })),
+  { keys: ["conversion"], run: conversion },
+  // The rest of these two has checks of its own.
+  { keys: ["names", "versions"], run: storage },
+];

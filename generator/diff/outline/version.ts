@@ -1,0 +1,52 @@
+import type { CrdVersion } from "../../schema/types.ts";
+import { breaking, compatible, describe, fieldOf, harmless, unknown, without } from "../effects.ts";
+import type { Check, PartChange, Sides } from "../types.ts";
+import type { Trial } from "../witness/trial.ts";
+import { subresources } from "./subresources.ts";
+
+export interface VersionSite extends Sides<CrdVersion> {
+  trial: Trial;
+}
+
+const PRESENTATION = ["deprecationWarning", "additionalPrinterColumns"];
+
+function served({ old, next }: VersionSite): PartChange[] {
+  if (Boolean(old.served) === Boolean(next.served)) return [];
+  return [
+    next.served
+      ? compatible("the version is now served", "served")
+      : breaking("the version is no longer served", "served"),
+  ];
+}
+
+function deprecated({ old, next }: VersionSite): PartChange[] {
+  if (Boolean(old.deprecated) === Boolean(next.deprecated)) return [];
+  return [compatible(`the version is ${next.deprecated ? "now" : "no longer"} deprecated`, "deprecated")];
+}
+
+function selectable({ old, next }: VersionSite): PartChange[] {
+  const [before = [], after = []] = [old, next].map(({ selectableFields }) =>
+    [selectableFields ?? []].flat().map((field) => field?.jsonPath),
+  );
+  return [
+    ...without(before, after).map((path) =>
+      unknown(`${describe("selectable field", path, undefined)}, so lists that select by it fail`, "selectableFields"),
+    ),
+    ...without(after, before).map((path) =>
+      compatible(describe("selectable field", undefined, path), "selectableFields"),
+    ),
+  ];
+}
+
+export const VERSION_CHECKS: readonly Check<VersionSite>[] = [
+  { keys: ["served"], run: served },
+  { keys: ["deprecated"], run: deprecated },
+  { keys: ["selectableFields"], run: selectable },
+  {
+    keys: PRESENTATION,
+    run: ({ old, next }) => harmless(PRESENTATION, (key) => ({ old: fieldOf(old, key), next: fieldOf(next, key) })),
+  },
+  subresources,
+  // Compared elsewhere: the first for the whole CRD, the second node by node.
+  { keys: ["storage", "schema"], run: () => [] },
+];

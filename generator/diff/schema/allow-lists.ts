@@ -1,0 +1,60 @@
+import { canonical, canonicalExpression, nameOf } from "../../analysis/canonical.ts";
+import { entails } from "../../analysis/entailment.ts";
+import { type KeyChange, keyChanges, singlingOut, tightens, withKeys } from "../../analysis/key-lists.ts";
+import { printExpression } from "../../cel/print.ts";
+import { groupBy } from "../../common/group.ts";
+import type { ValidationRule } from "../../schema/types.ts";
+import type { NodeSite, PartChange, Sides } from "../types.ts";
+import { ruleEffect, scopesOf } from "./rule-effect.ts";
+
+const VERBS = {
+  allow: { added: "now allows", removed: "no longer allows" },
+  deny: { added: "now refuses", removed: "no longer refuses" },
+  mixed: { added: "now lists", removed: "no longer lists" },
+};
+
+export function changedKeys({ old, next }: Sides<ValidationRule>): KeyChange[] {
+  const [before, after] = [canonicalExpression(old), canonicalExpression(next)];
+  return before && after ? keyChanges(before, after) : [];
+}
+
+/** `now allows "a", "b"; no longer allows "c"` */
+export function describeKeys(changes: readonly KeyChange[]): string {
+  const byVerb = groupBy(changes, ({ role, isAdded }) => VERBS[role][isAdded ? "added" : "removed"]);
+  const phrases = Array.from(
+    byVerb,
+    ([verb, group]) => `${verb} ${group.map(({ key }) => printExpression(key)).join(", ")}`,
+  );
+  return phrases.join("; ");
+}
+
+/** Whether two rules differ in the keys of their lists and in nothing else. */
+export function differInKeys(site: NodeSite, rules: Sides<ValidationRule>): boolean {
+  const changes = changedKeys(rules);
+  const [old, next] = [canonicalExpression(rules.old), canonicalExpression(rules.next)];
+  if (!old || !next || changes.length === 0 || changes.some(({ role }) => role === "mixed")) return false;
+  if (Boolean(rules.old.optionalOldSelf) !== Boolean(rules.next.optionalOldSelf)) return false;
+  // Each, made as strict as the other for every key, must come out the same.
+  const undone = changes
+    .filter((change) => !tightens(change))
+    .map((change) => ({ ...change, isAdded: !change.isAdded }));
+  const [a, b] = [canonical(withKeys(old, changes.filter(tightens))), canonical(withKeys(next, undone))];
+  const scopes = scopesOf(site, rules.next);
+  return printExpression(a) === printExpression(b) || (entails([a], b, scopes) && entails([b], a, scopes));
+}
+
+/** A finding for each key that is no longer let through, with a witness of its own, and one for all those that now are. */
+export function keyListChanges(site: NodeSite, rules: Sides<ValidationRule>): Omit<PartChange, "at">[] {
+  const changes = changedKeys(rules);
+  const sentence = (some: KeyChange[]): string => `${nameOf(rules.next)} ${describeKeys(some)}`;
+  const findings = changes.filter(tightens).map((change) => {
+    const listing = canonicalExpression(change.isAdded ? rules.next : rules.old);
+    const outcome = ruleEffect(site, rules.next, listing && singlingOut(listing, change));
+    return {
+      ...outcome,
+      message: sentence([change]) + (outcome.effect === "compatible" ? " by name, which changes no verdict" : ""),
+    };
+  });
+  const loosened = changes.filter((change) => !tightens(change));
+  return loosened.length > 0 ? [...findings, { effect: "compatible", message: sentence(loosened) }] : findings;
+}

@@ -1,0 +1,54 @@
+import { nodesOn } from "../../analysis/visibility.ts";
+import type { SchemaPath, SchemaStep } from "../../schema/path.ts";
+import { type Structural, structuralOf } from "../../schema/structural.ts";
+import type { NodeSite } from "../types.ts";
+
+const TEXT = { type: "string" };
+const RESOURCE_FIELDS = { apiVersion: TEXT, kind: TEXT, metadata: { type: "object" } };
+const METADATA_FIELDS = { name: TEXT, generateName: TEXT };
+
+function isRootMetadata(path: SchemaPath): boolean {
+  return path.length === 1 && path[0]?.kind === "property" && path[0].name === "metadata";
+}
+
+/** A node's fields, with those that a resource has whether or not they are declared. */
+export function fieldsOf(node: Structural, path: SchemaPath): ReadonlyMap<string, Structural> {
+  const implicit = path.length === 0 || node.embedded ? RESOURCE_FIELDS : isRootMetadata(path) ? METADATA_FIELDS : {};
+  return new Map([
+    ...Object.entries(implicit).map(([name, schema]) => [name, structuralOf(schema)] as const),
+    ...node.properties,
+  ]);
+}
+
+/** Whether a field that a node does not declare is kept all the same. */
+export function keepsUndeclared(root: Structural, path: SchemaPath): boolean {
+  const nodes = nodesOn(root, path);
+  const isInMetadata = path.some(
+    (step, depth) => step.kind === "property" && step.name === "metadata" && (depth === 0 || nodes[depth]?.embedded),
+  );
+  // A list that preserves unknown fields passes that on to its items.
+  const outermost = path.findLastIndex((step) => step.kind !== "items") + 1;
+  return (
+    isInMetadata ||
+    nodes.slice(outermost).some((node) => node.preservesUnknown) ||
+    nodes.at(-1)?.allowsOtherKeys !== undefined
+  );
+}
+
+/** The children that both nodes have. */
+export function childSites(site: NodeSite): NodeSite[] {
+  const { old, next, path } = site;
+  const fields = fieldsOf(old, path);
+  const pairs: [SchemaStep, Structural | undefined, Structural | undefined][] = [
+    ...Array.from(fieldsOf(next, path), ([name, node]): (typeof pairs)[number] => [
+      { kind: "property", name },
+      fields.get(name),
+      node,
+    ]),
+    [{ kind: "items" }, old.items, next.items],
+    [{ kind: "values" }, old.values, next.values],
+  ];
+  return pairs.flatMap(([step, before, after]) =>
+    before && after ? { ...site, old: before, next: after, path: [...path, step] } : [],
+  );
+}

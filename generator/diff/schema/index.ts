@@ -1,0 +1,51 @@
+import { jsonEquals } from "../../common/json.ts";
+import type { SchemaPath } from "../../schema/path.ts";
+import { runChecks } from "../effects.ts";
+import type { Check, NodeSite, PartChange } from "../types.ts";
+import { childSites } from "./children.ts";
+import { combinations } from "./combinations.ts";
+import { defaultValue } from "./default.ts";
+import { embedded } from "./embedded.ts";
+import { enumeration } from "./enum.ts";
+import { fields } from "./fields.ts";
+import { format } from "./format.ts";
+import { collections } from "./list-type.ts";
+import { multipleOf } from "./multiple-of.ts";
+import { notes } from "./notes.ts";
+import { nullable } from "./nullable.ts";
+import { otherKeys } from "./other-keys.ts";
+import { pattern } from "./pattern.ts";
+import { range } from "./range.ts";
+import { required } from "./required.ts";
+import { rules } from "./rules.ts";
+import { sizes } from "./sizes.ts";
+import { isComparable, type } from "./type.ts";
+
+const CHECKS: readonly Check<NodeSite>[] = [
+  type,
+  fields,
+  required,
+  otherKeys,
+  embedded,
+  enumeration,
+  range,
+  multipleOf,
+  sizes,
+  pattern,
+  format,
+  defaultValue,
+  nullable,
+  collections,
+  combinations,
+  rules,
+  notes,
+];
+
+/** The changes to a node and to those under it. Of a node that has become something else, that is the only one. */
+export function compareNodes(site: NodeSite): (PartChange & { path: SchemaPath })[] {
+  const { old, next, path } = site;
+  if (jsonEquals(old.schema, next.schema)) return [];
+  if (!isComparable(site)) return type.run(site).map((change) => ({ ...change, path }));
+  const own = runChecks(CHECKS, site, { old: old.schema, next: next.schema }).map((change) => ({ ...change, path }));
+  return [...own, ...childSites(site).flatMap(compareNodes)];
+}

@@ -1,0 +1,69 @@
+import { NO_CLUES } from "../../analysis/clues.ts";
+import { usesOldSelf } from "../../analysis/reads.ts";
+import { rulesReading } from "../../analysis/visibility.ts";
+import { isObject, type Json } from "../../common/json.ts";
+import { childNode, startsWith } from "../../schema/documents.ts";
+import { type Structural, structuralOf } from "../../schema/structural.ts";
+import { schemaNodes } from "../../schema/walk.ts";
+import { compatible, describe, suspected, without } from "../effects.ts";
+import type { Check, NodeSite, PartChange, Witness } from "../types.ts";
+import type { Blame } from "../witness/trial.ts";
+
+const LIST_TYPE = "x-kubernetes-list-type";
+const MAP_TYPE = "x-kubernetes-map-type";
+
+function kindOf({ listType, listMapKeys }: Structural): string {
+  return listType === "map" ? `map by ${listMapKeys.toSorted().join(", ")}` : listType || "atomic";
+}
+
+/** Whether items that were distinct enough before still are. */
+function keepsItems({ old, next }: NodeSite): boolean {
+  if (kindOf(next) === "atomic" || (old.maxItems !== undefined && old.maxItems <= 1 && !old.items?.nullable))
+    return true;
+  return old.listType === "map" && (next.listType === "set" || without(old.listMapKeys, next.listMapKeys).length === 0);
+}
+
+/** The list type decides how rules compare and join lists, and which stored item an item is held against. */
+function mattersToRules({ next, path, roots }: NodeSite): boolean {
+  const pairsItems = schemaNodes(next.schema)
+    .slice(1)
+    .some(({ schema }) => structuralOf(schema).rules.some(usesOldSelf));
+  return pairsItems || rulesReading(roots.next, path).some(({ isWhole }) => isWhole);
+}
+
+/** Lists whose two items are equal, or differ in as little as can be. */
+function* repeats({ old, trial }: NodeSite): Generator<Json> {
+  const { samples } = trial.builder.solver;
+  const item = childNode(old, 0);
+  const [first = null, ...rest] = samples.list(old, Math.max(Number(old.minItems ?? 0) - 1, 1));
+  yield [first, first, ...rest];
+  if (isObject(first)) for (const other of samples.candidates(item, NO_CLUES, first)) yield [first, other, ...rest];
+}
+
+function listType(site: NodeSite): PartChange[] {
+  const { old, next, path, trial } = site;
+  if (kindOf(old) === kindOf(next)) return [];
+  const message = `list type changed from ${kindOf(old)} to ${kindOf(next)}`;
+  if (keepsItems(site) && !mattersToRules(site))
+    return [compatible(`${message}; server-side apply merges it differently`, LIST_TYPE)];
+  const blame: Blame = (refusal, at) => startsWith(refusal.path, at) && refusal.message.startsWith("Duplicate value");
+  const reordered = (): Witness | undefined => {
+    const items = trial.builder.solver.samples.list(old, 2);
+    const [stored, placed] = [items, items.toReversed()].map((value) => trial.builder.withValue(path, value));
+    const rules = rulesReading(site.roots.next, path).map(({ rule }) => rule);
+    return stored && trial.judge(placed, ({ rule }) => rule !== undefined && rules.includes(rule), stored.object);
+  };
+  return [suspected(trial.withValues(path, repeats(site), blame) ?? reordered(), message, LIST_TYPE)];
+}
+
+function mapType({ old, next }: NodeSite): PartChange[] {
+  const [before, after] = [old, next].map(({ schema }) => schema[MAP_TYPE] ?? "granular");
+  return before === after
+    ? []
+    : [compatible(`${describe("map type", before, after)}; server-side apply merges it differently`, MAP_TYPE)];
+}
+
+export const collections: Check<NodeSite> = {
+  keys: [LIST_TYPE, "x-kubernetes-list-map-keys", MAP_TYPE],
+  run: (site) => [...listType(site), ...mapType(site)],
+};

@@ -1,0 +1,30 @@
+import { rulesReading } from "../../analysis/visibility.ts";
+import { compatible, suspected } from "../effects.ts";
+import type { Check, NodeSite } from "../types.ts";
+import { keywordsAboveSee, unsetWitness } from "../witness/side-effects.ts";
+
+/** A null used to be dropped or defaulted; now it stays, where an enum or something above may object to it. */
+function isNullUnseen({ old, next, path, roots }: NodeSite): boolean {
+  const wasRefused = path.at(-1)?.kind === "items" && old.type !== "" && old.default === undefined;
+  if (wasRefused) return true;
+  const isRead = rulesReading(roots.next, path).some(({ depth }) => depth < path.length);
+  return next.enum.length === 0 && !isRead && !keywordsAboveSee(roots.next, path);
+}
+
+export const nullable: Check<NodeSite> = {
+  keys: ["nullable"],
+  run: (site) => {
+    const { old, next, path, trial } = site;
+    if (old.nullable === next.nullable) return [];
+    const message = next.nullable
+      ? "is now nullable, so a null is kept"
+      : "is no longer nullable, so a null is not kept";
+    if (next.nullable && isNullUnseen(site)) return [compatible(message, "nullable")];
+    const step = path.at(-1);
+    const witness =
+      step?.kind === "property"
+        ? unsetWitness(site, path.slice(0, -1), step.name, null)
+        : trial.withValues(path, [null]);
+    return [suspected(witness, message, "nullable")];
+  },
+};

@@ -1,0 +1,43 @@
+import { keysAccepted, Language, patternLanguage, stringsAccepted } from "../../analysis/automata/index.ts";
+import { expressionOf } from "../../analysis/clues.ts";
+import { usesOldSelf } from "../../analysis/reads.ts";
+import type { Expr } from "../../cel/ast.ts";
+import type { Json } from "../../common/json.ts";
+import { childNode, withField } from "../../schema/documents.ts";
+import type { Structural } from "../../schema/structural.ts";
+import type { NodeSite } from "../types.ts";
+
+/** Rules see a string of these formats as a value of another type. */
+export const TYPED_FORMATS = new Set(["byte", "date", "date-time", "duration"]);
+
+/** The strings, or for a map the keys, that a rule on a node accepts, if that is decidable. */
+export function ruleLanguage(node: Structural, expr: Expr | undefined): Language | undefined {
+  if (!expr) return undefined;
+  if (node.type === "string") return TYPED_FORMATS.has(node.format) ? undefined : stringsAccepted(expr);
+  return node.values && node.properties.size === 0 ? keysAccepted(expr) : undefined;
+}
+
+/** Sets that each hold all that a node accepts, the cheapest first. */
+function* limitsOf(node: Structural): Generator<Language | undefined> {
+  for (const rule of node.rules) if (!usesOldSelf(rule)) yield ruleLanguage(node, expressionOf(rule));
+  if (node.type === "object") return;
+  if (node.pattern) yield patternLanguage(node.pattern);
+  if (node.minLength) yield Language.sized(Number(node.minLength));
+  if (node.maxLength !== undefined) yield Language.sized(0, Number(node.maxLength));
+}
+
+/** Values that the old node may accept though they lie outside a language; "none" if it is proved that there are none. */
+export function valuesOutside({ old, trial }: NodeSite, accepted: Language | undefined): Json[] | "none" {
+  let outside = accepted?.complement();
+  if (!outside?.isKnown) return [];
+  for (const limit of limitsOf(old)) {
+    const narrowed: Language | undefined = limit && outside.intersect(limit);
+    if (narrowed?.isKnown) outside = narrowed;
+    if (outside.isEmpty()) return "none";
+  }
+  const example = outside.example();
+  if (example === undefined) return "none";
+  return [
+    old.type === "object" ? withField({}, example, trial.builder.solver.samples.of(childNode(old, example))) : example,
+  ];
+}

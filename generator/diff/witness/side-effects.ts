@@ -1,0 +1,57 @@
+import { ruleClues } from "../../analysis/clues.ts";
+import { childOf, nodesOn, rulesReading } from "../../analysis/visibility.ts";
+import { isObject, type Json, type JsonObject } from "../../common/json.ts";
+import { startsWith, withField } from "../../schema/documents.ts";
+import type { SchemaPath } from "../../schema/path.ts";
+import type { Structural } from "../../schema/structural.ts";
+import type { NodeSite, Witness } from "../types.ts";
+import type { Blame } from "./trial.ts";
+
+function branchesOf(node: Structural): Structural[] {
+  return [...node.allOf, ...node.anyOf, ...node.oneOf, ...(node.not ? [node.not] : [])];
+}
+
+function looksAt(branch: Structural, [step, ...rest]: SchemaPath): boolean {
+  if (!step || branch.enum.length > 0 || branchesOf(branch).some((inner) => looksAt(inner, [step, ...rest])))
+    return true;
+  const counts = branch.minProperties !== undefined || branch.maxProperties !== undefined;
+  if (rest.length === 0 && (counts || (step.kind === "property" && branch.required.includes(step.name)))) return true;
+  const child = childOf(branch, step);
+  return child !== undefined && looksAt(child, rest);
+}
+
+/** Whether a keyword of some node above can tell what stands at a path. */
+export function keywordsAboveSee(root: Structural, path: SchemaPath): boolean {
+  return nodesOn(root, path.slice(0, -1)).some((node, depth) => {
+    const counts = depth === path.length - 1 && node.maxProperties !== undefined;
+    return counts || node.enum.length > 0 || branchesOf(node).some((branch) => looksAt(branch, path.slice(depth)));
+  });
+}
+
+function* holders({ trial, roots }: NodeSite, parent: SchemaPath, field: SchemaPath): Generator<JsonObject> {
+  const { samples } = trial.builder.solver;
+  const node = trial.nodeAt(parent);
+  const clues = ruleClues(rulesReading(roots.next, field).map(({ rule }) => rule));
+  const sample = samples.of(node);
+  if (!isObject(sample)) return;
+  yield sample;
+  for (const [name, child] of node.properties) {
+    for (const value of child.enum.length > 0 ? child.enum : [samples.of(child)]) yield withField(sample, name, value);
+  }
+  for (const value of samples.candidates(node, clues, sample)) if (isObject(value)) yield value;
+  yield samples.object(node, Number(node.maxProperties ?? node.properties.size), sample);
+}
+
+/** Looks for an object that leaves a field unset, or null, and is refused for what the server now makes of that. */
+export function unsetWitness(site: NodeSite, parent: SchemaPath, name: string, given?: null): Witness | undefined {
+  const field: SchemaPath = [...parent, { kind: "property", name }];
+  const rules = rulesReading(site.roots.next, field).map(({ rule }) => rule);
+  const blame: Blame = ({ path, rule, isNote, isUnknownField }, at) => {
+    if (isNote || isUnknownField) return false;
+    return startsWith(path, [...at, name]) || (rule ? rules.includes(rule) : startsWith(at, path));
+  };
+  function* values(): Generator<Json> {
+    for (const holder of holders(site, parent, field)) yield withField(holder, name, given);
+  }
+  return site.trial.withValues(parent, values(), blame);
+}

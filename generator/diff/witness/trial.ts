@@ -1,0 +1,103 @@
+import {
+  type ClusterOptions,
+  createJudge,
+  isRulesNotCheckedNote,
+  type Judge,
+  type LocatedCause,
+} from "../../admission/index.ts";
+import { isObject, type Json, type JsonObject, type JsonPath, valueAt } from "../../common/json.ts";
+import { startsWith, withField } from "../../schema/documents.ts";
+import { type SchemaPath, schemaAt } from "../../schema/path.ts";
+import { type Structural, structuralOf } from "../../schema/structural.ts";
+import type { Crd } from "../../schema/types.ts";
+import { type ObjectBuilder, objectBuilder, type Placed } from "../../synthesis/objects.ts";
+import type { Sides, Witness } from "../types.ts";
+
+/** A cause, or an unknown field. */
+export type Refusal = Pick<LocatedCause, "path" | "field" | "message" | "rule"> & {
+  isUnknownField?: boolean;
+  isNote?: boolean;
+};
+
+/** Whether a refusal comes from the change at hand, and not from some other. `at` is the place that was set up. */
+export type Blame = (refusal: Refusal, at: JsonPath) => boolean;
+
+type Request = Omit<Witness, "refusal">;
+
+const MAX_OBJECTS = 40;
+
+export const blameWithin: Blame = ({ path, isNote }, at) => !isNote && startsWith(path, at);
+
+/** Puts objects of one version before both CRDs. Every witness comes from here. */
+export class Trial {
+  readonly builder: ObjectBuilder;
+  readonly #judges: Sides<Judge>;
+  readonly #hasStatus: boolean;
+
+  constructor({ old, next }: Sides<Crd>, version: string, options: ClusterOptions) {
+    this.builder = objectBuilder(old, version, options);
+    this.#judges = { old: createJudge([old], options), next: createJudge([next], options) };
+    this.#hasStatus = [old, next].every((crd) =>
+      isObject(crd.spec.versions.find(({ name }) => name === version)?.subresources?.status),
+    );
+  }
+
+  /** The old schema's node as objects are built from it. */
+  nodeAt(path: SchemaPath): Structural {
+    return structuralOf(schemaAt(this.builder.root.schema, path));
+  }
+
+  /** The first of some values that makes a witness at a path. One may be adjusted as long as it passes `test`. */
+  withValues(
+    path: SchemaPath,
+    values: Iterable<Json>,
+    blame = blameWithin,
+    test = (_value: Json): boolean => true,
+  ): Witness | undefined {
+    let tried = 0;
+    for (const value of values) {
+      const witness = this.judge(this.builder.withValueLike(path, value, test), blame);
+      if (witness || ++tried === MAX_OBJECTS) return witness;
+    }
+    return undefined;
+  }
+
+  /** An object as a create, or as an update of `stored`. */
+  judge(placed: Placed | undefined, blame = blameWithin, stored?: JsonObject): Witness | undefined {
+    if (!placed || (stored && !this.#canBeStored(stored))) return undefined;
+    const { object, at } = placed;
+    const isStatus = this.#hasStatus && at[0] === "status";
+    // The main endpoint drops a status unchecked, though it does complain of unknown fields in it.
+    const main: Blame = (refusal) => (!isStatus || refusal.isUnknownField === true) && blame(refusal, at);
+    const witness = this.#verdict({ witness: object, ...(stored && { old: stored }) }, (refusal) => main(refusal, at));
+    if (witness || !this.#hasStatus || object.status === undefined) return witness;
+    const old = stored ?? withField(object, "status", undefined);
+    if (!this.#canBeStored(old)) return undefined;
+    return this.#verdict({ witness: object, old, subresource: "status" }, (refusal) => blame(refusal, at));
+  }
+
+  #canBeStored(object: JsonObject): boolean {
+    const writesStatus = this.#hasStatus && valueAt(object, ["status"]) !== undefined;
+    const requests: Request[] = [
+      { witness: object },
+      ...(writesStatus ? [{ witness: object, subresource: "status" as const }] : []),
+    ];
+    return requests.every((request) => refusalsOf(this.#judges.old, request).length === 0);
+  }
+
+  #verdict(request: Request, isBlamed: (refusal: Refusal) => boolean): Witness | undefined {
+    const refusals = refusalsOf(this.#judges.next, request);
+    const blamed = refusals.find(isBlamed);
+    if (!blamed || refusalsOf(this.#judges.old, request).length > 0) return undefined;
+    const { field, message } = blamed.isNote ? (refusals[0] as Refusal) : blamed;
+    return { ...request, refusal: field && field !== "<nil>" ? `${field}: ${message}` : message };
+  }
+}
+
+function refusalsOf(judge: Judge, { witness, old, subresource }: Request): Refusal[] {
+  const { causes, unknownFields } = judge.judge(witness, { old, subresource });
+  return [
+    ...causes.map((cause) => ({ ...cause, isNote: isRulesNotCheckedNote(cause) })),
+    ...unknownFields.map((field) => ({ ...field, message: "unknown field", isUnknownField: true })),
+  ];
+}

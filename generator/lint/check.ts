@@ -1,0 +1,40 @@
+import type { Expr } from "../cel/ast.ts";
+import type { JsonPath } from "../common/json.ts";
+import type { SchemaPath } from "../schema/path.ts";
+import type { Structural } from "../schema/structural.ts";
+import type { Crd, CrdVersion, ValidationRule } from "../schema/types.ts";
+
+export interface LintWarning {
+  message: string;
+  /** In the CRD document, at the rule or keyword. */
+  path: JsonPath;
+  hint?: string;
+}
+
+export interface NodeSite {
+  version: CrdVersion;
+  root: Structural;
+  node: Structural;
+  path: SchemaPath;
+  /** The node's place in the CRD document. */
+  at: JsonPath;
+}
+
+/** A rule that parses; `checkCrd` reports the others. */
+export interface RuleSite extends NodeSite {
+  rule: ValidationRule;
+  expr: Expr;
+  /** The place of the rule's text in the CRD document. */
+  ruleAt: JsonPath;
+}
+
+interface Subject {
+  crd: Crd;
+  nodes: readonly NodeSite[];
+  rules: readonly RuleSite[];
+}
+
+export interface LintCheck {
+  code: string;
+  run(subject: Subject): LintWarning[];
+}

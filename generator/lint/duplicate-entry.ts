@@ -1,0 +1,42 @@
+import { isMembership } from "../analysis/canonical.ts";
+import { walkExpr } from "../cel/ast.ts";
+import { printExpression } from "../cel/print.ts";
+import { type JsonPath, stringifyJson } from "../common/json.ts";
+import type { LintCheck, LintWarning, RuleSite } from "./check.ts";
+
+function repeats(list: string, entries: readonly string[], path: JsonPath): LintWarning[] {
+  const seen = new Set<string>();
+  const repeated = new Set(entries.filter((entry) => seen.has(entry) || !seen.add(entry)));
+  if (repeated.size === 0) return [];
+  const message = `${list} has a duplicate: it names ${[...repeated].join(", ")} more than once`;
+  return [{ message, path, hint: "Keep one, and check that the other was not meant to be something else." }];
+}
+
+function inRule({ expr, ruleAt }: RuleSite): LintWarning[] {
+  const found: LintWarning[] = [];
+  walkExpr(expr, (node) => {
+    if (!isMembership(node)) return;
+    found.push(
+      ...repeats(
+        "the allow-list",
+        node.right.items.map((item) => printExpression(item.value)),
+        ruleAt,
+      ),
+    );
+  });
+  return found;
+}
+
+export const duplicateEntry: LintCheck = {
+  code: "duplicate-entry",
+  run: ({ nodes, rules }) => [
+    ...rules.flatMap(inRule),
+    ...nodes.flatMap(({ node, at }) =>
+      repeats(
+        "the enum",
+        node.enum.map((value) => stringifyJson(value)),
+        [...at, "enum"],
+      ),
+    ),
+  ],
+};

@@ -1,0 +1,35 @@
+import { usesOldSelf } from "../analysis/reads.ts";
+import { nodesOn, rulesReading } from "../analysis/visibility.ts";
+import type { Expr } from "../cel/ast.ts";
+import { printExpression } from "../cel/print.ts";
+import { escapeProperty } from "../schema/cel-names.ts";
+import { isResourceField } from "../schema/structural.ts";
+import type { LintCheck, RuleSite } from "./check.ts";
+
+function forbidsChange(expr: Expr): boolean {
+  if (expr.kind === "logic") return expr.operator === "&&" && expr.terms.some(forbidsChange);
+  return ["self == oldSelf", "oldSelf == self"].includes(printExpression(expr));
+}
+
+function canBeUnset({ root, node, path }: RuleSite, name: string): boolean {
+  const parent = nodesOn(root, path).at(-2);
+  if (node.default !== undefined || parent?.required.includes(name)) return false;
+  if (path[0]?.kind === "property" && isResourceField(path[0].name)) return false;
+  // A transition rule further up that looks at the field is taken to be there for this very purpose.
+  return !rulesReading(root, path).some(({ rule, depth }) => depth < path.length && usesOldSelf(rule));
+}
+
+export const immutableOptionalField: LintCheck = {
+  code: "immutable-optional-field",
+  run: ({ rules }) =>
+    rules.flatMap((site) => {
+      const step = site.path.at(-1);
+      if (step?.kind !== "property" || !forbidsChange(site.expr) || !canBeUnset(site, step.name)) return [];
+      const field = escapeProperty(step.name) ?? step.name;
+      return {
+        message: `self == oldSelf does not make the optional field ${JSON.stringify(step.name)} immutable: it can be unset, then set to another value`,
+        path: site.ruleAt,
+        hint: `Make the field required, or give its parent the rule !has(oldSelf.${field}) || has(self.${field}).`,
+      };
+    }),
+};

@@ -1,0 +1,55 @@
+import type { LintCheck, LintWarning, NodeSite } from "./check.ts";
+
+const NUMBERS = ["integer", "number"];
+const TYPES_FOR: Readonly<Record<string, readonly string[]>> = {
+  minLength: ["string"],
+  maxLength: ["string"],
+  pattern: ["string"],
+  format: ["string", ...NUMBERS],
+  minimum: NUMBERS,
+  maximum: NUMBERS,
+  multipleOf: NUMBERS,
+  minItems: ["array"],
+  maxItems: ["array"],
+  items: ["array"],
+  minProperties: ["object"],
+  maxProperties: ["object"],
+  required: ["object"],
+  properties: ["object"],
+  additionalProperties: ["object"],
+};
+const SIZE_SUFFIX = new Map([
+  ["string", "Length"],
+  ["array", "Items"],
+  ["object", "Properties"],
+]);
+const KNOWN_TYPES = new Set(["boolean", ...Object.values(TYPES_FOR).flat()]);
+
+function hintFor({ node }: NodeSite, keyword: string, types: readonly string[]): string {
+  const [, bound] = /^(min|max)/.exec(keyword) ?? [];
+  const suffix = SIZE_SUFFIX.get(node.type);
+  const inner = node.items ?? node.values;
+  const cures = [
+    ...(inner && types.includes(inner.type) ? [`move it under ${node.items ? "items" : "additionalProperties"}`] : []),
+    ...(bound && suffix ? [`use ${bound}${suffix}`] : []),
+  ];
+  return cures.length > 0 ? `To give it an effect, ${cures.join(" or ")}.` : "Remove it.";
+}
+
+function warnings(site: NodeSite): LintWarning[] {
+  const { node, at } = site;
+  const own = node.intOrString ? ["integer", "string"] : [node.type];
+  if (!own.every((type) => KNOWN_TYPES.has(type))) return [];
+  return Object.entries(TYPES_FOR)
+    .filter(([keyword, types]) => Object.hasOwn(node.schema, keyword) && !types.some((type) => own.includes(type)))
+    .map(([keyword, types]) => ({
+      message: `${keyword} has no effect on a value of type ${own.join(" or ")}`,
+      path: [...at, keyword],
+      hint: hintFor(site, keyword, types),
+    }));
+}
+
+export const ineffectiveKeyword: LintCheck = {
+  code: "ineffective-keyword",
+  run: ({ nodes }) => nodes.flatMap(warnings),
+};

@@ -1,0 +1,34 @@
+import { isObject, type JsonObject, valueAt } from "../common/json.ts";
+import { goJson } from "../kube/go-print.ts";
+import { withField } from "../schema/documents.ts";
+import type { LintCheck } from "./check.ts";
+
+const ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
+const MAX_ANNOTATION_BYTES = 262_144;
+
+function objectAt(root: unknown, path: readonly string[]): JsonObject {
+  const value = valueAt(root, path);
+  return isObject(value) ? value : {};
+}
+
+/** The limit is on all the annotations together, keys included. */
+function annotationBytes(crd: JsonObject): number {
+  const annotations = withField(objectAt(crd, ["metadata", "annotations"]), ANNOTATION, undefined);
+  const applied = `${goJson({ ...crd, metadata: { ...objectAt(crd, ["metadata"]), annotations } })}\n`;
+  return new TextEncoder().encode([...Object.entries(annotations).flat(), ANNOTATION, applied].join("")).length;
+}
+
+export const tooLargeForApply: LintCheck = {
+  code: "too-large-for-apply",
+  run: ({ crd }) => {
+    const bytes = annotationBytes(objectAt(crd, []));
+    if (bytes <= MAX_ANNOTATION_BYTES) return [];
+    return [
+      {
+        message: `the CRD is too large for client-side kubectl apply: its annotations would take ${bytes} bytes, and the limit is ${MAX_ANNOTATION_BYTES}`,
+        path: ["metadata", "name"],
+        hint: "Tell users to install it with kubectl apply --server-side, or shorten its descriptions.",
+      },
+    ];
+  },
+};

@@ -1,0 +1,57 @@
+import { unicodeEscape } from "../common/escape.ts";
+
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;" };
+
+/** Spells out control characters, which would steer a terminal and which XML cannot hold. Keeps tabs and newlines. */
+export function visible(text: string): string {
+  return text.replace(/(?![\t\n])[\p{Cc}\p{Cs}\uFFFE\uFFFF\u202A-\u202E\u2066-\u2069]/gu, unicodeEscape);
+}
+
+/** For what must stay on one line, such as a file's name. */
+export function oneLine(text: string): string {
+  return visible(text).replaceAll("\n", "\\n");
+}
+
+/** Text for a paragraph or a table cell. It makes no link, mention, emphasis or HTML. */
+export function markdownText(text: string): string {
+  return visible(text.replaceAll("\r\n", "\n"))
+    .replace(/[\\`*_[\]|~$#]/g, "\\$&")
+    .replace(/[&<>]/g, (character) => ENTITIES[character] as string)
+    .replaceAll("@", "&#64;")
+    .replaceAll("\n", "<br>");
+}
+
+function fenceFor(text: string, shortest: number): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  return "`".repeat(Math.max(shortest, longest + 1));
+}
+
+/** Inline code for a table cell, where even code needs its pipes escaped. */
+export function markdownCode(text: string): string {
+  const content = oneLine(text).replaceAll("|", "\\|");
+  const fence = fenceFor(content, 1);
+  const padding = /^[` ]|[` ]$|^$/.test(content) ? " " : "";
+  return `${fence}${padding}${content}${padding}${fence}`;
+}
+
+/** A fenced block that nothing in the text can close. */
+export function markdownBlock(text: string, language = ""): string {
+  const fence = fenceFor(text, 3);
+  return `${fence}${language}\n${visible(text.replaceAll("\r\n", "\n")).replace(/\n$/, "")}\n${fence}`;
+}
+
+export function xmlText(text: string): string {
+  return visible(text).replace(/[&<>"']/g, (character) => ENTITIES[character] as string);
+}
+
+export function xmlAttribute(text: string): string {
+  return xmlText(text).replaceAll("\n", "&#10;").replaceAll("\t", "&#9;");
+}
+
+export function githubMessage(text: string): string {
+  return text.replace(/[%\r\n]/g, encodeURIComponent);
+}
+
+export function githubProperty(text: string): string {
+  return text.replace(/[%\r\n:,]/g, encodeURIComponent);
+}

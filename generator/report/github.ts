@@ -1,0 +1,17 @@
+import type { Diagnostic } from "../common/diagnostic.ts";
+import { githubMessage, githubProperty, oneLine } from "./escape.ts";
+import { sentenceWithHint } from "./parts.ts";
+import type { Report } from "./report.ts";
+
+function annotation(diagnostic: Diagnostic): string {
+  const { severity, file, line, column, code } = diagnostic;
+  const properties = Object.entries({ file, line, col: column, title: code })
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name}=${githubProperty(String(value))}`);
+  return `::${severity} ${properties.join(",")}::${githubMessage(sentenceWithHint(diagnostic))}\n`;
+}
+
+/** Workflow commands, which GitHub shows on the lines of a pull request. */
+export function githubReport({ diagnostics, summary }: Report): string {
+  return diagnostics.map(annotation).join("") + (summary ? `crdsmith: ${oneLine(summary)}\n` : "");
+}

@@ -1,0 +1,15 @@
+import type { Diagnostic, Location } from "../common/diagnostic.ts";
+
+/** `file:line:column`, as far as it is known. */
+export function positionOf({ file, line, column }: Location): string {
+  return file === undefined ? "" : [file, line, column].filter((part) => part !== undefined).join(":");
+}
+
+/** The message behind its field, as the API server joins them, unless the message starts with the field itself. */
+export function sentenceOf({ field, message }: Diagnostic): string {
+  return field && !message.startsWith(field) ? `${field}: ${message}` : message;
+}
+
+export function sentenceWithHint(diagnostic: Diagnostic): string {
+  return [sentenceOf(diagnostic), diagnostic.hint].filter(Boolean).join("\n");
+}

@@ -1,9 +1,0 @@
-import { fieldOf, harmless } from "../findings.ts";
-import type { Check, NodeSite } from "../types.ts";
-
-const keys = ["description", "title", "example", "externalDocs"];
-
-export const notes: Check<NodeSite> = {
-  keys,
-  run: ({ old, next }) => harmless(keys, (key) => ({ old: fieldOf(old.schema, key), next: fieldOf(next.schema, key) })),
-};
