@@ -1,8 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Json, stringAt } from "../generator/common/json.ts";
+import { type Json, stringAt, withValueAt } from "../generator/common/json.ts";
 import { printYaml } from "../generator/yaml/print.ts";
-import { withValueAt } from "../generator/yaml/rewrite.ts";
 import { parseSource } from "../generator/yaml/source.ts";
 import { filesIn } from "./scratch.ts";
 

@@ -6,7 +6,8 @@ const FEATURES = ["inject", "emit", "models", "prove", "lint", "diff", "placemen
 const LAYERS = [
   ["cli"],
   ["index"],
-  ["node", "commands"],
+  ["node"],
+  ["commands"],
   ["report"],
   FEATURES,
   ["config"],
@@ -36,10 +37,7 @@ test("imports point down the layers, and no feature imports another", () => {
     .map(({ file, name }) => ({ file, target: posix.join(posix.dirname(file.replaceAll("\\", "/")), name) }));
   expect(local.length).toBeGreaterThan(500);
   expect(
-    local.filter(
-      ({ file, target }) =>
-        folderOf(file) !== folderOf(target) && depthOf(target) <= depthOf(file) && depthOf(file) !== 2,
-    ),
+    local.filter(({ file, target }) => folderOf(file) !== folderOf(target) && depthOf(target) <= depthOf(file)),
   ).toEqual([]);
 });
 

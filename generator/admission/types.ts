@@ -1,3 +1,4 @@
+import type { Code } from "../common/codes/index.ts";
 import type { Json, JsonObject, JsonPath } from "../common/json.ts";
 import type { ClusterOptions } from "../kube/versions.ts";
 import type { Schema, ValidationRule } from "../schema/types.ts";
@@ -68,25 +69,8 @@ export interface Judge {
   judge(object: unknown, options?: JudgeOptions): LocatedVerdict;
 }
 
-export type CrdCauseCode =
-  | "malformed-crd"
-  | "invalid-metadata"
-  | "invalid-names"
-  | "invalid-versions"
-  | "invalid-conversion"
-  | "invalid-subresource"
-  | "invalid-column"
-  | "invalid-selectable-field"
-  | "invalid-schema"
-  | "invalid-default"
-  | "invalid-rule"
-  | "rule-compile"
-  | "rule-cost"
-  | "schema-cost";
-
 export interface CrdCause extends LocatedCause {
-  /** A stable kebab-case name for the kind of problem. */
-  code: string;
+  code: Code;
   /** What to do about it, such as the bound that would bring a rule within its budget. */
   hint?: string | undefined;
 }

@@ -73,11 +73,3 @@ export function canonicalExpression(rule: ValidationRule): Expr | undefined {
 export function meaningOf(rule: ValidationRule): string {
   return canonicalOf(rule).text;
 }
-
-const MAX_NAME_LENGTH = 100;
-
-/** How a report refers to a rule: by its message, or else by its text. */
-export function nameOf(rule: ValidationRule): string {
-  const chars = [...(rule.message || rule.rule).replace(/\s+/g, " ").trim()];
-  return `rule '${chars.length > MAX_NAME_LENGTH ? `${chars.slice(0, MAX_NAME_LENGTH).join("")}…` : chars.join("")}'`;
-}

@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
+import type { CheckOptions } from "../commands/check-settings.ts";
 import type { DiffResult } from "../commands/diff.ts";
-import type { CheckOptions } from "../commands/install-check.ts";
-import type { Diagnostic } from "../common/diagnostic.ts";
+import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import type { LocatedChange } from "../diff/types.ts";
+import { nodeHost } from "../node/host.ts";
 import { placeName, summaryOf, witnessText } from "../report/changes.ts";
 import { changesMarkdown } from "../report/changes-markdown.ts";
 import { changesText } from "../report/changes-text.ts";
@@ -14,14 +15,13 @@ type FailOn = keyof typeof FAILING;
 
 function diagnosticOf(change: LocatedChange, failOn: FailOn): Diagnostic {
   const { crd, effect, message, location } = change;
-  return {
-    severity: FAILING[failOn].some((failing) => failing === effect) ? "error" : "warning",
-    code: `${effect}-change`,
-    message: `${message} (${[crd, change.version].filter(Boolean).join(" ")})`,
+  const report = FAILING[failOn].some((failing) => failing === effect) ? error : warning;
+  const code = effect === "breaking" ? "breaking-change" : "unknown-change";
+  return report(code, `${message} (${[crd, change.version].filter(Boolean).join(" ")})`, {
     ...location,
     field: placeName(change) || undefined,
     hint: change.witness && `Accepted before, and now refused with: ${change.refusal}\n${witnessText(change)}`,
-  };
+  });
 }
 
 function reportOf({ changes, diagnostics, files }: DiffResult, failOn: FailOn): Report {
@@ -49,7 +49,7 @@ export function diffCommand(present: Present): Command {
     .action((old: string, next: string, options: CheckOptions & { failOn: FailOn }, command: Command) =>
       present(command, async () => {
         const { diff } = await import("../commands/diff.ts");
-        return reportOf(await diff(old, next, options), options.failOn);
+        return reportOf(await diff(nodeHost, old, next, options), options.failOn);
       }),
     );
 }

@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
 import { formatPatch, OMIT_HEADERS, structuredPatch } from "diff";
 import type { FileChange } from "../commands/changes.ts";
-import type { GenerateOptions } from "../commands/generate.ts";
-import { displayName } from "../commands/read.ts";
-import { type Run, runGenerate, statusOf } from "../commands/run.ts";
+import { type Run, type RunOptions, runGenerate, statusOf } from "../commands/generate.ts";
+import { displayName } from "../commands/paths.ts";
 import { watch } from "../commands/watch.ts";
 import { counted } from "../common/wording.ts";
+import { nodeHost } from "../node/host.ts";
 import { oneLine } from "../report/escape.ts";
 import type { Report } from "../report/report.ts";
 import { configOption, newCommand, type Present } from "./command.ts";
@@ -14,7 +14,7 @@ import { configOption, newCommand, type Present } from "./command.ts";
 const MOST_CHANGED_LINES = 4000;
 
 function unifiedDiff({ path, before, after }: FileChange): string {
-  const name = oneLine(displayName(path)).replace(/^\//, "");
+  const name = oneLine(displayName(nodeHost, path)).replace(/^\//, "");
   const header = `--- ${before === undefined ? "/dev/null" : `a/${name}`}\n+++ ${after === undefined ? "/dev/null" : `b/${name}`}\n`;
   const limit = before && after ? MOST_CHANGED_LINES : Number.POSITIVE_INFINITY;
   const patch = structuredPatch("", "", before ?? "", after ?? "", "", "", { context: 3, maxEditLength: limit });
@@ -23,20 +23,21 @@ function unifiedDiff({ path, before, after }: FileChange): string {
 
 function reportOf({ diagnostics, changes, proof, fixtures = [] }: Run, check: boolean): Report {
   const closing = (outcome: string): string => [proof, outcome].filter(Boolean).join("; ");
-  const judged = [...fixtures, ...(changes ?? []).map(({ path }) => path)].map(displayName);
+  const judged = [...fixtures, ...(changes ?? []).map(({ path }) => path)].map((path) => displayName(nodeHost, path));
   if (!changes) return { diagnostics, files: judged, summary: closing("nothing was written") };
   const changed = changes.filter((change) => statusOf(change) !== "unchanged");
   const rest = changes.length - changed.length;
   const outcome = check
     ? `${counted(changed.length, "file")} out of date, ${rest} up to date`
     : `${counted(changed.length, "file")} changed, ${rest} unchanged`;
-  const describe = (change: FileChange): string => `${statusOf(change)} ${oneLine(displayName(change.path))}\n`;
+  const describe = (change: FileChange): string =>
+    `${statusOf(change)} ${oneLine(displayName(nodeHost, change.path))}\n`;
   return {
     diagnostics,
     files: judged,
     summary: closing(outcome),
     text: changed.map(check ? unifiedDiff : describe).join(""),
-    data: { files: changes.map((change) => ({ path: displayName(change.path), status: statusOf(change) })) },
+    data: { files: changes.map((change) => ({ path: displayName(nodeHost, change.path), status: statusOf(change) })) },
   };
 }
 
@@ -48,16 +49,16 @@ export function generateCommand(present: Present): Command {
     .addOption(configOption())
     .option("--check", "write nothing; print a diff and exit 1 if the output is out of date")
     .addOption(new Option("--watch", "run again whenever an input changes"))
-    .action(async (options: GenerateOptions & { watch?: boolean }, command: Command) => {
+    .action(async (options: RunOptions & { watch?: boolean }, command: Command) => {
       const once = async (): Promise<string[]> => {
         let run: Run | undefined;
         await present(command, async () => {
-          run = await runGenerate(options.config, options.check ?? false);
+          run = await runGenerate(nodeHost, options);
           return reportOf(run, options.check ?? false);
         });
         if (options.watch) process.stderr.write("Watching for changes. Press Ctrl-C to stop.\n");
         return run?.fixtures ?? [];
       };
-      await (options.watch ? watch(options.config, once) : once());
+      await (options.watch ? watch(nodeHost, options.config, once) : once());
     });
 }

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { InitOptions } from "../commands/init.ts";
 import { counted } from "../common/wording.ts";
+import { nodeHost } from "../node/host.ts";
 import { collect, newCommand, type Present } from "./command.ts";
 
 export function initCommand(present: Present): Command {
@@ -14,7 +15,7 @@ export function initCommand(present: Present): Command {
     .action((patterns: string[], options: InitOptions, command: Command) =>
       present(command, async () => {
         const { init } = await import("../commands/init.ts");
-        const { file, written, diagnostics } = await init(patterns, options);
+        const { file, written, diagnostics } = await init(nodeHost, patterns, options);
         const { domains = [], deniedLabels = [], rules = [], patches = [] } = written;
         const contents = [
           counted(domains.length, "domain"),

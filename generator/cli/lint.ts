@@ -1,6 +1,7 @@
 import type { Command } from "commander";
-import type { CheckOptions } from "../commands/install-check.ts";
+import type { CheckOptions } from "../commands/check-settings.ts";
 import { counted } from "../common/wording.ts";
+import { nodeHost } from "../node/host.ts";
 import { configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
 
 export function lintCommand(present: Present): Command {
@@ -13,7 +14,7 @@ export function lintCommand(present: Present): Command {
     .action((patterns: string[], options: CheckOptions, command: Command) =>
       present(command, async () => {
         const { lint } = await import("../commands/lint.ts");
-        const { diagnostics, files, kubernetes, crds, skipped } = await lint(patterns, options);
+        const { diagnostics, files, kubernetes, crds, skipped } = await lint(nodeHost, patterns, options);
         const errors = diagnostics.filter(({ severity }) => severity === "error").length;
         const findings = `${counted(errors, "error")}, ${counted(diagnostics.length - errors, "warning")}`;
         const rest = skipped > 0 ? `; ${counted(skipped, "other document")} skipped` : "";

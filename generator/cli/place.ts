@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { nodeHost } from "../node/host.ts";
 import type { Explanation } from "../placement/explain/explain.ts";
 import { oneLine } from "../report/escape.ts";
 import type { Report } from "../report/report.ts";
@@ -20,14 +21,14 @@ function formatExplanations(explanations: readonly Explanation[]): string {
 
 async function preview(paths: string[], config: string | undefined): Promise<Report> {
   const { place } = await import("../commands/place.ts");
-  const { manifests, diagnostics } = await place({ config, paths });
+  const { manifests, diagnostics } = await place(nodeHost, { config, paths });
   return { diagnostics, product: manifests, data: { manifests } };
 }
 
 async function explainHosts(paths: string[], config: string | undefined): Promise<Report> {
   const { explain } = await import("../commands/place.ts");
   const { hasHost } = await import("../placement/explain/explain.ts");
-  const { explanations, diagnostics } = await explain({ config, paths });
+  const { explanations, diagnostics } = await explain(nodeHost, { config, paths });
   const hosted = explanations.filter(hasHost).length;
   return {
     diagnostics,

@@ -1,5 +1,5 @@
 import type { WriteStream } from "node:tty";
-import { progress } from "../commands/progress.ts";
+import { listenToProgress } from "../common/progress.ts";
 import { oneLine } from "../report/escape.ts";
 
 /** A run that ends sooner shows no progress at all. */
@@ -12,15 +12,15 @@ export function showProgress(stream: WriteStream, now: () => number = Date.now):
   if (!stream.isTTY) return () => {};
   let due = now() + QUIET_MS;
   let isShown = false;
-  const draw = (activity: unknown): void => {
+  const draw = (activity: string): void => {
     if (now() < due) return;
     due = now() + REDRAW_MS;
     isShown = true;
-    stream.write(CLEAR_LINE + oneLine(String(activity)).slice(0, (stream.columns || 80) - 1));
+    stream.write(CLEAR_LINE + oneLine(activity).slice(0, (stream.columns || 80) - 1));
   };
-  progress.subscribe(draw);
+  listenToProgress(draw);
   return () => {
-    progress.unsubscribe(draw);
+    listenToProgress(undefined);
     if (isShown) stream.write(CLEAR_LINE);
   };
 }

@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { displayName } from "../commands/read.ts";
+import { displayName } from "../commands/paths.ts";
 import type { TestOptions, TestResults } from "../commands/test.ts";
 import { counted } from "../common/wording.ts";
+import { nodeHost } from "../node/host.ts";
 import { describePercentage } from "../prove/coverage.ts";
 import type { Report } from "../report/report.ts";
 import { configOption, newCommand, type Present } from "./command.ts";
@@ -42,7 +43,7 @@ function summarize({ cases, coverage, keys, mutants, secondEngine, types, cluste
 
 async function run(options: TestOptions): Promise<Report> {
   const { testProject } = await import("../commands/test.ts");
-  const { diagnostics, results } = await testProject(options);
+  const { diagnostics, results } = await testProject(nodeHost, options);
   if (!results) return { diagnostics, summary: "nothing was tested" };
   const { rules, passed, failed } = results.coverage;
   const { diagnostics: _keys, ...keys } = results.keys;
@@ -51,7 +52,7 @@ async function run(options: TestOptions): Promise<Report> {
   return {
     diagnostics,
     summary: summarize(results),
-    files: results.files.map(displayName),
+    files: results.files.map((path) => displayName(nodeHost, path)),
     data: { coverage: { rules, passed, failed }, keys, mutants, cluster: results.cluster && cluster },
   };
 }

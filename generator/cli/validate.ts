@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { ValidateRequest } from "../commands/validate.ts";
+import { nodeHost } from "../node/host.ts";
 import { collect, configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
 
 export function validateCommand(present: Present): Command {
@@ -17,7 +18,7 @@ export function validateCommand(present: Present): Command {
     .action((patterns: string[], request: ValidateRequest, command: Command) =>
       present(command, async () => {
         const { validate } = await import("../commands/validate.ts");
-        const { diagnostics, files, counts } = await validate(patterns, request);
+        const { diagnostics, files, counts } = await validate(nodeHost, patterns, request);
         const summary = `${counts.valid} valid, ${counts.invalid} invalid, ${counts.skipped} skipped`;
         return { diagnostics, files, summary, data: { summary: counts } };
       }),

@@ -1,6 +1,6 @@
-import { basename, join, parse } from "node:path";
 import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts";
 import type { Located } from "../common/located.ts";
+import { reportProgress } from "../common/progress.ts";
 import { Silencer } from "../config/ignore.ts";
 import type { Lock, OwnedRule } from "../config/lock.ts";
 import type { InjectedRule } from "../config/targets.ts";
@@ -8,12 +8,12 @@ import { inject } from "../inject/index.ts";
 import type { Crd } from "../schema/types.ts";
 import type { SourceFile } from "../yaml/source.ts";
 import { type CrdManifest, crdsOf, noCrdsIn } from "./crds.ts";
-import { realPath } from "./find.ts";
+import type { Host } from "./host.ts";
 import { installDiagnostics } from "./install-check.ts";
 import { listedPath, loadLock } from "./lock-file.ts";
-import { reportProgress } from "./progress.ts";
+import { isInside, stemOf } from "./paths.ts";
 import { findInputs, type Project, resolvePath } from "./project.ts";
-import { emptyFileWarnings, isInside, readSources } from "./read.ts";
+import { emptyFileWarnings, readSources } from "./read.ts";
 
 export interface CrdInput {
   /** Absolute. */
@@ -37,18 +37,21 @@ export interface Build {
 }
 
 /** Whether writing an input to a folder is patching it in place, be it through a link. */
-export function liesIn(folder: string, input: string): boolean {
-  const real = realPath(input);
+export function liesIn(host: Host, folder: string, input: string): boolean {
+  const real = host.disk.realPath(input);
   return (
-    isInside(folder, input) || isInside(realPath(folder), real) || realPath(join(folder, basename(input))) === real
+    isInside(host, folder, input) ||
+    isInside(host, host.disk.realPath(folder), real) ||
+    host.disk.realPath(host.path.join(folder, host.path.basename(input))) === real
   );
 }
 
 /** Where `crds` covers an output folder too, the copies that an earlier run wrote there are no inputs. */
 function withoutOwnCopies(project: Project, found: readonly string[], lock: Lock | undefined): string[] {
+  const { host } = project;
   const written = new Set(lock?.files.map((file) => listedPath(project, file)));
-  const originals = new Set(found.filter((path) => !written.has(path)).map((path) => parse(path).name));
-  return found.filter((path) => !(written.has(path) && originals.has(parse(path).name)));
+  const originals = new Set(found.filter((path) => !written.has(path)).map((path) => stemOf(host, path)));
+  return found.filter((path) => !(written.has(path) && originals.has(stemOf(host, path))));
 }
 
 async function checkCrds({ config }: Project, crds: readonly Located<Crd>[]): Promise<Diagnostic[]> {
@@ -67,10 +70,10 @@ async function checkCrds({ config }: Project, crds: readonly Located<Crd>[]): Pr
 
 /** Loads the CRDs, injects and checks them. Throws an `InputError` where the config or an input is at fault. */
 export async function buildCrds(project: Project): Promise<Build> {
-  const { config } = project;
+  const { config, host } = project;
   const lock = loadLock(project);
   const paths = withoutOwnCopies(project, findInputs(project, config.crds), lock);
-  const sources = await readSources(paths);
+  const sources = await readSources(host, paths);
   const manifests = crdsOf(sources);
   if (paths.length > 0 && manifests.length === 0) {
     throw new InputError({ ...noCrdsIn(config.crds.map(({ value }) => value)), ...config.locate(["crds"]) });
@@ -81,7 +84,7 @@ export async function buildCrds(project: Project): Promise<Build> {
   const inputOf = new Map(inputs.flatMap((input) => input.source.documents.map((document) => [document, input])));
   const requests = manifests.map((crd) => {
     const input = inputOf.get(crd.document) as CrdInput;
-    return { crd, input, inPlace: folders.some((folder) => liesIn(folder, input.path)) };
+    return { crd, input, inPlace: folders.some((folder) => liesIn(host, folder, input.path)) };
   });
   const { crds, injected, owned, diagnostics } = inject(config, requests, lock?.rules ?? []);
   for (const [index, { crd, input }] of requests.entries()) {

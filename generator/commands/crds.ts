@@ -7,6 +7,7 @@ import type { Crd } from "../schema/types.ts";
 import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
 import type { SourceFile } from "../yaml/source.ts";
 import { findArguments } from "./find.ts";
+import type { Host } from "./host.ts";
 import { readSources } from "./read.ts";
 
 const CRD_API_VERSION = "apiextensions.k8s.io/v1";
@@ -32,7 +33,7 @@ function outlineError({ value, locate }: Manifest): Diagnostic | undefined {
   const gap = outlineGap(value);
   if (!gap) return undefined;
   const field = formatJsonPath(gap.path);
-  return error("crd-malformed", `a CRD needs ${gap.wanted} here`, { ...locate(gap.path), field });
+  return error("malformed-crd", `a CRD needs ${gap.wanted} here`, { ...locate(gap.path), field });
 }
 
 export function duplicateErrors(crds: readonly Located<Crd>[]): Diagnostic[] {
@@ -68,8 +69,8 @@ export function noCrdsIn(patterns: readonly string[]): Diagnostic {
 }
 
 /** The CRDs that command-line arguments name. Finding none is an error. */
-export async function loadCrds(patterns: readonly string[]): Promise<CrdManifest[]> {
-  const crds = crdsOf(await readSources(findArguments(patterns)));
+export async function loadCrds(host: Host, patterns: readonly string[]): Promise<CrdManifest[]> {
+  const crds = crdsOf(await readSources(host, findArguments(host, patterns)));
   if (crds.length === 0) throw new InputError(noCrdsIn(patterns));
   return crds;
 }

@@ -1,15 +1,13 @@
-import { existsSync } from "node:fs";
-import { isAbsolute } from "node:path";
-import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
+import { type Diagnostic, InputError } from "../common/diagnostic.ts";
+import { reportProgress } from "../common/progress.ts";
 import type { Silencer } from "../config/ignore.ts";
 import { crdName, diffCrds } from "../diff/index.ts";
 import type { LocatedChange } from "../diff/types.ts";
-import { readRevision } from "../node/git.ts";
+import { type CheckOptions, loadCheckSettings } from "./check-settings.ts";
 import { type CrdManifest, crdsOf, noCrdsIn } from "./crds.ts";
-import { findArguments } from "./find.ts";
-import { type CheckOptions, installDiagnostics, loadCheckSettings } from "./install-check.ts";
-import { reportProgress } from "./progress.ts";
-import { readSources, refuseSecondStdin } from "./read.ts";
+import type { Host } from "./host.ts";
+import { installDiagnostics } from "./install-check.ts";
+import { readPathOrRevision, refuseSecondStdin } from "./read.ts";
 
 export interface DiffResult {
   changes: LocatedChange[];
@@ -19,10 +17,8 @@ export interface DiffResult {
   files: string[];
 }
 
-/** A name with a colon is `REV:PATH` unless there is a file of that name. */
-async function readSide(argument: string): Promise<Map<string, CrdManifest>> {
-  const isInGit = argument.includes(":") && !isAbsolute(argument) && !existsSync(argument);
-  const crds = crdsOf(isInGit ? readRevision(argument) : await readSources(findArguments([argument])));
+async function readSide(host: Host, argument: string): Promise<Map<string, CrdManifest>> {
+  const crds = crdsOf(await readPathOrRevision(host, argument));
   if (crds.length === 0) throw new InputError(noCrdsIn([argument]));
   return new Map(crds.map((crd) => [crdName(crd.value), crd]));
 }
@@ -38,15 +34,22 @@ function installWarnings(
   const known = old && problems.length > 0 ? installDiagnostics(old, kubernetes, silencer) : [];
   return problems
     .filter(({ code, field }) => !known.some((other) => other.code === code && other.field === field))
-    .map(({ severity: _, code, message, ...details }) =>
-      warning(code, `the new CRD would not install: ${message}`, details),
-    );
+    .map((problem) => ({
+      ...problem,
+      severity: "warning",
+      message: `the new CRD would not install: ${problem.message}`,
+    }));
 }
 
-export async function diff(oldArgument: string, newArgument: string, options: CheckOptions): Promise<DiffResult> {
+export async function diff(
+  host: Host,
+  oldArgument: string,
+  newArgument: string,
+  options: CheckOptions,
+): Promise<DiffResult> {
   refuseSecondStdin([oldArgument, newArgument]);
-  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(options, [newArgument]);
-  const [old, next] = [await readSide(oldArgument), await readSide(newArgument)];
+  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(host, options, [newArgument]);
+  const [old, next] = [await readSide(host, oldArgument), await readSide(host, newArgument)];
   reportProgress("Comparing");
   const values = (side: typeof old): CrdManifest["value"][] => Array.from(side.values(), ({ value }) => value);
   const changes = diffCrds(values(old), values(next), { kubernetes }).map(({ at, ...change }) => ({

@@ -1,5 +1,5 @@
-import { dirname, resolve } from "node:path";
 import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
+import { InputErrors } from "../common/input-errors.ts";
 import { isObject, type Json, type JsonPath, stringAt } from "../common/json.ts";
 import { type Located, within } from "../common/located.ts";
 import { checkShape } from "../config/check-shape.ts";
@@ -8,9 +8,10 @@ import type { Fixture } from "../prove/fixtures.ts";
 import { manifestError } from "../prove/lookup.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
 import { parseSource, type SourceDocument } from "../yaml/source.ts";
-import { realPath } from "./find.ts";
+import type { Host } from "./host.ts";
+import { displayName } from "./paths.ts";
 import { findInputs, type Project } from "./project.ts";
-import { displayName, emptyFileWarnings, readText } from "./read.ts";
+import { emptyFileWarnings, readText } from "./read.ts";
 
 const CODE = "fixture";
 const IDENTITY: readonly JsonPath[] = [["kind"], ["metadata", "name"]];
@@ -35,7 +36,12 @@ class FixtureReader {
   readonly files = new Map<string, SourceDocument[]>();
   /** The real paths of the files that some case expects to be refused. */
   readonly refusedFiles = new Set<string>();
-  readonly errors: Diagnostic[] = [];
+  readonly errors = new InputErrors();
+  readonly #host: Host;
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
 
   fixturesOf(path: string): Fixture[] {
     return this.#collecting(() =>
@@ -45,19 +51,13 @@ class FixtureReader {
     );
   }
 
-  /** Goes on after a fault, so that one run names them all. */
   #collecting(read: () => Fixture[]): Fixture[] {
-    try {
-      return read();
-    } catch (thrown) {
-      if (!(thrown instanceof InputError)) throw thrown;
-      this.errors.push(...thrown.diagnostics);
-      return [];
-    }
+    return this.errors.attempt(read) ?? [];
   }
 
   #documents(path: string): SourceDocument[] {
-    const documents = this.files.get(path) ?? parseSource(displayName(path), readText(path)).documents;
+    const documents =
+      this.files.get(path) ?? parseSource(displayName(this.#host, path), readText(this.#host, path)).documents;
     this.files.set(path, documents);
     return documents;
   }
@@ -72,10 +72,10 @@ class FixtureReader {
   #case(path: string, written: WrittenCase, source: Located): Fixture {
     const { name, object, file, subresource, rejected = [] } = written;
     if ((object === undefined) === (file === undefined)) refuse(source, [], "a case needs either object or file");
-    const referred = file === undefined ? undefined : resolve(dirname(path), file);
+    const referred = file === undefined ? undefined : this.#host.path.resolve(this.#host.path.dirname(path), file);
     const manifests = referred ? this.#referredManifests(referred, source) : [within(source, ["object"])];
     requireManifests(written.old ? [...manifests, within(source, ["old"])] : manifests);
-    if (referred && rejected.length > 0) this.refusedFiles.add(realPath(referred));
+    if (referred && rejected.length > 0) this.refusedFiles.add(this.#host.disk.realPath(referred));
     const old = written.old as Json | undefined;
     const updated = old === undefined ? undefined : updatedManifest(manifests, old, source);
     const requests = manifests.map((manifest) =>
@@ -96,7 +96,9 @@ class FixtureReader {
       throw new InputError({ ...fault, ...source.locate(["file"]) });
     }
     const manifests = manifestsOf(documents);
-    return manifests.length > 0 ? manifests : refuse(source, ["file"], `${displayName(path)} holds no manifest`);
+    return manifests.length > 0
+      ? manifests
+      : refuse(source, ["file"], `${displayName(this.#host, path)} holds no manifest`);
   }
 }
 
@@ -121,15 +123,14 @@ function updatedManifest(manifests: readonly Located[], old: Json, source: Locat
 
 /** The project's fixtures, and every file that they came from. Throws an `InputError` with all that is malformed. */
 export function loadFixtures(project: Project): { fixtures: Fixture[]; files: string[]; warnings: Diagnostic[] } {
-  const reader = new FixtureReader();
+  const { host } = project;
+  const reader = new FixtureReader(host);
   const byFile = findInputs(project, project.config.fixtures).map((path) => ({ path, read: reader.fixturesOf(path) }));
-  // A file that is both listed and referred to is read for each.
-  const errors = new Map(reader.errors.map((fault) => [JSON.stringify(fault), fault]));
-  if (errors.size > 0) throw new InputError(...errors.values());
+  reader.errors.throwIfAny();
   const { refusedFiles } = reader;
   const fixtures = byFile.flatMap(({ path, read }) =>
-    refusedFiles.size > 0 && refusedFiles.has(realPath(path)) ? [] : read,
+    refusedFiles.size > 0 && refusedFiles.has(host.disk.realPath(path)) ? [] : read,
   );
-  const sources = [...reader.files].map(([path, documents]) => ({ file: displayName(path), documents }));
+  const sources = [...reader.files].map(([path, documents]) => ({ file: displayName(host, path), documents }));
   return { fixtures, files: [...reader.files.keys()], warnings: emptyFileWarnings(sources) };
 }

@@ -1,5 +1,3 @@
-import { lstatSync } from "node:fs";
-import { basename, dirname, relative, resolve } from "node:path";
 import { type Diagnostic, error, InputError, warning } from "../common/diagnostic.ts";
 import type { Json } from "../common/json.ts";
 import type { ConfigFile } from "../config/shape.ts";
@@ -7,8 +5,10 @@ import { type Adoptee, adopt } from "../inject/adopt/index.ts";
 import { printYaml } from "../yaml/print.ts";
 import { type CrdManifest, crdsOf, noCrdsIn } from "./crds.ts";
 import { findArguments } from "./find.ts";
+import type { Host } from "./host.ts";
+import { displayName, isInside, portable, STDIN } from "./paths.ts";
 import { CONFIG_NAME, findConfig } from "./project.ts";
-import { displayName, isInside, portable, readSources, STDIN } from "./read.ts";
+import { readSources } from "./read.ts";
 import { writeChanges } from "./write.ts";
 
 export interface InitOptions {
@@ -21,11 +21,15 @@ interface CrdFile {
   crds: CrdManifest[];
 }
 
-async function loadCrdFiles(patterns: readonly string[], except: readonly CrdFile[] = []): Promise<CrdFile[]> {
+async function loadCrdFiles(
+  host: Host,
+  patterns: readonly string[],
+  except: readonly CrdFile[] = [],
+): Promise<CrdFile[]> {
   if (patterns.includes(STDIN))
     throw new InputError(error("usage", "a config names files, so init cannot read standard input"));
-  const paths = findArguments(patterns).filter((path) => !except.some((file) => file.path === path));
-  const sources = await readSources(paths);
+  const paths = findArguments(host, patterns).filter((path) => !except.some((file) => file.path === path));
+  const sources = await readSources(host, paths);
   const crds = crdsOf(sources);
   if (patterns.length > 0 && crds.length === 0) throw new InputError(noCrdsIn(patterns));
   return paths
@@ -33,17 +37,18 @@ async function loadCrdFiles(patterns: readonly string[], except: readonly CrdFil
     .filter((file) => file.crds.length > 0);
 }
 
-function commonFolder(paths: readonly string[]): string {
-  let folder = dirname(paths[0] ?? resolve("."));
-  while (!paths.every((path) => isInside(folder, path)) && dirname(folder) !== folder) folder = dirname(folder);
+function commonFolder(host: Host, paths: readonly string[]): string {
+  let folder = host.path.dirname(paths[0] ?? host.path.resolve("."));
+  while (!paths.every((path) => isInside(host, folder, path)) && host.path.dirname(folder) !== folder)
+    folder = host.path.dirname(folder);
   return folder;
 }
 
 /** The arguments themselves where they name just these files, so that a CRD added to a folder later is read too. */
-function namesFor(files: readonly CrdFile[], patterns: readonly string[], root: string): string[] {
-  const isWhole = findArguments(patterns).length === files.length;
-  return (isWhole ? patterns.map((pattern) => resolve(pattern)) : files.map(({ path }) => path)).map(
-    (path) => portable(relative(root, path)) || ".",
+function namesFor(host: Host, files: readonly CrdFile[], patterns: readonly string[], root: string): string[] {
+  const isWhole = findArguments(host, patterns).length === files.length;
+  return (isWhole ? patterns.map((pattern) => host.path.resolve(pattern)) : files.map(({ path }) => path)).map(
+    (path) => portable(host, host.path.relative(root, path)) || ".",
   );
 }
 
@@ -57,6 +62,7 @@ function counterpartIn(
 }
 
 function locationWarnings(
+  host: Host,
   patched: readonly CrdFile[],
   bases: readonly CrdFile[],
   output: string,
@@ -65,13 +71,13 @@ function locationWarnings(
   const moved = patched.flatMap(({ path, crds }) =>
     crds.flatMap((crd) => {
       const base = counterpartIn(bases, crd);
-      const destination = base && resolve(output, basename(base.path));
+      const destination = base && host.path.resolve(output, host.path.basename(base.path));
       if (!destination || destination === path) return [];
-      const message = `\`generate\` will write this CRD to ${displayName(destination)}, after its base`;
+      const message = `\`generate\` will write this CRD to ${displayName(host, destination)}, after its base`;
       return warning("moved-crd", message, { ...crd.locate(), hint: "Remove this copy afterwards." });
     }),
   );
-  if (bases.every(({ path }) => isInside(root, path))) return moved;
+  if (bases.every(({ path }) => isInside(host, root, path))) return moved;
   const hint = 'If it is in Go\'s module cache, write it as "${NAME}/pkg/apis/crds" and set NAME from `go list -m`.';
   return [
     ...moved,
@@ -81,34 +87,38 @@ function locationWarnings(
 
 /** Writes a first config, and no other file. */
 export async function init(
+  host: Host,
   patterns: readonly string[],
   options: InitOptions,
 ): Promise<{ file: string; written: ConfigFile; diagnostics: Diagnostic[] }> {
-  const path = resolve(options.config ?? findConfig() ?? CONFIG_NAME);
-  const [file, root] = [displayName(path), dirname(path)];
-  if (lstatSync(path, { throwIfNoEntry: false })) {
+  const path = host.path.resolve(options.config ?? findConfig(host) ?? CONFIG_NAME);
+  const [file, root] = [displayName(host, path), host.path.dirname(path)];
+  if (host.disk.entryAt(path)) {
     const hint = "Move it away, or name another file with --config.";
     throw new InputError(error("config-exists", `${file} exists already, and init overwrites nothing`, { file, hint }));
   }
-  const allBases = await loadCrdFiles(options.base ?? []);
-  const patched = await loadCrdFiles(patterns, allBases);
+  const allBases = await loadCrdFiles(host, options.base ?? []);
+  const patched = await loadCrdFiles(host, patterns, allBases);
   const bases = allBases.filter(({ crds }) => crds.some((crd) => counterpartIn(patched, crd)));
   if (allBases.length > 0 && bases.length === 0) {
     throw new InputError(error("no-base", "--base has no CRD of the same name as one of the patched CRDs"));
   }
   const own = patched.filter(({ crds }) => !crds.some((crd) => counterpartIn(bases, crd)));
-  const folder = commonFolder(patched.map((one) => one.path));
+  const folder = commonFolder(
+    host,
+    patched.map((one) => one.path),
+  );
   // A base that lay in the output folder would be patched in place.
-  const output = bases.some((base) => isInside(folder, base.path)) ? resolve(root, "out/crds") : folder;
-  const crds = [...namesFor(bases, options.base ?? [], root), ...namesFor(own, patterns, root)];
+  const output = bases.some((base) => isInside(host, folder, base.path)) ? host.path.resolve(root, "out/crds") : folder;
+  const crds = [...namesFor(host, bases, options.base ?? [], root), ...namesFor(host, own, patterns, root)];
   const adoptees = patched.flatMap((one) =>
     one.crds.map((crd): Adoptee => ({ patched: crd, base: counterpartIn(bases, crd)?.crd })),
   );
   const { written, diagnostics } = adopt(adoptees, {
     crds: crds.length === 1 ? crds[0] : crds,
-    output: { crds: portable(relative(root, output)) || "." },
+    output: { crds: portable(host, host.path.relative(root, output)) || "." },
   });
   const text = Object.entries(written).map(([key, section]) => printYaml({ [key]: section as Json }));
-  writeChanges([{ path, before: undefined, after: text.join("\n") }], root);
-  return { file, written, diagnostics: [...diagnostics, ...locationWarnings(patched, bases, output, root)] };
+  writeChanges(host, [{ path, before: undefined, after: text.join("\n") }], root);
+  return { file, written, diagnostics: [...diagnostics, ...locationWarnings(host, patched, bases, output, root)] };
 }

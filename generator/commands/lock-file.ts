@@ -1,22 +1,23 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
 import { type Lock, parseLock } from "../config/lock.ts";
-import type { Project } from "./project.ts";
-import { displayName, readText } from "./read.ts";
+import { displayName } from "./paths.ts";
+import { type Project, VARIABLE } from "./project.ts";
+import { readText } from "./read.ts";
 
 export function lockPath(project: Project): string {
-  return join(project.root, "crdsmith.lock");
+  return project.host.path.join(project.root, "crdsmith.lock");
 }
 
 export function loadLock(project: Project): Lock | undefined {
+  const { host } = project;
   const path = lockPath(project);
-  return existsSync(path) ? parseLock(displayName(path), readText(path)) : undefined;
+  return host.disk.stat(path) ? parseLock(displayName(host, path), readText(host, path)) : undefined;
 }
 
 /** Where a file of the lock is. Its folder may be one that the config has dropped, variable and all. */
 export function listedPath(project: Project, listed: string): string {
-  return resolve(
+  const { host } = project;
+  return host.path.resolve(
     project.root,
-    listed.replace(/\$\{(\w+)\}/g, (written, name: string) => process.env[name] || written),
+    listed.replace(VARIABLE, (written, name: string) => host.variable(name) || written),
   );
 }

@@ -3,6 +3,7 @@ import { type Json, stringAt } from "../common/json.ts";
 import { manifestError } from "../prove/lookup.ts";
 import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
 import { findArguments } from "./find.ts";
+import type { Host } from "./host.ts";
 import { readSources } from "./read.ts";
 
 /** The stored objects of `validate --old`, each found by its group, kind, namespace and name. */
@@ -16,8 +17,8 @@ export class OldObjects {
     this.#clusterScoped = clusterScoped;
   }
 
-  async load(patterns: readonly string[]): Promise<void> {
-    const sources = await readSources(findArguments(patterns));
+  async load(host: Host, patterns: readonly string[]): Promise<void> {
+    const sources = await readSources(host, findArguments(host, patterns));
     for (const manifest of sources.flatMap(({ documents }) => manifestsOf(documents))) {
       const fault = manifestError(manifest);
       if (fault) throw new InputError(fault);

@@ -1,16 +1,15 @@
-import { basename, join, posix } from "node:path";
 import type { Diagnostic } from "../common/diagnostic.ts";
-import { type Json, valueAt } from "../common/json.ts";
+import { type Json, valueAt, withValueAt } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
 import type { Entry } from "../config/types.ts";
 import { type GeneratedDocument, helmTemplate } from "../emit/helm.ts";
 import { emitModels } from "../models/index.ts";
 import { emitPolicies, emitWorkloadModel } from "../placement/emit.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
-import { joinDocuments, rewriteDocument, withValueAt } from "../yaml/rewrite.ts";
+import { joinDocuments, rewriteDocument } from "../yaml/rewrite.ts";
 import { type Build, type CrdInput, liesIn } from "./build.ts";
+import { portable } from "./paths.ts";
 import { type Project, resolvePath } from "./project.ts";
-import { portable } from "./read.ts";
 
 export interface PlannedFile {
   /** Absolute. */
@@ -38,23 +37,25 @@ function generatedDocuments({ source, crds }: CrdInput): GeneratedDocument[] {
 }
 
 function under(project: Project, folder: Entry<string>, { path, text }: OutputFile): PlannedFile {
+  const { host } = project;
   // Not normalised where a variable stands in it, since `${DIR}/..` is not `.`.
-  const written = portable(folder.value);
-  const listedAs = written.includes("${") ? `${written}/${path}` : posix.join(written, path);
-  return { path: join(resolvePath(project, folder), path), text, folder, listedAs };
+  const written = portable(host, folder.value);
+  const listedAs = written.includes("${") ? `${written}/${path}` : host.path.posix.join(written, path);
+  return { path: host.path.join(resolvePath(project, folder), path), text, folder, listedAs };
 }
 
 function crdFiles(project: Project, input: CrdInput): PlannedFile[] {
+  const { host } = project;
   const { crds: folders, helm } = project.config.output;
   if (folders.length === 0 && !helm) return [];
   const documents = generatedDocuments(input);
-  const name = basename(input.path);
+  const name = host.path.basename(input.path);
   const text = joinDocuments(
     input.source,
     documents.map((document) => document.text),
   );
   const files = folders.map((folder) =>
-    liesIn(resolvePath(project, folder), input.path)
+    liesIn(host, resolvePath(project, folder), input.path)
       ? { path: input.path, text, folder, listedAs: undefined }
       : under(project, folder, { path: name, text }),
   );

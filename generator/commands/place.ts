@@ -1,4 +1,4 @@
-import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
+import type { Diagnostic } from "../common/diagnostic.ts";
 import type { Config } from "../config/types.ts";
 import { type Explanation, explainPlacement } from "../placement/explain/explain.ts";
 import { placeWorkloads } from "../placement/place.ts";
@@ -9,8 +9,10 @@ import { manifestsOf } from "../yaml/manifests.ts";
 import { rewriteSource } from "../yaml/rewrite.ts";
 import type { SourceFile } from "../yaml/source.ts";
 import { findArguments } from "./find.ts";
+import type { Host } from "./host.ts";
+import { STDIN } from "./paths.ts";
 import { loadProject } from "./project.ts";
-import { readSources, STDIN } from "./read.ts";
+import { readSources, refuseSecondStdin } from "./read.ts";
 
 interface PlaceOptions {
   config?: string | undefined;
@@ -25,13 +27,11 @@ interface Input {
   diagnostics: Diagnostic[];
 }
 
-async function load(options: PlaceOptions): Promise<Input> {
-  const files = findArguments(options.paths.length > 0 ? options.paths : [STDIN]);
-  if (options.config === STDIN && files.includes(STDIN)) {
-    throw new InputError(error("usage", "standard input cannot hold both the config and the manifests"));
-  }
-  const project = await loadProject(options.config);
-  const sources = await readSources(files);
+async function load(host: Host, options: PlaceOptions): Promise<Input> {
+  const files = findArguments(host, options.paths.length > 0 ? options.paths : [STDIN]);
+  refuseSecondStdin([options.config, ...files]);
+  const project = await loadProject(host, options.config);
+  const sources = await readSources(host, files);
   const { resources, diagnostics } = resourcesOf(manifestsOf(sources.flatMap((source) => source.documents)));
   return {
     config: project.config,
@@ -42,16 +42,20 @@ async function load(options: PlaceOptions): Promise<Input> {
 }
 
 /** The manifests with placement applied, as one stream. */
-export async function place(options: PlaceOptions): Promise<{ manifests: string; diagnostics: Diagnostic[] }> {
-  const { config, sources, resources, diagnostics } = await load(options);
+export async function place(
+  host: Host,
+  options: PlaceOptions,
+): Promise<{ manifests: string; diagnostics: Diagnostic[] }> {
+  const { config, sources, resources, diagnostics } = await load(host, options);
   const values = placeWorkloads(config.placement, workloadsOf(resources));
   return { manifests: joinStreams(sources.map((source) => rewriteSource(source, values))), diagnostics };
 }
 
 export async function explain(
+  host: Host,
   options: PlaceOptions,
 ): Promise<{ explanations: Explanation[]; diagnostics: Diagnostic[] }> {
-  const input = await load(options);
+  const input = await load(host, options);
   const { explanations, diagnostics } = explainPlacement(input.config, input.resources);
   return { explanations, diagnostics: [...input.diagnostics, ...diagnostics] };
 }

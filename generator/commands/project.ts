@@ -1,15 +1,18 @@
-import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
 import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
 import { parseConfig } from "../config/parse.ts";
 import type { Config, Entry } from "../config/types.ts";
 import { distinctFiles, findFiles } from "./find.ts";
-import { displayName, readInput, STDIN } from "./read.ts";
+import type { Host } from "./host.ts";
+import { displayName, STDIN } from "./paths.ts";
+import { readInput } from "./read.ts";
 
 export const CONFIG_NAME = "crdsmith.yaml";
 const OTHER_CONFIG_NAMES = ["crdsmith.yml", "crdsmith.json"];
 
+export const VARIABLE = /\$\{(\w+)\}/g;
+
 export interface Project {
+  host: Host;
   config: Config;
   /** The config's path, as it was given. */
   file: string;
@@ -20,26 +23,30 @@ export interface Project {
 }
 
 /** The config of the working folder, if it has one. */
-export function findConfig(): string | undefined {
-  return [CONFIG_NAME, ...OTHER_CONFIG_NAMES].find((name) => existsSync(name));
+export function findConfig(host: Host): string | undefined {
+  return [CONFIG_NAME, ...OTHER_CONFIG_NAMES].find((name) => host.disk.stat(name));
 }
 
 /** Reads and checks a config, by default that of the working folder. Throws an `InputError`. */
-export async function loadProject(path: string | undefined = findConfig()): Promise<Project> {
+export async function loadProject(host: Host, path: string | undefined = findConfig(host)): Promise<Project> {
   if (path === undefined) {
     const hint = "Name one with --config, or write one with `crdsmith init PATH`.";
     throw new InputError(error("no-config", `there is no ${CONFIG_NAME} in this folder`, { hint }));
   }
-  const root = path === STDIN ? process.cwd() : dirname(resolve(path));
-  return { file: path, root, ...parseConfig(displayName(path), await readInput(path)) };
+  const root = path === STDIN ? host.path.resolve() : host.path.dirname(host.path.resolve(path));
+  return { host, file: path, root, ...parseConfig(displayName(host, path), await readInput(host, path)) };
 }
 
 /** A path of the config with each `${NAME}` filled in from the environment. */
-function withEnvironment({ config }: Project, { value, at }: Entry<string>): string {
-  return value.replace(/\$\{(\w+)\}/g, (_, name: string) => {
-    const setting = process.env[name];
+function withEnvironment(
+  { config, host }: Project,
+  { value, at }: Entry<string>,
+  quote = (setting: string): string => setting,
+): string {
+  return value.replace(VARIABLE, (_, name: string) => {
+    const setting = host.variable(name);
     // An empty value would turn "${DIR}/crds" into a path from the root of the disk.
-    if (setting) return setting;
+    if (setting) return quote(setting);
     const message = `the environment variable ${name} is ${setting === undefined ? "not set" : "empty"}`;
     throw new InputError(
       error("unset-variable", message, { ...config.locate(at), hint: `Set ${name} and run again.` }),
@@ -48,14 +55,20 @@ function withEnvironment({ config }: Project, { value, at }: Entry<string>): str
 }
 
 export function resolvePath(project: Project, entry: Entry<string>): string {
-  return resolve(project.root, withEnvironment(project, entry));
+  return project.host.path.resolve(project.root, withEnvironment(project, entry));
 }
 
 /** The files that the config's `crds` or `fixtures` name, as absolute paths. */
 export function findInputs(project: Project, entries: readonly Entry<string>[]): string[] {
+  const { host } = project;
   return distinctFiles(
-    entries.flatMap((entry) =>
-      findFiles(withEnvironment(project, entry), project.root, () => project.config.locate(entry.at)),
-    ),
+    host,
+    entries.flatMap((entry) => {
+      const text = withEnvironment(project, entry);
+      // A variable may hold a glob of its own, but only in an entry that has none around it.
+      const hasGlob = /[*?[{]/.test(entry.value.replace(VARIABLE, ""));
+      const glob = hasGlob ? withEnvironment(project, entry, host.disk.escapeGlob) : text;
+      return findFiles(host, { text, glob }, project.root, () => project.config.locate(entry.at));
+    }),
   );
 }

@@ -1,6 +1,7 @@
 import { auditTaints } from "../placement/taints/audit.ts";
 import type { TaintOptions } from "../placement/taints/compare.ts";
 import { findArguments } from "./find.ts";
+import type { Host } from "./host.ts";
 import { readSources } from "./read.ts";
 
 export interface TaintsOptions extends TaintOptions {
@@ -9,9 +10,12 @@ export interface TaintsOptions extends TaintOptions {
   nodes: string;
 }
 
-export async function checkTaints({ cluster, nodes, ignore }: TaintsOptions): Promise<ReturnType<typeof auditTaints>> {
-  const declaring = await readSources(findArguments([cluster]));
+export async function checkTaints(
+  host: Host,
+  { cluster, nodes, ignore }: TaintsOptions,
+): Promise<ReturnType<typeof auditTaints>> {
+  const declaring = await readSources(host, findArguments(host, [cluster]));
   // Standard input can be read only once.
-  const listing = nodes === cluster ? declaring : await readSources(findArguments([nodes]));
+  const listing = nodes === cluster ? declaring : await readSources(host, findArguments(host, [nodes]));
   return auditTaints(declaring, listing, { ignore });
 }

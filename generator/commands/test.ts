@@ -1,8 +1,5 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnostic.ts";
-import { Cluster } from "../node/cluster.ts";
-import { loadKubeconfig } from "../node/kubeconfig.ts";
+import { type Diagnostic, error, hasErrors } from "../common/diagnostic.ts";
+import { reportProgress } from "../common/progress.ts";
 import { type KeyProofs, proveAllKeys } from "../prove/all-keys.ts";
 import {
   type CoverageTotals,
@@ -20,11 +17,11 @@ import { prove } from "../prove/proof.ts";
 import { askSecondEngine } from "../prove/second-engine.ts";
 import { buildCrds } from "./build.ts";
 import { type Replay, replayOnCluster } from "./cluster-replay.ts";
-import { reportProgress } from "./progress.ts";
+import type { Host } from "./host.ts";
 import { loadProject } from "./project.ts";
 import { loadSubject } from "./prove.ts";
-import { describeFailure } from "./read.ts";
-import { type TypeCheck, typeCheckFixtures } from "./typecheck.ts";
+import { writeReportFile } from "./report-file.ts";
+import { type TypeCheck, typeCheckFixtures } from "./type-check.ts";
 
 export interface TestOptions {
   config?: string | undefined;
@@ -48,30 +45,26 @@ export interface TestResults {
   cluster: Replay | undefined;
 }
 
+const LCOV = { name: "LCOV", start: /^(?:TN|SF):/ };
+
 function coverageShortfall(totals: CoverageTotals, minimum = 0): Diagnostic[] {
   if (coveredPercentage(totals) >= minimum) return [];
   const message = `rule coverage is ${describePercentage(totals)}, below the minimum of ${minimum}%`;
   return [error("min-coverage", message, { hint: "Add fixtures for the rules that are listed as uncovered." })];
 }
 
-function writeLcov(file: string, text: string): void {
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text);
-  } catch (thrown) {
-    throw new InputError(error("unwritable", `cannot write ${file}: ${describeFailure(thrown)}`, { file }));
-  }
-}
-
 /** The deep proof. It has no results where the generated CRDs could not be installed. */
-export async function testProject(options: TestOptions): Promise<{ diagnostics: Diagnostic[]; results?: TestResults }> {
-  const project = await loadProject(options.config);
+export async function testProject(
+  host: Host,
+  options: TestOptions,
+): Promise<{ diagnostics: Diagnostic[]; results?: TestResults }> {
+  const project = await loadProject(host, options.config);
   const { config } = project;
   const build = await buildCrds(project);
   const earlier = [...project.diagnostics, ...build.diagnostics];
   if (hasErrors(earlier)) return { diagnostics: earlier };
   const subject = loadSubject(project, build);
-  const connection = options.kubeconfig === undefined ? undefined : await loadKubeconfig(options.kubeconfig);
+  const connection = options.kubeconfig === undefined ? undefined : await host.connect(options.kubeconfig);
 
   reportProgress("Judging the fixtures");
   const covered = emptyCoverage(build.crds);
@@ -87,9 +80,9 @@ export async function testProject(options: TestOptions): Promise<{ diagnostics: 
   reportProgress("Asking for second opinions");
   const secondEngine = askSecondEngine(config, derived);
   const creates = fixtureCreates(offline, subject.fixtures);
-  const types = await typeCheckFixtures(config, build.crds, offline.judge, creates);
+  const types = await typeCheckFixtures(host, config, build.crds, offline.judge, creates);
   const replayed = [...creates, ...derivedCreates(config, derived)];
-  const cluster = connection && (await replayOnCluster(new Cluster(connection), build.crds, offline.judge, replayed));
+  const cluster = connection && (await replayOnCluster(connection, build.crds, offline.judge, replayed));
 
   const coverage = coverageTotals(covered);
   // The errors come last, so that a long list of uncovered rules does not push them off the screen.
@@ -100,7 +93,7 @@ export async function testProject(options: TestOptions): Promise<{ diagnostics: 
     ...[mutants, proof, keys, secondEngine, types, cluster].flatMap((part) => part?.diagnostics ?? []),
     ...coverageShortfall(coverage, options.minCoverage),
   ];
-  if (options.lcov !== undefined) writeLcov(options.lcov, lcovOf(covered));
+  if (options.lcov !== undefined) writeReportFile(host, options.lcov, lcovOf(covered), LCOV);
   const { files } = subject;
   return {
     diagnostics,

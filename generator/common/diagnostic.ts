@@ -1,3 +1,5 @@
+import type { Code } from "./codes/index.ts";
+
 /** A place in a file. Lines and columns count from 1. */
 export interface Location {
   file?: string | undefined;
@@ -20,11 +22,11 @@ export interface Diagnostic extends Location {
 
 type Details = Omit<Diagnostic, "severity" | "code" | "message">;
 
-export function error(code: string, message: string, details: Details = {}): Diagnostic {
+export function error(code: Code, message: string, details: Details = {}): Diagnostic {
   return { severity: "error", code, message, ...details };
 }
 
-export function warning(code: string, message: string, details: Details = {}): Diagnostic {
+export function warning(code: Code, message: string, details: Details = {}): Diagnostic {
   return { severity: "warning", code, message, ...details };
 }
 

@@ -34,6 +34,16 @@ export function valueAt(root: unknown, path: JsonPath): Json | undefined {
   return value;
 }
 
+/** A copy with another value at one place. All that is off the way there is shared with `root`. */
+export function withValueAt(root: Json, [step, ...rest]: JsonPath, value: Json): Json {
+  if (step === undefined) return value;
+  const child = withValueAt(valueAt(root, [step]) ?? null, rest, value);
+  if (Array.isArray(root)) return root.with(Number(step), child);
+  const copy = isObject(root) ? { ...root } : {};
+  setOwn(copy, String(step), child);
+  return copy;
+}
+
 export function stringAt(root: unknown, path: JsonPath): string | undefined {
   const value = valueAt(root, path);
   return typeof value === "string" ? value : undefined;

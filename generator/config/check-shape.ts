@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import type { Code } from "../common/codes/index.ts";
 import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
 import { isObject, type JsonPath, stringifyJson, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
@@ -82,7 +83,7 @@ function describeIssue(issue: ZodIssue, path: JsonPath, value: unknown): string 
 }
 
 /** Checks data against a zod shape. Throws an `InputError` with every fault at its line, under `code`. */
-export function checkShape<T extends z.ZodMiniType>(shape: T, source: Located<unknown>, code: string): z.infer<T> {
+export function checkShape<T extends z.ZodMiniType>(shape: T, source: Located<unknown>, code: Code): z.infer<T> {
   const result = z.safeParse(shape, source.value, { jitless: true });
   // zod's own copy would drop a key named __proto__.
   if (result.success) return source.value as z.infer<T>;

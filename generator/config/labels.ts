@@ -1,4 +1,29 @@
-import type { Config, DeniedLabel, Domain, Label } from "./types.ts";
+import type { JsonPath } from "../common/json.ts";
+import type { Config } from "./types.ts";
+
+export interface Label {
+  /** The whole key, with its domain. */
+  key: string;
+  except: readonly string[];
+  type: "string" | "integer";
+  values: readonly string[] | undefined;
+  at: JsonPath;
+}
+
+export interface Domain {
+  name: string;
+  match: "suffix" | "subdomain";
+  labels: readonly Label[];
+  replace: boolean;
+  at: JsonPath;
+}
+
+export interface DeniedLabel {
+  key: string;
+  except: readonly string[];
+  replace: boolean;
+  at: JsonPath;
+}
 
 /** The part of the config that says which label is allowed where. */
 export type LabelPolicy = Pick<Config, "domains" | "deniedLabels">;

@@ -3,11 +3,13 @@ import { isObject, type Json, type JsonPath } from "../common/json.ts";
 import { LATEST_MINOR } from "../kube/versions.ts";
 import { parseSource, type SourceDocument } from "../yaml/source.ts";
 import { checkShape } from "./check-shape.ts";
+import { readIgnores } from "./ignore.ts";
 import { resolveKubernetes } from "./kubernetes.ts";
 import { checkPlacement } from "./placement.ts";
-import { readIgnores, readPatches, readRules } from "./read-edits.ts";
+import { readPatches } from "./read-edits.ts";
 import { readDeniedLabels, readDomains, readTargets } from "./read-labels.ts";
 import { ConfigReader } from "./reader.ts";
+import { readRules } from "./rules.ts";
 import { type ConfigFile, configShape } from "./shape.ts";
 import type { Config, Output } from "./types.ts";
 

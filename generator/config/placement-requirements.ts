@@ -3,10 +3,10 @@ import type { JsonPath } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { formatJsonPath } from "./check-shape.ts";
 import { labelKeyError, labelValueError } from "./label-syntax.ts";
+import type { Label } from "./labels.ts";
 import { isInDomain, type LabelPolicy } from "./labels.ts";
 import type { Operator } from "./placement-shape.ts";
 import type { ConfigReader } from "./reader.ts";
-import type { Label } from "./types.ts";
 
 interface WrittenRequirement {
   key: string;

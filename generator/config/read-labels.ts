@@ -1,10 +1,11 @@
 import type { JsonPath } from "../common/json.ts";
 import { formatPath, parseSchemaPath } from "../schema/path.ts";
 import { domainError, labelKeyError, labelNameError, labelValueError } from "./label-syntax.ts";
+import type { DeniedLabel, Domain, Label } from "./labels.ts";
 import type { ConfigReader } from "./reader.ts";
 import type { ConfigFile } from "./shape.ts";
 import { DEFAULT_TARGETS } from "./targets.ts";
-import type { DeniedLabel, Domain, Label, Target } from "./types.ts";
+import type { Target } from "./types.ts";
 
 type WrittenLabel = NonNullable<NonNullable<ConfigFile["domains"]>[number]["labels"]>[number];
 

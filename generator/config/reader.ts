@@ -1,3 +1,4 @@
+import type { Code } from "../common/codes/index.ts";
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
 import { PathSyntaxError } from "../schema/path.ts";
@@ -6,7 +7,7 @@ import type { Config, Entry } from "./types.ts";
 
 export function configError(
   config: Pick<Config, "locate">,
-  code: string,
+  code: Code,
   at: JsonPath,
   message: string,
   hint?: string,
@@ -23,7 +24,7 @@ export class ConfigReader {
     this.locate = locate;
   }
 
-  fail(code: string, at: JsonPath, message: string, hint?: string): void {
+  fail(code: Code, at: JsonPath, message: string, hint?: string): void {
     this.diagnostics.push(configError(this, code, at, message, hint));
   }
 
@@ -46,7 +47,7 @@ export class ConfigReader {
   }
 
   /** Reports each item that `describe` names as it did an earlier one. */
-  refuseDuplicates<T extends { at: JsonPath }>(items: readonly T[], code: string, describe: (item: T) => string): void {
+  refuseDuplicates<T extends { at: JsonPath }>(items: readonly T[], code: Code, describe: (item: T) => string): void {
     const firstAt = new Map<string, JsonPath>();
     for (const item of items) {
       const description = describe(item);

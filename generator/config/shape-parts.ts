@@ -10,3 +10,13 @@ export function described<T extends z.ZodMiniType>(shape: T, description: string
 export function oneOrMany<T extends z.ZodMiniType>(shape: T): z.ZodMiniUnion<readonly [T, z.ZodMiniArray<T>]> {
   return z.union([shape, z.array(shape).check(z.minLength(1))]);
 }
+
+export const replace = described(
+  z.optional(z.boolean()),
+  "Overwrite a rule of the same message that crdsmith does not own.",
+);
+
+export const schemaPath = described(
+  name,
+  "A schema node: [] is a list's items, {} a map's values, [\"a.b\"] a name with a dot.",
+);

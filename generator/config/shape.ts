@@ -1,55 +1,16 @@
 import * as z from "zod/mini";
 import type { Json } from "../common/json.ts";
+import { ignoreShape } from "./ignore.ts";
+import { deniedLabelShape, domainShape } from "./label-shape.ts";
 import { placementShape } from "./placement-shape.ts";
-import { described, name, oneOrMany } from "./shape-parts.ts";
+import { ruleShape } from "./rules.ts";
+import { selectionShape } from "./selection.ts";
+import { described, name, oneOrMany, schemaPath } from "./shape-parts.ts";
 
-const kinds = z.array(name).check(z.minLength(1));
-const except = described(z.optional(z.array(name)), "The kinds that this entry does not apply to.");
-const replace = described(z.optional(z.boolean()), "Overwrite a rule of the same message that crdsmith does not own.");
-const schemaPath = described(
-  name,
-  "A schema node: [] is a list's items, {} a map's values, [\"a.b\"] a name with a dot.",
-);
-const selection = {
-  kinds: described(kinds, "The kinds of CRD that it applies to."),
-  versions: described(
-    z.optional(z.array(name).check(z.minLength(1))),
-    "The versions that it applies to; all by default.",
-  ),
-};
 const data = z.unknown() as z.ZodMiniType<Json>;
 
-const label = z.strictObject({
-  name: described(name, "The part of the key after the domain and its slash."),
-  except,
-  type: described(z.optional(z.enum(["string", "integer"])), "Informs models and placement."),
-  values: described(z.optional(z.array(z.string()).check(z.minLength(1))), "Informs models and placement."),
-});
-
-const domain = z.strictObject({
-  name: described(name, "The label domain to restrict, such as karpenter.k8s.aws."),
-  match: described(
-    z.optional(z.enum(["suffix", "subdomain"])),
-    "suffix, the default, restricts every prefix that ends with the name; subdomain, the name and its subdomains.",
-  ),
-  labels: described(z.optional(z.array(z.union([name, label]))), "The labels that stay allowed in the domain."),
-  replace,
-});
-
-const rule = z.strictObject({
-  ...selection,
-  path: oneOrMany(schemaPath),
-  rule: described(name, "A CEL expression that must be true."),
-  message: z.optional(name),
-  messageExpression: z.optional(name),
-  reason: z.optional(z.enum(["FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate"])),
-  fieldPath: z.optional(name),
-  optionalOldSelf: z.optional(z.boolean()),
-  replace,
-});
-
 const patch = z.strictObject({
-  ...selection,
+  ...selectionShape,
   path: z.optional(oneOrMany(schemaPath)),
   at: described(z.optional(oneOrMany(name)), "A place in the CRD document; [name=ID] picks items by a field."),
   set: described(z.optional(z.record(z.string(), data)), "Keys to add or replace."),
@@ -72,13 +33,6 @@ const output = z.strictObject({
   policies: described(z.optional(name), "A folder for the placement policies."),
 });
 
-const ignore = z.strictObject({
-  code: described(name, "The code of the finding to silence."),
-  kinds: z.optional(kinds),
-  path: z.optional(schemaPath),
-  reason: described(z.optional(name), "Why it is safe, for the next reader."),
-});
-
 /** The one source of both the checks on crdsmith.yaml and its JSON Schema. */
 export const configShape = z.strictObject({
   $schema: z.optional(z.string()),
@@ -86,18 +40,15 @@ export const configShape = z.strictObject({
   crds: described(z.optional(oneOrMany(name)), "The CRDs to read: a file, folder or glob, or a list of them."),
   fixtures: described(z.optional(oneOrMany(name)), "The fixtures to prove: a file, folder or glob, or a list of them."),
   output: z.optional(output),
-  domains: described(z.optional(z.array(domain)), "Label domains in which only the listed labels are allowed."),
-  deniedLabels: described(
-    z.optional(z.array(z.union([name, z.strictObject({ name, except, replace })]))),
-    "Whole keys that are never allowed.",
-  ),
+  domains: described(z.optional(z.array(domainShape)), "Label domains in which only the listed labels are allowed."),
+  deniedLabels: described(z.optional(z.array(deniedLabelShape)), "Whole keys that are never allowed."),
   targets: described(
     z.optional(z.array(z.strictObject({ kind: name, path: schemaPath }))),
     "Where label rules go; by default Karpenter's requirements and template labels.",
   ),
-  rules: described(z.optional(z.array(rule)), "CEL rules to add to any CRD."),
+  rules: described(z.optional(z.array(ruleShape)), "CEL rules to add to any CRD."),
   patches: described(z.optional(z.array(patch)), "Edits to make, in order, before rules are added."),
-  ignore: described(z.optional(z.array(ignore)), "Findings to silence in CRDs that you do not own."),
+  ignore: described(z.optional(z.array(ignoreShape)), "Findings to silence in CRDs that you do not own."),
   placement: z.optional(placementShape),
 });
 

@@ -1,7 +1,9 @@
 import { parseSchemaPath, type SchemaPath, schemaAt } from "../schema/path.ts";
 import type { Crd, Schema, ValidationRule } from "../schema/types.ts";
 import { versionSchemas } from "../schema/walk.ts";
-import type { CustomRule, DeniedLabel, Domain, Target } from "./types.ts";
+import type { DeniedLabel, Domain } from "./labels.ts";
+import type { CustomRule } from "./rules.ts";
+import type { Target } from "./types.ts";
 
 export const DEFAULT_TARGETS: readonly Target[] = [
   { kind: "NodeClaim", path: "spec.requirements[].key" },

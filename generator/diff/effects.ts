@@ -1,4 +1,5 @@
 import { getOwn, type Json, type JsonPath, jsonEquals, stringifyJson } from "../common/json.ts";
+import { truncate } from "../common/wording.ts";
 import type { Check, PartChange, Sides, Witness } from "./types.ts";
 
 const MAX_SHOWN_LENGTH = 120;
@@ -22,8 +23,7 @@ export function suspected(evidence: Witness | undefined, message: string, ...at:
 }
 
 export function show(value: unknown): string {
-  const chars = [...stringifyJson(value)];
-  return chars.length > MAX_SHOWN_LENGTH ? `${chars.slice(0, MAX_SHOWN_LENGTH).join("")}…` : chars.join("");
+  return truncate(stringifyJson(value), MAX_SHOWN_LENGTH);
 }
 
 export function describe(name: string, old: unknown, next: unknown): string {

@@ -2,6 +2,7 @@ import { type Diagnostic, InputError } from "../common/diagnostic.ts";
 import { jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { OwnedRule } from "../config/lock.ts";
+import { groupKindOf, selects } from "../config/selection.ts";
 import { type InjectedRule, labelTargets, sitesAt } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import type { Crd } from "../schema/types.ts";
@@ -32,7 +33,7 @@ function keepRules(config: Config, draft: Draft, owned: readonly OwnedRule[]): R
   for (const { shape, ...place } of labelTargets(config.targets, draft.value)) {
     for (const wanted of labelRules(config, draft.kind, shape)) keeper.keep(place, wanted);
   }
-  for (const entry of config.rules.filter(({ kinds }) => kinds.includes(draft.kind))) {
+  for (const entry of config.rules.filter((rule) => selects(rule, groupKindOf(draft.input.value)))) {
     for (const place of entry.paths.flatMap((path) => sitesAt(draft.value, path.value))) {
       if (entry.versions?.includes(place.version) === false) continue;
       keeper.keep(place, { rule: entry.rule, origin: { kind: "custom", entry } });

@@ -1,3 +1,4 @@
+import type { Code } from "../common/codes/index.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { isObject, type Json, type JsonObject, jsonEquals, stringAt } from "../common/json.ts";
 import { type OwnedRule, ownedRuleKey } from "../config/lock.ts";
@@ -88,7 +89,7 @@ export class RuleKeeper {
     return `${this.#draft.kind} ${version} at ${formatPath(path)}`;
   }
 
-  #fail(code: string, place: SchemaSite, { origin }: WantedRule, problem: string, hint?: string): void {
+  #fail(code: Code, place: SchemaSite, { origin }: WantedRule, problem: string, hint?: string): void {
     this.diagnostics.push(
       configError(this.#config, code, origin.entry.at, `${this.#describe(place)}: ${problem}`, hint),
     );

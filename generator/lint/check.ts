@@ -1,4 +1,5 @@
 import type { Expr } from "../cel/ast.ts";
+import type { Code } from "../common/codes/index.ts";
 import type { JsonPath } from "../common/json.ts";
 import type { SchemaPath } from "../schema/path.ts";
 import type { Structural } from "../schema/structural.ts";
@@ -35,6 +36,6 @@ interface Subject {
 }
 
 export interface LintCheck {
-  code: string;
+  code: Code;
   run(subject: Subject): LintWarning[];
 }

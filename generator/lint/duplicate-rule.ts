@@ -1,4 +1,5 @@
-import { meaningOf, nameOf } from "../analysis/canonical.ts";
+import { meaningOf } from "../analysis/canonical.ts";
+import { ruleName } from "../analysis/rule-name.ts";
 import type { LintCheck } from "./check.ts";
 
 export const duplicateRule: LintCheck = {
@@ -8,7 +9,7 @@ export const duplicateRule: LintCheck = {
       const first = node.rules.find((other) => meaningOf(other) === meaningOf(rule));
       if (!first || first === rule) return [];
       return {
-        message: `this rule is a duplicate of the ${nameOf(first)} on the same field`,
+        message: `this rule is a duplicate of the ${ruleName(first)} on the same field`,
         path: ruleAt,
         hint: "Remove it, or check that it was not meant to test something else.",
       };

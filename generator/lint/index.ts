@@ -1,4 +1,5 @@
 import { expressionOf } from "../analysis/clues.ts";
+import type { Code } from "../common/codes/index.ts";
 import { isObject } from "../common/json.ts";
 import { documentPathOf } from "../schema/path.ts";
 import { structuralOf } from "../schema/structural.ts";
@@ -51,7 +52,7 @@ function ruleSites(site: NodeSite): RuleSite[] {
 }
 
 /** What is suspect in a CRD, whether or not it would install. */
-export function lintCrd(crd: Crd): (LintWarning & { code: string })[] {
+export function lintCrd(crd: Crd): (LintWarning & { code: Code })[] {
   const nodes = nodeSites(crd);
   const subject = { crd, nodes, rules: nodes.flatMap(ruleSites) };
   return CHECKS.flatMap(({ code, run }) => run(subject).map((found) => ({ code, ...found })));

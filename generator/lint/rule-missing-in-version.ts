@@ -1,5 +1,6 @@
-import { meaningOf, nameOf } from "../analysis/canonical.ts";
+import { meaningOf } from "../analysis/canonical.ts";
 import { readsOf } from "../analysis/reads.ts";
+import { ruleName } from "../analysis/rule-name.ts";
 import { nodesOn } from "../analysis/visibility.ts";
 import { formatPath } from "../schema/path.ts";
 import type { Structural } from "../schema/structural.ts";
@@ -25,7 +26,7 @@ export const ruleMissingInVersion: LintCheck = {
       if (lacking.length === 0) return [];
       const versions = lacking.map(({ version }) => version.name).join(", ");
       return {
-        message: `the ${nameOf(site.rule)} on ${formatPath(site.path)} is in ${site.version.name} but not in ${versions}, which is served too`,
+        message: `the ${ruleName(site.rule)} on ${formatPath(site.path)} is in ${site.version.name} but not in ${versions}, which is served too`,
         path: site.ruleAt,
         hint: "A client can get around the rule by using the other version. Add it there too.",
       };

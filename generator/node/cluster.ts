@@ -1,6 +1,7 @@
 import * as http from "node:http";
 import * as https from "node:https";
 import { text } from "node:stream/consumers";
+import type { Cluster } from "../commands/host.ts";
 import { error, InputError } from "../common/diagnostic.ts";
 import { type JsonObject, stringifyJson } from "../common/json.ts";
 import type { Answer } from "../prove/answers.ts";
@@ -21,8 +22,8 @@ function parseBody(body: string): unknown {
   }
 }
 
-/** A client that can do two things, and neither changes the cluster. It follows no redirect. */
-export class Cluster {
+/** It follows no redirect. */
+export class ClusterClient implements Cluster {
   readonly #connection: Connection;
 
   constructor(connection: Connection) {

@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { posix } from "node:path";
 import { MANIFEST_EXTENSION } from "../commands/find.ts";
-import { decodeText, describeFailure } from "../commands/read.ts";
 import { error, InputError } from "../common/diagnostic.ts";
 import { parseSource, type SourceFile } from "../yaml/source.ts";
+import { describeFailure } from "./failure.ts";
+import { decodeText } from "./text.ts";
 
 interface GitObject {
   id: string;
@@ -84,7 +85,8 @@ class Revision {
 
 /** Reads `REV:PATH`. As in git, the path starts at the top of the repository unless it starts with a dot. */
 export function readRevision(argument: string): SourceFile[] {
-  const colon = argument.indexOf(":");
+  // A colon between braces belongs to the revision, as in HEAD@{yesterday 10:00}.
+  const colon = /^(?:[^:{]|\{[^}]*\})*(?=:)/.exec(argument)?.[0].length ?? argument.indexOf(":");
   const [name, written] = [argument.slice(0, colon), argument.slice(colon + 1)];
   const revision = new Revision(name);
   const isRelative = /^\.\.?(?:\/|$)/.test(written);

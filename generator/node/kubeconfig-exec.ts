@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
-import { describeFailure } from "../commands/read.ts";
 import { error, InputError } from "../common/diagnostic.ts";
 import { stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
+import { describeFailure } from "./failure.ts";
 
 export interface ExecPlugin {
   apiVersion: string;

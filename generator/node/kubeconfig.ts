@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path";
 import * as z from "zod/mini";
+import type { Host } from "../commands/host.ts";
 import { readSource, readText } from "../commands/read.ts";
 import { error, InputError } from "../common/diagnostic.ts";
 import { type JsonPath, stringAt, valueAt } from "../common/json.ts";
@@ -19,6 +20,12 @@ export interface Connection {
     servername: string | undefined;
     rejectUnauthorized: boolean;
   };
+}
+
+/** Where the files that a kubeconfig names are read from. */
+interface Origin {
+  host: Host;
+  folder: string;
 }
 
 const CODE = "kubeconfig";
@@ -49,15 +56,15 @@ function entryOf(file: Located, kind: string, referrer: Located, key: string): L
   return refuse(referrer, [key], `the kubeconfig has no ${kind} ${JSON.stringify(name)}${didYouMean(name, names)}`);
 }
 
-function fileAt(entry: Located, key: string, folder: string): string | undefined {
+function fileAt(entry: Located, key: string, { host, folder }: Origin): string | undefined {
   const path = textAt(entry, key);
-  return path && readText(resolve(folder, path), entry.locate([key]));
+  return path && readText(host, resolve(folder, path), entry.locate([key]));
 }
 
 /** PEM text, given inline under `KEY-data` or as a file under `KEY`. */
-function pemAt(entry: Located, key: string, folder: string): string | undefined {
+function pemAt(entry: Located, key: string, origin: Origin): string | undefined {
   const inline = textAt(entry, `${key}-data`);
-  return inline ? Buffer.from(inline, "base64").toString() : fileAt(entry, key, folder);
+  return inline ? Buffer.from(inline, "base64").toString() : fileAt(entry, key, origin);
 }
 
 function serverOf(cluster: Located): URL {
@@ -69,16 +76,16 @@ function serverOf(cluster: Located): URL {
   return refuse(cluster, ["server"], "the server must be an https URL, or an http URL on this machine");
 }
 
-function credentialsOf(user: Located, folder: string, cluster: object): Credentials {
-  const token = fileAt(user, "tokenFile", folder)?.trim() ?? textAt(user, "token");
-  const [cert, key] = [pemAt(user, "client-certificate", folder), pemAt(user, "client-key", folder)];
+function credentialsOf(user: Located, origin: Origin, cluster: object): Credentials {
+  const token = fileAt(user, "tokenFile", origin)?.trim() ?? textAt(user, "token");
+  const [cert, key] = [pemAt(user, "client-certificate", origin), pemAt(user, "client-key", origin)];
   if (token || cert) return { token, cert, key };
   const legacy = ["auth-provider", "username"].find((name) => valueAt(user.value, [name]));
   if (legacy) refuse(user, [legacy], `${legacy} is not supported; use a token, a client certificate or an exec plugin`);
   const exec = within(user, ["exec"]);
   if (exec.value === null) return { token, cert, key };
   const plugin = z.safeParse(execShape, exec.value, { jitless: true });
-  if (plugin.success) return runExecPlugin(exec, plugin.data, folder, cluster);
+  if (plugin.success) return runExecPlugin(exec, plugin.data, origin.folder, cluster);
   const path = (plugin.error.issues[0]?.path ?? []) as JsonPath;
   return refuse(exec, path, `${["exec", ...path].join(".")} is missing or has the wrong type`);
 }
@@ -93,19 +100,19 @@ function headersOf(user: Located, token: string | undefined): Connection["header
   };
 }
 
-async function readConnection(path: string): Promise<Connection> {
-  const source = await readSource(path);
+async function readConnection(host: Host, path: string): Promise<Connection> {
+  const source = await readSource(host, path);
   const file = source.documents.find(({ value }) => value !== null);
   if (!file) throw new InputError(error(CODE, "the kubeconfig is empty", { file: source.file, line: 1 }));
-  const folder = dirname(resolve(path));
+  const origin = { host, folder: dirname(resolve(path)) };
   const context = entryOf(file, "context", within(file, []), "current-context");
   const cluster = entryOf(file, "cluster", context, "cluster");
   const server = serverOf(cluster);
-  const ca = pemAt(cluster, "certificate-authority", folder);
+  const ca = pemAt(cluster, "certificate-authority", origin);
   const servername = textAt(cluster, "tls-server-name");
   const isInsecure = valueAt(cluster.value, ["insecure-skip-tls-verify"]) === true;
   const user = textAt(context, "user") ? entryOf(file, "user", context, "user") : within(context, ["user"]);
-  const { token, cert, key } = credentialsOf(user, folder, {
+  const { token, cert, key } = credentialsOf(user, origin, {
     server: textAt(cluster, "server"),
     "tls-server-name": servername,
     "insecure-skip-tls-verify": isInsecure,
@@ -120,9 +127,9 @@ async function readConnection(path: string): Promise<Connection> {
 }
 
 /** Reads the current context, and runs its credential plugin if it has one. Throws an `InputError`. */
-export async function loadKubeconfig(path: string): Promise<Connection> {
+export async function loadKubeconfig(host: Host, path: string): Promise<Connection> {
   try {
-    return await readConnection(path);
+    return await readConnection(host, path);
   } catch (thrown) {
     if (!(thrown instanceof InputError)) throw thrown;
     // Any line of this file may hold a secret, and reports end up in CI logs.

@@ -1,10 +1,10 @@
+import { readEach } from "../common/input-errors.ts";
 import { cloneJson, getOwn, isObject, type Json, type JsonObject, jsonEquals, valueAt } from "../common/json.ts";
 import type { PlacementConfig } from "../config/placement-shape.ts";
 import type { SourceDocument } from "../yaml/source.ts";
 import { hardTerms, type PreferredSchedulingTerm, softTerms } from "./affinity.ts";
 import { type NodeAffinity, readMetadata, readNodeAffinity, type Workload } from "./pods.ts";
 import { applyPolicy, planPolicy, selects } from "./policies/policy.ts";
-import { readEach } from "./resources.ts";
 import { expressionsOf, holds, narrow, PREFERRED, REQUIRED } from "./terms.ts";
 
 /** Gives a workload's node affinity after placement, or undefined if the config has nothing to say about it. */

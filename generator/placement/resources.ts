@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
+import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { stringAt, valueAt } from "../common/json.ts";
 import type { Manifest } from "../yaml/manifests.ts";
 
@@ -59,20 +59,4 @@ export function formatResource({ kind, name, value }: Resource): string {
   const namespace = stringAt(value, ["metadata", "namespace"]);
   const shown = name ?? stringAt(value, ["metadata", "generateName"]) ?? "(unnamed)";
   return `${kind} ${namespace ? `${namespace}/` : ""}${shown}`;
-}
-
-/** `map` that goes on after an `InputError`, and then throws one with all the faults. */
-export function readEach<T, R>(items: readonly T[], read: (item: T) => R): R[] {
-  const errors: Diagnostic[] = [];
-  const results = items.flatMap((item) => {
-    try {
-      return [read(item)];
-    } catch (thrown) {
-      if (!(thrown instanceof InputError)) throw thrown;
-      errors.push(...thrown.diagnostics);
-      return [];
-    }
-  });
-  if (errors.length > 0) throw new InputError(...errors);
-  return results;
 }

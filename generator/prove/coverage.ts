@@ -1,4 +1,5 @@
 import type { RuleOutcome } from "../admission/types.ts";
+import { ruleName } from "../analysis/rule-name.ts";
 import { type Diagnostic, type Location, warning } from "../common/diagnostic.ts";
 import { compareText } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
@@ -7,7 +8,7 @@ import { rulesOf } from "../config/written-rules.ts";
 import { formatPath } from "../schema/path.ts";
 import type { Crd, ValidationRule } from "../schema/types.ts";
 import type { Fixture } from "./fixtures.ts";
-import { describePlace, describeRule } from "./wording.ts";
+import { describePlace } from "./wording.ts";
 
 /** A rule of a served version, and what the fixtures made of it. */
 interface RuleCoverage {
@@ -80,7 +81,7 @@ export function uncoveredRules(coverage: Coverage): Diagnostic[] {
   return [...coverage.values()].flatMap(({ place, rule, locate, passes, failures }) => {
     const lacking = [passes === 0 && "pass", failures === 0 && "fail"].filter(Boolean).join(" or ");
     if (!lacking) return [];
-    const message = `no fixture makes the rule ${describeRule(rule)} ${lacking} at ${describePlace(place)}`;
+    const message = `no fixture makes the ${ruleName(rule)} ${lacking} at ${describePlace(place)}`;
     return warning("uncovered-rule", message, { ...locate(), field: formatPath(place.path) });
   });
 }

@@ -1,6 +1,7 @@
+import type { DeniedLabel, Domain } from "../config/labels.ts";
 import { deniedLabelsFor, isInDomain, listedLabels } from "../config/labels.ts";
 import { type InjectedRule, labelTargets, type SchemaSite, type TargetShape } from "../config/targets.ts";
-import type { Config, DeniedLabel, Domain } from "../config/types.ts";
+import type { Config } from "../config/types.ts";
 import type { Crd, Schema, ValidationRule } from "../schema/types.ts";
 
 /** What one entry of the config asks of the keys at a target. */

@@ -1,7 +1,9 @@
 import { expressionOf } from "../analysis/clues.ts";
+import { ruleName } from "../analysis/rule-name.ts";
 import { printExpression } from "../cel/print.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import type { Json } from "../common/json.ts";
+import { withValueAt } from "../common/json.ts";
 import { counted } from "../common/wording.ts";
 import { type InjectedRule, targetShape } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
@@ -13,8 +15,7 @@ import { type DerivedCase, expectedResult, ruleAlone } from "./derived.ts";
 import { type Fixture, runFixture } from "./fixtures.ts";
 import { type Mutation, mutationsOf } from "./mutations.ts";
 import { createOfflineCluster, type Proof, type Subject } from "./proof.ts";
-import { replacedAt } from "./replace.ts";
-import { describePlace, describeRule } from "./wording.ts";
+import { describePlace } from "./wording.ts";
 
 export interface MutantResults {
   noticed: number;
@@ -45,7 +46,7 @@ function byFixtures({ config, crds }: Subject, injected: InjectedRule, fixtures:
   const position = schema["x-kubernetes-validations"]?.indexOf(rule) ?? 0;
   const at = [...documentPathOf(versionIndex, path), "x-kubernetes-validations", position];
   return (mutant) => {
-    const mutated = replacedAt(crd as unknown as Json, at, mutant as unknown as Json) as unknown as Crd;
+    const mutated = withValueAt(crd as unknown as Json, at, mutant as unknown as Json) as unknown as Crd;
     const offline = createOfflineCluster(crds.with(crds.indexOf(crd), mutated), config.kubernetes);
     return fixtures.some((fixture) => runFixture(offline, fixture).status === "failed");
   };
@@ -61,7 +62,7 @@ function isEquivalent({ schema, rule }: InjectedRule, mutant: ValidationRule): b
 function describeSurvivors(config: Config, injected: InjectedRule, changes: readonly string[]): Diagnostic {
   const more = changes.length > MAX_LISTED ? [`and ${changes.length - MAX_LISTED} more`] : [];
   const message =
-    `no case notices ${counted(changes.length, "mutant")} of the rule ${describeRule(injected.rule)} ` +
+    `no case notices ${counted(changes.length, "mutant")} of the ${ruleName(injected.rule)} ` +
     `at ${describePlace(injected)}: ${[...changes.slice(0, MAX_LISTED), ...more].join("; ")}`;
   return warning("surviving-mutant", message, {
     ...config.locate(injected.origin.entry.at),

@@ -1,5 +1,6 @@
 import { type BinaryOperator, childrenOf, type Expr, type ExprOf, mapChildren } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
+import { truncate } from "../common/wording.ts";
 
 /** An expression with one small fault. Each keeps the types as they were, so that it still compiles. */
 export interface Mutation {
@@ -33,8 +34,7 @@ const INT64_MAX = 2n ** 63n - 1n;
 const MAX_SHOWN = 50;
 
 function shown(expr: Expr): string {
-  const text = [...printExpression(expr)];
-  return `\`${text.slice(0, MAX_SHOWN).join("")}${text.length > MAX_SHOWN ? "…" : ""}\``;
+  return `\`${truncate(printExpression(expr), MAX_SHOWN)}\``;
 }
 
 function rewritten(before: Expr, expr: Expr): Mutation {

@@ -1,5 +1,4 @@
-import type { LabelPolicy } from "../config/labels.ts";
-import type { Domain } from "../config/types.ts";
+import type { Domain, LabelPolicy } from "../config/labels.ts";
 
 /** Any label name will do where the domain is what a case is about. */
 const SOME_NAME = "unlisted";

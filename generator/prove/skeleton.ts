@@ -1,10 +1,9 @@
 import type { ClusterOptions, Judge } from "../admission/types.ts";
-import { isObject, type Json, type JsonObject, type JsonPath } from "../common/json.ts";
+import { isObject, type Json, type JsonObject, type JsonPath, withValueAt } from "../common/json.ts";
 import type { Schema } from "../schema/types.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
 import { refusalCauses } from "./causes.ts";
 import type { LabelSite } from "./label-sites.ts";
-import { replacedAt } from "./replace.ts";
 
 /** A valid object with one place in it, the target, that takes any value. */
 export interface Skeleton {
@@ -51,7 +50,7 @@ export function buildSkeleton(site: LabelSite, judge: Judge, options: ClusterOpt
       if (!built) continue;
       const { object, at } = built;
       if (refusalCauses(judge.judge(object)).every(({ rule }) => rule && underTest.has(rule))) {
-        return { at, filler, holding: (value) => replacedAt(object, at, value) as JsonObject };
+        return { at, filler, holding: (value) => withValueAt(object, at, value) as JsonObject };
       }
     }
   }

@@ -5,8 +5,3 @@ import { formatPath } from "../schema/path.ts";
 export function describePlace({ crd, version, path }: SchemaSite): string {
   return `${crd.spec.names.kind} ${version} ${formatPath(path)}`;
 }
-
-/** A rule as people know it: by its message, else by its text. */
-export function describeRule({ message, rule }: { message?: string | undefined; rule: string }): string {
-  return `\`${(message || rule).trim().replace(/\s+/g, " ")}\``;
-}

@@ -1,4 +1,4 @@
-import { counted } from "../common/wording.ts";
+import { counted, truncate } from "../common/wording.ts";
 import type { LocatedChange } from "../diff/types.ts";
 import { printYaml } from "../yaml/print.ts";
 
@@ -38,8 +38,7 @@ export function summaryOf(changes: readonly LocatedChange[]): string {
 }
 
 export function clipped(text: string): string {
-  const chars = [...text.slice(0, 2 * MAX_LINE_LENGTH + 1)];
-  return chars.length > MAX_LINE_LENGTH ? `${chars.slice(0, MAX_LINE_LENGTH).join("")}…` : text;
+  return truncate(text, MAX_LINE_LENGTH);
 }
 
 /** The witness as YAML, after the stored object if there is one. A huge one is cut short, and says so. */

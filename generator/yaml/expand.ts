@@ -1,3 +1,4 @@
+import type { Code } from "../common/codes/index.ts";
 import { isObject, type Json, type JsonObject, setOwn } from "../common/json.ts";
 import { type Dialect, MERGE_MARK } from "./dialects.ts";
 import { LIMITS } from "./limits.ts";
@@ -6,10 +7,10 @@ import { LIMITS } from "./limits.ts";
 const MAPPING_AS_KEY = "[object Object]";
 
 export class ExpansionError extends Error {
-  readonly code: string;
+  readonly code: Code;
   readonly path: (string | number)[] = [];
 
-  constructor(code: string, message: string) {
+  constructor(code: Code, message: string) {
     super(message);
     this.code = code;
   }

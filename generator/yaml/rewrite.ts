@@ -1,5 +1,5 @@
 import { error, InputError } from "../common/diagnostic.ts";
-import { isObject, type Json, type JsonPath, jsonEquals, setOwn, valueAt } from "../common/json.ts";
+import { type Json, jsonEquals } from "../common/json.ts";
 import { BYTE_ORDER_MARK, SourceDocument, type SourceFile } from "./source.ts";
 import { Splicer } from "./splice/splicer.ts";
 import { EditedText } from "./splice/text.ts";
@@ -46,11 +46,3 @@ export function joinDocuments(source: SourceFile, texts: readonly string[]): str
 }
 
 /** A copy of `root` with another value at a path that it has. What is off the path is shared. */
-export function withValueAt(root: Json, [step, ...rest]: JsonPath, value: Json): Json {
-  if (step === undefined) return value;
-  const child = withValueAt(valueAt(root, [step]) ?? null, rest, value);
-  if (Array.isArray(root)) return root.with(Number(step), child);
-  const copy = isObject(root) ? { ...root } : {};
-  setOwn(copy, String(step), child);
-  return copy;
-}

@@ -58,7 +58,7 @@ export function attempt(spec: Message): string | undefined {
   const types = Object.fromEntries(declared.map((entry) => [entry.name, toType(entry.ident.type)]));
   if (spec.checkOnly) {
     const checked = compile(spec.expr, types, STORED);
-    if (!checked.ok) return checked.issues[0]?.message;
+    if (!checked.ok) return checked.errors[0]?.message;
     return JSON.stringify(checked.type) === JSON.stringify(toType(spec.typedResult.deducedType))
       ? undefined
       : "wrong type";

@@ -15,7 +15,7 @@ export function evaluate(
   { types = {} as Record<string, CelType>, values = {} as Record<string, Value>, kubernetes = 34 } = {},
 ): { stage: "compile" | "plan" | "run"; error?: string; value?: Value; cost?: number } {
   const checked = compile(source, types, kubernetes);
-  if (!checked.ok) return { stage: "compile", error: checked.issues[0]?.message };
+  if (!checked.ok) return { stage: "compile", error: checked.errors[0]?.message };
   const program = plan(checked);
   if (!program.ok) return { stage: "plan", error: program.message };
   const { value, cost } = program.evaluate(values);

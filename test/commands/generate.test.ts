@@ -166,7 +166,7 @@ describe("reading", () => {
       files: { "crds/w.yaml": clean.replace("k8s.io/v1", "k8s.io/v1beta1") },
       want: "v1beta1",
     },
-    { code: "crd-malformed", files: { "crds/w.yaml": clean.replace("versions:", "version:") } },
+    { code: "malformed-crd", files: { "crds/w.yaml": clean.replace("versions:", "version:") } },
     { code: "not-utf8", files: { "crds/w.yaml": Buffer.from(`# a\n# caf\xe9\n${clean}`, "latin1") }, line: 2 },
     { code: "not-utf8", files: { "crds/w.yaml": Buffer.from(`\uFEFF${clean}`, "utf16le") } },
     { code: "limit-exceeded", files: { "crds/w.yaml": Buffer.alloc(65 * 2 ** 20) } },

@@ -4,10 +4,11 @@ import { expect, it } from "vitest";
 import { buildCrds } from "../../generator/commands/build.ts";
 import { loadProject } from "../../generator/commands/project.ts";
 import { emitModels } from "../../generator/models/index.ts";
+import { nodeHost } from "../../generator/node/host.ts";
 import { compilerFor, NODENEXT, ROOT } from "./support.ts";
 
 it("the examples in the docs compile against the sample project and the real client packages", async () => {
-  const project = await loadProject(join(ROOT, "crdsmith.yaml"));
+  const project = await loadProject(nodeHost, join(ROOT, "crdsmith.yaml"));
   const { files } = emitModels((await buildCrds(project)).crds, project.config);
   const page = readFileSync(join(ROOT, "docs/models.md"), "utf8");
   const blocks = [...page.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => code);

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { testProject } from "../../generator/commands/test.ts";
-import { Cluster } from "../../generator/node/cluster.ts";
+import { ClusterClient } from "../../generator/node/cluster.ts";
+import { nodeHost } from "../../generator/node/host.ts";
 import { loadKubeconfig } from "../../generator/node/kubeconfig.ts";
 import { compareAnswer } from "../../generator/prove/answers.ts";
 import { installedDifference } from "../../generator/prove/installed.ts";
@@ -54,7 +55,8 @@ function kubeconfig({ cluster = {}, user = { token: "secret" }, context = {}, to
   return join(tempProject({ config: JSON.stringify(config), token: "from-file\n", ...files }), "config");
 }
 
-const getCrd = async (options) => new Cluster(await loadKubeconfig(kubeconfig(options))).getCrd("a.example.com");
+const getCrd = async (options) =>
+  new ClusterClient(await loadKubeconfig(nodeHost, kubeconfig(options))).getCrd("a.example.com");
 const plugin = (script, more = {}) => ({
   exec: {
     apiVersion: "client.authentication.k8s.io/v1beta1",
@@ -134,7 +136,7 @@ describe("a kubeconfig", () => {
     { given: { user: plugin("console.log('secret')") }, want: "printed no ExecCredential" },
     { given: { user: plugin("", { command: "./gone" }) }, want: "could not run" },
   ])("is refused, with no secret shown: $want", async ({ given, want }) => {
-    const errors = await inputFaults(loadKubeconfig(kubeconfig(given)));
+    const errors = await inputFaults(loadKubeconfig(nodeHost, kubeconfig(given)));
     expect(errors).toMatchObject([{ message: expect.stringContaining(want), line: 1 }]);
     expect(JSON.stringify(errors)).not.toContain("secret");
   });
@@ -161,8 +163,8 @@ describe("test --kubeconfig", () => {
   const config = () => projectOf({ crds: [crd], files: { "fixtures/a.yaml": { tests } } });
   const replay = async (installed, verdict) => {
     answer = (body) => (body ? verdict : installed);
-    return (await testProject({ config: config(), kubeconfig: kubeconfig({ context: { namespace: "ci" } }) })).results
-      .cluster;
+    return (await testProject(nodeHost, { config: config(), kubeconfig: kubeconfig({ context: { namespace: "ci" } }) }))
+      .results.cluster;
   };
 
   it("only reads CRDs, and makes dry-run creates in the context's namespace", async () => {
@@ -200,7 +202,7 @@ describe("test --kubeconfig", () => {
 
   it("asks no cluster without the option, whatever the environment says", async () => {
     vi.stubEnv("KUBECONFIG", kubeconfig());
-    const { results } = await testProject({ config: config() }).finally(vi.unstubAllEnvs);
+    const { results } = await testProject(nodeHost, { config: config() }).finally(vi.unstubAllEnvs);
     expect([results.cluster, requests]).toEqual([undefined, []]);
   });
 });

@@ -20,7 +20,7 @@ describe("crdsmith test", () => {
     const { status, json } = crdsmith(["test", "--min-coverage", "50", "--format", "json"], { cwd });
     expect([status, json.coverage]).toEqual([0, { rules: 2, passed: 2, failed: 1 }]);
     const [{ file, line, message }, ...others] = json.diagnostics;
-    expect(message).toBe("no fixture makes the rule `color is fixed` fail at Widget v1 spec.color");
+    expect(message).toBe("no fixture makes the rule 'color is fixed' fail at Widget v1 spec.color");
     expect(before[file].split("\n")[line - 1]).toContain("self == oldSelf");
     expect([others, readTree(cwd)]).toEqual([[], before]);
   });

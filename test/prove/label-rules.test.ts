@@ -1,5 +1,6 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { testProject } from "../../generator/commands/test.ts";
+import { nodeHost } from "../../generator/node/host.ts";
 import { crdOf, labelledSpec, projectOf, proveProject, targetsOf, withCode } from "./support.ts";
 
 const planted = vi.hoisted(() => ({ template: "", from: "", to: "" }));
@@ -30,7 +31,8 @@ const config = {
   deniedLabels: ["agentpool", { name: "acme.io/gpu", except: ["NodeClaim"] }],
 };
 const crds = ["NodePool", "NodeClaim"].map((kind) => crdOf(kind, labelledSpec()));
-const test = (changes = {}) => testProject({ config: projectOf({ crds, config: { ...config, ...changes } }) });
+const test = (changes = {}) =>
+  testProject(nodeHost, { config: projectOf({ crds, config: { ...config, ...changes } }) });
 const findings = ({ diagnostics }) => diagnostics.filter(({ code }) => code !== "uncovered-rule");
 
 describe("sound templates", () => {

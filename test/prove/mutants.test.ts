@@ -4,6 +4,7 @@ import { printExpression } from "../../generator/cel/print.ts";
 import { buildCrds } from "../../generator/commands/build.ts";
 import { loadProject } from "../../generator/commands/project.ts";
 import { loadSubject } from "../../generator/commands/prove.ts";
+import { nodeHost } from "../../generator/node/host.ts";
 import { emptyCoverage, recordOutcome } from "../../generator/prove/coverage.ts";
 import { runMutants } from "../../generator/prove/mutants.ts";
 import { mutationsOf } from "../../generator/prove/mutations.ts";
@@ -30,7 +31,7 @@ describe("mutationsOf", () => {
 async function mutantsOf(path, rule, tests) {
   const config = { rules: [{ kinds: ["Widget"], path, rule, message: "no" }] };
   const files = { "fixtures/a.yaml": { tests: tests.map((test) => ({ name: "it", ...test })) } };
-  const project = await loadProject(projectOf({ config, files }));
+  const project = await loadProject(nodeHost, projectOf({ config, files }));
   const build = await buildCrds(project);
   const subject = loadSubject(project, build);
   const coverage = emptyCoverage(build.crds);
@@ -55,7 +56,7 @@ describe("the mutants of a custom rule", () => {
     const [{ message, file, severity }] = (await mutantsOf("spec.size", "self <= 5", [accepted(5), refused(9)]))
       .diagnostics;
     expect(message).toBe(
-      "no case notices 1 mutant of the rule `no` at Widget v1 spec.size: `self <= 5` as `self <= 6`",
+      "no case notices 1 mutant of the rule 'no' at Widget v1 spec.size: `self <= 5` as `self <= 6`",
     );
     expect([severity, file.endsWith("crdsmith.yaml")]).toEqual(["warning", true]);
   });

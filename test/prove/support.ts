@@ -3,6 +3,7 @@ import { buildCrds } from "../../generator/commands/build.ts";
 import { loadProject } from "../../generator/commands/project.ts";
 import { proveBuild } from "../../generator/commands/prove.ts";
 import { InputError } from "../../generator/common/diagnostic.ts";
+import { nodeHost } from "../../generator/node/host.ts";
 import { tempProject } from "../support/cli.ts";
 
 export function crdOf(kind, spec, { group = "example.com", scope = "Cluster", versions = [{}] } = {}) {
@@ -76,7 +77,7 @@ export function projectOf({ crds = [crdOf("Widget", widgetSpec)], config = {}, f
 }
 
 export async function proveProject(options) {
-  const project = await loadProject(projectOf(options));
+  const project = await loadProject(nodeHost, projectOf(options));
   const build = await buildCrds(project);
   if (build.diagnostics.length > 0) throw new InputError(...build.diagnostics);
   return proveBuild(project, build);

@@ -3,6 +3,7 @@ import { copyFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { testProject } from "../../generator/commands/test.ts";
+import { nodeHost } from "../../generator/node/host.ts";
 import { cliPath } from "../support/cli.ts";
 import { crdOf, projectOf, widget, withCode } from "./support.ts";
 
@@ -42,7 +43,7 @@ describe("the type check", () => {
         .join(""),
       "fixtures/misfit.yaml": `${head}spec:\n  parts:\n    - {}\n    - planted: text\n`,
     };
-    const { diagnostics, results } = await testProject({ config: projectOf({ crds, files }) });
+    const { diagnostics, results } = await testProject(nodeHost, { config: projectOf({ crds, files }) });
     expect(results.types.checked).toBe(3);
     expect(diagnostics).toMatchObject([{ code: "model-disagrees", field: "spec.parts[1].planted", line: 8 }]);
   });

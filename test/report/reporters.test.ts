@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
 import { expect, test } from "vitest";
 import { showProgress } from "../../generator/cli/progress.ts";
-import { reportProgress } from "../../generator/commands/progress.ts";
+import { reportProgress } from "../../generator/common/progress.ts";
 import { githubReport } from "../../generator/report/github.ts";
 import { jsonReport } from "../../generator/report/json.ts";
 import { junitReport } from "../../generator/report/junit.ts";

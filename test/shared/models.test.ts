@@ -5,6 +5,7 @@ import { describe, expect, it } from "vitest";
 import { loadCrds } from "../../generator/commands/crds.ts";
 import { modelNames, modelPath } from "../../generator/models/index.ts";
 import { printLiteral } from "../../generator/models/literals.ts";
+import { nodeHost } from "../../generator/node/host.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
 import { BUNDLER, compilerFor, modelsOf, NODENEXT, ROOT } from "../models/support.ts";
 
@@ -62,7 +63,7 @@ describe("the examples", () => {
         domains,
         deniedLabels,
       } = parseSource(path, readFileSync(path, "utf8")).documents[0].value;
-      const loaded = await loadCrds([join(path, "..", crds)]);
+      const loaded = await loadCrds(nodeHost, [join(path, "..", crds)]);
       const values = loaded.map(({ value }) => value);
       files.push(...inFolder(index, modelsOf(values, { domains, deniedLabels })));
     }

@@ -1,6 +1,7 @@
-import type { CrdCause, CrdCauseCode, LocatedCause } from "../types.ts";
+import type { Code } from "../../common/codes/index.ts";
+import type { CrdCause, LocatedCause } from "../types.ts";
 
-export function coded(code: CrdCauseCode, causes: readonly LocatedCause[]): CrdCause[] {
+export function coded(code: Code, causes: readonly LocatedCause[]): CrdCause[] {
   return causes.map((cause) => ({ ...cause, code }));
 }
 

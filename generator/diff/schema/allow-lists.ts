@@ -1,6 +1,7 @@
-import { canonical, canonicalExpression, nameOf } from "../../analysis/canonical.ts";
+import { canonical, canonicalExpression } from "../../analysis/canonical.ts";
 import { entails } from "../../analysis/entailment.ts";
 import { type KeyChange, keyChanges, singlingOut, tightens, withKeys } from "../../analysis/key-lists.ts";
+import { ruleName } from "../../analysis/rule-name.ts";
 import { printExpression } from "../../cel/print.ts";
 import { groupBy } from "../../common/group.ts";
 import type { ValidationRule } from "../../schema/types.ts";
@@ -46,7 +47,7 @@ export function differInKeys(site: NodeSite, rules: Sides<ValidationRule>): bool
 /** A finding for each key that is no longer let through, with a witness of its own, and one for all those that now are. */
 export function keyListChanges(site: NodeSite, rules: Sides<ValidationRule>): Omit<PartChange, "at">[] {
   const changes = changedKeys(rules);
-  const sentence = (some: KeyChange[]): string => `${nameOf(rules.next)} ${describeKeys(some)}`;
+  const sentence = (some: KeyChange[]): string => `${ruleName(rules.next)} ${describeKeys(some)}`;
   const findings = changes.filter(tightens).map((change) => {
     const listing = canonicalExpression(change.isAdded ? rules.next : rules.old);
     const outcome = ruleEffect(site, rules.next, listing && singlingOut(listing, change));

@@ -1,4 +1,5 @@
-import { meaningOf, nameOf } from "../../analysis/canonical.ts";
+import { meaningOf } from "../../analysis/canonical.ts";
+import { ruleName } from "../../analysis/rule-name.ts";
 import type { ValidationRule } from "../../schema/types.ts";
 import { compatible, describe } from "../effects.ts";
 import type { Check, NodeSite, PartChange, Sides } from "../types.ts";
@@ -59,12 +60,12 @@ function changed(site: NodeSite, pair: Pair): Omit<PartChange, "at">[] {
   const { old, next } = pair;
   if (sameMeaning(pair)) {
     const reworded = WORDING.filter((key) => (old[key] || undefined) !== (next[key] || undefined));
-    return reworded.map((key) => compatible(`${nameOf(old)}: ${describe(key, old[key], next[key])}`));
+    return reworded.map((key) => compatible(`${ruleName(old)}: ${describe(key, old[key], next[key])}`));
   }
   if (differInKeys(site, pair)) return keyListChanges(site, pair);
   const keys = describeKeys(changedKeys(pair));
-  const origin = next.message ? "" : ` from ${nameOf({ rule: old.rule })}`;
-  return [judged(site, next, `${nameOf(next)} changed${origin}${keys && ` (${keys})`}`)];
+  const origin = next.message ? "" : ` from ${ruleName({ rule: old.rule })}`;
+  return [judged(site, next, `${ruleName(next)} changed${origin}${keys && ` (${keys})`}`)];
 }
 
 export const rules: Check<NodeSite> = {
@@ -77,10 +78,10 @@ export const rules: Check<NodeSite> = {
       const found = pair
         ? changed(site, pair)
         : added.includes(rule)
-          ? [judged(site, rule, `${nameOf(rule)} was added`)]
+          ? [judged(site, rule, `${ruleName(rule)} was added`)]
           : [];
       return found.map((change) => ({ ...change, at: [KEY, written.indexOf(rule), "rule"] }));
     });
-    return [...changes, ...removed.map((rule) => compatible(`${nameOf(rule)} was removed`, KEY))];
+    return [...changes, ...removed.map((rule) => compatible(`${ruleName(rule)} was removed`, KEY))];
   },
 };

@@ -1,9 +1,10 @@
 import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
+import { readEach } from "../../common/input-errors.ts";
 import type { Config } from "../../config/types.ts";
 import { readNode, readNodePool } from "../nodes.ts";
 import { createPlacer } from "../place.ts";
 import { readNodeAffinity, type Workload, workloadsOf } from "../pods.ts";
-import { formatResource, isNode, isNodePool, type Resource, readEach } from "../resources.ts";
+import { formatResource, isNode, isNodePool, type Resource } from "../resources.ts";
 import { conflicts, readDemands } from "./fit.ts";
 import { type Host, nodeHost, type Reason } from "./host.ts";
 import { poolHost } from "./pool-host.ts";

@@ -1,6 +1,6 @@
 import { getOwn } from "../../common/json.ts";
+import type { Domain } from "../../config/labels.ts";
 import { isInDomain } from "../../config/labels.ts";
-import type { Domain } from "../../config/types.ts";
 import { NODE_POOL_LABEL, type NodePool, type PoolRequirement } from "../nodes.ts";
 import { formatRequirement, type Requirement } from "../terms.ts";
 import type { Host, Reason } from "./host.ts";

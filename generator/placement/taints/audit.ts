@@ -1,8 +1,10 @@
+import type { Code } from "../../common/codes/index.ts";
 import { type Diagnostic, error, InputError, warning } from "../../common/diagnostic.ts";
+import { readEach } from "../../common/input-errors.ts";
 import { manifestsOf } from "../../yaml/manifests.ts";
 import type { SourceFile } from "../../yaml/source.ts";
 import { NODE_POOL_LABEL, type Node, readNode, readNodePool } from "../nodes.ts";
-import { formatResource, isNode, isNodePool, type Resource, readEach, resourcesOf } from "../resources.ts";
+import { formatResource, isNode, isNodePool, type Resource, resourcesOf } from "../resources.ts";
 import { compareTaints, type NodeTaints, type TaintOptions } from "./compare.ts";
 import { OWNER_NAME, readCluster } from "./declarations.ts";
 import { formatTaint, type Taint } from "./taint.ts";
@@ -19,7 +21,7 @@ function read(sources: readonly SourceFile[]): ReturnType<typeof resourcesOf> {
   return resourcesOf(manifestsOf(sources.flatMap((source) => source.documents)));
 }
 
-function nothingIn(sources: readonly SourceFile[], code: string, what: string, hint: string): InputError {
+function nothingIn(sources: readonly SourceFile[], code: Code, what: string, hint: string): InputError {
   const files = sources.map(({ file }) => file);
   return new InputError(error(code, `there is no ${what} in ${files.join(", ")}`, { file: files[0], hint }));
 }

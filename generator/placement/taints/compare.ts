@@ -1,7 +1,7 @@
+import { readEach } from "../../common/input-errors.ts";
 import { valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { type Node, type NodePool, readNode, readNodePool } from "../nodes.ts";
-import { readEach } from "../resources.ts";
 import { type Cluster, declarationFor, readCluster } from "./declarations.ts";
 import { formatTaint, type Taint } from "./taint.ts";
 

@@ -1,0 +1,91 @@
+import type { JsonObject, JsonPath } from "../common/json.ts";
+import type { OutputFile } from "../common/output.ts";
+import type { Answer } from "../prove/answers.ts";
+import type { Crd } from "../schema/types.ts";
+import type { SourceFile } from "../yaml/source.ts";
+
+/** All that a command can reach outside itself. */
+export interface Host {
+  path: Paths;
+  disk: Disk;
+  /** An environment variable. */
+  variable(name: string): string | undefined;
+  /** Throws an `InputError` for what is too large or no text. */
+  readStdin(): Promise<string>;
+  /** The files of `REV:PATH` in git. Throws an `InputError`. */
+  readRevision(argument: string): Promise<SourceFile[]>;
+  /** The cluster of a kubeconfig's current context. Throws an `InputError`. */
+  connect(kubeconfig: string): Promise<Cluster>;
+  /** What TypeScript says of files that are in memory; undefined where there is no compiler. */
+  typeCheck(files: readonly OutputFile[]): Promise<CompilerMessage[] | undefined>;
+  sleep(milliseconds: number): Promise<void>;
+}
+
+/** The platform's way of writing paths. `resolve` and `relative` start from the working folder. */
+export interface Paths {
+  sep: string;
+  basename(path: string): string;
+  dirname(path: string): string;
+  extname(path: string): string;
+  isAbsolute(path: string): boolean;
+  join(...parts: string[]): string;
+  relative(from: string, to: string): string;
+  resolve(...parts: string[]): string;
+  posix: Pick<Paths, "join">;
+}
+
+export type EntryKind = "file" | "folder" | "link";
+
+/** Each of these throws a `DiskError` when it fails. */
+export interface Disk {
+  /** What is at a path itself; undefined for nothing. */
+  entryAt(path: string): EntryKind | undefined;
+  /** What a path leads to, with a stamp that changes when that does; undefined for nothing. */
+  stat(path: string): { isFolder: boolean; stamp: string } | undefined;
+  /** Where a path really leads, links followed, even if its end does not exist yet. */
+  realPath(path: string): string;
+  list(folder: string): { name: string; kind: EntryKind }[];
+  /** Absolute paths of files and folders; undefined if the pattern is no glob. */
+  glob(pattern: string, cwd: string): string[] | undefined;
+  /** A glob that matches just this text. */
+  escapeGlob(text: string): string;
+  /** Throws an `InputError` about the file `shownAs` for what is too large or no text. */
+  readText(path: string, shownAs: string): string;
+  makeFolder(path: string): void;
+  /** Writes a file that must not exist yet, with the permissions of `like` if that is given. */
+  create(path: string, text: string, like?: string): void;
+  rename(from: string, to: string): void;
+  /** Removes a file or a link, if it is there. */
+  remove(path: string): void;
+  removeEmptyFolder(path: string): void;
+  /** This run among those that share the disk. */
+  runId: number;
+  isRunning(runId: number): boolean;
+}
+
+export class DiskError extends Error {
+  /** The system's name for it, such as ENOENT. */
+  readonly code: string | undefined;
+  readonly path: string | undefined;
+
+  /** `message` is the cause alone, such as "permission denied". */
+  constructor(message: string, code?: string, path?: string) {
+    super(message);
+    this.code = code;
+    this.path = path;
+  }
+}
+
+export interface CompilerMessage {
+  file: string;
+  message: string;
+  /** The way to its position, through object and list literals. */
+  path: JsonPath;
+}
+
+/** A client that can do two things, and neither changes the cluster. */
+export interface Cluster {
+  readonly namespace: string;
+  getCrd(name: string): Promise<Answer>;
+  dryRunCreate(crd: Crd, version: string, object: JsonObject): Promise<Answer>;
+}

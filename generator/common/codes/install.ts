@@ -1,0 +1,78 @@
+export const INSTALL_CODES = {
+  "no-crds": {
+    meaning: "The input holds no CustomResourceDefinition.",
+    cure: "Correct the path.",
+  },
+  "crd-api-version": {
+    meaning: "A CRD is not `apiextensions.k8s.io/v1`.",
+    cure: "Convert it.",
+  },
+  "duplicate-crd": {
+    meaning: "Two CRDs have one name, or define one kind in one group.",
+    cure: "Read only one of them.",
+  },
+  "kubernetes-version": {
+    meaning: "The Kubernetes version is unreadable, too old, or later than crdsmith knows.",
+    cure: 'Name a version such as `"1.31"`.',
+  },
+  "malformed-crd": {
+    meaning: "A CRD lacks a basic part, or has a value of the wrong JSON type. Nothing else is checked.",
+    cure: "Correct it at the place shown.",
+  },
+  "unknown-keyword": {
+    meaning: "A CRD has a key that no CRD has, such as `maxLenght`.",
+    cure: "Correct its spelling, or remove it.",
+  },
+  "invalid-metadata": {
+    meaning: "The server refuses the CRD's name, labels or annotations.",
+    cure: "Name it `<plural>.<group>`; a `k8s.io` group needs its approval annotation.",
+  },
+  "invalid-names": {
+    meaning: "The server refuses `group`, `scope` or `names`.",
+    cure: "Correct the name shown.",
+  },
+  "invalid-versions": {
+    meaning: "The server refuses a version's name, the storage version, or a missing schema.",
+    cure: "Give each version a schema, and mark just one for storage.",
+  },
+  "invalid-conversion": {
+    meaning: "The server refuses the conversion strategy or its webhook.",
+    cure: "Correct `spec.conversion`.",
+  },
+  "invalid-subresource": {
+    meaning: "The server refuses a path of `scale`.",
+    cure: "Correct the path.",
+  },
+  "invalid-column": {
+    meaning: "The server refuses an entry of `additionalPrinterColumns`.",
+    cure: "Correct its name, type or path.",
+  },
+  "invalid-selectable-field": {
+    meaning: "The server refuses an entry of `selectableFields`.",
+    cure: "Point it at a string, integer or boolean field.",
+  },
+  "invalid-schema": {
+    meaning: "A schema is not structural, or has a keyword, pattern or list type that the server refuses.",
+    cure: "Correct the keyword shown.",
+  },
+  "invalid-default": {
+    meaning: "A default fails its own schema or rules, or stands where none may.",
+    cure: "Correct or remove the default.",
+  },
+  "invalid-rule": {
+    meaning: "The server refuses a rule's `message`, `reason`, `fieldPath` or use of `oldSelf`.",
+    cure: "Correct that key.",
+  },
+  "rule-compile": {
+    meaning: "A `rule` or `messageExpression` does not parse or type-check.",
+    cure: "Correct the expression.",
+  },
+  "rule-cost": {
+    meaning: "One expression is estimated to cost over 10,000,000.",
+    cure: "Add the bound that the hint gives.",
+  },
+  "schema-cost": {
+    meaning: "The expressions of one version are together estimated to cost over 100,000,000.",
+    cure: "Add the bounds that the hint gives.",
+  },
+};

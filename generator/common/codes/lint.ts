@@ -1,0 +1,35 @@
+export const LINT_CODES = {
+  "ineffective-keyword": {
+    meaning: "A keyword has no effect on its type, such as `maxLength` or `pattern` on an array.",
+    cure: "Move it under `items`, or use `maxItems`.",
+  },
+  "duplicate-entry": {
+    meaning: "An allow-list (`x in [...]`) or an `enum` names a value twice.",
+    cure: "Keep one.",
+  },
+  "duplicate-rule": {
+    meaning: "A field has the same rule twice, whatever the layout or message.",
+    cure: "Keep one.",
+  },
+  "bare-domain-suffix": {
+    meaning: '`endsWith("karpenter.sh")` also matches `notkarpenter.sh`.',
+    cure: '`match: subdomain` in the config, or `("." + x).endsWith(".karpenter.sh")`.',
+  },
+  "unguarded-optional-field": {
+    meaning:
+      "A rule reads an optional field without `has()`, so an object that omits it is refused with `no such key`.",
+    cure: "Add `has()` or `.?`, or make the field required.",
+  },
+  "immutable-optional-field": {
+    meaning: "`self == oldSelf` on an optional field, which unsetting and setting again gets around.",
+    cure: "Make it required, or add `!has(oldSelf.f) || has(self.f)` to its parent.",
+  },
+  "rule-missing-in-version": {
+    meaning: "A rule is in one served version and not in another that has the same fields.",
+    cure: "Add it there too.",
+  },
+  "too-large-for-apply": {
+    meaning: "The copy that client-side `kubectl apply` keeps would take the annotations past 262,144 bytes.",
+    cure: "`kubectl apply --server-side`, or shorter descriptions.",
+  },
+};

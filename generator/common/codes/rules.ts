@@ -1,0 +1,34 @@
+export const RULES_CODES = {
+  "malformed-label": {
+    meaning: "A label key, value or domain is not one that Kubernetes takes.",
+    cure: "Correct its spelling.",
+  },
+  "duplicate-label": {
+    meaning: "A label is listed twice.",
+    cure: "Keep one.",
+  },
+  "duplicate-domain": {
+    meaning: "A domain is listed twice.",
+    cure: "Merge the two.",
+  },
+  "duplicate-target": {
+    meaning: "A target is listed twice.",
+    cure: "Keep one.",
+  },
+  "bad-target": {
+    meaning: "A target is neither a string nor a map, or cannot take rules.",
+    cure: "Point it at a label key or a map of labels.",
+  },
+  "no-target": {
+    meaning: "A domain or denied label reaches no field of any CRD.",
+    cure: "Name the fields under `targets`.",
+  },
+  "rule-conflict": {
+    meaning: "A field already has another rule with the same message.",
+    cure: "Change the message, or set `replace: true`.",
+  },
+  "rule-options": {
+    meaning: "The CRD has the same rule with another `reason`, `fieldPath` or the like.",
+    cure: "Set `replace: true` to overwrite it.",
+  },
+};

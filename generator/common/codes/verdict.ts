@@ -1,0 +1,46 @@
+export const VERDICT_CODES = {
+  invalid: {
+    meaning: "The server refuses a value for its schema or metadata.",
+    cure: "Correct the value.",
+  },
+  "rule-failed": {
+    meaning: "A CEL rule refuses a value.",
+    cure: "Do as the rule's message says.",
+  },
+  "unknown-field": {
+    meaning: "An object has a field that its schema lacks.",
+    cure: "Correct its spelling or indentation, or remove it.",
+  },
+  "no-old": {
+    meaning: "A subresource is written, but `--old` lacks the object.",
+    cure: "Add the stored object to `--old`.",
+  },
+  "duplicate-old": {
+    meaning: "`--old` has one object twice.",
+    cure: "Keep one.",
+  },
+  "unpaired-old": {
+    meaning: "No manifest updates an object of `--old`.",
+    cure: "Check its kind, namespace and name.",
+  },
+  kubeconfig: {
+    meaning: "The kubeconfig cannot be used.",
+    cure: "Correct it at the place shown.",
+  },
+  "cluster-unreachable": {
+    meaning: "The cluster gives no answer, or refuses the credentials.",
+    cure: "Check the context, and log in again.",
+  },
+  "cluster-crd": {
+    meaning: "The cluster lacks a CRD or has another form of it, so that kind is not replayed.",
+    cure: "Apply the generated CRDs there first.",
+  },
+  "cluster-disagrees": {
+    meaning: "The cluster and crdsmith give different verdicts on an object.",
+    cure: "Look for a webhook or policy there; otherwise report it.",
+  },
+  "cluster-not-checked": {
+    meaning: "The cluster gave no verdict on an object.",
+    cure: "Remove the cause that is named, such as a missing permission.",
+  },
+};

@@ -1,0 +1,51 @@
+import * as z from "zod/mini";
+import { type JsonPath, stringAt } from "../common/json.ts";
+import { described, name } from "./shape-parts.ts";
+import type { Entry } from "./types.ts";
+
+const names = z.array(name).check(z.minLength(1));
+
+export const crdFilterShape = {
+  kinds: described(z.optional(names), "The kinds of CRD that it applies to; all by default."),
+  groups: described(z.optional(names), "The API groups that it applies to; all by default."),
+};
+
+export const selectionShape = {
+  kinds: described(names, "The kinds of CRD that it applies to."),
+  versions: described(z.optional(names), "The versions that it applies to; all by default."),
+};
+
+export interface CrdFilter {
+  kinds?: readonly string[] | undefined;
+  groups?: readonly string[] | undefined;
+}
+
+export interface GroupKind {
+  group: string;
+  kind: string;
+}
+
+/** The CRDs, versions and places that a rule or patch is for. */
+export interface Selection<Path> {
+  kinds: readonly string[];
+  versions: readonly string[] | undefined;
+  paths: readonly Entry<Path>[];
+  at: JsonPath;
+}
+
+/** Also for a document that is no well-formed CRD. */
+export function groupKindOf(crd: unknown): GroupKind {
+  return { group: stringAt(crd, ["spec", "group"]) ?? "", kind: stringAt(crd, ["spec", "names", "kind"]) ?? "" };
+}
+
+export function selects({ kinds, groups }: CrdFilter, { group, kind }: GroupKind): boolean {
+  return (kinds?.includes(kind) ?? true) && (groups?.includes(group) ?? true);
+}
+
+export function readSelection<Path>(
+  { kinds, versions }: z.infer<z.ZodMiniObject<typeof selectionShape>>,
+  paths: readonly Entry<Path>[],
+  at: JsonPath,
+): Selection<Path> {
+  return { kinds, versions, paths, at };
+}

@@ -1,0 +1,89 @@
+import * as fs from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { convertPathToPattern, globSync, isDynamicPattern } from "tinyglobby";
+import { type Disk, DiskError, type EntryKind } from "../commands/host.ts";
+import { describeFailure } from "./failure.ts";
+import { decodeText, refuseTooLarge } from "./text.ts";
+
+function attempt<T>(call: () => T): T {
+  try {
+    return call();
+  } catch (thrown) {
+    const { code, path } = thrown as NodeJS.ErrnoException;
+    throw code === undefined ? thrown : new DiskError(describeFailure(thrown), code, path);
+  }
+}
+
+/** Nothing is under a file, either. */
+function statsOf(path: string, read: typeof fs.statSync): fs.Stats | undefined {
+  try {
+    return attempt(() => read(path, { throwIfNoEntry: false }));
+  } catch (thrown) {
+    if (thrown instanceof DiskError && thrown.code === "ENOTDIR") return undefined;
+    throw thrown;
+  }
+}
+
+function kindOf(entry: fs.Stats | fs.Dirent): EntryKind {
+  if (entry.isSymbolicLink()) return "link";
+  return entry.isDirectory() ? "folder" : "file";
+}
+
+function realPath(path: string): string {
+  try {
+    return fs.realpathSync.native(path);
+  } catch (thrown) {
+    // Any other failure is reported by whatever goes on to use the path.
+    if ((thrown as NodeJS.ErrnoException).code !== "ENOENT" || dirname(path) === path) return path;
+  }
+  const folder = realPath(dirname(path));
+  const isDangling = statsOf(path, fs.lstatSync)?.isSymbolicLink();
+  return isDangling ? realPath(resolve(folder, fs.readlinkSync(path))) : join(folder, basename(path));
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    // Signal 0 sends nothing: it only asks whether the process is there.
+    return process.kill(pid, 0);
+  } catch (thrown) {
+    return (thrown as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+export const nodeDisk: Disk = {
+  entryAt(path) {
+    const stats = statsOf(path, fs.lstatSync);
+    return stats && kindOf(stats);
+  },
+  stat(path) {
+    const stats = statsOf(path, fs.statSync);
+    return stats && { isFolder: stats.isDirectory(), stamp: `${stats.ino} ${stats.size} ${stats.mtimeMs}` };
+  },
+  realPath,
+  list: (folder) =>
+    attempt(() => fs.readdirSync(folder, { withFileTypes: true })).map((entry) => ({
+      name: entry.name,
+      kind: kindOf(entry),
+    })),
+  glob: (pattern, cwd) =>
+    isDynamicPattern(pattern)
+      ? globSync(pattern, { cwd, absolute: true, onlyFiles: false, expandDirectories: false }).map((at) => resolve(at))
+      : undefined,
+  escapeGlob: convertPathToPattern,
+  readText: (path, shownAs) =>
+    attempt(() => {
+      refuseTooLarge(shownAs, fs.statSync(path).size);
+      return decodeText(shownAs, fs.readFileSync(path));
+    }),
+  makeFolder: (path) => attempt(() => void fs.mkdirSync(path, { recursive: true })),
+  create: (path, text, like) =>
+    attempt(() => {
+      fs.writeFileSync(path, text, { flag: "wx", flush: true });
+      if (like !== undefined) fs.chmodSync(path, fs.statSync(like).mode);
+    }),
+  rename: (from, to) => attempt(() => fs.renameSync(from, to)),
+  remove: (path) => attempt(() => fs.rmSync(path, { force: true })),
+  removeEmptyFolder: (path) => attempt(() => fs.rmdirSync(path)),
+  runId: process.pid,
+  isRunning,
+};

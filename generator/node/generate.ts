@@ -1,0 +1,39 @@
+import { runGenerate, statusOf } from "../commands/generate.ts";
+import { type Diagnostic, InputError } from "../common/diagnostic.ts";
+import { nodeHost } from "./host.ts";
+
+export interface GenerateOptions {
+  /** The config's path; by default the working folder's crdsmith.yaml. */
+  config?: string | undefined;
+  /** Write nothing, and report each file that is out of date as an error. */
+  check?: boolean | undefined;
+}
+
+export interface GeneratedFile {
+  /** Absolute. */
+  path: string;
+  /** What the run did to it or, with `check`, would have done. */
+  status: "created" | "updated" | "unchanged" | "removed";
+  /** Undefined for a removed file. */
+  text: string | undefined;
+}
+
+export interface GenerateResult {
+  diagnostics: Diagnostic[];
+  /** Empty if a stage failed. */
+  files: GeneratedFile[];
+}
+
+/** Does what `crdsmith generate` does. Bad input gives diagnostics, not an exception. */
+export async function generate(options: GenerateOptions = {}): Promise<GenerateResult> {
+  try {
+    const { diagnostics, changes = [] } = await runGenerate(nodeHost, options);
+    return {
+      diagnostics,
+      files: changes.map((change) => ({ path: change.path, status: statusOf(change), text: change.after })),
+    };
+  } catch (thrown) {
+    if (thrown instanceof InputError) return { diagnostics: [...thrown.diagnostics], files: [] };
+    throw thrown;
+  }
+}

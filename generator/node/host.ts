@@ -1,0 +1,23 @@
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Host } from "../commands/host.ts";
+import { nodeDisk } from "./disk.ts";
+import { readStdin } from "./text.ts";
+
+/** What few runs need is loaded when it is asked for. */
+export const nodeHost: Host = {
+  path,
+  disk: nodeDisk,
+  variable: (name) => process.env[name],
+  readStdin,
+  readRevision: async (argument) => (await import("./git.ts")).readRevision(argument),
+  async connect(kubeconfig) {
+    const [{ ClusterClient }, { loadKubeconfig }] = await Promise.all([
+      import("./cluster.ts"),
+      import("./kubeconfig.ts"),
+    ]);
+    return new ClusterClient(await loadKubeconfig(nodeHost, kubeconfig));
+  },
+  typeCheck: async (files) => (await import("./type-check.ts")).typeCheck(files),
+  sleep,
+};

@@ -1,0 +1,31 @@
+import { isUtf8 } from "node:buffer";
+import { STDIN_NAME } from "../commands/paths.ts";
+import { error, InputError } from "../common/diagnostic.ts";
+import { LIMITS } from "../yaml/limits.ts";
+import { countLineBreaks } from "../yaml/split.ts";
+
+export function refuseTooLarge(file: string, bytes: number): void {
+  if (bytes <= LIMITS.fileBytes) return;
+  const message = `the file is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`;
+  throw new InputError(error("limit-exceeded", message, { file, line: 1, hint: "Split it into several files." }));
+}
+
+/** Bytes as text, with a byte-order mark kept so that an edit can keep it too. */
+export function decodeText(file: string, bytes: Buffer): string {
+  refuseTooLarge(file, bytes.length);
+  const text = bytes.toString();
+  if (isUtf8(bytes)) return text;
+  const line = countLineBreaks(text.slice(0, text.indexOf("\uFFFD"))) + 1;
+  throw new InputError(error("not-utf8", "the file is not UTF-8 text", { file, line, hint: "Save it as UTF-8." }));
+}
+
+export async function readStdin(): Promise<string> {
+  const parts: Buffer[] = [];
+  let size = 0;
+  for await (const part of process.stdin) {
+    size += part.length;
+    refuseTooLarge(STDIN_NAME, size);
+    parts.push(part);
+  }
+  return decodeText(STDIN_NAME, Buffer.concat(parts));
+}
