@@ -24,8 +24,8 @@ export function createValidator(crds: readonly unknown[], options: ClusterOption
   const copies = crds.map((crd) => copyObject(crd));
   const { judge } = createJudge(copies, options);
   return {
-    validate: (value, { old, subresource } = {}) => {
-      const { causes, unknownFields, object } = judge(value, { old, subresource });
+    validate: (value, { old, subresource, apply } = {}) => {
+      const { causes, unknownFields, object } = judge(value, { old, subresource, apply });
       return { causes: causes.map(serverFields), unknownFields: unknownFields.map(({ field }) => field), object };
     },
   };

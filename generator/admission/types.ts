@@ -12,11 +12,19 @@ export interface Cause {
   message: string;
 }
 
+/** Server-side apply, or kubectl's client-side three-way merge. */
+export type ApplyMode = "server" | "client";
+
 export interface ValidateOptions {
   /** The stored object, which makes the request an update. */
   old?: unknown;
   /** "status" when that subresource is written. */
   subresource?: string | undefined;
+  /**
+   * Judges an apply, not a create or replace. An `old` with `managedFields` or the last-applied annotation is the live
+   * object, and keeps the fields that others wrote. Any other `old` is the manifest that the same client applied last.
+   */
+  apply?: ApplyMode | undefined;
 }
 
 export interface Verdict {
