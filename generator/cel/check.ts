@@ -1,3 +1,4 @@
+import { hasFeature } from "../kube/versions.ts";
 import type { Expr } from "./ast.ts";
 import { Checker } from "./checker/checker.ts";
 import { checkLiterals } from "./checker/literals.ts";
@@ -34,7 +35,8 @@ export function check(parsed: Parsed, variables: Readonly<Record<string, CelType
   }
   const { errors, references } = checker;
   if (errors.length === 0) checkLiterals(root, kubernetes, errors);
-  if (errors.length > 0) return failure(source, kubernetes > 30 ? errors : errors.map(inWordsOf130));
+  if (errors.length > 0)
+    return failure(source, hasFeature(kubernetes, "celOptionalTypeName") ? errors : errors.map(inFormerWords));
   const typeOf = (expr: Expr): CelType | undefined => {
     const type = lowering.nodes.get(expr)?.type;
     return type?.kind === "error" ? undefined : type;
@@ -42,6 +44,6 @@ export function check(parsed: Parsed, variables: Readonly<Record<string, CelType
   return { ok: true, type: root.type, references, typeOf, root, kubernetes };
 }
 
-function inWordsOf130({ offset, message }: CompileError): CompileError {
+function inFormerWords({ offset, message }: CompileError): CompileError {
   return { offset, message: message.replaceAll("optional_type(", "optional(") };
 }

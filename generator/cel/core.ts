@@ -1,3 +1,4 @@
+import { hasFeature } from "../kube/versions.ts";
 import type { Expr, ExprOf, Literal } from "./ast.ts";
 import type { Overload } from "./library/declare.ts";
 import type { CelType } from "./types.ts";
@@ -188,8 +189,8 @@ export class Lowering {
       }
       case "optMap":
       case "optFlatMap": {
-        // Up to 1.31 the server uses one node twice, and so refuses a target whose types differ the second time.
-        const again = this.#kubernetes > 31 ? this.lower(target) : range;
+        // An older server uses one node twice, and so refuses a target whose types differ the second time.
+        const again = hasFeature(this.#kubernetes, "celOptMapCopiesTarget") ? this.lower(target) : range;
         const mapped = bind(offset, variable, call(offset, "value", [again], true), body);
         const some = name === "optMap" ? call(offset, "optional.of", [mapped]) : mapped;
         return call(offset, "_?_:_", [

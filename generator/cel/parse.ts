@@ -1,4 +1,5 @@
 import { codePointCount } from "../kube/formats/text.ts";
+import { DEFAULT_MINOR, LATEST_MINOR } from "../kube/versions.ts";
 import { childrenOf, type Expr } from "./ast.ts";
 import { type CompileError, type Failure, failure } from "./compile-errors.ts";
 import { Abandoned } from "./syntax/cursor.ts";
@@ -13,15 +14,15 @@ export interface Parsed {
 }
 
 /**
- * In place of a minor version: all that 1.34 can run. A server takes a library in new expressions one release after it
+ * In place of a minor version: all that any server can run. A server takes a library in new expressions one release after it
  * learns to run it, so this is what it uses for the rules of a CRD that is already installed.
  */
-export const STORED = 35;
+export const STORED = LATEST_MINOR;
 
 const MAX_LENGTH = 100_000;
 
-/** Parses for new expressions on a Kubernetes minor version (30 to 34), which decides the macros that exist. */
-export function parse(source: string, kubernetes = 34): Parsed | Failure {
+/** Parses for new expressions on a Kubernetes minor version, which decides the macros that exist. */
+export function parse(source: string, kubernetes = DEFAULT_MINOR): Parsed | Failure {
   const length = codePointCount(source);
   if (length > MAX_LENGTH) {
     const message = `expression code point size exceeds limit: size: ${length}, limit ${MAX_LENGTH}`;

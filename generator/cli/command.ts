@@ -1,4 +1,5 @@
 import { Command, Option } from "commander";
+import { DEFAULT_MINOR, LATEST_MINOR, OLDEST_MINOR } from "../kube/versions.ts";
 import type { Report } from "../report/report.ts";
 
 const FORMATS = ["text", "json", "github", "junit", "markdown"] as const;
@@ -23,7 +24,10 @@ export function configOption(): Option {
 }
 
 export function kubernetesOption(): Option {
-  return new Option("--kubernetes <version>", "the cluster to judge for, from 1.30 (default: the config's, or 1.34)");
+  return new Option(
+    "--kubernetes <version>",
+    `the cluster to judge for, 1.${OLDEST_MINOR} to 1.${LATEST_MINOR} (default: the config's, or 1.${DEFAULT_MINOR})`,
+  );
 }
 
 /** For an option that may be given several times. */

@@ -1,10 +1,67 @@
 export interface ClusterOptions {
-  /** The cluster's version, such as "1.31". The default is the latest that crdsmith knows. */
+  /** The cluster's version, such as "1.31". The default is 1.34. */
   kubernetes?: string | undefined;
 }
 
 export const OLDEST_MINOR = 30;
-export const LATEST_MINOR = 34;
+export const DEFAULT_MINOR = 34;
+export const LATEST_MINOR = 36;
+
+/** Each way in which the versions differ, with the first minor that behaves so. No other file compares versions. */
+const FEATURES = {
+  selectableFields: 31,
+  /** The structural check overlooks `additionalProperties: false` in `anyOf` and the like. */
+  closedBranches: 31,
+  celNetwork: 31,
+  /** `optional_type` is a name, in expressions and in messages. */
+  celOptionalTypeName: 31,
+  /** A `format` call's template is checked against its arguments. */
+  celFormatCheck: 31,
+
+  celFormatOfComputedText: 32,
+  celNamedFormats: 32,
+  celAuthorizationSelectors: 32,
+  /** A rule may write `self.namespace` for `self.__namespace__`. */
+  celKeywordFields: 32,
+  /** `duration` and `timestamp` are names of types. */
+  celTimeTypeNames: 32,
+  /** `optMap` checks its target anew for each use. */
+  celOptMapCopiesTarget: 32,
+  /** Estimates know the size of a URL, and what comparing two library values costs. */
+  celLibraryValueCosts: 32,
+
+  statusRatcheting: 33,
+  celTwoVariableMacros: 33,
+  /** `first`, `last` and `unwrapOpt`. */
+  celOptionalsOfLists: 33,
+  celRefusesSurrogates: 33,
+  /** Estimates follow sizes through literals, macros and optionals. */
+  celSizeTracking: 33,
+
+  celSemver: 34,
+  /** Estimates heed the `maxLength` of an int-or-string. */
+  boundedIntOrString: 34,
+  /** A cause's detail no longer repeats the name of its field. */
+  shortDetails: 34,
+  /** A schema's defaults are held to `k8s-short-name` and `k8s-long-name`. */
+  nameFormatsOfDefaults: 34,
+  mutatingPolicyBeta: 34,
+
+  celListExtension: 35,
+
+  mutatingPolicyV1: 36,
+} as const;
+
+export type Feature = keyof typeof FEATURES;
+
+export function hasFeature(minor: number, feature: Feature): boolean {
+  return minor >= FEATURES[feature];
+}
+
+/** The first version that has a feature, such as "1.34". */
+export function firstVersionWith(feature: Feature): string {
+  return `1.${FEATURES[feature]}`;
+}
 
 /** The minor of "1.30", "v1.30" or "1.30.3", whether or not crdsmith knows that version. */
 export function parseKubernetesVersion(text: string): number | undefined {
@@ -14,7 +71,7 @@ export function parseKubernetesVersion(text: string): number | undefined {
 
 /** The minor to judge by. Throws a `RangeError` for a version that is unreadable or too old. */
 export function minorOf({ kubernetes }: ClusterOptions): number {
-  if (kubernetes === undefined) return LATEST_MINOR;
+  if (kubernetes === undefined) return DEFAULT_MINOR;
   const minor = parseKubernetesVersion(kubernetes);
   if (minor === undefined || minor < OLDEST_MINOR) {
     throw new RangeError(`kubernetes must be a version from "1.${OLDEST_MINOR}" on, not ${JSON.stringify(kubernetes)}`);

@@ -1,4 +1,5 @@
 import type { Code } from "../../common/codes/index.ts";
+import { hasFeature } from "../../kube/versions.ts";
 import type { CrdCause, LocatedCause } from "../types.ts";
 
 export function coded(code: Code, causes: readonly LocatedCause[]): CrdCause[] {
@@ -7,5 +8,5 @@ export function coded(code: Code, causes: readonly LocatedCause[]): CrdCause[] {
 
 /** Before 1.34 some details began by repeating the name of their field. */
 export function worded(minor: number, formerSubject: string, detail: string): string {
-  return minor < 34 ? `${formerSubject} ${detail}` : detail;
+  return hasFeature(minor, "shortDetails") ? detail : `${formerSubject} ${detail}`;
 }

@@ -13,13 +13,18 @@ import { checkVersions } from "./versions.ts";
 const API_VERSION = "apiextensions.k8s.io/v1";
 const KIND = "CustomResourceDefinition";
 
-/** Why a server would refuse to create a CRD; no cause if it would take it. */
-export function checkCrd(crd: unknown, options: ClusterOptions = {}): { causes: Cause[] } {
+export interface CrdOptions extends ClusterOptions {
+  /** The CRD that is installed, which makes this an upgrade. Without `status.storedVersions`, its storage version alone was stored. */
+  old?: unknown;
+}
+
+/** Why a server would refuse a CRD; no cause if it would take it. */
+export function checkCrd(crd: unknown, options: CrdOptions = {}): { causes: Cause[] } {
   return { causes: causesOf(crd, minorOf(options), false).map(serverFields) };
 }
 
 /** The causes of `checkCrd`, each with its place in the CRD as written, a code and, for cost, a hint. */
-export function findCrdCauses(crd: unknown, options: ClusterOptions = {}): CrdCause[] {
+export function findCrdCauses(crd: unknown, options: CrdOptions = {}): CrdCause[] {
   return causesOf(crd, minorOf(options), true).map(({ rule: _decodedCopy, ...cause }) => {
     const rule = ruleAt(crd, cause);
     return rule ? { ...cause, rule } : cause;

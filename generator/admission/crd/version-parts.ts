@@ -1,3 +1,4 @@
+import { hasFeature } from "../../kube/versions.ts";
 import { structuralOf } from "../../schema/structural.ts";
 import { duplicate, invalid, required, tooMany } from "../causes.ts";
 import { FieldPointer } from "../field-pointer.ts";
@@ -65,7 +66,9 @@ export function checkSelectableFields(
   if (!selectableFields) return [];
   const root = schema?.openAPIV3Schema;
   if (!root || isShared.schema !== isShared.fields) {
-    const own = minor < 34 ? "version.schema.openAPIV3Schema" : "`version.schema.openAPIV3Schema`";
+    const own = hasFeature(minor, "shortDetails")
+      ? "`version.schema.openAPIV3Schema`"
+      : "version.schema.openAPIV3Schema";
     const when = isShared.fields ? "validations.schema is included" : `${own} is not included`;
     return [invalid(pointer, "", worded(minor, "selectableFields", `may only be set when ${when}`))];
   }

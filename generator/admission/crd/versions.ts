@@ -1,6 +1,7 @@
 import { jsonEquals } from "../../common/json.ts";
 import { byteLength } from "../../kube/formats/text.ts";
 import { GoStruct } from "../../kube/go-print.ts";
+import { hasFeature } from "../../kube/versions.ts";
 import { invalid, invalidFor, required } from "../causes.ts";
 import { FieldPointer, ROOT } from "../field-pointer.ts";
 import { unprintables } from "../metadata/check.ts";
@@ -13,7 +14,6 @@ import { checkSchema, type SchemaOptions } from "./schema/index.ts";
 import { someSchema } from "./schema/subschemas.ts";
 import { checkColumn, checkScalePaths, checkSelectableFields } from "./version-parts.ts";
 
-const FIRST_MINOR_WITH_SELECTABLE_FIELDS = 31;
 const MAX_WARNING_BYTES = 256;
 
 /** The parts that the server moves from the versions up into `spec` if all have the same, and its names for them there. */
@@ -61,7 +61,7 @@ export function checkVersions(spec: DecodedSpec, options: SchemaOptions): CrdCau
   const scales = of("subresources").flatMap(({ version, pointer }) =>
     checkScalePaths(version.subresources?.scale, pointer.child("scale")),
   );
-  const selectable = (options.minor < FIRST_MINOR_WITH_SELECTABLE_FIELDS ? [] : of("selectableFields")).flatMap(
+  const selectable = (hasFeature(options.minor, "selectableFields") ? of("selectableFields") : []).flatMap(
     ({ version, pointer }) =>
       checkSelectableFields(
         version,
@@ -106,7 +106,12 @@ function checkVersion(version: DecodedVersion, index: number, minor: number): Lo
   if (index === 0 && name)
     causes.push(...checkLabel(name, FieldPointer.at("spec.version", pointer.child("name").path)));
   if (!version.schema?.openAPIV3Schema) {
-    causes.push(required(pointer.child("schema").child("openAPIV3Schema"), minor < 34 ? "schemas are required" : ""));
+    causes.push(
+      required(
+        pointer.child("schema").child("openAPIV3Schema"),
+        hasFeature(minor, "shortDetails") ? "" : "schemas are required",
+      ),
+    );
   }
   if (deprecationWarning === undefined) return causes;
   const complaints = version.deprecated

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../../common/json.ts";
+import { hasFeature } from "../../kube/versions.ts";
 import { HAS_RULES, type Structural } from "../../schema/structural.ts";
 import { rulesNotCheckedNote } from "../causes.ts";
 import { ROOT } from "../field-pointer.ts";
@@ -21,7 +22,6 @@ import { checkScale } from "./scale.ts";
 
 type Context = Pick<RunOptions, "minor" | "onRule">;
 
-const FIRST_MINOR_TO_RATCHET_STATUS = 33;
 const SET_BY_SERVER = [
   "uid",
   "creationTimestamp",
@@ -99,7 +99,7 @@ export function admitStatus(
   { minor, onRule }: Context,
 ): LocatedCause[] {
   const { root, scale } = endpoint;
-  const ratchets = minor >= FIRST_MINOR_TO_RATCHET_STATUS;
+  const ratchets = hasFeature(minor, "statusRatcheting");
   const correlation = ratchets ? new Correlation(object, stored, root, true) : undefined;
   const node = root.properties.get("status");
   const causes = [

@@ -1,3 +1,4 @@
+import { hasFeature } from "../../kube/versions.ts";
 import type { CompileError } from "../compile-errors.ts";
 import { type Item, type Node, type NodeOf, TooComplex } from "../core.ts";
 import type { Overload } from "../library/declare.ts";
@@ -103,7 +104,7 @@ export class Checker {
     if (owner.kind === "map") {
       type = owner.value;
     } else if (owner.kind === "object") {
-      const keyword = this.#kubernetes >= 32 && RESERVED_WORDS.has(name);
+      const keyword = hasFeature(this.#kubernetes, "celKeywordFields") && RESERVED_WORDS.has(name);
       const field = owner.fields.get(name) ?? (keyword ? owner.fields.get(`__${name}__`) : undefined);
       type = field ?? this.#report(node, `undefined field '${name}'`);
     } else if (owner.kind === "opaque" && owner.name.startsWith("kubernetes.")) {

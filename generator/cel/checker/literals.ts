@@ -1,3 +1,4 @@
+import { hasFeature } from "../../kube/versions.ts";
 import type { CompileError } from "../compile-errors.ts";
 import { type Item, type Node, type NodeOf, partsOf } from "../core.ts";
 import { CLAUSES, readTemplate, wrongType } from "../library/format-template.ts";
@@ -46,10 +47,11 @@ function argumentErrors(call: NodeOf<"call">, kubernetes: number): CompileError[
 }
 
 function formatErrors({ offset, args: [template, list] }: NodeOf<"call">, kubernetes: number): CompileError[] {
-  if (kubernetes === 31 && template?.kind !== "literal") {
+  if (!hasFeature(kubernetes, "celFormatCheck")) return [];
+  if (!hasFeature(kubernetes, "celFormatOfComputedText") && template?.kind !== "literal") {
     return [{ offset, message: "the API server cannot compile 'format' on a computed string in 1.31" }];
   }
-  if (kubernetes === 30 || template?.kind !== "literal" || list?.kind !== "list") return [];
+  if (template?.kind !== "literal" || list?.kind !== "list") return [];
   const given = list.items.length;
   let used = 0;
   for (const piece of readTemplate(template.value as string, given)) {

@@ -1,4 +1,5 @@
 import { codePointCount } from "../../kube/formats/text.ts";
+import { hasFeature } from "../../kube/versions.ts";
 import { argumentsOf } from "../checker/unify.ts";
 import type { Node } from "../core.ts";
 import type { CelType } from "../types.ts";
@@ -28,12 +29,12 @@ const SCALARS = new Set<CelType["kind"]>(["bool", "int", "uint", "double", "dura
 export class Sizes {
   readonly #facts = new Map<Node, Facts>();
   readonly #sizeAt: (path: readonly string[]) => bigint | undefined;
-  /** From 1.33 the estimator follows sizes through literals, macros and optionals, and keeps a size once it is read. */
+  /** Whether the estimator follows sizes through literals, macros and optionals, and keeps a size once it is read. */
   readonly tracking: boolean;
 
   constructor(sizeAt: (path: readonly string[]) => bigint | undefined, kubernetes: number) {
     this.#sizeAt = sizeAt;
-    this.tracking = kubernetes >= 33;
+    this.tracking = hasFeature(kubernetes, "celSizeTracking");
   }
 
   of(node: Node): Facts {

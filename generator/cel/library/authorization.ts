@@ -33,7 +33,7 @@ export const AUTHORIZATION: Overload[] = [
   method("resource", [GROUP, STRING], RESOURCE, unreachable),
   ...["subresource", "namespace", "name"].map((name) => method(name, [RESOURCE, STRING], RESOURCE, unreachable)),
   ...["fieldSelector", "labelSelector"].map((name) =>
-    method(name, [RESOURCE, STRING], RESOURCE, unreachable, { since: 32, price: SELECTOR }),
+    method(name, [RESOURCE, STRING], RESOURCE, unreachable, { since: "celAuthorizationSelectors", price: SELECTOR }),
   ),
   ...[PATH, RESOURCE].map((target) => method("check", [target, STRING], DECISION, unreachable, { price: CHECK })),
   ...["allowed", "errored"].map((name) => method(name, [DECISION], BOOL, unreachable)),

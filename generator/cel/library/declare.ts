@@ -1,3 +1,4 @@
+import type { Feature } from "../../kube/versions.ts";
 import { argumentsOf } from "../checker/unify.ts";
 import type { Node } from "../core.ts";
 import type { Size } from "../cost/size.ts";
@@ -19,8 +20,8 @@ export interface Overload extends Options {
 interface Options {
   /** Without one, a call costs 1. */
   price?: Price | undefined;
-  /** The first minor version that takes it in a new expression. */
-  since?: number;
+  /** What a version must have to take it in a new expression. */
+  since?: Feature;
   /** `run` takes values of any type, and serves every overload of the function. */
   unguarded?: boolean;
 }
@@ -71,8 +72,8 @@ function declarer(method: boolean): Declare {
 export const func = declarer(false);
 export const method = declarer(true);
 
-export function since(minor: number, overloads: Overload[]): Overload[] {
-  return overloads.map((overload) => ({ ...overload, since: minor }));
+export function since(feature: Feature, overloads: Overload[]): Overload[] {
+  return overloads.map((overload) => ({ ...overload, since: feature }));
 }
 
 /** For a signature that the planner carries out itself, or that no value can reach. */

@@ -1,3 +1,4 @@
+import { type Feature, hasFeature } from "../../kube/versions.ts";
 import { runtimeName } from "../checker/unify.ts";
 import {
   BOOL,
@@ -58,7 +59,7 @@ export function findOverloads(name: string, kubernetes: number): Overload[] {
   if (!functions) {
     functions = new Map();
     for (const overload of LIBRARIES.flat()) {
-      if ((overload.since ?? 0) > kubernetes) continue;
+      if (overload.since && !hasFeature(kubernetes, overload.since)) continue;
       if (!functions.get(overload.name)?.push(overload)) functions.set(overload.name, [overload]);
     }
     functionsByVersion.set(kubernetes, functions);
@@ -80,16 +81,21 @@ const BUILT_IN: CelType[] = [
   mapType(DYN, DYN),
   { kind: "type" },
 ];
-const FROM_1_31: CelType[] = [IP, CIDR, { kind: "opaque", name: "optional_type" }];
-const NAMED_TYPES = new Map([...BUILT_IN, ...FROM_1_31].map((type) => [runtimeName(type), type]));
+const ADDED = new Map<CelType, Feature>([
+  [IP, "celNetwork"],
+  [CIDR, "celNetwork"],
+  [{ kind: "opaque", name: "optional_type" }, "celOptionalTypeName"],
+]);
+const NAMED_TYPES = new Map([...BUILT_IN, ...ADDED.keys()].map((type) => [runtimeName(type), type]));
 
 /** The type of an identifier such as `int`. `duration` and `timestamp` pass the checker, but have no value. */
 export function findType(name: string, kubernetes: number): CelType | undefined {
   if (name === "duration" || name === "timestamp") {
-    return kubernetes >= 32 ? { kind: "type", of: { kind: name } } : { kind: name };
+    return hasFeature(kubernetes, "celTimeTypeNames") ? { kind: "type", of: { kind: name } } : { kind: name };
   }
   const type = NAMED_TYPES.get(name);
-  return type && (kubernetes >= 31 || !FROM_1_31.includes(type)) ? { kind: "type", of: type } : undefined;
+  const feature = type && ADDED.get(type);
+  return type && (!feature || hasFeature(kubernetes, feature)) ? { kind: "type", of: type } : undefined;
 }
 
 export function findTypeValue(name: string): TypeValue | undefined {

@@ -90,8 +90,7 @@ const RANGE: Price = {
 };
 const REVERSE: Price = { estimate: ({ size }) => building(size(0)), actual: (list) => sizeOf(list) + BASE_COST };
 
-/** 1.34 can run these, but only the release after it takes them in a new rule. */
-export const LIST_EXTENSION: Overload[] = since(35, [
+export const LIST_EXTENSION: Overload[] = since("celListExtension", [
   method("slice", [LIST, INT, INT], LIST, slice, { price: SLICE }),
   method("flatten", [listType(LIST)], LIST, flatten, { price: FLATTEN, unguarded: true }),
   method("flatten", [listType(DYN), INT], listType(DYN), flatten, { price: FLATTEN, unguarded: true }),

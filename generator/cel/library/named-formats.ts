@@ -70,7 +70,7 @@ const VALIDATE: Price = {
   actual: (format, text) => (format instanceof Format ? patternCost(sizeOf(text), format.patternSize) : 1),
 };
 
-export const NAMED_FORMATS: Overload[] = since(32, [
+export const NAMED_FORMATS: Overload[] = since("celNamedFormats", [
   ...[...FORMATS].map(([name, format]) => func(`format.${name}`, [], FORMAT, () => format)),
   func("format.named", [STRING], optionalType(FORMAT), (name: string) => new Optional(FORMATS.get(name))),
   method("validate", [FORMAT, STRING], optionalType(listType(STRING)), validate, { price: VALIDATE }),

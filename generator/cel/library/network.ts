@@ -131,7 +131,7 @@ function containment(range: boolean, text: boolean): { price: Price } {
 
 const PARSE = { price: reading(1) };
 
-export const NETWORK: Overload[] = since(31, [
+export const NETWORK: Overload[] = since("celNetwork", [
   func("ip", [STRING], IP, toIp, PARSE),
   func("isIP", [STRING], BOOL, (text: string) => toIp(text) instanceof Ip, PARSE),
   func("ip.isCanonical", [STRING], BOOL, isCanonical, { price: reading(2) }),

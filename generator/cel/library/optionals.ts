@@ -40,7 +40,7 @@ export const OPTIONALS: Overload[] = [
   ...[MAP, optionalType(MAP)].map((map) => func("_[?_]", [map, B], OPTIONAL, unreachable)),
   func("_[_]", [optionalType(LIST), INT], OPTIONAL, unreachable),
   func("_[_]", [optionalType(MAP), B], OPTIONAL, unreachable),
-  ...since(33, [
+  ...since("celOptionalsOfLists", [
     method("first", [LIST], OPTIONAL, (list: CelList) => (list.size ? new Optional(list.get(0)) : NONE)),
     method("last", [LIST], OPTIONAL, (list: CelList) => (list.size ? new Optional(list.get(list.size - 1)) : NONE)),
     func("optional.unwrap", [listType(OPTIONAL)], LIST, unwrapAll),

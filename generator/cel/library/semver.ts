@@ -105,7 +105,7 @@ function toSemver(text: string, normalise = false): Value {
   return parse([...parts, "0", "0"].slice(0, 3).join("."));
 }
 
-export const SEMVERS: Overload[] = since(34, [
+export const SEMVERS: Overload[] = since("celSemver", [
   ...[[STRING], [STRING, BOOL]].flatMap((params) => [
     func("semver", params, SEMVER, toSemver, { price: reading(1) }),
     func("isSemver", params, BOOL, (text: string, normalise?: boolean) => toSemver(text, normalise) instanceof Semver, {

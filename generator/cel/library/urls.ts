@@ -8,6 +8,7 @@ import {
   reencode,
   type Url,
 } from "../../kube/formats/url.ts";
+import { hasFeature } from "../../kube/versions.ts";
 import { scale } from "../cost/size.ts";
 import { BuiltMap, listOf } from "../runtime/collections.ts";
 import { BOOL, type CelType, listType, mapType, STRING } from "../types.ts";
@@ -87,7 +88,7 @@ const PARSE: Price = {
   ...reading(1),
   estimate: ({ size, kubernetes }) => ({
     cost: scale(size(0).max, PER_CHAR),
-    size: kubernetes >= 32 ? size(0) : undefined,
+    size: hasFeature(kubernetes, "celLibraryValueCosts") ? size(0) : undefined,
   }),
 };
 

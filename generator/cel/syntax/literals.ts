@@ -1,4 +1,5 @@
 import { utf8 } from "../../kube/formats/text.ts";
+import { hasFeature } from "../../kube/versions.ts";
 import type { Literal } from "../ast.ts";
 import type { Token } from "./tokens.ts";
 
@@ -29,7 +30,7 @@ export function readLiteral(
     case "STRING": {
       const parts = pieces(text);
       const codes = parts.filter((part) => typeof part === "number");
-      if (kubernetes >= 33 && !codes.every(isScalar)) return "invalid unicode code point";
+      if (hasFeature(kubernetes, "celRefusesSurrogates") && !codes.every(isScalar)) return "invalid unicode code point";
       if (codes.some((code) => code > 0x10ffff)) return "unable to unescape string";
       const character = (code: number): string => String.fromCodePoint(isScalar(code) ? code : 0xfffd);
       const value = parts.map((part) => (typeof part === "number" ? character(part) : part)).join("");

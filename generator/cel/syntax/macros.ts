@@ -1,30 +1,28 @@
+import { type Feature, hasFeature } from "../../kube/versions.ts";
 import type { Expr, ExprOf, MacroName } from "../ast.ts";
 import type { CompileError } from "../compile-errors.ts";
 
 interface Macro {
   variables: 1 | 2;
-  /** The first minor version that takes it in a new expression. */
-  since: number;
+  /** What a version must have to take it in a new expression. */
+  since?: Feature;
   notAName: string;
 }
 
 const SIMPLE_NAME = "argument must be a simple name";
 const IDENTIFIER = "argument is not an identifier";
-const TWO_VARIABLES: Macro = { variables: 2, since: 33, notAName: SIMPLE_NAME };
+const TWO_VARIABLES: Macro = { variables: 2, since: "celTwoVariableMacros", notAName: SIMPLE_NAME };
 
 /** By name and number of arguments. */
 const MACROS = new Map<string, Macro>([
   ...["all/2", "exists/2", "exists_one/2"].map((key): [string, Macro] => [
     key,
-    { variables: 1, since: 0, notAName: SIMPLE_NAME },
+    { variables: 1, notAName: SIMPLE_NAME },
   ]),
-  ...["map/2", "map/3", "filter/2"].map((key): [string, Macro] => [
-    key,
-    { variables: 1, since: 0, notAName: IDENTIFIER },
-  ]),
-  ["optMap/2", { variables: 1, since: 0, notAName: "optMap() variable name must be a simple identifier" }],
-  ["optFlatMap/2", { variables: 1, since: 0, notAName: "optFlatMap() variable name must be a simple identifier" }],
-  ["sortBy/2", { variables: 1, since: 35, notAName: IDENTIFIER }],
+  ...["map/2", "map/3", "filter/2"].map((key): [string, Macro] => [key, { variables: 1, notAName: IDENTIFIER }]),
+  ["optMap/2", { variables: 1, notAName: "optMap() variable name must be a simple identifier" }],
+  ["optFlatMap/2", { variables: 1, notAName: "optFlatMap() variable name must be a simple identifier" }],
+  ["sortBy/2", { variables: 1, since: "celListExtension", notAName: IDENTIFIER }],
   ...["all/3", "exists/3", "exists_one/3", "existsOne/3"].map((key): [string, Macro] => [key, TWO_VARIABLES]),
   ...["transformList", "transformMap", "transformMapEntry"].flatMap((name): [string, Macro][] => [
     [`${name}/3`, TWO_VARIABLES],
@@ -37,7 +35,7 @@ export function recogniseMacro(call: ExprOf<"call">, kubernetes: number): Expr |
   const { offset, name, target, args } = call;
   if (!target) return name === "has" && args.length === 1 ? presenceTest(offset, args[0] as Expr) : call;
   const macro = MACROS.get(`${name}/${args.length}`);
-  if (!macro || macro.since > kubernetes) return call;
+  if (!macro || (macro.since && !hasFeature(kubernetes, macro.since))) return call;
   if (name === "sortBy" && ["literal", "map", "struct"].includes(target.kind)) {
     const message = "sortBy can only be applied to a list, identifier, comprehension, call or select expression";
     return { offset: target.offset, message };

@@ -1,3 +1,4 @@
+import { hasFeature } from "../versions.ts";
 import { isCreditCard, isIsbn10, isIsbn13 } from "./checksums.ts";
 import { parseSchemaDuration } from "./duration.ts";
 import { isEmail } from "./email.ts";
@@ -56,5 +57,7 @@ const FORMATS_OF_DEFAULTS = /* @__PURE__ */ new Map<string, Checker>([
 export function formatChecker(format: string, defaultOn = 0): Checker | undefined {
   if (format === "") return undefined;
   const name = format.replaceAll("-", "");
-  return FORMATS.get(name) ?? (defaultOn >= 34 ? FORMATS_OF_DEFAULTS.get(name) : undefined);
+  return (
+    FORMATS.get(name) ?? (hasFeature(defaultOn, "nameFormatsOfDefaults") ? FORMATS_OF_DEFAULTS.get(name) : undefined)
+  );
 }

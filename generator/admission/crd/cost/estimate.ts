@@ -1,5 +1,6 @@
 import type { Checked } from "../../../cel/check.ts";
 import { estimateCost, type SizeAt } from "../../../cel/cost.ts";
+import { hasFeature } from "../../../kube/versions.ts";
 import { unescapeProperty } from "../../../schema/cel-names.ts";
 import { type Declared, MAX_CONTENT_BYTES, MAX_REQUEST_BYTES } from "../../../schema/cel-types.ts";
 import type { SchemaStep } from "../../../schema/path.ts";
@@ -30,7 +31,6 @@ export const EXPRESSION_BUDGET = 10_000_000n;
 export const SCHEMA_BUDGET = 100_000_000n;
 
 const MAX_COST = 2n ** 64n - 1n;
-const FIRST_MINOR_TO_BOUND_INT_OR_STRING = 34;
 
 export function saturated(cost: bigint): bigint {
   return cost > MAX_COST ? MAX_COST : cost;
@@ -86,7 +86,7 @@ function sizeAt(
 
 function sizeOf(declared: Declared, location: Location, minor: number, bounds?: Bounds): bigint {
   const { kind, maxSize } = declared;
-  if (kind === "dyn" && minor < FIRST_MINOR_TO_BOUND_INT_OR_STRING) return BigInt(MAX_CONTENT_BYTES);
+  if (kind === "dyn" && !hasFeature(minor, "boundedIntOrString")) return BigInt(MAX_CONTENT_BYTES);
   if (kind === "list" || kind === "map")
     return bounds?.(location, kind === "list" ? "maxItems" : "maxProperties", declared) ?? maxSize;
   const length =

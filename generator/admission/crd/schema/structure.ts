@@ -1,5 +1,6 @@
 import { compileRegex } from "../../../cel/regex.ts";
 import { compareText, getOwn } from "../../../common/json.ts";
+import { hasFeature } from "../../../kube/versions.ts";
 import { describeCause, forbidden, invalid, required } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { LocatedCause } from "../../types.ts";
@@ -126,7 +127,7 @@ function saysOnly(schema: DecodedSchema, keywords: readonly string[]): boolean {
 
 /** From 1.31 the structural check overlooks `additionalProperties: false` in a branch, though objects are held to it. */
 function isIgnoredFalse(branch: DecodedSchema, minor: number): boolean {
-  return branch.additionalProperties === false && minor > 30;
+  return branch.additionalProperties === false && hasFeature(minor, "closedBranches");
 }
 
 /** `anyOf: [{type: integer}, {type: string}]`, on a node or in its first `allOf`, is the one place for a nested type. */
