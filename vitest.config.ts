@@ -7,9 +7,18 @@ export default defineConfig({
     globalSetup: "test/support/setup.ts",
     maxWorkers: "100%",
     projects: [
-      { test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/shared/**"], ...timeouts } },
-      // These need ../shared, and take turns because they share one API server.
-      { test: { name: "shared", include: ["test/shared/**/*.test.ts"], fileParallelism: false, ...timeouts } },
+      {
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/live/**", "test/shared/**"],
+          ...timeouts,
+        },
+      },
+      // These run real programs, which test/support/programs.ts installs.
+      { test: { name: "live", include: ["test/live/**/*.test.ts"], ...timeouts } },
+      // These also need the reference data in ../shared.
+      { test: { name: "shared", include: ["test/shared/**/*.test.ts"], ...timeouts } },
     ],
   },
 });

@@ -10,6 +10,7 @@ const LAYERS = [
   ["commands"],
   ["report"],
   FEATURES,
+  ["karpenter"],
   ["config"],
   ["synthesis"],
   ["analysis"],

@@ -16,6 +16,8 @@ export interface Diagnostic extends Location {
   message: string;
   /** The field of the object, or the path in the CRD, that it is about. */
   field?: string | undefined;
+  /** The manifest that it is about. */
+  object?: { kind: string; name?: string | undefined; namespace?: string | undefined } | undefined;
   /** What to do next. */
   hint?: string | undefined;
 }

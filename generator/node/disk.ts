@@ -9,8 +9,8 @@ function attempt<T>(call: () => T): T {
   try {
     return call();
   } catch (thrown) {
-    const { code, path } = thrown as NodeJS.ErrnoException;
-    throw code === undefined ? thrown : new DiskError(describeFailure(thrown), code, path);
+    const { errno, code, path } = thrown as NodeJS.ErrnoException;
+    throw errno === undefined ? thrown : new DiskError(describeFailure(thrown), code, path);
   }
 }
 
