@@ -51,7 +51,8 @@ function listType(site: NodeSite): PartChange[] {
     const items = trial.builder.solver.samples.list(old, 2);
     const [stored, placed] = [items, items.toReversed()].map((value) => trial.builder.withValue(path, value));
     const rules = rulesReading(site.roots.next, path).map(({ rule }) => rule);
-    return stored && trial.judge(placed, ({ rule }) => rule !== undefined && rules.includes(rule), stored.object);
+    const update = placed && stored && { ...placed, stored: stored.object };
+    return trial.judge(update, ({ rule }) => rule !== undefined && rules.includes(rule));
   };
   return [suspected(trial.withValues(path, repeats(site), blame) ?? reordered(), message, LIST_TYPE)];
 }

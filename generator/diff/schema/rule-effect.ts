@@ -5,9 +5,10 @@ import { ruleScope, usesOldSelf } from "../../analysis/reads.ts";
 import type { Expr } from "../../cel/ast.ts";
 import { printExpression } from "../../cel/print.ts";
 import type { ValidationRule } from "../../schema/types.ts";
+import { ruleRefuses } from "../../synthesis/rule-search.ts";
 import type { NodeSite, PartChange } from "../types.ts";
 import { ruleLanguage, valuesOutside } from "../witness/languages.ts";
-import { blameRule, ruleRefuses, ruleWitness } from "../witness/rule-search.ts";
+import { blameRule, ruleWitness } from "../witness/rules.ts";
 import { finiteValues, takesOtherTypes } from "../witness/values.ts";
 
 export function scopesOf({ old, next, path }: NodeSite, rule: ValidationRule): Scopes {
@@ -35,7 +36,7 @@ function holdsForEveryValue(site: NodeSite, rule: ValidationRule): boolean {
     site.trial.builder.solver.isValid(site.old, value),
   );
   if (!values || usesOldSelf(rule)) return false;
-  const refuses = ruleRefuses(site, rule);
+  const refuses = ruleRefuses({ rule, node: site.next, path: site.path }, site.options);
   return !values.some((self) => refuses({ self }));
 }
 
@@ -49,7 +50,7 @@ export function ruleEffect(site: NodeSite, rule: ValidationRule, part?: Expr): P
   const outside = found || site.old.type !== site.next.type ? [] : valuesOutside(site, ruleLanguage(site.next, aim));
   if (outside === "none")
     return { effect: takesOtherTypes(site.old) && site.old.rules.length === 0 ? "unknown" : "compatible" };
-  const refuses = ruleRefuses(site, rule);
+  const refuses = ruleRefuses({ rule, node: site.next, path: site.path }, site.options);
   const evidence =
     found ??
     site.trial.withValues(

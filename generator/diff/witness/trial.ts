@@ -6,11 +6,12 @@ import {
   type LocatedCause,
 } from "../../admission/index.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, valueAt } from "../../common/json.ts";
-import { startsWith, withField } from "../../schema/documents.ts";
+import { startsWith } from "../../schema/documents.ts";
 import { type SchemaPath, schemaAt } from "../../schema/path.ts";
 import { type Structural, structuralOf } from "../../schema/structural.ts";
 import type { Crd } from "../../schema/types.ts";
-import { type ObjectBuilder, objectBuilder, type Placed } from "../../synthesis/objects.ts";
+import { type ObjectBuilder, objectBuilder } from "../../synthesis/objects.ts";
+import { type Example, type Request, requestsOf } from "../../synthesis/requests.ts";
 import type { Sides, Witness } from "../types.ts";
 
 /** A cause, or an unknown field. */
@@ -21,8 +22,6 @@ export type Refusal = Pick<LocatedCause, "path" | "field" | "message" | "rule"> 
 
 /** Whether a refusal comes from the change at hand, and not from some other. `at` is the place that was set up. */
 export type Blame = (refusal: Refusal, at: JsonPath) => boolean;
-
-type Request = Omit<Witness, "refusal">;
 
 const MAX_OBJECTS = 40;
 
@@ -62,26 +61,24 @@ export class Trial {
     return undefined;
   }
 
-  /** An object as a create, or as an update of `stored`. */
-  judge(placed: Placed | undefined, blame = blameWithin, stored?: JsonObject): Witness | undefined {
-    if (!placed || (stored && !this.#canBeStored(stored))) return undefined;
-    const { object, at } = placed;
-    const isStatus = this.#hasStatus && at[0] === "status";
-    // The main endpoint drops a status unchecked, though it does complain of unknown fields in it.
-    const main: Blame = (refusal) => (!isStatus || refusal.isUnknownField === true) && blame(refusal, at);
-    const witness = this.#verdict({ witness: object, ...(stored && { old: stored }) }, (refusal) => main(refusal, at));
-    if (witness || !this.#hasStatus || object.status === undefined) return witness;
-    const old = stored ?? withField(object, "status", undefined);
-    if (!this.#canBeStored(old)) return undefined;
-    return this.#verdict({ witness: object, old, subresource: "status" }, (refusal) => blame(refusal, at));
+  judge(example: Example | undefined, blame = blameWithin): Witness | undefined {
+    if (!example) return undefined;
+    const { at } = example;
+    for (const request of requestsOf(example, this.#hasStatus)) {
+      // The main endpoint drops a status unchecked, though it does complain of unknown fields in it.
+      const isUnchecked = this.#hasStatus && at[0] === "status" && !request.subresource;
+      const witness = this.#verdict(
+        request,
+        (refusal) => (!isUnchecked || refusal.isUnknownField === true) && blame(refusal, at),
+      );
+      if (witness && (!request.old || this.#canBeStored(request.old))) return witness;
+    }
+    return undefined;
   }
 
   #canBeStored(object: JsonObject): boolean {
     const writesStatus = this.#hasStatus && valueAt(object, ["status"]) !== undefined;
-    const requests: Request[] = [
-      { witness: object },
-      ...(writesStatus ? [{ witness: object, subresource: "status" as const }] : []),
-    ];
+    const requests: Request[] = [{ object }, ...(writesStatus ? [{ object, subresource: "status" as const }] : [])];
     return requests.every((request) => refusalsOf(this.#judges.old, request).length === 0);
   }
 
@@ -90,12 +87,13 @@ export class Trial {
     const blamed = refusals.find(isBlamed);
     if (!blamed || refusalsOf(this.#judges.old, request).length > 0) return undefined;
     const { field, message } = blamed.isNote ? (refusals[0] as Refusal) : blamed;
-    return { ...request, refusal: field && field !== "<nil>" ? `${field}: ${message}` : message };
+    const { object, ...rest } = request;
+    return { witness: object, ...rest, refusal: field && field !== "<nil>" ? `${field}: ${message}` : message };
   }
 }
 
-function refusalsOf(judge: Judge, { witness, old, subresource }: Request): Refusal[] {
-  const { causes, unknownFields } = judge.judge(witness, { old, subresource });
+function refusalsOf(judge: Judge, { object, old, subresource }: Request): Refusal[] {
+  const { causes, unknownFields } = judge.judge(object, { old, subresource });
   return [
     ...causes.map((cause) => ({ ...cause, isNote: isRulesNotCheckedNote(cause) })),
     ...unknownFields.map((field) => ({ ...field, message: "unknown field", isUnknownField: true })),
