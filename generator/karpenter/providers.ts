@@ -1,0 +1,132 @@
+import { getOwn } from "../common/json.ts";
+
+export const NODE_POOL_LABEL = "karpenter.sh/nodepool";
+export const CAPACITY_TYPE_LABEL = "karpenter.sh/capacity-type";
+export const HOSTNAME_LABEL = "kubernetes.io/hostname";
+const ZONE = "topology.kubernetes.io/zone";
+const REGION = "topology.kubernetes.io/region";
+const INSTANCE_TYPE = "node.kubernetes.io/instance-type";
+
+/** What a Karpenter controller knows of labels. Each cloud's build adds to what the core knows. */
+export interface Provider {
+  /** The labels that it sets itself, and that a pool may narrow. */
+  wellKnown: ReadonlySet<string>;
+  /** All the values of those well-known labels whose values it checks. */
+  values: Readonly<Record<string, readonly string[]>>;
+  /** Other keys that it reads as a well-known one. */
+  aliases: Readonly<Record<string, string>>;
+  /** In these and their subdomains, only well-known labels may be used. */
+  restrictedDomains: readonly string[];
+  /** The resources that an instance type states itself, so that a NodeOverlay may not add them. */
+  resources: readonly string[];
+}
+
+function keysIn(domain: string, names: string): string[] {
+  return names.split(/\s+/).map((name) => `${domain}/${name}`);
+}
+
+function extend(base: Provider, added: Provider): Provider {
+  return {
+    wellKnown: new Set([...base.wellKnown, ...added.wellKnown, ...Object.keys(added.values)]),
+    values: { ...base.values, ...added.values },
+    aliases: { ...base.aliases, ...added.aliases },
+    restrictedDomains: [...new Set([...base.restrictedDomains, ...added.restrictedDomains])],
+    resources: [...new Set([...base.resources, ...added.resources])],
+  };
+}
+
+const CORE: Provider = {
+  wellKnown: new Set([
+    ...[NODE_POOL_LABEL, CAPACITY_TYPE_LABEL, ZONE, REGION, INSTANCE_TYPE],
+    ...["kubernetes.io/arch", "kubernetes.io/os", "node.kubernetes.io/windows-build"],
+  ]),
+  values: { [CAPACITY_TYPE_LABEL]: ["on-demand", "spot", "reserved"] },
+  aliases: {
+    "beta.kubernetes.io/arch": "kubernetes.io/arch",
+    "beta.kubernetes.io/os": "kubernetes.io/os",
+    "beta.kubernetes.io/instance-type": INSTANCE_TYPE,
+    "failure-domain.beta.kubernetes.io/region": REGION,
+    "failure-domain.beta.kubernetes.io/zone": ZONE,
+  },
+  restrictedDomains: ["karpenter.sh"],
+  resources: ["cpu", "memory", "ephemeral-storage", "pods"],
+};
+
+const AWS = extend(CORE, {
+  wellKnown: new Set([
+    "topology.k8s.aws/zone-id",
+    ...keysIn(
+      "karpenter.k8s.aws",
+      `capacity-reservation-id capacity-reservation-interruptible capacity-reservation-type
+       instance-accelerator-count instance-accelerator-manufacturer instance-accelerator-name instance-capability-flex
+       instance-category instance-cpu instance-cpu-manufacturer instance-cpu-sustained-clock-speed-mhz
+       instance-ebs-bandwidth instance-encryption-in-transit-supported instance-family instance-generation
+       instance-gpu-count instance-gpu-manufacturer instance-gpu-memory instance-gpu-name instance-hypervisor
+       instance-local-nvme instance-memory instance-network-bandwidth instance-size nitro-sandbox
+       placement-group-id placement-group-partition`,
+    ),
+  ]),
+  values: { "karpenter.k8s.aws/instance-tenancy": ["default", "dedicated"] },
+  aliases: { "topology.ebs.csi.aws.com/zone": ZONE },
+  restrictedDomains: ["karpenter.k8s.aws"],
+  resources: [
+    ...keysIn("vpc.amazonaws.com", "efa pod-eni"),
+    ...keysIn("aws.amazon.com", "neuron neuroncore"),
+    "habana.ai/gaudi",
+  ],
+});
+
+const AZURE = extend(CORE, {
+  wellKnown: new Set([
+    ...keysIn(
+      "karpenter.azure.com",
+      `sku-cpu sku-family sku-gpu-count sku-gpu-name sku-memory sku-name sku-series sku-storage-ephemeralos-maxsize
+       sku-version`,
+    ),
+    ...keysIn("kubernetes.azure.com", "cluster sku-cpu sku-memory"),
+  ]),
+  values: {
+    [CAPACITY_TYPE_LABEL]: ["on-demand", "spot"],
+    "karpenter.azure.com/placement-scope": ["zonal", "regional"],
+    "karpenter.azure.com/sku-gpu-manufacturer": ["nvidia", "amd"],
+    "karpenter.azure.com/sku-networking-accelerated": ["true", "false"],
+    "karpenter.azure.com/sku-storage-premium-capable": ["true", "false"],
+    "karpenter.azure.com/sku-storage-ultra-ssd": ["true", "false"],
+    "kubernetes.azure.com/fips_enabled": ["true"],
+    "kubernetes.azure.com/mode": ["system", "user"],
+    "kubernetes.azure.com/os-sku": ["Ubuntu", "AzureLinux"],
+    "kubernetes.azure.com/priority": ["regular", "spot"],
+    "kubernetes.azure.com/scalesetpriority": ["regular", "spot"],
+  },
+  aliases: { "topology.disk.csi.azure.com/zone": ZONE },
+  restrictedDomains: ["karpenter.azure.com"],
+  resources: [],
+});
+
+const BY_GROUP: Record<string, Provider> = { "karpenter.k8s.aws": AWS, "karpenter.azure.com": AZURE };
+const ANY = extend(AZURE, AWS);
+
+/**
+ * The provider of a node class's API group; for another cloud's, what the core knows. Without a group, as in a
+ * NodeOverlay or a pod, all the providers in one.
+ */
+export function providerOf(group?: string): Provider {
+  return group ? (getOwn(BY_GROUP, group) ?? CORE) : ANY;
+}
+
+/** The key that the controller reads in place of an alias. */
+export function currentKey({ aliases }: Provider, key: string): string {
+  return getOwn(aliases, key) ?? key;
+}
+
+/** Whether the controller refuses a key, be it in a pool or in a pod's node affinity. */
+export function isRestricted({ wellKnown, restrictedDomains }: Provider, key: string): boolean {
+  if (wellKnown.has(key)) return false;
+  const domain = `.${key.slice(0, Math.max(key.indexOf("/"), 0))}`;
+  return key === HOSTNAME_LABEL || restrictedDomains.some((restricted) => domain.endsWith(`.${restricted}`));
+}
+
+/** The label that names a node's class. */
+export function nodeClassLabel(group: string, kind: string): string {
+  return `${group}/${kind.toLowerCase()}`;
+}

@@ -1,0 +1,65 @@
+import type { Operator } from "../config/placement-shape.ts";
+
+/** An expression on a node's label, as a manifest may write it. */
+export interface Requirement<Op extends string = Operator> {
+  key: string;
+  operator: Op;
+  values?: readonly string[] | null | undefined;
+}
+
+/** Karpenter has two operators more than a pod, and can ask that so many values stay open. */
+export interface PoolRequirement extends Requirement<Operator | "Gte" | "Lte"> {
+  minValues?: number | null | undefined;
+}
+
+/** `kubernetes.io/arch In [amd64, arm64]` */
+export function formatRequirement({ key, operator, values }: Requirement<string>): string {
+  return values?.length ? `${key} ${operator} [${values.join(", ")}]` : `${key} ${operator}`;
+}
+
+/** As Go reads a 64-bit integer. */
+export function integerOf(text: string | undefined): bigint | undefined {
+  const value = text !== undefined && /^[-+]?\d{1,63}$/.test(text) ? BigInt(text) : undefined;
+  return value !== undefined && BigInt.asIntN(64, value) === value ? value : undefined;
+}
+
+/** Whether a label's value, undefined if the node lacks the label, satisfies a requirement. */
+export function satisfies(value: string | undefined, { operator, values }: PoolRequirement): boolean {
+  if (operator === "Exists" || operator === "DoesNotExist") return (value !== undefined) === (operator === "Exists");
+  if (operator === "In" || operator === "NotIn") {
+    return (value !== undefined && (values ?? []).includes(value)) === (operator === "In");
+  }
+  const [number, bound] = [integerOf(value), integerOf(values?.[0])];
+  if (number === undefined || bound === undefined) return false;
+  return { Gt: number > bound, Gte: number >= bound, Lt: number < bound, Lte: number <= bound }[operator];
+}
+
+/**
+ * Enough values that `wanted` of them satisfy all the requirements if so many texts do: those that an `In` names, or
+ * else, from zero and each lower bound on, more integers than they can exclude.
+ */
+function candidateValues(requirements: readonly PoolRequirement[], wanted: number): readonly string[] {
+  const listing = requirements.find(({ operator }) => operator === "In");
+  if (listing) return listing.values ?? [];
+  const named = requirements.flatMap(({ values }) => values ?? []);
+  const bounds = requirements
+    .filter(({ operator }) => operator === "Gt" || operator === "Gte")
+    .flatMap(({ values }) => integerOf(values?.[0]) ?? []);
+  const from = (start: bigint): string[] =>
+    Array.from({ length: named.length + wanted }, (_, step) => String(start + BigInt(step)));
+  return [0n, ...bounds].flatMap(from);
+}
+
+/** What a label can be on a node, before any requirement narrows it. */
+export interface LabelRange {
+  canBeAbsent: boolean;
+  /** Undefined for any value. */
+  values?: readonly string[] | undefined;
+}
+
+/** Whether at least `wanted` different values of one label each satisfy all the requirements on it. */
+export function canSatisfy(label: LabelRange, requirements: readonly PoolRequirement[], wanted = 1): boolean {
+  const values = [...(label.values ?? candidateValues(requirements, wanted)), ...(label.canBeAbsent ? [undefined] : [])];
+  const fitting = values.filter((value) => requirements.every((requirement) => satisfies(value, requirement)));
+  return new Set(fitting).size >= wanted;
+}
