@@ -1,18 +1,26 @@
 import type { Command } from "commander";
 import picocolors from "picocolors";
-import { error, hasErrors, InputError } from "../common/diagnostic.ts";
+import { fromRepositoryRoot } from "../commands/repository.ts";
+import { error, InputError } from "../common/diagnostic.ts";
+import { nodeHost } from "../node/host.ts";
 import { githubReport } from "../report/github.ts";
 import { jsonReport } from "../report/json.ts";
 import { junitReport } from "../report/junit.ts";
 import { markdownReport } from "../report/markdown.ts";
-import type { Report } from "../report/report.ts";
+import { isFailure, type Report } from "../report/report.ts";
 import { textReport } from "../report/text.ts";
 import type { Format } from "./command.ts";
 import { showProgress } from "./progress.ts";
 
 export const EXIT = { success: 0, findings: 1, couldNotRun: 2 } as const;
 
-const REPORTERS = { json: jsonReport, github: githubReport, junit: junitReport, markdown: markdownReport };
+const REPORTERS = {
+  json: jsonReport,
+  github: (report: Report) =>
+    githubReport({ ...report, diagnostics: fromRepositoryRoot(nodeHost, report.diagnostics) }),
+  junit: junitReport,
+  markdown: markdownReport,
+};
 
 function couldNotRun(problem: unknown): Report {
   if (problem instanceof InputError) return { diagnostics: problem.diagnostics };
@@ -42,7 +50,7 @@ export async function present(command: Command, work: () => Promise<Report>): Pr
   });
   endProgress();
   print(report, command.opts<{ format: Format }>().format, `crdsmith ${command.name()}`, ran);
-  const failed = report.failed ?? hasErrors(report.diagnostics);
+  const failed = report.failed ?? report.diagnostics.some((diagnostic) => isFailure(diagnostic, report));
   if (ran) process.exitCode = failed ? EXIT.findings : EXIT.success;
   else process.exitCode = EXIT.couldNotRun;
 }

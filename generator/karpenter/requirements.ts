@@ -59,7 +59,10 @@ export interface LabelRange {
 
 /** Whether at least `wanted` different values of one label each satisfy all the requirements on it. */
 export function canSatisfy(label: LabelRange, requirements: readonly PoolRequirement[], wanted = 1): boolean {
-  const values = [...(label.values ?? candidateValues(requirements, wanted)), ...(label.canBeAbsent ? [undefined] : [])];
+  const values = [
+    ...(label.values ?? candidateValues(requirements, wanted)),
+    ...(label.canBeAbsent ? [undefined] : []),
+  ];
   const fitting = values.filter((value) => requirements.every((requirement) => satisfies(value, requirement)));
   return new Set(fitting).size >= wanted;
 }

@@ -2,14 +2,22 @@ import { unicodeEscape } from "../common/escape.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;" };
 
-/** Spells out control characters, which would steer a terminal and which XML cannot hold. Keeps tabs and newlines. */
+/** Spells out control characters, which would steer a terminal and which XML cannot hold. Keeps tabs and line ends. */
 export function visible(text: string): string {
-  return text.replace(/(?![\t\n])[\p{Cc}\p{Cs}\uFFFE\uFFFF\u202A-\u202E\u2066-\u2069]/gu, unicodeEscape);
+  return text.replace(/(?![\t\n]|\r\n)[\p{Cc}\p{Cs}\uFFFE\uFFFF\u202A-\u202E\u2066-\u2069]/gu, unicodeEscape);
 }
 
 /** For what must stay on one line, such as a file's name. */
 export function oneLine(text: string): string {
-  return visible(text).replaceAll("\n", "\\n");
+  return visible(text.replaceAll("\n", "\\n"));
+}
+
+/**
+ * Spells out one character of what a CI runner would obey in its log: GitHub's `::` after any indentation, and `##[` or
+ * Azure's `##vso[` anywhere in a line. In JSON the value stays the same.
+ */
+export function withoutCommands(text: string): string {
+  return text.replace(/^([^\S\n]*):(?=:)/gm, "$1\\u003a").replace(/(##[a-z]*)\[/g, "$1\\u005b");
 }
 
 /** Text for a paragraph or a table cell. It makes no link, mention, emphasis or HTML. */
@@ -45,13 +53,13 @@ export function xmlText(text: string): string {
 }
 
 export function xmlAttribute(text: string): string {
-  return xmlText(text).replaceAll("\n", "&#10;").replaceAll("\t", "&#9;");
+  return xmlText(text).replace(/\r?\n/g, "&#10;").replaceAll("\t", "&#9;");
 }
 
 export function githubMessage(text: string): string {
-  return text.replace(/[%\r\n]/g, encodeURIComponent);
+  return withoutCommands(visible(text)).replace(/[%\r\n]/g, encodeURIComponent);
 }
 
 export function githubProperty(text: string): string {
-  return text.replace(/[%\r\n:,]/g, encodeURIComponent);
+  return githubMessage(text).replace(/[:,]/g, encodeURIComponent);
 }

@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../common/diagnostic.ts";
-import { githubMessage, githubProperty, oneLine } from "./escape.ts";
+import { githubMessage, githubProperty, oneLine, withoutCommands } from "./escape.ts";
 import { sentenceWithHint } from "./parts.ts";
 import type { Report } from "./report.ts";
 
@@ -13,5 +13,5 @@ function annotation(diagnostic: Diagnostic): string {
 
 /** Workflow commands, which GitHub shows on the lines of a pull request. */
 export function githubReport({ diagnostics, summary }: Report): string {
-  return diagnostics.map(annotation).join("") + (summary ? `crdsmith: ${oneLine(summary)}\n` : "");
+  return diagnostics.map(annotation).join("") + (summary ? `crdsmith: ${withoutCommands(oneLine(summary))}\n` : "");
 }

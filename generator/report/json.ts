@@ -1,9 +1,10 @@
 import { stringifyJson } from "../common/json.ts";
+import { visible, withoutCommands } from "./escape.ts";
 import type { Report } from "./report.ts";
 
 export function jsonReport({ diagnostics, data }: Report): string {
-  const listed = diagnostics.map(({ severity, code, message, file, line, column, field, hint }) => {
-    return { severity, code, message, file, line, column, field, hint };
+  const listed = diagnostics.map(({ severity, code, message, file, line, column, field, object, hint }) => {
+    return { severity, code, message, file, line, column, field, object, hint };
   });
-  return `${stringifyJson({ diagnostics: listed, ...data }, "  ")}\n`;
+  return `${withoutCommands(visible(stringifyJson({ diagnostics: listed, ...data }, "  ")))}\n`;
 }

@@ -10,6 +10,16 @@ export function sentenceOf({ field, message }: Diagnostic): string {
   return field && !message.startsWith(field) ? `${field}: ${message}` : message;
 }
 
+/** `Widget shop/a`, or as much of it as is known. */
+export function objectOf({ object }: Pick<Diagnostic, "object">): string {
+  if (!object) return "";
+  return `${object.kind} ${object.name ? [object.namespace, object.name].filter(Boolean).join("/") : ""}`.trim();
+}
+
+export function sentenceWithObject(diagnostic: Diagnostic): string {
+  return [objectOf(diagnostic), sentenceOf(diagnostic)].filter(Boolean).join(": ");
+}
+
 export function sentenceWithHint(diagnostic: Diagnostic): string {
-  return [sentenceOf(diagnostic), diagnostic.hint].filter(Boolean).join("\n");
+  return [sentenceWithObject(diagnostic), diagnostic.hint].filter(Boolean).join("\n");
 }

@@ -15,6 +15,12 @@ export interface Report {
   product?: string | undefined;
   /** The files that were judged, so that JUnit can list those that passed. */
   files?: readonly string[] | undefined;
-  /** By default the exit status is 1 if there is an error, else 0. */
+  /** The mildest diagnostic that fails the run; by default an error. */
+  failOn?: Diagnostic["severity"] | undefined;
+  /** Whether the exit status is 1, where the diagnostics do not decide that. */
   failed?: boolean | undefined;
+}
+
+export function isFailure({ severity }: Diagnostic, { failOn }: Pick<Report, "failOn">): boolean {
+  return severity === "error" || failOn === "warning";
 }

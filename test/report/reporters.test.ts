@@ -47,7 +47,7 @@ test("json", () =>
 
 test("github keeps a finding on one line", () => {
   expect(githubReport(report)).toBe(
-    '::error file=a%2Cb%3A`|<%0A.yaml,line=2,col=3,title=c::f: "`${x}` {{y}} */ <b>|50%25%0A::error::\x1b[0m\ncrdsmith: done\n',
+    '::error file=a%2Cb%3A`|<%0A.yaml,line=2,col=3,title=c::f: "`${x}` {{y}} */ <b>|50%25%0A\\u003a:error::\\u001b[0m\ncrdsmith: done\n',
   );
 });
 
