@@ -1,5 +1,15 @@
 import { defineConfig } from "vitest/config";
 
+import { templatesModule } from "./scripts/templates.mjs";
+
+/** Tests use the templates as they are now, not those of the last build. */
+const templates = {
+  name: "templates",
+  enforce: "pre" as const,
+  resolveId: (id: string) => (id === "#templates" ? "\0templates" : undefined),
+  load: (id: string) => (id === "\0templates" ? templatesModule() : undefined),
+};
+
 const timeouts = { testTimeout: 300_000, hookTimeout: 300_000 };
 
 export default defineConfig({
@@ -16,9 +26,9 @@ export default defineConfig({
         },
       },
       // These run real programs, which test/support/programs.ts installs.
-      { test: { name: "live", include: ["test/live/**/*.test.ts"], ...timeouts } },
+      { plugins: [templates], test: { name: "live", include: ["test/live/**/*.test.ts"], ...timeouts } },
       // These also need the reference data in ../shared.
-      { test: { name: "shared", include: ["test/shared/**/*.test.ts"], ...timeouts } },
+      { plugins: [templates], test: { name: "shared", include: ["test/shared/**/*.test.ts"], ...timeouts } },
     ],
   },
 });

@@ -1,35 +1,25 @@
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
-import { join, relative, sep } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { build } from "esbuild";
 import Handlebars from "handlebars";
-
-export const root = fileURLToPath(new URL("..", import.meta.url));
+import { readTemplates, root, templatesModule } from "./templates.mjs";
 
 const FOR_NODE = { absWorkingDir: root, bundle: true, minify: true, platform: "node", target: "node20.19" };
 
-function readTemplates() {
-  const folder = join(root, "templates");
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const paths = files.map((entry) => join(entry.parentPath, entry.name)).sort();
-  return paths.map((path) => [relative(folder, path).replaceAll(sep, "/"), readFileSync(path, "utf8")]);
-}
-
-/** Stands in for the two modules that read and compile `templates/`, with the same options. */
+/** Stands in for the module that compiles `templates/`, with the same options. */
 const embedTemplates = {
   name: "embed-templates",
   setup(bundler) {
     const templates = readTemplates();
-    const texts = Object.fromEntries(templates.filter(([name]) => !name.endsWith(".hbs")));
+    const texts = templates.filter(([name]) => !name.endsWith(".hbs"));
     const specs = templates
       .filter(([name]) => name.endsWith(".hbs"))
       .map(
         ([name, text]) =>
           `${JSON.stringify(name)}: template(${Handlebars.precompile(text, { noEscape: true, strict: true })})`,
       );
-    bundler.onLoad({ filter: /common[\\/]template-files\.ts$/ }, () => ({
-      contents: `const texts = ${JSON.stringify(texts)}; export const templateText = (name) => texts[name];`,
-    }));
+    bundler.onResolve({ filter: /^#templates$/ }, ({ path }) => ({ path, namespace: "embedded" }));
+    bundler.onLoad({ filter: /./, namespace: "embedded" }, () => ({ contents: templatesModule(texts) }));
     bundler.onLoad({ filter: /common[\\/]templates\.ts$/ }, () => ({
       contents: `import { template } from "handlebars/runtime.js"; const compiled = { ${specs.join(",")} };
         export const renderTemplate = (name, values) => compiled[name](values);`,
@@ -61,7 +51,7 @@ function licenceNotices(inputs) {
   return `/*\ncrdsmith is licensed under Apache-2.0. It includes:\n\n${notices.join("\n").replaceAll("*/", "* /")}*/\n`;
 }
 
-/** The CLI as one file that needs nothing but node. Only the type check of `test` looks for a package, ts-morph. */
+/** The CLI as one file that needs nothing but node. Only the type check of `test` and `output.types` look for a package. */
 export async function bundleCli(folder) {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const outfile = join(folder, "crdsmith.mjs");
@@ -71,7 +61,7 @@ export async function bundleCli(folder) {
     entryPoints: ["generator/cli/main.ts"],
     outfile,
     format: "esm",
-    external: ["ts-morph"],
+    external: ["ts-morph", "json-schema-to-typescript"],
     define: { CRDSMITH_VERSION: JSON.stringify(version) },
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

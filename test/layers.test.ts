@@ -1,4 +1,6 @@
+import { isBuiltin } from "node:module";
 import { posix } from "node:path";
+import ts from "typescript";
 import { expect, test } from "vitest";
 import { readTree } from "./support/cli.ts";
 
@@ -6,6 +8,7 @@ const FEATURES = ["inject", "emit", "models", "prove", "lint", "diff", "placemen
 const LAYERS = [
   ["cli"],
   ["index"],
+  ["browser"],
   ["node"],
   ["commands"],
   ["report"],
@@ -42,11 +45,25 @@ test("imports point down the layers, and no feature imports another", () => {
   ).toEqual([]);
 });
 
-test("only the project and the command line use Node's API, but for reading the package's own templates", () => {
-  const users = imports.filter(
-    ({ file, name }) => name.startsWith("node:") && !["cli", "node", "commands"].includes(folderOf(file)),
-  );
-  expect([...new Set(users.map(({ file }) => posix.basename(file.replaceAll("\\", "/"))))]).toEqual([
-    "template-files.ts",
-  ]);
+const isForNode = (file: string) => ["cli", "node"].includes(folderOf(file));
+
+test("only the command line and the host for Node use Node's modules", () => {
+  const ofNode = ({ name }) => isBuiltin(name) || ["tinyglobby", "ts-morph", "commander"].includes(name);
+  expect(imports.filter(ofNode).length).toBeGreaterThan(10);
+  expect(imports.filter((one) => ofNode(one) && !isForNode(one.file))).toEqual([]);
+});
+
+test("nor does any other file use Node's globals", () => {
+  const globals = ["Buffer", "NodeJS", "__dirname", "__filename", "global", "process", "require", "setImmediate"];
+  const users = Object.entries(readTree("generator")).flatMap(([file, text]) => {
+    const used = new Set();
+    const visit = (node: ts.Node) => {
+      if (ts.isIdentifier(node) && globals.includes(node.text) && node.parent.name !== node) used.add(node.text);
+      ts.forEachChild(node, visit);
+    };
+    visit(ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true));
+    return Array.from(used, (name) => ({ file, name }));
+  });
+  expect(users.map(({ name }) => name)).toEqual(expect.arrayContaining(["Buffer", "process"]));
+  expect(users.filter(({ file }) => !isForNode(file))).toEqual([]);
 });

@@ -1,33 +1,47 @@
 /** Longer names are compared by their start, which keeps the quadratic distance quick. */
 const COMPARED_LENGTH = 320;
 
-function editDistance(a: string, b: string): number {
+/** Two neighbours that change places count as one edit. */
+export function editDistance(a: string, b: string): number {
+  let earlier: number[] = [];
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 0; i < a.length; i++) {
     const next = [i + 1];
     for (let j = 0; j < b.length; j++) {
       const substituted = (row[j] as number) + (a[i] === b[j] ? 0 : 1);
-      next.push(Math.min(substituted, (row[j + 1] as number) + 1, (next[j] as number) + 1));
+      const isSwap = i > 0 && j > 0 && a[i] === b[j - 1] && a[i - 1] === b[j];
+      const swapped = isSwap ? (earlier[j - 1] as number) + 1 : substituted;
+      next.push(Math.min(substituted, swapped, (row[j + 1] as number) + 1, (next[j] as number) + 1));
     }
-    row = next;
+    [earlier, row] = [row, next];
   }
   return row[b.length] as number;
 }
 
-/** The candidate that is fewest edits from `name`, case aside. A tie goes to one with the same first letter. */
+/** A slip changes at most a third of a name, or cuts it short, or goes on after it. */
+function isSlip(typed: string, valid: string, distance: number): boolean {
+  const [shorter, longer] = typed.length < valid.length ? [typed, valid] : [valid, typed];
+  const isPart =
+    shorter.length >= 2 && (longer.startsWith(shorter) || (shorter.length > 3 && longer.endsWith(shorter)));
+  return isPart || distance <= Math.max(shorter.length > 1 ? 1 : 0, longer.length / 3);
+}
+
+/** The candidate that is fewest edits from `name`, case aside, if one is near. A tie goes to the same first letter. */
 export function nearest(name: string, candidates: Iterable<string>): string | undefined {
   const comparable = (text: string): string => text.slice(0, COMPARED_LENGTH).toLowerCase();
+  const typed = comparable(name);
   let best: string | undefined;
-  let bestDistance = Number.POSITIVE_INFINITY;
+  let bestRank = Number.POSITIVE_INFINITY;
   for (const candidate of candidates) {
-    const [typed, valid] = [comparable(name), comparable(candidate)];
-    const distance = editDistance(typed, valid) + (typed[0] === valid[0] ? 0 : 0.5);
-    if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
+    const valid = comparable(candidate);
+    const distance = editDistance(typed, valid);
+    const rank = distance + (typed[0] === valid[0] ? 0 : 0.5);
+    if (rank < bestRank && isSlip(typed, valid, distance)) [best, bestRank] = [candidate, rank];
   }
   return best;
 }
 
-/** `; did you mean "x"?` to end a message with, or nothing when there is no candidate. */
+/** `; did you mean "x"?` to end a message with, or nothing when no candidate is near. */
 export function didYouMean(name: string, candidates: Iterable<string>): string {
   const suggestion = nearest(name, candidates);
   return suggestion === undefined ? "" : `; did you mean ${JSON.stringify(suggestion)}?`;

@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import texts from "#templates";
 
-/** The text of a file in the package's `templates/`. */
+/** The text of a file in the package's `templates/`, as it was when the package was built. */
 export function templateText(name: string): string {
-  return readFileSync(createRequire(import.meta.url).resolve(`crdsmith/templates/${name}`), "utf8");
+  return texts[name] as string;
 }

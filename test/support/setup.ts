@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { bundleCli, root } from "../../scripts/bundle.mjs";
+import { bundleCli } from "../../scripts/bundle.mjs";
+import { root } from "../../scripts/templates.mjs";
 
 /** Bundles the CLI once for a run, where it can find this checkout's packages, and makes a scratch folder. */
 export default async function setup({ provide }) {

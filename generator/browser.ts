@@ -1,0 +1,6 @@
+// The package's root, less what needs a disk.
+export type { Cause, ClusterOptions, ValidateOptions, Validator, Verdict } from "./admission/index.ts";
+export { checkCrd, createValidator } from "./admission/index.ts";
+export type { Diagnostic } from "./common/diagnostic.ts";
+export type { Json, JsonObject } from "./common/json.ts";
+export * from "./placement/index.ts";
