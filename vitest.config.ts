@@ -1,15 +1,7 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
-import { templatesModule } from "./scripts/templates.mjs";
-
-/** Tests use the templates as they are now, not those of the last build. */
-const templates = {
-  name: "templates",
-  enforce: "pre" as const,
-  resolveId: (id: string) => (id === "#templates" ? "\0templates" : undefined),
-  load: (id: string) => (id === "\0templates" ? templatesModule() : undefined),
-};
-
+const resolve = { alias: { "#templates": fileURLToPath(new URL("test/support/templates.ts", import.meta.url)) } };
 const timeouts = { testTimeout: 300_000, hookTimeout: 300_000 };
 
 export default defineConfig({
@@ -18,6 +10,7 @@ export default defineConfig({
     maxWorkers: "100%",
     projects: [
       {
+        resolve,
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
@@ -26,9 +19,9 @@ export default defineConfig({
         },
       },
       // These run real programs, which test/support/programs.ts installs.
-      { plugins: [templates], test: { name: "live", include: ["test/live/**/*.test.ts"], ...timeouts } },
+      { resolve, test: { name: "live", include: ["test/live/**/*.test.ts"], ...timeouts } },
       // These also need the reference data in ../shared.
-      { plugins: [templates], test: { name: "shared", include: ["test/shared/**/*.test.ts"], ...timeouts } },
+      { resolve, test: { name: "shared", include: ["test/shared/**/*.test.ts"], ...timeouts } },
     ],
   },
 });

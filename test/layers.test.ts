@@ -56,13 +56,16 @@ test("only the command line and the host for Node use Node's modules", () => {
 test("nor does any other file use Node's globals", () => {
   const globals = ["Buffer", "NodeJS", "__dirname", "__filename", "global", "process", "require", "setImmediate"];
   const users = Object.entries(readTree("generator")).flatMap(([file, text]) => {
-    const used = new Set();
+    const [used, declared] = [new Set(), new Set()];
     const visit = (node: ts.Node) => {
-      if (ts.isIdentifier(node) && globals.includes(node.text) && node.parent.name !== node) used.add(node.text);
+      if (ts.isIdentifier(node) && globals.includes(node.text)) {
+        if (node.parent.name !== node) used.add(node.text);
+        else if (!ts.isPropertyAccessExpression(node.parent)) declared.add(node.text);
+      }
       ts.forEachChild(node, visit);
     };
     visit(ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true));
-    return Array.from(used, (name) => ({ file, name }));
+    return [...used].filter((name) => !declared.has(name)).map((name) => ({ file, name }));
   });
   expect(users.map(({ name }) => name)).toEqual(expect.arrayContaining(["Buffer", "process"]));
   expect(users.filter(({ file }) => !isForNode(file))).toEqual([]);
