@@ -1,8 +1,10 @@
 import { quoteString } from "../cel/print.ts";
 import { renderTemplate } from "../common/templates.ts";
 import { deniedLabelsFor, type LabelPolicy, listedLabels } from "../config/labels.ts";
-import type { RuleOrigin, TargetShape } from "../config/targets.ts";
+import type { InjectedRule, TargetShape } from "../config/targets.ts";
 import type { ValidationRule } from "../schema/types.ts";
+
+type RuleOrigin = InjectedRule["origin"];
 
 export interface WantedRule {
   rule: ValidationRule;
@@ -20,7 +22,7 @@ export function renderLabelRule(
   };
 }
 
-function render(origin: Exclude<RuleOrigin, { kind: "custom" }>, values: object): WantedRule {
+function render(origin: Extract<RuleOrigin, { shape: TargetShape }>, values: object): WantedRule {
   return { rule: renderLabelRule(origin.kind, origin.shape, values), origin };
 }
 

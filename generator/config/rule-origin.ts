@@ -1,0 +1,27 @@
+import type { Json, JsonPath } from "../common/json.ts";
+import type { SchemaPath } from "../schema/path.ts";
+import type { DeniedLabel, Domain } from "./labels.ts";
+import type { CustomRule } from "./rules.ts";
+import type { TargetShape } from "./targets.ts";
+
+/** A value of a node and, for an update, the value before. */
+export interface Write {
+  value: Json;
+  old?: Json;
+}
+
+/** What a named rule asks of a node, said without CEL, so that its rules can be checked against it. */
+export interface Meaning {
+  path: SchemaPath;
+  /** The nodes below `path` that it reads. */
+  reads: readonly SchemaPath[];
+  cases(): Write[];
+  /** Takes values that have their defaults. */
+  holds(write: Write): boolean;
+}
+
+export type RuleOrigin =
+  | { kind: "domain"; entry: Domain; shape: TargetShape }
+  | { kind: "denied"; entry: DeniedLabel; shape: TargetShape }
+  | { kind: "custom"; entry: CustomRule }
+  | { kind: "named"; entry: { at: JsonPath; replace: boolean }; meaning: Meaning };
