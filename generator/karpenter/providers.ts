@@ -130,3 +130,6 @@ export function isRestricted({ wellKnown, restrictedDomains }: Provider, key: st
 export function nodeClassLabel(group: string, kind: string): string {
   return `${group}/${kind.toLowerCase()}`;
 }
+
+/** Any provider's such label. Its CRD may allow it in a pool, but no controller does. */
+export const NODE_CLASS_LABEL = /\/[a-z\d]*nodeclass$/;

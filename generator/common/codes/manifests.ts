@@ -5,10 +5,46 @@ export const MANIFESTS_CODES = {
   },
   "unknown-kind": {
     meaning: "No CRD has the kind that a manifest or the config names.",
-    cure: "Correct the kind, or add its CRD.",
+    cure: "Correct the kind, or add its CRD. For `validate`, an `ignore` entry with this code skips the kind.",
   },
   "unknown-version": {
     meaning: "A CRD does not serve the version that a manifest or the config names.",
     cure: "Use a served version.",
+  },
+  "unknown-group": {
+    meaning: "A manifest was skipped, but its API group is one slip from that of a loaded CRD.",
+    cure: "Correct the `apiVersion`, or add the group's CRDs.",
+  },
+  "missing-crd": {
+    meaning: "Under `--require-crds`, a custom resource has no CRD.",
+    cure: "Add its CRD, `--exclude` the file, or `ignore` this code for the kind.",
+  },
+  "unused-crd": {
+    meaning: "A CRD among the manifests judges nothing: it is incomplete, or differs from an earlier one of its kind.",
+    cure: "`--exclude` the file that should not count, or name the CRDs with `--crds`.",
+  },
+  "encrypted-value": {
+    meaning: "The CEL rules could not be run on a SOPS file, since they need a value that is encrypted.",
+    cure: "Validate the output of `sops decrypt`.",
+  },
+  "unknown-label-value": {
+    meaning: "A label's value is not among those that Karpenter or the config knows, or is not of the label's `type`.",
+    cure: "Correct the value, or the label's entry in the config.",
+  },
+  "karpenter-refuses": {
+    meaning: "The API server takes a NodePool or NodeOverlay, but Karpenter's controller will not use it.",
+    cure: "Correct what the message names.",
+  },
+  "contradictory-requirements": {
+    meaning: "No value of a label meets all that a NodePool or NodeOverlay requires of it.",
+    cure: "Remove or widen one of the requirements.",
+  },
+  "budget-schedule": {
+    meaning: "A disruption budget's schedule does not parse, so Karpenter disrupts none of the pool's nodes.",
+    cure: "Write five cron fields, such as `0 9 * * mon-fri`, or a shorthand such as `@daily`.",
+  },
+  "unknown-node-class": {
+    meaning: "The input has node classes, but not the one that a NodePool's `nodeClassRef` names.",
+    cure: "Correct the reference, or add the node class to the input.",
   },
 };

@@ -1,0 +1,34 @@
+import type { Diagnostic } from "../common/diagnostic.ts";
+import { type Json, stringAt } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import { didYouMean } from "../common/nearest.ts";
+import { collectWarnings, NODE_CLASS_REF } from "./pool.ts";
+
+/** What a node class and a reference to it have in common, as kubectl writes it: `EC2NodeClass.karpenter.k8s.aws/a`. */
+function identity(group: string, kind: string, name: string | undefined): string | undefined {
+  return name ? `${kind}.${group}/${name}` : undefined;
+}
+
+/** The identity of a manifest that is a node class. Every provider ends that kind's name alike. */
+export function nodeClassOf(manifest: Json, group: string, kind: string): string | undefined {
+  return kind.endsWith("NodeClass") ? identity(group, kind, stringAt(manifest, ["metadata", "name"])) : undefined;
+}
+
+/** The identity of the node class that a NodePool names in full. */
+export function referenceOf(pool: Json): string | undefined {
+  const [group, kind, name] = ["group", "kind", "name"].map((field) => stringAt(pool, [...NODE_CLASS_REF, field]));
+  return group && kind ? identity(group, kind, name) : undefined;
+}
+
+/** For a NodePool whose reference is not among `classes`. */
+export function unknownClassWarnings(pool: Located, classes: ReadonlySet<string>): Diagnostic[] {
+  const reference = referenceOf(pool.value) ?? "";
+  const [type, name = ""] = reference.split("/");
+  const others = [...classes].map((other) => other.split("/") as [string, string]);
+  const ofType = others.flatMap(([otherType, otherName]) => (otherType === type ? otherName : []));
+  const suggestion = ofType.length > 0 ? didYouMean(name, ofType) : didYouMean(reference, classes);
+  const hint = "The pool is not ready until its node class exists. If that is made elsewhere, `ignore` this code.";
+  return collectWarnings(pool, "unknown-node-class", hint, (warn) =>
+    warn(NODE_CLASS_REF, `the input has node classes, but not ${reference}${suggestion}`),
+  );
+}

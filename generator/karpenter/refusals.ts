@@ -1,0 +1,125 @@
+import type { Diagnostic } from "../common/diagnostic.ts";
+import { getOwn, isObject, type Json, stringAt, valueAt } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import { didYouMean } from "../common/nearest.ts";
+import { counted } from "../common/wording.ts";
+import { labelKeyError, labelValueError } from "../config/label-syntax.ts";
+import { listedValueError } from "../config/label-values.ts";
+import type { Domain } from "../config/labels.ts";
+import {
+  collectWarnings,
+  itemsAt,
+  labelRequirements,
+  poolProvider,
+  requirementsAt,
+  TEMPLATE_SPEC,
+  type Warn,
+  type WrittenRequirement,
+} from "./pool.ts";
+import {
+  currentKey,
+  HOSTNAME_LABEL,
+  isRestricted,
+  NODE_CLASS_LABEL,
+  NODE_POOL_LABEL,
+  type Provider,
+  providerOf,
+} from "./providers.ts";
+import { integerOf } from "./requirements.ts";
+
+// What the controller's `RuntimeValidate` refuses.
+
+const COMPARISONS = ["Gt", "Lt", "Gte", "Lte"];
+const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist", ...COMPARISONS];
+const EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute", ""];
+
+/** A label that the config lists may be one that a later release or a fork of the provider knows. */
+function keyError(provider: Provider, domains: readonly Domain[], key: string): string | undefined {
+  if (!isRestricted(provider, key)) return labelKeyError(key);
+  const isListed = domains.some(({ labels }) => labels.some((label) => label.key === key));
+  if (isListed && key !== HOSTNAME_LABEL && !NODE_CLASS_LABEL.test(key)) return undefined;
+  return `the label ${JSON.stringify(key)} is restricted${didYouMean(key, provider.wellKnown)}`;
+}
+
+function checkValueCount(provider: Provider, requirement: WrittenRequirement, warn: Warn): void {
+  const { values, minValues, at } = requirement;
+  const key = currentKey(provider, requirement.key);
+  const known = getOwn(provider.values, key);
+  const usable = known ? values.filter((value) => known.includes(value)) : values;
+  if (values[0] === undefined) {
+    warn([...at, "values"], "In needs at least one value");
+  } else if (usable.length === 0) {
+    warn([...at, "values", 0], listedValueError({ key, values: known }, values[0]));
+  } else if (usable.length < (minValues ?? 0)) {
+    const found = counted(usable.length, usable.length < values.length ? "known value" : "value");
+    warn([...at, "minValues"], `minValues is ${minValues}, but the requirement has ${found}`);
+  }
+}
+
+function checkRequirement(
+  provider: Provider,
+  domains: readonly Domain[],
+  requirement: WrittenRequirement,
+  warn: Warn,
+): void {
+  const { key, operator, values, at } = requirement;
+  warn([...at, "key"], keyError(provider, domains, currentKey(provider, key)));
+  for (const [index, value] of values.entries()) warn([...at, "values", index], labelValueError(value));
+  if (operator === "In") {
+    checkValueCount(provider, requirement, warn);
+  } else if (!OPERATORS.includes(operator)) {
+    warn([...at, "operator"], `the operator ${JSON.stringify(operator)} is none of ${OPERATORS.join(", ")}`);
+  } else if (COMPARISONS.includes(operator) && (values.length !== 1 || (integerOf(values[0]) ?? -1n) < 0n)) {
+    warn([...at, "values"], `${operator} needs one integer, of 0 or more`);
+  }
+}
+
+function checkTaints(pool: Json, warn: Warn): void {
+  const seen = new Set<string>();
+  for (const [taint, at] of ["taints", "startupTaints"].flatMap((list) => itemsAt(pool, [...TEMPLATE_SPEC, list]))) {
+    const [key = "", value = "", effect = ""] = ["key", "value", "effect"].map((field) => stringAt(taint, [field]));
+    warn([...at, "key"], labelKeyError(key));
+    // The controller holds a taint's value to the syntax of a key.
+    if (value && labelKeyError(value)) warn([...at, "value"], labelValueError(value));
+    if (!EFFECTS.includes(effect)) warn([...at, "effect"], `there is no effect ${JSON.stringify(effect)}`);
+    const pair = `${key}:${effect}`;
+    if (seen.has(pair)) warn([...at, "key"], `the taint ${pair} stands twice among taints and startupTaints`);
+    seen.add(pair);
+  }
+}
+
+/** Why the controller never lets a NodePool become ready. */
+export function poolRefusals(pool: Located, domains: readonly Domain[]): Diagnostic[] {
+  const provider = poolProvider(pool.value);
+  const ownLabel = `the label ${NODE_POOL_LABEL} is restricted: Karpenter sets it`;
+  const hint = "The API server takes this NodePool, but Karpenter will not launch nodes from it.";
+  return collectWarnings(pool, "karpenter-refuses", hint, (warn) => {
+    for (const { key, values, at } of labelRequirements(pool.value)) {
+      warn(at, key === NODE_POOL_LABEL ? ownLabel : keyError(provider, domains, key), "key");
+      for (const value of values) warn(at, labelValueError(value));
+    }
+    checkTaints(pool.value, warn);
+    for (const requirement of requirementsAt(pool.value, TEMPLATE_SPEC)) {
+      if (requirement.key === NODE_POOL_LABEL) warn([...requirement.at, "key"], ownLabel);
+      checkRequirement(provider, domains, requirement, warn);
+    }
+  });
+}
+
+/** Why the controller never applies a NodeOverlay. */
+export function overlayRefusals(overlay: Located, domains: readonly Domain[]): Diagnostic[] {
+  const provider = providerOf();
+  const hint = "The API server takes this NodeOverlay, but Karpenter will not apply it.";
+  return collectWarnings(overlay, "karpenter-refuses", hint, (warn) => {
+    for (const requirement of requirementsAt(overlay.value, ["spec"])) {
+      const { operator, values, at } = requirement;
+      checkRequirement(provider, domains, requirement, warn);
+      if (operator === "NotIn" && values.length === 0) warn([...at, "values"], "NotIn needs at least one value");
+    }
+    const capacity = valueAt(overlay.value, ["spec", "capacity"]);
+    for (const name of Object.keys(isObject(capacity) ? capacity : {})) {
+      if (!provider.resources.includes(name)) continue;
+      warn(["spec", "capacity", name], `the resource ${name} is restricted: instance types state it`, "key");
+    }
+  });
+}

@@ -1,0 +1,95 @@
+import type { Diagnostic } from "../common/diagnostic.ts";
+import { groupBy } from "../common/group.ts";
+import { getOwn, type JsonPath, stringAt } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import { formatJsonPath } from "../config/check-shape.ts";
+import { listedValueError } from "../config/label-values.ts";
+import type { Domain } from "../config/labels.ts";
+import {
+  collectWarnings,
+  itemsAt,
+  labelRequirements,
+  poolProvider,
+  requirementsAt,
+  TEMPLATE_SPEC,
+  type WrittenRequirement,
+} from "./pool.ts";
+import { CAPACITY_TYPE_LABEL, currentKey, type Provider, providerOf } from "./providers.ts";
+import { overlayRefusals, poolRefusals } from "./refusals.ts";
+import { canSatisfy, formatRequirement } from "./requirements.ts";
+import { scheduleError } from "./schedule.ts";
+
+/** The controller only logs an unknown value that stands beside a known one, and says nothing of one in `NotIn`. */
+function unknownValues(manifest: Located, provider: Provider, all: readonly WrittenRequirement[]): Diagnostic[] {
+  return collectWarnings(manifest, "unknown-label-value", "No node has this value.", (warn) => {
+    for (const { key, values, at } of all) {
+      const known = getOwn(provider.values, key);
+      if (!known) continue;
+      for (const [index, value] of values.entries()) {
+        warn(at.at(-1) === key ? at : [...at, "values", index], listedValueError({ key, values: known }, value));
+      }
+    }
+  });
+}
+
+function contradiction(provider: Provider, key: string, onKey: readonly WrittenRequirement[]): string | undefined {
+  const wanted = Math.max(1, ...onKey.map(({ minValues }) => minValues ?? 1));
+  const label = { canBeAbsent: wanted === 1 && key !== CAPACITY_TYPE_LABEL, values: getOwn(provider.values, key) };
+  if (canSatisfy(label, onKey, wanted)) return undefined;
+  const all = onKey.map(formatRequirement).join(" and ");
+  return canSatisfy({ ...label, canBeAbsent: false }, onKey)
+    ? `minValues is ${wanted}, but fewer values meet ${all}`
+    : `no node can meet ${all}`;
+}
+
+function contradictions(manifest: Located, provider: Provider, all: readonly WrittenRequirement[]): Diagnostic[] {
+  const hint = "All the requirements and labels must hold at once. Remove or widen one.";
+  return collectWarnings(manifest, "contradictory-requirements", hint, (warn) => {
+    for (const [key, onKey] of groupBy(all, (requirement) => currentKey(provider, requirement.key))) {
+      const last = onKey.at(-1) as WrittenRequirement;
+      // The usual case, which the other checks cover.
+      if (onKey.length === 1 && last.operator === "In" && !last.minValues) continue;
+      warn(last.at, contradiction(provider, key, onKey));
+    }
+  });
+}
+
+function scheduleWarnings(pool: Located): Diagnostic[] {
+  const hint = "Karpenter disrupts none of this pool's nodes while a budget's schedule does not parse.";
+  return collectWarnings(pool, "budget-schedule", hint, (warn) => {
+    for (const [budget, at] of itemsAt(pool.value, ["spec", "disruption", "budgets"])) {
+      const schedule = stringAt(budget, ["schedule"]);
+      const cause = schedule && scheduleError(schedule);
+      if (cause) warn([...at, "schedule"], `${JSON.stringify(schedule)} is no cron schedule: ${cause}`);
+    }
+  });
+}
+
+function requirementWarnings(
+  manifest: Located,
+  provider: Provider,
+  all: readonly WrittenRequirement[],
+  refusals: readonly Diagnostic[],
+): Diagnostic[] {
+  // A requirement that is refused would mostly be named again, for the same cause.
+  const sound = refusals.length === 0 ? all : all.filter(({ at }) => !refusals.some(isAbout(at)));
+  return [...refusals, ...unknownValues(manifest, provider, sound), ...contradictions(manifest, provider, sound)];
+}
+
+function isAbout(at: JsonPath): (diagnostic: Diagnostic) => boolean {
+  const prefix = `${formatJsonPath(at)}.`;
+  return ({ field }) => `${field}.`.startsWith(prefix);
+}
+
+/** What is wrong with a NodePool or NodeOverlay of `karpenter.sh` that the API server takes. */
+export function karpenterWarnings(manifest: Located, kind: string, domains: readonly Domain[]): Diagnostic[] {
+  const { value } = manifest;
+  if (kind === "NodeOverlay") {
+    const refusals = overlayRefusals(manifest, domains);
+    return requirementWarnings(manifest, providerOf(), requirementsAt(value, ["spec"]), refusals);
+  }
+  if (kind !== "NodePool") return [];
+  const all = [...labelRequirements(value), ...requirementsAt(value, TEMPLATE_SPEC)];
+  const refusals = poolRefusals(manifest, domains);
+  return [...requirementWarnings(manifest, poolProvider(value), all, refusals), ...scheduleWarnings(manifest)];
+}
