@@ -1,11 +1,15 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { displayName } from "../commands/paths.ts";
 import type { TestOptions, TestResults } from "../commands/test.ts";
+import type { Diagnostic } from "../common/diagnostic.ts";
 import { counted } from "../common/wording.ts";
 import { nodeHost } from "../node/host.ts";
 import { describePercentage } from "../prove/coverage.ts";
+import { oneLine } from "../report/escape.ts";
 import type { Report } from "../report/report.ts";
-import { configOption, newCommand, type Present } from "./command.ts";
+import { configOption, type Format, newCommand, type Present } from "./command.ts";
+
+const UNCOVERED_SHOWN = 10;
 
 function percentage(text: string): number {
   const value = /^\d+(?:\.\d+)?%?$/.test(text) ? Number.parseFloat(text) : Number.NaN;
@@ -41,7 +45,30 @@ function summarize({ cases, coverage, keys, mutants, secondEngine, types, cluste
     .join("\n");
 }
 
-async function run(options: TestOptions): Promise<Report> {
+function nextStep({ coverage, mutants, suggested }: TestResults, diagnostics: readonly Diagnostic[]): string {
+  if (suggested?.file) {
+    const reach = `Wrote ${counted(suggested.cases, "case")} to ${oneLine(suggested.file)}, for a coverage of ${describePercentage(suggested.coverage)}.`;
+    return `${reach}\nNext: read them${suggested.isListed ? "" : ", and add the file to the config's `fixtures`"}.`;
+  }
+  const isCovered = coverage.both === coverage.rules;
+  if (suggested)
+    return isCovered
+      ? "No case is needed, so no file was written."
+      : "Next: write cases for the rules above by hand; none was found.";
+  if (diagnostics.some(({ severity, code }) => severity === "error" && code !== "min-coverage"))
+    return "Next: correct the errors above.";
+  if (!isCovered) return "Next: `crdsmith test --suggest FILE` writes cases for the uncovered rules.";
+  return mutants.survived > 0 ? "Next: add a case for each change to a rule that went unnoticed." : "";
+}
+
+/** A long list of uncovered rules would bury the rest, so the text names the first few. */
+function shortened(diagnostics: readonly Diagnostic[]): { diagnostics: readonly Diagnostic[]; note: string } {
+  const hidden = new Set(diagnostics.filter(({ code }) => code === "uncovered-rule").slice(UNCOVERED_SHOWN));
+  const more = `${counted(hidden.size, "more uncovered rule")}; \`--format json\` lists them all.\n`;
+  return { diagnostics: diagnostics.filter((one) => !hidden.has(one)), note: hidden.size > 0 ? more : "" };
+}
+
+async function run(options: TestOptions & { format: Format }): Promise<Report> {
   const { testProject } = await import("../commands/test.ts");
   const { diagnostics, results } = await testProject(nodeHost, options);
   if (!results) return { diagnostics, summary: "nothing was tested" };
@@ -49,22 +76,32 @@ async function run(options: TestOptions): Promise<Report> {
   const { diagnostics: _keys, ...keys } = results.keys;
   const { diagnostics: _mutants, ...mutants } = results.mutants;
   const { diagnostics: _cluster, ...cluster } = results.cluster ?? {};
+  const { suggested } = results;
+  const shown = options.format === "text" && !suggested ? shortened(diagnostics) : { diagnostics, note: "" };
   return {
-    diagnostics,
-    summary: summarize(results),
+    diagnostics: shown.diagnostics,
+    summary: `${shown.note}${summarize(results)}\n${nextStep(results, diagnostics)}`.trimEnd(),
     files: results.files.map((path) => displayName(nodeHost, path)),
-    data: { coverage: { rules, passed, failed }, keys, mutants, cluster: results.cluster && cluster },
+    data: {
+      coverage: { rules, passed, failed },
+      keys,
+      mutants,
+      cluster: results.cluster && cluster,
+      suggested: suggested && { file: suggested.file, cases: suggested.cases, coverage: suggested.coverage },
+    },
   };
 }
 
 export function testCommand(present: Present): Command {
-  return newCommand("test", "prove the rules: coverage, all keys, mutants and second opinions", [
+  return newCommand("test", "check how well the fixtures cover the rules, and prove the label rules for every key", [
     "crdsmith test --min-coverage 100",
+    "crdsmith test --suggest test/fixtures/suggested.yaml",
     "crdsmith test --kubeconfig ~/.kube/config --lcov coverage/rules.info",
   ])
     .addOption(configOption())
     .option("--min-coverage <percent>", "the share of rules that fixtures must make both pass and fail", percentage)
     .option("--kubeconfig <file>", "also replay the creates as dry runs on the cluster of its current context")
+    .option("--suggest <file>", "write cases for the uncovered rules to this new file")
     .option("--lcov <file>", "write the coverage there, as LCOV")
-    .action((options: TestOptions, command: Command) => present(command, () => run(options)));
+    .action((options: TestOptions & { format: Format }, command: Command) => present(command, () => run(options)));
 }

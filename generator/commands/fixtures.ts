@@ -1,4 +1,4 @@
-import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
+import { type Diagnostic, error, InputError, type Location } from "../common/diagnostic.ts";
 import { InputErrors } from "../common/input-errors.ts";
 import { isObject, type Json, type JsonPath, stringAt } from "../common/json.ts";
 import { type Located, within } from "../common/located.ts";
@@ -8,6 +8,7 @@ import type { Fixture } from "../prove/fixtures.ts";
 import { manifestError } from "../prove/lookup.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
 import { parseSource, type SourceDocument } from "../yaml/source.ts";
+import { findFiles } from "./find.ts";
 import type { Host } from "./host.ts";
 import { displayName } from "./paths.ts";
 import { findInputs, type Project } from "./project.ts";
@@ -55,9 +56,9 @@ class FixtureReader {
     return this.errors.attempt(read) ?? [];
   }
 
-  #documents(path: string): SourceDocument[] {
+  #documents(path: string, namedAt?: Location): SourceDocument[] {
     const documents =
-      this.files.get(path) ?? parseSource(displayName(this.#host, path), readText(this.#host, path)).documents;
+      this.files.get(path) ?? parseSource(displayName(this.#host, path), readText(this.#host, path, namedAt)).documents;
     this.files.set(path, documents);
     return documents;
   }
@@ -65,40 +66,49 @@ class FixtureReader {
   #cases(path: string, document: SourceDocument): Fixture[] {
     const located = within(document, []);
     return checkShape(fixtureShape, located, CODE).tests.flatMap((written, index) =>
-      this.#collecting(() => [this.#case(path, written, within(located, ["tests", index]))]),
+      this.#collecting(() => this.#case(path, written, within(located, ["tests", index]))),
     );
   }
 
-  #case(path: string, written: WrittenCase, source: Located): Fixture {
-    const { name, object, file, subresource, rejected = [] } = written;
+  /** One fixture, but for `rejected: true`, where each manifest has a verdict of its own. */
+  #case(path: string, written: WrittenCase, source: Located): Fixture[] {
+    const { name, object, file, subresource, apply } = written;
+    const rejected = written.rejected || [];
+    const isRefused = rejected === true || rejected.length > 0;
     if ((object === undefined) === (file === undefined)) refuse(source, [], "a case needs either object or file");
-    const referred = file === undefined ? undefined : this.#host.path.resolve(this.#host.path.dirname(path), file);
-    const manifests = referred ? this.#referredManifests(referred, source) : [within(source, ["object"])];
+    if (written.stored && isRefused)
+      refuse(source, ["stored"], "a refused object is not stored: drop this or rejected");
+    const referred = file === undefined ? [] : this.#referredFiles(path, file, rejected === true, source);
+    const manifests = object ? [within(source, ["object"])] : referred.flatMap((one) => this.#manifests(one, source));
     requireManifests(written.old ? [...manifests, within(source, ["old"])] : manifests);
-    if (referred && rejected.length > 0) this.refusedFiles.add(this.#host.disk.realPath(referred));
+    if (isRefused) for (const one of referred) this.refusedFiles.add(this.#host.disk.realPath(one));
     const old = written.old as Json | undefined;
     const updated = old === undefined ? undefined : updatedManifest(manifests, old, source);
     const requests = manifests.map((manifest) =>
       updated && updated !== manifest
-        ? { manifest, old: undefined, subresource: undefined }
-        : { manifest, old, subresource },
+        ? { manifest, old: undefined, subresource: undefined, apply }
+        : { manifest, old, subresource, apply },
     );
-    return { name, source, requests, rejected };
+    const fixture = { name, source, requests, rejected, stored: written.stored && within(source, ["stored"]) };
+    return rejected === true ? requests.map((request) => ({ ...fixture, requests: [request] })) : [fixture];
   }
 
-  #referredManifests(path: string, source: Located): Located[] {
-    let documents: SourceDocument[];
-    try {
-      documents = this.#documents(path);
-    } catch (thrown) {
-      const [fault] = thrown instanceof InputError ? thrown.diagnostics : [];
-      if (fault?.code !== "unreadable") throw thrown;
-      throw new InputError({ ...fault, ...source.locate(["file"]) });
-    }
-    const manifests = manifestsOf(documents);
-    return manifests.length > 0
-      ? manifests
-      : refuse(source, ["file"], `${displayName(this.#host, path)} holds no manifest`);
+  #referredFiles(from: string, file: string, mayBeMany: boolean, source: Located): string[] {
+    const { path, disk } = this.#host;
+    const folder = path.dirname(from);
+    const one = path.resolve(folder, file);
+    if (!mayBeMany && disk.stat(one)?.isFolder) refuse(source, ["file"], "a folder needs `rejected: true`");
+    if (!mayBeMany) return [one];
+    // The file of cases may lie in the folder that it names.
+    const found = findFiles(this.#host, { text: file, glob: file }, folder, () => source.locate(["file"]));
+    const others = found.filter((other) => other !== from);
+    return others.length > 0 ? others : refuse(source, ["file"], `${file} holds no file but this one`);
+  }
+
+  #manifests(path: string, source: Located): Located[] {
+    const manifests = manifestsOf(this.#documents(path, source.locate(["file"])));
+    if (manifests.length === 0) refuse(source, ["file"], `${displayName(this.#host, path)} holds no manifest`);
+    return manifests;
   }
 }
 
@@ -108,8 +118,9 @@ function plainFixtures(document: SourceDocument): Fixture[] {
   return manifests.map((manifest) => ({
     name: undefined,
     source: manifest,
-    requests: [{ manifest, old: undefined, subresource: undefined }],
+    requests: [{ manifest, old: undefined, subresource: undefined, apply: undefined }],
     rejected: [],
+    stored: undefined,
   }));
 }
 

@@ -21,6 +21,7 @@ import type { Host } from "./host.ts";
 import { loadProject } from "./project.ts";
 import { loadSubject } from "./prove.ts";
 import { writeReportFile } from "./report-file.ts";
+import { refuseExistingFile, type Suggested, writeSuggestions } from "./suggest.ts";
 import { type TypeCheck, typeCheckFixtures } from "./type-check.ts";
 
 export interface TestOptions {
@@ -30,6 +31,8 @@ export interface TestOptions {
   kubeconfig?: string | undefined;
   /** Where to write the coverage as LCOV. */
   lcov?: string | undefined;
+  /** A new file to write cases for the uncovered rules to. */
+  suggest?: string | undefined;
 }
 
 /** What each part of the proof found. */
@@ -43,6 +46,7 @@ export interface TestResults {
   secondEngine: { evaluations: number; diagnostics: Diagnostic[] };
   types: TypeCheck;
   cluster: Replay | undefined;
+  suggested: Suggested | undefined;
 }
 
 const LCOV = { name: "LCOV", start: /^(?:TN|SF):/ };
@@ -53,11 +57,12 @@ function coverageShortfall(totals: CoverageTotals, minimum = 0): Diagnostic[] {
   return [error("min-coverage", message, { hint: "Add fixtures for the rules that are listed as uncovered." })];
 }
 
-/** The deep proof. It has no results where the generated CRDs could not be installed. */
+/** All that `crdsmith test` does. It has no results where the generated CRDs could not be installed. */
 export async function testProject(
   host: Host,
   options: TestOptions,
 ): Promise<{ diagnostics: Diagnostic[]; results?: TestResults }> {
+  if (options.suggest !== undefined) refuseExistingFile(host, options.suggest);
   const project = await loadProject(host, options.config);
   const { config } = project;
   const build = await buildCrds(project);
@@ -84,12 +89,16 @@ export async function testProject(
   const replayed = [...creates, ...derivedCreates(config, derived)];
   const cluster = connection && (await replayOnCluster(connection, build.crds, offline.judge, replayed));
 
+  const suggested =
+    options.suggest === undefined
+      ? undefined
+      : await writeSuggestions(project, options.suggest, offline.judge, covered);
   const coverage = coverageTotals(covered);
   // The errors come last, so that a long list of uncovered rules does not push them off the screen.
   const diagnostics = [
     ...earlier,
     ...subject.warnings,
-    ...uncoveredRules(covered),
+    ...(suggested?.diagnostics ?? uncoveredRules(covered)),
     ...[mutants, proof, keys, secondEngine, types, cluster].flatMap((part) => part?.diagnostics ?? []),
     ...coverageShortfall(coverage, options.minCoverage),
   ];
@@ -97,6 +106,6 @@ export async function testProject(
   const { files } = subject;
   return {
     diagnostics,
-    results: { cases: proof.summary, files, coverage, keys, mutants, secondEngine, types, cluster },
+    results: { cases: proof.summary, files, coverage, keys, mutants, secondEngine, types, cluster, suggested },
   };
 }

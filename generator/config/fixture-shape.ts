@@ -4,19 +4,30 @@ import { described, name } from "./shape-parts.ts";
 const manifest = z.record(z.string(), z.unknown());
 
 const expectedCause = z.strictObject({
-  field: described(z.string(), 'The field as the server names it, such as spec.requirements[0].key; "." is the root.'),
+  field: described(
+    z.optional(z.string()),
+    'The field as the server names it, such as spec.requirements[0].key; "." is the root. Any by default.',
+  ),
   message: described(z.string(), "A part of the server's message."),
 });
 
 const testCase = z.strictObject({
   name: described(name, "What the case shows."),
   object: described(z.optional(manifest), "The manifest to judge. Give this or `file`."),
-  file: described(z.optional(name), "A file of manifests to judge, relative to this one. Give this or `object`."),
+  file: described(
+    z.optional(name),
+    "A file of manifests to judge, relative to this one; with `rejected: true`, also a folder or glob. Give this or `object`.",
+  ),
   old: described(z.optional(manifest), "The stored object, which makes the request an update."),
   subresource: described(z.optional(z.enum(["status"])), "The subresource that the request writes."),
+  apply: described(
+    z.optional(z.enum(["server", "client"])),
+    "Judge it as that kind of apply, not as a create or replace.",
+  ),
+  stored: described(z.optional(manifest), "A part of the object that must be there after defaulting."),
   rejected: described(
-    z.optional(z.array(expectedCause)),
-    "Every cause of the refusal. Without it, the object must be accepted.",
+    z.optional(z.union([z.boolean(), z.array(expectedCause)])),
+    "Every cause of the refusal, or true for any refusal. Without it, the object must be accepted.",
   ),
 });
 

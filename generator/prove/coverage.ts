@@ -1,6 +1,7 @@
 import type { RuleOutcome } from "../admission/types.ts";
 import { ruleName } from "../analysis/rule-name.ts";
 import { type Diagnostic, type Location, warning } from "../common/diagnostic.ts";
+import { groupBy } from "../common/group.ts";
 import { compareText } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { SchemaSite } from "../config/targets.ts";
@@ -11,7 +12,7 @@ import type { Fixture } from "./fixtures.ts";
 import { describePlace } from "./wording.ts";
 
 /** A rule of a served version, and what the fixtures made of it. */
-interface RuleCoverage {
+export interface RuleCoverage {
   place: SchemaSite;
   rule: ValidationRule;
   locate: () => Location;
@@ -42,12 +43,15 @@ export function emptyCoverage(crds: readonly Located<Crd>[]): Coverage {
   return new Map(crds.flatMap(unreachedRules).map((covered) => [covered.rule, covered]));
 }
 
-export function recordOutcome(coverage: Coverage, { rule, result }: RuleOutcome, fixture: Fixture): void {
+export function countOutcome(coverage: Coverage, { rule, result }: RuleOutcome): void {
   const covered = coverage.get(rule);
-  if (!covered) return;
-  covered.reachedBy.add(fixture);
-  if (result === "passed") covered.passes++;
-  if (result === "failed") covered.failures++;
+  if (covered && result === "passed") covered.passes++;
+  if (covered && result === "failed") covered.failures++;
+}
+
+export function recordOutcome(coverage: Coverage, outcome: RuleOutcome, fixture: Fixture): void {
+  coverage.get(outcome.rule)?.reachedBy.add(fixture);
+  countOutcome(coverage, outcome);
 }
 
 export interface CoverageTotals {
@@ -77,13 +81,45 @@ export function describePercentage({ rules, both }: CoverageTotals): string {
   return `${rules === 0 ? 100 : Math.floor((1000 * both) / rules) / 10}%`;
 }
 
-export function uncoveredRules(coverage: Coverage): Diagnostic[] {
-  return [...coverage.values()].flatMap(({ place, rule, locate, passes, failures }) => {
-    const lacking = [passes === 0 && "pass", failures === 0 && "fail"].filter(Boolean).join(" or ");
-    if (!lacking) return [];
-    const message = `no fixture makes the ${ruleName(rule)} ${lacking} at ${describePlace(place)}`;
-    return warning("uncovered-rule", message, { ...locate(), field: formatPath(place.path) });
+interface CoverageGap {
+  /** In the first version that has the gap. */
+  first: RuleCoverage;
+  name: string;
+  /** "pass", "fail" or "pass or fail" */
+  lacking: string;
+  /** "Widget v1, v2 spec.size" */
+  where: string;
+}
+
+function lackOf({ passes, failures }: RuleCoverage): string {
+  return [passes === 0 && "pass", failures === 0 && "fail"].filter(Boolean).join(" or ");
+}
+
+/** What the fixtures lack, with a rule once for all the versions that have it. */
+export function coverageGaps(coverage: Coverage): CoverageGap[] {
+  const alike = groupBy([...coverage.values()].filter(lackOf), ({ place, rule }) =>
+    JSON.stringify([place.crd.metadata.name, formatPath(place.path), rule.rule, rule.message]),
+  );
+  return Array.from(alike.values(), (group) => {
+    const first = group[0] as RuleCoverage;
+    const least = (count: "passes" | "failures"): number => Math.min(...group.map((one) => one[count]));
+    const version = [...new Set(group.map(({ place }) => place.version))].join(", ");
+    return {
+      first,
+      name: `the ${ruleName(first.rule)}`,
+      lacking: lackOf({ ...first, passes: least("passes"), failures: least("failures") }),
+      where: describePlace({ ...first.place, version }),
+    };
   });
+}
+
+export function uncoveredRules(coverage: Coverage, lead = "no fixture makes"): Diagnostic[] {
+  return coverageGaps(coverage).map(({ first, name, lacking, where }) =>
+    warning("uncovered-rule", `${lead} ${name} ${lacking} at ${where}`, {
+      ...first.locate(),
+      field: formatPath(first.place.path),
+    }),
+  );
 }
 
 function lcovRecord(file: string, lines: ReadonlyMap<number, RuleCoverage[]>): string[] {

@@ -17,9 +17,9 @@ export interface Create {
 
 export function fixtureCreates({ lookup }: OfflineCluster, fixtures: readonly Fixture[]): Create[] {
   return fixtures.flatMap(({ name, requests }) =>
-    requests.flatMap(({ manifest, old, subresource }) => {
+    requests.flatMap(({ manifest, old, subresource, apply }) => {
       const found = lookup(manifest);
-      if (found.outcome !== "judge" || old !== undefined || subresource !== undefined) return [];
+      if (found.outcome !== "judge" || (old ?? subresource ?? apply) !== undefined) return [];
       const title = name === undefined ? `this ${found.crd.spec.names.kind}` : `the case ${JSON.stringify(name)}`;
       return { crd: found.crd, version: found.version, manifest: manifest as Located<JsonObject>, title };
     }),

@@ -1,16 +1,18 @@
-import type { Judge, JudgeOptions, LocatedCause } from "../admission/types.ts";
+import type { Judge, JudgeOptions, LocatedCause, LocatedVerdict } from "../admission/types.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import type { Json } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { ExpectedCause } from "../config/fixture-shape.ts";
 import { causeDiagnostic, refusalCauses, verdictDiagnostics } from "./causes.ts";
 import type { Lookup } from "./lookup.ts";
+import { mismatchError, mismatches } from "./stored.ts";
 
 /** One write to the API server. */
 interface Request {
   manifest: Located;
   old: Json | undefined;
   subresource: string | undefined;
+  apply: JudgeOptions["apply"];
 }
 
 /** A manifest that must be accepted, or a case of a `tests` list. */
@@ -20,7 +22,10 @@ export interface Fixture {
   source: Located;
   /** Several where a case's `file` holds several manifests. */
   requests: Request[];
-  rejected: readonly ExpectedCause[];
+  /** True where any refusal of each request will do. */
+  rejected: readonly ExpectedCause[] | true;
+  /** A part that each request must leave in storage. */
+  stored: Located | undefined;
 }
 
 /** The stand-in for a cluster that has the generated CRDs. */
@@ -40,20 +45,22 @@ type Explanation = () => Diagnostic[];
 const ROOT_FIELDS = new Set(["", ".", "<nil>"]);
 
 function matches(expected: ExpectedCause, { field, message }: LocatedCause): boolean {
-  const sameField = expected.field === field || (ROOT_FIELDS.has(expected.field) && ROOT_FIELDS.has(field));
-  return sameField && message.includes(expected.message);
+  const wanted = expected.field ?? field;
+  return (
+    (wanted === field || (ROOT_FIELDS.has(wanted) && ROOT_FIELDS.has(field))) && message.includes(expected.message)
+  );
 }
 
-function missingCause(fixture: Fixture, expected: ExpectedCause, instead: string): Diagnostic {
+function missingCause({ source }: Fixture, expected: ExpectedCause, index: number, instead: string): Diagnostic {
   return error("missing-cause", `expected a refusal with ${JSON.stringify(expected.message)}, but ${instead}`, {
-    ...fixture.source.locate(["rejected", fixture.rejected.indexOf(expected)]),
+    ...source.locate(["rejected", index]),
     field: expected.field,
   });
 }
 
 function describeAbsence(judged: number, causes: number): string {
   if (judged === 0) return "no loaded CRD judges the object";
-  return causes === 0 ? "the object is accepted" : "no cause has this field and message";
+  return causes === 0 ? "the object is accepted" : "no cause matches this entry";
 }
 
 function named({ name }: Fixture, diagnostic: Diagnostic): Diagnostic {
@@ -67,30 +74,48 @@ function skippedCase({ name, source }: Fixture): Diagnostic[] {
   return name === undefined ? [] : [warning("skipped-case", message, source.locate())];
 }
 
+function notRefused(manifest: Located, instead: string): Explanation {
+  return () => [error("missing-cause", `expected a refusal, but ${instead}`, manifest.locate())];
+}
+
+/** How the verdict on one request differs from the fixture, apart from the expected causes that it lacks. */
+function surprises({ rejected, stored }: Fixture, { manifest }: Request, verdict: LocatedVerdict): Explanation[] {
+  const causes = refusalCauses(verdict);
+  if (rejected === true) return causes.length > 0 ? [] : [notRefused(manifest, "the object is accepted")];
+  const unexpected = causes.filter((cause) => !rejected.some((expected) => matches(expected, cause)));
+  if (unexpected.length > 0) {
+    if (rejected.length === 0) return [() => verdictDiagnostics(verdict, manifest)];
+    return [() => unexpected.map((cause) => causeDiagnostic(cause, manifest))];
+  }
+  return stored ? mismatches(stored.value, verdict.object).map((one) => () => [mismatchError(one, stored)]) : [];
+}
+
 export function runFixture(offline: OfflineCluster, fixture: Fixture, onRule?: JudgeOptions["onRule"]): FixtureResult {
   const { rejected } = fixture;
   const errors: Explanation[] = [];
   const seen: LocatedCause[] = [];
   let judged = 0;
-  for (const { manifest, old, subresource } of fixture.requests) {
+  for (const request of fixture.requests) {
+    const { manifest, ...options } = request;
     const found = offline.lookup(manifest);
+    // A misspelt kind is refused too, but a case that passed for it would test nothing.
     if ("diagnostic" in found) errors.push(() => [found.diagnostic]);
+    else if (found.outcome !== "judge" && rejected === true) errors.push(notRefused(manifest, describeAbsence(0, 0)));
     if (found.outcome !== "judge") continue;
     judged++;
-    const verdict = offline.judge.judge(manifest.value, { old, subresource, onRule });
-    const objections = refusalCauses(verdict);
-    for (const cause of new Set([...verdict.causes, ...objections])) seen.push(cause);
-    const unexpected = objections.filter((objection) => !rejected.some((expected) => matches(expected, objection)));
-    if (unexpected.length === 0) continue;
-    if (rejected.length === 0) errors.push(() => verdictDiagnostics(verdict, manifest));
-    else errors.push(() => unexpected.map((objection) => causeDiagnostic(objection, manifest)));
+    const verdict = offline.judge.judge(manifest.value, { ...options, onRule });
+    for (const cause of new Set([...verdict.causes, ...refusalCauses(verdict)])) seen.push(cause);
+    errors.push(...surprises(fixture, request, verdict));
   }
-  for (const expected of rejected) {
+  for (const [index, expected] of rejected === true ? [] : rejected.entries()) {
     if (seen.some((cause) => matches(expected, cause))) continue;
-    errors.push(() => [missingCause(fixture, expected, describeAbsence(judged, seen.length))]);
+    errors.push(() => [missingCause(fixture, expected, index, describeAbsence(judged, seen.length))]);
   }
   if (errors.length > 0) {
-    return { status: "failed", explain: () => errors.flatMap((fault) => fault()).map((one) => named(fixture, one)) };
+    return {
+      status: "failed",
+      explain: () => errors.flatMap((explain) => explain()).map((one) => named(fixture, one)),
+    };
   }
   return judged > 0
     ? { status: "passed", explain: () => [] }
