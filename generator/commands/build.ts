@@ -79,7 +79,7 @@ export async function buildCrds(project: Project): Promise<Build> {
     throw new InputError({ ...noCrdsIn(config.crds.map(({ value }) => value)), ...config.locate(["crds"]) });
   }
 
-  const folders = config.output.crds.map((entry) => resolvePath(project, entry));
+  const folders = config.output.crds.filter(({ helm }) => !helm).map((entry) => resolvePath(project, entry));
   const inputs = sources.map((source, index): CrdInput => ({ path: paths[index] as string, source, crds: [] }));
   const inputOf = new Map(inputs.flatMap((input) => input.source.documents.map((document) => [document, input])));
   const requests = manifests.map((crd) => {

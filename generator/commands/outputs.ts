@@ -21,6 +21,8 @@ export interface PlannedFile {
   listedAs: string | undefined;
   /** The CRD file that it is made from. */
   input?: string | undefined;
+  /** The names of the CRDs that are written there. Models and their like have none. */
+  crds?: string[] | undefined;
 }
 
 function generatedDocuments({ source, crds }: CrdInput): GeneratedDocument[] {
@@ -46,7 +48,8 @@ function under(project: Project, folder: Entry<string>, { path, text }: OutputFi
 
 function crdFiles(project: Project, input: CrdInput): PlannedFile[] {
   const { host } = project;
-  const { crds: folders, helm } = project.config.output;
+  const folders = project.config.output.crds.filter((one) => !one.helm);
+  const helm = project.config.output.crds.find((one) => one.helm);
   if (folders.length === 0 && !helm) return [];
   const documents = generatedDocuments(input);
   const name = host.path.basename(input.path);
@@ -61,10 +64,17 @@ function crdFiles(project: Project, input: CrdInput): PlannedFile[] {
   );
   if (helm) {
     files.push(
-      under(project, helm, { path: name.replace(/\.json$/i, ".yaml"), text: helmTemplate(documents, helm.snippets) }),
+      under(project, helm, {
+        path: name.replace(/\.json$/i, ".yaml"),
+        text: helmTemplate(documents, helm.helm?.snippets ?? {}),
+      }),
     );
   }
-  return files.map((file) => ({ ...file, input: input.path }));
+  return files.map((file) => ({
+    ...file,
+    input: input.path,
+    crds: input.crds.map(({ generated }) => generated.metadata.name),
+  }));
 }
 
 /** Every file that the config asks for. */

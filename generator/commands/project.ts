@@ -1,5 +1,6 @@
 import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
 import { parseConfig } from "../config/parse.ts";
+import { VARIABLE } from "../config/placeholders.ts";
 import type { Config, Entry } from "../config/types.ts";
 import { distinctFiles, findFiles } from "./find.ts";
 import type { Host } from "./host.ts";
@@ -8,8 +9,6 @@ import { readInput } from "./read.ts";
 
 export const CONFIG_NAME = "crdsmith.yaml";
 const OTHER_CONFIG_NAMES = ["crdsmith.yml", "crdsmith.json"];
-
-export const VARIABLE = /\$\{(\w+)\}/g;
 
 export interface Project {
   host: Host;
@@ -37,8 +36,8 @@ export async function loadProject(host: Host, path: string | undefined = findCon
   return { host, file: path, root, ...parseConfig(displayName(host, path), await readInput(host, path)) };
 }
 
-/** A path of the config with each `${NAME}` filled in from the environment. */
-function withEnvironment(
+/** A text of the config with each `${NAME}` filled in from the environment. */
+export function withEnvironment(
   { config, host }: Project,
   { value, at }: Entry<string>,
   quote = (setting: string): string => setting,
@@ -72,3 +71,5 @@ export function findInputs(project: Project, entries: readonly Entry<string>[]):
     }),
   );
 }
+
+export { VARIABLE };

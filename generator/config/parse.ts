@@ -1,22 +1,28 @@
 import { type Diagnostic, error, hasErrors, InputError, warning } from "../common/diagnostic.ts";
 import { isObject, type Json, type JsonPath } from "../common/json.ts";
-import { LATEST_MINOR } from "../kube/versions.ts";
+import { DEFAULT_MINOR } from "../kube/versions.ts";
 import { parseSource, type SourceDocument } from "../yaml/source.ts";
 import { checkShape } from "./check-shape.ts";
 import { readIgnores } from "./ignore.ts";
 import { resolveKubernetes } from "./kubernetes.ts";
+import { readOutput } from "./output.ts";
 import { checkPlacement } from "./placement.ts";
-import { readPatches } from "./read-edits.ts";
-import { readDeniedLabels, readDomains, readTargets } from "./read-labels.ts";
+import { readPatches, readVariables } from "./read-edits.ts";
+import { readDeniedLabels, readDomains } from "./read-labels.ts";
 import { ConfigReader } from "./reader.ts";
 import { readRules } from "./rules.ts";
-import { type ConfigFile, configShape } from "./shape.ts";
-import type { Config, Output } from "./types.ts";
+import { configShape } from "./shape.ts";
+import { readTargets } from "./targets.ts";
+import type { Config } from "./types.ts";
 
 /** The places that take a number or a boolean. Anywhere else, one is text that was typed without quotes. */
 function takesTypedValue(path: JsonPath): boolean {
   const [section, , key] = path;
   if (section === "placement") return path[1] === "workloads" && path.at(-1) === "weight";
+  if (section === "output") {
+    const inEntry = path.slice(typeof key === "number" ? 3 : 2);
+    return inEntry[0] === "descriptions" || (inEntry[0] === "patches" && takesTypedValue(inEntry));
+  }
   if (section === "patches") return key === "set" || key === "append" || (key === "remove" && path.length === 3);
   return key === "replace" || key === "optionalOldSelf";
 }
@@ -30,18 +36,8 @@ function asTyped(document: SourceDocument, value: Json, path: JsonPath): Json {
   return Object.fromEntries(fields.map(([key, field]) => [key, asTyped(document, field, [...path, key])]));
 }
 
-function readOutput(reader: ConfigReader, { crds, helm, models, policies }: ConfigFile["output"] = {}): Output {
-  const { dir, ...snippets } = typeof helm === "object" ? helm : { dir: helm };
-  return {
-    crds: reader.entries(crds, ["output", "crds"]),
-    helm: dir === undefined ? undefined : { value: dir, at: ["output", "helm"], snippets },
-    models: reader.entries(models, ["output", "models"])[0],
-    policies: reader.entries(policies, ["output", "policies"])[0],
-  };
-}
-
 function idleOutputWarnings({ crds, output, locate }: Config): Diagnostic[] {
-  const folder = output.crds[0] ?? output.helm;
+  const folder = output.crds[0] ?? output.schemas ?? output.types;
   if (!folder || crds.length > 0) return [];
   return [warning("no-crds", 'nothing is written here, since "crds" names no input', locate(folder.at))];
 }
@@ -55,7 +51,7 @@ export function parseConfig(file: string, text: string): { config: Config; diagn
   const written = checkShape(configShape, { value, locate }, "config");
 
   const reader = new ConfigReader(locate);
-  const cluster = resolveKubernetes(String(written.kubernetes ?? `1.${LATEST_MINOR}`), () => locate(["kubernetes"]));
+  const cluster = resolveKubernetes(String(written.kubernetes ?? `1.${DEFAULT_MINOR}`), () => locate(["kubernetes"]));
   const config: Config = {
     kubernetes: cluster.kubernetes,
     crds: reader.entries(written.crds, ["crds"]),
@@ -65,6 +61,7 @@ export function parseConfig(file: string, text: string): { config: Config; diagn
     deniedLabels: readDeniedLabels(reader, written.deniedLabels),
     targets: readTargets(reader, written.targets),
     rules: readRules(reader, written.rules),
+    variables: readVariables(reader, written.variables),
     patches: readPatches(reader, written.patches),
     ignore: readIgnores(reader, written.ignore),
     placement: written.placement ?? {},

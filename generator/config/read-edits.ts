@@ -1,12 +1,13 @@
+import type { JsonPath } from "../common/json.ts";
 import { parseDocumentPath, parseSchemaPath } from "../schema/path.ts";
+import type { WrittenPatch } from "./output-shape.ts";
 import type { ConfigReader } from "./reader.ts";
 import { readSelection } from "./selection.ts";
-import type { ConfigFile } from "./shape.ts";
 import type { Patch } from "./types.ts";
 
-export function readPatches(reader: ConfigReader, written: ConfigFile["patches"] = []): Patch[] {
+export function readPatches(reader: ConfigReader, written: WrittenPatch[] = [], parent: JsonPath = []): Patch[] {
   return written.map((entry, index) => {
-    const at = ["patches", index];
+    const at = [...parent, "patches", index];
     const { set, append, remove } = entry;
     if ((entry.path === undefined) === (entry.at === undefined)) {
       reader.fail("config", at, 'a patch needs either "path", for a schema node, or "at", for a place in the document');
@@ -25,4 +26,11 @@ export function readPatches(reader: ConfigReader, written: ConfigFile["patches"]
     const scope = entry.at === undefined ? "schema" : "document";
     return { ...readSelection(entry, paths, at), scope, set: set ?? {}, append: append ?? {}, remove: remove ?? [] };
   });
+}
+
+export function readVariables(reader: ConfigReader, written: readonly string[] = []): readonly string[] {
+  for (const { value, at } of reader.entries(written, ["variables"])) {
+    if (!/^\w+$/.test(value)) reader.fail("config", at, "list a variable by its bare name, such as VERSION");
+  }
+  return written;
 }

@@ -11,7 +11,7 @@ export const crdFilterShape = {
 };
 
 export const selectionShape = {
-  kinds: described(names, "The kinds of CRD that it applies to."),
+  ...crdFilterShape,
   versions: described(z.optional(names), "The versions that it applies to; all by default."),
 };
 
@@ -25,12 +25,17 @@ export interface GroupKind {
   kind: string;
 }
 
+/** A filter with the place in the config of the entry that has it. */
+export interface WrittenFilter extends CrdFilter {
+  at: JsonPath;
+  /** The place of a target's `kind`, which stands for a `kinds` of one. */
+  kindAt?: JsonPath | undefined;
+}
+
 /** The CRDs, versions and places that a rule or patch is for. */
-export interface Selection<Path> {
-  kinds: readonly string[];
+export interface Selection<Path> extends WrittenFilter {
   versions: readonly string[] | undefined;
   paths: readonly Entry<Path>[];
-  at: JsonPath;
 }
 
 /** Also for a document that is no well-formed CRD. */
@@ -43,9 +48,9 @@ export function selects({ kinds, groups }: CrdFilter, { group, kind }: GroupKind
 }
 
 export function readSelection<Path>(
-  { kinds, versions }: z.infer<z.ZodMiniObject<typeof selectionShape>>,
+  { kinds, groups, versions }: z.infer<z.ZodMiniObject<typeof selectionShape>>,
   paths: readonly Entry<Path>[],
   at: JsonPath,
 ): Selection<Path> {
-  return { kinds, versions, paths, at };
+  return { kinds, groups, versions, paths, at };
 }

@@ -1,8 +1,12 @@
-import { parseSchemaPath, type SchemaPath, schemaAt } from "../schema/path.ts";
+import * as z from "zod/mini";
+import { formatPath, parseSchemaPath, type SchemaPath, schemaAt } from "../schema/path.ts";
 import type { Crd, Schema, ValidationRule } from "../schema/types.ts";
 import { versionSchemas } from "../schema/walk.ts";
 import type { DeniedLabel, Domain } from "./labels.ts";
+import type { ConfigReader } from "./reader.ts";
 import type { CustomRule } from "./rules.ts";
+import { crdFilterShape, groupKindOf, selects } from "./selection.ts";
+import { described, name, schemaPath } from "./shape-parts.ts";
 import type { Target } from "./types.ts";
 
 export const DEFAULT_TARGETS: readonly Target[] = [
@@ -10,7 +14,32 @@ export const DEFAULT_TARGETS: readonly Target[] = [
   { kind: "NodePool", path: "spec.template.spec.requirements[].key" },
   { kind: "NodePool", path: "spec.template.metadata.labels" },
   { kind: "NodeOverlay", path: "spec.requirements[].key" },
-].map(({ kind, path }) => ({ kind, path: parseSchemaPath(path), at: undefined }));
+].map(({ kind, path }) => ({ kind, kinds: [kind], path: parseSchemaPath(path), at: undefined }));
+
+export const targetEntryShape = z.strictObject({
+  kind: described(z.optional(name), "Short for a kinds of one."),
+  ...crdFilterShape,
+  path: schemaPath,
+});
+
+export function readTargets(
+  reader: ConfigReader,
+  written: z.infer<typeof targetEntryShape>[] | undefined,
+): readonly Target[] {
+  if (!written) return DEFAULT_TARGETS;
+  const targets = written.flatMap(({ kind, kinds, groups, path }, index) => {
+    const at = ["targets", index];
+    if (kind && kinds) reader.fail("config", at, 'a target takes "kind" or "kinds", but not both');
+    const filter = kind ? { kinds: [kind], groups, kindAt: [...at, "kind"] } : { kinds, groups };
+    return reader
+      .paths(path, [...at, "path"], parseSchemaPath)
+      .map(({ value }) => ({ kind: kind ?? "", ...filter, path: value, at }));
+  });
+  reader.refuseDuplicates(targets, "duplicate-target", ({ kinds = [], groups = [], path }) =>
+    ["target", ...groups, ...kinds, formatPath(path)].join(" "),
+  );
+  return targets;
+}
 
 /** Label rules judge a string itself, or the keys of a map. */
 export type TargetShape = "string" | "map";
@@ -50,9 +79,9 @@ export function sitesAt(crd: Crd, path: SchemaPath): SchemaSite[] {
 
 /** The nodes of a CRD that take label rules. */
 export function labelTargets(targets: readonly Target[], crd: Crd): (SchemaSite & { shape: TargetShape })[] {
-  return targets
-    .filter((target) => target.kind === crd.spec.names.kind)
-    .flatMap((target) => sitesAt(crd, target.path))
+  const chosen = targets.filter((target) => selects(target, groupKindOf(crd)));
+  return [...new Map(chosen.map(({ path }) => [formatPath(path), path])).values()]
+    .flatMap((path) => sitesAt(crd, path))
     .flatMap((place) => {
       const shape = targetShape(place.schema);
       return shape ? [{ ...place, shape }] : [];

@@ -5,7 +5,7 @@ import type { Ignore } from "./ignore.ts";
 import type { DeniedLabel, Domain } from "./labels.ts";
 import type { PlacementConfig } from "./placement-shape.ts";
 import type { CustomRule } from "./rules.ts";
-import type { Selection } from "./selection.ts";
+import type { Selection, WrittenFilter } from "./selection.ts";
 
 /** Something that the config says, with its place in the config for `Config.locate`. */
 export interface Entry<T> {
@@ -13,7 +13,8 @@ export interface Entry<T> {
   at: JsonPath;
 }
 
-export interface Target {
+export interface Target extends Omit<WrittenFilter, "at"> {
+  /** @deprecated until check-targets reads kinds */
   kind: string;
   path: SchemaPath;
   /** Undefined for a default target. */
@@ -35,10 +36,28 @@ export interface HelmSnippets {
   after?: string | undefined;
 }
 
+/** Helm text in a CRD's body: in place of the values at its paths, or around them. */
+export interface HelmExpression extends Selection<readonly PathStep[]> {
+  value: string | undefined;
+  before: string | undefined;
+  after: string | undefined;
+}
+
+/** An entry of `output.crds` or `output.helm`. Its value is the folder. */
+export interface CrdOutput extends Entry<string>, WrittenFilter {
+  name: Entry<string> | undefined;
+  descriptions: boolean;
+  patches: readonly Patch[];
+  helm: { snippets: HelmSnippets; expressions: readonly HelmExpression[] } | undefined;
+}
+
 /** File paths are as written: relative to the config, with any `${NAME}` still in them. */
 export interface Output {
-  crds: readonly Entry<string>[];
-  helm: (Entry<string> & { snippets: HelmSnippets }) | undefined;
+  /** The entries of `crds`, then those of `helm`. */
+  crds: readonly CrdOutput[];
+  helm?: undefined;
+  schemas: Entry<string> | undefined;
+  types: Entry<string> | undefined;
   models: Entry<string> | undefined;
   policies: Entry<string> | undefined;
 }
@@ -53,6 +72,7 @@ export interface Config {
   deniedLabels: readonly DeniedLabel[];
   targets: readonly Target[];
   rules: readonly CustomRule[];
+  variables: readonly string[];
   patches: readonly Patch[];
   ignore: readonly Ignore[];
   placement: PlacementConfig;

@@ -3,6 +3,7 @@ import { cloneJson, getOwn, isObject, type JsonObject, jsonEquals, valueAt } fro
 import { didYouMean } from "../common/nearest.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
 import { configError } from "../config/reader.ts";
+import { groupKindOf, selects } from "../config/selection.ts";
 import type { Config, Patch } from "../config/types.ts";
 import { outlineGap } from "../schema/outline.ts";
 import { formatPath, type PathStep, startsWithPath } from "../schema/path.ts";
@@ -26,7 +27,7 @@ function pathsTakenBy(patch: Patch): Path[] {
 /** Whether an earlier run of the config would have taken a path away. What held the removed node must be there. */
 function wasTaken(patches: readonly Patch[], { scope }: Patch, draft: Draft, path: Path): boolean {
   const taken = patches
-    .filter((other) => other.scope === scope && other.kinds.includes(draft.kind))
+    .filter((other) => other.scope === scope && selects(other, groupKindOf(draft.input.value)))
     .flatMap(pathsTakenBy);
   return taken.some(
     (gone) => startsWithPath(path, gone) && SCOPES[scope].find(draft.value, gone.slice(0, -1), undefined).length > 0,

@@ -2,13 +2,15 @@ import type { Diagnostic } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { configError } from "../config/reader.ts";
-import type { Selection } from "../config/selection.ts";
+import { type CrdFilter, groupKindOf, type Selection, selects, type WrittenFilter } from "../config/selection.ts";
 import type { Config, Entry } from "../config/types.ts";
 import { formatPath, type PathStep } from "../schema/path.ts";
 import type { Draft } from "./draft.ts";
 import type { PathScope } from "./places.ts";
 
 type Path = readonly PathStep[];
+
+const MOST_KINDS_NAMED = 4;
 
 export interface Match {
   draft: Draft;
@@ -17,9 +19,19 @@ export interface Match {
   place: JsonPath;
 }
 
-export function unknownKind(config: Config, at: JsonPath, kind: string, known: readonly string[]): Diagnostic {
-  const hint = config.crds.length === 0 ? 'Name the CRD files under "crds".' : undefined;
-  return configError(config, "unknown-kind", at, `no CRD has the kind "${kind}"${didYouMean(kind, known)}`, hint);
+function noInputHint(config: Config): string | undefined {
+  return config.crds.length === 0 ? 'Name the CRD files under "crds".' : undefined;
+}
+
+export function unknownKind(
+  config: Config,
+  at: JsonPath,
+  kind: string,
+  known: readonly string[],
+  groups?: readonly string[],
+): Diagnostic {
+  const message = `no CRD${groups ? ` in ${groups.join(" or ")}` : ""} has the kind "${kind}"${didYouMean(kind, known)}`;
+  return configError(config, "unknown-kind", at, message, noInputHint(config));
 }
 
 export function unknownPath(
@@ -29,33 +41,53 @@ export function unknownPath(
   { value: path, at }: Entry<Path>,
   versions?: readonly string[],
 ): Diagnostic {
-  const kinds = [...new Set(drafts.map(({ kind }) => kind))].join(" or ");
+  const kinds = [...new Set(drafts.map(({ kind }) => kind))];
+  const subject = kinds.length > 0 && kinds.length <= MOST_KINDS_NAMED ? kinds.join(" or ") : "any selected CRD";
   const alternatives = new Set(drafts.flatMap((draft) => scope.alternatives(draft.value, path, versions)));
   const text = formatPath(path);
   alternatives.delete(text);
-  const message = `no ${versions ? "listed " : ""}version of ${kinds} has ${text}${didYouMean(text, alternatives)}`;
-  return configError(config, "unknown-path", at, message);
+  const message = `no ${versions ? "listed " : ""}version of ${subject} has ${text}${didYouMean(text, alternatives)}`;
+  return configError(config, "unknown-path", at, message, noInputHint(config));
 }
 
-function unknownNames(config: Config, all: readonly Draft[], selection: Selection<Path>): Diagnostic[] {
-  const kinds = all.map(({ kind }) => kind);
-  const errors = selection.kinds.flatMap((kind, index) =>
-    kinds.includes(kind) ? [] : unknownKind(config, [...selection.at, "kinds", index], kind, kinds),
+export function selected(drafts: readonly Draft[], filter: CrdFilter): Draft[] {
+  return drafts.filter((draft) => selects(filter, groupKindOf(draft.input.value)));
+}
+
+/** Each listed group must have a CRD, each kind must be in one of those groups, and each group must have such a kind. */
+export function filterErrors(config: Config, all: readonly Draft[], filter: WrittenFilter): Diagnostic[] {
+  const unknownGroups = (drafts: readonly Draft[], subject: string): Diagnostic[] => {
+    const known = drafts.map(({ input }) => input.value.spec.group);
+    return (filter.groups ?? []).flatMap((group, index) => {
+      if (known.includes(group)) return [];
+      const message = `no ${subject} is in the group "${group}"${didYouMean(group, known)}`;
+      return configError(config, "unknown-group", [...filter.at, "groups", index], message);
+    });
+  };
+  const strange = unknownGroups(all, "CRD");
+  if (strange.length > 0) return strange;
+  const known = selected(all, { groups: filter.groups }).map(({ kind }) => kind);
+  const errors = (filter.kinds ?? []).flatMap((kind, index) =>
+    known.includes(kind)
+      ? []
+      : unknownKind(config, filter.kindAt ?? [...filter.at, "kinds", index], kind, known, filter.groups),
   );
-  if (errors.length > 0) return errors;
-  const versions = all
-    .filter(({ kind }) => selection.kinds.includes(kind))
-    .flatMap((draft) => draft.value.spec.versions.map(({ name }) => name));
+  return errors.length > 0 ? errors : unknownGroups(selected(all, filter), filter.kinds?.join(" or ") ?? "CRD");
+}
+
+function unknownVersions(config: Config, drafts: readonly Draft[], selection: Selection<Path>): Diagnostic[] {
+  const known = drafts.flatMap((draft) => draft.value.spec.versions.map(({ name }) => name));
   return (selection.versions ?? []).flatMap((version, index) => {
-    if (versions.includes(version)) return [];
-    const message = `${selection.kinds.join(" or ")} has no version "${version}"${didYouMean(version, versions)}`;
+    if (known.includes(version)) return [];
+    const lack = selection.kinds ? `${selection.kinds.join(" or ")} has no` : "no CRD has the";
+    const message = `${lack} version "${version}"${didYouMean(version, known)}`;
     return configError(config, "unknown-version", [...selection.at, "versions", index], message);
   });
 }
 
 /**
- * The places that a rule or patch is for. Each path must be in some listed kind, and each kind must have some path,
- * or be excused by `mayLack`.
+ * The places that a rule or patch is for. Each path must be in some selected CRD, and each listed kind and group must
+ * have some path, or be excused by `mayLack`.
  */
 export function select(
   config: Config,
@@ -64,20 +96,22 @@ export function select(
   scope: PathScope,
   mayLack: (draft: Draft, path: Path) => boolean = () => false,
 ): { matches: Match[]; errors: Diagnostic[] } {
-  const misnamed = unknownNames(config, all, selection);
+  const drafts = selected(all, selection);
+  const misnamed = filterErrors(config, all, selection);
+  if (misnamed.length === 0) misnamed.push(...unknownVersions(config, drafts, selection));
   if (misnamed.length > 0) return { matches: [], errors: misnamed };
-  const { kinds, paths, versions } = selection;
-  const drafts = all.filter(({ kind }) => kinds.includes(kind));
+  const { kinds = [], groups = [], paths, versions } = selection;
   const pairs = drafts
     .flatMap((draft) => paths.map((path) => ({ draft, path, places: scope.find(draft.value, path.value, versions) })))
     .filter(({ draft, path, places }) => places.length > 0 || mayLack(draft, path.value));
 
   const lostPaths = paths.filter((path) => !pairs.some((pair) => pair.path === path));
   const errors = lostPaths.map((path) => unknownPath(config, scope, drafts, path, versions));
-  for (const kind of lostPaths.length > 0 ? [] : kinds) {
-    const ofKind = drafts.filter((draft) => draft.kind === kind);
-    if (pairs.some(({ draft }) => draft.kind === kind)) continue;
-    errors.push(...paths.map((path) => unknownPath(config, scope, ofKind, path, versions)));
+  const reached = new Set(pairs.map(({ draft }) => draft));
+  for (const listed of [kinds.map((kind) => ({ kinds: [kind] })), groups.map((group) => ({ groups: [group] }))]) {
+    if (errors.length > 0) break;
+    const missed = listed.map((one) => selected(drafts, one)).filter((some) => !some.some((one) => reached.has(one)));
+    errors.push(...missed.flatMap((some) => paths.map((path) => unknownPath(config, scope, some, path, versions))));
   }
   const matches = pairs.flatMap(({ draft, path, places }) => places.map((place) => ({ draft, path, place })));
   return { matches, errors };

@@ -23,6 +23,42 @@ export const CONFIG_CODES = {
     meaning: "A patch does not fit the value that it edits.",
     cure: "Correct the patch or its path.",
   },
+  "unknown-group": {
+    meaning: "No CRD is in a group that the config names.",
+    cure: "Correct the group, or add its CRDs.",
+  },
+  "ambiguous-kind": {
+    meaning: "A kind in the config matches CRDs of several groups, and applies to all of them.",
+    cure: "Add `groups` to say which are meant.",
+  },
+  "literal-template": {
+    meaning: "A patch's value holds `{{ … }}` or an unlisted `${NAME}`, which is written as it stands.",
+    cure: "Put Helm text in the output's `expressions`, or list the name in `variables`. Else `ignore` it.",
+  },
+  "unknown-placeholder": {
+    meaning: "An output's `name` or Helm text holds a `$(name)` that crdsmith does not have.",
+    cure: "Use `$(group)`, `$(kind)`, `$(plural)`, `$(singular)` or `$(file)`.",
+  },
+  "bad-name": {
+    meaning: "An output's `name` leaves its folder, has no usable extension, or sends two CRDs to one JSON file.",
+    cure: "Correct the name.",
+  },
+  "bad-expression": {
+    meaning: "Two pieces of Helm text claim the same part of a CRD.",
+    cure: "Drop one, or narrow it with `kinds` or a longer `at`.",
+  },
+  "unused-edit": {
+    meaning: "An output's patch or expression fits only CRDs that the output does not write.",
+    cure: "Remove it, or move it to the output that has them.",
+  },
+  "left-out": {
+    meaning: "An output with a `name` writes CRDs alone, and no other output takes this document.",
+    cure: "Narrow `crds`, or add an output without a `name`.",
+  },
+  "release-too-large": {
+    meaning: "Helm keeps a release in one Secret, and the CRD templates alone would exceed its 1 MiB.",
+    cure: "Set `descriptions: false` on the output, or split the chart.",
+  },
   "unused-ignore": {
     meaning: "An `ignore` entry matches nothing.",
     cure: "Remove it, or correct its code, kinds or path.",

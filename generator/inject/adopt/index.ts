@@ -39,11 +39,11 @@ function leftoverWarnings(left: readonly FoundRule[], carried: readonly FoundRul
 }
 
 /** Joins the entries that differ in their kind alone. */
-function joinKinds<T extends { kinds: string[] }>(entries: readonly T[]): T[] {
+function joinKinds<T extends { kinds?: string[] | undefined }>(entries: readonly T[]): T[] {
   const joined = new Map<string, T>();
   for (const entry of entries) {
     const key = stringifyJson({ ...entry, kinds: undefined });
-    joined.set(key, { ...entry, kinds: [...new Set([...(joined.get(key)?.kinds ?? []), ...entry.kinds])] });
+    joined.set(key, { ...entry, kinds: [...new Set([...(joined.get(key)?.kinds ?? []), ...(entry.kinds ?? [])])] });
   }
   return [...joined.values()];
 }

@@ -1,0 +1,108 @@
+import type { JsonPath } from "../common/json.ts";
+import { didYouMean } from "../common/nearest.ts";
+import { parseDocumentPath } from "../schema/path.ts";
+import type { WrittenExpression, WrittenHelmOutput } from "./output-shape.ts";
+import { isPlaceholder, PLACEHOLDER, PLACEHOLDER_NAMES } from "./placeholders.ts";
+import { readPatches } from "./read-edits.ts";
+import type { ConfigReader } from "./reader.ts";
+import { readSelection } from "./selection.ts";
+import type { ConfigFile } from "./shape.ts";
+import type { Config, CrdOutput, Entry, HelmExpression, Output } from "./types.ts";
+
+export const JSON_NAME = /\.json$/i;
+const YAML_NAME = /\.ya?ml$/i;
+
+type WrittenEntry = string | WrittenHelmOutput;
+
+/** Why a name, as written or as filled in, is no file under its folder. */
+export function whyOutsideFolder(name: string): string | undefined {
+  const parts = name.split(/[/\\]/);
+  if (parts[0] === "" || /^[a-z]:/i.test(name)) return "is an absolute path";
+  return parts.includes("..") ? 'leaves its folder by ".."' : undefined;
+}
+
+function refusePlaceholders(reader: ConfigReader, at: JsonPath, names: readonly string[]): void {
+  const hint = `The names are ${PLACEHOLDER_NAMES.map((name) => `$(${name})`).join(", ")}.`;
+  for (const name of names.filter((one) => !isPlaceholder(one))) {
+    reader.fail("unknown-placeholder", at, `there is no $(${name})${didYouMean(name, PLACEHOLDER_NAMES)}`, hint);
+  }
+}
+
+function placeholdersIn(text: string | undefined): string[] {
+  return Array.from(text?.matchAll(PLACEHOLDER) ?? [], ([, name = ""]) => name);
+}
+
+function checkHelmTexts(reader: ConfigReader, texts: Record<string, string | undefined>, at: JsonPath): void {
+  // Kubernetes and kustomize have a $(NAME) of their own, which stays as it is.
+  const isOurs = (name: string): boolean => /[a-z]/.test(name) || isPlaceholder(name.toLowerCase());
+  for (const [key, text] of Object.entries(texts)) {
+    refusePlaceholders(reader, [...at, key], placeholdersIn(text).filter(isOurs));
+  }
+}
+
+function checkName(reader: ConfigReader, { value, at }: Entry<string>, isHelm: boolean): void {
+  refusePlaceholders(reader, at, placeholdersIn(value));
+  const reason = whyOutsideFolder(value);
+  if (reason) reader.fail("bad-name", at, `this name ${reason}`, 'Put the folder in "dir".');
+  else if (isHelm && JSON_NAME.test(value)) {
+    reader.fail("bad-name", at, "a Helm template is YAML, but this name ends in .json", "End it in .yaml.");
+  } else if (!isHelm && !JSON_NAME.test(value) && !YAML_NAME.test(value)) {
+    reader.fail("bad-name", at, "a name must end in .yaml, .yml or .json, which chooses the format");
+  }
+}
+
+function readExpression(reader: ConfigReader, written: WrittenExpression, at: JsonPath): HelmExpression {
+  const { value, before, after } = written;
+  if (![value, before, after].some((text) => text?.trim())) {
+    reader.fail("config", at, 'an expression needs "value", "before" or "after"');
+  }
+  checkHelmTexts(reader, { value, before, after }, at);
+  const paths = reader.paths(written.at, [...at, "at"], parseDocumentPath);
+  for (const root of paths.filter((path) => path.value.length === 0)) {
+    reader.fail("config", root.at, "an expression cannot be at the root", 'Use the output\'s "before" and "after".');
+  }
+  return { ...readSelection(written, paths, at), value, before, after };
+}
+
+function readEntry(reader: ConfigReader, entry: WrittenEntry, at: JsonPath, isHelm: boolean): CrdOutput {
+  const written: WrittenHelmOutput = typeof entry === "string" ? { dir: entry } : entry;
+  const { dir, name, kinds, groups, descriptions = true, patches, expressions = [], ...snippets } = written;
+  const [named] = reader.entries(name, [...at, "name"]);
+  if (named) checkName(reader, named, isHelm);
+  checkHelmTexts(reader, snippets, at);
+  const read = expressions.map((one, index) => readExpression(reader, one, [...at, "expressions", index]));
+  return {
+    value: dir,
+    at,
+    name: named,
+    kinds,
+    groups,
+    descriptions,
+    patches: readPatches(reader, patches, at),
+    helm: isHelm ? { snippets, expressions: read } : undefined,
+  };
+}
+
+export function readOutput(reader: ConfigReader, written: ConfigFile["output"] = {}): Output {
+  const entries = (key: "crds" | "helm"): CrdOutput[] => {
+    const given = written[key] ?? [];
+    return Array.isArray(given)
+      ? given.map((entry, index) => readEntry(reader, entry, ["output", key, index], key === "helm"))
+      : [readEntry(reader, given, ["output", key], key === "helm")];
+  };
+  const folder = (key: "schemas" | "types" | "models" | "policies"): Entry<string> | undefined =>
+    reader.entries(written[key], ["output", key])[0];
+  return {
+    crds: [...entries("crds"), ...entries("helm")],
+    schemas: folder("schemas"),
+    types: folder("types"),
+    models: folder("models"),
+    policies: folder("policies"),
+  };
+}
+
+/** The folder of every output, as written. */
+export function outputFolders({ output }: Config): Entry<string>[] {
+  const { crds, schemas, types, models, policies } = output;
+  return [...crds, schemas, types, models, policies].filter((folder) => folder !== undefined);
+}
