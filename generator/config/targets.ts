@@ -2,9 +2,8 @@ import * as z from "zod/mini";
 import { formatPath, parseSchemaPath, type SchemaPath, schemaAt } from "../schema/path.ts";
 import type { Crd, Schema, ValidationRule } from "../schema/types.ts";
 import { versionSchemas } from "../schema/walk.ts";
-import type { DeniedLabel, Domain } from "./labels.ts";
 import type { ConfigReader } from "./reader.ts";
-import type { CustomRule } from "./rules.ts";
+import type { RuleOrigin } from "./rule-origin.ts";
 import { crdFilterShape, groupKindOf, selects } from "./selection.ts";
 import { described, name, schemaPath } from "./shape-parts.ts";
 import type { Target } from "./types.ts";
@@ -14,7 +13,7 @@ export const DEFAULT_TARGETS: readonly Target[] = [
   { kind: "NodePool", path: "spec.template.spec.requirements[].key" },
   { kind: "NodePool", path: "spec.template.metadata.labels" },
   { kind: "NodeOverlay", path: "spec.requirements[].key" },
-].map(({ kind, path }) => ({ kind, kinds: [kind], path: parseSchemaPath(path), at: undefined }));
+].map(({ kind, path }) => ({ kinds: [kind], path: parseSchemaPath(path), at: undefined }));
 
 export const targetEntryShape = z.strictObject({
   kind: described(z.optional(name), "Short for a kinds of one."),
@@ -31,9 +30,7 @@ export function readTargets(
     const at = ["targets", index];
     if (kind && kinds) reader.fail("config", at, 'a target takes "kind" or "kinds", but not both');
     const filter = kind ? { kinds: [kind], groups, kindAt: [...at, "kind"] } : { kinds, groups };
-    return reader
-      .paths(path, [...at, "path"], parseSchemaPath)
-      .map(({ value }) => ({ kind: kind ?? "", ...filter, path: value, at }));
+    return reader.paths(path, [...at, "path"], parseSchemaPath).map(({ value }) => ({ ...filter, path: value, at }));
   });
   reader.refuseDuplicates(targets, "duplicate-target", ({ kinds = [], groups = [], path }) =>
     ["target", ...groups, ...kinds, formatPath(path)].join(" "),
@@ -52,11 +49,6 @@ export interface SchemaSite {
   path: SchemaPath;
   schema: Schema;
 }
-
-export type RuleOrigin =
-  | { kind: "domain"; entry: Domain; shape: TargetShape }
-  | { kind: "denied"; entry: DeniedLabel; shape: TargetShape }
-  | { kind: "custom"; entry: CustomRule };
 
 /** A rule that the config asks for. `rule` is the very object in `schema`'s list, in the generated CRD. */
 export interface InjectedRule extends SchemaSite {

@@ -14,8 +14,6 @@ export interface Entry<T> {
 }
 
 export interface Target extends Omit<WrittenFilter, "at"> {
-  /** @deprecated until check-targets reads kinds */
-  kind: string;
   path: SchemaPath;
   /** Undefined for a default target. */
   at: JsonPath | undefined;

@@ -34,7 +34,7 @@ export function unknownKind(
   return configError(config, "unknown-kind", at, message, noInputHint(config));
 }
 
-export function unknownPath(
+function unknownPath(
   config: Config,
   scope: PathScope,
   drafts: readonly Draft[],

@@ -3,6 +3,7 @@ import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { groupBy } from "../../common/group.ts";
 import { renderTemplate } from "../../common/templates.ts";
 import { domainError, labelKeyError } from "../../config/label-syntax.ts";
+import { groupKindOf, selects } from "../../config/selection.ts";
 import type { ConfigFile } from "../../config/shape.ts";
 import { DEFAULT_TARGETS, sitesAt, type TargetShape, targetShape } from "../../config/targets.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
@@ -121,9 +122,10 @@ function adoptGroup(group: readonly LabelRule[], targets: ReadonlyMap<string, La
 }
 
 function areDefaultTargets(targets: ReadonlyMap<string, LabelRule>, crds: readonly Crd[]): boolean {
-  const defaults = DEFAULT_TARGETS.filter(({ kind }) => crds.some(({ spec }) => spec.names.kind === kind));
+  const defaults = DEFAULT_TARGETS.filter((target) => crds.some((crd) => selects(target, groupKindOf(crd))));
   return (
-    defaults.length === targets.size && defaults.every(({ kind, path }) => targets.has(`${kind} ${formatPath(path)}`))
+    defaults.length === targets.size &&
+    defaults.every(({ kinds, path }) => targets.has(`${kinds?.[0]} ${formatPath(path)}`))
   );
 }
 
