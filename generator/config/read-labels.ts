@@ -1,11 +1,8 @@
 import type { JsonPath } from "../common/json.ts";
-import { formatPath, parseSchemaPath } from "../schema/path.ts";
 import { domainError, labelKeyError, labelNameError, labelValueError } from "./label-syntax.ts";
 import type { DeniedLabel, Domain, Label } from "./labels.ts";
 import type { ConfigReader } from "./reader.ts";
 import type { ConfigFile } from "./shape.ts";
-import { DEFAULT_TARGETS } from "./targets.ts";
-import type { Target } from "./types.ts";
 
 type WrittenLabel = NonNullable<NonNullable<ConfigFile["domains"]>[number]["labels"]>[number];
 
@@ -45,14 +42,4 @@ export function readDeniedLabels(reader: ConfigReader, written: ConfigFile["deni
   });
   reader.refuseDuplicates(denied, "duplicate-label", ({ key }) => `denied label ${JSON.stringify(key)}`);
   return denied;
-}
-
-export function readTargets(reader: ConfigReader, written: ConfigFile["targets"]): readonly Target[] {
-  if (!written) return DEFAULT_TARGETS;
-  const targets = written.flatMap(({ kind, path }, index) => {
-    const at = ["targets", index];
-    return reader.paths(path, [...at, "path"], parseSchemaPath).map(({ value }) => ({ kind, path: value, at }));
-  });
-  reader.refuseDuplicates(targets, "duplicate-target", ({ kind, path }) => `target ${kind} ${formatPath(path)}`);
-  return targets;
 }
