@@ -14,6 +14,8 @@ export interface Entry<T> {
 }
 
 export interface Target extends Omit<WrittenFilter, "at"> {
+  /** @deprecated Read `kinds` and `groups`. */
+  kind: string;
   path: SchemaPath;
   /** Undefined for a default target. */
   at: JsonPath | undefined;
