@@ -4,17 +4,20 @@ import { type GoStruct, showValue } from "../kube/go-print.ts";
 import { type FieldPointer, ROOT } from "./field-pointer.ts";
 import type { Cause, LocatedCause } from "./types.ts";
 
-type Shown = Json | GoStruct;
+/** `undefined` for a value that the server leaves out. */
+type Shown = Json | GoStruct | undefined;
 
 const RULES_NOT_CHECKED =
   "some validation rules were not checked because the object was invalid; correct the existing errors to complete validation";
+
+const show = (value: Shown): string => (value === undefined ? "" : showValue(value));
 
 function cause(pointer: FieldPointer, reason: string, ...parts: string[]): LocatedCause {
   return { field: pointer.field || "<nil>", reason, message: parts.filter(Boolean).join(": "), path: pointer.path };
 }
 
 export function invalid(pointer: FieldPointer, value: Shown, detail: string): LocatedCause {
-  return cause(pointer, "FieldValueInvalid", "Invalid value", showValue(value), detail);
+  return cause(pointer, "FieldValueInvalid", "Invalid value", show(value), detail);
 }
 
 /** One cause for each complaint about a value. */
@@ -23,7 +26,7 @@ export function invalidFor(pointer: FieldPointer, value: Shown, details: readonl
 }
 
 export function typeInvalid(pointer: FieldPointer, value: Shown, detail: string): LocatedCause {
-  return cause(pointer, "FieldValueTypeInvalid", "Invalid value", showValue(value), detail);
+  return cause(pointer, "FieldValueTypeInvalid", "Invalid value", show(value), detail);
 }
 
 export function required(pointer: FieldPointer, detail = ""): LocatedCause {
@@ -35,12 +38,12 @@ export function forbidden(pointer: FieldPointer, detail: string): LocatedCause {
 }
 
 export function duplicate(pointer: FieldPointer, value: Shown): LocatedCause {
-  return cause(pointer, "FieldValueDuplicate", "Duplicate value", showValue(value));
+  return cause(pointer, "FieldValueDuplicate", "Duplicate value", show(value));
 }
 
 export function notSupported(pointer: FieldPointer, value: Shown, supported: readonly string[]): LocatedCause {
   const detail = supported.length > 0 ? `supported values: ${supported.map(showValue).join(", ")}` : "";
-  return cause(pointer, "FieldValueNotSupported", "Unsupported value", showValue(value), detail);
+  return cause(pointer, "FieldValueNotSupported", "Unsupported value", show(value), detail);
 }
 
 export function tooLong(pointer: FieldPointer, limit: number | bigint): LocatedCause {

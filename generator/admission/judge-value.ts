@@ -33,8 +33,8 @@ export function judgeValue(schema: Schema, given: Json, options: ValueOptions = 
   if (stored instanceof DecodeError) return [badRequest([], `the old value is unreadable: ${stored.message}`)];
   const correlation = stored === undefined ? undefined : new Correlation(value, stored, node, isRoot);
   const causes = [
-    ...checkKeywords(value, node, ROOT, { correlation }),
-    ...checkEmbedded(value, node, ROOT),
+    ...checkKeywords(value, node, ROOT, { minor, correlation }),
+    ...checkEmbedded(value, node, ROOT, minor),
     ...newRepeats(value, stored, node),
   ];
   return withRules(causes, value, node, { minor, onRule, isResource, stored, correlation });

@@ -19,7 +19,7 @@ export function crdManifestsOf(sources: readonly SourceFile[]): Manifest[] {
   return sources.flatMap((source) => manifestsOf(source.documents)).filter(({ value }) => isCrdKind(value));
 }
 
-export function apiVersionError({ value, locate }: Manifest): Diagnostic | undefined {
+export function apiVersionError({ value, locate }: Located<unknown>): Diagnostic | undefined {
   const apiVersion = stringAt(value, ["apiVersion"]) ?? "no apiVersion";
   if (apiVersion === CRD_API_VERSION) return undefined;
   const reason = apiVersion.endsWith("/v1beta1") ? ", which Kubernetes stopped serving in 1.22" : "";
@@ -47,7 +47,8 @@ export function duplicateErrors(crds: readonly Located<Crd>[]): Diagnostic[] {
       for (const own of metadata.name ? claims : claims.slice(1)) firstWith.set(own, crd);
       return [];
     }
-    return error("duplicate-crd", `two CRDs ${claim}: this one and the one at ${first.file}:${first.line}`, {
+    const where = first.file === undefined ? "" : `: this one and the one at ${first.file}:${first.line}`;
+    return error("duplicate-crd", `two CRDs ${claim}${where}`, {
       ...crd.locate(["metadata", "name"]),
       hint: "Read only one of them.",
     });

@@ -10,6 +10,8 @@ export const LATEST_MINOR = 36;
 /** Each way in which the versions differ, with the first minor that behaves so. No other file compares versions. */
 const FEATURES = {
   selectableFields: 31,
+  /** A conversion webhook's `caBundle` must hold a certificate. */
+  caBundleCheck: 31,
   /** The structural check overlooks `additionalProperties: false` in `anyOf` and the like. */
   closedBranches: 31,
   celNetwork: 31,
@@ -31,6 +33,8 @@ const FEATURES = {
   celLibraryValueCosts: 32,
 
   statusRatcheting: 33,
+  /** The refusal to drop a stored version says why. */
+  storedVersionExplained: 33,
   celTwoVariableMacros: 33,
   /** `first`, `last` and `unwrapOpt`. */
   celOptionalsOfLists: 33,
@@ -45,10 +49,30 @@ const FEATURES = {
   shortDetails: 34,
   /** A schema's defaults are held to `k8s-short-name` and `k8s-long-name`. */
   nameFormatsOfDefaults: 34,
+  /** Server-side apply takes an item of a keyed list that lacks some of its keys. */
+  partialListKeys: 34,
   mutatingPolicyBeta: 34,
 
   celListExtension: 35,
+  /** Objects are held to `k8s-short-name` and `k8s-long-name`. */
+  nameFormats: 35,
+  /** A failed rule's cause shows the value, not the name of its type. */
+  valuesInRuleCauses: 35,
+  /** Causes say "label key" for "qualified name", and count its length in bytes. */
+  labelKeyWording: 35,
+  /** An upgrade may keep too many selectable fields. */
+  selectableFieldsRatcheting: 35,
+  /** A CRD's status has `observedGeneration`. */
+  observedGeneration: 35,
 
+  /** A format counts only on a type that it suits, and numbers and their bounds must fit their type and format. */
+  typedFormats: 36,
+  /** The structural check sees `example` and `externalDocs`. */
+  structuralExamples: 36,
+  /** From Go 1.26: the host of an HTTP URL has one colon at most, and no host has `[` but at its start. */
+  strictUrlHosts: 36,
+  /** From Go 1.26: a MAC address needs no separators. */
+  bareMacAddresses: 36,
   mutatingPolicyV1: 36,
 } as const;
 
@@ -56,6 +80,11 @@ export type Feature = keyof typeof FEATURES;
 
 export function hasFeature(minor: number, feature: Feature): boolean {
   return minor >= FEATURES[feature];
+}
+
+/** The minors after this one at which one of the features arrives, in order. */
+export function laterMinorsWith(minor: number, features: readonly Feature[]): number[] {
+  return [...new Set(features.map((feature) => FEATURES[feature]))].filter((first) => first > minor).sort();
 }
 
 /** The first version that has a feature, such as "1.34". */

@@ -1,7 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { checkCrd, findCrdCauses, LATEST_MINOR, OLDEST_MINOR } from "../../generator/admission/index.ts";
 import { valueAt } from "../../generator/common/json.ts";
-import { parseSchemaPath, schemaAt } from "../../generator/schema/path.ts";
 import { crdWith, crdWithRoot, INTEGER, list, map, object, ROOT_PATH, rules, SPEC_PATH, STRING } from "./support.ts";
 
 const RULE = [...SPEC_PATH, "x-kubernetes-validations", 0];
@@ -109,58 +108,4 @@ test.each([
 ])("by version: $name", ({ given, refusedOn }) => {
   const minors = Array.from({ length: LATEST_MINOR - OLDEST_MINOR + 1 }, (_, index) => OLDEST_MINOR + index);
   expect(minors.filter((minor) => checkCrd(given, { kubernetes: `1.${minor}` }).causes.length > 0)).toEqual(refusedOn);
-});
-
-describe("a cost hint", () => {
-  const PAIRWISE = "self.all(a, self.exists(b, a == b))";
-  const manyLists = Object.fromEntries(
-    [..."abcdefghijklmnop"].map((name) => [name, list(INTEGER, { maxItems: 1100, ...rules(PAIRWISE) })]),
-  );
-
-  /** A copy of the CRD with the bounds that the hint names, each raised by `extra`. */
-  function follow(crd, hint, extra) {
-    const copy = JSON.parse(JSON.stringify(crd));
-    const [, onlyPath] = /(?:list|map|string) ([^\s;]+)/.exec(hint);
-    for (const [, keyword, bound, path = onlyPath] of hint
-      .split("fits with")[1]
-      .matchAll(/(max\w+): (\d+)(?: on (\S+))?/g)) {
-      schemaAt(valueAt(copy, ROOT_PATH), parseSchemaPath(path))[keyword] = Number(bound) + extra;
-    }
-    return copy;
-  }
-
-  test.each([
-    { given: list(INTEGER, rules(PAIRWISE)), want: "the unbounded list spec;" },
-    { given: list(INTEGER, { maxItems: 5000, ...rules(PAIRWISE) }), want: "the list spec (maxItems: 5000);" },
-    {
-      given: object(
-        { "a.b": list(STRING, { maxItems: 100 }), c: STRING },
-        rules("self.a__dot__b.all(x, x.matches('^a+$'))"),
-      ),
-      want: 'the unbounded string spec["a.b"][];',
-    },
-    { given: map({ ...STRING, maxLength: 500, ...rules("self.matches('^a+$')") }), want: "the unbounded map spec;" },
-    {
-      given: list(STRING, rules("self.all(x, x.matches('^a+$'))")),
-      want: "the unbounded string spec[] and the unbounded list spec;",
-    },
-    { given: object(manyLists), want: "the list spec." },
-  ])("names $want and the largest bound that fits", ({ given, want }) => {
-    const crd = crdWith(given);
-    const problems = findCrdCauses(crd);
-    expect(problems).not.toEqual([]);
-    for (const { code, hint } of problems) {
-      expect(["rule-cost", "schema-cost"]).toContain(code);
-      expect(hint).toContain(`the cost comes from ${want}`);
-      expect(checkCrd(follow(crd, hint, 0)).causes).toEqual([]);
-      expect(checkCrd(follow(crd, hint, 1)).causes).not.toEqual([]);
-    }
-  });
-
-  test("says so when no bound helps", () => {
-    const [{ hint }] = findCrdCauses(
-      crdWith({ ...INTEGER, ...rules({ rule: "true", messageExpression: "'a' + string(self)" }) }),
-    );
-    expect(hint).toMatch(/^no bound in the schema/);
-  });
 });

@@ -1,5 +1,6 @@
 import { isObject, type Json } from "../../common/json.ts";
 import { isBase64 } from "../../kube/formats/openapi.ts";
+import { type ClusterOptions, hasFeature, minorOf } from "../../kube/versions.ts";
 import { type FieldPointer, ROOT } from "../field-pointer.ts";
 import { METADATA, type Metadata, TIME } from "../metadata/codec.ts";
 import { DecodeError } from "../wire/copy.ts";
@@ -24,6 +25,7 @@ export interface DecodedCrd {
   kind?: string;
   metadata: Metadata;
   spec: DecodedSpec;
+  status?: { conditions?: { type?: string; status?: string }[]; storedVersions?: string[] };
 }
 
 /** A keyword that holds either a schema or something else. */
@@ -178,11 +180,12 @@ function crdCodec(): Codec {
 let codec: Codec | undefined;
 
 /** The keys that the server does not know and so drops, such as a misspelt keyword. */
-export function findUnknownCrdKeys(crd: unknown): FieldPointer[] {
+export function findUnknownCrdKeys(crd: unknown, options: ClusterOptions = {}): FieldPointer[] {
   const found: FieldPointer[] = [];
   codec ??= crdCodec();
   codec.findUnknown?.(crd, ROOT, found);
-  return found;
+  if (!hasFeature(minorOf(options), "observedGeneration")) return found;
+  return found.filter(({ field }) => !/^status(?:\.conditions\[\d+])?\.observedGeneration$/.test(field));
 }
 
 /** A private copy of a CRD in which every field has its type, or the first place where one has not. */

@@ -3,13 +3,15 @@ import { parseUrl, percentDecode } from "../../kube/formats/url.ts";
 import { forbidden, invalid, invalidFor, required } from "../causes.ts";
 import { FieldPointer, ROOT } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
+import { checkCaBundle } from "./ca-bundle.ts";
 import type { ClientConfig, DecodedSpec } from "./decoded.ts";
 import { checkChoice } from "./names.ts";
+import type { Terms } from "./terms.ts";
 
 const DESIRED_URL = "; desired format: https://host[/path]";
 const WEBHOOK = ["spec", "conversion", "webhook"];
 
-export function checkConversion({ conversion, preserveUnknownFields }: DecodedSpec): LocatedCause[] {
+export function checkConversion({ conversion, preserveUnknownFields }: DecodedSpec, terms: Terms): LocatedCause[] {
   if (!conversion) return [];
   const { strategy = "", webhook: { clientConfig, conversionReviewVersions } = {} } = conversion;
   const pointer = ROOT.child("spec").child("conversion").child("strategy");
@@ -20,7 +22,12 @@ export function checkConversion({ conversion, preserveUnknownFields }: DecodedSp
     causes.push(invalid(pointer, strategy, "must be None if spec.preserveUnknownFields is true"));
   }
   if (strategy === "Webhook") {
-    return [...causes, ...checkClient(clientConfig, client), ...checkReviewVersions(conversionReviewVersions, reviews)];
+    return [
+      ...causes,
+      ...checkClient(clientConfig, client, terms.minor),
+      ...(terms.waived.has("caBundle") ? [] : checkCaBundle(clientConfig?.caBundle, client.child("caBundle"))),
+      ...checkReviewVersions(conversionReviewVersions, reviews, terms),
+    ];
   }
   const needless = "should not be set when strategy is not set to Webhook";
   if (clientConfig) causes.push(forbidden(client, needless));
@@ -28,7 +35,11 @@ export function checkConversion({ conversion, preserveUnknownFields }: DecodedSp
   return causes;
 }
 
-function checkReviewVersions(versions: string[] | undefined, pointer: FieldPointer): LocatedCause[] {
+export function isKnownReviewVersion(version: string): boolean {
+  return version === "v1" || version === "v1beta1";
+}
+
+function checkReviewVersions(versions: string[] | undefined, pointer: FieldPointer, { waived }: Terms): LocatedCause[] {
   if (!versions) return [required(pointer)];
   const causes = versions.flatMap((version, index) =>
     invalidFor(
@@ -37,23 +48,23 @@ function checkReviewVersions(versions: string[] | undefined, pointer: FieldPoint
       versions.indexOf(version) < index ? ["duplicate version"] : dns1035LabelErrors(version),
     ),
   );
-  if (!versions.includes("v1") && !versions.includes("v1beta1")) {
+  if (!versions.some(isKnownReviewVersion) && !waived.has("knownReviewVersion")) {
     causes.push(invalid(pointer, versions, "must include at least one of v1, v1beta1"));
   }
   return causes;
 }
 
-function checkClient(client: ClientConfig | undefined, pointer: FieldPointer): LocatedCause[] {
+function checkClient(client: ClientConfig | undefined, pointer: FieldPointer, minor: number): LocatedCause[] {
   if (!client) return [required(pointer, "required when strategy is set to Webhook")];
   const { url, service } = client;
-  if (url !== undefined && !service) return checkUrl(url, pointer.child("url"));
+  if (url !== undefined && !service) return checkUrl(url, pointer.child("url"), minor);
   if (url === undefined && service) return checkService(service, pointer.child("service"));
   return [required(pointer, "exactly one of url or service is required")];
 }
 
-function checkUrl(text: string, pointer: FieldPointer): LocatedCause[] {
+function checkUrl(text: string, pointer: FieldPointer, minor: number): LocatedCause[] {
   const isRelative = !/^[^/?#]*:|^\//.test(text);
-  const url = parseUrl(isRelative ? `/${text}` : text);
+  const url = parseUrl(isRelative ? `/${text}` : text, minor);
   if (typeof url === "string") {
     const reason = url.replace(/invalid URI for request$/, "first path segment in URL cannot contain colon");
     return [

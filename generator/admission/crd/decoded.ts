@@ -107,6 +107,8 @@ export interface DecodedVersion extends Omit<CrdVersion, "schema" | "additionalP
 
 export interface ClientConfig {
   url?: string;
+  /** In base64. */
+  caBundle?: string;
   service?: { namespace?: string; name?: string; path?: string; port?: number };
 }
 

@@ -1,34 +1,43 @@
 import { valueAt } from "../../common/json.ts";
-import { minorOf } from "../../kube/versions.ts";
+import { LATEST_MINOR, minorOf, OLDEST_MINOR } from "../../kube/versions.ts";
 import type { ValidationRule } from "../../schema/types.ts";
 import { badRequest, serverFields } from "../causes.ts";
-import type { Cause, ClusterOptions, CrdCause, LocatedCause } from "../types.ts";
-import { DecodeError } from "../wire/copy.ts";
-import { type DecodedCrd, decodeCrd } from "./codec.ts";
-import { checkConversion } from "./conversion.ts";
+import type { Cause, ClusterOptions, CrdCause } from "../types.ts";
+import { checkDecoded, readCrd } from "./check.ts";
 import { coded } from "./crd-causes.ts";
-import { checkCrdMetadata, checkNames } from "./names.ts";
-import { checkVersions } from "./versions.ts";
-
-const API_VERSION = "apiextensions.k8s.io/v1";
-const KIND = "CustomResourceDefinition";
+import { creationTerms } from "./terms.ts";
+import { upgradeTerms } from "./upgrade.ts";
 
 export interface CrdOptions extends ClusterOptions {
-  /** The CRD that is installed, which makes this an upgrade. Without `status.storedVersions`, its storage version alone was stored. */
+  /** The installed CRD, which makes this an upgrade. Without `status.storedVersions`, only its storage version was stored. */
   old?: unknown;
 }
 
+type Check = (minor: number) => CrdCause[];
+
 /** Why a server would refuse a CRD; no cause if it would take it. */
 export function checkCrd(crd: unknown, options: CrdOptions = {}): { causes: Cause[] } {
-  return { causes: causesOf(crd, minorOf(options), false).map(serverFields) };
+  return { causes: checkOf(crd, options.old)(minorOf(options)).map(serverFields) };
 }
 
-/** The causes of `checkCrd`, each with its place in the CRD as written, a code and, for cost, a hint. */
+/** The causes of `checkCrd`, each with its place in the CRD as written and a code. A hint names a version that has none. */
 export function findCrdCauses(crd: unknown, options: CrdOptions = {}): CrdCause[] {
-  return causesOf(crd, minorOf(options), true).map(({ rule: _decodedCopy, ...cause }) => {
+  const minor = minorOf(options);
+  const check = checkOf(crd, options.old);
+  const causes = check(minor);
+  const hint = causes.length > 0 ? otherVersionHint(check, minor) : undefined;
+  return causes.map(({ rule: _decodedCopy, ...cause }) => {
     const rule = ruleAt(crd, cause);
-    return rule ? { ...cause, rule } : cause;
+    return { ...cause, ...(rule && { rule }), ...(hint && { hint }) };
   });
+}
+
+function otherVersionHint(check: Check, minor: number): string | undefined {
+  for (let later = minor + 1; later <= LATEST_MINOR; later++) {
+    if (check(later).length === 0) return `Kubernetes 1.${later} is the first version that takes this CRD.`;
+  }
+  const takesBefore = minor > OLDEST_MINOR && check(minor - 1).length === 0;
+  return takesBefore ? `Kubernetes 1.${minor - 1} is the last version that takes this CRD.` : undefined;
 }
 
 function ruleAt(crd: unknown, { path, code }: CrdCause): ValidationRule | undefined {
@@ -39,28 +48,12 @@ function ruleAt(crd: unknown, { path, code }: CrdCause): ValidationRule | undefi
   return list < 0 ? undefined : ((valueAt(crd, path.slice(0, list + 2)) ?? undefined) as ValidationRule | undefined);
 }
 
-function causesOf(document: unknown, minor: number, withHints: boolean): CrdCause[] {
-  const crd = decodeCrd(document);
-  if (crd instanceof DecodeError) {
-    return coded("malformed-crd", [
-      badRequest(crd.path, `${KIND} in version "v1" cannot be handled as a ${KIND}: ${crd.message}`),
-    ]);
-  }
-  const wrongType = checkTypeFields(crd);
-  if (wrongType) return coded("malformed-crd", [wrongType]);
-  return [
-    ...coded("invalid-metadata", checkCrdMetadata(crd)),
-    ...coded("invalid-names", checkNames(crd.spec)),
-    ...checkVersions(crd.spec, { minor, withHints }),
-    ...coded("invalid-conversion", checkConversion(crd.spec)),
-  ];
-}
-
-function checkTypeFields({ apiVersion = API_VERSION, kind = KIND }: DecodedCrd): LocatedCause | undefined {
-  if (kind !== KIND) return badRequest(["kind"], `${kind} cannot be handled as a ${KIND}`);
-  if (apiVersion === API_VERSION) return undefined;
-  return badRequest(
-    ["apiVersion"],
-    `the API version in the data (${apiVersion}) does not match the expected API version (${API_VERSION})`,
-  );
+function checkOf(document: unknown, oldDocument: unknown): Check {
+  const crd = readCrd(document);
+  if ("reason" in crd) return () => coded("malformed-crd", [crd]);
+  if (oldDocument === undefined || oldDocument === null) return (minor) => checkDecoded(crd, creationTerms(minor));
+  const old = readCrd(oldDocument);
+  if ("reason" in old)
+    return () => coded("malformed-crd", [badRequest([], `the old CRD is unreadable: ${old.message}`)]);
+  return (minor) => checkDecoded(crd, upgradeTerms(old, crd, minor));
 }

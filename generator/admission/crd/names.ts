@@ -3,11 +3,13 @@ import { dns1035LabelErrors, dns1123SubdomainErrors } from "../../kube/formats/n
 import { parseRequestUri } from "../../kube/formats/url.ts";
 import { invalid, invalidFor, notSupported, required } from "../causes.ts";
 import { type FieldPointer, ROOT } from "../field-pointer.ts";
-import { checkMetadata, generatedName, type NameRule, subdomainName } from "../metadata/check.ts";
+import { checkMetadata, generatedName, type NameRule, pathSegmentName, subdomainName } from "../metadata/check.ts";
+import type { Metadata } from "../metadata/codec.ts";
 import { kindComplaints } from "../metadata/embedded.ts";
 import type { LocatedCause } from "../types.ts";
 import type { DecodedCrd } from "./codec.ts";
 import type { DecodedSpec } from "./decoded.ts";
+import type { Terms } from "./terms.ts";
 
 const APPROVAL = "api-approved.kubernetes.io";
 const APPROVAL_POLICY = "see https://github.com/kubernetes/enhancements/pull/1111";
@@ -25,7 +27,7 @@ export function checkChoice(value: string, pointer: FieldPointer, choices: reado
   return choices.includes(value) ? [] : [notSupported(pointer, value, choices)];
 }
 
-export function checkCrdMetadata({ metadata, spec }: DecodedCrd): LocatedCause[] {
+export function checkCrdMetadata({ metadata, spec }: DecodedCrd, { minor, old }: Terms): LocatedCause[] {
   const nameRule: NameRule = (name, isPrefix) => [
     ...subdomainName(name, isPrefix),
     ...(name === `${spec.names.plural}.${spec.group}` ? [] : ['must be spec.names.plural+"."+spec.group']),
@@ -33,18 +35,25 @@ export function checkCrdMetadata({ metadata, spec }: DecodedCrd): LocatedCause[]
   const name = metadata.name ?? (metadata.generateName ? generatedName(metadata.generateName) : "");
   const pointer = ROOT.child("metadata");
   const isProtected = /(?:^|\.)(?:k8s|kubernetes)\.io$/.test(spec.group);
+  const ofApproval = isProtected ? checkApproval(metadata, minor) : [];
+  const isAsBefore = old && checkApproval(old.metadata, minor)[0]?.reason === ofApproval[0]?.reason;
   return [
-    ...checkMetadata({ ...metadata, name, namespace: "", generation: 0 }, pointer, nameRule),
-    ...(isProtected
-      ? checkApproval(getOwn(metadata.annotations, APPROVAL), pointer.child("annotations").entry(APPROVAL))
-      : []),
+    ...checkMetadata(
+      { ...metadata, name, namespace: "", generation: 0 },
+      pointer,
+      old ? pathSegmentName : nameRule,
+      minor,
+    ),
+    ...(isAsBefore ? [] : ofApproval),
   ];
 }
 
-function checkApproval(approval: string | undefined, pointer: FieldPointer): LocatedCause[] {
+function checkApproval({ annotations }: Metadata, minor: number): LocatedCause[] {
+  const approval = getOwn(annotations, APPROVAL);
+  const pointer = ROOT.child("metadata").child("annotations").entry(APPROVAL);
   const demand = `protected groups must have approval annotation "${APPROVAL}"`;
   if (!approval) return [required(pointer, `${demand}, ${APPROVAL_POLICY}`)];
-  const url = parseRequestUri(approval);
+  const url = parseRequestUri(approval, minor);
   if (approval.startsWith("unapproved") || (typeof url !== "string" && url.scheme && url.host)) return [];
   return [
     invalid(
@@ -66,11 +75,19 @@ function checkKind(kind: string, pointer: FieldPointer): LocatedCause[] {
   return invalidFor(pointer, kind, kindComplaints(kind));
 }
 
+/** The names with the two that the server fills in. */
+export function completeNames(
+  names: DecodedSpec["names"],
+): DecodedSpec["names"] & { singular: string; listKind: string } {
+  const { kind, singular = kind.toLowerCase(), listKind = kind && `${kind}List` } = names;
+  return { ...names, singular, listKind };
+}
+
 /** The group, the scope and `spec.names`. */
 export function checkNames({ group, scope, names }: DecodedSpec): LocatedCause[] {
   const spec = ROOT.child("spec");
   const pointer = spec.child("names");
-  const { kind, plural, singular = kind.toLowerCase(), listKind = kind && `${kind}List` } = names;
+  const { kind, plural, singular, listKind } = completeNames(names);
   const present = (key: string, name: string, check: typeof checkLabel): LocatedCause[] =>
     name ? check(name, pointer.child(key)) : [required(pointer.child(key))];
   const each = (key: "shortNames" | "categories"): LocatedCause[] =>

@@ -62,6 +62,7 @@ export function checkSelectableFields(
   pointer: FieldPointer,
   isShared: { schema: boolean; fields: boolean },
   minor: number,
+  mayBeMany: boolean,
 ): LocatedCause[] {
   if (!selectableFields) return [];
   const root = schema?.openAPIV3Schema;
@@ -100,5 +101,7 @@ export function checkSelectableFields(
     seen.add(found.pointer.field);
     return own;
   });
-  return seen.size > MAX_SELECTABLE_FIELDS ? [...causes, tooMany(pointer, seen.size, MAX_SELECTABLE_FIELDS)] : causes;
+  return seen.size > MAX_SELECTABLE_FIELDS && !mayBeMany
+    ? [...causes, tooMany(pointer, seen.size, MAX_SELECTABLE_FIELDS)]
+    : causes;
 }

@@ -2,7 +2,7 @@ import { jsonEquals } from "../../common/json.ts";
 import { byteLength } from "../../kube/formats/text.ts";
 import { GoStruct } from "../../kube/go-print.ts";
 import { hasFeature } from "../../kube/versions.ts";
-import { invalid, invalidFor, required } from "../causes.ts";
+import { invalidFor, required } from "../causes.ts";
 import { FieldPointer, ROOT } from "../field-pointer.ts";
 import { unprintables } from "../metadata/check.ts";
 import type { CrdCause, LocatedCause } from "../types.ts";
@@ -10,8 +10,10 @@ import { coded } from "./crd-causes.ts";
 import { type DecodedSpec, type DecodedVersion, sameSchema } from "./decoded.ts";
 import { dumpVersions } from "./dump.ts";
 import { checkLabel } from "./names.ts";
-import { checkSchema, type SchemaOptions } from "./schema/index.ts";
-import { someSchema } from "./schema/subschemas.ts";
+import { checkSchema } from "./schema/index.ts";
+import { everySchema, rootsOf } from "./schema/subschemas.ts";
+import { checkStoredVersions } from "./stored-versions.ts";
+import type { Terms } from "./terms.ts";
 import { checkColumn, checkScalePaths, checkSelectableFields } from "./version-parts.ts";
 
 const MAX_WARNING_BYTES = 256;
@@ -48,12 +50,24 @@ function haveSame(part: Part, a: DecodedVersion, b: DecodedVersion): boolean {
   return sameSchema(a.schema.openAPIV3Schema, b.schema.openAPIV3Schema);
 }
 
-export function checkVersions(spec: DecodedSpec, options: SchemaOptions): CrdCause[] {
+export function isShared(versions: readonly DecodedVersion[], part: Part): boolean {
+  return versions.every((version) => haveSame(part, version, versions[0] ?? version));
+}
+
+/** Whether the same selectable fields are installed, and in the same place: for all versions, or for this one. */
+function keepsSelectableFields(version: DecodedVersion, isForAll: boolean, { old, minor }: Terms): boolean {
+  const versions = old?.spec.versions ?? [];
+  if (!hasFeature(minor, "selectableFieldsRatcheting") || isForAll !== isShared(versions, "selectableFields"))
+    return false;
+  const installed = isForAll ? versions[0] : versions.find(({ name }) => name === version.name);
+  return installed !== undefined && haveSame("selectableFields", version, installed);
+}
+
+export function checkVersions(spec: DecodedSpec, terms: Terms): CrdCause[] {
+  const { minor } = terms;
   const { versions = [] } = spec;
   const parts = Object.keys(SHARED_NAMES) as Part[];
-  const shared = new Set(
-    parts.filter((part) => versions.every((version) => haveSame(part, version, versions[0] ?? version))),
-  );
+  const shared = new Set(parts.filter((part) => isShared(versions, part)));
   const of = (part: Part): Holder[] => holders(versions, part, shared);
   const columns = of("additionalPrinterColumns").flatMap(({ version, pointer }) =>
     (version.additionalPrinterColumns ?? []).flatMap((column, index) => checkColumn(column, pointer.entry(index))),
@@ -61,13 +75,14 @@ export function checkVersions(spec: DecodedSpec, options: SchemaOptions): CrdCau
   const scales = of("subresources").flatMap(({ version, pointer }) =>
     checkScalePaths(version.subresources?.scale, pointer.child("scale")),
   );
-  const selectable = (hasFeature(options.minor, "selectableFields") ? of("selectableFields") : []).flatMap(
+  const selectable = (hasFeature(minor, "selectableFields") ? of("selectableFields") : []).flatMap(
     ({ version, pointer }) =>
       checkSelectableFields(
         version,
         pointer,
         { schema: shared.has("schema"), fields: shared.has("selectableFields") },
-        options.minor,
+        minor,
+        keepsSelectableFields(version, shared.has("selectableFields"), terms),
       ),
   );
   // Subresources are looked up by version name, so of two versions with one name the first decides.
@@ -81,17 +96,21 @@ export function checkVersions(spec: DecodedSpec, options: SchemaOptions): CrdCau
           root,
           pointer.child("openAPIV3Schema"),
           shared.has("schema") ? anyHasStatus : hasStatus(version),
-          options,
+          terms,
         )
       : [];
   });
   return [
     ...coded(
       "invalid-versions",
-      versions.flatMap((version, index) => checkVersion(version, index, options.minor)),
+      versions.flatMap((version, index) => [
+        ...checkVersion(version, index),
+        ...checkHasSchema(version, index, spec, terms),
+      ]),
     ),
     ...coded("invalid-versions", checkVersionList(spec.versions, shared)),
-    ...coded("invalid-schema", checkPreserving(spec)),
+    ...checkStoredVersions(spec, terms),
+    ...coded("invalid-schema", checkPreserving(spec, terms)),
     ...schemas,
     ...coded("invalid-subresource", scales),
     ...coded("invalid-column", columns),
@@ -99,20 +118,25 @@ export function checkVersions(spec: DecodedSpec, options: SchemaOptions): CrdCau
   ];
 }
 
-function checkVersion(version: DecodedVersion, index: number, minor: number): LocatedCause[] {
+function checkHasSchema(
+  { schema, served }: DecodedVersion,
+  index: number,
+  spec: DecodedSpec,
+  { minor, waived }: Terms,
+): LocatedCause[] {
+  if (schema?.openAPIV3Schema) return [];
+  const pointer = versionsPlace().entry(index).child("schema").child("openAPIV3Schema");
+  if (!waived.has("schemas"))
+    return [required(pointer, hasFeature(minor, "shortDetails") ? "" : "schemas are required")];
+  return served && !spec.preserveUnknownFields ? [required(pointer, "because otherwise all fields are pruned")] : [];
+}
+
+function checkVersion(version: DecodedVersion, index: number): LocatedCause[] {
   const pointer = versionsPlace().entry(index);
   const { name, deprecationWarning } = version;
   const causes = checkLabel(name, pointer.child("name"));
   if (index === 0 && name)
     causes.push(...checkLabel(name, FieldPointer.at("spec.version", pointer.child("name").path)));
-  if (!version.schema?.openAPIV3Schema) {
-    causes.push(
-      required(
-        pointer.child("schema").child("openAPIV3Schema"),
-        hasFeature(minor, "shortDetails") ? "" : "schemas are required",
-      ),
-    );
-  }
   if (deprecationWarning === undefined) return causes;
   const complaints = version.deprecated
     ? warningComplaints(deprecationWarning)
@@ -133,7 +157,7 @@ function warningComplaints(warning: string): string[] {
 
 function checkVersionList(given: DecodedVersion[] | undefined, shared: ReadonlySet<Part>): LocatedCause[] {
   const versions = given ?? [];
-  const storing = versions.filter((version) => version.storage).map(({ name }) => name);
+  const storing = versions.filter((version) => version.storage);
   const complaints = [
     ...(new Set(versions.map(({ name }) => name)).size < versions.length ? ["must contain unique version names"] : []),
     ...(storing.length === 1 ? [] : ["must have exactly one version marked as storage version"]),
@@ -141,23 +165,18 @@ function checkVersionList(given: DecodedVersion[] | undefined, shared: ReadonlyS
   if (complaints.length === 0) return [];
   const withoutShared = Object.fromEntries([...shared].map((part) => [part, undefined]));
   const shown = dumpVersions(given?.map((version) => ({ ...version, ...withoutShared })));
-  const stored = FieldPointer.at("status.storedVersions", versionsPlace().path);
-  // The server records the first storage version alone, and then misses the others.
-  const missed = storing.filter((name) => name !== storing[0]).map((name) => `must have the storage version ${name}`);
-  return [
-    ...invalidFor(versionsPlace(), shown, complaints),
-    ...(storing.length === 0
-      ? [invalid(stored, null, "must have at least one stored version")]
-      : invalidFor(stored, storing.slice(0, 1), missed)),
-  ];
+  return invalidFor(versionsPlace(), shown, complaints);
 }
 
-function checkPreserving({ preserveUnknownFields, versions = [] }: DecodedSpec): LocatedCause[] {
-  if (!preserveUnknownFields) return [];
-  const roots = versions.flatMap((version) => version.schema?.openAPIV3Schema ?? []);
-  const hasDefaults = roots.some((root) => someSchema(root, (schema) => schema.default !== undefined));
+function checkPreserving(spec: DecodedSpec, { waived }: Terms): LocatedCause[] {
+  if (!spec.preserveUnknownFields) return [];
+  const hasDefaults = rootsOf(spec)
+    .flatMap(everySchema)
+    .some((schema) => schema.default !== undefined);
   return invalidFor(ROOT.child("spec").child("preserveUnknownFields"), true, [
     ...(hasDefaults ? ["must be false in order to use defaults in the schema"] : []),
-    "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead",
+    ...(waived.has("pruning")
+      ? []
+      : ["cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead"]),
   ]);
 }

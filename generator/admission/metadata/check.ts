@@ -35,7 +35,12 @@ export function generatedName(prefix: string): string {
 }
 
 /** A namespace is checked only if there is one, since kubectl supplies it. */
-export function checkMetadata(metadata: Metadata, pointer: FieldPointer, nameRule: NameRule): LocatedCause[] {
+export function checkMetadata(
+  metadata: Metadata,
+  pointer: FieldPointer,
+  nameRule: NameRule,
+  minor: number,
+): LocatedCause[] {
   const { name, generateName, namespace, generation = 0 } = metadata;
   return [
     ...(generateName ? invalidFor(pointer.child("generateName"), generateName, nameRule(generateName, true)) : []),
@@ -44,27 +49,29 @@ export function checkMetadata(metadata: Metadata, pointer: FieldPointer, nameRul
       : [required(pointer.child("name"), "name or generateName is required")]),
     ...(namespace ? invalidFor(pointer.child("namespace"), namespace, dns1123LabelErrors(namespace)) : []),
     ...(generation < 0 ? [invalid(pointer.child("generation"), generation, "must be greater than or equal to 0")] : []),
-    ...(metadata.labels ? checkLabels(metadata.labels, pointer.child("labels")) : []),
-    ...(metadata.annotations ? checkAnnotations(metadata.annotations, pointer.child("annotations")) : []),
+    ...(metadata.labels ? checkLabels(metadata.labels, pointer.child("labels"), minor) : []),
+    ...(metadata.annotations ? checkAnnotations(metadata.annotations, pointer.child("annotations"), minor) : []),
     ...(metadata.ownerReferences ? checkOwners(metadata.ownerReferences, pointer.child("ownerReferences")) : []),
-    ...(metadata.finalizers ? checkFinalizers(metadata.finalizers, pointer.child("finalizers")) : []),
+    ...(metadata.finalizers ? checkFinalizers(metadata.finalizers, pointer.child("finalizers"), minor) : []),
   ];
 }
 
-function checkLabels(labels: Record<string, string>, pointer: FieldPointer): LocatedCause[] {
+function checkLabels(labels: Record<string, string>, pointer: FieldPointer, minor: number): LocatedCause[] {
   const causes: LocatedCause[] = [];
   for (const [key, value] of Object.entries(labels)) {
-    for (const complaint of qualifiedNameErrors(key)) causes.push(invalid(pointer.pointing(key), key, complaint));
-    for (const complaint of labelValueErrors(value)) causes.push(invalid(pointer.pointing(key), value, complaint));
+    for (const complaint of qualifiedNameErrors(key, minor))
+      causes.push(invalid(pointer.pointing(key), key, complaint));
+    for (const complaint of labelValueErrors(value, minor))
+      causes.push(invalid(pointer.pointing(key), value, complaint));
   }
   return causes;
 }
 
-function checkAnnotations(annotations: Record<string, string>, pointer: FieldPointer): LocatedCause[] {
+function checkAnnotations(annotations: Record<string, string>, pointer: FieldPointer, minor: number): LocatedCause[] {
   const causes: LocatedCause[] = [];
   let bytes = 0;
   for (const [key, value] of Object.entries(annotations)) {
-    for (const complaint of qualifiedNameErrors(key.toLowerCase()))
+    for (const complaint of qualifiedNameErrors(key.toLowerCase(), minor))
       causes.push(invalid(pointer.pointing(key), key, complaint));
     bytes += byteLength(key) + byteLength(value);
   }
@@ -106,9 +113,9 @@ function checkOwner(owner: OwnerReference, pointer: FieldPointer): LocatedCause[
   return causes;
 }
 
-function checkFinalizers(finalizers: string[], pointer: FieldPointer): LocatedCause[] {
+function checkFinalizers(finalizers: string[], pointer: FieldPointer, minor: number): LocatedCause[] {
   const causes = finalizers.flatMap((name, index) =>
-    invalidFor(pointer.pointing(index), name, qualifiedNameErrors(name)),
+    invalidFor(pointer.pointing(index), name, qualifiedNameErrors(name, minor)),
   );
   if (finalizers.includes("orphan") && finalizers.includes("foregroundDeletion")) {
     causes.push(invalid(pointer, finalizers, "finalizer orphan and foregroundDeletion cannot be both set"));

@@ -27,11 +27,11 @@ function checkTypeField(
   return invalidFor(pointer, value, value === "" ? ["must not be empty"] : complain(value));
 }
 
-function checkEmbeddedMetadata(value: Json, pointer: FieldPointer): LocatedCause[] {
+function checkEmbeddedMetadata(value: Json, pointer: FieldPointer, minor: number): LocatedCause[] {
   const metadata = decodeMetadata(value);
   if (metadata instanceof DecodeError) return [invalid(pointer, value, metadata.message)];
   return [
-    ...checkMetadata({ name: "unnamed", ...metadata }, pointer, pathSegmentName),
+    ...checkMetadata({ name: "unnamed", ...metadata }, pointer, pathSegmentName, minor),
     ...(metadata.managedFields ?? []).flatMap((entry, index) =>
       checkManagedFields(entry, pointer.child("managedFields").entry(index)),
     ),
@@ -39,16 +39,18 @@ function checkEmbeddedMetadata(value: Json, pointer: FieldPointer): LocatedCause
 }
 
 /** An embedded resource needs a type, but no name. */
-export function checkResource(resource: JsonObject, pointer: FieldPointer): LocatedCause[] {
+export function checkResource(resource: JsonObject, pointer: FieldPointer, minor: number): LocatedCause[] {
   return [
     ...checkTypeField(resource.apiVersion, pointer.child("apiVersion"), apiVersionComplaints),
     ...checkTypeField(resource.kind, pointer.child("kind"), kindComplaints),
-    ...(resource.metadata === undefined ? [] : checkEmbeddedMetadata(resource.metadata, pointer.child("metadata"))),
+    ...(resource.metadata === undefined
+      ? []
+      : checkEmbeddedMetadata(resource.metadata, pointer.child("metadata"), minor)),
   ];
 }
 
-export function checkEmbedded(value: Json, root: Structural, origin: FieldPointer): LocatedCause[] {
+export function checkEmbedded(value: Json, root: Structural, origin: FieldPointer, minor: number): LocatedCause[] {
   const causes: LocatedCause[] = [];
-  forEachEmbedded(value, root, origin, (resource, pointer) => append(causes, checkResource(resource, pointer)));
+  forEachEmbedded(value, root, origin, (resource, pointer) => append(causes, checkResource(resource, pointer, minor)));
   return causes;
 }

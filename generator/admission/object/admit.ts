@@ -61,10 +61,10 @@ export function admitCreate(object: Resource, endpoint: Endpoint, { minor, onRul
   const named =
     !name && generateName ? { ...object, metadata: { ...metadata, name: generatedName(generateName) } } : object;
   const causes = [
-    ...checkMetadata(named.metadata, ROOT.child("metadata"), subdomainName),
-    ...checkKeywords(named, root, ROOT),
+    ...checkMetadata(named.metadata, ROOT.child("metadata"), subdomainName, minor),
+    ...checkKeywords(named, root, ROOT, { minor }),
     ...checkScale(named, scale),
-    ...checkEmbedded(named, root, ROOT),
+    ...checkEmbedded(named, root, ROOT, minor),
     ...checkListTypes(named, root, ROOT),
   ];
   return withRules(causes, named, root, { minor, onRule, isResource: true });
@@ -81,11 +81,11 @@ export function admitUpdate(
   const correlation = new Correlation(object, stored, root, true);
   const pointer = ROOT.child("metadata");
   const causes = [
-    ...checkMetadata({ ...object.metadata, generation: 0 }, pointer, pathSegmentName),
+    ...checkMetadata({ ...object.metadata, generation: 0 }, pointer, pathSegmentName, minor),
     ...checkMetadataUpdate(object.metadata, stored.metadata, pointer),
-    ...checkKeywords(object, root, ROOT, { correlation }),
+    ...checkKeywords(object, root, ROOT, { minor, correlation }),
     ...checkScale(object, scale),
-    ...checkEmbedded(object, root, ROOT),
+    ...checkEmbedded(object, root, ROOT, minor),
     ...newRepeats(object, stored, root),
   ];
   return withRules(causes, object, root, { minor, onRule, isResource: true, stored, correlation });
@@ -103,9 +103,9 @@ export function admitStatus(
   const correlation = ratchets ? new Correlation(object, stored, root, true) : undefined;
   const node = root.properties.get("status");
   const causes = [
-    ...checkMetadata(object.metadata, ROOT.child("metadata"), pathSegmentName),
+    ...checkMetadata(object.metadata, ROOT.child("metadata"), pathSegmentName, minor),
     ...(node && object.status !== undefined
-      ? checkKeywords(object.status, node, ROOT.child("status"), { correlation: correlation?.field("status") })
+      ? checkKeywords(object.status, node, ROOT.child("status"), { minor, correlation: correlation?.field("status") })
       : []),
     ...checkScale(
       object,

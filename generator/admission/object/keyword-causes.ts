@@ -22,7 +22,7 @@ export class KeywordCauses {
     this.causes.push(typeInvalid(this.fieldAt(pointer), found, detail));
   }
 
-  should(pointer: FieldPointer, value: Json, complaint: string): void {
+  should(pointer: FieldPointer, value: Json | GoStruct, complaint: string): void {
     this.causes.push(invalid(this.fieldAt(pointer), value, `${this.nameOf(pointer)} in body should ${complaint}`));
   }
 
@@ -53,9 +53,16 @@ export class KeywordCauses {
     this.causes.push(invalid(this.fieldAt(pointer).pointing(key), key, detail));
   }
 
-  /** The server gives the verdict of `allOf` and its like no field but the starting one. */
   combination(pointer: FieldPointer, complaint: string): void {
-    const detail = `${showValue(this.nameOf(pointer))} must ${complaint}`;
+    this.withoutField(pointer, `${showValue(this.nameOf(pointer))} must ${complaint}`);
+  }
+
+  outOfRange(pointer: FieldPointer, subject: string, range: string): void {
+    this.withoutField(pointer, `${subject} value must be of type ${range} in ${this.nameOf(pointer)}`);
+  }
+
+  /** The server gives these no field but the starting one. */
+  private withoutField(pointer: FieldPointer, detail: string): void {
     this.causes.push(invalid(FieldPointer.at(this.origin.field, pointer.path), "", detail));
   }
 

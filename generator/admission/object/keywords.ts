@@ -1,29 +1,34 @@
 import type { Json, JsonObject } from "../../common/json.ts";
-import { formatChecker } from "../../kube/formats/index.ts";
+import { formatChecker, formatInForce } from "../../kube/formats/index.ts";
 import { codePointCount } from "../../kube/formats/text.ts";
-import { isNumber } from "../../kube/numbers.ts";
+import { GoStruct } from "../../kube/go-print.ts";
+import { isInt64, isNumber, toInt64 } from "../../kube/numbers.ts";
+import { hasFeature } from "../../kube/versions.ts";
 import type { Structural } from "../../schema/structural.ts";
 import { append, describeCause } from "../causes.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
 import type { Correlation } from "./correlation.ts";
 import { KeywordCauses } from "./keyword-causes.ts";
-import { boundComplaints, isAllowed, isNearlyWhole, jsonTypeOf, patternComplaint, uselessFactor } from "./scalars.ts";
+import { BOUND_NAMES, BOUNDS, boundComplaint, isNearlyWhole, rangeOf, showNumber, truncate } from "./numbers.ts";
+import { isAllowed, jsonTypeOf, patternComplaint } from "./scalars.ts";
 
-export interface KeywordOptions {
+interface KeywordOptions {
+  minor: number;
   /** The value's pairing with the stored one, which lets errors in unchanged parts through. */
   correlation?: Correlation | undefined;
   /**
-   * For a schema's own `default`, the minor that installs it. The server judges those by a slightly different reading
+   * The value is a schema's own `default`. The server judges those by a slightly different reading
    * of the schema: it keeps unknown formats, and gives an int-or-string no type.
    */
-  defaultOn?: number | undefined;
+  isDefault?: boolean;
 }
 
 interface Pass {
   keywordCauses: KeywordCauses;
   origin: FieldPointer;
-  defaultOn: number | undefined;
+  minor: number;
+  isDefault: boolean;
 }
 
 /** Checks a value against the OpenAPI keywords of a node and of those under it. */
@@ -31,10 +36,10 @@ export function checkKeywords(
   value: Json,
   node: Structural,
   origin: FieldPointer,
-  options: KeywordOptions = {},
+  { minor, correlation, isDefault = false }: KeywordOptions,
 ): LocatedCause[] {
   const keywordCauses = new KeywordCauses(origin);
-  check(value, node, origin, options.correlation, { keywordCauses, origin, defaultOn: options.defaultOn });
+  check(value, node, origin, correlation, { keywordCauses, origin, minor, isDefault });
   if (keywordCauses.causes.length < 2) return keywordCauses.causes;
   return [...new Map(keywordCauses.causes.map((cause) => [describeCause(cause), cause])).values()];
 }
@@ -55,7 +60,7 @@ function check(
   let score = checkType(value, node, pointer, pass);
   if (value !== null) score += 4 + checkCombinations(value, node, pointer, pass);
   if (typeof value === "string") score += checkString(value, node, pointer, pass);
-  else if (isNumber(value)) score += checkNumber(value, node, pointer, keywordCauses);
+  else if (isNumber(value)) score += checkNumber(value, node, pointer, pass);
   else if (Array.isArray(value)) score += checkList(value, node, pointer, correlation, pass);
   if (node.enum.length > 0 && !isAllowed(value, node.enum)) keywordCauses.notAllowed(pointer, value, node.enum);
   if (typeof value === "object" && value !== null && !Array.isArray(value)) {
@@ -65,8 +70,13 @@ function check(
   return score;
 }
 
-function checkType(value: Json, node: Structural, pointer: FieldPointer, { keywordCauses, defaultOn }: Pass): number {
-  const isIntOrString = node.intOrString && defaultOn === undefined;
+function formatOf(node: Structural, { minor, isDefault }: Pass): string {
+  return isDefault ? node.format : formatInForce(node, minor);
+}
+
+function checkType(value: Json, node: Structural, pointer: FieldPointer, pass: Pass): number {
+  const { keywordCauses } = pass;
+  const isIntOrString = node.intOrString && !pass.isDefault;
   const expected = isIntOrString ? "integer,string" : node.type;
   const found = jsonTypeOf(value);
   if (value === null) {
@@ -75,7 +85,7 @@ function checkType(value: Json, node: Structural, pointer: FieldPointer, { keywo
     return 0;
   }
   if (found === expected) return 2;
-  const format = defaultOn !== undefined || formatChecker(node.format) ? node.format : "";
+  const format = formatOf(node, pass);
   if (!expected && !format) return 0;
   const takesInteger = isIntOrString || expected === "integer";
   const isNumeric = takesInteger || expected === "number";
@@ -91,12 +101,8 @@ function checkType(value: Json, node: Structural, pointer: FieldPointer, { keywo
   return 1;
 }
 
-function checkString(
-  text: string,
-  node: Structural,
-  pointer: FieldPointer,
-  { keywordCauses, defaultOn }: Pass,
-): number {
+function checkString(text: string, node: Structural, pointer: FieldPointer, pass: Pass): number {
+  const { keywordCauses, minor } = pass;
   const { minLength, maxLength } = node;
   if (maxLength !== undefined && text.length > maxLength && codePointCount(text) > maxLength) {
     keywordCauses.tooLong(pointer, maxLength);
@@ -106,8 +112,8 @@ function checkString(
     const complaint = patternComplaint(text, node.pattern);
     if (complaint) keywordCauses.should(pointer, text, complaint);
   }
-  const hasFormat = formatChecker(node.format, defaultOn);
-  if (hasFormat && !hasFormat(text)) keywordCauses.wrongType(pointer, node.format, text);
+  const hasFormat = formatChecker(formatOf(node, pass), minor, pass.isDefault);
+  if (hasFormat && !hasFormat(text, minor)) keywordCauses.wrongType(pointer, node.format, text);
   return hasFormat ? 2 : 1;
 }
 
@@ -115,11 +121,24 @@ function checkNumber(
   value: number | bigint,
   node: Structural,
   pointer: FieldPointer,
-  keywordCauses: KeywordCauses,
+  { keywordCauses, minor, isDefault }: Pass,
 ): number {
-  const factor = uselessFactor(value, node);
-  if (factor !== undefined) keywordCauses.uselessFactor(pointer, factor);
-  for (const complaint of boundComplaints(value, node)) keywordCauses.should(pointer, value, complaint);
+  const range = hasFeature(minor, "typedFormats") && (isDefault || !node.intOrString) ? rangeOf(node) : undefined;
+  if (range && !range.holds(value)) keywordCauses.outOfRange(pointer, "Checked", range.name);
+  for (const keyword of BOUNDS) {
+    const bound = node[keyword];
+    if (bound === undefined) continue;
+    const isInRange = !range || range.holds(bound);
+    if (!isInRange) keywordCauses.outOfRange(pointer, BOUND_NAMES[keyword], range.name);
+    // An integer meets a bound that is cut to an integer, unless the bound is out of range.
+    const given = isInRange && isInt64(value) ? toInt64(value) : Number(value);
+    const limit = typeof given === "bigint" ? truncate(bound) : bound;
+    if (keyword === "multipleOf" && limit <= 0) keywordCauses.uselessFactor(pointer, showNumber(limit));
+    else {
+      const complaint = boundComplaint(given, keyword, limit, node);
+      if (complaint) keywordCauses.should(pointer, new GoStruct(showNumber(given)), complaint);
+    }
+  }
   return 2;
 }
 

@@ -72,7 +72,7 @@ function dropNulls(value: Json, node: Structural): void {
   }
 }
 
-function dotted(path: JsonPath): string {
+export function dotted(path: JsonPath): string {
   return path
     .map((step, index) => (typeof step === "number" ? `[${step}]` : `${index > 0 ? "." : ""}${step}`))
     .join("");

@@ -41,6 +41,12 @@ export function compileExpression(rule: ValidationRule, which: Expression, self:
   return compiled;
 }
 
+/** For an expression that is already installed, a server has the libraries that only its successor lets a new one use. */
+export function compileStored(rule: ValidationRule, which: Expression, self: Declared, minor: number): Compiled {
+  const compiled = compileExpression(rule, which, self, minor);
+  return compiled.error === undefined ? compiled : compileExpression(rule, which, self, minor + 1);
+}
+
 function compile(
   source: string,
   which: Expression,

@@ -3,6 +3,7 @@ import { CelError, type Value } from "../../cel/values.ts";
 import type { Json } from "../../common/json.ts";
 import { byteLength } from "../../kube/formats/text.ts";
 import { showValue } from "../../kube/go-print.ts";
+import { hasFeature } from "../../kube/versions.ts";
 import { optionalOldSelf } from "../../schema/cel-bare.ts";
 import { toCelValue } from "../../schema/cel-values.ts";
 import type { ValidationRule } from "../../schema/types.ts";
@@ -14,6 +15,7 @@ import { resolveFieldPath } from "./field-path.ts";
 import type { RuleTree } from "./tree.ts";
 
 export interface Run extends Pick<JudgeOptions, "onRule"> {
+  minor: number;
   causes: LocatedCause[];
   /** Negative once no further rule may run. */
   budget: number;
@@ -123,6 +125,11 @@ function blamedPlace({ fieldPath }: ValidationRule, { pointer, tree }: Subject):
   return FieldPointer.at(pointer.child(found.pointer.field).field, [...pointer.path, ...found.pointer.path]);
 }
 
+function shownValue({ value, tree: { node } }: Subject, minor: number): Json | undefined {
+  if (!hasFeature(minor, "valuesInRuleCauses")) return node.type;
+  return node.type === "object" || node.type === "array" ? undefined : value;
+}
+
 /** The cause of a rule that is false. A `messageExpression` sees the plain `oldSelf`, even where it is optional. */
 function explain(rule: ValidationRule, variables: Variables, subject: Subject, run: Run): LocatedCause {
   const pointer = blamedPlace(rule, subject);
@@ -144,14 +151,15 @@ function explain(rule: ValidationRule, variables: Variables, subject: Subject, r
     const text = typeof value === "string" ? trimSpace(value) : "";
     if (text && !text.includes("\n") && byteLength(text) <= MAX_MESSAGE_BYTES) message = text;
   }
+  const shown = shownValue(subject, run.minor);
   switch (rule.reason) {
     case "FieldValueForbidden":
       return forbidden(pointer, message);
     case "FieldValueRequired":
       return required(pointer, message);
     case "FieldValueDuplicate":
-      return duplicate(pointer, type);
+      return duplicate(pointer, shown);
     default:
-      return invalid(pointer, type, message);
+      return invalid(pointer, shown, message);
   }
 }

@@ -33,7 +33,7 @@ export function runRules(
   options: RunOptions,
 ): { causes: LocatedCause[]; budget: number } {
   const { minor, isResource, stored, correlation, onRule, budget = OBJECT_BUDGET } = options;
-  const run: Run = { causes: [], budget, onRule };
+  const run: Run = { minor, causes: [], budget, onRule };
   visit(value, stored, ruleTreeOf(node, isResource, minor), pointer, { own: correlation, nearest: undefined }, run);
   return run;
 }

@@ -2,7 +2,7 @@ import { escapeProperty } from "../../schema/cel-names.ts";
 import { type Declared, declare, resourceView } from "../../schema/cel-types.ts";
 import { HAS_RULES, type Structural } from "../../schema/structural.ts";
 import type { ValidationRule } from "../../schema/types.ts";
-import { type Compiled, compileExpression, type Expression } from "./compile.ts";
+import { type Compiled, compileStored, type Expression } from "./compile.ts";
 
 export interface ReadyRule {
   rule: ValidationRule;
@@ -46,12 +46,8 @@ export class RuleTree {
     return this.ready;
   }
 
-  /** A server runs stored rules with the libraries that only its successor lets a new CRD use. */
   compile(rule: ValidationRule, which: Expression): Compiled {
-    const self = this.declared as Declared;
-    const compiled = compileExpression(rule, which, self, this.minor);
-    if (compiled.error === undefined) return compiled;
-    return compileExpression(rule, which, self, this.minor + 1);
+    return compileStored(rule, which, this.declared as Declared, this.minor);
   }
 }
 

@@ -22,6 +22,8 @@ interface Options {
   price?: Price | undefined;
   /** What a version must have to take it in a new expression. */
   since?: Feature;
+  /** Its result differs between versions, so `run` gets the minor as one more argument. */
+  takesMinor?: boolean;
   /** `run` takes values of any type, and serves every overload of the function. */
   unguarded?: boolean;
 }

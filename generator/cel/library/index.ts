@@ -54,17 +54,28 @@ const LIBRARIES = [
 
 const functionsByVersion = new Map<number, Map<string, Overload[]>>();
 
-export function findOverloads(name: string, kubernetes: number): Overload[] {
+function functionsOf(kubernetes: number): Map<string, Overload[]> {
   let functions = functionsByVersion.get(kubernetes);
   if (!functions) {
     functions = new Map();
-    for (const overload of LIBRARIES.flat()) {
-      if (overload.since && !hasFeature(kubernetes, overload.since)) continue;
+    for (const declared of LIBRARIES.flat()) {
+      if (declared.since && !hasFeature(kubernetes, declared.since)) continue;
+      const overload: Overload = declared.takesMinor
+        ? { ...declared, run: (...args) => declared.run(...args, kubernetes) }
+        : declared;
       if (!functions.get(overload.name)?.push(overload)) functions.set(overload.name, [overload]);
     }
     functionsByVersion.set(kubernetes, functions);
   }
-  return functions.get(name) ?? [];
+  return functions;
+}
+
+export function findOverloads(name: string, kubernetes: number): Overload[] {
+  return functionsOf(kubernetes).get(name) ?? [];
+}
+
+export function functionNames(kubernetes: number): string[] {
+  return [...functionsOf(kubernetes).keys()];
 }
 
 const BUILT_IN: CelType[] = [

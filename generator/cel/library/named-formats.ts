@@ -17,7 +17,7 @@ import { PER_CHAR, patternCost, sizeOf } from "./prices.ts";
 
 const FORMAT: CelType = { kind: "opaque", name: "kubernetes.NamedFormat" };
 
-type Check = (text: string) => string[];
+type Check = (text: string, minor: number) => string[];
 
 class Format extends LibraryValue {
   readonly errors: Check;
@@ -37,7 +37,7 @@ class Format extends LibraryValue {
 }
 
 function asPrefix(errors: Check): Check {
-  return (text) => errors(maskTrailingDash(text));
+  return (text, minor) => errors(maskTrailingDash(text), minor);
 }
 
 function unless(test: (text: string) => boolean, message: string): Check {
@@ -53,15 +53,18 @@ const FORMATS = new Map([
   ["dns1123SubdomainPrefix", new Format(asPrefix(dns1123SubdomainErrors), 60)],
   ["dns1035LabelPrefix", new Format(asPrefix(dns1035LabelErrors), 30)],
   ["labelValue", new Format(labelValueErrors, 40)],
-  ["uri", new Format((text) => [parseRequestUri(text)].filter((result) => typeof result === "string"), 1103)],
+  [
+    "uri",
+    new Format((text, minor) => [parseRequestUri(text, minor)].filter((result) => typeof result === "string"), 1103),
+  ],
   ["uuid", new Format(unless(isUuid, "does not match the UUID format"), 70)],
   ["byte", new Format(unless(isBase64, "invalid base64"), 84)],
   ["date", new Format(unless(isDate, "invalid date"), 71)],
   ["datetime", new Format(unless(isDateTime, "invalid datetime"), 71)],
 ]);
 
-function validate(format: Format, text: string): Value {
-  const errors = format.errors(text);
+function validate(format: Format, text: string, minor: number): Value {
+  const errors = format.errors(text, minor);
   return errors.length === 0 ? NONE : new Optional(listOf(errors));
 }
 
@@ -73,5 +76,5 @@ const VALIDATE: Price = {
 export const NAMED_FORMATS: Overload[] = since("celNamedFormats", [
   ...[...FORMATS].map(([name, format]) => func(`format.${name}`, [], FORMAT, () => format)),
   func("format.named", [STRING], optionalType(FORMAT), (name: string) => new Optional(FORMATS.get(name))),
-  method("validate", [FORMAT, STRING], optionalType(listType(STRING)), validate, { price: VALIDATE }),
+  method("validate", [FORMAT, STRING], optionalType(listType(STRING)), validate, { price: VALIDATE, takesMinor: true }),
 ]);

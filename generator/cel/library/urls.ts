@@ -1,3 +1,4 @@
+import { isUri } from "../../kube/formats/openapi.ts";
 import {
   BAD_ESCAPE,
   cut,
@@ -50,9 +51,9 @@ function canonical(url: Url): string {
   return (scheme && `${scheme}:`) + (opaque || authority + escapedPath(url)) + tail;
 }
 
-function toUrl(text: string): Value {
-  const request = parseRequestUri(text);
-  const url = typeof request === "string" ? request : parseUrl(text);
+function toUrl(text: string, minor: number): Value {
+  const request = parseRequestUri(text, minor);
+  const url = typeof request === "string" ? request : parseUrl(text, minor);
   return typeof url === "string"
     ? new CelError(`URL parse error during conversion from string: ${url}`)
     : new UrlValue(url);
@@ -93,8 +94,8 @@ const PARSE: Price = {
 };
 
 export const URLS: Overload[] = [
-  func("url", [STRING], URL_TYPE, toUrl, { price: PARSE }),
-  func("isURL", [STRING], BOOL, (text: string) => typeof parseRequestUri(text) !== "string"),
+  func("url", [STRING], URL_TYPE, toUrl, { price: PARSE, takesMinor: true }),
+  func("isURL", [STRING], BOOL, isUri, { takesMinor: true }),
   ...Object.entries(PARTS).map(([name, read]) => method(name, [URL_TYPE], STRING, ({ url }: UrlValue) => read(url))),
   method("getQuery", [URL_TYPE], mapType(STRING, listType(STRING)), queryOf),
 ];

@@ -23,6 +23,23 @@ export const INSTALL_CODES = {
     meaning: "A CRD has a key that no CRD has, such as `maxLenght`.",
     cure: "Correct its spelling, or remove it.",
   },
+  "later-kubernetes": {
+    meaning: "A later Kubernetes version refuses a CRD, a field's every value, or an object that the chosen one takes.",
+    cure: "Correct it before a cluster is upgraded to the version named.",
+  },
+  "bound-out-of-range": {
+    meaning: "A bound does not fit its field's type and format, so the server refuses every value.",
+    cure: "Widen the format, or change the bound.",
+  },
+  "refused-upgrade": {
+    meaning:
+      "The server refuses a CRD in place of the installed one: an immutable field changes, or a stored version goes.",
+    cure: "Keep the field. Keep the version until a storage migration has taken it out of `status.storedVersions`.",
+  },
+  "name-clash": {
+    meaning: "A CRD asks for a kind, plural, singular or short name that is taken in its group.",
+    cure: "Choose another name.",
+  },
   "invalid-metadata": {
     meaning: "The server refuses the CRD's name, labels or annotations.",
     cure: "Name it `<plural>.<group>`; a `k8s.io` group needs its approval annotation.",

@@ -1,4 +1,5 @@
-import { hasFeature } from "../versions.ts";
+import { getOwn } from "../../common/json.ts";
+import { DEFAULT_MINOR, hasFeature } from "../versions.ts";
 import { isCreditCard, isIsbn10, isIsbn13 } from "./checksums.ts";
 import { parseSchemaDuration } from "./duration.ts";
 import { isEmail } from "./email.ts";
@@ -6,7 +7,7 @@ import { dns1123LabelErrors, dns1123SubdomainErrors } from "./names.ts";
 import { isCidr, isHostname, isIpv4, isIpv6, isMac } from "./network.ts";
 import { isBase64, isDate, isDateTime, isUri, isUuid } from "./openapi.ts";
 
-type Checker = (text: string) => boolean;
+type Checker = (text: string, minor: number) => boolean;
 
 const RGB = /^rgb\([ \t\n\f\r]*(\d+)[ \t\n\f\r]*,[ \t\n\f\r]*(\d+)[ \t\n\f\r]*,[ \t\n\f\r]*(\d+)[ \t\n\f\r]*\)$/;
 
@@ -47,17 +48,31 @@ const FORMATS = /* @__PURE__ */ new Map<string, Checker>([
   ["uuid5", /* @__PURE__ */ uuidOf(/^5...[89ab]/i)],
 ]);
 
-/** 1.34 holds a schema's defaults to these, but not yet objects. */
-const FORMATS_OF_DEFAULTS = /* @__PURE__ */ new Map<string, Checker>([
+const NAME_FORMATS = /* @__PURE__ */ new Map<string, Checker>([
   ["k8sshortname", (text) => dns1123LabelErrors(text).length === 0],
   ["k8slongname", (text) => dns1123SubdomainErrors(text).length === 0],
 ]);
 
-/** The test for a `format`, if the server has one. `defaultOn` is the minor, where a schema's default is judged. */
-export function formatChecker(format: string, defaultOn = 0): Checker | undefined {
+/** The test for a string's `format`, if the server has one. It learnt the formats of names for defaults first. */
+export function formatChecker(format: string, minor = DEFAULT_MINOR, isDefault = false): Checker | undefined {
   if (format === "") return undefined;
   const name = format.replaceAll("-", "");
-  return (
-    FORMATS.get(name) ?? (hasFeature(defaultOn, "nameFormatsOfDefaults") ? FORMATS_OF_DEFAULTS.get(name) : undefined)
-  );
+  const knowsNames = hasFeature(minor, isDefault ? "nameFormatsOfDefaults" : "nameFormats");
+  return FORMATS.get(name) ?? (knowsNames ? NAME_FORMATS.get(name) : undefined);
+}
+
+const NUMBER_FORMATS: Record<string, readonly string[]> = { integer: ["int32", "int64"], number: ["float", "double"] };
+
+export function isNumberFormat(type: string, format: string): boolean {
+  return getOwn(NUMBER_FORMATS, type)?.includes(format) === true;
+}
+
+/** The format that the server holds objects to: the one written, or "" where it drops that. */
+export function formatInForce(
+  { type, format, intOrString }: { type: string; format: string; intOrString: boolean },
+  minor: number,
+): string {
+  if (format === "") return "";
+  const isText = !hasFeature(minor, "typedFormats") || intOrString || type === "" || type === "string";
+  return (isText ? formatChecker(format, minor) : isNumberFormat(type, format)) ? format : "";
 }

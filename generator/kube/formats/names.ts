@@ -1,3 +1,4 @@
+import { DEFAULT_MINOR, hasFeature } from "../versions.ts";
 import { byteLength } from "./text.ts";
 
 // Each check gives apimachinery's messages, and none for a valid name.
@@ -41,8 +42,8 @@ const labelValue = shape(
   ["MyValue", "my_value", "12345"],
 );
 
-function errors(name: string, maxLength: number, { fits, message }: typeof label): string[] {
-  const found = byteLength(name) > maxLength ? [`must be no more than ${maxLength} characters`] : [];
+function errors(name: string, maxLength: number, { fits, message }: typeof label, unit = "characters"): string[] {
+  const found = byteLength(name) > maxLength ? [`must be no more than ${maxLength} ${unit}`] : [];
   return fits.test(name) ? found : [...found, message];
 }
 
@@ -58,22 +59,27 @@ export function dns1035LabelErrors(name: string): string[] {
   return errors(name, 63, dns1035);
 }
 
-export function labelValueErrors(value: string): string[] {
-  return errors(value, 63, labelValue);
+function labelWording(minor: number): { noun: string; unit: string } {
+  return hasFeature(minor, "labelKeyWording")
+    ? { noun: "valid label key", unit: "bytes" }
+    : { noun: "qualified name", unit: "characters" };
+}
+
+export function labelValueErrors(value: string, minor = DEFAULT_MINOR): string[] {
+  return errors(value, 63, labelValue, labelWording(minor).unit);
 }
 
 /** A label or annotation key: a name with an optional `prefix/`. */
-export function qualifiedNameErrors(key: string): string[] {
+export function qualifiedNameErrors(key: string, minor = DEFAULT_MINOR): string[] {
+  const { noun, unit } = labelWording(minor);
   const parts = key.split("/");
   if (parts.length > 2) {
-    return [
-      `a qualified name ${qualified.message} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')`,
-    ];
+    return [`a ${noun} ${qualified.message} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')`];
   }
   const name = parts.pop() as string;
   const empty = ["must be non-empty"];
-  const ofPrefix = parts.flatMap((prefix) => (prefix === "" ? empty : dns1123SubdomainErrors(prefix)));
-  const ofName = [...(name === "" ? empty : []), ...errors(name, 63, qualified)];
+  const ofPrefix = parts.flatMap((prefix) => (prefix === "" ? empty : errors(prefix, 253, subdomain, unit)));
+  const ofName = [...(name === "" ? empty : []), ...errors(name, 63, qualified, unit)];
   return [...ofPrefix.map((error) => `prefix part ${error}`), ...ofName.map((error) => `name part ${error}`)];
 }
 

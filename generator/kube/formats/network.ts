@@ -1,3 +1,4 @@
+import { hasFeature } from "../versions.ts";
 import { type Address, parseAddress } from "./ip.ts";
 import { byteLength } from "./text.ts";
 
@@ -25,9 +26,10 @@ export function isCidr(text: string): boolean {
   return Number(length) <= (sloppyAddress(address)?.bits ?? -1);
 }
 
-export function isMac(text: string): boolean {
+export function isMac(text: string, minor: number): boolean {
   const isGrouped = /^[\da-f]{2}([:-])[\da-f]{2}(?:\1[\da-f]{2}){4,18}$|^[\da-f]{4}(?:\.[\da-f]{4}){2,9}$/i.test(text);
-  return isGrouped && [12, 16, 40].includes(text.replace(/[:.-]/g, "").length);
+  const isBare = hasFeature(minor, "bareMacAddresses") && /^[\da-f]+$/i.test(text);
+  return (isGrouped || isBare) && [12, 16, 40].includes(text.replace(/[:.-]/g, "").length);
 }
 
 /** Letters and symbols of any script count. A name without dots may have a dash only as its second character. */

@@ -3,8 +3,8 @@ import { parseRequestUri } from "./url.ts";
 
 // The OpenAPI string formats that CEL's format library shares with schemas.
 
-export function isUri(text: string): boolean {
-  return typeof parseRequestUri(text) !== "string";
+export function isUri(text: string, minor: number): boolean {
+  return typeof parseRequestUri(text, minor) !== "string";
 }
 
 export function isUuid(text: string): boolean {

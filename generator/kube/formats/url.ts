@@ -1,3 +1,4 @@
+import { hasFeature } from "../versions.ts";
 import { parseAddress } from "./ip.ts";
 import { byteLength, fromUtf8, goQuote, hex, utf8 } from "./text.ts";
 
@@ -19,14 +20,14 @@ export interface Url {
 class Malformed extends Error {}
 
 /** Go's `url.ParseRequestURI`: an absolute URL or path, in which `#` is not special. Gives Go's error if it is neither. */
-export function parseRequestUri(text: string): Url | string {
-  return attempt(text, () => read(text, true));
+export function parseRequestUri(text: string, minor: number): Url | string {
+  return attempt(text, () => read(text, true, minor));
 }
 
 /** Go's `url.Parse`, for text that `parseRequestUri` takes. */
-export function parseUrl(text: string): Url | string {
+export function parseUrl(text: string, minor: number): Url | string {
   const [before, fragment = ""] = cut(text, "#");
-  const url = attempt(before, () => read(before, false));
+  const url = attempt(before, () => read(before, false, minor));
   return typeof url === "string" ? url : attempt(text, () => ({ ...url, fragment: checkEscapes(fragment) }));
 }
 
@@ -45,7 +46,7 @@ export function cut(text: string, separator: string): [string, string?] {
   return at < 0 ? [text] : [text.slice(0, at), text.slice(at + 1)];
 }
 
-function read(text: string, request: boolean): Url {
+function read(text: string, request: boolean, minor: number): Url {
   if (/[^ -~\x80-\uffff]/.test(text)) throw new Malformed("net/url: invalid control character in URL");
   if (text === "") throw new Malformed("empty url");
   if (text[0] === ":") throw new Malformed("missing protocol scheme");
@@ -60,7 +61,7 @@ function read(text: string, request: boolean): Url {
   if (path.startsWith("//") && (scheme || (!request && !path.startsWith("///")))) {
     const [authority] = cut(path.slice(2), "/");
     const at = authority.lastIndexOf("@");
-    url.host = readHost(authority.slice(at + 1));
+    url.host = readHost(authority.slice(at + 1), scheme, hasFeature(minor, "strictUrlHosts"));
     if (at >= 0) url.user = readUser(authority.slice(0, at));
     url.path = path.slice(2 + authority.length);
   }
@@ -74,11 +75,13 @@ function readUser(user: string): string {
   return user;
 }
 
-function readHost(host: string): string {
+function readHost(host: string, scheme: string, isStrict: boolean): string {
   const open = host.lastIndexOf("[");
   const close = host.lastIndexOf("]");
+  if (open > 0 && isStrict) throw new Malformed("invalid IP-literal");
   if (open >= 0 && close < 0) throw new Malformed("missing ']' in host");
-  const port = open >= 0 ? host.slice(close + 1) : (/:[^:]*$/.exec(host)?.[0] ?? "");
+  const portPart = isStrict && /^https?$/.test(scheme) ? /:.*/s : /:[^:]*$/;
+  const port = open >= 0 ? host.slice(close + 1) : (portPart.exec(host)?.[0] ?? "");
   if (!/^(?::\d*)?$/.test(port)) throw new Malformed(`invalid port ${goQuote(port)} after host`);
   if (open < 0) return unescapeHost(host, false);
   const literal = host.slice(open + 1, close);

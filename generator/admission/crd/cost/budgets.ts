@@ -1,9 +1,7 @@
 import { forbidden } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { CrdCause } from "../../types.ts";
-import type { SchemaOptions } from "../schema/index.ts";
 import { type CostedExpression, costOf, EXPRESSION_BUDGET, SCHEMA_BUDGET, saturated } from "./estimate.ts";
-import { costHint } from "./hint.ts";
 
 /** The server names the dearest few expressions, of those that take at least a hundredth of the schema's budget. */
 const MAX_NAMED = 4;
@@ -22,22 +20,20 @@ function overBudget(subject: string, cost: bigint, budget: bigint): string {
   return `${subject} exceeds budget by factor of ${factor}x (try simplifying the rule, or adding maxItems, maxProperties, and maxLength where arrays, maps, and strings are declared)`;
 }
 
-/** Holds each expression of one schema to its budget, and all of them together to the schema's. */
+/** Holds a schema's expressions to its budget and, unless the very same schema is installed, each to its own. */
 export function checkBudgets(
   expressions: readonly CostedExpression[],
   root: FieldPointer,
-  { minor, withHints }: SchemaOptions,
+  minor: number,
+  isInstalled: boolean,
 ): CrdCause[] {
-  const hintFor = (some: readonly CostedExpression[]): { hint?: string } =>
-    withHints ? { hint: costHint(some, minor) } : {};
   const costs = expressions.map((expression) => ({ expression, cost: costOf(expression, minor) }));
   const causes = costs
-    .filter(({ cost }) => cost > EXPRESSION_BUDGET)
+    .filter(({ cost }) => cost > EXPRESSION_BUDGET && !isInstalled)
     .map(
       ({ expression, cost }): CrdCause => ({
         ...forbidden(expression.pointer, overBudget(`estimated ${expression.which} cost`, cost, EXPRESSION_BUDGET)),
         code: "rule-cost",
-        ...hintFor([expression]),
       }),
     );
   const total = saturated(costs.reduce((sum, { cost }) => sum + cost, 0n));
@@ -54,6 +50,5 @@ export function checkBudgets(
     }),
   );
   const sum: CrdCause = { ...forbidden(root, overBudget(subject, total, SCHEMA_BUDGET)), code: "schema-cost" };
-  const hint = hintFor(expressions);
-  return [...causes, ...[...contributors, sum].map((cause) => ({ ...cause, ...hint }))];
+  return [...causes, ...contributors, sum];
 }

@@ -8,12 +8,14 @@ import { checkKeywords } from "../../object/keywords.ts";
 import { prune } from "../../object/prune.ts";
 import { OBJECT_BUDGET, runRules } from "../../rules/run.ts";
 import type { LocatedCause } from "../../types.ts";
+import type { Terms } from "../terms.ts";
 
 interface Walk {
   causes: LocatedCause[];
   /** All the defaults of a schema share one object's budget. */
   budget: number;
   minor: number;
+  allowsUnknownFields: boolean;
 }
 
 interface Site {
@@ -25,8 +27,8 @@ interface Site {
 }
 
 /** Checks each default by its own node. The server does not look under `additionalProperties`. */
-export function checkDefaults(root: Structural, pointer: FieldPointer, minor: number): LocatedCause[] {
-  const walk: Walk = { causes: [], budget: OBJECT_BUDGET, minor };
+export function checkDefaults(root: Structural, pointer: FieldPointer, { minor, waived }: Terms): LocatedCause[] {
+  const walk: Walk = { causes: [], budget: OBJECT_BUDGET, minor, allowsUnknownFields: waived.has("prunedDefaults") };
   visit({ node: root, pointer, isResource: true, inResourceField: undefined }, walk);
   return walk.causes;
 }
@@ -55,32 +57,52 @@ function visit(site: Site, walk: Walk): void {
 function checkDefault(value: Json, site: Site, walk: Walk): void {
   const { node, isResource, inResourceField } = site;
   const pointer = site.pointer.child("default");
-  if (!inResourceField && prune(cloneJson(value), node, isResource).length > 0) {
+  if (!inResourceField && !walk.allowsUnknownFields && prune(cloneJson(value), node, isResource).length > 0) {
     walk.causes.push(invalid(pointer, value, "must not have unknown fields"));
   }
   let causes = inResourceField
-    ? checkAsMetadata(value, inResourceField, pointer)
-    : checkResources(value, site, pointer);
-  if (causes.length === 0) causes = checkKeywords(value, node, pointer, { defaultOn: walk.minor });
+    ? checkAsMetadata(value, inResourceField, pointer, walk.minor)
+    : checkResources(value, site, pointer, walk.minor);
+  if (causes.length === 0) causes = checkKeywords(value, node, pointer, { minor: walk.minor, isDefault: true });
   if (causes.length === 0 && node.contents & HAS_RULES) causes = checkByRules(value, site, pointer, walk);
   append(walk.causes, causes);
 }
 
-function checkResources(value: Json, { node, isResource }: Site, pointer: FieldPointer): LocatedCause[] {
+function checkResources(value: Json, { node, isResource }: Site, pointer: FieldPointer, minor: number): LocatedCause[] {
   const root = isResource && !node.embedded && isObject(value) ? value : undefined;
   const failure = (root && coerceResource(root, pointer, [])) ?? coerceEmbedded(value, node, pointer);
-  return failure ? [failure] : [...(root ? checkResource(root, pointer) : []), ...checkEmbedded(value, node, pointer)];
+  return failure
+    ? [failure]
+    : [...(root ? checkResource(root, pointer, minor) : []), ...checkEmbedded(value, node, pointer, minor)];
 }
 
-/** Puts the default where it would stand in a resource, and checks that resource. */
-function checkAsMetadata(value: Json, way: JsonPath, pointer: FieldPointer): LocatedCause[] {
+function resourceAround(value: Json, way: JsonPath): JsonObject {
   const fields = way.reduceRight<Json>(
     (inner, step) => (typeof step === "number" ? [inner] : { [step]: inner }),
     value,
   );
-  const resource = { apiVersion: "validation/v1", kind: "Validation", ...(fields as JsonObject) };
+  return { apiVersion: "validation/v1", kind: "Validation", ...(fields as JsonObject) };
+}
+
+/** Whether pruning would change some default. Unlike the check of defaults, this looks into maps and metadata too. */
+export function hasUnprunedDefault(node: Structural, resource = node, way: JsonPath = []): boolean {
+  if (node.embedded && node !== resource) return hasUnprunedDefault(node);
+  if (node.default !== undefined) {
+    const around = resourceAround(cloneJson(node.default), way);
+    const unknown: FieldPointer[] = [];
+    coerceResource(around, ROOT, unknown);
+    coerceEmbedded(around, resource, ROOT, unknown);
+    if (unknown.length > 0 || prune(around, resource, true).length > 0) return true;
+  }
+  const children = [...node.properties, [0, node.items], ["*", node.values]] as const;
+  return children.some(([step, child]) => child && hasUnprunedDefault(child, resource, [...way, step]));
+}
+
+/** Puts the default where it would stand in a resource, and checks that resource. */
+function checkAsMetadata(value: Json, way: JsonPath, pointer: FieldPointer, minor: number): LocatedCause[] {
+  const resource = resourceAround(value, way);
   const failure = coerceResource(resource, ROOT, []);
-  const reasons = [...new Set((failure ? [failure] : checkResource(resource, ROOT)).map(describeCause))];
+  const reasons = [...new Set((failure ? [failure] : checkResource(resource, ROOT, minor)).map(describeCause))];
   if (reasons.length === 0) return [];
   return [
     invalid(

@@ -6,33 +6,24 @@ import { checkBudgets } from "../cost/budgets.ts";
 import { coded } from "../crd-causes.ts";
 import { type DecodedSchema, KEYWORDS } from "../decoded.ts";
 import { dumpSchema } from "../dump.ts";
+import type { Terms } from "../terms.ts";
 import { checkDefaults } from "./defaults.ts";
 import { checkNodes } from "./nodes.ts";
 import { checkStructure } from "./structure.ts";
 import { findUnsupported } from "./unsupported.ts";
 
-export interface SchemaOptions {
-  minor: number;
-  /** Working out the hint for a cost takes many more estimates. */
-  withHints: boolean;
-}
-
 const ALLOWED_BESIDE_STATUS =
   "Description Type Format Title Maximum ExclusiveMaximum Minimum ExclusiveMinimum MaxLength MinLength Pattern MaxItems MinItems UniqueItems MultipleOf Required Items Properties ExternalDocs Example XPreserveUnknownFields XValidations";
 
 /** Checks one version's schema. As in the server, its defaults wait for a sound structure, and its rules for both. */
-export function checkSchema(
-  root: DecodedSchema,
-  pointer: FieldPointer,
-  hasStatus: boolean,
-  options: SchemaOptions,
-): CrdCause[] {
-  const { minor } = options;
-  const unsupported = findUnsupported(root);
-  const ofStructure = unsupported ? [] : checkStructure(root, pointer, minor);
-  const isStructural = !unsupported && ofStructure.length === 0;
-  const ofDefaults = isStructural ? checkDefaults(structuralOf(root), pointer, minor) : [];
-  const nodes = checkNodes(root, pointer, isStructural && ofDefaults.length === 0, minor);
+export function checkSchema(root: DecodedSchema, pointer: FieldPointer, hasStatus: boolean, terms: Terms): CrdCause[] {
+  const { minor, waived } = terms;
+  const needsStructure = !waived.has("structure");
+  const unsupported = needsStructure ? findUnsupported(root) : undefined;
+  const ofStructure = needsStructure && !unsupported ? checkStructure(root, pointer, minor) : [];
+  const isStructural = needsStructure && !unsupported && ofStructure.length === 0;
+  const ofDefaults = isStructural ? checkDefaults(structuralOf(root), pointer, terms) : [];
+  const nodes = checkNodes(root, pointer, isStructural && ofDefaults.length === 0 && !waived.has("rules"), terms);
   const causes = [
     ...coded("invalid-schema", hasStatus ? checkRootBesideStatus(root, pointer) : []),
     ...coded(
@@ -42,7 +33,7 @@ export function checkSchema(
     ...coded("invalid-schema", ofStructure),
     ...coded("invalid-default", ofDefaults),
     ...nodes.causes,
-    ...checkBudgets(nodes.expressions, pointer, options),
+    ...checkBudgets(nodes.expressions, pointer, minor, terms.unchangedSchemas.has(root)),
   ];
   if (causes.length > 0 || !unsupported) return causes;
   return coded("invalid-schema", [invalid(pointer.pointing(...unsupported.path), "", unsupported.detail)]);

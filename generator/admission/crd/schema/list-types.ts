@@ -4,6 +4,7 @@ import type { FieldPointer } from "../../field-pointer.ts";
 import type { LocatedCause } from "../../types.ts";
 import { type DecodedSchema, single } from "../decoded.ts";
 import { dumpItems } from "../dump.ts";
+import type { Terms } from "../terms.ts";
 import { needsType } from "./structure.ts";
 
 const LIST_TYPE = "x-kubernetes-list-type";
@@ -16,7 +17,12 @@ const MERGE_TYPES = [
 ] as const;
 
 /** The keywords that say how a list or map is merged. */
-export function checkMergeTypes(schema: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
+export function checkMergeTypes(
+  schema: DecodedSchema,
+  pointer: FieldPointer,
+  causes: LocatedCause[],
+  { waived }: Terms,
+): void {
   for (const { keyword, type, choices } of MERGE_TYPES) {
     const value = schema[keyword];
     if (value === undefined) continue;
@@ -24,32 +30,49 @@ export function checkMergeTypes(schema: DecodedSchema, pointer: FieldPointer, ca
     if (!choices.some((choice) => choice === value)) causes.push(notSupported(pointer.child(keyword), value, choices));
   }
   const listType = schema[LIST_TYPE];
-  const items = single(schema.items);
   if (schema[MAP_KEYS]?.length && listType !== "map") {
     const [at, detail] = [pointer.child(LIST_TYPE), `must be map if ${MAP_KEYS} is non-empty`];
     causes.push(listType === undefined ? required(at, detail) : invalid(at, listType, detail));
   }
-  if (listType === "set" && schema.type === "array" && items) checkSetItems(items, pointer.child("items"), causes);
+  if (listType === undefined) return;
+  if (schema.type === "array" && !waived.has("atomicSetItems")) append(causes, checkSetItems(schema, pointer));
   if (listType === "map") checkMapList(schema, pointer, causes);
-  if ((listType === "set" || listType === "map") && items?.nullable) {
-    causes.push(
-      forbidden(pointer.child("items").child("nullable"), `cannot be nullable when ${LIST_TYPE} is ${listType}`),
-    );
-  }
+  if (!waived.has("identifiableItems")) append(causes, checkItemIdentity(schema, pointer));
 }
 
-function checkSetItems(items: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
-  const refuse = (keyword: string): void => {
-    causes.push(
-      invalid(
-        pointer.child(keyword),
-        items[LIST_TYPE] ?? null,
-        `must be atomic as item of a list with ${LIST_TYPE}=set`,
-      ),
-    );
-  };
-  if (items.type === "array" && (items[LIST_TYPE] ?? "atomic") !== "atomic") refuse(LIST_TYPE);
-  if (items.type === "object" && items[MAP_TYPE] !== "atomic") refuse(MAP_TYPE);
+export function checkSetItems(schema: DecodedSchema, pointer: FieldPointer): LocatedCause[] {
+  const items = single(schema.items);
+  if (schema[LIST_TYPE] !== "set" || !items) return [];
+  const refuse = (keyword: string): LocatedCause[] => [
+    invalid(
+      pointer.child("items").child(keyword),
+      items[LIST_TYPE] ?? null,
+      `must be atomic as item of a list with ${LIST_TYPE}=set`,
+    ),
+  ];
+  if (items.type === "array" && (items[LIST_TYPE] ?? "atomic") !== "atomic") return refuse(LIST_TYPE);
+  return items.type === "object" && items[MAP_TYPE] !== "atomic" ? refuse(MAP_TYPE) : [];
+}
+
+/** What tells one item of a set or keyed list from another may be neither null nor missing. */
+export function checkItemIdentity(schema: DecodedSchema, pointer: FieldPointer): LocatedCause[] {
+  const { [LIST_TYPE]: listType, [MAP_KEYS]: keys = [] } = schema;
+  const items = single(schema.items);
+  if ((listType !== "set" && listType !== "map") || !items) return [];
+  const at = pointer.child("items");
+  const causes = items.nullable
+    ? [forbidden(at.child("nullable"), `cannot be nullable when ${LIST_TYPE} is ${listType}`)]
+    : [];
+  const isKey = `this property is in ${MAP_KEYS}, so it`;
+  for (const key of listType === "map" ? keys : []) {
+    const field = getOwn(items.properties, key);
+    const keyPlace = at.child("properties").entry(key);
+    if (field && field.default === undefined && !items.required?.includes(key)) {
+      causes.push(required(keyPlace.child("default"), `${isKey} must have a default or be a required property`));
+    }
+    if (field?.nullable) causes.push(forbidden(keyPlace.child("nullable"), `${isKey} cannot be nullable`));
+  }
+  return causes;
 }
 
 function checkMapList(schema: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
@@ -60,35 +83,24 @@ function checkMapList(schema: DecodedSchema, pointer: FieldPointer, causes: Loca
     causes.push(required(itemsPlace, `must have a schema if ${LIST_TYPE} is map`));
   } else if (Array.isArray(items)) {
     causes.push(invalid(itemsPlace, dumpItems(items), `must only have a single schema if ${LIST_TYPE} is map`));
+  } else if (items.type === "object") {
+    checkKeys(keys, items, pointer, causes);
   } else {
-    if (items.type === "object") checkKeyNames(keys, items, pointer, causes);
-    else
-      causes.push(
-        invalid(itemsPlace.child("type"), items.type ?? "", `must be object if parent array's ${LIST_TYPE} is map`),
-      );
-    for (const key of keys) checkKeyField(key, items, itemsPlace.child("properties").entry(key), causes);
-  }
-}
-
-function checkKeyNames(keys: string[], items: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
-  for (const [index, key] of keys.entries()) {
-    const at = pointer.child(MAP_KEYS).pointing(index);
-    if (!getOwn(items.properties, key)) causes.push(invalid(at, keys, "entries must all be names of item properties"));
-    if (keys.indexOf(key) < index) causes.push(invalid(at, keys, "must not contain duplicate entries"));
-  }
-}
-
-function checkKeyField(key: string, items: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
-  const field = getOwn(items.properties, key);
-  if (!field) return;
-  if (items.type === "object" && (field.type === "array" || field.type === "object")) {
     causes.push(
-      invalid(pointer.child("type"), "object", `must be a scalar type if parent array's ${LIST_TYPE} is map`),
+      invalid(itemsPlace.child("type"), items.type ?? "", `must be object if parent array's ${LIST_TYPE} is map`),
     );
   }
-  const isKey = `this property is in ${MAP_KEYS}, so it`;
-  if (field.default === undefined && !items.required?.includes(key)) {
-    causes.push(required(pointer.child("default"), `${isKey} must have a default or be a required property`));
+}
+
+function checkKeys(keys: string[], items: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
+  for (const [index, key] of keys.entries()) {
+    const at = pointer.child(MAP_KEYS).pointing(index);
+    const field = getOwn(items.properties, key);
+    if (!field) causes.push(invalid(at, keys, "entries must all be names of item properties"));
+    else if (field.type === "array" || field.type === "object") {
+      const typePlace = pointer.child("items").child("properties").entry(key).child("type");
+      causes.push(invalid(typePlace, "object", `must be a scalar type if parent array's ${LIST_TYPE} is map`));
+    }
+    if (keys.indexOf(key) < index) causes.push(invalid(at, keys, "must not contain duplicate entries"));
   }
-  if (field.nullable) causes.push(forbidden(pointer.child("nullable"), `${isKey} cannot be nullable`));
 }

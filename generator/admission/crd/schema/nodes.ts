@@ -4,6 +4,7 @@ import type { CrdCause, LocatedCause } from "../../types.ts";
 import type { CostedExpression } from "../cost/estimate.ts";
 import { coded } from "../crd-causes.ts";
 import { type DecodedSchema, isFilled } from "../decoded.ts";
+import type { Terms } from "../terms.ts";
 import { checkMergeTypes } from "./list-types.ts";
 import { checkRuleFields, compileRule } from "./rules.ts";
 import { childScope, rootScope, type Scope } from "./scope.ts";
@@ -14,7 +15,7 @@ const TYPES = ["array", "boolean", "integer", "number", "object", "string"];
 const RULES = "x-kubernetes-validations";
 
 interface Walk {
-  minor: number;
+  terms: Terms;
   /** Any of these, at a node or under it, keeps that node's rules from being compiled. */
   ofKeywords: CrdCause[];
   ofCompiler: CrdCause[];
@@ -26,16 +27,16 @@ export function checkNodes(
   root: DecodedSchema,
   pointer: FieldPointer,
   compiles: boolean,
-  minor: number,
+  terms: Terms,
 ): { causes: CrdCause[]; expressions: CostedExpression[] } {
-  const walk: Walk = { minor, ofKeywords: [], ofCompiler: [], expressions: [] };
+  const walk: Walk = { terms, ofKeywords: [], ofCompiler: [], expressions: [] };
   visit(root, pointer, rootScope(root, compiles), walk);
   return { causes: [...walk.ofKeywords, ...walk.ofCompiler], expressions: walk.expressions };
 }
 
 function visit(schema: DecodedSchema, pointer: FieldPointer, scope: Scope, walk: Walk): void {
   const before = walk.ofKeywords.length;
-  append(walk.ofKeywords, coded("invalid-schema", checkOwnKeywords(schema, pointer, scope)));
+  append(walk.ofKeywords, coded("invalid-schema", checkOwnKeywords(schema, pointer, scope, walk.terms)));
   if (schema.default !== undefined && scope.noDefaults) {
     append(
       walk.ofKeywords,
@@ -49,7 +50,7 @@ function visit(schema: DecodedSchema, pointer: FieldPointer, scope: Scope, walk:
   if (!schema[RULES]?.length) return;
   const rulesPlace = pointer.child(RULES);
   const causes = schema[RULES].flatMap((rule, index) =>
-    checkRuleFields(rule, schema, rulesPlace.entry(index), walk.minor),
+    checkRuleFields(rule, schema, rulesPlace.entry(index), walk.terms.minor),
   );
   append(walk.ofKeywords, coded("invalid-rule", causes));
   if (walk.ofKeywords.length === before) compileRules(schema, rulesPlace, scope, walk);
@@ -71,20 +72,25 @@ function compileRules(
       self,
       location,
       unpairedFrom,
-      minor: walk.minor,
+      terms: walk.terms,
     });
     append(walk.ofCompiler, causes);
     append(walk.expressions, expressions);
   }
 }
 
-function checkOwnKeywords(schema: DecodedSchema, pointer: FieldPointer, scope: Scope): LocatedCause[] {
+export function hasUnknownType({ type }: DecodedSchema): boolean {
+  return type !== undefined && !TYPES.includes(type);
+}
+
+function checkOwnKeywords(schema: DecodedSchema, pointer: FieldPointer, scope: Scope, terms: Terms): LocatedCause[] {
   const causes: LocatedCause[] = [];
   const forbid = (keyword: keyof DecodedSchema, detail: string): void => {
     causes.push(forbidden(pointer.child(keyword), detail));
   };
   const { type, items, properties, additionalProperties = true } = schema;
-  if (type && !TYPES.includes(type)) causes.push(notSupported(pointer.child("type"), type, TYPES));
+  if (hasUnknownType(schema) && !terms.waived.has("knownTypes"))
+    causes.push(notSupported(pointer.child("type"), type, TYPES));
   if (type === "null") forbid("type", "type cannot be set to null, use nullable as an alternative");
   checkForeignKeywords(schema, pointer, causes);
   if (Array.isArray(items) && items.length > 0) forbid("items", "items must be a schema object and not an array");
@@ -98,6 +104,6 @@ function checkOwnKeywords(schema: DecodedSchema, pointer: FieldPointer, scope: S
   if (schema["x-kubernetes-preserve-unknown-fields"] === false) {
     causes.push(invalid(pointer.child("x-kubernetes-preserve-unknown-fields"), false, "must be true or undefined"));
   }
-  checkMergeTypes(schema, pointer, causes);
+  checkMergeTypes(schema, pointer, causes, terms);
   return causes;
 }

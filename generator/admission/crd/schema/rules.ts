@@ -3,7 +3,7 @@ import { structuralOf } from "../../../schema/structural.ts";
 import type { ValidationRule } from "../../../schema/types.ts";
 import { invalid, notSupported, required } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
-import { compileExpression, type Expression } from "../../rules/compile.ts";
+import { compileExpression, compileStored, type Expression } from "../../rules/compile.ts";
 import { trimSpace } from "../../rules/evaluate.ts";
 import { resolveFieldPath } from "../../rules/field-path.ts";
 import type { CrdCause, LocatedCause } from "../../types.ts";
@@ -11,6 +11,7 @@ import type { CostedExpression, Location } from "../cost/estimate.ts";
 import { coded, worded } from "../crd-causes.ts";
 import type { DecodedSchema } from "../decoded.ts";
 import { dumpRule } from "../dump.ts";
+import type { Terms } from "../terms.ts";
 import { findUnsupported } from "./unsupported.ts";
 
 const REASONS = ["FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired"];
@@ -68,7 +69,7 @@ export interface RuleSite {
   location: Location;
   /** The outermost list above whose items cannot be paired with stored ones. */
   unpairedFrom: FieldPointer | undefined;
-  minor: number;
+  terms: Terms;
 }
 
 /** Compiles a rule, and gives its causes and the expressions whose cost is to be counted. */
@@ -77,11 +78,12 @@ export function compileRule(
   pointer: FieldPointer,
   site: RuleSite,
 ): { causes: CrdCause[]; expressions: CostedExpression[] } {
-  const { self, location, unpairedFrom, minor } = site;
+  const { self, location, unpairedFrom, terms } = site;
   const failures: LocatedCause[] = [];
   const expressions: CostedExpression[] = [];
   const compile = (which: Expression): boolean => {
-    const compiled = compileExpression(rule, which, self, minor);
+    const isStored = terms.storedExpressions[which].has(rule[which] ?? "");
+    const compiled = (isStored ? compileStored : compileExpression)(rule, which, self, terms.minor);
     if (compiled.error !== undefined) failures.push(invalid(pointer.child(which), dumpRule(rule), compiled.error));
     else expressions.push({ which, pointer: pointer.child(which), checked: compiled.checked, self, location });
     return compiled.usesOldSelf;

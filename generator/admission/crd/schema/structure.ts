@@ -64,7 +64,7 @@ function checkNode(
     if (schema[keyword])
       causes.push(invalid(pointer.child(keyword), true, `must be false if ${INT_OR_STRING} is true`));
   }
-  if (level === "root") checkRoot(schema, pointer, causes);
+  if (level === "root") checkRoot(schema, pointer, walk);
   if (level === "root" || schema[EMBEDDED]) checkResourceFields(schema, pointer, causes);
   checkPattern(schema, pointer, causes);
   for (const child of subschemas(schema)) {
@@ -86,14 +86,14 @@ function checkEmbedded(schema: DecodedSchema, pointer: FieldPointer, causes: Loc
   }
 }
 
-function checkRoot(root: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
+function checkRoot(root: DecodedSchema, pointer: FieldPointer, { causes, minor }: Walk): void {
   if (root.additionalProperties !== undefined)
     causes.push(forbidden(pointer.child("additionalProperties"), "must not be used at the root"));
   if (root.type) causes.push(...needsType(root, "object", pointer, "must be object at the root"));
   const metadata = getOwn(root.properties, "metadata");
   if (!metadata) return;
   const namesOnly = Object.keys(metadata.properties ?? {}).every((name) => name === "name" || name === "generateName");
-  if (!namesOnly || !saysOnly(metadata, ["type", "default", "properties"])) {
+  if (!namesOnly || !saysOnly(metadata, ["type", "default", "properties"], minor)) {
     const detail = "must not specify anything other than name and generateName, but metadata is implicitly specified";
     causes.push(forbidden(pointer.child("properties").entry("metadata"), detail));
   }
@@ -118,9 +118,10 @@ function checkPattern({ pattern }: DecodedSchema, pointer: FieldPointer, causes:
 }
 
 /** Whether a schema has no keyword but these, aside from those that the server drops when it reads the structure. */
-function saysOnly(schema: DecodedSchema, keywords: readonly string[]): boolean {
+function saysOnly(schema: DecodedSchema, keywords: readonly string[], minor: number): boolean {
   return Object.entries(schema).every(([keyword, value]) => {
-    if (keywords.includes(keyword) || keyword === "example" || keyword === "externalDocs") return true;
+    if (keywords.includes(keyword)) return true;
+    if (keyword === "example" || keyword === "externalDocs") return !hasFeature(minor, "structuralExamples");
     return !isFilled(value) && DROPPED_WHEN_EMPTY.test(keyword);
   });
 }
@@ -136,7 +137,7 @@ function spellsIntOrString({ anyOf = [] }: DecodedSchema, { keyword }: Subschema
   return (
     anyOf.map(({ type }) => type).join() === "integer,string" &&
     anyOf.length === 2 &&
-    anyOf.every((one) => saysOnly(one, isIgnoredFalse(one, minor) ? ["type", "additionalProperties"] : ["type"]))
+    anyOf.every((one) => saysOnly(one, isIgnoredFalse(one, minor) ? ["type", "additionalProperties"] : ["type"], minor))
   );
 }
 

@@ -1,5 +1,5 @@
 import type { FieldPointer } from "../../field-pointer.ts";
-import { type DecodedSchema, single } from "../decoded.ts";
+import { type DecodedSchema, type DecodedSpec, single } from "../decoded.ts";
 
 export interface Subschema {
   schema: DecodedSchema;
@@ -51,6 +51,13 @@ export function isCombinator({ keyword }: Subschema): boolean {
   return keyword === "allOf" || keyword === "anyOf" || keyword === "oneOf" || keyword === "not";
 }
 
-export function someSchema(root: DecodedSchema, test: (schema: DecodedSchema) => boolean): boolean {
-  return test(root) || subschemas(root).some(({ schema }) => someSchema(schema, test));
+/** A schema and all that are in it, however deep. */
+export function everySchema(root: DecodedSchema): DecodedSchema[] {
+  const all = [root];
+  for (const parent of all) for (const { schema } of subschemas(parent)) all.push(schema);
+  return all;
+}
+
+export function rootsOf({ versions = [] }: DecodedSpec): DecodedSchema[] {
+  return versions.flatMap((version) => version.schema?.openAPIV3Schema ?? []);
 }

@@ -1,0 +1,73 @@
+import { type Feature, firstVersionWith, hasFeature, laterMinorsWith, minorOf } from "../../kube/versions.ts";
+import { structuralOf } from "../../schema/structural.ts";
+import { type FieldPointer, ROOT } from "../field-pointer.ts";
+import { BOUNDS, rangeOf } from "../object/numbers.ts";
+import type { ClusterOptions, CrdCause } from "../types.ts";
+import { checkDecoded, readCrd } from "./check.ts";
+import type { DecodedSchema } from "./decoded.ts";
+import { placeOf, subschemas } from "./schema/subschemas.ts";
+import { creationTerms } from "./terms.ts";
+
+/** The features with which a rule that installed before can fail to. Only these are worth compiling it again. */
+const STRICTER_ON_RULES: Feature[] = [
+  "celFormatCheck",
+  "celLibraryValueCosts",
+  "celRefusesSurrogates",
+  "celSizeTracking",
+];
+const STRICTER: Feature[] = [
+  ...STRICTER_ON_RULES,
+  "selectableFields",
+  "nameFormatsOfDefaults",
+  "typedFormats",
+  "structuralExamples",
+  "strictUrlHosts",
+];
+
+/** A bound that its own type cannot hold makes the server refuse every number. */
+function checkBounds(schema: DecodedSchema, pointer: FieldPointer, minor: number, causes: CrdCause[]): void {
+  const node = structuralOf(schema);
+  const range = node.intOrString ? undefined : rangeOf(node);
+  for (const keyword of BOUNDS) {
+    const bound = node[keyword];
+    if (!range || bound === undefined || range.holds(bound)) continue;
+    const { field, path } = pointer.child(keyword);
+    causes.push({
+      code: hasFeature(minor, "typedFormats") ? "bound-out-of-range" : "later-kubernetes",
+      field,
+      path,
+      reason: "FieldValueInvalid",
+      message: `from Kubernetes ${firstVersionWith("typedFormats")} the server refuses every value here, because this ${keyword} does not fit the type ${range.name}`,
+      hint: "Give the field a type and format that can hold the bound, or change the bound.",
+    });
+  }
+  for (const child of subschemas(schema)) checkBounds(child.schema, placeOf(child, pointer), minor, causes);
+}
+
+/** For a CRD that installs: why the first later version that refuses it does, and the fields that come to take no value. */
+export function findLaterRefusals(document: unknown, options: ClusterOptions = {}): CrdCause[] {
+  const minor = minorOf(options);
+  const crd = readCrd(document);
+  if ("reason" in crd) return [];
+  const ofBounds: CrdCause[] = [];
+  for (const [index, { schema }] of (crd.spec.versions ?? []).entries()) {
+    const pointer = ROOT.child("spec").child("versions").entry(index).child("schema").child("openAPIV3Schema");
+    if (schema?.openAPIV3Schema) checkBounds(schema.openAPIV3Schema, pointer, minor, ofBounds);
+  }
+  const withRules = laterMinorsWith(minor, STRICTER_ON_RULES);
+  for (const later of laterMinorsWith(minor, STRICTER)) {
+    const causes = checkDecoded(crd, withRules.includes(later) ? creationTerms(later) : creationTerms(later, "rules"));
+    if (causes.length === 0) continue;
+    const ofInstall = causes.map(
+      ({ field, path, reason, message }): CrdCause => ({
+        code: "later-kubernetes",
+        field,
+        path,
+        reason,
+        message: `Kubernetes 1.${later} would refuse this CRD: ${message}`,
+      }),
+    );
+    return [...ofInstall, ...ofBounds];
+  }
+  return ofBounds;
+}

@@ -1,0 +1,38 @@
+import type { Expression } from "../rules/compile.ts";
+import type { DecodedCrd } from "./codec.ts";
+import type { DecodedSchema } from "./decoded.ts";
+
+/** A check that can be left out. The server leaves out most of them when the installed CRD fails them too. */
+export type Requirement =
+  | "atomicSetItems"
+  | "caBundle"
+  | "identifiableItems"
+  | "knownReviewVersion"
+  | "knownTypes"
+  | "prunedDefaults"
+  | "pruning"
+  | "rules"
+  | "schemas"
+  | "structure";
+
+/** What a CRD is held to. */
+export interface Terms {
+  minor: number;
+  /** The installed CRD, in an upgrade. */
+  old: DecodedCrd | undefined;
+  waived: ReadonlySet<Requirement>;
+  /** The expressions that the installed CRD has, anywhere. */
+  storedExpressions: Record<Expression, ReadonlySet<string>>;
+  /** The roots in the new CRD that equal those installed for their version. */
+  unchangedSchemas: ReadonlySet<DecodedSchema>;
+}
+
+export function creationTerms(minor: number, ...waived: Requirement[]): Terms {
+  return {
+    minor,
+    old: undefined,
+    waived: new Set(["caBundle", ...waived]),
+    storedExpressions: { rule: new Set(), messageExpression: new Set() },
+    unchangedSchemas: new Set(),
+  };
+}

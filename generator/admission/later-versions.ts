@@ -1,0 +1,88 @@
+import { getOwn, isObject, type Json } from "../common/json.ts";
+import { type Feature, LATEST_MINOR, laterMinorsWith, minorOf } from "../kube/versions.ts";
+import type { Structural } from "../schema/structural.ts";
+import { isRulesNotCheckedNote } from "./causes.ts";
+import { ROOT } from "./field-pointer.ts";
+import { createJudge } from "./judge.ts";
+import { Catalog } from "./object/catalog.ts";
+import { checkKeywords } from "./object/keywords.ts";
+import { BOUNDS, rangeOf } from "./object/numbers.ts";
+import type { ClusterOptions, Judge, LocatedCause, ValidateOptions } from "./types.ts";
+
+/** The features with which an object that passed before can be refused. */
+const STRICTER: Feature[] = ["nameFormats", "typedFormats", "strictUrlHosts"];
+
+const READS_URLS = /\b(?:isURL|url|uri|named)\s*\(/;
+/** A rule may put a URL together from parts, so this asks for no more than a second colon or a bracket. */
+const ODD_HOST = /:[^/:]*:|\[/;
+
+/** Whether a later version could judge a value otherwise. It may say so wrongly, but never the reverse. */
+type Doubt = (value: Json) => boolean;
+
+function hasFormatInBranch({ allOf, anyOf, oneOf, not }: Structural): boolean {
+  const hasFormat = (node: Structural | undefined): boolean =>
+    node !== undefined &&
+    (node.format !== "" || hasFormatInBranch(node) || [node.items, ...node.properties.values()].some(hasFormat));
+  return [...allOf, ...anyOf, ...oneOf, not].some(hasFormat);
+}
+
+function ownDoubts(node: Structural): Doubt[] {
+  const doubts: Doubt[] = [];
+  const range = rangeOf(node);
+  const hasBoundOutside = BOUNDS.some((keyword) => range?.holds(node[keyword] ?? 0) === false);
+  if (hasFormatInBranch(node) || hasBoundOutside) return [() => true];
+  if (range) doubts.push((value) => typeof value !== "number" || !range.holds(value));
+  else if (node.format) doubts.push((value) => checkKeywords(value, node, ROOT, { minor: LATEST_MINOR }).length > 0);
+  if (node.rules.some(({ rule }) => READS_URLS.test(rule))) doubts.push(hasOddHost);
+  return doubts;
+}
+
+function hasOddHost(value: Json): boolean {
+  if (typeof value === "string") return ODD_HOST.test(value);
+  return typeof value === "object" && value !== null && Object.entries(value).flat().some(hasOddHost);
+}
+
+/** None for a schema that uses nothing that differs between versions. */
+function doubtOf(node: Structural | undefined): Doubt | undefined {
+  if (!node) return undefined;
+  const doubts = ownDoubts(node);
+  const ofEach = doubtOf(node.items ?? node.values);
+  if (ofEach) doubts.push((value) => typeof value === "object" && value !== null && Object.values(value).some(ofEach));
+  for (const [name, property] of node.properties) {
+    const ofField = doubtOf(property);
+    if (ofField)
+      doubts.push((value) => isObject(value) && Object.hasOwn(value, name) && ofField(getOwn(value, name) as Json));
+  }
+  return doubts.length > 0 ? (value) => value !== null && doubts.some((doubt) => doubt(value)) : undefined;
+}
+
+/**
+ * For an object that the chosen version takes: why the first later version that refuses it does. It is judged again
+ * only if one of its values meets a part of the schema that differs between versions.
+ */
+export function createLaterCheck(
+  crds: readonly unknown[],
+  options: ClusterOptions = {},
+): (object: unknown, request?: ValidateOptions) => LocatedCause[] {
+  const minors = laterMinorsWith(minorOf(options), STRICTER);
+  const catalog = new Catalog(minors.length > 0 ? crds : []);
+  const doubts = new Map<Structural, Doubt | undefined>();
+  const judges = new Map<number, Judge>();
+  return (object, request) => {
+    const endpoint = isObject(object) ? catalog.find(object) : undefined;
+    if (!endpoint || "reason" in endpoint) return [];
+    if (!doubts.has(endpoint.root)) doubts.set(endpoint.root, doubtOf(endpoint.root));
+    if (!doubts.get(endpoint.root)?.(object as Json)) return [];
+    for (const minor of minors) {
+      const judge = judges.get(minor) ?? createJudge(crds, { kubernetes: `1.${minor}` });
+      judges.set(minor, judge);
+      const causes = judge.judge(object, request).causes.filter((cause) => !isRulesNotCheckedNote(cause));
+      if (causes.length > 0)
+        return causes.map((cause) => ({
+          ...cause,
+          message: `Kubernetes 1.${minor} would refuse this: ${cause.message}`,
+        }));
+    }
+    return [];
+  };
+}
