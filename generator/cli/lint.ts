@@ -1,27 +1,43 @@
 import type { Command } from "commander";
-import type { CheckOptions } from "../commands/check-settings.ts";
+import type { LintRequest, LintResult } from "../commands/lint.ts";
 import { counted } from "../common/wording.ts";
 import { nodeHost } from "../node/host.ts";
 import { configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
+import { type FailOnOptions, failOnOption } from "./fail-on.ts";
+
+function summaryOf({ diagnostics, kubernetes, crds, skipped }: LintResult): string {
+  const count = (severity: string): string =>
+    counted(diagnostics.filter((one) => one.severity === severity && !one.brief?.isImplied).length, severity);
+  const rest = skipped > 0 ? `; ${counted(skipped, "other document")} skipped` : "";
+  return `${counted(crds, "CRD")} for Kubernetes ${kubernetes}: ${count("error")}, ${count("warning")}${rest}`;
+}
 
 export function lintCommand(present: Present): Command {
   return newCommand("lint", "say whether CRDs will install, and what in them is suspect", [
     "crdsmith lint --kubernetes 1.30 out/crds",
+    "crdsmith lint --costs out/crds",
   ])
     .argument("<path...>", "files, folders or globs of CRDs; - is standard input")
+    .option("--costs", "list the dearest rules, and each version's share of its cost budget")
+    .addOption(failOnOption())
     .addOption(kubernetesOption())
     .addOption(configOption())
-    .action((patterns: string[], options: CheckOptions, command: Command) =>
+    .action((patterns: string[], options: LintRequest & FailOnOptions, command: Command) =>
       present(command, async () => {
-        const { lint } = await import("../commands/lint.ts");
-        const { diagnostics, files, kubernetes, crds, skipped } = await lint(nodeHost, patterns, options);
-        const errors = diagnostics.filter(({ severity }) => severity === "error").length;
-        const findings = `${counted(errors, "error")}, ${counted(diagnostics.length - errors, "warning")}`;
-        const rest = skipped > 0 ? `; ${counted(skipped, "other document")} skipped` : "";
+        const [{ lint }, { costTable }] = await Promise.all([
+          import("../commands/lint.ts"),
+          import("../lint/cost/table.ts"),
+        ]);
+        const result = await lint(nodeHost, patterns, options);
+        const { diagnostics, files, costs } = result;
+        const dearestFirst = costs?.flatMap(({ rules }) => rules).sort((a, b) => Number(b.total - a.total));
         return {
           diagnostics,
           files,
-          summary: `${counted(crds, "CRD")} for Kubernetes ${kubernetes}: ${findings}${rest}`,
+          summary: summaryOf(result),
+          failOn: options.failOn,
+          text: costs && costTable(costs),
+          data: { costs: dearestFirst },
         };
       }),
     );

@@ -1,16 +1,21 @@
 import { findUnknownCrdKeys } from "../admission/crd/codec.ts";
 import { KEYWORDS } from "../admission/crd/decoded.ts";
-import { findCrdCauses } from "../admission/index.ts";
+import { findLaterRefusals } from "../admission/crd/other-versions.ts";
+import { type CrdCause, findCrdCauses } from "../admission/index.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
-import type { Silencer } from "../config/ignore.ts";
 import { groupKindOf } from "../config/selection.ts";
+import { minorOf } from "../kube/versions.ts";
+import { createAdviser } from "../lint/advice.ts";
+import { outlineGap } from "../schema/outline.ts";
 import { schemaPathOf } from "../schema/path.ts";
+import type { Crd } from "../schema/types.ts";
+import type { Silences } from "./lint-warnings.ts";
 
-function unknownKeyWarnings(crd: Located<unknown>, silencer: Silencer): Diagnostic[] {
+function unknownKeyDiagnostics(crd: Located<unknown>, kubernetes: string, silencer: Silences): Diagnostic[] {
   const code = "unknown-keyword";
-  return findUnknownCrdKeys(crd.value)
+  return findUnknownCrdKeys(crd.value, { kubernetes })
     .filter(({ path }) => !silencer.silences(groupKindOf(crd.value), { code, path }))
     .map(({ field, path, step }) => {
       const isKeyword = schemaPathOf(path) && path.at(-3) !== "x-kubernetes-validations";
@@ -20,10 +25,21 @@ function unknownKeyWarnings(crd: Located<unknown>, silencer: Silencer): Diagnost
     });
 }
 
-/** Why the server would refuse to install a CRD, or drop part of it, each at the line of its rule or keyword. */
-export function installDiagnostics(crd: Located<unknown>, kubernetes: string, silencer: Silencer): Diagnostic[] {
-  const errors = findCrdCauses(crd.value, { kubernetes })
-    .filter((problem) => !silencer.silences(groupKindOf(crd.value), problem))
-    .map(({ code, message, field, path, hint }) => error(code, message, { ...crd.locate(path), field, hint }));
-  return [...errors, ...unknownKeyWarnings(crd, silencer)];
+/** Why this server or a later one would refuse a CRD, or drop part of it, each at the line of its rule or keyword. */
+export function installDiagnostics(crd: Located<unknown>, kubernetes: string, silencer: Silences): Diagnostic[] {
+  const isHeard = (cause: CrdCause): boolean => !silencer.silences(groupKindOf(crd.value), cause);
+  const advise = outlineGap(crd.value) ? undefined : createAdviser(crd.value as Crd, minorOf({ kubernetes }));
+  const causes = findCrdCauses(crd.value, { kubernetes });
+  const errors = causes.filter(isHeard).map((cause) => {
+    const { code, message, field, path } = cause;
+    const advice = advise?.(cause);
+    const hint = [cause.hint, advice?.hint].filter(Boolean).join("\n") || undefined;
+    return error(code, message, { ...crd.locate(path), field, hint, brief: advice?.brief });
+  });
+  const later = (causes.length > 0 ? [] : findLaterRefusals(crd.value, { kubernetes }))
+    .filter(isHeard)
+    .map(({ code, message, field, path, hint }) =>
+      warning(code, message, { ...crd.locate(path), field, hint, brief: { foldKey: message } }),
+    );
+  return [...errors, ...later, ...unknownKeyDiagnostics(crd, kubernetes, silencer)];
 }

@@ -9,6 +9,18 @@ export interface Location {
   sourceLine?: string | undefined;
 }
 
+/** How text shortens a diagnostic. The other formats give each one in full. */
+export interface Brief {
+  /** Stands in for the field and the message, where the server's words bury the cause. */
+  message?: string | undefined;
+  /** Stands in for the source line: an expression, and where in it the caret goes. */
+  excerpt?: { text: string; offset: number } | undefined;
+  /** Of the diagnostics that share a key, the first is shown, with the places of the others. */
+  foldKey?: string | undefined;
+  /** It only follows from another diagnostic, so it is left out. */
+  isImplied?: boolean | undefined;
+}
+
 export interface Diagnostic extends Location {
   severity: "error" | "warning";
   /** A stable kebab-case name, which the config's `ignore` can refer to. */
@@ -20,6 +32,7 @@ export interface Diagnostic extends Location {
   object?: { kind: string; name?: string | undefined; namespace?: string | undefined } | undefined;
   /** What to do next. */
   hint?: string | undefined;
+  brief?: Brief | undefined;
 }
 
 type Details = Omit<Diagnostic, "severity" | "code" | "message">;

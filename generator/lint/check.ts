@@ -1,5 +1,6 @@
 import type { Expr } from "../cel/ast.ts";
 import type { Code } from "../common/codes/index.ts";
+import type { Diagnostic } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
 import type { SchemaPath } from "../schema/path.ts";
 import type { Structural } from "../schema/structural.ts";
@@ -10,7 +11,12 @@ export interface LintWarning {
   /** In the CRD document, at the rule or keyword. */
   path: JsonPath;
   hint?: string;
+  /** What repeats of it have in common, if that is not the whole message. */
+  pattern?: string;
 }
+
+/** What is added to the server's words for an error. */
+export type Advice = Pick<Diagnostic, "hint" | "brief">;
 
 export interface NodeSite {
   version: CrdVersion;
@@ -29,8 +35,9 @@ export interface RuleSite extends NodeSite {
   ruleAt: JsonPath;
 }
 
-interface Subject {
+export interface Subject {
   crd: Crd;
+  minor: number;
   nodes: readonly NodeSite[];
   rules: readonly RuleSite[];
 }

@@ -1,59 +1,49 @@
-import { expressionOf } from "../analysis/clues.ts";
 import type { Code } from "../common/codes/index.ts";
-import { isObject } from "../common/json.ts";
-import { documentPathOf } from "../schema/path.ts";
-import { structuralOf } from "../schema/structural.ts";
+import type { InjectedRule } from "../config/targets.ts";
+import { type ClusterOptions, minorOf } from "../kube/versions.ts";
 import type { Crd } from "../schema/types.ts";
-import { schemaNodes, versionSchemas } from "../schema/walk.ts";
 import { bareDomainSuffix } from "./bare-domain-suffix.ts";
-import type { LintCheck, LintWarning, NodeSite, RuleSite } from "./check.ts";
+import type { LintCheck, LintWarning, Subject } from "./check.ts";
 import { duplicateEntry } from "./duplicate-entry.ts";
 import { duplicateRule } from "./duplicate-rule.ts";
 import { immutableOptionalField } from "./immutable-optional-field.ts";
 import { ineffectiveKeyword } from "./ineffective-keyword.ts";
 import { ruleMissingInVersion } from "./rule-missing-in-version.ts";
+import { runTimeCost } from "./run-time-cost.ts";
+import { nodeSiteAt, nodeSites, ruleSite, ruleSites } from "./sites.ts";
 import { tooLargeForApply } from "./too-large-for-apply.ts";
 import { unguardedOptionalField } from "./unguarded-optional-field.ts";
 
-const CHECKS: readonly LintCheck[] = [
-  ineffectiveKeyword,
+export type CodedWarning = LintWarning & { code: Code };
+
+/** Those that have something to say of a single rule. */
+const RULE_CHECKS: readonly LintCheck[] = [
   duplicateEntry,
   duplicateRule,
   bareDomainSuffix,
   unguardedOptionalField,
   immutableOptionalField,
   ruleMissingInVersion,
-  tooLargeForApply,
+  runTimeCost,
 ];
 
-export const LINT_CODES: readonly string[] = CHECKS.map((check) => check.code);
+const CHECKS: readonly LintCheck[] = [ineffectiveKeyword, ...RULE_CHECKS, tooLargeForApply];
 
-function nodeSites(crd: Crd): NodeSite[] {
-  if (!Array.isArray(crd.spec?.versions) || !crd.spec.versions.every(isObject)) return [];
-  return versionSchemas(crd).flatMap(({ version, index, root }) =>
-    schemaNodes(root).map(({ schema, path }) => ({
-      version,
-      root: structuralOf(root),
-      node: structuralOf(schema),
-      path,
-      at: documentPathOf(index, path),
-    })),
-  );
-}
-
-function ruleSites(site: NodeSite): RuleSite[] {
-  const written = site.node.schema["x-kubernetes-validations"] ?? [];
-  return site.node.rules.flatMap((rule) => {
-    const expr = expressionOf(rule);
-    return expr
-      ? { ...site, rule, expr, ruleAt: [...site.at, "x-kubernetes-validations", written.indexOf(rule), "rule"] }
-      : [];
-  });
+function runChecks(checks: readonly LintCheck[], subject: Subject): CodedWarning[] {
+  return checks.flatMap(({ code, run }) => run(subject).map((found) => ({ code, ...found })));
 }
 
 /** What is suspect in a CRD, whether or not it would install. */
-export function lintCrd(crd: Crd): (LintWarning & { code: Code })[] {
+export function lintCrd(crd: Crd, options: ClusterOptions = {}): CodedWarning[] {
   const nodes = nodeSites(crd);
-  const subject = { crd, nodes, rules: nodes.flatMap(ruleSites) };
-  return CHECKS.flatMap(({ code, run }) => run(subject).map((found) => ({ code, ...found })));
+  return runChecks(CHECKS, { crd, minor: minorOf(options), nodes, rules: nodes.flatMap(ruleSites) });
+}
+
+/** What is suspect in some rules of a CRD. The rest of it is not looked at. */
+export function lintRules(crd: Crd, injected: readonly InjectedRule[], options: ClusterOptions): CodedWarning[] {
+  const rules = injected.flatMap(({ versionIndex, path, rule }) => {
+    const site = nodeSiteAt(crd, versionIndex, path);
+    return (site && ruleSite(site, rule)) ?? [];
+  });
+  return runChecks(RULE_CHECKS, { crd, minor: minorOf(options), nodes: [], rules });
 }

@@ -3,7 +3,8 @@ import { readsOf } from "../analysis/reads.ts";
 import { ruleName } from "../analysis/rule-name.ts";
 import { nodesOn } from "../analysis/visibility.ts";
 import { formatPath } from "../schema/path.ts";
-import type { Structural } from "../schema/structural.ts";
+import { type Structural, structuralOf } from "../schema/structural.ts";
+import { versionSchemas } from "../schema/walk.ts";
 import type { LintCheck, RuleSite } from "./check.ts";
 
 /** A rule is not missed where its node, or a field that it reads, does not exist or has another type. */
@@ -19,10 +20,11 @@ function isMissedIn(root: Structural, { rule, node, path }: RuleSite): boolean {
 
 export const ruleMissingInVersion: LintCheck = {
   code: "rule-missing-in-version",
-  run: ({ nodes, rules }) => {
-    const served = nodes.filter(({ path, version }) => path.length === 0 && version.served === true);
+  run: ({ crd, rules }) => {
+    const served = rules.length > 0 ? versionSchemas(crd).filter(({ version }) => version.served === true) : [];
     return rules.flatMap((site) => {
-      const lacking = site.version.served === true ? served.filter(({ root }) => isMissedIn(root, site)) : [];
+      const lacking =
+        site.version.served === true ? served.filter(({ root }) => isMissedIn(structuralOf(root), site)) : [];
       if (lacking.length === 0) return [];
       const versions = lacking.map(({ version }) => version.name).join(", ");
       return {

@@ -38,7 +38,7 @@ test("text cuts a long line around its caret", () => {
 
 test("text passes on no control character", () => {
   expect(textReport(report, plain)).toBe(
-    'a,b:`|<\\n.yaml:2:3: error: f: "`${x}` {{y}} */ <b>|50%\n    ::error::\\u001b[0m [c]\ndone\n',
+    'a,b:`|<\\n.yaml:2:3: error: f: "`${x}` {{y}} */ <b>|50%\n    \\u003a:error::\\u001b[0m [c]\ndone\n',
   );
 });
 

@@ -28,8 +28,12 @@ export const LINT_CODES = {
     meaning: "A rule is in one served version and not in another that has the same fields.",
     cure: "Add it there too.",
   },
+  "run-time-cost": {
+    meaning: "A rule installs, but a valid object within the schema's bounds costs more than the server spends on one.",
+    cure: "Lower the bound that the hint names, or use the keyword that it offers.",
+  },
   "too-large-for-apply": {
     meaning: "The copy that client-side `kubectl apply` keeps would take the annotations past 262,144 bytes.",
-    cure: "`kubectl apply --server-side`, or shorter descriptions.",
+    cure: "`kubectl apply --server-side`, or an output with `descriptions: false`.",
   },
 };

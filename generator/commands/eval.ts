@@ -1,0 +1,146 @@
+import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
+import { stringAt } from "../common/json.ts";
+import { didYouMean } from "../common/nearest.ts";
+import { minorOf } from "../kube/versions.ts";
+import { nodeSiteAt, selfOf } from "../lint/sites.ts";
+import { type Evaluation, TriedExpression } from "../lint/try-expression.ts";
+import { manifestError } from "../prove/lookup.ts";
+import { splitApiVersion } from "../schema/kinds.ts";
+import { formatPath, PathSyntaxError, parseSchemaPath, type SchemaPath } from "../schema/path.ts";
+import type { Crd } from "../schema/types.ts";
+import { schemaNodes, versionSchemas } from "../schema/walk.ts";
+import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
+import { type CheckOptions, loadCheckSettings } from "./check-settings.ts";
+import { loadCrds } from "./crds.ts";
+import { findArguments } from "./find.ts";
+import type { Host } from "./host.ts";
+import { OldObjects } from "./old-objects.ts";
+import { findConfig, loadProject } from "./project.ts";
+import { emptyFileWarnings, readSources, refuseSecondStdin } from "./read.ts";
+
+export interface EvalRequest extends CheckOptions {
+  crds?: readonly string[] | undefined;
+  /** `Kind`, or `Kind.group`. */
+  kind: string;
+  path?: string | undefined;
+  old?: readonly string[] | undefined;
+  optionalOldSelf?: boolean | undefined;
+}
+
+export interface EvalResult {
+  diagnostics: Diagnostic[];
+  /** For the storage version if that has the path, or else the first that has. None if the expression is wrong. */
+  estimate?: TriedExpression["estimate"];
+  results: (Evaluation & { file: string; name: string | undefined })[];
+  /** Manifests of the kind with nothing at the path, and those of other kinds. */
+  counts: { absent: number; skipped: number };
+}
+
+async function crdsFor(host: Host, { crds, config }: EvalRequest, diagnostics: Diagnostic[]): Promise<Crd[]> {
+  if (crds) return (await loadCrds(host, crds)).map(({ value }) => value);
+  if (config === undefined && findConfig(host) === undefined)
+    throw new InputError(error("usage", "name the CRDs with --crds, or run this beside a crdsmith.yaml"));
+  const { buildCrds } = await import("./build.ts");
+  const build = await buildCrds(await loadProject(host, config));
+  // A rule of the config that does not work yet may be just the one that is being tried.
+  for (const one of build.diagnostics) if (one.severity === "error") diagnostics.push({ ...one, severity: "warning" });
+  return build.crds.map(({ value }) => value);
+}
+
+function crdOfKind(crds: readonly Crd[], wanted: string): Crd {
+  const fullName = ({ spec }: Crd): string => `${spec.names.kind}.${spec.group}`;
+  const [crd, ...others] = crds.filter((one) => one.spec.names.kind === wanted || fullName(one) === wanted);
+  if (!crd) {
+    const suggestion = didYouMean(
+      wanted,
+      crds.flatMap((one) => [one.spec.names.kind, fullName(one)]),
+    );
+    throw new InputError(error("unknown-kind", `no CRD defines the kind ${wanted}${suggestion}`));
+  }
+  if (others.length === 0) return crd;
+  const hint = `Write --kind ${[crd, ...others].map(fullName).join(" or ")}.`;
+  throw new InputError(error("usage", `several groups have the kind ${wanted}`, { hint }));
+}
+
+function readPath(text = "."): SchemaPath {
+  try {
+    return parseSchemaPath(text);
+  } catch (thrown) {
+    throw thrown instanceof PathSyntaxError ? new InputError(error("path-syntax", thrown.message)) : thrown;
+  }
+}
+
+function unknownPath(crd: Crd, path: SchemaPath): InputError {
+  const paths = versionSchemas(crd).flatMap(({ root }) => schemaNodes(root).map((node) => formatPath(node.path)));
+  const text = formatPath(path);
+  const message = paths.includes(text)
+    ? `a rule cannot see ${text} of ${crd.spec.names.kind}, since it has no type`
+    : `${crd.spec.names.kind} has no ${text}${didYouMean(text, new Set(paths))}`;
+  return new InputError(error("unknown-path", message));
+}
+
+/** By the name of each version that has the path, the storage version first. */
+function compileForVersions(
+  crd: Crd,
+  text: string,
+  request: EvalRequest,
+  minor: number,
+): Map<string, TriedExpression | Diagnostic> {
+  const path = readPath(request.path);
+  const rule = { rule: text, optionalOldSelf: request.optionalOldSelf === true };
+  const versions = versionSchemas(crd).sort(
+    (a, b) => Number(b.version.storage === true) - Number(a.version.storage === true),
+  );
+  const compiled = versions.flatMap(({ version, index }) => {
+    const site = nodeSiteAt(crd, index, path);
+    const self = site && selfOf(site);
+    return site && self ? [[version.name, TriedExpression.compile(rule, site, self, minor)] as const] : [];
+  });
+  if (compiled.length === 0) throw unknownPath(crd, path);
+  return new Map(compiled);
+}
+
+/** Tries an expression as if it were a rule, on the manifests that `patterns` name. */
+export async function evaluate(
+  host: Host,
+  text: string,
+  patterns: readonly string[],
+  request: EvalRequest,
+): Promise<EvalResult> {
+  refuseSecondStdin([request.config, ...(request.crds ?? []), ...(request.old ?? []), ...patterns]);
+  const { kubernetes, diagnostics } = await loadCheckSettings(host, request, request.crds ?? ["."]);
+  const crd = crdOfKind(await crdsFor(host, request, diagnostics), request.kind);
+  const { group, names, scope, versions } = crd.spec;
+  const byVersion = compileForVersions(crd, text, request, minorOf({ kubernetes }));
+  const result: EvalResult = { diagnostics, results: [], counts: { absent: 0, skipped: 0 } };
+  const main = [...byVersion.values()].find((one) => one instanceof TriedExpression);
+  if (!main)
+    return { ...result, diagnostics: [...diagnostics, ...([...byVersion.values()] as Diagnostic[]).slice(0, 1)] };
+
+  const olds = new OldObjects(new Set(scope === "Cluster" ? [`${names.kind}.${group}`] : []));
+  await olds.load(host, request.old ?? []);
+  const sources = await readSources(host, findArguments(host, patterns));
+
+  function evaluateOn(manifest: Manifest): void {
+    const { value, locate, document } = manifest;
+    const old = olds.predecessorOf(value);
+    const [ownGroup, version] = splitApiVersion(stringAt(value, ["apiVersion"]) ?? "");
+    const tried = byVersion.get(version);
+    const malformed = manifestError(manifest);
+    if (malformed) diagnostics.push(malformed);
+    else if (ownGroup !== group || stringAt(value, ["kind"]) !== names.kind) result.counts.skipped++;
+    else if (!versions.some(({ name }) => name === version))
+      diagnostics.push(error("unknown-version", `${names.kind} has no version "${version}"`, locate(["apiVersion"])));
+    else if (tried && !(tried instanceof TriedExpression)) diagnostics.push({ ...tried, ...locate(["apiVersion"]) });
+    else {
+      const found = tried?.evaluate(value, old) ?? [];
+      if (found.length === 0) result.counts.absent++;
+      const name = stringAt(value, ["metadata", "name"]);
+      for (const one of found) result.results.push({ file: document.file, name, ...one });
+    }
+  }
+
+  for (const { documents } of sources) manifestsOf(documents).forEach(evaluateOn);
+  diagnostics.push(...main.costWarnings(crd), ...emptyFileWarnings(sources), ...olds.unpairedWarnings());
+  return { ...result, estimate: main.estimate };
+}

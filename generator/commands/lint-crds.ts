@@ -1,0 +1,55 @@
+import { findNameClashes } from "../admission/crd/name-clashes.ts";
+import { type Diagnostic, error } from "../common/diagnostic.ts";
+import { cloneJson, stringAt } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import { reportProgress } from "../common/progress.ts";
+import { formatJsonPath } from "../config/check-shape.ts";
+import { groupKindOf } from "../config/selection.ts";
+import { type ClusterOptions, minorOf } from "../kube/versions.ts";
+import { outlineGap } from "../schema/outline.ts";
+import type { Crd } from "../schema/types.ts";
+import { apiVersionError, duplicateErrors } from "./crds.ts";
+import { installDiagnostics } from "./install-check.ts";
+import { lintWarnings, type Silences } from "./lint-warnings.ts";
+
+/** Whether a document has the group, kind and versions that every check relies on. */
+export function isOutlined<T extends Located<unknown>>(crd: T): crd is T & Located<Crd> {
+  return !outlineGap(crd.value);
+}
+
+function ofOneCrd(crd: Located<unknown>, kubernetes: string, silencer: Silences): Diagnostic[] {
+  reportProgress(`Checking ${stringAt(crd.value, ["metadata", "name"]) ?? "a CRD"}`);
+  const wrongVersion = apiVersionError(crd);
+  if (wrongVersion) return [wrongVersion];
+  const warnings = isOutlined(crd) ? lintWarnings(crd, silencer, kubernetes) : [];
+  return [...installDiagnostics(crd, kubernetes, silencer), ...warnings].sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+}
+
+function clashErrors(crds: readonly Located<Crd>[], silencer: Silences): Diagnostic[] {
+  const duplicates = duplicateErrors(crds);
+  if (duplicates.length > 0) return duplicates;
+  const code = "name-clash";
+  return findNameClashes(crds.map(({ value }) => value)).flatMap(({ index, path, message }) => {
+    const crd = crds[index] as Located<Crd>;
+    if (silencer.silences(groupKindOf(crd.value), { code, path })) return [];
+    return error(code, message, { ...crd.locate(path), field: formatJsonPath(path) });
+  });
+}
+
+export function lintLocated(crds: readonly Located<unknown>[], kubernetes: string, silencer: Silences): Diagnostic[] {
+  return [
+    ...crds.flatMap((crd) => ofOneCrd(crd, kubernetes, silencer)),
+    ...clashErrors(crds.filter(isOutlined), silencer),
+  ];
+}
+
+/** What `crdsmith lint` says of these CRDs. Each diagnostic names its CRD in `object`. */
+export function lintCrds(crds: readonly unknown[], options: ClusterOptions = {}): { diagnostics: Diagnostic[] } {
+  const located = crds.map((crd) => {
+    const object = { kind: "CustomResourceDefinition", name: stringAt(crd, ["metadata", "name"]) };
+    // A copy, since what is known of a schema is cached by its identity.
+    return { value: cloneJson(crd), locate: () => ({ file: undefined, object }) };
+  });
+  const diagnostics = lintLocated(located, `1.${minorOf(options)}`, { silences: () => false });
+  return { diagnostics: diagnostics.map(({ brief: _forText, file: _none, ...diagnostic }) => diagnostic) };
+}

@@ -1,0 +1,45 @@
+import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { groupBy } from "../common/group.ts";
+import type { Located } from "../common/located.ts";
+import { formatJsonPath } from "../config/check-shape.ts";
+import type { Silencer } from "../config/ignore.ts";
+import { groupKindOf } from "../config/selection.ts";
+import type { InjectedRule } from "../config/targets.ts";
+import { type CodedWarning, lintCrd, lintRules } from "../lint/index.ts";
+import { formatPath, schemaPathOf } from "../schema/path.ts";
+import type { Crd } from "../schema/types.ts";
+
+/** The part of a `Silencer` that checks use. */
+export type Silences = Pick<Silencer, "silences">;
+
+function located(crd: Located<Crd>, found: readonly CodedWarning[], silencer: Silences): Diagnostic[] {
+  return found
+    .filter((one) => !silencer.silences(groupKindOf(crd.value), one))
+    .map(({ code, message, path, hint, pattern = message }) => {
+      const node = schemaPathOf(path);
+      const field = node ? formatPath(node) : formatJsonPath(path);
+      return warning(code, message, { ...crd.locate(path), field, hint, brief: { foldKey: pattern } });
+    });
+}
+
+export function lintWarnings(crd: Located<Crd>, silencer: Silences, kubernetes?: string): Diagnostic[] {
+  return located(crd, lintCrd(crd.value, { kubernetes }), silencer);
+}
+
+/** Lint's warnings for the config's `rules`, in the generated CRDs. Label rules are as the config asked for them. */
+export function ownRuleWarnings(
+  crds: readonly Located<Crd>[],
+  injected: readonly InjectedRule[],
+  silencer: Silences,
+  kubernetes: string,
+): Diagnostic[] {
+  const own = groupBy(
+    injected.filter(({ origin }) => origin.kind === "custom"),
+    ({ crd }) => crd,
+  );
+  const all = crds.flatMap((crd) =>
+    located(crd, lintRules(crd.value, own.get(crd.value) ?? [], { kubernetes }), silencer),
+  );
+  // One entry of the config makes a rule in each version.
+  return [...new Map(all.map((one) => [JSON.stringify([one.line, one.field, one.message]), one])).values()];
+}

@@ -1,0 +1,50 @@
+import { type BoundKeyword, type CostedExpression, costOf, type Location } from "../../admission/crd/cost/estimate.ts";
+import type { Declared } from "../../schema/cel-types.ts";
+import { formatPath, type SchemaStep } from "../../schema/path.ts";
+import { fieldSchema, type Structural } from "../../schema/structural.ts";
+
+/** A list, map or string whose size an estimate depends on. */
+export interface Driver {
+  path: string;
+  node: Structural;
+  keyword: BoundKeyword;
+  /** Its present bound, if it has one. */
+  limit: number | undefined;
+  /** A resource's name, for which the server uses a schema of its own unless all the type fields are declared. */
+  isImplicit: boolean;
+}
+
+function stepsTo({ above }: Location): SchemaStep[] {
+  return above ? [...stepsTo(above.location), above.step] : [];
+}
+
+export function pathOf(location: Location): string {
+  return formatPath(stepsTo(location));
+}
+
+/** The node that the CRD itself has at a location. */
+function writtenAt({ node, above }: Location): Structural | undefined {
+  if (!above) return node;
+  const parent = writtenAt(above.location);
+  const { step } = above;
+  return step.kind === "property" ? parent && fieldSchema(parent, step.name) : parent?.[step.kind];
+}
+
+function driverAt(location: Location, keyword: BoundKeyword, declared: Declared | undefined): Driver {
+  const node = declared?.node ?? location.node;
+  const limit = node[keyword] === undefined ? undefined : Number(node[keyword]);
+  const isImplicit = keyword === "maxLength" && writtenAt(location) !== node;
+  return { path: pathOf(location), node, keyword, limit, isImplicit };
+}
+
+export function driversOf(expression: CostedExpression, minor: number): Driver[] {
+  const byPath = new Map<string, Driver>();
+  costOf(expression, minor, (location, keyword, declared) => {
+    const driver = driverAt(location, keyword, declared);
+    // An enum already bounds a string as tightly as it can be.
+    const isEnum = keyword === "maxLength" && driver.node.enum.length > 0 && driver.limit === undefined;
+    if (!isEnum) byPath.set(driver.path, driver);
+    return undefined;
+  });
+  return [...byPath.values()];
+}

@@ -1,0 +1,41 @@
+import { type Bounds, type CostedExpression, costOf, type Location } from "../../admission/crd/cost/estimate.ts";
+import { FieldPointer } from "../../admission/field-pointer.ts";
+import { compileExpression } from "../../admission/rules/compile.ts";
+import { nodesOn } from "../../analysis/visibility.ts";
+import type { NodeSite, RuleSite } from "../check.ts";
+import { selfOf } from "../sites.ts";
+
+export interface SiteExpression extends CostedExpression {
+  site: RuleSite;
+}
+
+/** What one evaluation may cost while an object is judged. */
+export const CALL_LIMIT = 1_000_000;
+
+export function locationOf({ root, path }: NodeSite): Location {
+  const nodes = nodesOn(root, path);
+  return path.reduce<Location>(
+    (location, step, depth) => ({ node: nodes[depth + 1] ?? root, above: { location, step } }),
+    { node: root, above: undefined },
+  );
+}
+
+/** A rule's own expression and that of its message, as far as they compile. */
+export function expressionsOf(site: RuleSite, minor: number): SiteExpression[] {
+  const self = selfOf(site);
+  return (["rule", "messageExpression"] as const).flatMap((which) => {
+    const compiled = self && site.rule[which] ? compileExpression(site.rule, which, self, minor) : undefined;
+    if (!self || !compiled || compiled.error !== undefined) return [];
+    const pointer = FieldPointer.at("", site.ruleAt.with(-1, which));
+    return { site, which, pointer, checked: compiled.checked, self, location: locationOf(site) };
+  });
+}
+
+/** The estimate for one evaluation, which is how the server counts a message. */
+export function costOnce(expression: CostedExpression, minor: number, bounds?: Bounds): bigint {
+  return costOf({ ...expression, which: "messageExpression" }, minor, bounds);
+}
+
+export function formatCost(cost: bigint | number): string {
+  return String(cost).replace(/\B(?=(\d{3})+$)/g, ",");
+}

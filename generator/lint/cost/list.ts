@@ -1,0 +1,44 @@
+import { costOf, saturated } from "../../admission/crd/cost/estimate.ts";
+import { groupBy } from "../../common/group.ts";
+import { formatPath } from "../../schema/path.ts";
+import type { Crd } from "../../schema/types.ts";
+import { nodeSites, ruleSites } from "../sites.ts";
+import { costOnce, expressionsOf } from "./expressions.ts";
+
+export interface RuleCost {
+  crd: string;
+  version: string;
+  path: string;
+  rule: string;
+  /** The server's estimate for one evaluation. */
+  cost: bigint;
+  /** For as many evaluations as the schema allows. */
+  total: bigint;
+}
+
+export interface VersionCost {
+  crd: string;
+  version: string;
+  /** Of its rules and their message expressions. */
+  total: bigint;
+  /** The dearest first. */
+  rules: RuleCost[];
+}
+
+/** For each version that has rules that compile. */
+export function listCosts(document: Crd, minor: number): VersionCost[] {
+  const crd = document.metadata.name;
+  const expressions = nodeSites(document)
+    .flatMap(ruleSites)
+    .flatMap((site) => expressionsOf(site, minor));
+  return [...groupBy(expressions, ({ site }) => site.version.name)].map(([version, own]) => {
+    const rules = own
+      .filter(({ which }) => which === "rule")
+      .map((expression) => {
+        const [cost, total] = [costOnce(expression, minor), costOf(expression, minor)];
+        return { crd, version, path: formatPath(expression.site.path), rule: expression.site.rule.rule, cost, total };
+      });
+    const total = saturated(own.reduce((sum, expression) => sum + costOf(expression, minor), 0n));
+    return { crd, version, total, rules: rules.sort((a, b) => Number(b.total - a.total)) };
+  });
+}

@@ -1,0 +1,74 @@
+import { costOf, EXPRESSION_BUDGET, SCHEMA_BUDGET } from "../../admission/crd/cost/estimate.ts";
+import type { CrdCause } from "../../admission/index.ts";
+import { samePath } from "../../schema/documents.ts";
+import { formatPath } from "../../schema/path.ts";
+import type { Crd } from "../../schema/types.ts";
+import type { Advice } from "../check.ts";
+import { nodeSites, ruleSites } from "../sites.ts";
+import { findBounds } from "./bounds.ts";
+import { driversOf } from "./drivers.ts";
+import { expressionsOf, formatCost, type SiteExpression } from "./expressions.ts";
+import { costHint } from "./hint.ts";
+
+function against(cost: bigint, budget: bigint): string {
+  const estimate = cost > 100n * budget ? `more than ${formatCost(100n * budget)}` : formatCost(cost);
+  return `its estimated cost is ${estimate}, and the budget is ${formatCost(budget)}`;
+}
+
+/** Explains the cost causes of one version of a CRD. */
+export class OverBudget {
+  readonly #crd: Crd;
+  readonly #minor: number;
+  readonly #version: string;
+  readonly #costs: Map<SiteExpression, bigint>;
+  /** For each expression that is over its own budget, the paths of its drivers. */
+  readonly #over = new Map<SiteExpression, string[]>();
+  readonly #bounds = new Map<string, ReturnType<typeof findBounds>>();
+
+  constructor(crd: Crd, versionIndex: number, minor: number) {
+    const sites = nodeSites(crd).filter(({ at }) => at[2] === versionIndex);
+    const expressions = sites.flatMap(ruleSites).flatMap((site) => expressionsOf(site, minor));
+    this.#costs = new Map(expressions.map((expression) => [expression, costOf(expression, minor)]));
+    for (const [expression, cost] of this.#costs) {
+      if (cost <= EXPRESSION_BUDGET) continue;
+      this.#over.set(
+        expression,
+        driversOf(expression, minor).map(({ path }) => path),
+      );
+    }
+    this.#crd = crd;
+    this.#minor = minor;
+    this.#version = sites[0]?.version.name ?? "";
+  }
+
+  advise({ code, path }: CrdCause): Advice {
+    const expression = [...this.#costs.keys()].find(({ pointer }) => samePath(pointer.path, path));
+    if (code === "rule-cost") return expression ? this.#ofExpression(expression) : {};
+    const sum = (costs: Iterable<bigint>): bigint => [...costs].reduce((a, b) => a + b, 0n);
+    const others = sum([...this.#costs].flatMap(([one, cost]) => (this.#over.has(one) ? [] : cost)));
+    const isCuredWithRules = this.#over.size > 0 && others <= SCHEMA_BUDGET - EXPRESSION_BUDGET;
+    const expressions = isCuredWithRules ? [...this.#over.keys()] : [...this.#costs.keys()];
+    const hint = costHint(this.#crd, this.#boundsFor(expressions, [...this.#over.keys()]));
+    const message = `the schema of ${this.#version} is over budget: ${against(sum(this.#costs.values()), SCHEMA_BUDGET)}`;
+    return { hint, brief: { message, isImplied: isCuredWithRules || expression !== undefined } };
+  }
+
+  #ofExpression(expression: SiteExpression): Advice {
+    // Rules on the same list share the bound, and what an object may spend.
+    const own = this.#over.get(expression) ?? [];
+    const peers = [...this.#over].filter(([one, paths]) => one === expression || paths.some((at) => own.includes(at)));
+    const group = peers.map(([one]) => one);
+    const bounds = this.#boundsFor(group, group) ?? this.#boundsFor([expression], [expression]);
+    const { site, which } = expression;
+    const hint = costHint(this.#crd, bounds, which === "rule" ? site : undefined);
+    const cost = against(this.#costs.get(expression) ?? 0n, EXPRESSION_BUDGET);
+    const subject = `${formatPath(site.path)}: the ${which} is over budget`;
+    return { hint, brief: { message: `${subject}: ${cost}`, foldKey: `${subject} ${hint}` } };
+  }
+
+  #boundsFor(expressions: SiteExpression[], mustRun: SiteExpression[]): ReturnType<typeof findBounds> {
+    const key = JSON.stringify(expressions.map(({ pointer }) => pointer.path));
+    if (!this.#bounds.has(key)) this.#bounds.set(key, findBounds(expressions, mustRun, this.#minor));
+    return this.#bounds.get(key);
+  }
+}

@@ -1,0 +1,38 @@
+import { type Bounds, costOf, EXPRESSION_BUDGET } from "../admission/crd/cost/estimate.ts";
+import { OBJECT_BUDGET } from "../admission/rules/run.ts";
+import { counted } from "../common/wording.ts";
+import type { LintCheck } from "./check.ts";
+import { findBounds, overrunWithin } from "./cost/bounds.ts";
+import { driversOf } from "./cost/drivers.ts";
+import { CALL_LIMIT, costOnce, expressionsOf, formatCost, type SiteExpression } from "./cost/expressions.ts";
+import { costHint } from "./cost/hint.ts";
+
+/** A size that the schema leaves open promises nothing, so it stays small. */
+const DECLARED_SIZES: Bounds = ({ node }, keyword) => (node[keyword] === undefined ? 1n : undefined);
+
+/** An estimate can fall short of the real cost, by far for a map's keys. */
+function isWorthMeasuring(expression: SiteExpression, minor: number): boolean {
+  if (expression.which !== "rule" || costOf(expression, minor) > EXPRESSION_BUDGET) return false;
+  const margin = driversOf(expression, minor).some(({ keyword }) => keyword === "maxProperties") ? 10 : 2;
+  return (
+    costOnce(expression, minor, DECLARED_SIZES) > CALL_LIMIT / margin ||
+    costOf(expression, minor, DECLARED_SIZES) > OBJECT_BUDGET / margin
+  );
+}
+
+export const runTimeCost: LintCheck = {
+  code: "run-time-cost",
+  run: ({ crd, rules, minor }) =>
+    rules
+      .flatMap((site) => expressionsOf(site, minor))
+      .flatMap((expression) => {
+        const overrun = isWorthMeasuring(expression, minor) && overrunWithin(expression, [], minor);
+        if (!overrun) return [];
+        const { cost, times, limit } = overrun;
+        return {
+          message: `the rule installs, but valid objects within its bounds can exceed the run-time cost limit of ${formatCost(limit)}: a large one costs ${formatCost(cost)} in ${counted(times, "evaluation")}, and is refused`,
+          path: expression.site.ruleAt,
+          hint: costHint(crd, findBounds([expression], [expression], minor), expression.site),
+        };
+      }),
+};
