@@ -44,6 +44,8 @@ export interface LocatedCause extends Cause {
   path: JsonPath;
   /** The rule that gave it, when one did. */
   rule?: ValidationRule | undefined;
+  /** What to do about it, such as the bound that would bring a rule within its budget. */
+  hint?: string | undefined;
 }
 
 export interface LocatedVerdict {
@@ -61,7 +63,16 @@ export interface RuleOutcome {
   result: "passed" | "failed" | "errored";
 }
 
+/** A value that the storage version drops or changes. */
+export interface StorageLoss {
+  path: JsonPath;
+  /** What is read back in its place, if anything. */
+  stored: Json | undefined;
+  version: string;
+}
+
 export interface JudgeOptions extends ValidateOptions {
+  onLoss?: ((loss: StorageLoss) => void) | undefined;
   onRule?: ((outcome: RuleOutcome) => void) | undefined;
 }
 
@@ -75,10 +86,10 @@ export interface ValueOptions extends ClusterOptions, Pick<JudgeOptions, "onRule
 /** The validator as the commands use it; `createValidator` is the same with the server's fields alone. */
 export interface Judge {
   judge(object: unknown, options?: JudgeOptions): LocatedVerdict;
+  /** Why server-side apply would refuse an object that `judge` accepts as a create or replace. */
+  serverApplyCauses(object: unknown, options?: ValidateOptions): LocatedCause[];
 }
 
 export interface CrdCause extends LocatedCause {
   code: Code;
-  /** What to do about it, such as the bound that would bring a rule within its budget. */
-  hint?: string | undefined;
 }

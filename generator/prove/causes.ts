@@ -3,7 +3,7 @@ import type { LocatedCause, LocatedVerdict } from "../admission/types.ts";
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import type { Located } from "../common/located.ts";
 
-/** The reason of an cause to a field that the schema lacks. The server gives no cause for one. */
+/** The reason of a cause to a field that the schema lacks. The server gives no cause for one. */
 const UNKNOWN_FIELD = "UnknownField";
 
 /** All that a verdict holds against an object: its causes, less the note about skipped rules, and unknown fields. */
@@ -20,9 +20,9 @@ export function refusalCauses({ causes, unknownFields }: LocatedVerdict): Locate
 }
 
 export function causeDiagnostic(cause: LocatedCause, manifest: Located<unknown>): Diagnostic {
-  const { field, path, reason, message, rule } = cause;
+  const { field, path, reason, message, rule, hint } = cause;
   if (reason === UNKNOWN_FIELD) return error("unknown-field", message, { ...manifest.locate(path, "key"), field });
-  return error(rule ? "rule-failed" : "invalid", message, { ...manifest.locate(path), field });
+  return error(rule ? "rule-failed" : "invalid", message, { ...manifest.locate(path), field, ...(hint && { hint }) });
 }
 
 /** One error for each cause to a manifest, at its line. An accepted manifest has none and costs no parse. */
@@ -30,7 +30,7 @@ export function verdictDiagnostics(verdict: LocatedVerdict, manifest: Located<un
   const diagnostics = refusalCauses(verdict).map((cause) => causeDiagnostic(cause, manifest));
   const last = diagnostics.at(-1);
   if (last && verdict.causes.some(isRulesNotCheckedNote)) {
-    last.hint = "The server runs the CEL rules only once this is corrected, so more errors may follow.";
+    last.hint ??= "The server runs the CEL rules only once this is corrected, so more errors may follow.";
   }
   return diagnostics;
 }

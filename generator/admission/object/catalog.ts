@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, stringAt, valueAt } from "../../common/json.ts";
+import { type DefinedKind, indexKinds, type KindIndex, servedVersions, splitApiVersion } from "../../schema/kinds.ts";
 import { type Structural, structuralOf } from "../../schema/structural.ts";
 import { badRequest, invalid, notSupported } from "../causes.ts";
 import { ROOT } from "../field-pointer.ts";
@@ -11,6 +12,7 @@ export interface Endpoint {
   kind: string;
   namespaced: boolean;
   root: Structural;
+  storageVersion: string;
   /** The schema that an object meets on its way to storage and back. */
   storageRoot: Structural;
   /** The schema of an object that is stored as this `apiVersion`. */
@@ -25,8 +27,10 @@ function rootOf(version: Json | undefined): Structural {
   return structuralOf(valueAt(version, ["schema", "openAPIV3Schema"]) ?? ANY_OBJECT);
 }
 
-function endpointOf(crd: unknown, versions: Json[], version: Json, apiVersion: string, kind: string): Endpoint {
-  const storage = versions.find((one) => valueAt(one, ["storage"]) === true);
+function endpointOf({ crd, versions }: DefinedKind<unknown>, apiVersion: string, kind: string): Endpoint {
+  const [group, name] = splitApiVersion(apiVersion);
+  const version = versions.get(name);
+  const [storageVersion, storage] = [...versions].find(([, one]) => valueAt(one, ["storage"]) === true) ?? [name];
   // What a webhook makes of an object is unknown, so it is taken to lose nothing.
   const isConverted = stringAt(crd, ["spec", "conversion", "strategy"]) === "Webhook";
   const storedRoot = (stored: Json | undefined): Structural => rootOf(isConverted ? version : (stored ?? version));
@@ -35,38 +39,24 @@ function endpointOf(crd: unknown, versions: Json[], version: Json, apiVersion: s
     kind,
     namespaced: stringAt(crd, ["spec", "scope"]) !== "Cluster",
     root: rootOf(version),
+    storageVersion,
     storageRoot: storedRoot(storage),
-    storedAs: (stored) =>
-      storedRoot(versions.find((one) => stored === `${stringAt(crd, ["spec", "group"])}/${stringAt(one, ["name"])}`)),
+    storedAs: (stored) => {
+      const [storedGroup, storedName] = splitApiVersion(typeof stored === "string" ? stored : "");
+      return storedRoot(storedGroup === group ? versions.get(storedName) : undefined);
+    },
     hasStatus: isObject(valueAt(version, ["subresources", "status"])),
     scale: scaleFieldsOf(valueAt(version, ["subresources", "scale"])),
   };
 }
 
-/** The served versions of some CRDs, each prepared when it is first asked for. Of two alike, the later one counts. */
+/** The served versions of some CRDs, each prepared when it is first asked for. */
 export class Catalog {
-  private readonly byApiVersion = new Map<string, Map<string, () => Endpoint>>();
+  private readonly index: KindIndex<unknown>;
+  private readonly endpoints = new Map<string, Endpoint>();
 
   constructor(crds: readonly unknown[]) {
-    for (const crd of crds) this.add(crd);
-  }
-
-  private add(crd: unknown): void {
-    const group = stringAt(crd, ["spec", "group"]);
-    const kind = stringAt(crd, ["spec", "names", "kind"]);
-    const versions = valueAt(crd, ["spec", "versions"]);
-    if (!group || !kind || !Array.isArray(versions)) return;
-    for (const version of versions) {
-      if (valueAt(version, ["served"]) !== true) continue;
-      const apiVersion = `${group}/${stringAt(version, ["name"]) ?? ""}`;
-      const kinds = this.byApiVersion.get(apiVersion) ?? new Map<string, () => Endpoint>();
-      let endpoint: Endpoint | undefined;
-      kinds.set(kind, () => {
-        endpoint ??= endpointOf(crd, versions, version, apiVersion, kind);
-        return endpoint;
-      });
-      this.byApiVersion.set(apiVersion, kinds);
-    }
+    this.index = indexKinds(crds);
   }
 
   /** The endpoint that takes an object, or the reason why none does. */
@@ -74,11 +64,25 @@ export class Catalog {
     if (typeof kind !== "string" || !kind) return badRequest(["kind"], "Object 'Kind' is missing");
     if (typeof apiVersion !== "string" || !apiVersion)
       return badRequest(["apiVersion"], "Object 'apiVersion' is missing");
-    const kinds = this.byApiVersion.get(apiVersion);
-    if (kinds)
-      return kinds.get(kind)?.() ?? invalid(ROOT.child("kind"), kind, `must be ${[...kinds.keys()].join(" or ")}`);
-    const served = [...this.byApiVersion.keys()];
-    const ofThisKind = served.filter((one) => this.byApiVersion.get(one)?.has(kind));
-    return notSupported(ROOT.child("apiVersion"), apiVersion, ofThisKind.length > 0 ? ofThisKind : served);
+    const [group, name] = splitApiVersion(apiVersion);
+    const defined = this.index.get(group)?.get(kind);
+    if (!defined || valueAt(defined.versions.get(name), ["served"]) !== true) return this.whyNot(apiVersion, kind);
+    const key = `${apiVersion} ${kind}`;
+    const endpoint = this.endpoints.get(key) ?? endpointOf(defined, apiVersion, kind);
+    this.endpoints.set(key, endpoint);
+    return endpoint;
+  }
+
+  private whyNot(apiVersion: string, kind: string): LocatedCause {
+    const served = [...this.index].flatMap(([group, kinds]) =>
+      [...kinds].flatMap(([kind, defined]) =>
+        servedVersions(defined).map((name) => ({ kind, apiVersion: `${group}/${name}` })),
+      ),
+    );
+    const kinds = served.filter((one) => one.apiVersion === apiVersion).map((one) => one.kind);
+    if (kinds.length > 0) return invalid(ROOT.child("kind"), kind, `must be ${kinds.join(" or ")}`);
+    const ofThisKind = served.filter((one) => one.kind === kind);
+    const offered = new Set((ofThisKind.length > 0 ? ofThisKind : served).map((one) => one.apiVersion));
+    return notSupported(ROOT.child("apiVersion"), apiVersion, [...offered]);
   }
 }

@@ -11,6 +11,14 @@ export const VERDICT_CODES = {
     meaning: "An object has a field that its schema lacks.",
     cure: "Correct its spelling or indentation, or remove it.",
   },
+  "apply-refused": {
+    meaning: "A create or replace takes a manifest, but server-side apply would refuse it.",
+    cure: "Correct it at the place shown; most often, remove a key that has no value.",
+  },
+  "lost-in-storage": {
+    meaning: "A manifest has a value that the CRD's storage version drops or changes.",
+    cure: "Add the field to the storage version, or convert with a webhook.",
+  },
   "no-old": {
     meaning: "A subresource is written, but `--old` lacks the object.",
     cure: "Add the stored object to `--old`.",

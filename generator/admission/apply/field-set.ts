@@ -1,0 +1,117 @@
+import { isObject, type Json, type JsonObject, setOwn } from "../../common/json.ts";
+import { goJson } from "../../kube/go-print.ts";
+import { DEDUCED, keyOf, type ListType, type MergeType, partFor } from "./merge-type.ts";
+
+/** Places in an object, as a tree whose steps are spelled as in `managedFields`. No child is empty. */
+export interface FieldSet {
+  readonly isMember: boolean;
+  readonly children: ReadonlyMap<string, FieldSet>;
+}
+
+export const NO_FIELDS: FieldSet = { isMember: false, children: /* @__PURE__ */ new Map() };
+const LEAF: FieldSet = { isMember: true, children: /* @__PURE__ */ new Map() };
+
+export const fieldStep = (name: string): string => `f:${name}`;
+
+export function itemStep(item: Json, list: ListType): string {
+  return `${list.keys?.length ? "k" : "v"}:${goJson(keyOf(item, list))}`;
+}
+
+function setOf(isMember: boolean, children: (readonly [string, FieldSet])[]): FieldSet {
+  return { isMember, children: new Map(children.filter(([, child]) => child.isMember || child.children.size > 0)) };
+}
+
+const asMember = ({ children }: FieldSet): FieldSet => ({ isMember: true, children });
+
+function typeAt({ list, map }: MergeType, step: string): MergeType {
+  return (step.startsWith("f:") ? map?.child(step.slice(2)) : list?.item()) ?? DEDUCED;
+}
+
+/** The fields that whoever applies a value comes to own. */
+export function fieldsOf(value: Json, type: MergeType): FieldSet {
+  const { list, map } = partFor(type, value);
+  if (list?.keys && Array.isArray(value)) {
+    const items = new Map<string, FieldSet>();
+    for (const item of value) {
+      const step = itemStep(item, list);
+      items.set(step, items.has(step) ? LEAF : asMember(fieldsOf(item, list.item())));
+    }
+    return { isMember: false, children: items };
+  }
+  if (!map || map.isAtomic || !isObject(value)) return LEAF;
+  const fields = Object.entries(value).map(([key, field]) => {
+    const inside = fieldsOf(field, map.child(key) ?? DEDUCED);
+    const isOwned = !map.named.has(key) || (isObject(field) && Object.keys(field).length === 0);
+    return [fieldStep(key), isOwned ? asMember(inside) : inside] as const;
+  });
+  return setOf(false, fields);
+}
+
+/** Throws a `SyntaxError` for a key that is no JSON. */
+function canonical(step: string): string {
+  return /^[kv]:/.test(step) ? step.slice(0, 2) + goJson(JSON.parse(step.slice(2))) : step;
+}
+
+/** Reads a `fieldsV1`. Owning a part of what the schema has since made atomic is owning all of it. */
+export function parseFields(fields: Json | undefined, type: MergeType): FieldSet {
+  if (!isObject(fields)) return NO_FIELDS;
+  const steps = Object.keys(fields).filter((step) => step !== ".");
+  if (steps.length === 0 || (type.map ? type.map.isAtomic : !type.list?.keys)) return LEAF;
+  return setOf(
+    "." in fields,
+    steps.map((step) => [canonical(step), parseFields(fields[step], typeAt(type, step))]),
+  );
+}
+
+/** Adds each field that the schema names and that has a member under it. */
+export function withParents(set: FieldSet, type: MergeType): FieldSet {
+  const children = [...set.children].map(([step, child]) => {
+    const inside = withParents(child, typeAt(type, step));
+    const isNamed = step.startsWith("f:") && type.map?.named.has(step.slice(2));
+    return [step, isNamed ? asMember(inside) : inside] as const;
+  });
+  return setOf(set.isMember, children);
+}
+
+function combine(a: FieldSet, b: FieldSet, keeps: (inA: boolean, inB: boolean) => boolean): FieldSet {
+  const steps = [...new Set([...a.children.keys(), ...b.children.keys()])];
+  return setOf(
+    keeps(a.isMember, b.isMember),
+    steps.map((step) => [step, combine(a.children.get(step) ?? NO_FIELDS, b.children.get(step) ?? NO_FIELDS, keeps)]),
+  );
+}
+
+export const union = (a: FieldSet, b: FieldSet): FieldSet => combine(a, b, (inA, inB) => inA || inB);
+export const intersection = (a: FieldSet, b: FieldSet): FieldSet => combine(a, b, (inA, inB) => inA && inB);
+export const difference = (a: FieldSet, b: FieldSet): FieldSet => combine(a, b, (inA, inB) => inA && !inB);
+
+export function withoutField(set: FieldSet, name: string): FieldSet {
+  return setOf(
+    set.isMember,
+    [...set.children].filter(([step]) => step !== fieldStep(name)),
+  );
+}
+
+export function sizeOf({ isMember, children }: FieldSet): number {
+  return [...children.values()].reduce((size, child) => size + sizeOf(child), Number(isMember));
+}
+
+/** A value without a set's members. As on the server, a list or object that this empties becomes null. */
+export function removeFields(value: Json, set: FieldSet | undefined, type: MergeType): Json {
+  if (!set?.children.size || typeof value !== "object") return value;
+  const { list, map } = partFor(type, value);
+  if (list?.keys && Array.isArray(value)) {
+    const kept = value.flatMap((item) => {
+      const inside = set.children.get(itemStep(item, list));
+      return inside?.isMember ? [] : [removeFields(item, inside, list.item())];
+    });
+    return kept.length > 0 ? kept : null;
+  }
+  if (!map || map.isAtomic || !isObject(value)) return null;
+  const kept: JsonObject = {};
+  for (const [key, field] of Object.entries(value)) {
+    const inside = set.children.get(fieldStep(key));
+    if (!inside?.isMember) setOwn(kept, key, removeFields(field, inside, map.child(key) ?? DEDUCED));
+  }
+  return Object.keys(kept).length > 0 ? kept : null;
+}

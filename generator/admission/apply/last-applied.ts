@@ -1,0 +1,31 @@
+import { isObject, type Json, type JsonObject, stringAt, valueAt, withValueAt } from "../../common/json.ts";
+import { goJson } from "../../kube/go-print.ts";
+import { withField } from "../../schema/documents.ts";
+
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+const ANNOTATIONS = ["metadata", "annotations"];
+
+/** The manifest that kubectl noted in an object. Throws a `SyntaxError` if the note is no JSON object. */
+export function readLastApplied(object: JsonObject): JsonObject | undefined {
+  const text = stringAt(object, [...ANNOTATIONS, LAST_APPLIED]);
+  if (!text) return undefined;
+  const manifest: Json = JSON.parse(text);
+  if (!isObject(manifest)) throw new SyntaxError(`${LAST_APPLIED} holds no object`);
+  return manifest;
+}
+
+function annotated(object: JsonObject, note: string | undefined): JsonObject {
+  const annotations = valueAt(object, ANNOTATIONS) ?? {};
+  // Metadata of the wrong type is left for the decoder to refuse.
+  if (!isObject(annotations) || !isObject(object.metadata ?? {})) return object;
+  return withValueAt(object, ANNOTATIONS, withField(annotations, LAST_APPLIED, note)) as JsonObject;
+}
+
+/** A manifest as kubectl notes it. */
+export function asNoted(manifest: JsonObject): JsonObject {
+  return annotated(manifest, undefined);
+}
+
+export function withLastApplied(object: JsonObject, manifest: JsonObject): JsonObject {
+  return annotated(object, `${goJson(asNoted(manifest))}\n`);
+}
