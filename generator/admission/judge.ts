@@ -20,7 +20,9 @@ export function createJudge(crds: readonly unknown[], options: ClusterOptions = 
       const read = readRequest(value, request, catalog, minor);
       if ("causes" in read) return read;
       const { object, old, write } = read;
-      return write.apply ? judgeApply(object, old, write) : judgeWhole(object, old && readOld(old, write.endpoint), write);
+      return write.apply
+        ? judgeApply(object, old, write)
+        : judgeWhole(object, old && readOld(old, write.endpoint), write);
     },
     serverApplyCauses: (value, request = {}) => {
       const read = readRequest(value, request, catalog, minor);

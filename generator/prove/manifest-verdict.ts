@@ -1,6 +1,6 @@
-import type { Judge, LocatedCause, StorageLoss, ValidateOptions } from "../admission/types.ts";
 import { isRulesNotCheckedNote } from "../admission/causes.ts";
 import { dotted } from "../admission/object/prune.ts";
+import type { Judge, LocatedCause, StorageLoss, ValidateOptions } from "../admission/types.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { stringifyJson, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
@@ -32,6 +32,8 @@ export function manifestDiagnostics(judge: Judge, manifest: Located, options: Va
   const applyCauses = options.apply ? [] : judge.serverApplyCauses(manifest.value, options);
   return [
     ...applyCauses.filter((cause) => !isRulesNotCheckedNote(cause)).map((cause) => applyWarning(cause, manifest)),
-    ...losses.filter(({ path }) => valueAt(manifest.value, path) !== undefined).map((loss) => lossWarning(loss, manifest)),
+    ...losses
+      .filter(({ path }) => valueAt(manifest.value, path) !== undefined)
+      .map((loss) => lossWarning(loss, manifest)),
   ];
 }

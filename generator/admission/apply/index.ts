@@ -18,7 +18,11 @@ export function judgeApply(manifest: JsonObject, old: JsonObject | undefined, wr
     return refuse(cause, manifest);
   }
   try {
-    return (write.apply === "client" ? judgeClientApply : judgeServerApply)(manifest, old && readLive(old, write), write);
+    return (write.apply === "client" ? judgeClientApply : judgeServerApply)(
+      manifest,
+      old && readLive(old, write),
+      write,
+    );
   } catch (thrown) {
     if (thrown instanceof SyntaxError) return refuse(unreadableOld(thrown), manifest);
     throw thrown;

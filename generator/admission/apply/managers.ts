@@ -1,5 +1,15 @@
 import { isObject, type Json, type JsonObject, stringAt, valueAt } from "../../common/json.ts";
-import { difference, type FieldSet, fieldStep, fieldsOf, intersection, NO_FIELDS, parseFields, sizeOf, union } from "./field-set.ts";
+import {
+  difference,
+  type FieldSet,
+  fieldStep,
+  fieldsOf,
+  intersection,
+  NO_FIELDS,
+  parseFields,
+  sizeOf,
+  union,
+} from "./field-set.ts";
 import { LAST_APPLIED } from "./last-applied.ts";
 import type { Ownership } from "./merge.ts";
 import type { MergeType } from "./merge-type.ts";
@@ -20,7 +30,8 @@ export interface Owners extends Ownership {
 /** The names under which kubectl, Helm, Flux and Argo CD apply. */
 const DEPLOYERS = ["kubectl", "helm", "helm-controller", "kustomize-controller", "argocd-controller"];
 
-const fieldsOfAll = (managers: readonly Manager[]): FieldSet => managers.map(({ fields }) => fields).reduce(union, NO_FIELDS);
+const fieldsOfAll = (managers: readonly Manager[]): FieldSet =>
+  managers.map(({ fields }) => fields).reduce(union, NO_FIELDS);
 
 function owns({ fields }: Manager, names: readonly string[]): boolean {
   const found = names.reduce<FieldSet | undefined>((set, name) => set?.children.get(fieldStep(name)), fields);
@@ -44,7 +55,12 @@ function findClient(managers: readonly Manager[], claimed: FieldSet, subresource
 }
 
 /** Throws a `SyntaxError` if an entry is unreadable. */
-export function ownersByManagedFields(entries: readonly Json[], claimed: FieldSet, subresource: string, type: MergeType): Owners {
+export function ownersByManagedFields(
+  entries: readonly Json[],
+  claimed: FieldSet,
+  subresource: string,
+  type: MergeType,
+): Owners {
   const managers = entries.filter(isObject).map((entry) => ({
     name: stringAt(entry, ["manager"]) ?? "",
     isApply: entry.operation === "Apply",
@@ -58,7 +74,11 @@ export function ownersByManagedFields(entries: readonly Json[], claimed: FieldSe
     ours: union(fieldsOfAll(clientSide), claimed),
     theirs: fieldsOfAll(others.filter((manager) => !clientSide.includes(manager))),
   };
-  return { ours: client?.fields ?? NO_FIELDS, theirs: fieldsOfAll(others), migrated: clientSide.length > 0 ? migrated : undefined };
+  return {
+    ours: client?.fields ?? NO_FIELDS,
+    theirs: fieldsOfAll(others),
+    migrated: clientSide.length > 0 ? migrated : undefined,
+  };
 }
 
 /** Without `managedFields`, all that the last-applied annotation lacks counts as written by others. */

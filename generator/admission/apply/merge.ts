@@ -26,7 +26,8 @@ function mergeItems(live: Json[], applied: Json[], list: ListType): Json[] {
   const isApplied = new Set(appliedSteps);
   // Two live items with one key are both replaced.
   const partners = new Map<string, Json>();
-  for (const [index, step] of liveSteps.entries()) partners.set(step, partners.has(step) ? null : (live[index] as Json));
+  for (const [index, step] of liveSteps.entries())
+    partners.set(step, partners.has(step) ? null : (live[index] as Json));
   const shared = appliedSteps.filter((step) => partners.has(step));
   const merged: Json[] = [];
   let [atLive, atApplied, atShared] = [0, 0, 0];
@@ -70,7 +71,13 @@ function merge(live: Json | undefined, applied: Json, type: MergeType): Json {
  * Merges a manifest that fits its type into the live object, then removes what the client applied before and nobody
  * owns now. `claimed` is what the manifest comes to own.
  */
-export function applyTo(live: Json, manifest: Json, claimed: FieldSet, { ours, theirs }: Ownership, type: MergeType): Json {
+export function applyTo(
+  live: Json,
+  manifest: Json,
+  claimed: FieldSet,
+  { ours, theirs }: Ownership,
+  type: MergeType,
+): Json {
   const merged = merge(live, manifest, type);
   if (ours.children.size === 0) return merged;
   const all = withParents(fieldsOf(merged, type), type);

@@ -18,7 +18,15 @@ import { findMisfits } from "./misfits.ts";
 const UNOWNED = {
   apiVersion: "",
   kind: "",
-  metadata: { name: "", namespace: "", creationTimestamp: "", selfLink: "", uid: "", generation: 0, resourceVersion: "" },
+  metadata: {
+    name: "",
+    namespace: "",
+    creationTimestamp: "",
+    selfLink: "",
+    uid: "",
+    generation: 0,
+    resourceVersion: "",
+  },
 };
 
 function misfitCauses(object: JsonObject, role: "patch" | "live", { endpoint, minor }: Write): LocatedCause[] {
@@ -60,7 +68,12 @@ function hintFor(merged: Json | undefined, written: Json | undefined): string | 
 }
 
 /** Unlike a create, the merged object is validated with its nulls and unknown fields. Only storage drops them. */
-function judgeMerge(manifest: JsonObject, live: Resource | undefined, ownership: Ownership, write: Write): LocatedVerdict {
+function judgeMerge(
+  manifest: JsonObject,
+  live: Resource | undefined,
+  ownership: Ownership,
+  write: Write,
+): LocatedVerdict {
   const { endpoint } = write;
   const type = resourceType(endpoint.root);
   const merged = applyTo(live ?? {}, manifest, claimedBy(manifest, write), ownership, type);
