@@ -1,4 +1,4 @@
-import { isObject, type JsonPath, stringAt, valueAt } from "../common/json.ts";
+import { isObject, type Json, type JsonPath, stringAt, valueAt } from "../common/json.ts";
 import { type Located, within } from "../common/located.ts";
 import type { SourceDocument } from "./source.ts";
 
@@ -9,14 +9,21 @@ export interface Manifest extends Located {
   path: JsonPath;
 }
 
-function manifestsAt(document: SourceDocument, path: JsonPath): Manifest[] {
+/** An item that names neither kind nor version has its list's: a `WidgetList` holds widgets. */
+function typedBy(list: Json | undefined, item: Json): Json {
+  const kind = stringAt(list, ["kind"])?.replace(/List$/, "");
+  if (!kind || !isObject(item) || item.kind || item.apiVersion) return item;
+  return { ...item, apiVersion: valueAt(list, ["apiVersion"]) ?? null, kind };
+}
+
+function manifestsAt(document: SourceDocument, path: JsonPath, list?: Json): Manifest[] {
   const located = within(document, path);
-  const { value } = located;
+  const value = typedBy(list, located.value);
   const items = valueAt(value, ["items"]);
   const isList =
     isObject(value) && stringAt(value, ["kind"])?.endsWith("List") && !valueAt(value, ["metadata", "name"]);
-  if (!isList || !(Array.isArray(items) || items === null)) return [{ ...located, document, path }];
-  return (items ?? []).flatMap((_, index) => manifestsAt(document, [...path, "items", index]));
+  if (!isList || !(Array.isArray(items) || items === null)) return [{ ...located, value, document, path }];
+  return (items ?? []).flatMap((_, index) => manifestsAt(document, [...path, "items", index], value));
 }
 
 /** The manifests of some documents, with lists opened and empty documents left out. */

@@ -1,10 +1,12 @@
 import { type LoadOptions, load, YAMLException } from "js-yaml";
 import { isScalar } from "yaml";
-import { error, InputError, type Location } from "../common/diagnostic.ts";
+import { type Diagnostic, error, InputError, type Location } from "../common/diagnostic.ts";
 import type { Json, JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { type Dialect, SCHEMAS } from "./dialects.ts";
 import { AliasBudget, ExpansionError, expand } from "./expand.ts";
+import type { BrokenLimit } from "./kubectl-limits.ts";
+import { type Loaded, loadAsKubectl } from "./kubectl-load.ts";
 import { LIMITS } from "./limits.ts";
 import { type Chunk, splitDocuments } from "./split.ts";
 import { describeSyntaxError } from "./syntax-error.ts";
@@ -28,6 +30,7 @@ export class SourceDocument implements Located {
   readonly value: Json;
   readonly #firstLine: number;
   readonly #dialect: Dialect;
+  readonly #broken: BrokenLimit | undefined;
   #tree: Tree | undefined;
   #lineStarts: number[] | undefined;
 
@@ -36,7 +39,14 @@ export class SourceDocument implements Located {
     this.text = chunk.text;
     this.#firstLine = chunk.line;
     this.#dialect = dialect;
-    this.value = this.#parse(budget);
+    ({ value: this.value, broken: this.#broken } = this.#parse(budget));
+  }
+
+  /** Why kubectl cannot parse this document, if it cannot. It then applies nothing from here to the file's end. */
+  get kubectlError(): Diagnostic | undefined {
+    if (!this.#broken) return undefined;
+    const { offset, cause, hint } = this.#broken;
+    return error("kubectl-syntax", `kubectl cannot parse this: ${cause}`, { ...this.locateOffset(offset), hint });
   }
 
   get tree(): Tree {
@@ -83,10 +93,12 @@ export class SourceDocument implements Located {
     return new InputError(describeSyntaxError({ reason, lines, index, column, locate: this.#at.bind(this) }));
   }
 
-  #parse(budget: AliasBudget): Json {
+  #parse(budget: AliasBudget): { value: Json; broken: BrokenLimit | undefined } {
     const options: LoadOptions & { maxDepth: number } = { schema: SCHEMAS[this.#dialect], maxDepth: LIMITS.depth };
     try {
-      return expand(load(this.text, options), budget, this.#dialect);
+      const { parsed, broken }: Loaded =
+        this.#dialect === "kubectl" ? loadAsKubectl(this.text, options) : { parsed: load(this.text, options) };
+      return { value: expand(parsed, budget, this.#dialect), broken };
     } catch (thrown) {
       if (thrown instanceof YAMLException) {
         throw this.#syntaxError(thrown.reason, thrown.mark?.line ?? 0, thrown.mark?.column ?? 0);
@@ -117,4 +129,9 @@ export function* readDocuments(file: string, text: string, dialect: Dialect = "k
 /** Reads YAML or JSON. Throws an `InputError` that names the line and the cause. */
 export function parseSource(file: string, text: string, dialect: Dialect = "kubectl"): SourceFile {
   return { file, text, documents: [...readDocuments(file, text, dialect)] };
+}
+
+/** One error for each document that kubectl cannot parse. */
+export function kubectlErrors(sources: readonly Pick<SourceFile, "documents">[]): Diagnostic[] {
+  return sources.flatMap(({ documents }) => documents.flatMap(({ kubectlError }) => kubectlError ?? []));
 }

@@ -31,6 +31,10 @@ export const READING_CODES = {
     meaning: "A file is not valid YAML.",
     cure: "Correct it at the place shown.",
   },
+  "kubectl-syntax": {
+    meaning: "A file is valid YAML, but kubectl cannot parse it.",
+    cure: "Follow the hint; most often, quote a text or remove a tab.",
+  },
   "duplicate-key": {
     meaning: "A mapping has one key twice.",
     cure: "Keep one.",
