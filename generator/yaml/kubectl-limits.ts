@@ -36,7 +36,8 @@ export function plainKeyBefore(outline: Outline, colon: number): string | undefi
 /** The first tab of a line, after nothing but spaces and the markers of items. */
 function isMisplacedTab(outline: Outline, offset: number): boolean {
   const { style, start, inFlow } = outline.at(offset);
-  if (style === "block") return /^[|>][+-]?(?![\d+-]).*\s*$/.test(outline.text.slice(start, Math.min(offset, start + 999)));
+  if (style === "block")
+    return /^[|>][+-]?(?![\d+-]).*\s*$/.test(outline.text.slice(start, Math.min(offset, start + 999)));
   if (style === "single" || style === "double") return false;
   const [column, last] = [outline.column(offset), outline.previous(offset)];
   const before = outline.at(last);
@@ -109,7 +110,10 @@ const LIMITS: readonly Limit[] = [
   },
   {
     pattern: /:[[{]/g,
-    applies: (outline, offset) => outline.at(offset).inFlow && plainKeyBefore(outline, offset) !== undefined && outline.previous(offset) === offset - 1,
+    applies: (outline, offset) =>
+      outline.at(offset).inFlow &&
+      plainKeyBefore(outline, offset) !== undefined &&
+      outline.previous(offset) === offset - 1,
     cause: "the colon after an unquoted key needs a space after it",
     hint: "Add the space.",
   },
@@ -140,7 +144,8 @@ export function mayBreakLimit(text: string): boolean {
 /** The first place in a document at which kubectl gives up. */
 export function findBrokenLimit(outline: Outline): BrokenLimit | undefined {
   const broken = LIMITS.flatMap(({ pattern, applies, cause, hint }) => {
-    for (const { index } of outline.text.matchAll(pattern)) if (applies(outline, index)) return { offset: index, cause, hint };
+    for (const { index } of outline.text.matchAll(pattern))
+      if (applies(outline, index)) return { offset: index, cause, hint };
     return [];
   });
   return broken.sort((a, b) => a.offset - b.offset)[0];

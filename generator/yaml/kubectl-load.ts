@@ -37,7 +37,8 @@ const RESPELLINGS: readonly Respelling[] = [
   {
     pattern: /-(?=[,\]}])(?<=[\s,[{]-)/g,
     standIn: "_",
-    edit: (outline, offset) => outline.at(offset).inFlow && outline.at(offset).start === offset && replacing(offset, '"-"'),
+    edit: (outline, offset) =>
+      outline.at(offset).inFlow && outline.at(offset).start === offset && replacing(offset, '"-"'),
   },
   // In {a:} and [a:, b], the colon is part of the text.
   {
@@ -51,7 +52,9 @@ const RESPELLINGS: readonly Respelling[] = [
 
 /** kubectl cuts a file at each `---` line before it parses, so a comment may touch it and a byte-order mark follow. */
 function withPlainMarker(text: string): string {
-  return text.startsWith("---") ? text.replace(/^---#.*/, (line) => "---".padEnd(line.length)).replace(/^(.*\r?\n)\uFEFF/, "$1") : text;
+  return text.startsWith("---")
+    ? text.replace(/^---#.*/, (line) => "---".padEnd(line.length)).replace(/^(.*\r?\n)\uFEFF/, "$1")
+    : text;
 }
 
 function isJson(text: string): boolean {
@@ -96,12 +99,16 @@ export function loadAsKubectl(written: string, options: LoadOptions): Loaded {
   if (isJson(written)) return { parsed: load(written, options) };
   const text = withPlainMarker(written);
   let outline = new Outline(text);
-  const isSuspect = mayBreakLimit(text) || RESPELLINGS.some(({ pattern, standIn }) => !standIn && text.search(pattern) >= 0);
+  const isSuspect =
+    mayBreakLimit(text) || RESPELLINGS.some(({ pattern, standIn }) => !standIn && text.search(pattern) >= 0);
   let parsed = tryLoad(text, isSuspect ? { ...options, listener: outline.listener } : options);
   const hasFailed = parsed instanceof YAMLException;
   if (!hasFailed && !isSuspect) return withOtherLineBreaks(text, { parsed }, options);
   if (hasFailed) {
-    const readable = RESPELLINGS.reduce((all, { pattern, standIn }) => (standIn ? all.replace(pattern, standIn) : all), text);
+    const readable = RESPELLINGS.reduce(
+      (all, { pattern, standIn }) => (standIn ? all.replace(pattern, standIn) : all),
+      text,
+    );
     if (readable === text) throw parsed;
     outline = new Outline(text);
     load(readable, { ...options, listener: outline.listener });

@@ -19,7 +19,10 @@ const SPEC = object(
     tags: set,
     steps: list(object({ text, mode: { ...text, default: "b" } })),
     ports: keyed(
-      object({ port: { type: "integer" }, protocol: { ...text, default: "a" }, text, tags: set }, { required: ["port"] }),
+      object(
+        { port: { type: "integer" }, protocol: { ...text, default: "a" }, text, tags: set },
+        { required: ["port"] },
+      ),
       "port",
       "protocol",
     ),
@@ -59,7 +62,13 @@ export const GADGETS = {
 
 const word = fc.constantFrom("a", "b", "c");
 const { json } = fc.letrec((tie) => ({
-  json: fc.oneof({ maxDepth: 2 }, word, fc.constantFrom(1, null), fc.dictionary(word, tie("json")), fc.array(tie("json"), { maxLength: 2 })),
+  json: fc.oneof(
+    { maxDepth: 2 },
+    word,
+    fc.constantFrom(1, null),
+    fc.dictionary(word, tie("json")),
+    fc.array(tie("json"), { maxLength: 2 }),
+  ),
 }));
 const rarely = (weight, rare, usual) => fc.oneof({ weight, arbitrary: rare }, { weight: 60, arbitrary: usual });
 
@@ -69,16 +78,24 @@ function fieldsOf(schema, faultiness) {
     const often = Object.keys(schema.properties).length > 5 ? 40 : 70;
     return [name, schema.required?.includes(name) ? value : rarely(often, value, fc.constant(undefined))];
   });
-  const unknown = rarely(schema["x-kubernetes-preserve-unknown-fields"] ? 60 : faultiness, json, fc.constant(undefined));
+  const unknown = rarely(
+    schema["x-kubernetes-preserve-unknown-fields"] ? 60 : faultiness,
+    json,
+    fc.constant(undefined),
+  );
   return fc.record({ ...Object.fromEntries(known), extra: unknown });
 }
 
 function fittingValuesOf(schema, faultiness) {
   if (schema["x-kubernetes-embedded-resource"]) {
     const metadata = fc.record({ name: word, labels: fc.dictionary(word, word) }, { requiredKeys: [] });
-    return fc.record({ apiVersion: fc.constant("v1"), kind: word, metadata, data: json }, { requiredKeys: ["apiVersion", "kind"] });
+    return fc.record(
+      { apiVersion: fc.constant("v1"), kind: word, metadata, data: json },
+      { requiredKeys: ["apiVersion", "kind"] },
+    );
   }
-  if (schema.additionalProperties) return fc.dictionary(word, valuesOf(schema.additionalProperties, faultiness), { maxKeys: 2 });
+  if (schema.additionalProperties)
+    return fc.dictionary(word, valuesOf(schema.additionalProperties, faultiness), { maxKeys: 2 });
   if (schema.type === "object") return fieldsOf(schema, faultiness);
   if (schema.type === "array") {
     const selector = (item) => JSON.stringify(item?.port === undefined ? item : [item.port, item.protocol ?? "a"]);
@@ -91,7 +108,11 @@ function fittingValuesOf(schema, faultiness) {
 
 function valuesOf(schema, faultiness) {
   const odd = fc.constantFrom(null, null, null, null, {}, [], 1.5);
-  return rarely(schema.nullable || schema.default ? 15 : faultiness, schema.nullable || schema.default ? fc.constant(null) : odd, fittingValuesOf(schema, faultiness));
+  return rarely(
+    schema.nullable || schema.default ? 15 : faultiness,
+    schema.nullable || schema.default ? fc.constant(null) : odd,
+    fittingValuesOf(schema, faultiness),
+  );
 }
 
 /** A manifest's content. With a `faultiness` of 1, now and then a value is null, of the wrong type, or unknown. */
