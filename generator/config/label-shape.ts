@@ -6,8 +6,11 @@ const except = described(z.optional(z.array(name)), "The kinds that this entry d
 const label = z.strictObject({
   name: described(name, "The part of the key after the domain and its slash."),
   except,
-  type: described(z.optional(z.enum(["string", "integer"])), "Informs models and placement."),
-  values: described(z.optional(z.array(z.string()).check(z.minLength(1))), "Informs models and placement."),
+  type: described(z.optional(z.enum(["string", "integer"])), "Informs models, placement and enforceValues."),
+  values: described(
+    z.optional(z.array(z.string()).check(z.minLength(1))),
+    "Informs models, placement and enforceValues.",
+  ),
 });
 
 export const domainShape = z.strictObject({
@@ -17,6 +20,7 @@ export const domainShape = z.strictObject({
     "suffix, the default, restricts every prefix that ends with the name; subdomain, the name and its subdomains.",
   ),
   labels: described(z.optional(z.array(z.union([name, label]))), "The labels that stay allowed in the domain."),
+  enforceValues: described(z.optional(z.boolean()), "Also add rules for the values and type of each label."),
   replace,
 });
 

@@ -14,6 +14,8 @@ export interface Domain {
   name: string;
   match: "suffix" | "subdomain";
   labels: readonly Label[];
+  /** Whether the labels' `values` and `type` become rules too. */
+  enforceValues: boolean;
   replace: boolean;
   at: JsonPath;
 }

@@ -22,12 +22,19 @@ function readLabel(reader: ConfigReader, domain: string, written: WrittenLabel, 
 }
 
 export function readDomains(reader: ConfigReader, written: ConfigFile["domains"] = []): Domain[] {
-  const domains = written.map(({ name, match = "suffix", labels = [], replace = false }, index): Domain => {
+  const domains = written.map(({ name, match = "suffix", labels = [], ...flags }, index): Domain => {
     const at = ["domains", index];
     refuse(reader, [...at, "name"], domainError(name));
     const read = labels.map((label, position) => readLabel(reader, name, label, [...at, "labels", position]));
     reader.refuseDuplicates(read, "duplicate-label", ({ key }) => `label ${JSON.stringify(key)}`);
-    return { name, match, labels: read, replace, at };
+    return {
+      name,
+      match,
+      labels: read,
+      enforceValues: flags.enforceValues ?? false,
+      replace: flags.replace ?? false,
+      at,
+    };
   });
   reader.refuseDuplicates(domains, "duplicate-domain", ({ name }) => `domain ${JSON.stringify(name)}`);
   return domains;

@@ -18,6 +18,8 @@ export interface Meaning {
   cases(): Write[];
   /** Takes values that have their defaults. */
   holds(write: Write): boolean;
+  /** Its CEL may refuse a value by ending in an error. */
+  mayErr?: boolean;
 }
 
 export type RuleOrigin =

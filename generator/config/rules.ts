@@ -1,14 +1,44 @@
 import * as z from "zod/mini";
+import type { JsonPath } from "../common/json.ts";
 import { parseSchemaPath, type SchemaPath } from "../schema/path.ts";
 import type { ValidationRule } from "../schema/types.ts";
 import type { ConfigReader } from "./reader.ts";
 import { readSelection, type Selection, selectionShape } from "./selection.ts";
 import { described, name, oneOrMany, replace, schemaPath } from "./shape-parts.ts";
 
+const fields = (description: string): z.ZodMiniArray<typeof name> =>
+  described(z.array(name).check(z.minLength(1)), description);
+
+const namedShape = z.object({
+  immutable: described(
+    z.union([z.literal(true), z.literal("onceSet")]),
+    "No update changes, adds or removes the field. With onceSet, one may add it.",
+  ),
+  exactlyOneOf: fields("Exactly one of these fields is set."),
+  atMostOneOf: fields("At most one of these fields is set."),
+  atLeastOneOf: fields("At least one of these fields is set."),
+  requires: described(z.record(name, fields("The fields that it needs.")), "If a field is set, so are those it lists."),
+  union: described(
+    z.strictObject({ discriminator: name, members: z.record(z.string(), name) }),
+    "Each member is set if, and only if, the discriminator has its value.",
+  ),
+  ordered: fields("Of every two of these fields that are set, the earlier is not the greater."),
+  uniqueBy: fields("No two items of the list agree in all these fields."),
+});
+
+/** The keys that stand in place of `rule`, each with what it takes. */
+export type NamedRules = z.infer<typeof namedShape>;
+
+export interface NamedRule<Name extends keyof NamedRules = keyof NamedRules> {
+  name: Name;
+  written: NamedRules[Name];
+}
+
 export const ruleShape = z.strictObject({
   ...selectionShape,
   path: oneOrMany(schemaPath),
-  rule: described(name, "A CEL expression that must be true."),
+  rule: described(z.optional(name), "A CEL expression that must be true."),
+  ...z.partial(namedShape).shape,
   message: z.optional(name),
   messageExpression: z.optional(name),
   reason: z.optional(z.enum(["FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate"])),
@@ -17,24 +47,58 @@ export const ruleShape = z.strictObject({
   replace,
 });
 
+type WrittenRule = z.infer<typeof ruleShape>;
+
 export interface CustomRule extends Selection<SchemaPath> {
-  rule: ValidationRule;
+  /** For a named rule, only what the entry gives in place of the defaults, such as a message. */
+  rule: Partial<ValidationRule>;
+  named: NamedRule | undefined;
   replace: boolean;
 }
 
 /** The order in which controller-gen writes a rule's fields. */
 const RULE_FIELDS = ["fieldPath", "message", "messageExpression", "optionalOldSelf", "reason", "rule"] as const;
+const NAMES = Object.keys(namedShape.shape) as (keyof NamedRules)[];
 
-export function readRules(reader: ConfigReader, written: z.infer<typeof ruleShape>[] = []): CustomRule[] {
+export function inUsualOrder<Rule extends Partial<ValidationRule>>(rule: Rule): Rule {
+  const given = RULE_FIELDS.map((field) => [field, rule[field]] as const).filter(([, value]) => value !== undefined);
+  // A `|` or `>` block ends with a line break that is no part of the rule.
+  return Object.fromEntries(
+    given.map(([key, value]) => [key, typeof value === "string" ? value.trim() : value]),
+  ) as Rule;
+}
+
+function checkNamed(reader: ConfigReader, entry: WrittenRule, { name, written }: NamedRule, at: JsonPath): void {
+  if (Array.isArray(written) && written.length < 2 && name !== "uniqueBy") {
+    reader.fail("config", [...at, name], `"${name}" needs at least two fields`);
+  }
+  const mapping = entry.requires ?? entry.union?.members;
+  if (mapping && Object.keys(mapping).length === 0) reader.fail("config", [...at, name], `"${name}" names no field`);
+  // These two are read from the rule's node, which for `immutable` may be above `path`.
+  const relative = name === "immutable" ? (["fieldPath", "messageExpression"] as const) : [];
+  for (const key of ["optionalOldSelf", ...relative] as const) {
+    if (entry[key] !== undefined) reader.fail("config", [...at, key], `"${key}" cannot go with "${name}"`);
+  }
+}
+
+function readNamed(reader: ConfigReader, entry: WrittenRule, at: JsonPath): NamedRule | undefined {
+  const [name, second] = (["rule", ...NAMES] as const).filter((key) => entry[key] !== undefined);
+  if (!name) reader.fail("config", at, `a rule needs "rule", or in its place one of ${NAMES.join(", ")}`);
+  if (second)
+    reader.fail("config", [...at, second], `"${second}" cannot go with "${name}"`, "Give each its own entry.");
+  if (!name || name === "rule") return undefined;
+  const named = { name, written: entry[name] } as NamedRule;
+  checkNamed(reader, entry, named, at);
+  return named;
+}
+
+export function readRules(reader: ConfigReader, written: WrittenRule[] = []): CustomRule[] {
   return written.map((entry, index) => {
     const at = ["rules", index];
-    // A `|` or `>` block ends with a line break that is no part of the rule.
-    const fields = RULE_FIELDS.map((field) => [field, entry[field]] as const)
-      .filter(([, value]) => value !== undefined)
-      .map(([field, value]) => [field, typeof value === "string" ? value.trim() : value]);
     return {
       ...readSelection(entry, reader.paths(entry.path, [...at, "path"], parseSchemaPath), at),
-      rule: Object.fromEntries(fields) as ValidationRule,
+      rule: inUsualOrder(entry as Partial<ValidationRule>),
+      named: readNamed(reader, entry, at),
       replace: entry.replace ?? false,
     };
   });

@@ -1,17 +1,18 @@
-import { type Diagnostic, InputError } from "../common/diagnostic.ts";
+import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts";
 import { jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { OwnedRule } from "../config/lock.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
 import { type InjectedRule, labelTargets, sitesAt } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import type { Crd } from "../schema/types.ts";
+import type { Crd, ValidationRule } from "../schema/types.ts";
 import { checkTargets } from "./check-targets.ts";
 import { Draft } from "./draft.ts";
 import { labelRules } from "./label-rules.ts";
+import { idleValueWarnings, namedRules, valueRules } from "./named/index.ts";
 import { applyPatches } from "./patches.ts";
 import { SCOPES } from "./places.ts";
-import { RuleKeeper } from "./rule-keeper.ts";
+import { type Request, RuleKeeper } from "./rule-keeper.ts";
 import { select } from "./select.ts";
 
 export interface InjectInput {
@@ -28,19 +29,24 @@ export interface Injection {
   diagnostics: Diagnostic[];
 }
 
-function keepRules(config: Config, draft: Draft, owned: readonly OwnedRule[]): RuleKeeper {
-  const keeper = new RuleKeeper(config, draft, owned);
-  for (const { shape, ...place } of labelTargets(config.targets, draft.value)) {
-    for (const wanted of labelRules(config, draft.kind, shape)) keeper.keep(place, wanted);
-  }
-  for (const entry of config.rules.filter((rule) => selects(rule, groupKindOf(draft.input.value)))) {
-    for (const place of entry.paths.flatMap((path) => sitesAt(draft.value, path.value))) {
-      if (entry.versions?.includes(place.version) === false) continue;
-      keeper.keep(place, { rule: entry.rule, origin: { kind: "custom", entry } });
-    }
-  }
-  keeper.dropStale();
-  return keeper;
+/** The rules that the config wants in one CRD, in their order. What does not fit is added to `diagnostics`. */
+function requestsFor(config: Config, draft: Draft, diagnostics: Diagnostic[]): Request[] {
+  const forLabels = labelTargets(config.targets, draft.value).flatMap(({ shape, ...site }) => [
+    ...labelRules(config, draft.kind, shape).map((wanted) => ({ ...wanted, site })),
+    ...valueRules(config, site),
+  ]);
+  const entries = config.rules.filter((entry) => selects(entry, groupKindOf(draft.input.value)));
+  const forEntries = entries.flatMap((entry) =>
+    entry.paths
+      .flatMap((path) => sitesAt(draft.value, path.value))
+      .filter(({ version }) => entry.versions?.includes(version) ?? true)
+      .flatMap((site): Request[] =>
+        entry.named
+          ? namedRules(config, entry, entry.named, site, diagnostics)
+          : [{ site, rule: entry.rule as ValidationRule, origin: { kind: "custom", entry } }],
+      ),
+  );
+  return [...forLabels, ...forEntries];
 }
 
 function attempt(
@@ -57,12 +63,23 @@ function attempt(
     errors.push(...config.rules.flatMap((rule) => select(config, drafts, rule, SCOPES.schema).errors));
   }
   if (errors.length > 0) throw new InputError(...errors);
-  const keepers = drafts.map((draft) => keepRules(config, draft, inPlace.has(draft) ? owned : []));
+  const diagnostics: Diagnostic[] = [];
+  const requests = drafts.map((draft) => requestsFor(config, draft, diagnostics));
+  if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
+  const keepers = drafts.map((draft, index) => {
+    const keeper = new RuleKeeper(config, draft, inPlace.has(draft) ? owned : []);
+    keeper.keep(requests[index] ?? []);
+    return keeper;
+  });
   return {
     crds: drafts,
     injected: keepers.flatMap((keeper) => keeper.injected),
     owned: keepers.flatMap((keeper, index) => (inputs[index]?.inPlace ? keeper.kept : [])),
-    diagnostics: keepers.flatMap((keeper) => keeper.diagnostics),
+    diagnostics: [
+      ...diagnostics,
+      ...idleValueWarnings(config, requests.flat()),
+      ...keepers.flatMap((keeper) => keeper.diagnostics),
+    ],
   };
 }
 

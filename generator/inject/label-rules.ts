@@ -1,10 +1,9 @@
 import { quoteString } from "../cel/print.ts";
 import { renderTemplate } from "../common/templates.ts";
 import { deniedLabelsFor, type LabelPolicy, listedLabels } from "../config/labels.ts";
-import type { InjectedRule, TargetShape } from "../config/targets.ts";
+import type { RuleOrigin } from "../config/rule-origin.ts";
+import type { TargetShape } from "../config/targets.ts";
 import type { ValidationRule } from "../schema/types.ts";
-
-type RuleOrigin = InjectedRule["origin"];
 
 export interface WantedRule {
   rule: ValidationRule;

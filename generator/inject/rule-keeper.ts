@@ -1,5 +1,6 @@
 import type { Code } from "../common/codes/index.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { groupBy } from "../common/group.ts";
 import { isObject, type Json, type JsonObject, jsonEquals, stringAt } from "../common/json.ts";
 import { type OwnedRule, ownedRuleKey } from "../config/lock.ts";
 import { configError } from "../config/reader.ts";
@@ -14,9 +15,19 @@ import type { WantedRule } from "./label-rules.ts";
 
 const RULES = "x-kubernetes-validations";
 
-function hasCel(rule: Json | undefined, text: string): boolean {
-  const own = stringAt(rule, ["rule"]) ?? "";
-  return own === text || canonicalCel(own) === canonicalCel(text);
+/** A rule that the config wants on a node. */
+export interface Request extends WantedRule {
+  site: SchemaSite;
+}
+
+export function describeSite({ crd, version, path }: SchemaSite): string {
+  return `${crd.spec.names.kind} ${version} at ${formatPath(path)}`;
+}
+
+/** Named rules that point at different fields, or come from one entry, can be told apart without their message. */
+function mayShareMessage(a: WantedRule, b: WantedRule): boolean {
+  const areNamed = a.origin.kind === "named" && b.origin.kind === "named";
+  return areNamed && (a.origin.entry === b.origin.entry || a.rule.fieldPath !== b.rule.fieldPath);
 }
 
 function hasOptions(rule: Json | undefined, wanted: ValidationRule): boolean {
@@ -38,8 +49,9 @@ export class RuleKeeper {
   readonly #config: Config;
   readonly #draft: Draft;
   readonly #owned: ReadonlySet<string>;
-  readonly #asked = new Map<string, WantedRule>();
-  readonly #identities = new Map<Json, string>();
+  #asked: ReadonlyMap<string, Request[]> = new Map();
+  /** The rules of each list as they were found, by what they are known by. */
+  readonly #found = new Map<Json[], Map<string, Json[]>>();
 
   constructor(config: Config, draft: Draft, owned: readonly OwnedRule[]) {
     this.#config = config;
@@ -47,27 +59,40 @@ export class RuleKeeper {
     this.#owned = new Set(owned.filter(({ crd }) => crd === draft.value.metadata.name).map(ownedRuleKey));
   }
 
-  keep(place: SchemaSite, wanted: WantedRule): void {
-    const entry = this.#lockEntry(place, ruleIdentity(wanted.rule));
-    const list = (place.schema[RULES] ?? []) as unknown as Json[];
+  keep(requests: readonly Request[]): void {
+    this.#asked = groupBy(requests, ({ site, rule }) => ownedRuleKey(this.#lockEntry(site, ruleIdentity(rule))));
+    for (const namesakes of this.#asked.values()) this.#keepNamesakes(namesakes);
+    this.#dropStale();
+  }
+
+  #keepNamesakes(requests: readonly Request[]): void {
+    const first = requests[0] as Request;
+    const { site } = first;
+    const list = (site.schema[RULES] ?? []) as unknown as Json[];
     if (!Array.isArray(list)) {
-      this.#fail("bad-target", place, wanted, `its ${RULES} is no list`);
-    } else if (this.#isFirstAsk(place, wanted, ownedRuleKey(entry))) {
-      this.#draft.set(place.schema as JsonObject, RULES, list);
-      const rule = this.#reconcile(place, list, wanted, entry);
-      if (rule) this.injected.push({ ...place, rule: rule as unknown as ValidationRule, origin: wanted.origin });
+      this.#fail("bad-target", site, first, `its ${RULES} is no list`);
+      return;
+    }
+    this.#draft.set(site.schema as JsonObject, RULES, list);
+    const wanted = this.#distinct(requests);
+    const standing = this.#reconcile(list, wanted);
+    const byText = new Map(wanted.map(({ rule }, index) => [rule.rule, standing[index]]));
+    // A named entry is checked against all of its rules, also those that another entry gave first.
+    for (const { rule: asked, origin } of first.origin.kind === "named" ? requests : wanted) {
+      const rule = byText.get(asked.rule);
+      if (rule) this.injected.push({ ...site, rule: rule as unknown as ValidationRule, origin });
     }
   }
 
   /** Removes the rules that the lock lists and that `keep` was not asked for. */
-  dropStale(): void {
+  #dropStale(): void {
     if (this.#owned.size === 0) return;
     for (const { version, root } of versionSchemas(this.#draft.value)) {
       for (const { schema, path } of schemaNodes(root)) {
         const list = schema[RULES] as unknown as Json[] | undefined;
         if (!Array.isArray(list) || list.length === 0) continue;
         for (const [index, rule] of [...list.entries()].reverse()) {
-          const key = ownedRuleKey(this.#lockEntry({ version: version.name, path }, this.#identityOf(rule)));
+          const key = ownedRuleKey(this.#lockEntry({ version: version.name, path }, ruleIdentity(rule)));
           if (this.#owned.has(key) && !this.#asked.has(key)) this.#draft.removeItem(list, index);
         }
         if (list.length === 0) delete schema[RULES];
@@ -75,65 +100,69 @@ export class RuleKeeper {
     }
   }
 
-  #identityOf(rule: Json): string {
-    const identity = this.#identities.get(rule) ?? ruleIdentity(rule);
-    this.#identities.set(rule, identity);
-    return identity;
-  }
-
   #lockEntry({ version, path }: Pick<SchemaSite, "version" | "path">, knownBy: string): OwnedRule {
     return { crd: this.#draft.value.metadata.name, version, path: formatPath(path), knownBy };
   }
 
-  #describe({ version, path }: SchemaSite): string {
-    return `${this.#draft.kind} ${version} at ${formatPath(path)}`;
-  }
-
   #fail(code: Code, place: SchemaSite, { origin }: WantedRule, problem: string, hint?: string): void {
-    this.diagnostics.push(
-      configError(this.#config, code, origin.entry.at, `${this.#describe(place)}: ${problem}`, hint),
-    );
+    this.diagnostics.push(configError(this.#config, code, origin.entry.at, `${describeSite(place)}: ${problem}`, hint));
   }
 
-  #isFirstAsk(place: SchemaSite, wanted: WantedRule, key: string): boolean {
-    const earlier = this.#asked.get(key);
-    if (!earlier) this.#asked.set(key, wanted);
-    else if (!jsonEquals(earlier.rule, wanted.rule)) {
-      const { line } = this.#config.locate(earlier.origin.entry.at);
-      const problem = `the entry on line ${line} already gives a rule known by "${ruleIdentity(wanted.rule)}"`;
-      this.#fail("rule-conflict", place, wanted, problem, "Give each rule of a node a message of its own.");
+  #distinct(requests: readonly Request[]): Request[] {
+    const wanted: Request[] = [];
+    for (const request of requests) {
+      if (wanted.some(({ rule }) => rule.rule === request.rule.rule && jsonEquals(rule, request.rule))) continue;
+      const rival = wanted.find((earlier) => !mayShareMessage(earlier, request));
+      if (!rival) wanted.push(request);
+      else {
+        const { line } = this.#config.locate(rival.origin.entry.at);
+        const problem = `the entry on line ${line} already gives a rule known by "${ruleIdentity(request.rule)}"`;
+        this.#fail("rule-conflict", request.site, request, problem, "Give each rule of a node a message of its own.");
+      }
     }
-    return !earlier;
+    return wanted;
   }
 
-  /** Returns the rule of the list that now stands for the wanted one. */
-  #reconcile(place: SchemaSite, list: Json[], wanted: WantedRule, entry: OwnedRule): Json | undefined {
-    const namesakes = list.filter((rule) => this.#identityOf(rule) === entry.knownBy);
-    const twins = namesakes.filter((rule) => hasCel(rule, wanted.rule.rule));
-    const mayReplace = wanted.origin.entry.replace || this.#owned.has(ownedRuleKey(entry));
-    const [twin] = twins;
-    if (twin !== undefined && hasOptions(twin, wanted.rule)) {
+  /** For each of some rules of one message, the rule of the list that now stands for it. */
+  #reconcile(list: Json[], wanted: readonly Request[]): (Json | undefined)[] {
+    const first = wanted[0] as Request;
+    const entry = this.#lockEntry(first.site, ruleIdentity(first.rule));
+    const found = this.#found.get(list) ?? groupBy(list, ruleIdentity);
+    this.#found.set(list, found);
+    const namesakes = found.get(entry.knownBy) ?? [];
+    const byText = groupBy(namesakes, (rule) => canonicalCel(stringAt(rule, ["rule"]) ?? ""));
+    const alike = wanted.map(({ rule }) => (namesakes.length > 0 && byText.get(canonicalCel(rule.rule))) || []);
+    const twins = alike.map(([twin]) => twin);
+    const isOwned = this.#owned.has(ownedRuleKey(entry));
+    const hasOthers = alike.flat().length < namesakes.length;
+    const changed = wanted.findIndex(({ rule }, index) => !hasOptions(twins[index], rule));
+    // Beside a named rule of ours, others of its message are what is left of its earlier form.
+    if (changed < 0 && !(hasOthers && isOwned && first.origin.kind === "named")) {
       // To own it among others of its message would be to own those too.
-      if (twins.length === namesakes.length) this.kept.push(entry);
-      return twin;
+      if (!hasOthers) this.kept.push(entry);
+      return twins;
     }
-    if (namesakes.length > 0 && !mayReplace) {
-      this.#reportClash(place, list.indexOf(twin ?? (namesakes[0] as Json)), wanted, twin !== undefined);
-      return twin;
+    if (namesakes.length > 0 && !isOwned && !wanted.some(({ origin }) => origin.entry.replace)) {
+      const twin = twins[changed];
+      const index = list.indexOf(twin ?? (namesakes[0] as Json));
+      this.#reportClash(first.site, index, wanted[changed] as Request, twin !== undefined);
+      return twins;
     }
-    const rule = { ...wanted.rule, rule: stringAt(twin, ["rule"]) ?? wanted.rule.rule };
     const position = namesakes.length > 0 ? list.indexOf(namesakes[0] as Json) : list.length;
     for (const old of namesakes) this.#draft.removeItem(list, list.indexOf(old));
-    this.#draft.insert(list, position, rule, wanted.origin.entry.at);
     this.kept.push(entry);
-    return rule;
+    return wanted.map(({ rule, origin }, index) => {
+      const written = { ...rule, rule: stringAt(twins[index], ["rule"]) ?? rule.rule };
+      this.#draft.insert(list, position + index, written, origin.entry.at);
+      return written;
+    });
   }
 
   #reportClash(place: SchemaSite, index: number, wanted: WantedRule, hasSameCel: boolean): void {
     const { file, line } = this.#draft.locate([...documentPathOf(place.versionIndex, place.path), RULES, index]);
     const hint = "To overwrite the CRD's rule, add `replace: true` to this entry.";
     if (hasSameCel) {
-      const message = `${this.#describe(place)}: ${file}:${line} has this rule with other options, and stays as it is`;
+      const message = `${describeSite(place)}: ${file}:${line} has this rule with other options, and stays as it is`;
       this.diagnostics.push(warning("rule-options", message, { ...this.#config.locate(wanted.origin.entry.at), hint }));
       return;
     }

@@ -9,6 +9,7 @@ import { type DerivedRun, runDerivedCases } from "./derived.ts";
 import { type Fixture, type FixtureResult, type OfflineCluster, runFixture } from "./fixtures.ts";
 import { labelSites } from "./label-sites.ts";
 import { createLookup } from "./lookup.ts";
+import { type NamedRun, runNamedCases } from "./named-cases.ts";
 
 /** What is to be proved. */
 export interface Subject {
@@ -23,6 +24,7 @@ export interface Proof {
   /** The fixtures that were judged and came out as they say. */
   passed: Fixture[];
   derived: DerivedRun[];
+  named: NamedRun[];
   diagnostics: Diagnostic[];
   /** Such as "48 fixtures passed, 2 skipped, 190 derived cases". */
   summary: string;
@@ -32,7 +34,7 @@ export function createOfflineCluster(crds: readonly Crd[], kubernetes: string): 
   return { judge: createJudge(crds, { kubernetes }), lookup: createLookup(crds) };
 }
 
-function summarize(results: readonly FixtureResult[], derived: readonly DerivedRun[]): string {
+function summarize(results: readonly FixtureResult[], derived: readonly (DerivedRun | NamedRun)[]): string {
   const count = (wanted: FixtureResult["status"]): number => results.filter(({ status }) => status === wanted).length;
   const cases = derived.reduce((sum, run) => sum + run.cases.length, 0);
   return [
@@ -53,11 +55,14 @@ export function prove(subject: Subject, onRule?: (outcome: RuleOutcome, fixture:
     runFixture(offline, fixture, onRule && ((outcome) => onRule(outcome, fixture))),
   );
   const derived = labelSites(config, crds, injected).map((site) => runDerivedCases(config, offline.judge, site));
+  const named = runNamedCases(config, injected);
+  const runs = [...derived, ...named];
   return {
     offline,
+    named,
     passed: fixtures.filter((_, index) => results[index]?.status === "passed"),
     derived,
-    diagnostics: [...results.flatMap(({ explain }) => explain()), ...derived.flatMap((run) => run.diagnostics)],
-    summary: summarize(results, derived),
+    diagnostics: [...results.flatMap(({ explain }) => explain()), ...runs.flatMap((run) => run.diagnostics)],
+    summary: summarize(results, runs),
   };
 }

@@ -44,3 +44,7 @@ export function schemaNodes(root: Schema): SchemaNode[] {
   visit({ schema: root, path: [], parent: undefined });
   return nodes;
 }
+
+export function schemaOfVersion(crd: Crd, index: number): Schema {
+  return crd.spec.versions[index]?.schema?.openAPIV3Schema ?? {};
+}

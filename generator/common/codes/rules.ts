@@ -23,6 +23,14 @@ export const RULES_CODES = {
     meaning: "A domain or denied label reaches no field of any CRD.",
     cure: "Name the fields under `targets`.",
   },
+  "rule-misfit": {
+    meaning: "A named rule does not fit the schema: a field is missing or of the wrong type, or it could never hold.",
+    cure: "Correct the entry, or limit it with `versions`.",
+  },
+  "doubtful-rule": {
+    meaning: "A named rule always holds, makes a field unusable, or meets a limit of the server.",
+    cure: "Change the entry or the schema, as the message says.",
+  },
   "rule-conflict": {
     meaning: "A field already has another rule with the same message.",
     cure: "Change the message, or set `replace: true`.",

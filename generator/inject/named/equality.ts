@@ -1,0 +1,54 @@
+import type { Json, JsonPath } from "../../common/json.ts";
+import { escapeProperty } from "../../schema/cel-names.ts";
+import { childSchema } from "../../schema/path.ts";
+import type { Schema } from "../../schema/types.ts";
+import { schemaNodes } from "../../schema/walk.ts";
+import { sampleOf } from "./cases.ts";
+import { knownField, propertyNames } from "./fields.ts";
+import { Misfit, type Subject } from "./kind.ts";
+
+function whyNeverEqual(schema: Schema): string | undefined {
+  const listType = schema["x-kubernetes-list-type"];
+  if (listType === "set" && /^(?:object|array)$/.test(schema.items?.type ?? "")) return "a set of objects or lists";
+  const keys = listType === "map" ? schema["x-kubernetes-list-map-keys"] : undefined;
+  const key = Array.isArray(keys) ? keys.find((name) => (escapeProperty(name) ?? name) !== name) : undefined;
+  return key && `a list keyed by ${JSON.stringify(key)}, a name that CEL must escape`;
+}
+
+/**
+ * Two values that `==` tells apart in one direction only, if the node has such. The server looks at the fields of the
+ * left side alone, so that `{a: null}` equals `{b: 1}`.
+ */
+function lookalikesOf(schema: Schema): Json[] {
+  const items = childSchema(schema, { kind: "items" });
+  if (items) return lookalikesOf(items).map((item) => [item]);
+  const values = childSchema(schema, { kind: "values" });
+  if (values) return lookalikesOf(values).map((key) => ({ key }));
+  const fields = propertyNames(schema).map((name) =>
+    knownField({ schema, path: [], hasStatusSubresource: false }, name),
+  );
+  const optional = fields.filter((field) => !field.isRequired && field.schema.default === undefined);
+  const blank = optional.find((field) => field.schema.nullable);
+  const other = optional.find((field) => field !== blank);
+  if (blank && other) return [{ [blank.name]: null }, { [other.name]: sampleOf(other.schema, 1) }];
+  return fields.flatMap(({ name, schema }) => lookalikesOf(schema).map((value) => ({ [name]: value }))).slice(0, 2);
+}
+
+/** Values for cases that compare a node's values. */
+export function comparands(schema: Schema): Json[] {
+  return [sampleOf(schema, 1), sampleOf(schema, 2), ...lookalikesOf(schema)];
+}
+
+/** Says where the server's `==` goes wrong on a node's values. True if they must be compared both ways. */
+export function checkComparable(subject: Subject, name: string, schema: Schema, at: JsonPath): boolean {
+  const nodes = schemaNodes(schema);
+  const [reason] = nodes.flatMap((node) => whyNeverEqual(node.schema) ?? []);
+  if (reason) throw new Misfit(at, `the server cannot compare ${name}, since it is or holds ${reason}`);
+  if (nodes.some((node) => node.schema.format === "byte")) {
+    subject.warn(`${name} has data of format byte, and the rule refuses any whose base64 has "+" or "/"`);
+  }
+  if (nodes.some((node) => node.schema.type === "object" && node.schema["x-kubernetes-preserve-unknown-fields"])) {
+    subject.warn(`${name} keeps unknown fields, and the server sees no difference when one takes the place of another`);
+  }
+  return lookalikesOf(schema).length > 0;
+}

@@ -1,0 +1,116 @@
+import { isObject, type Json, type JsonPath, valueAt } from "../../common/json.ts";
+import { didYouMean } from "../../common/nearest.ts";
+import { escapeProperty } from "../../schema/cel-names.ts";
+import { childSchema, type SchemaPath } from "../../schema/path.ts";
+import { isTyped } from "../../schema/typed.ts";
+import type { Schema } from "../../schema/types.ts";
+import { Misfit, type Subject } from "./kind.ts";
+
+/** A field of an object, which a rule can read. As in CEL's `has()`, one that is null is not set. */
+export interface Field {
+  name: string;
+  /** Its name in CEL. */
+  escaped: string;
+  schema: Schema;
+  isRequired: boolean;
+  isAlwaysSet: boolean;
+}
+
+type Parent = Pick<Subject, "schema" | "path" | "hasStatusSubresource">;
+
+export function isIntOrString(schema: Schema): boolean {
+  return schema["x-kubernetes-int-or-string"] === true;
+}
+
+export function describeType(schema: Schema): string {
+  if (isIntOrString(schema)) return "an integer or string";
+  if (schema.type === "object" && childSchema(schema, { kind: "values" })) return "a map";
+  if (schema.type === "array") return "a list";
+  return schema.type ? `${/^[io]/.test(schema.type) ? "an" : "a"} ${schema.type}` : "of no type";
+}
+
+export function propertyNames(schema: Schema): string[] {
+  return isObject(schema.properties) ? Object.keys(schema.properties) : [];
+}
+
+function isAlwaysSet({ schema, path, hasStatusSubresource }: Parent, name: string): boolean {
+  // The server drops the status of a new object after it has filled in the defaults.
+  if (hasStatusSubresource && path.length === 0 && name === "status") return false;
+  const field = childSchema(schema, { kind: "property", name });
+  return !field?.nullable && (isRequired(schema, name) || (field?.default ?? null) !== null);
+}
+
+export function isRequired({ required }: Schema, name: string): boolean {
+  return Array.isArray(required) && required.includes(name);
+}
+
+/** A field that is known to exist, whether or not rules can read it. */
+export function knownField(parent: Parent, name: string): Field {
+  return {
+    name,
+    escaped: escapeProperty(name) ?? name,
+    schema: childSchema(parent.schema, { kind: "property", name }) ?? {},
+    isRequired: isRequired(parent.schema, name),
+    isAlwaysSet: isAlwaysSet(parent, name),
+  };
+}
+
+/** Throws a `Misfit` unless the node is an object with that field, and rules can read it. */
+export function fieldOf(parent: Parent, name: string, at: JsonPath): Field {
+  const type = describeType(parent.schema);
+  if (type !== "an object") throw new Misfit([], `this rule is about the fields of an object, but that is ${type}`);
+  const schema = childSchema(parent.schema, { kind: "property", name });
+  const shown = JSON.stringify(name);
+  if (!schema) throw new Misfit(at, `there is no field ${shown}${didYouMean(name, propertyNames(parent.schema))}`);
+  if (escapeProperty(name) === undefined) throw new Misfit(at, `CEL has no way to write the name ${shown}`);
+  if (!isTyped(schema))
+    throw new Misfit(at, `CEL cannot see ${shown}, since it has no type`, "Give it one by a patch.");
+  return knownField(parent, name);
+}
+
+export function fieldsOf(parent: Parent, names: readonly string[], at: JsonPath = []): Field[] {
+  return names.map((name, index) => {
+    if (names.indexOf(name) < index) throw new Misfit([...at, index], `${JSON.stringify(name)} is listed twice`);
+    return fieldOf(parent, name, [...at, index]);
+  });
+}
+
+export function pathsOf(fields: readonly Field[]): SchemaPath[] {
+  return fields.map(({ name }) => [{ kind: "property", name }]);
+}
+
+export function namesOf(fields: readonly Field[]): string[] {
+  return fields.map(({ name }) => name);
+}
+
+/** Undefined where the field is not set. */
+export function valueIn(object: Json | undefined, ...way: readonly Field[]): Json | undefined {
+  return valueAt(object, namesOf(way)) ?? undefined;
+}
+
+export function isSet(object: Json, field: Field): boolean {
+  return valueIn(object, field) !== undefined;
+}
+
+/** "a has a default", for a field that is always set. */
+export function whyAlwaysSet({ name, isRequired }: Field): string {
+  return `${name} ${isRequired ? "is required" : "has a default"}`;
+}
+
+/** "a, b or c" */
+export function listed(words: readonly string[], conjunction: "and" | "or"): string {
+  return words.length > 1 ? `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}` : words.join("");
+}
+
+/** Throws a `Misfit` if fields that exclude each other are always set, and warns of those that never can be. */
+export function checkExclusive(subject: Subject, fields: readonly Field[], at: (field: Field) => JsonPath): void {
+  const [first, second] = fields.filter((field) => field.isAlwaysSet);
+  if (first && second) {
+    throw new Misfit(
+      at(second),
+      `the rule would always fail, since ${whyAlwaysSet(first)} and ${whyAlwaysSet(second)}`,
+    );
+  }
+  const others = namesOf(fields.filter((field) => field !== first));
+  if (first && others.length > 0) subject.warn(`${whyAlwaysSet(first)}, so ${listed(others, "and")} can never be set`);
+}

@@ -1,0 +1,77 @@
+import type { Diagnostic } from "../../common/diagnostic.ts";
+import type { JsonPath } from "../../common/json.ts";
+import { allowedLabels } from "../../config/labels.ts";
+import { configError } from "../../config/reader.ts";
+import { type CustomRule, inUsualOrder, type NamedRule } from "../../config/rules.ts";
+import type { SchemaSite } from "../../config/targets.ts";
+import type { Config } from "../../config/types.ts";
+import { schemaAt } from "../../schema/path.ts";
+import type { Schema } from "../../schema/types.ts";
+import { schemaOfVersion } from "../../schema/walk.ts";
+import { describeSite, type Request } from "../rule-keeper.ts";
+import { Misfit, type Translation } from "./kind.ts";
+import { labelValues } from "./label-values.ts";
+import { ruleOf, translate } from "./translate.ts";
+
+function requestsOf(
+  site: SchemaSite,
+  meaning: Translation,
+  entry: { at: JsonPath; replace: boolean },
+  options: CustomRule["rule"] = {},
+): Request[] {
+  const path = meaning.anchor ?? meaning.path;
+  const host = { ...site, path, schema: schemaAt(schemaOfVersion(site.crd, site.versionIndex), path) as Schema };
+  const origin = { kind: "named", entry, meaning } as const;
+  return meaning.clauses.map((clause) => ({
+    site: host,
+    rule: inUsualOrder({ ...ruleOf(clause), ...options }),
+    origin,
+  }));
+}
+
+/** The rules for a named entry at one node. What is wrong with it there is added to `diagnostics`. */
+export function namedRules(
+  config: Config,
+  entry: CustomRule,
+  named: NamedRule,
+  site: SchemaSite,
+  diagnostics: Diagnostic[],
+): Request[] {
+  const at = [...entry.at, named.name];
+  const about = (message: string): string => `${describeSite(site)}: ${message}`;
+  const warn = (message: string): void => {
+    diagnostics.push({ ...configError(config, "doubtful-rule", at, about(message)), severity: "warning" });
+  };
+  try {
+    return requestsOf(site, translate(named, site, warn), entry, entry.rule);
+  } catch (thrown) {
+    if (!(thrown instanceof Misfit)) throw thrown;
+    diagnostics.push(configError(config, "rule-misfit", [...at, ...thrown.at], about(thrown.message), thrown.hint));
+    return [];
+  }
+}
+
+/** The rules on the values of labels at one target, for the domains with `enforceValues`. */
+export function valueRules(config: Config, site: SchemaSite): Request[] {
+  return config.domains.flatMap((domain) => {
+    const translateLabel = domain.enforceValues && labelValues(site);
+    if (!translateLabel) return [];
+    return allowedLabels(config, domain, site.crd.spec.names.kind)
+      .filter(({ values, type }) => values || type === "integer")
+      .flatMap((label) => requestsOf(site, translateLabel(label), { at: label.at, replace: domain.replace }));
+  });
+}
+
+/** A warning for each `enforceValues` that came to nothing. */
+export function idleValueWarnings(config: Config, requests: readonly Request[]): Diagnostic[] {
+  if (config.crds.length === 0) return [];
+  const reached = new Set(requests.map(({ origin }) => origin.entry.at));
+  const message =
+    "this adds no rule: it needs a label with values or type: integer, and a target that is a map of strings or a key beside an operator and values";
+  return config.domains
+    .filter(({ enforceValues, labels }) => enforceValues && !labels.some(({ at }) => reached.has(at)))
+    .map(({ at }) => ({
+      ...configError(config, "doubtful-rule", [...at, "enforceValues"], message),
+      severity: "warning",
+    }));
+}

@@ -1,0 +1,44 @@
+import type { JsonPath } from "../../common/json.ts";
+import type { Meaning } from "../../config/rule-origin.ts";
+import type { SchemaPath } from "../../schema/path.ts";
+import type { Schema } from "../../schema/types.ts";
+
+/** The node that a named rule is for. */
+export interface Subject {
+  root: Schema;
+  path: SchemaPath;
+  schema: Schema;
+  hasStatusSubresource: boolean;
+  /** For a rule that does what it says, but hardly what its author wants. */
+  warn(message: string): void;
+}
+
+/** One CEL rule. */
+export interface Clause {
+  /** The name of a file in `templates/rules`, and what it is filled with. */
+  template: string;
+  values: object;
+  message: string;
+  /** The field that a refusal points at, from the rule's node. */
+  field?: readonly string[];
+  reason?: string;
+}
+
+/** What a named rule comes to at one node. */
+export interface Translation extends Meaning {
+  clauses: Clause[];
+  /** The node that takes the clauses, where that is below `path`. */
+  anchor?: SchemaPath;
+}
+
+/** A named rule does not fit its node. `at` leads from the rule's key in the config to the part at fault. */
+export class Misfit extends Error {
+  readonly at: JsonPath;
+  readonly hint: string | undefined;
+
+  constructor(at: JsonPath, message: string, hint?: string) {
+    super(message);
+    this.at = at;
+    this.hint = hint;
+  }
+}

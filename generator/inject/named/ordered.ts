@@ -1,0 +1,113 @@
+import { compileRegex } from "../../cel/regex.ts";
+import { type Json, stringifyJson } from "../../common/json.ts";
+import { patternSample } from "../../synthesis/patterns.ts";
+import { combinations } from "./cases.ts";
+import { describeType, type Field, fieldsOf, isIntOrString, pathsOf, valueIn } from "./fields.ts";
+import { Misfit, type Subject, type Translation } from "./kind.ts";
+import { DURATION, NUMBER, QUANTITY, type Scale, scaleOf, scaleOfFormat, TIME } from "./scales.ts";
+
+const SAY_WHICH = "For text, a patch can say what it is: format: duration, date-time or quantity.";
+const DATES = ["2020-01-01", "2020-01-02", "2020-01-03", "2020-01-04"];
+const WHOLE_QUANTITIES = [0, 9, 10, 1024];
+const PATTERN_VARIANTS = 12;
+
+/** An integer is also a quantity. */
+function commonScale(fields: readonly Field[]): Scale {
+  const scales = fields.map(({ name, schema }, index) => {
+    const scale = scaleOf(schema);
+    if (scale) return scale;
+    const message = `${name} is ${describeType(schema)}, but only numbers, quantities, durations and times have an order`;
+    throw new Misfit([index], message, schema.type === "string" ? SAY_WHICH : undefined);
+  });
+  const common = scales.find((scale) => scale !== NUMBER) ?? NUMBER;
+  for (const [index, { name, schema }] of fields.entries()) {
+    if (scales[index] === common || (common === QUANTITY && schema.type === "integer")) continue;
+    const other = fields[scales.indexOf(common)]?.name;
+    throw new Misfit([index], `${name} is a ${scales[index]?.noun}, but ${other} is a ${common.noun}`);
+  }
+  return common;
+}
+
+/** A field as CEL that can be compared. The server cannot price `string()` of an integer, so none is used. */
+function operand({ escaped, schema }: Field, scale: Scale): string {
+  const value = `self.${escaped}`;
+  if (scale === NUMBER || scaleOfFormat(schema)) return value;
+  if (scale !== QUANTITY) return `${scale === DURATION ? "duration" : "timestamp"}(${value})`;
+  const [fromInteger, fromText] = [`quantity("0").add(${value})`, `quantity(${value})`];
+  if (isIntOrString(schema)) return `type(${value}) == int ? ${fromInteger} : ${fromText}`;
+  return schema.type === "integer" ? fromInteger : fromText;
+}
+
+/** A word that a field's pattern takes beside real values, as in `^([0-9]+s|Never)$`. */
+function wordIn({ schema: { pattern } }: Field): string | undefined {
+  if (typeof pattern !== "string") return undefined;
+  const regex = compileRegex(pattern);
+  const samples = Array.from({ length: PATTERN_VARIANTS }, (_, variant) => patternSample(pattern, 1, variant));
+  return samples.find((text) => !/\d/.test(text) && typeof regex !== "string" && regex.test(text));
+}
+
+function samplesOf({ schema }: Field, scale: Scale): (readonly Json[])[] {
+  if (scale === QUANTITY && schema.type !== "string") {
+    return isIntOrString(schema) ? [WHOLE_QUANTITIES, scale.samples] : [WHOLE_QUANTITIES];
+  }
+  return [schema.format === "date" ? DATES : scale.samples];
+}
+
+function checkValues(subject: Subject, fields: readonly Field[], scale: Scale): void {
+  let before: Field | undefined;
+  for (const [index, field] of fields.entries()) {
+    const word = wordIn(field);
+    if (word !== undefined)
+      subject.warn(`${field.name} may be "${word}", which is no ${scale.noun}: the rule refuses it`);
+    const given = field.schema.default ?? null;
+    if (given === null) continue;
+    const described = `the default of ${field.name}, ${stringifyJson(given)},`;
+    if (Number.isNaN(scale.measure(given))) throw new Misfit([index], `${described} is no ${scale.noun}`);
+    if (before && scale.measure(before.schema.default as Json) > scale.measure(given)) {
+      throw new Misfit([index], `${described} is below that of ${before.name}, so the defaults fail the rule`);
+    }
+    before = field;
+  }
+}
+
+/** One rule for each two fields, unless one between them is always set and so links them. */
+export function ordered(names: string[], subject: Subject): Translation {
+  const fields = fieldsOf(subject, names);
+  const scale = commonScale(fields);
+  checkValues(subject, fields, scale);
+  const pairs = fields.flatMap((low, index) => {
+    const later = fields.slice(index + 1);
+    const link = later.findIndex((field) => field.isAlwaysSet);
+    return (link < 0 ? later : later.slice(0, link + 1)).map((high) => ({ low, high }));
+  });
+  return {
+    path: subject.path,
+    clauses: pairs.map(({ low, high }) => ({
+      template: "ordered",
+      values: {
+        optional: [low, high].filter((field) => !field.isAlwaysSet),
+        low: isIntOrString(low.schema) ? `(${operand(low, scale)})` : operand(low, scale),
+        high: operand(high, scale),
+        quantities: scale === QUANTITY,
+      },
+      message: `${low.name} must not be ${scale === TIME ? "later" : "greater"} than ${high.name}`,
+      field: [low.name],
+    })),
+    reads: pathsOf(fields),
+    cases: () =>
+      pairs.flatMap(({ low, high }) => {
+        // The other fields lie below and above the pair, so that the verdict turns on it.
+        const ranksOf = (field: Field): number[] => {
+          if (field === low || field === high) return [0, 1, 2];
+          return [fields.indexOf(field) < fields.indexOf(high) ? 0 : 3];
+        };
+        const valuesOf = (field: Field): Json[] =>
+          samplesOf(field, scale).flatMap((samples) => ranksOf(field).map((rank) => samples[rank] as Json));
+        return combinations(fields, [low, high], valuesOf).map((value) => ({ value }));
+      }),
+    holds({ value }) {
+      const sizes = fields.flatMap((field) => valueIn(value, field) ?? []).map(scale.measure);
+      return sizes.every((size, index) => size >= (sizes[index - 1] ?? size));
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import { renderTemplate } from "../../common/templates.ts";
+import type { NamedRule, NamedRules } from "../../config/rules.ts";
+import type { SchemaSite } from "../../config/targets.ts";
+import { formatPath } from "../../schema/path.ts";
+import { untypedAbove } from "../../schema/typed.ts";
+import type { ValidationRule } from "../../schema/types.ts";
+import { schemaOfVersion } from "../../schema/walk.ts";
+import { oneOf } from "./count.ts";
+import { immutable } from "./immutable.ts";
+import { type Clause, Misfit, type Subject, type Translation } from "./kind.ts";
+import { ordered } from "./ordered.ts";
+import { requires } from "./requires.ts";
+import { union } from "./union.ts";
+import { uniqueBy } from "./unique-by.ts";
+
+type Translator<Name extends keyof NamedRules> = (written: NamedRules[Name], subject: Subject) => Translation;
+
+const TRANSLATORS: { [Name in keyof NamedRules]: Translator<Name> } = {
+  immutable,
+  exactlyOneOf: oneOf("exactly"),
+  atMostOneOf: oneOf("atMost"),
+  atLeastOneOf: oneOf("atLeast"),
+  requires,
+  union,
+  ordered,
+  uniqueBy,
+};
+
+/** Throws a `Misfit`. */
+export function translate<Name extends keyof NamedRules>(
+  { name, written }: NamedRule<Name>,
+  site: SchemaSite,
+  warn: Subject["warn"],
+): Translation {
+  const root = schemaOfVersion(site.crd, site.versionIndex);
+  const untyped = untypedAbove(root, site.path);
+  if (untyped) throw new Misfit([], `the server runs no rule below ${formatPath(untyped)}, which has no type`);
+  const hasStatusSubresource = Boolean(site.crd.spec.versions[site.versionIndex]?.subresources?.status);
+  return TRANSLATORS[name](written, { ...site, root, hasStatusSubresource, warn });
+}
+
+export function ruleOf({ template, values, message, field = [], reason }: Clause): ValidationRule {
+  const fieldPath = field.map((name) => (name.includes(".") ? `['${name}']` : `.${name}`)).join("");
+  const rule = renderTemplate(`rules/${template}.hbs`, values).trim();
+  return { ...(fieldPath && { fieldPath }), message, ...(reason && { reason }), rule };
+}

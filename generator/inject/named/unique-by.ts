@@ -1,0 +1,45 @@
+import { type Json, jsonEquals } from "../../common/json.ts";
+import { childSchema } from "../../schema/path.ts";
+import { combinations } from "./cases.ts";
+import { checkComparable, comparands } from "./equality.ts";
+import { describeType, fieldsOf, listed, pathsOf, valueIn } from "./fields.ts";
+import { Misfit, type Subject, type Translation } from "./kind.ts";
+
+export function uniqueBy(names: string[], subject: Subject): Translation {
+  const items = subject.schema.type === "array" ? childSchema(subject.schema, { kind: "items" }) : undefined;
+  if (!items || describeType(items) !== "an object") {
+    const found = items ? `its items are each ${describeType(items)}` : `that is ${describeType(subject.schema)}`;
+    const hint = items && "For plain values, a patch can set x-kubernetes-list-type: set.";
+    throw new Misfit([], `this rule is for a list of objects, but ${found}`, hint);
+  }
+  const fields = fieldsOf({ schema: items, path: subject.path, hasStatusSubresource: false }, names).map(
+    (field, index) => ({ ...field, bothWays: checkComparable(subject, field.name, field.schema, [index]) }),
+  );
+  const keys = subject.schema["x-kubernetes-list-map-keys"];
+  const isImplied = Array.isArray(keys) && keys.every((key) => names.includes(key));
+  if (isImplied) subject.warn(`the list's keys already keep its items apart, so no rule is added`);
+  const clause = {
+    template: "unique-by",
+    values: { fields, nullable: items.nullable === true },
+    message: `no two items may have the same ${listed(names, "and")}`,
+  };
+  return {
+    path: subject.path,
+    clauses: isImplied ? [] : [clause],
+    reads: pathsOf(fields).map((path) => [{ kind: "items" }, ...path]),
+    cases() {
+      const lists = fields.flatMap((field) => {
+        const forms = combinations(fields, [field], ({ schema }) => comparands(schema));
+        const [first = {}, last = {}] = [forms[0], forms.at(-1)];
+        return [[first], [first, last, first], ...forms.flatMap((one) => forms.map((other) => [one, other]))];
+      });
+      const withNulls = items.nullable ? lists.map((list) => [null, ...list, null]) : [];
+      return [[], ...lists, ...withNulls].map((value) => ({ value }));
+    },
+    holds({ value }) {
+      const objects = (value as Json[]).filter((item) => item !== null);
+      const rows = objects.map((item) => fields.map((field) => valueIn(item, field) ?? null));
+      return rows.every((row, index) => rows.findIndex((other) => jsonEquals(row, other)) === index);
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import { judgeValue } from "../admission/index.ts";
+import { applyDefaults } from "../admission/object/defaults.ts";
+import type { RuleOutcome } from "../admission/types.ts";
+import { type Diagnostic, error } from "../common/diagnostic.ts";
+import { groupBy } from "../common/group.ts";
+import { cloneJson, type Json, stringifyJson } from "../common/json.ts";
+import type { Meaning, Write } from "../config/rule-origin.ts";
+import type { InjectedRule } from "../config/targets.ts";
+import type { Config } from "../config/types.ts";
+import { childSchema, formatPath, type SchemaPath, type SchemaStep, schemaAt } from "../schema/path.ts";
+import { structuralOf } from "../schema/structural.ts";
+import type { Schema, ValidationRule } from "../schema/types.ts";
+import { schemaOfVersion } from "../schema/walk.ts";
+import { describePlace } from "./wording.ts";
+
+type Result = RuleOutcome["result"];
+
+/** The cases of one named rule at one node. */
+export interface NamedRun {
+  meaning: Meaning;
+  /** Its rules, which all stand on one node. */
+  injected: InjectedRule[];
+  /** With their defaults. */
+  cases: Write[];
+  diagnostics: Diagnostic[];
+}
+
+/** What decides how a rule sees a value. The other keywords could only keep a case from reaching the rule. */
+const SEEN_KEYWORDS = [
+  "type",
+  "nullable",
+  "default",
+  "x-kubernetes-int-or-string",
+  "x-kubernetes-preserve-unknown-fields",
+  "x-kubernetes-list-type",
+  "x-kubernetes-list-map-keys",
+] as const;
+const SEEN_FORMATS = ["byte", "duration", "date", "date-time"];
+const VERBS: Readonly<Record<Result, string>> = { passed: "allows", failed: "refuses", errored: "ends in an error on" };
+
+/** A node with only the parts that are read, and no rules but those given for `host`. */
+function narrowed(schema: Schema, reads: readonly SchemaPath[], host: Schema, rules: ValidationRule[]): Schema {
+  const isWhole = reads.some((path) => path.length === 0);
+  const below = (step: SchemaStep, paths: readonly SchemaPath[]): Schema | undefined => {
+    const child = childSchema(schema, step);
+    return child && narrowed(child, isWhole ? [[]] : paths.map((path) => path.slice(1)), host, rules);
+  };
+  const byName = groupBy(reads, ([step]) => (step?.kind === "property" ? step.name : undefined));
+  const names = isWhole
+    ? Object.keys(schema.properties ?? {})
+    : [...byName.keys()].filter((name) => name !== undefined);
+  return {
+    ...Object.fromEntries(SEEN_KEYWORDS.map((keyword) => [keyword, schema[keyword]])),
+    format: SEEN_FORMATS.find((format) => format === schema.format),
+    items: below({ kind: "items" }, reads),
+    additionalProperties: below({ kind: "values" }, reads),
+    properties: Object.fromEntries(
+      names.map((name) => [name, below({ kind: "property", name }, byName.get(name) ?? [])]),
+    ),
+    "x-kubernetes-validations": schema === host ? rules : [],
+  } as Schema;
+}
+
+function schemaFor({ meaning, injected }: Pick<NamedRun, "meaning" | "injected">, rules: ValidationRule[]): Schema {
+  const { crd, versionIndex, schema: host } = injected[0] as InjectedRule;
+  const root = schemaOfVersion(crd, versionIndex);
+  return narrowed(schemaAt(root, meaning.path) ?? {}, meaning.reads, host, rules);
+}
+
+/** Runs some rules in place of a named rule's own, and gives the worst of their results. */
+export function rulesAlone(run: NamedRun, rules: ValidationRule[], kubernetes: string): (write: Write) => Result {
+  const schema = schemaFor(run, rules);
+  return ({ value, old }) => {
+    let worst: Result = "passed";
+    const onRule = ({ result }: RuleOutcome): void => {
+      if (worst !== "errored" && result !== "passed") worst = result;
+    };
+    judgeValue(schema, value, { kubernetes, old, onRule });
+    return worst;
+  };
+}
+
+function casesOf(meaning: Meaning, injected: InjectedRule[]): Write[] {
+  const node = structuralOf(schemaFor({ meaning, injected }, []));
+  const defaulted = (given: Json): Json => {
+    const value = cloneJson(given);
+    applyDefaults(value, node);
+    return value;
+  };
+  const cases = meaning
+    .cases()
+    .map(({ value, old }) => ({ value: defaulted(value), ...(old !== undefined && { old: defaulted(old) }) }));
+  return [...new Map(cases.map((write) => [stringifyJson(write), write])).values()];
+}
+
+function firstError(config: Config, run: NamedRun): Diagnostic[] {
+  const { meaning, injected, cases } = run;
+  const resultOf = rulesAlone(
+    run,
+    injected.map(({ rule }) => rule),
+    config.kubernetes,
+  );
+  for (const write of cases) {
+    const [result, wanted] = [resultOf(write), meaning.holds(write) ? "passed" : "failed"] as const;
+    if (result === wanted || (result === "errored" && wanted === "failed" && meaning.mayErr)) continue;
+    const site = { ...(injected[0] as InjectedRule), path: meaning.path };
+    const change = write.old === undefined ? "" : `a change from ${stringifyJson(write.old)} to `;
+    const found = `${VERBS[result]} ${change}${stringifyJson(write.value)}`;
+    const message = `at ${describePlace(site)}, the CEL for this entry ${found}, which the entry ${VERBS[wanted]}`;
+    return [error("derived-case", message, { ...config.locate(site.origin.entry.at), field: formatPath(site.path) })];
+  }
+  return [];
+}
+
+/** Tries each named rule on small values and updates, and compares its answers with its meaning. */
+export function runNamedCases(config: Config, all: readonly InjectedRule[]): NamedRun[] {
+  const byMeaning = groupBy(all, ({ origin }) => (origin.kind === "named" ? origin.meaning : undefined));
+  return [...byMeaning].flatMap(([meaning, injected]) => {
+    if (!meaning) return [];
+    const run: NamedRun = { meaning, injected, cases: casesOf(meaning, injected), diagnostics: [] };
+    return { ...run, diagnostics: firstError(config, run) };
+  });
+}
