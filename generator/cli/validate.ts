@@ -1,26 +1,38 @@
 import { type Command, Option } from "commander";
+import { summaryOf } from "../commands/validate/summary.ts";
 import type { ValidateRequest } from "../commands/validate.ts";
 import { nodeHost } from "../node/host.ts";
 import { collect, configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
+import { type FailOnOptions, failOnOption } from "./fail-on.ts";
 
 export function validateCommand(present: Present): Command {
+  const apply = new Option("--apply <mode>", "judge a server-side or client-side apply, not a create or replace");
   return newCommand("validate", "give the API server's verdict on manifests, offline", [
-    "crdsmith validate --crds out/crds manifests/",
-    "helm template ./chart | crdsmith validate --crds out/crds -",
-    "crdsmith validate --crds out/crds --old live.yaml nodepool.yaml",
+    "crdsmith validate manifests/",
+    "helm template ./chart | crdsmith validate --crds out/crds --require-crds -",
+    "crdsmith validate --crds origin/main:out/crds --old live.yaml --apply server nodepool.yaml",
   ])
     .argument("<file...>", "files, folders or globs of manifests; - is standard input")
-    .requiredOption("--crds <path>", "a file, folder or glob of CRDs; may be repeated", collect)
+    .option(
+      "--crds <path>",
+      "a file, folder or glob of CRDs, or REV:PATH in git; may be repeated (default: the config's, and those among the files)",
+      collect,
+    )
+    .option("--require-crds", "fail on a custom resource that has no CRD")
+    .option("--exclude <glob>", "files or folders to leave out, from the working folder; may be repeated", collect)
     .option("--old <path>", "the stored objects, which make their namesakes updates; may be repeated", collect)
+    .addOption(apply.choices(["server", "client"]))
     .addOption(new Option("--subresource <name>", "judge the updates as writes to a subresource").choices(["status"]))
+    .addOption(failOnOption())
     .addOption(kubernetesOption())
     .addOption(configOption())
-    .action((patterns: string[], request: ValidateRequest, command: Command) =>
+    .action((patterns: string[], request: ValidateRequest & FailOnOptions, command: Command) =>
       present(command, async () => {
         const { validate } = await import("../commands/validate.ts");
-        const { diagnostics, files, counts } = await validate(nodeHost, patterns, request);
-        const summary = `${counts.valid} valid, ${counts.invalid} invalid, ${counts.skipped} skipped`;
-        return { diagnostics, files, summary, data: { summary: counts } };
+        const result = await validate(nodeHost, patterns, request);
+        const { diagnostics, files, counts, skipped, skippedFiles } = result;
+        const data = { summary: counts, skipped, skippedFiles };
+        return { diagnostics, files, summary: summaryOf(result), data, failOn: request.failOn };
       }),
     );
 }

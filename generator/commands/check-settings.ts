@@ -1,14 +1,22 @@
 import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts";
 import { Silencer } from "../config/ignore.ts";
 import { resolveKubernetes } from "../config/kubernetes.ts";
-import { parseConfig } from "../config/parse.ts";
+import { DEFAULT_MINOR } from "../kube/versions.ts";
 import type { Host } from "./host.ts";
 import { isInside } from "./paths.ts";
-import { CONFIG_NAME, findConfig, loadProject } from "./project.ts";
+import { findConfig, loadProject, type Project } from "./project.ts";
 
 export interface CheckOptions {
   config?: string | undefined;
   kubernetes?: string | undefined;
+}
+
+export interface CheckSettings {
+  kubernetes: string;
+  silencer: Silencer;
+  diagnostics: Diagnostic[];
+  /** Undefined without a config. */
+  project: Project | undefined;
 }
 
 /**
@@ -19,16 +27,17 @@ export async function loadCheckSettings(
   host: Host,
   options: CheckOptions,
   crdPatterns: readonly string[],
-): Promise<{ kubernetes: string; silencer: Silencer; diagnostics: Diagnostic[] }> {
+): Promise<CheckSettings> {
   const path = options.config ?? findConfig(host);
-  const defaults = parseConfig(CONFIG_NAME, "");
-  const loaded = path === undefined ? defaults : await loadProject(host, path);
-  const isOwn = options.config !== undefined || crdPatterns.some((pattern) => isInside(host, ".", pattern));
-  const { config, diagnostics } = isOwn ? loaded : defaults;
+  const project = path === undefined ? undefined : await loadProject(host, path);
+  const isOwn =
+    options.config !== undefined ||
+    crdPatterns.length === 0 ||
+    crdPatterns.some((pattern) => isInside(host, ".", pattern));
   const cluster =
-    options.kubernetes === undefined
-      ? { kubernetes: config.kubernetes, diagnostics }
-      : resolveKubernetes(options.kubernetes);
+    project && isOwn && options.kubernetes === undefined
+      ? { kubernetes: project.config.kubernetes, diagnostics: project.diagnostics }
+      : resolveKubernetes(options.kubernetes ?? `1.${DEFAULT_MINOR}`);
   if (hasErrors(cluster.diagnostics)) throw new InputError(...cluster.diagnostics);
-  return { ...cluster, silencer: new Silencer(loaded.config) };
+  return { ...cluster, project, silencer: new Silencer(project?.config ?? { ignore: [], locate: () => ({}) }) };
 }

@@ -7,6 +7,8 @@ import { STDIN } from "./paths.ts";
 export const MANIFEST_EXTENSION = /\.(?:ya?ml|json)$/i;
 const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
 
+type PathTest = (path: string) => boolean;
+
 function isFolder({ disk }: Host, path: string): boolean {
   return disk.stat(path)?.isFolder ?? false;
 }
@@ -17,14 +19,16 @@ function isEditorLock({ disk, path: { basename } }: Host, path: string): boolean
 }
 
 /** Not a glob, which would pass over an unreadable folder or a broken link without a word. */
-function filesUnder(host: Host, folder: string, visited: Set<string>): string[] {
+function filesUnder(host: Host, folder: string, visited: Set<string>, isExcluded?: PathTest): string[] {
+  // It stands for its files, unopened, so that it counts as a match.
+  if (isExcluded?.(folder)) return [folder];
   const real = host.disk.realPath(folder);
   if (visited.has(real)) return [];
   visited.add(real);
   return host.disk.list(folder).flatMap(({ name, kind }) => {
     const path = host.path.join(folder, name);
     if (kind === "folder" || (kind === "link" && isFolder(host, path))) {
-      return SKIPPED_FOLDERS.has(name) ? [] : filesUnder(host, path, visited);
+      return SKIPPED_FOLDERS.has(name) ? [] : filesUnder(host, path, visited, isExcluded);
     }
     return MANIFEST_EXTENSION.test(name) && !isEditorLock(host, path) ? [path] : [];
   });
@@ -34,17 +38,19 @@ function filesUnder(host: Host, folder: string, visited: Set<string>): string[] 
 export interface Pattern {
   text: string;
   glob: string;
+  /** What to leave out of its matches. Leaving out all of them is no error. */
+  isExcluded?: PathTest | undefined;
 }
 
 /** The files, or why there are none. */
-function matches(host: Host, { text, glob }: Pattern, cwd: string): string[] | string {
+function matches(host: Host, { text, glob, isExcluded }: Pattern, cwd: string): string[] | string {
   const { resolve, dirname, basename } = host.path;
   const path = resolve(cwd, text);
   const exists = host.disk.stat(path) !== undefined;
   if (exists && !isFolder(host, path)) return [path];
   const named = exists ? [path] : host.disk.glob(glob, cwd);
   const files = named?.flatMap((match) => {
-    if (isFolder(host, match)) return filesUnder(host, match, new Set());
+    if (isFolder(host, match)) return filesUnder(host, match, new Set(), isExcluded);
     return MANIFEST_EXTENSION.test(match) && !isEditorLock(host, match) ? [match] : [];
   });
   if (files?.length) return files;
@@ -65,7 +71,7 @@ export function findFiles(host: Host, pattern: Pattern, cwd: string, namedAt: ()
       error("unreadable", `cannot read ${thrown.path ?? pattern.text}: ${thrown.message}`, namedAt()),
     );
   }
-  if (typeof found !== "string") return found.sort(compareText);
+  if (typeof found !== "string") return found.filter((path) => !pattern.isExcluded?.(path)).sort(compareText);
   const message = `${JSON.stringify(pattern.text)} matches nothing: ${found}`;
   throw new InputError(
     error("no-match", message, { ...namedAt(), hint: `Correct the path. It is taken from ${cwd}.` }),
@@ -83,10 +89,10 @@ export function distinctFiles({ disk }: Host, paths: readonly string[]): string[
 }
 
 /** The files that command-line arguments name. `-` stays as it is. */
-export function findArguments(host: Host, patterns: readonly string[]): string[] {
+export function findArguments(host: Host, patterns: readonly string[], isExcluded?: PathTest): string[] {
   const cwd = host.path.resolve();
   return distinctFiles(
     host,
-    patterns.flatMap((text) => (text === STDIN ? [STDIN] : findFiles(host, { text, glob: text }, cwd))),
+    patterns.flatMap((text) => (text === STDIN ? [STDIN] : findFiles(host, { text, glob: text, isExcluded }, cwd))),
   );
 }

@@ -1,52 +1,79 @@
-import { createJudge } from "../admission/index.ts";
-import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnostic.ts";
-import { InputErrors } from "../common/input-errors.ts";
-import { reportProgress } from "../common/progress.ts";
-import { verdictDiagnostics } from "../prove/causes.ts";
-import { createLookup } from "../prove/lookup.ts";
-import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
-import { readDocuments } from "../yaml/source.ts";
+import type { ApplyMode } from "../admission/types.ts";
+import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
+import { groupBy } from "../common/group.ts";
+import { compareText } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import type { Silencer } from "../config/ignore.ts";
+import { unknownClassWarnings } from "../karpenter/node-classes.ts";
+import type { Crd } from "../schema/types.ts";
+import { manifestsOf } from "../yaml/manifests.ts";
 import { type CheckOptions, loadCheckSettings } from "./check-settings.ts";
 import { loadCrds } from "./crds.ts";
-import { findArguments } from "./find.ts";
 import type { Host } from "./host.ts";
 import { installDiagnostics } from "./install-check.ts";
 import { OldObjects } from "./old-objects.ts";
-import { displayName } from "./paths.ts";
-import { emptyFileWarning, readInput, refuseSecondStdin } from "./read.ts";
+import { refuseSecondStdin } from "./read.ts";
+import { impliedCrds } from "./validate/crds.ts";
+import { createFileJudge, documentsIn, type FileResult } from "./validate/file.ts";
+import { findManifestFiles, type Input, type SkipReason, textOf } from "./validate/inputs.ts";
+import { about, type Outcome } from "./validate/manifest.ts";
 
 export interface ValidateRequest extends CheckOptions {
-  crds: readonly string[];
+  crds?: readonly string[] | undefined;
   old?: readonly string[] | undefined;
+  exclude?: readonly string[] | undefined;
   subresource?: string | undefined;
+  apply?: ApplyMode | undefined;
+  requireCrds?: boolean | undefined;
 }
-
-type Outcome = "valid" | "invalid" | "skipped";
 
 export interface ValidateResult {
   diagnostics: Diagnostic[];
+  /** Those that were not skipped whole. */
   files: string[];
+  /** A file that is skipped whole counts as one. */
   counts: Record<Outcome, number>;
+  skipped: { apiVersion: string; kind: string; count: number }[];
+  skippedFiles: { file: string; reason: SkipReason }[];
 }
 
-/** Hands over one manifest at a time, so that memory does not grow with their number. Returns the files' faults. */
-async function forEachManifest(
-  host: Host,
-  paths: readonly string[],
-  visit: (manifest: Manifest) => void,
-): Promise<Diagnostic[]> {
-  const errors = new InputErrors();
-  const visitFile = async (path: string): Promise<void> => {
-    const file = displayName(host, path);
-    let isEmpty = true;
-    for (const document of readDocuments(file, await readInput(host, path))) {
-      isEmpty &&= document.value === null;
-      manifestsOf([document]).forEach(visit);
+type JudgedFile = FileResult & { input: Input };
+
+/** Which node classes there are is known only at the end, so the few files with a loose reference are read again. */
+function looseReferences(host: Host, file: JudgedFile, classes: ReadonlySet<string>, silencer: Silencer): Diagnostic[] {
+  const { input, references } = file;
+  const isLoose = (reference: string | undefined): boolean => reference !== undefined && !classes.has(reference);
+  if (classes.size === 0 || ![...references.values()].some(isLoose)) return [];
+  const warnings: Diagnostic[] = [];
+  let index = 0;
+  for (const document of documentsIn(input, textOf(host, input))) {
+    for (const pool of manifestsOf([document]).filter(() => isLoose(references.get(index++)))) {
+      warnings.push(...about(pool.value, unknownClassWarnings(pool, classes), silencer));
     }
-    if (isEmpty) errors.diagnostics.push(emptyFileWarning(file));
+  }
+  return warnings;
+}
+
+function tally(judged: readonly JudgedFile[]): Omit<ValidateResult, "diagnostics"> {
+  const sum = (outcome: "valid" | "invalid"): number => judged.reduce((total, file) => total + file[outcome], 0);
+  const manifests = judged.flatMap(({ skipped }) => skipped);
+  const skipped = [...groupBy(manifests, ({ apiVersion, kind }) => `${apiVersion} ${kind}`)]
+    .sort(([a], [b]) => compareText(a, b))
+    .flatMap(([, alike]) => alike.slice(0, 1).map((type) => ({ ...type, count: alike.length })));
+  const skippedFiles = judged.flatMap(({ input: { file }, skipReason: reason }) => (reason ? { file, reason } : []));
+  return {
+    files: judged.flatMap(({ input, skipReason }) => (skipReason ? [] : input.file)),
+    counts: { valid: sum("valid"), invalid: sum("invalid"), skipped: manifests.length + skippedFiles.length },
+    skipped,
+    skippedFiles,
   };
-  for (const path of paths) await visitFile(path).catch(errors.keep);
-  return errors.diagnostics;
+}
+
+async function loadOldObjects(host: Host, patterns: readonly string[], crds: readonly Crd[]): Promise<OldObjects> {
+  const clusterScoped = crds.filter(({ spec }) => spec.scope === "Cluster");
+  const olds = new OldObjects(new Set(clusterScoped.map(({ spec }) => `${spec.names.kind}.${spec.group}`)));
+  await olds.load(host, patterns);
+  return olds;
 }
 
 export async function validate(
@@ -54,42 +81,43 @@ export async function validate(
   patterns: readonly string[],
   request: ValidateRequest,
 ): Promise<ValidateResult> {
-  refuseSecondStdin([request.config, ...request.crds, ...(request.old ?? []), ...patterns]);
-  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(host, request, request.crds);
-  const paths = findArguments(host, patterns);
-  const unchecked = new Map((await loadCrds(host, request.crds)).map((crd) => [crd.value, crd]));
-  const crds = [...unchecked.keys()];
-  const clusterScoped = crds.filter(({ spec }) => spec.scope === "Cluster");
-  const olds = new OldObjects(new Set(clusterScoped.map(({ spec }) => `${spec.names.kind}.${spec.group}`)));
-  await olds.load(host, request.old ?? []);
-  const [lookUp, judge] = [createLookup(crds), createJudge(crds, { kubernetes })];
-  const counts = { valid: 0, invalid: 0, skipped: 0 };
+  const { crds: crdPatterns = [], old = [], exclude = [], subresource, apply, requireCrds = false } = request;
+  refuseSecondStdin([request.config, ...crdPatterns, ...old, ...patterns]);
+  const settings = await loadCheckSettings(host, request, crdPatterns);
+  const { kubernetes, silencer, project } = settings;
+  const inputs = await findManifestFiles(host, patterns, exclude);
+  const loaded =
+    crdPatterns.length > 0
+      ? { crds: await loadCrds(host, crdPatterns), diagnostics: [] }
+      : await impliedCrds(host, project, inputs);
+  const crds = loaded.crds.map(({ value }) => value);
+  const olds = await loadOldObjects(host, old, crds);
 
-  function judgeManifest(manifest: Manifest): Diagnostic[] | undefined {
-    const old = olds.predecessorOf(manifest.value);
-    const found = lookUp(manifest);
-    if (found.outcome !== "judge") return found.outcome === "skipped" ? undefined : [found.diagnostic];
-    // A verdict means little under a CRD that would not install, so each one in use is checked, once.
-    const crd = unchecked.get(found.crd);
-    if (crd) diagnostics.push(...installDiagnostics(crd, kubernetes, silencer));
-    unchecked.delete(found.crd);
-    if (request.subresource && old === undefined) {
-      return [error("no-old", "a subresource can only be updated, but --old lacks this object", manifest.locate())];
-    }
-    return verdictDiagnostics(judge.judge(manifest.value, { old, subresource: request.subresource }), manifest);
-  }
-
-  const fileErrors = await forEachManifest(host, paths, (manifest) => {
-    const errors = judgeManifest(manifest);
-    if (errors) counts[errors.length > 0 ? "invalid" : "valid"]++;
-    else counts.skipped++;
-    for (const fault of errors ?? []) diagnostics.push(fault);
-    reportProgress(`${counts.valid + counts.invalid} validated: ${manifest.document.file}`);
+  const judgeFile = createFileJudge(host, {
+    ...{ crds, kubernetes, silencer, subresource, apply, requireCrds },
+    config: project?.config ?? { domains: [], targets: [] },
+    predecessorOf: (object) => olds.predecessorOf(object),
   });
-  if (hasErrors(fileErrors)) throw new InputError(...fileErrors, ...diagnostics);
-  return {
-    diagnostics: [...fileErrors, ...diagnostics, ...olds.unpairedWarnings()],
-    files: paths.map((path) => displayName(host, path)),
-    counts,
-  };
+  const judged = inputs.map((input) => ({ ...judgeFile(input), input }));
+
+  // A verdict means little under a CRD that would not install, so each one in use is checked.
+  const used = [...new Set(judged.flatMap(({ usedCrds }) => [...usedCrds]))];
+  const classes = new Set(judged.flatMap(({ nodeClasses }) => nodeClasses));
+  const diagnostics = [
+    ...settings.diagnostics,
+    ...loaded.diagnostics,
+    ...used.flatMap((index) => installDiagnostics(loaded.crds[index] as Located<Crd>, kubernetes, silencer)),
+    ...judged.flatMap((file) => [...file.diagnostics, ...looseReferences(host, file, classes, silencer)]),
+  ];
+  const inputErrors = judged.flatMap((file) => file.inputErrors);
+  if (crds.length === 0 && inputs.length > 0) {
+    const message = "there is no CustomResourceDefinition to judge by, in a config or among the manifests";
+    throw new InputError(
+      ...inputErrors,
+      ...loaded.diagnostics,
+      error("no-crds", message, { hint: "Name them with --crds." }),
+    );
+  }
+  if (inputErrors.length > 0) throw new InputError(...inputErrors, ...diagnostics);
+  return { diagnostics: [...diagnostics, ...olds.unpairedWarnings()], ...tally(judged) };
 }

@@ -1,11 +1,11 @@
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
-import { groupBy } from "../common/group.ts";
 import { isObject, type Json, type JsonPath, stringAt, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
-import type { SchemaPath } from "../schema/path.ts";
+import { formatPath, type SchemaPath } from "../schema/path.ts";
 import { formatJsonPath } from "./check-shape.ts";
 import type { Label } from "./labels.ts";
+import { type GroupKind, selects } from "./selection.ts";
 import type { Config } from "./types.ts";
 
 /** The scheduler wants a bound to be a label value too, so it has no sign. */
@@ -48,26 +48,26 @@ function valuePlaces(object: Json, at: JsonPath): [key: string, places: JsonPath
   return [[target, placesAt(valueAt(object, list), [{ kind: "items" }], list)]];
 }
 
-/** Holds the labels at the config's `targets` in a manifest against their `values` and `type`. */
-export function createValueCheck({
-  domains,
-  targets,
-}: Pick<Config, "domains" | "targets">): (manifest: Located, kind: string) => Diagnostic[] {
+function valueWarnings({ value, locate }: Located, label: Label, at: JsonPath): Diagnostic[] {
+  const text = stringAt(value, at);
+  const message = text !== undefined && listedValueError(label, text);
+  if (!message) return [];
+  const hint = "Correct the value, or the label's entry in the config.";
+  return [warning("unknown-label-value", message, { ...locate(at), field: formatJsonPath(at), hint })];
+}
+
+/** Holds the labels at the config's `targets` in manifests of one kind against their `values` and `type`. */
+export function createValueCheck(
+  { domains, targets }: Pick<Config, "domains" | "targets">,
+  subject: GroupKind,
+): (manifest: Located) => Diagnostic[] {
   const limited = domains.flatMap(({ labels }) => labels).filter(({ values, type }) => values || type === "integer");
   const labels = new Map(limited.map((label) => [label.key, label]));
-  const targetsOf = groupBy(labels.size > 0 ? targets : [], ({ kind }) => kind);
-
-  function valueWarnings({ value, locate }: Located, label: Label, at: JsonPath): Diagnostic[] {
-    const text = stringAt(value, at);
-    const message = text !== undefined && listedValueError(label, text);
-    if (!message) return [];
-    const hint = "No node has this value. Correct it, or the label's entry in the config.";
-    return [warning("unknown-label-value", message, { ...locate(at), field: formatJsonPath(at), hint })];
-  }
-
-  return (manifest, kind) =>
-    (targetsOf.get(kind) ?? [])
-      .flatMap(({ path }) => placesAt(manifest.value, path, []))
+  const own = labels.size > 0 ? targets.filter((target) => selects(target, subject)) : [];
+  const paths = [...new Map(own.map(({ path }) => [formatPath(path), path])).values()];
+  return (manifest) =>
+    paths
+      .flatMap((path) => placesAt(manifest.value, path, []))
       .flatMap((at) => valuePlaces(manifest.value, at))
       .flatMap(([key, places]) => {
         const label = labels.get(key);

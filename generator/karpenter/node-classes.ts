@@ -2,6 +2,7 @@ import type { Diagnostic } from "../common/diagnostic.ts";
 import { type Json, stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
+import { splitApiVersion } from "../schema/kinds.ts";
 import { collectWarnings, NODE_CLASS_REF } from "./pool.ts";
 
 /** What a node class and a reference to it have in common, as kubectl writes it: `EC2NodeClass.karpenter.k8s.aws/a`. */
@@ -10,8 +11,9 @@ function identity(group: string, kind: string, name: string | undefined): string
 }
 
 /** The identity of a manifest that is a node class. Every provider ends that kind's name alike. */
-export function nodeClassOf(manifest: Json, group: string, kind: string): string | undefined {
-  return kind.endsWith("NodeClass") ? identity(group, kind, stringAt(manifest, ["metadata", "name"])) : undefined;
+export function nodeClassOf(manifest: Json, apiVersion: string, kind: string): string | undefined {
+  if (!kind.endsWith("NodeClass")) return undefined;
+  return identity(splitApiVersion(apiVersion)[0], kind, stringAt(manifest, ["metadata", "name"]));
 }
 
 /** The identity of the node class that a NodePool names in full. */

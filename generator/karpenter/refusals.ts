@@ -5,7 +5,6 @@ import { didYouMean } from "../common/nearest.ts";
 import { counted } from "../common/wording.ts";
 import { labelKeyError, labelValueError } from "../config/label-syntax.ts";
 import { listedValueError } from "../config/label-values.ts";
-import type { Domain } from "../config/labels.ts";
 import {
   collectWarnings,
   itemsAt,
@@ -33,8 +32,10 @@ const COMPARISONS = ["Gt", "Lt", "Gte", "Lte"];
 const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist", ...COMPARISONS];
 const EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute", ""];
 
-/** A label that the config lists may be one that a later release or a fork of the provider knows. */
-function keyError(provider: Provider, domains: readonly Domain[], key: string): string | undefined {
+/** Labels that the config or the CRD allows by name. A later release of the provider, or a fork, may know them. */
+export type ListedLabels = readonly { labels: readonly { key: string }[] }[];
+
+function keyError(provider: Provider, domains: ListedLabels, key: string): string | undefined {
   if (!isRestricted(provider, key)) return labelKeyError(key);
   const isListed = domains.some(({ labels }) => labels.some((label) => label.key === key));
   if (isListed && key !== HOSTNAME_LABEL && !NODE_CLASS_LABEL.test(key)) return undefined;
@@ -58,7 +59,7 @@ function checkValueCount(provider: Provider, requirement: WrittenRequirement, wa
 
 function checkRequirement(
   provider: Provider,
-  domains: readonly Domain[],
+  domains: ListedLabels,
   requirement: WrittenRequirement,
   warn: Warn,
 ): void {
@@ -89,7 +90,7 @@ function checkTaints(pool: Json, warn: Warn): void {
 }
 
 /** Why the controller never lets a NodePool become ready. */
-export function poolRefusals(pool: Located, domains: readonly Domain[]): Diagnostic[] {
+export function poolRefusals(pool: Located, domains: ListedLabels): Diagnostic[] {
   const provider = poolProvider(pool.value);
   const ownLabel = `the label ${NODE_POOL_LABEL} is restricted: Karpenter sets it`;
   const hint = "The API server takes this NodePool, but Karpenter will not launch nodes from it.";
@@ -107,7 +108,7 @@ export function poolRefusals(pool: Located, domains: readonly Domain[]): Diagnos
 }
 
 /** Why the controller never applies a NodeOverlay. */
-export function overlayRefusals(overlay: Located, domains: readonly Domain[]): Diagnostic[] {
+export function overlayRefusals(overlay: Located, domains: ListedLabels): Diagnostic[] {
   const provider = providerOf();
   const hint = "The API server takes this NodeOverlay, but Karpenter will not apply it.";
   return collectWarnings(overlay, "karpenter-refuses", hint, (warn) => {

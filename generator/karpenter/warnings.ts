@@ -4,7 +4,8 @@ import { getOwn, type JsonPath, stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
 import { listedValueError } from "../config/label-values.ts";
-import type { Domain } from "../config/labels.ts";
+import type { Crd } from "../schema/types.ts";
+import { schemaNodes, versionSchemas } from "../schema/walk.ts";
 import {
   collectWarnings,
   itemsAt,
@@ -15,9 +16,11 @@ import {
   type WrittenRequirement,
 } from "./pool.ts";
 import { CAPACITY_TYPE_LABEL, currentKey, type Provider, providerOf } from "./providers.ts";
-import { overlayRefusals, poolRefusals } from "./refusals.ts";
+import { type ListedLabels, overlayRefusals, poolRefusals } from "./refusals.ts";
 import { canSatisfy, formatRequirement } from "./requirements.ts";
 import { scheduleError } from "./schedule.ts";
+
+const GROUP = "karpenter.sh";
 
 /** The controller only logs an unknown value that stands beside a known one, and says nothing of one in `NotIn`. */
 function unknownValues(manifest: Located, provider: Provider, all: readonly WrittenRequirement[]): Diagnostic[] {
@@ -81,15 +84,37 @@ function isAbout(at: JsonPath): (diagnostic: Diagnostic) => boolean {
   return ({ field }) => `${field}.`.startsWith(prefix);
 }
 
-/** What is wrong with a NodePool or NodeOverlay of `karpenter.sh` that the API server takes. */
-export function karpenterWarnings(manifest: Located, kind: string, domains: readonly Domain[]): Diagnostic[] {
-  const { value } = manifest;
-  if (kind === "NodeOverlay") {
-    const refusals = overlayRefusals(manifest, domains);
-    return requirementWarnings(manifest, providerOf(), requirementsAt(value, ["spec"]), refusals);
-  }
-  if (kind !== "NodePool") return [];
-  const all = [...labelRequirements(value), ...requirementsAt(value, TEMPLATE_SPEC)];
-  const refusals = poolRefusals(manifest, domains);
-  return [...requirementWarnings(manifest, poolProvider(value), all, refusals), ...scheduleWarnings(manifest)];
+/** The label keys that a CRD's rules spell out. */
+function keysInRules(crd: Crd): { key: string }[] {
+  return versionSchemas(crd)
+    .flatMap(({ root }) => schemaNodes(root))
+    .flatMap(({ schema }) => schema["x-kubernetes-validations"] ?? [])
+    .flatMap((rule) => String(rule?.rule).match(/[\w.-]+\/[\w.-]+/g) ?? [])
+    .map((key) => ({ key }));
+}
+
+export function isNodePool({ spec }: Crd): boolean {
+  return spec.group === GROUP && spec.names.kind === "NodePool";
+}
+
+/** Finds what is wrong with a NodePool or NodeOverlay that the API server takes. Undefined for other CRDs. */
+export function createKarpenterCheck(
+  crd: Crd,
+  domains: ListedLabels,
+): ((manifest: Located) => Diagnostic[]) | undefined {
+  if (!isNodePool(crd) && !(crd.spec.group === GROUP && crd.spec.names.kind === "NodeOverlay")) return undefined;
+  const listed = [...domains, { labels: keysInRules(crd) }];
+  const checkOverlay = (overlay: Located): Diagnostic[] =>
+    requirementWarnings(
+      overlay,
+      providerOf(),
+      requirementsAt(overlay.value, ["spec"]),
+      overlayRefusals(overlay, listed),
+    );
+  const checkPool = (pool: Located): Diagnostic[] => {
+    const all = [...labelRequirements(pool.value), ...requirementsAt(pool.value, TEMPLATE_SPEC)];
+    const provider = poolProvider(pool.value);
+    return [...requirementWarnings(pool, provider, all, poolRefusals(pool, listed)), ...scheduleWarnings(pool)];
+  };
+  return isNodePool(crd) ? checkPool : checkOverlay;
 }

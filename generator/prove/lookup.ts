@@ -1,7 +1,8 @@
 import { type Diagnostic, error } from "../common/diagnostic.ts";
-import { isObject, stringAt } from "../common/json.ts";
+import { isObject, stringAt, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import { didYouMean } from "../common/nearest.ts";
+import { didYouMean, editDistance } from "../common/nearest.ts";
+import { type DefinedKind, indexKinds, servedVersions, splitApiVersion } from "../schema/kinds.ts";
 import type { Crd } from "../schema/types.ts";
 
 /** What to do with a document. */
@@ -22,37 +23,45 @@ export function manifestError({ value, locate }: Located): Diagnostic | undefine
   return error("not-a-manifest", message, { ...locate(missing.slice(0, 1)), field: missing[0] });
 }
 
-function unknown(manifest: Located, key: "kind" | "apiVersion", message: string): Lookup {
-  const code = key === "kind" ? "unknown-kind" : "unknown-version";
-  return { outcome: "unknown", diagnostic: error(code, message, { ...manifest.locate([key]), field: key }) };
+/** Names that differ by more are often both real: `Application` and `ApplicationSet`, `NodeClaim` and `NodeClass`. */
+export function isOneSlipFrom(typed: string, valid: string): boolean {
+  return Math.abs(typed.length - valid.length) <= 1 && editDistance(typed.toLowerCase(), valid.toLowerCase()) <= 1;
 }
 
-function lookUpVersion(manifest: Located, crd: Crd, version: string): Lookup {
-  const { versions, names } = crd.spec;
-  const found = versions.find(({ name }) => name === version);
-  if (found?.served) return { outcome: "judge", crd, version };
-  const served = versions.filter((candidate) => candidate.served).map(({ name }) => name);
-  const fault = `${names.kind} ${found ? "does not serve the" : "has no"} version ${JSON.stringify(version)}`;
-  return unknown(manifest, "apiVersion", fault + didYouMean(version, served));
+function unknownKind(manifest: Located, group: string, kind: string, loaded: readonly string[]): Lookup {
+  const near = loaded.filter((other) => isOneSlipFrom(kind, other));
+  const cause = didYouMean(kind, near) || " among the loaded CRDs; its CRD may be missing";
+  const diagnostic = error("unknown-kind", `${group} has no kind ${JSON.stringify(kind)}${cause}`, {
+    ...manifest.locate(["kind"]),
+    field: "kind",
+  });
+  if (near.length === 0)
+    diagnostic.hint = "Correct the kind or add its CRD. To skip it, `ignore` this code for the kind.";
+  return { outcome: "unknown", diagnostic };
+}
+
+function lookUpVersion(manifest: Located, defined: DefinedKind<Crd>, version: string): Lookup {
+  const { crd, versions } = defined;
+  const found = versions.get(version);
+  if (valueAt(found, ["served"]) === true) return { outcome: "judge", crd, version };
+  const served = servedVersions(defined);
+  const fault = `${crd.spec.names.kind} ${found ? "does not serve the" : "has no"} version ${JSON.stringify(version)}`;
+  const message = fault + (didYouMean(version, served) || `; it serves ${served.join(", ") || "none"}`);
+  const diagnostic = error("unknown-version", message, { ...manifest.locate(["apiVersion"]), field: "apiVersion" });
+  return { outcome: "unknown", diagnostic };
 }
 
 /** Finds the CRD that judges a document, or says why none does. */
 export function createLookup(crds: readonly Crd[]): (manifest: Located) => Lookup {
-  const groups = new Map<string, Map<string, Crd>>();
-  for (const crd of crds) {
-    const { group, names } = crd.spec;
-    groups.set(group, (groups.get(group) ?? new Map()).set(names.kind, crd));
-  }
+  const groups = indexKinds(crds);
   return (manifest) => {
     const diagnostic = manifestError(manifest);
     if (diagnostic) return { outcome: "not-a-manifest", diagnostic };
     const { apiVersion, kind } = manifest.value as { apiVersion: string; kind: string };
-    // A loaded group with its version forgotten must not pass for a version of the core group.
-    const [group = "", ...version] = apiVersion.split("/");
+    const [group, version] = splitApiVersion(apiVersion);
     const kinds = groups.get(group);
     if (!kinds) return { outcome: "skipped" };
-    const crd = kinds.get(kind);
-    if (crd) return lookUpVersion(manifest, crd, version.join("/"));
-    return unknown(manifest, "kind", `${group} has no kind ${JSON.stringify(kind)}${didYouMean(kind, kinds.keys())}`);
+    const defined = kinds.get(kind);
+    return defined ? lookUpVersion(manifest, defined, version) : unknownKind(manifest, group, kind, [...kinds.keys()]);
   };
 }

@@ -1,0 +1,90 @@
+import type { Diagnostic } from "../../common/diagnostic.ts";
+import { InputErrors } from "../../common/input-errors.ts";
+import { stringAt } from "../../common/json.ts";
+import { reportProgress } from "../../common/progress.ts";
+import { nodeClassOf, referenceOf } from "../../karpenter/node-classes.ts";
+import { isNodePool } from "../../karpenter/warnings.ts";
+import { type Manifest, manifestsOf } from "../../yaml/manifests.ts";
+import { readDocuments, type SourceDocument } from "../../yaml/source.ts";
+import type { Host } from "../host.ts";
+import { emptyFileWarning } from "../read.ts";
+import { type Input, type SkipReason, textOf } from "./inputs.ts";
+import { createManifestJudge, type Judging } from "./manifest.ts";
+import { resemblesManifest, textResemblesManifest } from "./resemblance.ts";
+
+/** What one file came to. It is plain data, and depends on no other file. */
+export interface FileResult {
+  /** Why the file cannot be read, or not to its end. */
+  inputErrors: Diagnostic[];
+  diagnostics: Diagnostic[];
+  skipReason?: SkipReason | undefined;
+  valid: number;
+  invalid: number;
+  skipped: { apiVersion: string; kind: string }[];
+  /** Those that judged something, by their index in `Judging.crds`. */
+  usedCrds: Set<number>;
+  nodeClasses: string[];
+  /** The node class that each valid NodePool names, by the pool's index among the file's manifests. */
+  references: Map<number, string>;
+}
+
+function emptyResult(skipReason?: SkipReason): FileResult {
+  const counts = { valid: 0, invalid: 0, skipped: [] };
+  const links = { usedCrds: new Set<number>(), nodeClasses: [], references: new Map() };
+  return { inputErrors: [], diagnostics: [], skipReason, ...counts, ...links };
+}
+
+/** One at a time, so that memory does not grow with their number. */
+export function documentsIn({ file, documents }: Input, text: string): Iterable<SourceDocument> {
+  return documents ?? readDocuments(file, text);
+}
+
+export function createFileJudge(host: Host, judging: Judging): (input: Input) => FileResult {
+  const judgeManifest = createManifestJudge(judging);
+  const crdIndexes = new Map(judging.crds.map((crd, index) => [crd, index]));
+  let judged = 0;
+
+  function add(result: FileResult, manifest: Manifest, index: number): void {
+    const { outcome, diagnostics, crd } = judgeManifest(manifest);
+    const [apiVersion, kind] = [
+      stringAt(manifest.value, ["apiVersion"]) ?? "",
+      stringAt(manifest.value, ["kind"]) ?? "",
+    ];
+    if (outcome === "skipped") result.skipped.push({ apiVersion, kind });
+    else result[outcome]++;
+    for (const diagnostic of diagnostics) result.diagnostics.push(diagnostic);
+    if (crd) result.usedCrds.add(crdIndexes.get(crd) as number);
+    const nodeClass = nodeClassOf(manifest.value, apiVersion, kind);
+    if (nodeClass) result.nodeClasses.push(nodeClass);
+    const reference = outcome === "valid" && crd && isNodePool(crd) && referenceOf(manifest.value);
+    if (reference) result.references.set(index, reference);
+    reportProgress(`${++judged} validated: ${manifest.document.file}`);
+  }
+
+  return (input) => {
+    const result = emptyResult(input.skipReason);
+    if (input.skipReason) return result;
+    const errors = new InputErrors();
+    const text = errors.attempt(() => textOf(host, input));
+    if (text === undefined) return { ...result, inputErrors: errors.diagnostics };
+
+    let count = 0;
+    let isEmpty = true;
+    let holdsManifest = input.isNamed;
+    errors.attempt(() => {
+      for (const document of documentsIn(input, text)) {
+        isEmpty &&= document.value === null;
+        for (const manifest of manifestsOf([document])) {
+          holdsManifest ||= resemblesManifest(manifest.value);
+          add(result, manifest, count++);
+        }
+      }
+    });
+    const isCutShort = errors.diagnostics.length > 0;
+    if (!holdsManifest && text.trim() !== "" && !(isCutShort && textResemblesManifest(text))) {
+      return emptyResult("no-manifest");
+    }
+    if (isEmpty && !isCutShort) result.diagnostics.push(emptyFileWarning(input.file));
+    return { ...result, inputErrors: errors.diagnostics };
+  };
+}

@@ -1,0 +1,129 @@
+import { isRulesNotCheckedNote } from "../../admission/causes.ts";
+import { createJudge } from "../../admission/index.ts";
+import type { ValidateOptions } from "../../admission/types.ts";
+import { type Diagnostic, error, hasErrors, warning } from "../../common/diagnostic.ts";
+import { type Json, stringAt } from "../../common/json.ts";
+import type { Located } from "../../common/located.ts";
+import { didYouMean } from "../../common/nearest.ts";
+import type { Silencer } from "../../config/ignore.ts";
+import { createValueCheck } from "../../config/label-values.ts";
+import { type GroupKind, groupKindOf } from "../../config/selection.ts";
+import type { Config } from "../../config/types.ts";
+import { createKarpenterCheck } from "../../karpenter/warnings.ts";
+import { verdictDiagnostics } from "../../prove/causes.ts";
+import { createLookup, isOneSlipFrom } from "../../prove/lookup.ts";
+import { splitApiVersion } from "../../schema/kinds.ts";
+import type { Crd } from "../../schema/types.ts";
+import { versionSchemas } from "../../schema/walk.ts";
+import type { Manifest } from "../../yaml/manifests.ts";
+import { isBuiltInGroup } from "./groups.ts";
+import { withPlaceholderHint } from "./placeholders.ts";
+import { isSopsFile, withoutStandInCauses, withStandIns } from "./sops.ts";
+
+/** All that the verdict on a manifest depends on. */
+export interface Judging extends Omit<ValidateOptions, "old"> {
+  crds: readonly Crd[];
+  kubernetes: string;
+  config: Pick<Config, "domains" | "targets">;
+  silencer: Silencer;
+  requireCrds: boolean;
+  predecessorOf(object: Json): Json | undefined;
+}
+
+export type Outcome = "valid" | "invalid" | "skipped";
+
+interface Judged {
+  outcome: Outcome;
+  diagnostics: Diagnostic[];
+  /** The CRD that judged it. */
+  crd?: Crd;
+}
+
+type Check = (manifest: Located) => Diagnostic[];
+
+export function subjectOf(object: Json): GroupKind {
+  return { group: splitApiVersion(stringAt(object, ["apiVersion"]) ?? "")[0], kind: stringAt(object, ["kind"]) ?? "" };
+}
+
+/** Diagnostics as the user gets them: less those that the config ignores, and each with the object that it is about. */
+export function about(object: Json, diagnostics: readonly Diagnostic[], silencer: Silencer): Diagnostic[] {
+  const subject = subjectOf(object);
+  const [name, namespace] = ["name", "namespace"].map((key) => stringAt(object, ["metadata", key]) || undefined);
+  const named = subject.kind ? { object: { kind: subject.kind, name, namespace } } : {};
+  return diagnostics
+    .filter(({ severity, code }) => severity === "error" || !silencer.silences(subject, { code, path: [] }))
+    .map((diagnostic) => ({ ...withPlaceholderHint(diagnostic), ...named }));
+}
+
+/** The checks of what the server takes but nothing can use. The config's word on a value yields to Karpenter's. */
+function createWarningCheck(crd: Crd, { config }: Judging): Check {
+  const checkKarpenter = createKarpenterCheck(crd, config.domains);
+  const checkValues = createValueCheck(config, groupKindOf(crd));
+  return (manifest) => {
+    const warnings = checkKarpenter?.(manifest) ?? [];
+    return [...warnings, ...checkValues(manifest).filter(({ field }) => !warnings.some((one) => one.field === field))];
+  };
+}
+
+export function createManifestJudge(judging: Judging): (manifest: Manifest) => Judged {
+  const { crds, kubernetes, silencer, subresource, apply } = judging;
+  const [lookUp, judge] = [createLookup(crds), createJudge(crds, { kubernetes })];
+  const warningChecks = new Map<Crd, Check>();
+  const isSkippedFor = (code: string, { value }: Manifest): boolean =>
+    silencer.silences(subjectOf(value), { code, path: [] });
+
+  function withoutCrd(manifest: Manifest): Judged {
+    const { group, kind } = subjectOf(manifest.value);
+    if (isBuiltInGroup(group)) return { outcome: "skipped", diagnostics: [] };
+    // Real groups can be one slip apart too, as sns and sqs are, but then their kinds mostly differ.
+    const near = crds.filter(({ spec }) => isOneSlipFrom(group, spec.group) && isOneSlipFrom(kind, spec.names.kind));
+    const suggestion = didYouMean(group, near[0] ? [near[0].spec.group] : []);
+    const place = (): Partial<Diagnostic> => ({ ...manifest.locate(["apiVersion"]), field: "apiVersion" });
+    if (judging.requireCrds && !isSkippedFor("missing-crd", manifest) && !isSkippedFor("unknown-kind", manifest)) {
+      const hint = "Add its CRD. To skip it, `ignore` this code for the kind.";
+      const message = `no loaded CRD defines ${kind} in ${group}${suggestion}`;
+      return { outcome: "invalid", diagnostics: [error("missing-crd", message, { ...place(), hint })] };
+    }
+    const message = `skipped, since no loaded CRD has the group ${JSON.stringify(group)}${suggestion}`;
+    return { outcome: "skipped", diagnostics: suggestion ? [warning("unknown-group", message, place())] : [] };
+  }
+
+  function judgeBy(crd: Crd, version: string, manifest: Manifest, old: Json | undefined): Diagnostic[] {
+    if (subresource && old === undefined) {
+      return [error("no-old", "a subresource can only be updated, but --old lacks this object", manifest.locate())];
+    }
+    const { value, encrypted } = isSopsFile(manifest.value)
+      ? withStandIns(manifest.value, versionSchemas(crd).find((one) => one.version.name === version)?.root)
+      : { value: manifest.value, encrypted: [] };
+    const verdict = withoutStandInCauses(judge.judge(value, { old, subresource, apply }), encrypted);
+    const errors = verdictDiagnostics(verdict, manifest);
+    if (hasErrors(errors)) return errors;
+    if (verdict.causes.some(isRulesNotCheckedNote)) {
+      const message = "the CEL rules were not run, since the server needs an encrypted value for that";
+      return [warning("encrypted-value", message, { ...manifest.locate(), hint: "Validate it decrypted." })];
+    }
+    if (subresource || encrypted.length > 0) return errors;
+    const check = warningChecks.get(crd) ?? createWarningCheck(crd, judging);
+    warningChecks.set(crd, check);
+    return [...errors, ...check(manifest)];
+  }
+
+  function judgeManifest(manifest: Manifest): Judged {
+    const old = judging.predecessorOf(manifest.value);
+    const found = lookUp(manifest);
+    if (found.outcome === "skipped") return withoutCrd(manifest);
+    if (found.outcome === "judge") {
+      const diagnostics = judgeBy(found.crd, found.version, manifest, old);
+      return { outcome: hasErrors(diagnostics) ? "invalid" : "valid", diagnostics, crd: found.crd };
+    }
+    return found.outcome === "unknown" && isSkippedFor(found.diagnostic.code, manifest)
+      ? { outcome: "skipped", diagnostics: [] }
+      : { outcome: "invalid", diagnostics: [found.diagnostic] };
+  }
+
+  return (manifest) => {
+    const judged = judgeManifest(manifest);
+    if (judged.diagnostics.length > 0) judged.diagnostics = about(manifest.value, judged.diagnostics, silencer);
+    return judged;
+  };
+}

@@ -1,0 +1,59 @@
+import { isRulesNotCheckedNote } from "../../admission/causes.ts";
+import type { LocatedCause, LocatedVerdict } from "../../admission/types.ts";
+import { getOwn, isObject, type Json, type JsonObject, type JsonPath, setOwn, valueAt } from "../../common/json.ts";
+import { childSchema } from "../../schema/path.ts";
+import type { Schema } from "../../schema/types.ts";
+
+const ENCRYPTED = /^ENC\[AES256_GCM,.*\]$/s;
+/** `self` where no field of it is selected. */
+const WHOLE_SELF = /\bself\b(?!\.\??\w+\b(?!\())/;
+
+export function isSopsFile(object: Json): boolean {
+  const sops = valueAt(object, ["sops"]);
+  return isObject(sops) && ("version" in sops || "mac" in sops);
+}
+
+/** A value that the schema is likely to take, and that differs from the others, as the items of a set must. */
+function standIn(schema: Schema | undefined, number: number): Json {
+  if (schema?.enum?.[0] !== undefined) return schema.enum[0] as Json;
+  if (schema?.type === "boolean") return false;
+  return schema?.type === "integer" || schema?.type === "number" ? number : `x${number}`;
+}
+
+/**
+ * The object as the server will get it from SOPS, as far as that is known. Each encrypted value has a stand-in, because
+ * leaving a required one out would keep the CEL rules from running.
+ */
+export function withStandIns(object: Json, root: Schema | undefined): { value: Json; encrypted: JsonPath[] } {
+  const encrypted: JsonPath[] = [];
+  function replace(value: Json, schema: Schema | undefined, path: JsonPath): Json {
+    if (typeof value === "string") return ENCRYPTED.test(value) ? standIn(schema, encrypted.push(path)) : value;
+    if (Array.isArray(value)) return value.map((item, index) => replace(item, schema?.items, [...path, index]));
+    if (!isObject(value)) return value;
+    const copy: JsonObject = {};
+    for (const [name, field] of Object.entries(value)) {
+      const child =
+        schema && (childSchema(schema, { kind: "property", name }) ?? childSchema(schema, { kind: "values" }));
+      setOwn(copy, name, replace(field, child, [...path, name]));
+    }
+    return copy;
+  }
+  // An operator that decrypts in the cluster has the key in its schema, and gets the object as it is.
+  if (getOwn(root?.properties, "sops")) return { value: object, encrypted };
+  const { sops: _, ...rest } = object as JsonObject;
+  return { value: replace(rest, root, []), encrypted };
+}
+
+/** Whether a cause is about the value at a path, or comes from a rule above it that may read it. */
+function restsOn({ path, rule }: LocatedCause, secret: JsonPath): boolean {
+  if (!path.every((step, index) => step === secret[index])) return false;
+  if (!rule) return path.length === secret.length;
+  return WHOLE_SELF.test(rule.rule) || rule.rule.includes(String(secret[path.length] ?? ""));
+}
+
+/** Leaves out what the server says only of a stand-in. */
+export function withoutStandInCauses(verdict: LocatedVerdict, encrypted: readonly JsonPath[]): LocatedVerdict {
+  const isKept = (cause: LocatedCause): boolean =>
+    isRulesNotCheckedNote(cause) || !encrypted.some((secret) => restsOn(cause, secret));
+  return { ...verdict, causes: verdict.causes.filter(isKept) };
+}
