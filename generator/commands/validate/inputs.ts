@@ -41,9 +41,7 @@ function atOrUnder({ path: { dirname } }: Host, test: (path: string) => boolean)
 
 function excludedBy(host: Host, globs: readonly string[]): (path: string) => boolean {
   const cwd = host.path.resolve();
-  const matches = new Set(
-    globs.flatMap((glob) => [host.path.resolve(glob), ...(host.disk.glob(glob, cwd, { dot: true }) ?? [])]),
-  );
+  const matches = new Set(globs.flatMap((glob) => [host.path.resolve(glob), ...(host.disk.glob(glob, cwd) ?? [])]));
   return atOrUnder(host, (path) => matches.has(path));
 }
 

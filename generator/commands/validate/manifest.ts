@@ -1,5 +1,6 @@
 import { isRulesNotCheckedNote } from "../../admission/causes.ts";
 import { createJudge } from "../../admission/index.ts";
+import { createLaterCheck } from "../../admission/later-versions.ts";
 import type { ValidateOptions } from "../../admission/types.ts";
 import { type Diagnostic, error, hasErrors, warning } from "../../common/diagnostic.ts";
 import { type Json, stringAt } from "../../common/json.ts";
@@ -68,6 +69,7 @@ function createWarningCheck(crd: Crd, { config }: Judging): Check {
 export function createManifestJudge(judging: Judging): (manifest: Manifest) => Judged {
   const { crds, kubernetes, silencer, subresource, apply } = judging;
   const [lookUp, judge] = [createLookup(crds), createJudge(crds, { kubernetes })];
+  const checkLater = createLaterCheck(crds, { kubernetes });
   const warningChecks = new Map<Crd, Check>();
   const isSkippedFor = (code: string, { value }: Manifest): boolean =>
     silencer.silences(subjectOf(value), { code, path: [] });
@@ -95,17 +97,22 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     const { value, encrypted } = isSopsFile(manifest.value)
       ? withStandIns(manifest.value, versionSchemas(crd).find((one) => one.version.name === version)?.root)
       : { value: manifest.value, encrypted: [] };
-    const verdict = withoutStandInCauses(judge.judge(value, { old, subresource, apply }), encrypted);
+    const request = { old, subresource, apply };
+    const verdict = withoutStandInCauses(judge.judge(value, request), encrypted);
     const errors = verdictDiagnostics(verdict, manifest);
     if (hasErrors(errors)) return errors;
     if (verdict.causes.some(isRulesNotCheckedNote)) {
       const message = "the CEL rules were not run, since the server needs an encrypted value for that";
       return [warning("encrypted-value", message, { ...manifest.locate(), hint: "Validate it decrypted." })];
     }
-    if (subresource || encrypted.length > 0) return errors;
+    if (encrypted.length > 0) return [];
+    const later = checkLater(value, request).map(({ message, field, path }) =>
+      warning("later-kubernetes", message, { ...manifest.locate(path), field }),
+    );
+    if (subresource) return later;
     const check = warningChecks.get(crd) ?? createWarningCheck(crd, judging);
     warningChecks.set(crd, check);
-    return [...errors, ...check(manifest)];
+    return [...later, ...check(manifest)];
   }
 
   function judgeManifest(manifest: Manifest): Judged {
