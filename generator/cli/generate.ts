@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { formatPatch, OMIT_HEADERS, structuredPatch } from "diff";
-import type { FileChange } from "../commands/changes.ts";
-import { type Run, type RunOptions, runGenerate, statusOf } from "../commands/generate.ts";
+import { type FileChange, statusOf, withLineFeeds } from "../commands/file-change.ts";
+import { type Run, type RunOptions, runGenerate } from "../commands/generate.ts";
 import { displayName } from "../commands/paths.ts";
 import { watch } from "../commands/watch.ts";
 import { counted } from "../common/wording.ts";
@@ -17,7 +17,10 @@ function unifiedDiff({ path, before, after }: FileChange): string {
   const name = oneLine(displayName(nodeHost, path)).replace(/^\//, "");
   const header = `--- ${before === undefined ? "/dev/null" : `a/${name}`}\n+++ ${after === undefined ? "/dev/null" : `b/${name}`}\n`;
   const limit = before && after ? MOST_CHANGED_LINES : Number.POSITIVE_INFINITY;
-  const patch = structuredPatch("", "", before ?? "", after ?? "", "", "", { context: 3, maxEditLength: limit });
+  const patch = structuredPatch("", "", withLineFeeds(before ?? ""), withLineFeeds(after ?? ""), "", "", {
+    context: 3,
+    maxEditLength: limit,
+  });
   return header + (patch ? formatPatch(patch, OMIT_HEADERS) : `(more than ${MOST_CHANGED_LINES} lines differ)\n`);
 }
 
@@ -48,6 +51,7 @@ export function generateCommand(present: Present): Command {
   ])
     .addOption(configOption())
     .option("--check", "write nothing; print a diff and exit 1 if the output is out of date")
+    .option("--force", "also replace files that are not plainly crdsmith's output")
     .addOption(new Option("--watch", "run again whenever an input changes"))
     .action(async (options: RunOptions & { watch?: boolean }, command: Command) => {
       const once = async (): Promise<string[]> => {

@@ -1,30 +1,22 @@
 import { type Diagnostic, error, InputError, warning } from "../common/diagnostic.ts";
 import { printLock } from "../config/lock.ts";
+import { outputFolders } from "../config/output.ts";
 import { configError } from "../config/reader.ts";
 import type { Build } from "./build.ts";
-import { DiskError, type Host } from "./host.ts";
+import { changeTo, currentText, type FileChange, statusOf } from "./file-change.ts";
+import type { Host } from "./host.ts";
 import { listedPath, lockPath } from "./lock-file.ts";
 import type { PlannedFile } from "./outputs.ts";
+import { mayRemove, mayReplace } from "./own-files.ts";
 import { displayName, isInside } from "./paths.ts";
 import { type Project, resolvePath } from "./project.ts";
 
-/** A file as it is and as it should be. Undefined text is a file that is not there. */
-export interface FileChange {
-  /** Absolute. */
-  path: string;
-  before: string | undefined;
-  after: string | undefined;
-}
-
-export function currentText(host: Host, path: string): string | undefined {
-  try {
-    return host.disk.readText(path, displayName(host, path));
-  } catch (thrown) {
-    if (!(thrown instanceof DiskError)) throw thrown;
-    if (thrown.code === "ENOENT") return undefined;
-    const file = displayName(host, path);
-    throw new InputError(error("unwritable", `cannot use ${file} for output: ${thrown.message}`, { file }));
-  }
+export interface Plan {
+  /** The lock comes last, so that a run that is cut short can be done again. */
+  changes: FileChange[];
+  /** An error for each file that would be replaced, but is not plainly this job's output. */
+  foreign: Diagnostic[];
+  warnings: Diagnostic[];
 }
 
 /** Names that differ in case alone are one file on macOS and Windows. */
@@ -46,46 +38,38 @@ function distinctOutputs(project: Project, files: readonly PlannedFile[], inputs
     }
     const first = byIdentity.get(identity) ?? file;
     byIdentity.set(identity, first);
+    if (first === file) return [];
     if (first.input && file.input && first.input !== file.input) {
       const pair = `${displayName(host, first.input)} and ${displayName(host, file.input)}`;
       return clash(`${pair} would both be written to ${name}`, "Rename one of them.");
     }
-    return first.text === file.text
-      ? []
-      : clash(`two outputs would be written to ${name}`, "Give each a folder of its own.");
+    const isSecondWay = first.path !== file.path || (first.input === file.input && file.input !== undefined);
+    if (first.text === file.text && isSecondWay) return [];
+    return clash(`two outputs would be written to ${name}`, "Give each a folder or name of its own.");
   });
   if (errors.length > 0) throw new InputError(...errors);
   return [...byIdentity.values()];
 }
 
 /** The lock's files that are no longer asked for. A lock can be edited, so it is not trusted with the whole disk. */
-function staleFiles(
-  project: Project,
-  build: Build,
-  inUse: ReadonlySet<string>,
-): { stale: string[]; diagnostics: Diagnostic[] } {
-  const { host } = project;
-  const { crds, helm, models, policies } = project.config.output;
-  const folders = [...crds, helm, models, policies].flatMap((entry) => (entry ? resolvePath(project, entry) : []));
-  const reach = [project.root, ...folders].map(host.disk.realPath);
-  const stale: string[] = [];
-  const diagnostics: Diagnostic[] = [];
-  for (const path of new Set(build.lock?.files.map((file) => listedPath(project, file)))) {
-    if (inUse.has(host.disk.realPath(path)) || (host.disk.entryAt(path) ?? "folder") === "folder") continue;
-    if (
-      reach.some((folder) =>
-        isInside(host, folder, host.path.join(host.disk.realPath(host.path.dirname(path)), host.path.basename(path))),
-      )
-    )
-      stale.push(path);
-    else {
-      const message = `${displayName(host, path)} is no longer generated, but lies outside the project, so it stays`;
-      diagnostics.push(
-        warning("stale-outside", message, { file: displayName(host, lockPath(project)), hint: "Remove it yourself." }),
-      );
-    }
+function removals(project: Project, stale: readonly string[]): Omit<Plan, "foreign"> {
+  const { host, config } = project;
+  const { disk, path: paths } = host;
+  const reach = [project.root, ...outputFolders(config).map((entry) => resolvePath(project, entry))].map(disk.realPath);
+  const plan: Omit<Plan, "foreign"> = { changes: [], warnings: [] };
+  for (const path of stale.filter((one) => disk.stat(one)?.isFolder === false)) {
+    const stays = (code: "stale-outside" | "stale-foreign", reason: string): Diagnostic =>
+      warning(code, `${displayName(host, path)} is no longer generated, but ${reason}, so it stays`, {
+        file: displayName(host, lockPath(project)),
+        hint: "Remove it yourself if it is not needed.",
+      });
+    const isInReach = reach.some((folder) => isInside(host, folder, disk.realPath(paths.dirname(path))));
+    const before = isInReach ? currentText(host, path) : undefined;
+    if (!isInReach) plan.warnings.push(stays("stale-outside", "lies outside the project"));
+    else if (before === undefined || mayRemove(before)) plan.changes.push({ path, before, after: undefined });
+    else plan.warnings.push(stays("stale-foreign", "holds what crdsmith may not have written"));
   }
-  return { stale, diagnostics };
+  return plan;
 }
 
 function lockChange(project: Project, build: Build, files: readonly PlannedFile[]): FileChange[] {
@@ -93,31 +77,45 @@ function lockChange(project: Project, build: Build, files: readonly PlannedFile[
   if (!build.lock && lock.files.length + lock.rules.length === 0) return [];
   const path = lockPath(project);
   const [before, after] = [currentText(project.host, path), printLock(lock)];
-  // A lock that says the same, perhaps with the line endings of another checkout, stays as it is.
+  // A lock that says the same in another layout stays as it is.
   return [{ path, before, after: build.lock && printLock(build.lock) === after ? before : after }];
 }
 
-/** Compares the plan with the disk. The lock comes last, so that a run that is cut short can be done again. */
+function foreignFile(host: Host, path: string): Diagnostic {
+  const file = displayName(host, path);
+  return error("foreign-file", `${file} would be replaced, but is not plainly crdsmith's output`, {
+    file,
+    line: 1,
+    hint: "Move the file, or choose another output folder. `generate --force` replaces it.",
+  });
+}
+
+/** Compares the files that the config asks for with the disk. */
 export function planChanges(
   project: Project,
   build: Build,
   files: readonly PlannedFile[],
   otherInputs: readonly string[],
-): { changes: FileChange[]; diagnostics: Diagnostic[] } {
+): Plan {
   const { host } = project;
-  const inputs = [
-    ...build.inputs.map(({ path }) => path),
-    ...otherInputs,
-    host.path.resolve(project.file),
-    lockPath(project),
-  ];
+  const { realPath } = host.disk;
+  // What is patched in place is compared with what was read, so that a save since then is not taken for our change.
+  const asRead = new Map(build.inputs.map(({ path, source }) => [path, source.text]));
+  const inputs = [...asRead.keys(), ...otherInputs, host.path.resolve(project.file), lockPath(project)];
   const outputs = distinctOutputs(project, files, new Set(inputs.map((path) => identityOf(host, path))));
-  const inUse = new Set([...inputs, ...outputs.map(({ path }) => path)].map(host.disk.realPath));
-  const { stale, diagnostics } = staleFiles(project, build, inUse);
-  const changes = [
-    ...outputs.map(({ path, text }) => ({ path, before: currentText(host, path), after: text })),
-    ...stale.map((path) => ({ path, before: currentText(host, path) ?? "", after: undefined })),
-    ...lockChange(project, build, files),
-  ];
-  return { changes, diagnostics };
+  const listed = new Set(build.lock?.files.map((file) => listedPath(project, file)));
+  const foreign: Diagnostic[] = [];
+  const writes = outputs.map((file) => {
+    const { path, text, listedAs } = file;
+    const change = changeTo(path, asRead.get(path) ?? currentText(host, path), text);
+    const isReplaced = listedAs !== undefined && statusOf(change) === "updated";
+    if (isReplaced && !mayReplace(change.before ?? "", file, listed.has(path))) foreign.push(foreignFile(host, path));
+    return change;
+  });
+  const inUse = new Set([...inputs, ...outputs.map(({ path }) => path)].map(realPath));
+  const { changes, warnings } = removals(
+    project,
+    [...listed].filter((path) => !inUse.has(realPath(path))),
+  );
+  return { changes: [...writes, ...changes, ...lockChange(project, build, files)], foreign, warnings };
 }

@@ -1,8 +1,9 @@
-import { type Diagnostic, error, hasErrors } from "../common/diagnostic.ts";
+import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnostic.ts";
 import { reportProgress } from "../common/progress.ts";
 import { countLineBreaks } from "../yaml/split.ts";
 import { buildCrds } from "./build.ts";
-import { type FileChange, planChanges } from "./changes.ts";
+import { planChanges } from "./changes.ts";
+import { type FileChange, statusOf, withLineFeeds } from "./file-change.ts";
 import type { Host } from "./host.ts";
 import { planOutputs } from "./outputs.ts";
 import { displayName } from "./paths.ts";
@@ -10,9 +11,12 @@ import { loadProject } from "./project.ts";
 import { proveBuild } from "./prove.ts";
 import { writeChanges } from "./write.ts";
 
+const FOREIGN_HINT = "It is not plainly crdsmith's output, so only `generate --force` would replace it.";
+
 export interface RunOptions {
   config?: string | undefined;
   check?: boolean | undefined;
+  force?: boolean | undefined;
 }
 
 export interface Run {
@@ -25,15 +29,9 @@ export interface Run {
   fixtures?: string[];
 }
 
-export function statusOf({ before, after }: FileChange): "created" | "updated" | "unchanged" | "removed" {
-  if (before === after) return "unchanged";
-  if (after === undefined) return "removed";
-  return before === undefined ? "created" : "updated";
-}
-
 function driftError(host: Host, change: FileChange): Diagnostic {
-  const { path, before = "", after = "" } = change;
-  const problem = {
+  const [before, after] = [withLineFeeds(change.before ?? ""), withLineFeeds(change.after ?? "")];
+  const state = {
     created: "is missing",
     removed: "is no longer generated",
     updated: "is out of date",
@@ -41,8 +39,8 @@ function driftError(host: Host, change: FileChange): Diagnostic {
   };
   let same = 0;
   while (same < before.length && before[same] === after[same]) same++;
-  return error("drift", `this file ${problem[statusOf(change)]}`, {
-    file: displayName(host, path),
+  return error("drift", `this file ${state[statusOf(change)]}`, {
+    file: displayName(host, change.path),
     line: countLineBreaks(before.slice(0, same)) + 1,
     column: 1,
     hint: "Run `crdsmith generate` and commit the result.",
@@ -50,7 +48,7 @@ function driftError(host: Host, change: FileChange): Diagnostic {
 }
 
 /** The whole flow. Throws an `InputError` where it cannot run. */
-export async function runGenerate(host: Host, { config, check }: RunOptions): Promise<Run> {
+export async function runGenerate(host: Host, { config, check, force }: RunOptions): Promise<Run> {
   const project = await loadProject(host, config);
   const build = await buildCrds(project);
   const diagnostics = [...project.diagnostics, ...build.diagnostics];
@@ -60,14 +58,19 @@ export async function runGenerate(host: Host, { config, check }: RunOptions): Pr
   const proof = await proveBuild(project, build);
   const proved = { proof: proof.summary, fixtures: proof.files };
   reportProgress("Emitting");
-  const outputs = planOutputs(project, build);
+  const outputs = await planOutputs(project, build);
   const plan = planChanges(project, build, outputs.files, proof.files);
   const all = [...diagnostics, ...proof.diagnostics, ...outputs.diagnostics];
   if (hasErrors(all)) return { diagnostics: all, ...proved };
 
-  const drift = check
-    ? plan.changes.filter(({ before, after }) => before !== after).map((change) => driftError(host, change))
-    : [];
-  if (!check) writeChanges(host, plan.changes, project.root);
-  return { diagnostics: [...all, ...plan.diagnostics, ...drift], changes: plan.changes, ...proved };
+  const { changes, foreign, warnings } = plan;
+  const isForeign = (drift: Diagnostic): boolean => foreign.some(({ file }) => file === drift.file);
+  if (check) {
+    const drifts = changes.filter(({ before, after }) => before !== after).map((change) => driftError(host, change));
+    const hinted = drifts.map((drift) => (isForeign(drift) ? { ...drift, hint: FOREIGN_HINT } : drift));
+    return { diagnostics: [...all, ...warnings, ...hinted], changes, ...proved };
+  }
+  if (foreign.length > 0 && !force) throw new InputError(...foreign);
+  writeChanges(host, changes, project.root);
+  return { diagnostics: [...all, ...warnings], changes, ...proved };
 }

@@ -59,8 +59,9 @@ export interface Disk {
   remove(path: string): void;
   removeEmptyFolder(path: string): void;
   /** This run among those that share the disk. */
-  runId: number;
-  isRunning(runId: number): boolean;
+  runId: string;
+  /** False where that cannot be known, as for a run on another machine. */
+  hasEnded(runId: string): boolean;
 }
 
 export class DiskError extends Error {

@@ -1,6 +1,7 @@
 import { type Lock, parseLock } from "../config/lock.ts";
+import { VARIABLE } from "../config/placeholders.ts";
 import { displayName } from "./paths.ts";
-import { type Project, VARIABLE } from "./project.ts";
+import type { Project } from "./project.ts";
 import { readText } from "./read.ts";
 
 export function lockPath(project: Project): string {

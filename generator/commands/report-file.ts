@@ -1,5 +1,5 @@
 import { error, InputError } from "../common/diagnostic.ts";
-import { currentText } from "./changes.ts";
+import { currentText } from "./file-change.ts";
 import type { Host } from "./host.ts";
 import { displayName } from "./paths.ts";
 import { writeChanges } from "./write.ts";

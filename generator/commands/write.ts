@@ -1,23 +1,27 @@
 import { error, InputError } from "../common/diagnostic.ts";
-import type { FileChange } from "./changes.ts";
+import { currentText, type FileChange } from "./file-change.ts";
 import { DiskError, type Host } from "./host.ts";
 import { displayName, isInside } from "./paths.ts";
 
-const TEMPORARY = /^\.crdsmith-(\d+)-\d+\.tmp$/;
+const TEMPORARY = /^\.crdsmith-(.+)-\d+\.tmp$/;
 
-/** A killed run leaves its temporary files behind, and Helm would take them for templates. */
+/** A killed run leaves its temporary files behind. Those of a run that is still going are its own. */
 function sweep({ disk, path }: Host, folder: string): void {
   for (const { name } of disk.list(folder)) {
-    const owner = Number(TEMPORARY.exec(name)?.[1]);
-    if (owner === disk.runId || (owner >= 0 && !disk.isRunning(owner))) disk.remove(path.join(folder, name));
+    const run = TEMPORARY.exec(name)?.[1];
+    if (run && (run === disk.runId || disk.hasEnded(run))) disk.remove(path.join(folder, name));
   }
 }
 
+/** Only tidying: a folder that holds something, or that another run has taken away, ends it. */
 function removeEmptyFolders(host: Host, folder: string, root: string): void {
-  if (folder === root || !isInside(host, root, folder) || host.disk.entryAt(folder) !== "folder") return;
-  if (host.disk.list(folder).length > 0) return;
-  host.disk.removeEmptyFolder(folder);
-  removeEmptyFolders(host, host.path.dirname(folder), root);
+  try {
+    for (let at = folder; at !== root && isInside(host, root, at); at = host.path.dirname(at)) {
+      host.disk.removeEmptyFolder(at);
+    }
+  } catch (thrown) {
+    if (!(thrown instanceof DiskError)) throw thrown;
+  }
 }
 
 function attempt(host: Host, path: string, action: () => void): void {
@@ -29,6 +33,15 @@ function attempt(host: Host, path: string, action: () => void): void {
     const hint = "Every file is whole. Correct this and run again.";
     throw new InputError(error("unwritable", `cannot write ${file}: ${thrown.message}`, { file, hint }));
   }
+}
+
+/** A second run of the same job may have got there first, which does no harm. */
+function refuseIfSaved(host: Host, { path, before, after }: FileChange): void {
+  const now = currentText(host, path);
+  if (now === before || now === after) return;
+  const file = displayName(host, path);
+  const message = `${file} changed while crdsmith ran, so it is left as it is`;
+  throw new InputError(error("changed-during-run", message, { file, hint: "Run again." }));
 }
 
 /**
@@ -55,15 +68,16 @@ export function writeChanges(host: Host, changes: readonly FileChange[], root: s
       if (after === undefined) continue;
       attempt(host, path, () => disk.create(temporary, after, before === undefined ? undefined : target));
     }
-    for (const { path, target, temporary, after } of due) {
-      attempt(host, path, () => {
-        if (after !== undefined) return disk.rename(temporary, target);
-        disk.remove(path);
-        removeEmptyFolders(host, dirname(path), root);
-      });
+    // Once for all, so that a save during the run changes nothing, and again at the last moment for each.
+    for (const step of due) refuseIfSaved(host, step);
+    for (const step of due) {
+      const { path, target, temporary, after } = step;
+      refuseIfSaved(host, step);
+      attempt(host, path, () => (after === undefined ? disk.remove(path) : disk.rename(temporary, target)));
     }
   } catch (thrown) {
-    for (const folder of folders) sweep(host, folder);
+    for (const folder of folders) attempt(host, folder, () => sweep(host, folder));
     throw thrown;
   }
+  for (const { path, after } of due) if (after === undefined) removeEmptyFolders(host, dirname(path), root);
 }

@@ -1,4 +1,5 @@
 import * as fs from "node:fs";
+import { hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { convertPathToPattern, globSync, isDynamicPattern } from "tinyglobby";
 import { type Disk, DiskError, type EntryKind } from "../commands/host.ts";
@@ -41,12 +42,28 @@ function realPath(path: string): string {
   return isDangling ? realPath(resolve(folder, fs.readlinkSync(path))) : join(folder, basename(path));
 }
 
-function isRunning(pid: number): boolean {
+/** Containers that share a folder do not see each other's processes. */
+const MACHINE = hostname().replace(/\W/g, "").slice(0, 64);
+
+function hasEnded(runId: string): boolean {
+  const [pid, machine = MACHINE] = runId.split("@");
+  if (machine !== MACHINE) return false;
   try {
     // Signal 0 sends nothing: it only asks whether the process is there.
-    return process.kill(pid, 0);
+    return !process.kill(Number(pid), 0);
   } catch (thrown) {
-    return (thrown as NodeJS.ErrnoException).code === "EPERM";
+    return (thrown as NodeJS.ErrnoException).code === "ESRCH";
+  }
+}
+
+/** Not `recursive`, which reports a read-only disk as a missing folder. */
+function makeFolder(path: string): void {
+  if (statsOf(path, fs.statSync)?.isDirectory()) return;
+  if (dirname(path) !== path) makeFolder(dirname(path));
+  try {
+    fs.mkdirSync(path);
+  } catch (thrown) {
+    if (!statsOf(path, fs.statSync)?.isDirectory()) throw thrown;
   }
 }
 
@@ -75,7 +92,7 @@ export const nodeDisk: Disk = {
       refuseTooLarge(shownAs, fs.statSync(path).size);
       return decodeText(shownAs, fs.readFileSync(path));
     }),
-  makeFolder: (path) => attempt(() => void fs.mkdirSync(path, { recursive: true })),
+  makeFolder: (path) => attempt(() => makeFolder(path)),
   create: (path, text, like) =>
     attempt(() => {
       fs.writeFileSync(path, text, { flag: "wx", flush: true });
@@ -84,6 +101,6 @@ export const nodeDisk: Disk = {
   rename: (from, to) => attempt(() => fs.renameSync(from, to)),
   remove: (path) => attempt(() => fs.rmSync(path, { force: true })),
   removeEmptyFolder: (path) => attempt(() => fs.rmdirSync(path)),
-  runId: process.pid,
-  isRunning,
+  runId: `${process.pid}@${MACHINE}`,
+  hasEnded,
 };

@@ -1,4 +1,5 @@
-import { runGenerate, statusOf } from "../commands/generate.ts";
+import { statusOf } from "../commands/file-change.ts";
+import { runGenerate } from "../commands/generate.ts";
 import { type Diagnostic, InputError } from "../common/diagnostic.ts";
 import { nodeHost } from "./host.ts";
 
@@ -7,6 +8,8 @@ export interface GenerateOptions {
   config?: string | undefined;
   /** Write nothing, and report each file that is out of date as an error. */
   check?: boolean | undefined;
+  /** Also replace files that are not plainly crdsmith's output. */
+  force?: boolean | undefined;
 }
 
 export interface GeneratedFile {

@@ -3,6 +3,7 @@ import { type Json, stringifyJson, withValueAt } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
 import { documentPathOf, formatPath } from "../schema/path.ts";
 import type { Crd, ValidationRule } from "../schema/types.ts";
+import { fullListsRequests } from "../synthesis/full-lists.ts";
 import type { Request } from "../synthesis/requests.ts";
 import { ruleRequests } from "../synthesis/rule-search.ts";
 import { shrinkRequest } from "../synthesis/shrink.ts";
@@ -53,7 +54,8 @@ function inVersion({ object, old, ...rest }: Request, apiVersion: string): Reque
 /** The CRD without those checks of a rule's node that the server lets fail beside the rule. */
 function withRuleAlone({ place: { crd, versionIndex, path, schema }, rule }: RuleCoverage): Crd {
   const { "x-kubernetes-list-type": _type, "x-kubernetes-list-map-keys": _keys, pattern: _pattern, ...rest } = schema;
-  const alone = { ...rest, "x-kubernetes-validations": [rule] };
+  const { pattern: _itemPattern, ...items } = schema.items ?? {};
+  const alone = { ...rest, ...(schema.items && { items }), "x-kubernetes-validations": [rule] };
   return withValueAt(
     crd as unknown as Json,
     documentPathOf(versionIndex, path),
@@ -64,6 +66,7 @@ function withRuleAlone({ place: { crd, versionIndex, path, schema }, rule }: Rul
 /** Some rules fail only together with another, such as a second one about the same list's duplicates. */
 function* candidatesFor(covered: RuleCoverage, result: Result, kubernetes: string): Generator<Request> {
   const site = { ...covered.place, rule: covered.rule };
+  if (result === "failed") yield* fullListsRequests(site, site.rule, { kubernetes });
   yield* ruleRequests(site.crd, site, result === "passed", { kubernetes });
   yield* ruleRequests(withRuleAlone(covered), site, result === "passed", { kubernetes });
 }

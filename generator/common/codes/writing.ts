@@ -23,6 +23,14 @@ export const WRITING_CODES = {
     meaning: "A file is no longer generated, but lies outside the project, so it stays.",
     cure: "Remove it yourself.",
   },
+  "stale-foreign": {
+    meaning: "The lock lists a file that is no longer generated, but it is not plainly crdsmith's output, so it stays.",
+    cure: "Remove it yourself if it is not needed.",
+  },
+  "changed-during-run": {
+    meaning: "A file was saved while crdsmith ran, so it was not replaced.",
+    cure: "Run again.",
+  },
   internal: {
     meaning: "crdsmith itself failed.",
     cure: "Report it, with the output of a run with `CRDSMITH_DEBUG=1`.",
