@@ -1,6 +1,10 @@
 // The package's root, less what needs a disk.
+
+export type { CrdOptions } from "./admission/crd/index.ts";
 export type { Cause, ClusterOptions, ValidateOptions, Validator, Verdict } from "./admission/index.ts";
 export { checkCrd, createValidator } from "./admission/index.ts";
+export { lintCrds } from "./commands/lint-crds.ts";
 export type { Diagnostic } from "./common/diagnostic.ts";
 export type { Json, JsonObject } from "./common/json.ts";
+export type { Change, Witness } from "./diff/types.ts";
 export * from "./placement/index.ts";

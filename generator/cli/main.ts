@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { diffCommand } from "./diff.ts";
+import { evalCommand } from "./eval.ts";
 import { generateCommand } from "./generate.ts";
 import { initCommand } from "./init.ts";
 import { lintCommand } from "./lint.ts";
@@ -18,6 +19,7 @@ const COMMANDS = [
   testCommand,
   validateCommand,
   lintCommand,
+  evalCommand,
   diffCommand,
   placeCommand,
   taintsCommand,

@@ -46,7 +46,7 @@ export interface Disk {
   realPath(path: string): string;
   list(folder: string): { name: string; kind: EntryKind }[];
   /** Absolute paths of files and folders; undefined if the pattern is no glob. */
-  glob(pattern: string, cwd: string): string[] | undefined;
+  glob(pattern: string, cwd: string, options?: { dot: boolean }): string[] | undefined;
   /** A glob that matches just this text. */
   escapeGlob(text: string): string;
   /** Throws an `InputError` about the file `shownAs` for what is too large or no text. */

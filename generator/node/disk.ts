@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { convertPathToPattern, globSync, isDynamicPattern } from "tinyglobby";
+import { globSync, isDynamicPattern } from "tinyglobby";
 import { type Disk, DiskError, type EntryKind } from "../commands/host.ts";
 import { describeFailure } from "./failure.ts";
 import { decodeText, refuseTooLarge } from "./text.ts";
@@ -67,6 +67,15 @@ function makeFolder(path: string): void {
   }
 }
 
+/** Leading folders that exist are taken by name, though it be `copy (1)` or `[old]`. */
+function glob(pattern: string, cwd: string, options?: { dot: boolean }): string[] | undefined {
+  const [, first, rest] = /^([^/]*\/)(.+)$/s.exec(pattern) ?? [];
+  if (first && rest && statsOf(resolve(cwd, first), fs.statSync)) return glob(rest, resolve(cwd, first), options);
+  if (!isDynamicPattern(pattern)) return undefined;
+  const settings = { cwd, absolute: true, onlyFiles: false, expandDirectories: false, ...options };
+  return globSync(pattern, settings).map((path) => resolve(path));
+}
+
 export const nodeDisk: Disk = {
   entryAt(path) {
     const stats = statsOf(path, fs.lstatSync);
@@ -82,11 +91,8 @@ export const nodeDisk: Disk = {
       name: entry.name,
       kind: kindOf(entry),
     })),
-  glob: (pattern, cwd) =>
-    isDynamicPattern(pattern)
-      ? globSync(pattern, { cwd, absolute: true, onlyFiles: false, expandDirectories: false }).map((at) => resolve(at))
-      : undefined,
-  escapeGlob: convertPathToPattern,
+  glob,
+  escapeGlob: (text) => text,
   readText: (path, shownAs) =>
     attempt(() => {
       refuseTooLarge(shownAs, fs.statSync(path).size);

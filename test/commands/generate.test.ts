@@ -30,7 +30,7 @@ describe("writing", () => {
   });
 
   test("unchanged files are untouched, and changed ones keep their mode and links", async () => {
-    const { dir, run, read } = project(RULED, { ...TWO, "real/w.yaml": "old" });
+    const { dir, run, read } = project(RULED, { ...TWO, "real/w.yaml": widgetYaml() });
     mkdirSync(join(dir, "out"));
     symlinkSync("../real/w.yaml", join(dir, "out/w.yaml"));
     symlinkSync("../real/g.yaml", join(dir, "out/g.yaml"));
