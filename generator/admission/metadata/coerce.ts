@@ -70,6 +70,7 @@ export function coerceEmbedded(
 export function salvageEmbedded(value: Json, root: Structural, origin: FieldPointer): void {
   forEachEmbedded(value, root, origin, (resource) => {
     for (const key of ["apiVersion", "kind"]) if (typeof resource[key] !== "string") delete resource[key];
-    if (isObject(resource.metadata)) resource.metadata = salvageMetadata(resource.metadata);
+    if (isObject(resource.metadata) || resource.metadata === null)
+      resource.metadata = salvageMetadata(resource.metadata);
   });
 }

@@ -1,8 +1,9 @@
 import type { Node } from "../core.ts";
 import { exactly, larger, MAX_UINT, product, type Size, scale } from "../cost/size.ts";
 import { listOf } from "../runtime/collections.ts";
+import { Abort } from "../runtime/frame.ts";
 import { BYTES, type CelType, DYN, INT, listType, STRING } from "../types.ts";
-import { CelError, CelList, typeNameOf, type Value, valueEquals } from "../values.ts";
+import { CelError, CelList, CelMap, typeNameOf, type Value, valueEquals } from "../values.ts";
 import { unsupported } from "./arithmetic.ts";
 import { compare, isOrdered, ORDERED_TYPES } from "./comparison.ts";
 import { A, func, method, type Overload, type Price, since } from "./declare.ts";
@@ -20,9 +21,12 @@ function slice(list: CelList, start: bigint, end: bigint): Value {
   return listOf(Array.from({ length: Number(end - start) }, (_, index) => list.get(Number(start) + index)));
 }
 
-function flatten(list: Value, depth: Value = 1n): Value {
+function flatten(list: Value, given?: Value): Value {
+  const depth = given ?? 1n;
   if (!(list instanceof CelList) || typeof depth !== "bigint") {
-    return new CelError(`no such overload: ${typeNameOf(list)}.flatten()`);
+    return new CelError(
+      `no such overload: ${typeNameOf(list)}.flatten(${given === undefined ? "" : typeNameOf(given)})`,
+    );
   }
   const spread = (outer: CelList, levels: bigint): Value[] =>
     outer.toArray().flatMap((item) => (levels > 0n && item instanceof CelList ? spread(item, levels - 1n) : [item]));
@@ -59,6 +63,19 @@ function literalOr(node: Node | undefined, otherwise: bigint): bigint {
   return node?.kind === "literal" && typeof node.value === "bigint" ? larger(node.value, 0n) : otherwise;
 }
 
+function goTypeOf(value: Value): string {
+  if (value instanceof CelError) return "*types.Err";
+  if (value instanceof CelMap) return "*common.unstructuredMap";
+  return `types.${typeNameOf(value)
+    .replace(/^./, (letter) => letter.toUpperCase())
+    .replace("_type", "")}`;
+}
+
+/** The server prices these calls without looking at their arguments' types, and panics on an error or a wrong one. */
+function failedConversion(detail: string): never {
+  throw new Abort(`internal error: interface conversion: ${detail}`);
+}
+
 /** Compares each item of one argument with each other. */
 function quadratic(index: 0 | 1, itemType?: CelType): Price {
   return {
@@ -69,7 +86,11 @@ function quadratic(index: 0 | 1, itemType?: CelType): Price {
       ),
     actual: (...args) => {
       const list = args[index];
-      const isText = list instanceof CelList && list.size > 0 && /^(?:string|bytes)$/.test(typeNameOf(list.get(0)));
+      if (!(list instanceof CelList))
+        failedConversion(
+          `${goTypeOf(list)} is not traits.Lister: missing method ${/^types\.(?:Bool|Null)|^\*/.test(goTypeOf(list)) ? "Add" : "Contains"}`,
+        );
+      const isText = list.size > 0 && /^(?:string|bytes)$/.test(typeNameOf(list.get(0)));
       return Math.trunc(sizeOf(list) ** 2 * (isText ? 2 + PER_CHAR : 2)) + BASE_COST;
     },
   };
@@ -82,7 +103,13 @@ const SLICE: Price = {
 };
 const FLATTEN: Price = {
   estimate: ({ args, size }) => building(size(0), args[1] ? Number(literalOr(args[1], MAX_UINT)) : 1),
-  actual: (list, depth) => sizeOf(list) * Math.max(typeof depth === "bigint" ? Number(depth) : 1, 0) + BASE_COST,
+  actual: (list, depth) => {
+    if (depth === null) return sizeOf(list) + BASE_COST;
+    if (typeof depth !== "bigint") failedConversion(`ref.Val is ${goTypeOf(depth)}, not types.Int`);
+    // The server's costs are unsigned, so a negative one wraps around.
+    const cost = sizeOf(list) * Number(depth) + BASE_COST;
+    return cost < 0 ? Number(MAX_UINT) : cost;
+  },
 };
 const RANGE: Price = {
   estimate: ({ args }) => building(exactly(literalOr(args[0], MAX_UINT))),
