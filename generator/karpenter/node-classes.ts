@@ -31,6 +31,9 @@ export function unknownClassWarnings(pool: Located, classes: ReadonlySet<string>
   const suggestion = ofType.length > 0 ? didYouMean(name, ofType) : didYouMean(reference, classes);
   const hint = "The pool is not ready until its node class exists. If that is made elsewhere, `ignore` this code.";
   return collectWarnings(pool, "unknown-node-class", hint, (warn) =>
-    warn(NODE_CLASS_REF, `the input has node classes, but not ${reference}${suggestion}`),
+    warn(
+      [...NODE_CLASS_REF, ofType.length > 0 ? "name" : "kind"],
+      `the input has node classes, but not ${reference}${suggestion}`,
+    ),
   );
 }

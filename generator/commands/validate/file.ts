@@ -9,7 +9,7 @@ import { readDocuments, type SourceDocument } from "../../yaml/source.ts";
 import type { Host } from "../host.ts";
 import { emptyFileWarning } from "../read.ts";
 import { type Input, type SkipReason, textOf } from "./inputs.ts";
-import { createManifestJudge, type Judging } from "./manifest.ts";
+import { about, createManifestJudge, type Judging } from "./manifest.ts";
 import { resemblesManifest, textResemblesManifest } from "./resemblance.ts";
 
 /** What one file came to. It is plain data, and depends on no other file. */
@@ -44,8 +44,9 @@ export function createFileJudge(host: Host, judging: Judging): (input: Input) =>
   const crdIndexes = new Map(judging.crds.map((crd, index) => [crd, index]));
   let judged = 0;
 
-  function add(result: FileResult, manifest: Manifest, index: number): void {
-    const { outcome, diagnostics, crd } = judgeManifest(manifest);
+  function add(result: FileResult, manifest: Manifest, index: number, isUnparsable: boolean): void {
+    const { outcome: judgedAs, diagnostics, crd } = judgeManifest(manifest);
+    const outcome = isUnparsable ? "invalid" : judgedAs;
     const [apiVersion, kind] = [
       stringAt(manifest.value, ["apiVersion"]) ?? "",
       stringAt(manifest.value, ["kind"]) ?? "",
@@ -74,9 +75,11 @@ export function createFileJudge(host: Host, judging: Judging): (input: Input) =>
     errors.attempt(() => {
       for (const document of documentsIn(input, text)) {
         isEmpty &&= document.value === null;
+        const { kubectlError } = document;
+        if (kubectlError) result.diagnostics.push(...about(document.value, [kubectlError], judging.silencer));
         for (const manifest of manifestsOf([document])) {
           holdsManifest ||= resemblesManifest(manifest.value);
-          add(result, manifest, count++);
+          add(result, manifest, count++, kubectlError !== undefined);
         }
       }
     });

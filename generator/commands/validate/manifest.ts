@@ -1,4 +1,3 @@
-import { isRulesNotCheckedNote } from "../../admission/causes.ts";
 import { createJudge } from "../../admission/index.ts";
 import { createLaterCheck } from "../../admission/later-versions.ts";
 import type { ValidateOptions } from "../../admission/types.ts";
@@ -11,15 +10,15 @@ import { createValueCheck } from "../../config/label-values.ts";
 import { type GroupKind, groupKindOf } from "../../config/selection.ts";
 import type { Config } from "../../config/types.ts";
 import { createKarpenterCheck } from "../../karpenter/warnings.ts";
-import { verdictDiagnostics } from "../../prove/causes.ts";
 import { createLookup, isOneSlipFrom } from "../../prove/lookup.ts";
+import { manifestDiagnostics } from "../../prove/manifest-verdict.ts";
 import { splitApiVersion } from "../../schema/kinds.ts";
 import type { Crd } from "../../schema/types.ts";
 import { versionSchemas } from "../../schema/walk.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
 import { isBuiltInGroup } from "./groups.ts";
 import { withPlaceholderHint } from "./placeholders.ts";
-import { isSopsFile, withoutStandInCauses, withStandIns } from "./sops.ts";
+import { isSopsFile, standInDiagnostics, withStandIns } from "./sops.ts";
 
 /** All that the verdict on a manifest depends on. */
 export interface Judging extends Omit<ValidateOptions, "old"> {
@@ -90,29 +89,29 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     return { outcome: "skipped", diagnostics: suggestion ? [warning("unknown-group", message, place())] : [] };
   }
 
-  function judgeBy(crd: Crd, version: string, manifest: Manifest, old: Json | undefined): Diagnostic[] {
+  function judgeBy(crd: Crd, manifest: Located, request: ValidateOptions): Diagnostic[] {
+    const diagnostics = manifestDiagnostics(judge, manifest, request);
+    if (hasErrors(diagnostics)) return diagnostics;
+    for (const { message, field, path } of checkLater(manifest.value, request)) {
+      diagnostics.push(warning("later-kubernetes", message, { ...manifest.locate(path), field }));
+    }
+    if (subresource) return diagnostics;
+    const check = warningChecks.get(crd) ?? createWarningCheck(crd, judging);
+    warningChecks.set(crd, check);
+    return [...diagnostics, ...check(manifest)];
+  }
+
+  function judgeRequest(crd: Crd, version: string, manifest: Manifest, old: Json | undefined): Diagnostic[] {
     if (subresource && old === undefined) {
       return [error("no-old", "a subresource can only be updated, but --old lacks this object", manifest.locate())];
     }
-    const { value, encrypted } = isSopsFile(manifest.value)
-      ? withStandIns(manifest.value, versionSchemas(crd).find((one) => one.version.name === version)?.root)
-      : { value: manifest.value, encrypted: [] };
     const request = { old, subresource, apply };
-    const verdict = withoutStandInCauses(judge.judge(value, request), encrypted);
-    const errors = verdictDiagnostics(verdict, manifest);
-    if (hasErrors(errors)) return errors;
-    if (verdict.causes.some(isRulesNotCheckedNote)) {
-      const message = "the CEL rules were not run, since the server needs an encrypted value for that";
-      return [warning("encrypted-value", message, { ...manifest.locate(), hint: "Validate it decrypted." })];
-    }
-    if (encrypted.length > 0) return [];
-    const later = checkLater(value, request).map(({ message, field, path }) =>
-      warning("later-kubernetes", message, { ...manifest.locate(path), field }),
-    );
-    if (subresource) return later;
-    const check = warningChecks.get(crd) ?? createWarningCheck(crd, judging);
-    warningChecks.set(crd, check);
-    return [...later, ...check(manifest)];
+    if (!isSopsFile(manifest.value)) return judgeBy(crd, manifest, request);
+    const root = versionSchemas(crd).find((one) => one.version.name === version)?.root;
+    const { value, encrypted } = withStandIns(manifest.value, root);
+    return encrypted.length > 0
+      ? standInDiagnostics(judge.judge(value, request), encrypted, manifest)
+      : judgeBy(crd, { ...manifest, value }, request);
   }
 
   function judgeManifest(manifest: Manifest): Judged {
@@ -120,7 +119,7 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     const found = lookUp(manifest);
     if (found.outcome === "skipped") return withoutCrd(manifest);
     if (found.outcome === "judge") {
-      const diagnostics = judgeBy(found.crd, found.version, manifest, old);
+      const diagnostics = judgeRequest(found.crd, found.version, manifest, old);
       return { outcome: hasErrors(diagnostics) ? "invalid" : "valid", diagnostics, crd: found.crd };
     }
     return found.outcome === "unknown" && isSkippedFor(found.diagnostic.code, manifest)

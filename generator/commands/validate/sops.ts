@@ -1,6 +1,9 @@
 import { isRulesNotCheckedNote } from "../../admission/causes.ts";
 import type { LocatedCause, LocatedVerdict } from "../../admission/types.ts";
+import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { getOwn, isObject, type Json, type JsonObject, type JsonPath, setOwn, valueAt } from "../../common/json.ts";
+import type { Located } from "../../common/located.ts";
+import { verdictDiagnostics } from "../../prove/causes.ts";
 import { childSchema } from "../../schema/path.ts";
 import type { Schema } from "../../schema/types.ts";
 
@@ -51,9 +54,17 @@ function restsOn({ path, rule }: LocatedCause, secret: JsonPath): boolean {
   return WHOLE_SELF.test(rule.rule) || rule.rule.includes(String(secret[path.length] ?? ""));
 }
 
-/** Leaves out what the server says only of a stand-in. */
-export function withoutStandInCauses(verdict: LocatedVerdict, encrypted: readonly JsonPath[]): LocatedVerdict {
-  const isKept = (cause: LocatedCause): boolean =>
-    isRulesNotCheckedNote(cause) || !encrypted.some((secret) => restsOn(cause, secret));
-  return { ...verdict, causes: verdict.causes.filter(isKept) };
+/** The errors of a verdict on an object with stand-ins, less what the server says only of those. */
+export function standInDiagnostics(
+  verdict: LocatedVerdict,
+  encrypted: readonly JsonPath[],
+  manifest: Located,
+): Diagnostic[] {
+  const causes = verdict.causes.filter(
+    (cause) => isRulesNotCheckedNote(cause) || !encrypted.some((secret) => restsOn(cause, secret)),
+  );
+  const errors = verdictDiagnostics({ ...verdict, causes }, manifest);
+  if (errors.length > 0 || !causes.some(isRulesNotCheckedNote)) return errors;
+  const message = "the CEL rules were not run, since the server needs an encrypted value for that";
+  return [warning("encrypted-value", message, { ...manifest.locate(), hint: "Validate it decrypted." })];
 }
