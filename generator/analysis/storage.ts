@@ -83,8 +83,12 @@ function effectsUnder(served: Shape, stored: Shape, path: SchemaPath): StorageEf
 /** What happens to an object of one version while it is stored in another, when no webhook converts it. */
 export function storageEffects(served: CrdVersion, storage: CrdVersion): StorageEffect[] {
   if (served === storage) return [];
-  const [from, to] = [served, storage].map(({ schema }) => shapeOf(structuralOf(schema?.openAPIV3Schema)));
-  return objectEffects(from as Shape, to as Shape, []);
+  const [from, to] = [shapeOf(rootOf(served)), shapeOf(rootOf(storage))];
+  return objectEffects(from, to, []);
+}
+
+export function rootOf(version: CrdVersion): Structural {
+  return structuralOf(version.schema?.openAPIV3Schema);
 }
 
 export function storageVersion(crd: Crd): CrdVersion | undefined {

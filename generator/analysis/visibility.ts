@@ -1,8 +1,9 @@
 import type { JsonPath } from "../common/json.ts";
 import type { SchemaPath, SchemaStep } from "../schema/path.ts";
-import type { Structural } from "../schema/structural.ts";
+import { type Structural, structuralOf } from "../schema/structural.ts";
 import type { ValidationRule } from "../schema/types.ts";
-import { type Read, readsOf } from "./reads.ts";
+import { schemaNodes } from "../schema/walk.ts";
+import { type Read, readsOf, usesOldSelf } from "./reads.ts";
 
 export function childOf(node: Structural | undefined, step: SchemaStep): Structural | undefined {
   return step.kind === "property" ? node?.properties.get(step.name) : node?.[step.kind];
@@ -49,4 +50,9 @@ export function rulesReading(root: Structural, path: SchemaPath): Reader[] {
       return { rule, depth, isIndirect, isWhole };
     });
   });
+}
+
+/** Whether a rule on a node, or under it, compares with the stored value. */
+export function hasTransitionRules(node: Structural): boolean {
+  return schemaNodes(node.schema).some(({ schema }) => structuralOf(schema).rules.some(usesOldSelf));
 }

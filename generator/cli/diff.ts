@@ -1,10 +1,9 @@
 import { type Command, Option } from "commander";
-import type { CheckOptions } from "../commands/check-settings.ts";
-import type { DiffResult } from "../commands/diff.ts";
+import type { DiffRequest, DiffResult } from "../commands/diff.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
-import type { LocatedChange } from "../diff/types.ts";
+import type { BrokenObject, LocatedChange } from "../diff/types.ts";
 import { nodeHost } from "../node/host.ts";
-import { placeName, summaryOf, witnessText } from "../report/changes.ts";
+import { outcomeOf, placeName, RATCHETED, summaryOf, witnessText } from "../report/changes.ts";
 import { changesMarkdown } from "../report/changes-markdown.ts";
 import { changesText } from "../report/changes-text.ts";
 import type { Report } from "../report/report.ts";
@@ -20,18 +19,37 @@ function diagnosticOf(change: LocatedChange, failOn: FailOn): Diagnostic {
   return report(code, `${message} (${[crd, change.version].filter(Boolean).join(" ")})`, {
     ...location,
     field: placeName(change) || undefined,
-    hint: change.witness && `Accepted before, and now refused with: ${change.refusal}\n${witnessText(change)}`,
+    hint: change.witness ? `Accepted before, and ${outcomeOf(change)}\n${witnessText(change)}` : change.hint,
   });
 }
 
-function reportOf({ changes, diagnostics, files }: DiffResult, failOn: FailOn): Report {
-  const risky = changes.filter(({ effect }) => effect !== "compatible");
+function objectDiagnostic(broken: BrokenObject, failOn: FailOn): Diagnostic {
+  const { object, location } = broken;
+  const hint = broken.ratcheted && RATCHETED;
+  return (failOn === "never" ? warning : error)("broken-object", outcomeOf(broken), { ...location, object, hint });
+}
+
+function reportOf(result: DiffResult, failOn: FailOn): Report {
+  const { changes, objects, diagnostics, files } = result;
+  const risky = changes.filter(({ effect, waived }) => effect !== "compatible" && !waived);
   return {
-    diagnostics: [...risky.map((change) => diagnosticOf(change, failOn)), ...diagnostics],
+    diagnostics: [
+      ...risky.map((change) => diagnosticOf(change, failOn)),
+      ...(objects?.broken ?? []).map((broken) => objectDiagnostic(broken, failOn)),
+      ...diagnostics,
+    ],
     files,
-    summary: summaryOf(changes),
-    data: { changes: changes.map(({ location: { file, line }, ...change }) => ({ ...change, file, line })) },
-    replaces: { text: changesText(changes, diagnostics), markdown: changesMarkdown(changes, diagnostics) },
+    summary: summaryOf(result),
+    data: {
+      changes: changes.map(({ location: { file, line }, ...change }) => ({ ...change, file, line })),
+      objects: objects?.broken.map(({ object, location: { file, line }, ...rest }) => ({
+        ...object,
+        file,
+        line,
+        ...rest,
+      })),
+    },
+    replaces: { text: changesText(result), markdown: changesMarkdown(result) },
   };
 }
 
@@ -40,13 +58,19 @@ export function diffCommand(present: Present): Command {
   return newCommand("diff", "say what a change to CRDs does to their users", [
     "crdsmith diff origin/main:out/crds out/crds",
     "crdsmith diff --format markdown --fail-on unknown v1.2.0:crds crds",
+    "kubectl get widgets -A -o yaml | crdsmith diff --objects - v1.2.0:crds crds",
   ])
     .argument("<old>", "a file, folder or glob of CRDs, or REV:PATH in git; - is standard input")
     .argument("<new>", "likewise")
+    .option(
+      "--objects <path>",
+      "manifests or a live dump: list those that the change breaks; may be repeated",
+      (path: string, paths: string[] = []) => [...paths, path],
+    )
     .addOption(failOn.choices(Object.keys(FAILING)).default("breaking"))
     .addOption(kubernetesOption())
     .addOption(configOption())
-    .action((old: string, next: string, options: CheckOptions & { failOn: FailOn }, command: Command) =>
+    .action((old: string, next: string, options: DiffRequest & { failOn: FailOn }, command: Command) =>
       present(command, async () => {
         const { diff } = await import("../commands/diff.ts");
         return reportOf(await diff(nodeHost, old, next, options), options.failOn);

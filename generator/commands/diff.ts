@@ -1,16 +1,22 @@
-import { type Diagnostic, InputError } from "../common/diagnostic.ts";
-import { reportProgress } from "../common/progress.ts";
+import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
 import type { Silencer } from "../config/ignore.ts";
-import { crdName, diffCrds } from "../diff/index.ts";
-import type { LocatedChange } from "../diff/types.ts";
+import { groupKindOf } from "../config/selection.ts";
+import { compareCrds, crdName } from "../diff/index.ts";
+import type { Change, LocatedChange } from "../diff/types.ts";
+import { parseSchemaPath, schemaPathOf } from "../schema/path.ts";
 import { type CheckOptions, loadCheckSettings } from "./check-settings.ts";
 import { type CrdManifest, crdsOf, noCrdsIn } from "./crds.ts";
+import type { ObjectsResult } from "./diff-objects.ts";
 import type { Host } from "./host.ts";
-import { installDiagnostics } from "./install-check.ts";
 import { readPathOrRevision, refuseSecondStdin } from "./read.ts";
+
+export interface DiffRequest extends CheckOptions {
+  objects?: readonly string[] | undefined;
+}
 
 export interface DiffResult {
   changes: LocatedChange[];
+  objects?: ObjectsResult | undefined;
   /** What is worth a warning but is no change. */
   diagnostics: Diagnostic[];
   /** The files of the new CRDs. */
@@ -23,46 +29,46 @@ async function readSide(host: Host, argument: string): Promise<Map<string, CrdMa
   return new Map(crds.map((crd) => [crdName(crd.value), crd]));
 }
 
-/** A change that refuses no object can still make the CRD itself unfit, as a larger bound can for a rule's cost. */
-function installWarnings(
-  old: CrdManifest | undefined,
-  next: CrdManifest,
-  kubernetes: string,
-  silencer: Silencer,
-): Diagnostic[] {
-  const problems = installDiagnostics(next, kubernetes, silencer).filter(({ severity }) => severity === "error");
-  const known = old && problems.length > 0 ? installDiagnostics(old, kubernetes, silencer) : [];
-  return problems
-    .filter(({ code, field }) => !known.some((other) => other.code === code && other.field === field))
-    .map((problem) => ({
-      ...problem,
-      severity: "warning",
-      message: `the new CRD would not install: ${problem.message}`,
-    }));
+function waiverOf(change: Change, crd: CrdManifest, silencer: Silencer): Pick<LocatedChange, "waived" | "reason"> {
+  const { effect, check, code, at } = change;
+  if (effect === "compatible") return { waived: false };
+  const subject = groupKindOf(crd.value);
+  // To agree to a break in a field is not to agree that the CRD cannot be installed.
+  const node = check === "upgrade" ? [] : parseSchemaPath(change.path);
+  const entry =
+    silencer.entryFor(subject, { code: `${effect}-change`, check, node }) ??
+    (code === undefined ? undefined : silencer.entryFor(subject, { code, node: schemaPathOf(at) }));
+  return { waived: entry !== undefined, ...(entry?.reason && { reason: entry.reason }) };
 }
 
 export async function diff(
   host: Host,
   oldArgument: string,
   newArgument: string,
-  options: CheckOptions,
+  request: DiffRequest,
 ): Promise<DiffResult> {
-  refuseSecondStdin([oldArgument, newArgument]);
-  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(host, options, [newArgument]);
+  refuseSecondStdin([request.config, oldArgument, newArgument, ...(request.objects ?? [])]);
+  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(host, request, [newArgument]);
   const [old, next] = [await readSide(host, oldArgument), await readSide(host, newArgument)];
-  reportProgress("Comparing");
   const values = (side: typeof old): CrdManifest["value"][] => Array.from(side.values(), ({ value }) => value);
-  const changes = diffCrds(values(old), values(next), { kubernetes }).map(({ at, ...change }) => ({
-    ...change,
-    location: (next.get(change.crd) ?? old.get(change.crd))?.locate(at) ?? {},
-  }));
-  const changed = [...next].filter(([name]) => changes.some(({ crd }) => crd === name));
+  const crds = { old: values(old), next: values(next) };
+  const manifestOf = (name: string): CrdManifest => (next.get(name) ?? old.get(name)) as CrdManifest;
+  const found = compareCrds(crds.old, crds.next, { kubernetes });
+  const changes = found.changes.map((whole) => {
+    const { at, ...change } = whole;
+    const crd = manifestOf(change.crd);
+    return { ...change, ...waiverOf(whole, crd, silencer), location: crd.locate(at) };
+  });
+  const caveats = found.caveats
+    .filter(({ crd, code, at }) => !silencer.silences(groupKindOf(manifestOf(crd).value), { code, path: at }))
+    .map(({ crd, code, message, at }) => warning(code, `${message} (${crd})`, manifestOf(crd).locate(at)));
+  const objects =
+    request.objects &&
+    (await (await import("./diff-objects.ts")).diffObjects(host, request.objects, crds, { kubernetes, silencer }));
   return {
     changes,
-    diagnostics: [
-      ...diagnostics,
-      ...changed.flatMap(([name, crd]) => installWarnings(old.get(name), crd, kubernetes, silencer)),
-    ],
+    objects,
+    diagnostics: [...diagnostics, ...caveats, ...(objects?.diagnostics ?? []), ...silencer.unusedWarnings("diff")],
     files: [...new Set(Array.from(next.values(), ({ document }) => document.file))],
   };
 }

@@ -1,6 +1,8 @@
+import type { CheckName } from "../common/codes/diff.ts";
 import { getOwn, type Json, type JsonPath, jsonEquals, stringifyJson } from "../common/json.ts";
 import { truncate } from "../common/wording.ts";
-import type { Check, PartChange, Sides, Witness } from "./types.ts";
+import { formatPath, type SchemaPath } from "../schema/path.ts";
+import type { Change, Check, CheckedChange, PartChange, Sides, Witness } from "./types.ts";
 
 const MAX_SHOWN_LENGTH = 120;
 
@@ -20,6 +22,26 @@ export function breaking(message: string, ...at: JsonPath): PartChange {
 /** A change that may refuse something: it counts as breaking only once that has been seen. */
 export function suspected(evidence: Witness | undefined, message: string, ...at: JsonPath): PartChange {
   return { effect: evidence ? "breaking" : "unknown", message, evidence, at };
+}
+
+/** A part's change in its CRD. `origin` is where the part stands in the document, and `path` in the schema. */
+export function changeOf(
+  { effect, check, message, evidence, at, field, key }: CheckedChange,
+  version: string,
+  origin: JsonPath,
+  path: SchemaPath = [],
+): Omit<Change, "crd"> {
+  const whole: SchemaPath = field === undefined ? path : [...path, { kind: "property", name: field }];
+  return {
+    version,
+    path: formatPath(whole),
+    effect,
+    check,
+    message,
+    ...(key && { key }),
+    ...evidence,
+    at: [...origin, ...at],
+  };
 }
 
 export function show(value: unknown): string {
@@ -43,20 +65,28 @@ export function fieldOf(object: object, key: string): Json | undefined {
   return getOwn(object as Record<string, Json>, key) ?? undefined;
 }
 
+export function foundBy(check: CheckName, change: PartChange): CheckedChange {
+  return { ...change, check };
+}
+
+export function runCheck<Site>(check: Check<Site>, site: Site): CheckedChange[] {
+  return check.run(site).map((change) => foundBy(check.name, change));
+}
+
 /** Runs the checks whose keys differ, and reports every other key that differs. */
 export function runChecks<Site>(
   checks: readonly Check<Site>[],
   site: Site,
   { old, next }: Sides<object>,
-): PartChange[] {
+): CheckedChange[] {
   const keys = [...new Set([...Object.keys(old), ...Object.keys(next)])];
   const changed = keys.filter((key) => !jsonEquals(fieldOf(old, key), fieldOf(next, key)));
   // A switch that is off reads as one that is not written.
   const isOff = (key: string): boolean => [old, next].every((side) => (fieldOf(side, key) ?? false) === false);
   const unclaimed = changed.filter((key) => !isOff(key) && !checks.some((check) => check.keys.includes(key)));
   return [
-    ...checks.flatMap((check) => (check.keys.some((key) => changed.includes(key)) ? check.run(site) : [])),
-    ...unclaimed.map((key) => unknown(describe(key, fieldOf(old, key), fieldOf(next, key)), key)),
+    ...checks.flatMap((check) => (check.keys.some((key) => changed.includes(key)) ? runCheck(check, site) : [])),
+    ...unclaimed.map((key) => foundBy("other", unknown(describe(key, fieldOf(old, key), fieldOf(next, key)), key))),
   ];
 }
 

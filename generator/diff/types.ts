@@ -1,4 +1,6 @@
 import type { ClusterOptions } from "../admission/index.ts";
+import type { CheckName } from "../common/codes/diff.ts";
+import type { Code } from "../common/codes/index.ts";
 import type { Location } from "../common/diagnostic.ts";
 import type { JsonObject, JsonPath } from "../common/json.ts";
 import type { SchemaPath } from "../schema/path.ts";
@@ -7,14 +9,16 @@ import type { Trial } from "./witness/trial.ts";
 
 type Effect = "breaking" | "compatible" | "unknown";
 
-/** A request that the old CRD accepts and the new one refuses. */
+/** A request that the old CRD accepts, and that the new one refuses or does not give back as it did. */
 export interface Witness {
   witness: JsonObject;
   /** The stored object, if the request is an update. */
   old?: JsonObject;
   subresource?: "status";
-  /** Why the new CRD refuses it. */
+  /** Why the new CRD refuses it, or what becomes of its data. */
   refusal: string;
+  /** Set if it is not refused: its data suffers when it is written, or when it was stored before and is read. */
+  loss?: "write" | "read";
 }
 
 export interface Change extends Partial<Witness> {
@@ -23,12 +27,51 @@ export interface Change extends Partial<Witness> {
   version: string;
   path: string;
   effect: Effect;
+  check: CheckName;
   message: string;
+  /** The entry of a rule's list that it is about, with which the message ends. */
+  key?: string;
+  /** If the server refuses the CRD: the code that `lint` gives that cause, and what to do about it. */
+  code?: string;
+  hint?: string;
   /** Where it shows: in the new CRD's document, unless the whole CRD is gone. */
   at: JsonPath;
 }
 
-export type LocatedChange = Omit<Change, "at"> & { location: Location };
+/** What a reviewer should know about a CRD, though it is no change that breaks or does not. */
+export interface Caveat {
+  code: Code;
+  message: string;
+  at: JsonPath;
+}
+
+/** What was found for one CRD. */
+export interface Comparison {
+  changes: Omit<Change, "crd">[];
+  caveats: Caveat[];
+}
+
+export interface LocatedChange extends Omit<Change, "at"> {
+  location: Location;
+  /** An `ignore` entry agrees to it, for this reason. */
+  waived: boolean;
+  reason?: string;
+}
+
+/** How the new CRDs fail an object that the old ones accept. */
+export interface Breakage {
+  refusal: string;
+  /** It is accepted, but a value does not come back. */
+  loss?: true;
+  /** A stored one can still be updated, as long as the refused value is left as it is. */
+  ratcheted?: true;
+  at: JsonPath;
+}
+
+export interface BrokenObject extends Omit<Breakage, "at"> {
+  object: { kind: string; name?: string | undefined; namespace?: string | undefined };
+  location: Location;
+}
 
 /** A change as the check of one part of a CRD sees it, before it is given its CRD, version and path. */
 export interface PartChange {
@@ -39,10 +82,14 @@ export interface PartChange {
   at: JsonPath;
   /** The field of the checked node that it is about, if not the node itself. */
   field?: string;
+  key?: string;
 }
+
+export type CheckedChange = PartChange & { check: CheckName };
 
 /** Explains the changes to some keys of an object. A change to a key that no check claims is reported as unknown. */
 export interface Check<Site> {
+  name: CheckName;
   keys: readonly string[];
   /** Called only if one of the keys has changed. */
   run(site: Site): PartChange[];
@@ -57,7 +104,8 @@ export interface Sides<T> {
 export interface NodeSite extends Sides<Structural> {
   path: SchemaPath;
   roots: Sides<Structural>;
-  isStorageVersion: boolean;
+  /** The old schemas of the other versions that objects are, or will be, stored in. */
+  otherStores: readonly Structural[];
   options: ClusterOptions;
   trial: Trial;
 }

@@ -1,73 +1,123 @@
 import type { Diagnostic } from "../common/diagnostic.ts";
-import { counted } from "../common/wording.ts";
-import type { LocatedChange } from "../diff/types.ts";
-import { clipped, placeName, type Row, rowsOf, summaryOf, witnessText } from "./changes.ts";
-import { markdownBlock, markdownCode, markdownText } from "./escape.ts";
-import { positionOf, sentenceWithHint } from "./parts.ts";
+import { groupBy } from "../common/group.ts";
+import { counted, truncate } from "../common/wording.ts";
+import type { BrokenObject } from "../diff/types.ts";
+import {
+  clipped,
+  descriptionRows,
+  type Group,
+  groupsOf,
+  outcomeOf,
+  placeName,
+  RATCHETED,
+  type Review,
+  type Row,
+  standingOf,
+  summaryOf,
+  witnessText,
+} from "./changes.ts";
+import { markdownBlock, markdownCode, markdownText, withoutCommands } from "./escape.ts";
+import { fitting } from "./fitting.ts";
+import { objectOf, positionOf, sentenceWithHint } from "./parts.ts";
 
-/** GitHub refuses a comment of more than 65,536 characters. */
-const BUDGETS = { breaking: 18_000, witnesses: 16_000, unknown: 10_000, warnings: 4000, compatible: 14_000 };
+/** GitHub refuses a comment of more than 65,536 characters. These leave room for headings and a workflow's own words. */
+const BUDGETS = {
+  breaking: 14_000,
+  witnesses: 12_000,
+  objects: 8000,
+  unknown: 7000,
+  waived: 3000,
+  warnings: 4000,
+  compatible: 8000,
+  descriptions: 4000,
+};
+const MAX_PLACES = 12;
+const LONGEST_SENTENCE = 1000;
 
-/** As many parts as fit, then a line that says how many did not. */
-function fitting(parts: readonly string[], budget: number, separator: string): string {
-  let size = 0;
-  const kept = parts.filter((part) => {
-    size += part.length + separator.length;
-    return size <= budget;
-  });
-  const rest = parts.length - kept.length;
-  return kept.join(separator) + (rest > 0 ? `\n\nAnd ${rest} more; \`--format json\` has them all.` : "");
+function fitted(parts: readonly string[], budget: number, separator = "\n"): string {
+  return fitting(parts.map(withoutCommands), budget, separator);
 }
 
-function cells(row: Row): string[] {
-  const versions = row.versions.length > 0 ? ` ${markdownText(row.versions.join(", "))}` : "";
-  return [markdownCode(row.crd) + versions, placeName(row) && markdownCode(row.path), markdownText(row.message)];
+function sentence(text: string): string {
+  return markdownText(truncate(text, LONGEST_SENTENCE));
 }
 
-function table(rows: readonly Row[], budget: number, isNumbered = false): string {
+function table(titles: readonly string[], rows: readonly string[][], budget: number): string {
   const line = (texts: readonly string[]): string => `| ${texts.join(" | ")} |`;
-  const titles = [...(isNumbered ? ["No."] : []), "CRD", "Field", "Change"];
-  const body = rows.map((row, index) => line([...(isNumbered ? [String(index + 1)] : []), ...cells(row)]));
-  return [line(titles), line(titles.map(() => "---")), fitting(body, budget, "\n")].join("\n");
+  return [line(titles), line(titles.map(() => "---")), fitted(rows.map(line), budget)].join("\n");
+}
+
+function crdCell({ crd, versions }: Row): string {
+  return markdownCode(clipped(crd)) + (versions.length > 0 ? ` ${sentence(versions.join(", "))}` : "");
+}
+
+/** A line for each place in both of the first cells; a CRD that repeats the line above is left blank. */
+function cells(group: Group): string[] {
+  const shown = group.slice(0, MAX_PLACES);
+  const crds = shown.map(crdCell).map((cell, index, all) => (cell === all[index - 1] ? "" : cell));
+  const fields = shown.map((row) => placeName(row) && markdownCode(clipped(row.path)));
+  if (group.length > shown.length) fields.push(`and ${group.length - shown.length} more`);
+  const { message, waived, effect, reason, hint } = group[0];
+  const note = waived ? [effect, reason].filter(Boolean).join(", but: ") : hint;
+  const lines = (texts: readonly string[]): string => texts.slice(0, texts.findLastIndex(Boolean) + 1).join("<br>");
+  return [lines(crds), lines(fields), sentence([message, note].filter(Boolean).join("\n"))];
+}
+
+function changeTable(groups: readonly Group[], budget: number): string {
+  return table(["CRD", "Field", "Change"], groups.map(cells), budget);
 }
 
 function folded(title: string, content: string): string {
   return `<details><summary>${title}</summary>\n\n${content}\n\n</details>`;
 }
 
-function witnesses(rows: readonly Row[]): string[] {
-  const parts = rows.flatMap((row, index) =>
+function breakingParts(groups: readonly Group[]): string[] {
+  const rows = groups.map((group, index) => [String(index + 1), ...cells(group)]);
+  const witnesses = groups.flatMap(([row], index) =>
     row.witness
-      ? `**${index + 1}.** ${markdownText(clipped(row.refusal ?? ""))}\n\n${markdownBlock(witnessText(row), "yaml")}`
+      ? `**${index + 1}.** ${markdownText(clipped(outcomeOf(row)))}\n\n${markdownBlock(witnessText(row), "yaml")}`
       : [],
   );
-  return parts.length > 0
-    ? [folded("Objects that were accepted and are now refused", fitting(parts, BUDGETS.witnesses, "\n\n"))]
-    : [];
+  const shown = folded("Objects that show these breaks", fitted(witnesses, BUDGETS.witnesses, "\n\n"));
+  return [
+    "#### Breaking",
+    table(["No.", "CRD", "Field", "Change"], rows, BUDGETS.breaking),
+    ...(witnesses.length > 0 ? [shown] : []),
+  ];
+}
+
+function objectCells(broken: BrokenObject): string[] {
+  const outcome = clipped(outcomeOf(broken)) + (broken.ratcheted ? `\n${RATCHETED}` : "");
+  return [markdownCode(clipped(objectOf(broken))), markdownCode(positionOf(broken.location)), markdownText(outcome)];
 }
 
 function warningLine(diagnostic: Diagnostic): string {
-  return `- ${[positionOf(diagnostic) && markdownCode(positionOf(diagnostic)), markdownText(sentenceWithHint(diagnostic))].join(" ").trim()}`;
+  const place = positionOf(diagnostic) && `${markdownCode(positionOf(diagnostic))} `;
+  return `- ${place}${sentence(sentenceWithHint(diagnostic))}`;
 }
 
 /** A comment for a pull request: the verdict first, then what needs a look, with the rest folded away. */
-export function changesMarkdown(changes: readonly LocatedChange[], diagnostics: readonly Diagnostic[]): string {
-  const [breaking, unknown, compatible] = [
-    rowsOf(changes, "breaking"),
-    rowsOf(changes, "unknown"),
-    rowsOf(changes, "compatible"),
-  ];
-  const parts = [`### crdsmith diff: ${summaryOf(changes)}`];
-  if (breaking.length > 0) parts.push("#### Breaking", table(breaking, BUDGETS.breaking, true), ...witnesses(breaking));
-  if (unknown.length > 0) parts.push("#### Unknown: check these by hand", table(unknown, BUDGETS.unknown));
-  if (diagnostics.length > 0)
-    parts.push("#### Warnings", fitting(diagnostics.map(warningLine), BUDGETS.warnings, "\n"));
-  if (compatible.length > 0) {
-    const listed = table(compatible, BUDGETS.compatible);
+export function changesMarkdown(review: Review): string {
+  const { changes, objects, diagnostics } = review;
+  const groups = groupBy(groupsOf(changes), ([first]) => standingOf(first));
+  const { breaking, unknown, waived, compatible } = Object.fromEntries(groups);
+  const parts = [`### crdsmith diff: ${summaryOf(review)}`, ...(breaking ? breakingParts(breaking) : [])];
+  if (objects?.broken.length) {
+    const rows = objects.broken.map(objectCells);
+    parts.push("#### Objects that break", table(["Object", "Where", "Why"], rows, BUDGETS.objects));
+  }
+  if (unknown) parts.push("#### Unknown: check these by hand", changeTable(unknown, BUDGETS.unknown));
+  if (waived) parts.push("#### Waived", changeTable(waived, BUDGETS.waived));
+  if (diagnostics.length > 0) parts.push("#### Warnings", fitted(diagnostics.map(warningLine), BUDGETS.warnings));
+  if (compatible) {
+    const listed = changeTable(compatible, BUDGETS.compatible);
     const isAtAGlance = parts.length === 1 && compatible.length <= 10;
-    parts.push(
-      isAtAGlance ? `#### Compatible\n\n${listed}` : folded(counted(compatible.length, "compatible change"), listed),
-    );
+    parts.push(isAtAGlance ? `#### Compatible\n\n${listed}` : folded("Compatible changes", listed));
+  }
+  const descriptions = descriptionRows(changes).map((row): Group => [row]);
+  if (descriptions.length > 0) {
+    const title = `${counted(descriptions.length, "description")} changed`;
+    parts.push(folded(title, changeTable(descriptions, BUDGETS.descriptions)));
   }
   return parts.join("\n\n");
 }

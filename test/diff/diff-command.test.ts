@@ -3,6 +3,7 @@ import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { changesMarkdown } from "../../generator/report/changes-markdown.ts";
+import { markdownReport } from "../../generator/report/markdown.ts";
 import { printYaml } from "../../generator/yaml/print.ts";
 import { crdsmith, tempProject, writeFiles } from "../support/cli.ts";
 import { list, object, rules, string, widget } from "./support.ts";
@@ -50,15 +51,16 @@ test("text shows the witness, and layout alone is no change", () => {
   });
 });
 
-test("a looser CRD that would no longer install gets a warning", () => {
+test("a looser CRD that would no longer install is breaking", () => {
   const names = (more) => list(string(more), { ...more, ...rules("self.all(a, self.exists_one(b, a.contains(b)))") });
   const cwd = tempProject({ a: yaml({ names: names({ maxLength: 9, maxItems: 9 }) }), b: yaml({ names: names({}) }) });
   const { status, json } = crdsmith(["diff", "a", "b", "--format", "json"], { cwd });
-  expect([status, json.diagnostics[0].message]).toEqual([0, expect.stringContaining("would not install")]);
+  expect([status, json.diagnostics[0].message]).toEqual([1, expect.stringContaining("the server refuses the upgrade")]);
 });
 
 describe("Markdown", () => {
   const change = { crd: "a", version: "v1", path: "spec", effect: "breaking", message: "m", location: {} };
+  const markdownOf = (changes) => changesMarkdown({ changes, diagnostics: [] });
 
   test("leads with the verdict", () => {
     expect(diff(BREAKING, "--format", "markdown").stdout).toMatch(
@@ -68,10 +70,9 @@ describe("Markdown", () => {
 
   test("keeps users' text as text", () => {
     const text = "a|b\n`</details>`@team ```";
-    const page = changesMarkdown(
-      [{ ...change, crd: text, version: text, path: text, message: text, refusal: text, witness: { text } }],
-      [],
-    );
+    const page = markdownOf([
+      { ...change, crd: text, version: text, path: text, message: text, refusal: text, witness: { text } },
+    ]);
     const outsideCode = page.replace(/^(`{4,})yaml\n.*?\n\1$/gms, "").replace(/(?<!\\)(`+) .*? \1/g, "");
     expect(outsideCode.match(/<\/details>|@team/g)).toEqual(["</details>"]);
     expect(
@@ -83,12 +84,18 @@ describe("Markdown", () => {
   });
 
   test("shows a change of several versions once, and fits in a comment", () => {
-    expect(changesMarkdown([change, { ...change, version: "v2" }], [])).toContain("| 1 | `a` v1, v2 | `spec` | m |");
-    const many = ["breaking", "unknown", "compatible"].flatMap((effect) =>
-      Array.from({ length: 2000 }, (_, index) => ({ ...change, effect, path: `spec.f${index}`, witness: { index } })),
-    );
-    const page = changesMarkdown(many, []);
-    expect([page.length < 65_536, page.match(/And \d+ more/g).length]).toEqual([true, 4]);
+    expect(markdownOf([change, { ...change, version: "v2" }])).toContain("| 1 | `a` v1, v2 | `spec` | m |");
+    const sorts = [{}, { effect: "unknown" }, { effect: "compatible" }, { waived: true }, { check: "description" }];
+    const texts = Array.from({ length: 500 }, (_, index) => `${index} ##[ ${"<@".repeat(index)}`);
+    const page = changesMarkdown({
+      changes: sorts.flatMap((sort, at) =>
+        texts.map((text) => ({ ...change, ...sort, path: text, message: at + text, refusal: text, witness: { text } })),
+      ),
+      objects: { broken: texts.map((name) => ({ object: { kind: "A", name }, refusal: name, location: {} })) },
+      diagnostics: texts.map((message) => ({ message })),
+    });
+    const comment = markdownReport({ diagnostics: [], replaces: { markdown: page } }, "");
+    expect([comment.length < 62_000, comment.match(/And \d+ more/g).length]).toEqual([true, 8]);
   });
 });
 

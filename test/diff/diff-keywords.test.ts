@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { diffCrds } from "../../generator/diff/index.ts";
-import { expectWitnessesToHold, integer, list, map, object, rules, string, widget } from "./support.ts";
+import { changesBetween, expectWitnessesToHold, integer, list, map, object, rules, string, widget } from "./support.ts";
 
 const PRESERVE = { "x-kubernetes-preserve-unknown-fields": true };
 const INT_OR_STRING = { "x-kubernetes-int-or-string": true, anyOf: [{ type: "integer" }, { type: "string" }] };
@@ -13,7 +12,7 @@ const pair = (more = {}, a = string(), b = string()) => object({ a, b }, more);
 
 function changesOf(before, after) {
   const [old, next] = [widget(before), widget(after)];
-  const changes = diffCrds([old], [next]);
+  const changes = changesBetween([old], [next]);
   expectWitnessesToHold(changes, old, next);
   expect(changes.filter(({ effect, witness }) => effect === "breaking" && !witness)).toEqual([]);
   return changes;

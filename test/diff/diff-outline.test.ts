@@ -1,7 +1,18 @@
 import { expect, test } from "vitest";
-import { diffCrds } from "../../generator/diff/index.ts";
 import { checkMutations } from "./mutations.ts";
-import { crdOf, expectWitnessesToHold, integer, list, map, object, rules, string, versionOf } from "./support.ts";
+import {
+  changesBetween,
+  crdOf,
+ WEBHOOK,
+  expectWitnessesToHold,
+  integer,
+  list,
+  map,
+  object,
+  rules,
+  string,
+  versionOf,
+} from "./support.ts";
 
 const root = (status = object({ phase: string() }), more = {}) =>
   object({ spec: object({ replicas: integer() }), status }, more);
@@ -39,10 +50,10 @@ test.each(
       },
       [],
     ],
-    conversion: [plain, crdOf([v1()], { conversion: { strategy: "Webhook" } }), ["unknown "]],
+    conversion: [plain, crdOf([v1()], WEBHOOK), ["unknown "]],
     annotation: [plain, { ...plain, metadata: { ...plain.metadata, annotations: { a: "b" } } }, ["compatible "]],
     "a key that no check knows": [plain, crdOf([v1({ novel: 1 })], { novel: 1 }), ["unknown ", "unknown v1"]],
-    "status subresource added": [plain, crdOf([v1(STATUS)]), ["compatible v1"]],
+    "status subresource added": [plain, crdOf([v1(STATUS)]), ["unknown v1"]],
     "status subresource under a required status": [
       crdOf([v1({}, root(undefined, { required: ["status"] }))]),
       crdOf([v1(STATUS, root(undefined, { required: ["status"] }))]),
@@ -67,24 +78,24 @@ test.each(
     ],
   }),
 )("%s", (_, [old, next, want]) => {
-  const changes = diffCrds([old], [next]);
+  const changes = changesBetween([old], [next]);
   expectWitnessesToHold(changes, old, next);
   expect(changes.map(({ effect, version }) => `${effect} ${version}`)).toEqual(want);
 });
 
 test("a CRD that comes or goes", () => {
-  expect(diffCrds([], [plain])).toMatchObject([{ crd: "widgets.example.com", effect: "compatible" }]);
-  expect(diffCrds([plain], [])).toMatchObject([{ crd: "widgets.example.com", effect: "breaking" }]);
+  expect(changesBetween([], [plain])).toMatchObject([{ crd: "widgets.example.com", effect: "compatible" }]);
+  expect(changesBetween([plain], [])).toMatchObject([{ crd: "widgets.example.com", effect: "breaking" }]);
 });
 
 test("a narrower status breaks a write to the subresource, and a removed status field a create", () => {
   const [old, narrower, bare] = [{ phase: string() }, { phase: string({ maxLength: 3 }) }, {}].map((fields) =>
     crdOf([v1(STATUS, root(object(fields)))]),
   );
-  const changes = diffCrds([old], [narrower]);
+  const changes = changesBetween([old], [narrower]);
   expectWitnessesToHold(changes, old, narrower);
   expect(changes).toMatchObject([{ effect: "breaking", path: "status.phase", subresource: "status" }]);
-  expect(diffCrds([old], [bare]).map(({ effect, old }) => [effect, old])).toEqual([["breaking", undefined]]);
+  expect(changesBetween([old], [bare]).map(({ effect, old }) => [effect, old])).toEqual([["breaking", undefined]]);
 });
 
 test("in random changes, every witness holds and nothing compatible refuses", () => {

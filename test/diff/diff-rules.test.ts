@@ -1,11 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { diffCrds } from "../../generator/diff/index.ts";
 import { lintCrd } from "../../generator/lint/index.ts";
-import { expectWitnessesToHold, integer, list, map, object, rules, string, widget } from "./support.ts";
+import { changesBetween, expectWitnessesToHold, integer, list, map, object, rules, string, widget } from "./support.ts";
 
 function changesOf(before, after) {
   const [old, next] = [before, after].map((x) => widget(object({ x })));
-  const changes = diffCrds([old], [next]);
+  const changes = changesBetween([old], [next]);
   expectWitnessesToHold(changes, old, next);
   return changes;
 }
@@ -229,6 +228,6 @@ test("deeply nested conditions do not multiply the work", () => {
   expect(lintCrd(widget(withRules(integer(), rule)))).toEqual([]);
 });
 
-test("a rule that does not parse is unknown", () => {
-  expect(effectsOf(integer(), "self > 0", "self >")).toEqual(["unknown"]);
+test("a rule that does not parse is unknown, and the server refuses it", () => {
+  expect(effectsOf(integer(), "self > 0", "self >")).toEqual(["breaking", "unknown"]);
 });

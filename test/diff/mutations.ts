@@ -2,11 +2,10 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { checkCrd } from "../../generator/admission/index.ts";
 import { cloneJson } from "../../generator/common/json.ts";
-import { diffCrds } from "../../generator/diff/index.ts";
 import { formatPath, schemaAt } from "../../generator/schema/path.ts";
 import { schemaNodes } from "../../generator/schema/walk.ts";
 import { objectBuilder } from "../../generator/synthesis/objects.ts";
-import { acceptor, expectWitnessesToHold } from "./support.ts";
+import { acceptor, changesBetween, expectWitnessesToHold } from "./support.ts";
 
 const RULES = "x-kubernetes-validations";
 const pick = (options, n) => options[n % options.length];
@@ -37,7 +36,7 @@ const editRule = (from, to) => ({
 });
 const BOUNDS = ["minLength", "maxLength", "minimum", "maximum", "minItems", "maxItems", "maxProperties"];
 
-const MUTATIONS = [
+export const MUTATIONS = [
   ...[...BOUNDS, "enum", "pattern", "format", "default", "required", "nullable", RULES].map(drop),
   ...BOUNDS.map(shift),
   drop("x-kubernetes-preserve-unknown-fields"),
@@ -156,7 +155,7 @@ function requestsAround(before, after, path) {
 export function checkMutations(crds, { seed, numRuns, examples = [] }) {
   const counts = { breaking: 0, compatible: 0, unknown: 0, probes: 0 };
   const check = (before, after, path) => {
-    const changes = diffCrds([before], [after]);
+    const changes = changesBetween([before], [after]);
     expectWitnessesToHold(changes, before, after);
     for (const change of changes) {
       counts[change.effect]++;

@@ -1,5 +1,8 @@
 import { expect } from "vitest";
 import { createValidator } from "../../generator/admission/index.ts";
+import { compareCrds } from "../../generator/diff/index.ts";
+
+export const changesBetween = (old, next, options?) => compareCrds(old, next, options).changes;
 
 export const string = (more = {}) => ({ type: "string", ...more });
 export const integer = (more = {}) => ({ type: "integer", ...more });
@@ -48,3 +51,10 @@ export function expectWitnessesToHold(changes, before, after) {
     if (change.old) expect(acceptedBefore({ witness: change.old }), change.message).toBe(true);
   }
 }
+
+export const WEBHOOK = {
+  conversion: {
+    strategy: "Webhook",
+    webhook: { conversionReviewVersions: ["v1"], clientConfig: { service: { namespace: "a", name: "a" } } },
+  },
+};

@@ -4,14 +4,13 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createJudge } from "../../generator/admission/index.ts";
 import { cloneJson, stringifyJson, valueAt } from "../../generator/common/json.ts";
-import { diffCrds } from "../../generator/diff/index.ts";
 import { lintCrd } from "../../generator/lint/index.ts";
 import { formatPath, schemaAt } from "../../generator/schema/path.ts";
 import { schemaNodes, versionSchemas } from "../../generator/schema/walk.ts";
 import { objectBuilder } from "../../generator/synthesis/objects.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
 import { checkMutations } from "../diff/mutations.ts";
-import { crdOf, expectWitnessesToHold, object, versionOf } from "../diff/support.ts";
+import { changesBetween, crdOf, expectWitnessesToHold, object, versionOf } from "../diff/support.ts";
 import { crdsmith, readTree, tempProject } from "../support/cli.ts";
 
 const RULES = "x-kubernetes-validations";
@@ -162,7 +161,7 @@ test("adding back any one real rule is mostly decided", () => {
         seen.add(rule);
         const old = cloneJson(crd);
         schemaAt(versionSchemas(old)[0].root, path)[RULES].splice(index, 1);
-        const changes = diffCrds([old], [crd]);
+        const changes = changesBetween([old], [crd]);
         expectWitnessesToHold(changes, old, crd);
         counts[changes[0].effect]++;
       }

@@ -14,7 +14,7 @@ function entries(sides: Sides<JsonObject>, key: string, noun: string): PartChang
 }
 
 export const METADATA_CHECKS: readonly Check<Sides<JsonObject>>[] = [
-  { keys: SET_BY_SERVER, run: () => [] },
-  { keys: ["labels"], run: (sides) => entries(sides, "labels", "label") },
-  { keys: ["annotations"], run: (sides) => entries(sides, "annotations", "annotation") },
+  { name: "metadata", keys: SET_BY_SERVER, run: () => [] },
+  { name: "metadata", keys: ["labels"], run: (sides) => entries(sides, "labels", "label") },
+  { name: "metadata", keys: ["annotations"], run: (sides) => entries(sides, "annotations", "annotation") },
 ];

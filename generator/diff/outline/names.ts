@@ -28,12 +28,14 @@ function derived({ old, next }: Sides<Names>): PartChange[] {
 
 export const NAME_CHECKS: readonly Check<Sides<Names>>[] = [
   ...(["kind", "plural"] as const).map((key) => ({
+    name: "names" as const,
     keys: [key],
     run: ({ old, next }: Sides<Names>) => [breaking(describe(key, old[key], next[key]), key)],
   })),
   ...(["shortNames", "categories"] as const).map((key) => ({
+    name: "names" as const,
     keys: [key],
     run: (sides: Sides<Names>) => aliases(sides, key),
   })),
-  { keys: ["singular", "listKind"], run: derived },
+  { name: "names", keys: ["singular", "listKind"], run: derived },
 ];

@@ -18,17 +18,19 @@ function conversion({ old, next }: Sides<Spec>): PartChange[] {
 function storage({ old, next }: Sides<Spec>): PartChange[] {
   const [before, after] = [old, next].map(({ versions }) => versions.find((version) => version.storage === true)?.name);
   if (before === after) return [];
-  const message = `${describe("storage version", before, after)}; objects stay as they are stored until they are written again`;
+  const trust = next.conversion?.strategy === "Webhook" ? ", and the conversion webhook is taken on trust" : "";
+  const message = `${describe("storage version", before, after)}; objects stay as they are stored until they are written again${trust}`;
   const index = next.versions.findIndex(({ name }) => name === after);
   return [index < 0 ? unknown(message, "versions") : compatible(message, "versions", index, "storage")];
 }
 
 export const SPEC_CHECKS: readonly Check<Sides<Spec>>[] = [
   ...(["group", "scope"] as const).map((key) => ({
+    name: key === "group" ? ("names" as const) : key,
     keys: [key],
     run: ({ old, next }: Sides<Spec>) => [breaking(describe(key, old[key], next[key]), key)],
   })),
-  { keys: ["conversion"], run: conversion },
+  { name: "conversion", keys: ["conversion"], run: conversion },
   // The rest of these two has checks of its own.
-  { keys: ["names", "versions"], run: storage },
+  { name: "storage-version", keys: ["names", "versions"], run: storage },
 ];

@@ -1,8 +1,8 @@
+import { rootOf } from "../../analysis/storage.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json, jsonEquals, stringAt, valueAt } from "../../common/json.ts";
 import { withField } from "../../schema/documents.ts";
-import { structuralOf } from "../../schema/structural.ts";
-import { compatible, describe, suspected } from "../effects.ts";
+import { compatible, describe, suspected, unknown } from "../effects.ts";
 import type { Check, PartChange } from "../types.ts";
 import { keywordsAboveSee } from "../witness/side-effects.ts";
 import type { VersionSite } from "./version.ts";
@@ -25,11 +25,14 @@ function status({ old, next, trial }: VersionSite): PartChange[] {
     ];
   }
   const message = "the status subresource was added, so status is now dropped from other writes";
-  const root = structuralOf(next.schema?.openAPIV3Schema);
+  const root = rootOf(next);
   const isRead = rulesReading(root, STATUS).some(({ depth }) => depth === 0);
   const isNeeded =
     root.required.includes("status") || root.minProperties !== undefined || keywordsAboveSee(root, STATUS);
-  if (!isRead && !isNeeded) return [compatible(message, ...at)];
+  if (!isRead && !isNeeded) {
+    const hadStatus = rootOf(old).properties.has("status") || rootOf(old).preservesUnknown;
+    return [(hadStatus ? unknown : compatible)(message, ...at)];
+  }
   const witness = trial.judge(
     trial.builder.withSample(STATUS),
     ({ path }) => path.length === 0 || path[0] === "status",
@@ -49,6 +52,7 @@ function scale({ old, next, trial }: VersionSite): PartChange[] {
 }
 
 export const subresources: Check<VersionSite> = {
+  name: "subresources",
   keys: ["subresources"],
   run: (site) => [...status(site), ...scale(site)],
 };

@@ -39,14 +39,15 @@ function selectable({ old, next }: VersionSite): PartChange[] {
 }
 
 export const VERSION_CHECKS: readonly Check<VersionSite>[] = [
-  { keys: ["served"], run: served },
-  { keys: ["deprecated"], run: deprecated },
-  { keys: ["selectableFields"], run: selectable },
+  { name: "version", keys: ["served"], run: served },
+  { name: "deprecated", keys: ["deprecated"], run: deprecated },
+  { name: "selectable-fields", keys: ["selectableFields"], run: selectable },
   {
+    name: "presentation",
     keys: PRESENTATION,
     run: ({ old, next }) => harmless(PRESENTATION, (key) => ({ old: fieldOf(old, key), next: fieldOf(next, key) })),
   },
   subresources,
   // Compared elsewhere: the first for the whole CRD, the second node by node.
-  { keys: ["storage", "schema"], run: () => [] },
+  { name: "version", keys: ["storage", "schema"], run: () => [] },
 ];

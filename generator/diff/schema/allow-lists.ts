@@ -53,6 +53,7 @@ export function keyListChanges(site: NodeSite, rules: Sides<ValidationRule>): Om
     const outcome = ruleEffect(site, rules.next, listing && singlingOut(listing, change));
     return {
       ...outcome,
+      ...(outcome.effect !== "compatible" && { key: printExpression(change.key) }),
       message: sentence([change]) + (outcome.effect === "compatible" ? " by name, which changes no verdict" : ""),
     };
   });

@@ -1,6 +1,6 @@
-import { nodesOn } from "../../analysis/visibility.ts";
+import { nodesOn, rulesReading } from "../../analysis/visibility.ts";
 import type { SchemaPath, SchemaStep } from "../../schema/path.ts";
-import { type Structural, structuralOf } from "../../schema/structural.ts";
+import { HAS_RULES, type Structural, structuralOf } from "../../schema/structural.ts";
 import type { NodeSite } from "../types.ts";
 
 const TEXT = { type: "string" };
@@ -35,6 +35,20 @@ export function keepsUndeclared(root: Structural, path: SchemaPath): boolean {
   );
 }
 
+/** Whether a node keeps every value as it is, and refuses none. */
+export function takesAnything(node: Structural | undefined): boolean {
+  const harmless = ["x-kubernetes-preserve-unknown-fields", "nullable", "description", "title"];
+  return node?.preservesUnknown === true && Object.keys(node.schema).every((key) => harmless.includes(key));
+}
+
+/** Whether a field that is no longer declared is now a map's value, and can be compared with the schema of those. */
+export function fallsToValues({ old, next, path, roots }: NodeSite, name: string): boolean {
+  const { values } = next;
+  if (!values || next.properties.has(name) || takesAnything(values) || values.contents & HAS_RULES) return false;
+  const isDefaulted = old.properties.get(name)?.default !== undefined;
+  return !isDefaulted && rulesReading(roots.next, [...path, { kind: "property", name }]).length === 0;
+}
+
 /** The children that both nodes have. */
 export function childSites(site: NodeSite): NodeSite[] {
   const { old, next, path } = site;
@@ -45,6 +59,9 @@ export function childSites(site: NodeSite): NodeSite[] {
       fields.get(name),
       node,
     ]),
+    ...[...old.properties]
+      .filter(([name]) => fallsToValues(site, name))
+      .map(([name, node]): (typeof pairs)[number] => [{ kind: "property", name }, node, next.values]),
     [{ kind: "items" }, old.items, next.items],
     [{ kind: "values" }, old.values, next.values],
   ];

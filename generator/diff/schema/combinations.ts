@@ -42,4 +42,8 @@ function compare(site: NodeSite, keyword: Keyword): PartChange[] {
   return [narrowing(site, { message, keywords: [keyword], values: plannedValues(site, keyword) })];
 }
 
-export const combinations: Check<NodeSite> = { keys, run: (site) => keys.flatMap((keyword) => compare(site, keyword)) };
+export const combinations: Check<NodeSite> = {
+  name: "combinations",
+  keys,
+  run: (site) => keys.flatMap((keyword) => compare(site, keyword)),
+};

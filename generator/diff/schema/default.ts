@@ -4,6 +4,7 @@ import type { Check, NodeSite } from "../types.ts";
 import { unsetWitness } from "../witness/side-effects.ts";
 
 export const defaultValue: Check<NodeSite> = {
+  name: "default",
   keys: ["default"],
   run: (site) => {
     const { old, next, path } = site;

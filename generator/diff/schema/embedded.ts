@@ -5,6 +5,7 @@ import type { Check, NodeSite } from "../types.ts";
 const KEY = "x-kubernetes-embedded-resource";
 
 export const embedded: Check<NodeSite> = {
+  name: "embedded",
   keys: [KEY],
   run: ({ old, next, path, trial }) => {
     if (old.embedded === next.embedded) return [];

@@ -8,6 +8,7 @@ function listed(values: readonly unknown[]): string {
 }
 
 export const enumeration: Check<NodeSite> = {
+  name: "enum",
   keys: ["enum"],
   run: (site) => {
     const [old, next] = [site.old.enum, site.next.enum];

@@ -1,15 +1,15 @@
 import { judgeValue } from "../../admission/index.ts";
 import { NO_CLUES } from "../../analysis/clues.ts";
 import { usesOldSelf } from "../../analysis/reads.ts";
-import { rulesReading } from "../../analysis/visibility.ts";
+import { nodesOn, rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json } from "../../common/json.ts";
 import { childNode, startsWith, withField } from "../../schema/documents.ts";
 import type { SchemaPath } from "../../schema/path.ts";
 import { HAS_DEFAULTS, type Structural } from "../../schema/structural.ts";
-import { compatible, show, suspected } from "../effects.ts";
+import { compatible, show, suspected, unknown } from "../effects.ts";
 import type { Check, NodeSite, PartChange, Witness } from "../types.ts";
 import { keywordsAboveSee, unsetWitness } from "../witness/side-effects.ts";
-import { fieldsOf, keepsUndeclared } from "./children.ts";
+import { fallsToValues, fieldsOf, keepsUndeclared, takesAnything } from "./children.ts";
 import { OF_EVERY_TYPE } from "./type.ts";
 
 /** An object of the old schema with some value under a key, which the new one refuses there. */
@@ -28,13 +28,22 @@ export function keyWitness({ old, path, trial }: NodeSite, key: string): Witness
 }
 
 /** A default turns up in objects that never named the field, and in stored ones as they are read. */
-function isDefaultUnseen({ roots, options, isStorageVersion }: NodeSite, path: SchemaPath, node: Structural): boolean {
+function isDefaultUnseen({ roots, options, otherStores }: NodeSite, path: SchemaPath, node: Structural): boolean {
   const value = node.default as Json;
   const isValid = [undefined, value].every((old) => judgeValue(node.schema, value, { ...options, old }).length === 0);
   const isRead = rulesReading(roots.next, path).some(
-    ({ rule, depth, isIndirect }) => depth < path.length && (!isIndirect || (!isStorageVersion && usesOldSelf(rule))),
+    ({ rule, depth, isIndirect }) =>
+      depth < path.length && (!isIndirect || (otherStores.length > 0 && usesOldSelf(rule))),
   );
   return isValid && !isRead && !keywordsAboveSee(roots.next, path);
+}
+
+/** Whether what one node stores has, all the way down, the types that another expects. */
+function holdsAlike(stored: Structural | undefined, node: Structural | undefined): boolean {
+  if (!stored || !node) return true;
+  if (stored.type !== node.type) return false;
+  const fields = [...node.properties].every(([name, child]) => holdsAlike(stored.properties.get(name), child));
+  return fields && holdsAlike(stored.items, node.items) && holdsAlike(stored.values, node.values);
 }
 
 function added(site: NodeSite, name: string, node: Structural): PartChange[] {
@@ -43,29 +52,39 @@ function added(site: NodeSite, name: string, node: Structural): PartChange[] {
   if (keepsUndeclared(roots.old, path)) {
     return [suspected(keyWitness(site, name), "field was added where fields of any name were accepted", ...at)];
   }
+  const field: SchemaPath = [...path, { kind: "property", name }];
+  if (site.otherStores.some((root) => !holdsAlike(nodesOn(root, field)[field.length], node))) {
+    return [unknown("field was added, and stored objects may have it with another type, from another version", ...at)];
+  }
   if (node.default === undefined) {
     const isNewlyRequired = next.required.includes(name) && !old.required.includes(name);
     return isNewlyRequired ? [] : [compatible("optional field was added", ...at)];
   }
   const message = `field was added, with the default ${show(node.default)}`;
-  if (isDefaultUnseen(site, [...path, { kind: "property", name }], node)) return [compatible(message, ...at)];
+  if (isDefaultUnseen(site, field, node)) return [compatible(message, ...at)];
   return [suspected(unsetWitness(site, path, name), `${message}, which other checks can see`, ...at)];
 }
 
 function removed(site: NodeSite, name: string, node: Structural): PartChange {
   const { next, path, roots, trial } = site;
   const field: SchemaPath = [...path, { kind: "property", name }];
-  const isKept = next.preservesUnknown && next.allowsOtherKeys === undefined;
-  const isPlain =
-    !(node.contents & HAS_DEFAULTS) && rulesReading(roots.old, field).every(({ depth }) => depth > path.length);
-  if (isKept && isPlain && !keywordsAboveSee(roots.next, field)) {
-    return compatible("field was removed, but is kept as an unknown field", "properties");
-  }
-  const witness = trial.judge(trial.builder.withSample(field)) ?? keyWitness(site, name);
-  return suspected(witness, "field was removed", "properties");
+  const witness = (): Witness | undefined => trial.judge(trial.builder.withSample(field)) ?? keyWitness(site, name);
+  const isOpen = next.allowsOtherKeys === undefined ? keepsUndeclared(roots.next, path) : takesAnything(next.values);
+  if (!isOpen && !fallsToValues(site, name)) return suspected(witness(), "field was removed", "properties");
+  const message = "field is no longer declared, but is still kept";
+  // What the schema of a map's values does to it is a change of its own.
+  if (!isOpen) return compatible(message, "properties");
+  const doubt = [
+    node.contents & HAS_DEFAULTS && "without its defaults",
+    node.nullable && next.values?.nullable === false && "except for a null",
+    (rulesReading(roots.next, field).length > 0 || keywordsAboveSee(roots.next, field)) && "where other checks see it",
+  ].find(Boolean);
+  if (!doubt) return compatible(message, "properties");
+  return suspected(witness() ?? unsetWitness(site, path, name), `${message}, ${doubt}`, "properties");
 }
 
 export const fields: Check<NodeSite> = {
+  name: "fields",
   keys: ["properties"],
   run: (site) => {
     const [old, next] = [fieldsOf(site.old, site.path), fieldsOf(site.next, site.path)];

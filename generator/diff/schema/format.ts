@@ -1,19 +1,57 @@
+import { BOUNDS, rangeOf } from "../../admission/object/numbers.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
-import { formatChecker } from "../../kube/formats/index.ts";
-import { compatible, describe, unknown } from "../effects.ts";
-import type { Check, NodeSite } from "../types.ts";
+import { formatInForce, isNumberFormat } from "../../kube/formats/index.ts";
+import { hasFeature, minorOf } from "../../kube/versions.ts";
+import type { Structural } from "../../schema/structural.ts";
+import { compatible, describe, suspected, unknown } from "../effects.ts";
+import type { Check, NodeSite, PartChange } from "../types.ts";
 import { TYPED_FORMATS } from "../witness/languages.ts";
-import { narrowing, takesOtherTypes } from "../witness/values.ts";
+import { narrowing, oldValues, takesOtherTypes } from "../witness/values.ts";
 
 const NARROW_NUMBERS = new Set(["int32", "float"]);
 
+const BEYOND_FORMATS = [2 ** 31, -(2 ** 31) - 1, 1e39, -1e39];
+
+/** For a server that holds numbers to their format. */
+function numberFormat(site: NodeSite, message: string): PartChange {
+  const { old, next } = site;
+  const holds = (bound: number | undefined): boolean => bound !== undefined && rangeOf(next)?.holds(bound) !== false;
+  if (!NARROW_NUMBERS.has(next.format) || [old.minimum, old.maximum].every(holds)) return compatible(message, "format");
+  const bounds = [old.minimum, old.maximum].flatMap((bound) => bound ?? []);
+  return narrowing(site, { message, keywords: ["format", "type"], values: [...BEYOND_FORMATS, ...bounds] });
+}
+
+function boundOutOfRange(node: Structural): (typeof BOUNDS)[number] | undefined {
+  const range = node.intOrString ? undefined : rangeOf(node);
+  return BOUNDS.find((bound) => node[bound] !== undefined && range?.holds(node[bound]) === false);
+}
+
+/** However loose it is, a bound that the type and format cannot hold refuses every value. */
+export const boundsInFormat: Check<NodeSite> = {
+  name: "format",
+  keys: ["format", "type", ...BOUNDS],
+  run: (site) => {
+    const bound = boundOutOfRange(site.next);
+    if (!bound || boundOutOfRange(site.old) || !hasFeature(minorOf(site.options), "typedFormats")) return [];
+    const witness = site.trial.withValues(
+      site.path,
+      oldValues(site, () => true, []),
+    );
+    return [suspected(witness, `${bound} is now no ${rangeOf(site.next)?.name}, so every value is refused`, bound)];
+  },
+};
+
 export const format: Check<NodeSite> = {
+  name: "format",
   keys: ["format"],
   run: (site) => {
     const { old, next, roots, path } = site;
     if (old.format === next.format) return [];
     const message = describe("format", old.format || undefined, next.format || undefined);
-    const isChecked = formatChecker(next.format) !== undefined && next.format !== "password";
+    const minor = minorOf(site.options);
+    const inForce = formatInForce(next, minor);
+    if (isNumberFormat(next.type, inForce)) return [numberFormat(site, message)];
+    const isChecked = inForce !== "" && inForce !== "password";
     const change = isChecked ? narrowing(site, { message, keywords: ["format"] }) : compatible(message, "format");
     if (change.effect !== "compatible") return [change];
     if ([old, next].some((node) => TYPED_FORMATS.has(node.format)) && rulesReading(roots.next, path).length > 0) {
@@ -25,6 +63,11 @@ export const format: Check<NodeSite> = {
       ];
     }
     if (!NARROW_NUMBERS.has(next.format)) return [change];
-    return [unknown(`${message}; the server does not check it, but clients may not hold every stored value`, "format")];
+    return [
+      unknown(
+        `${message}; this version of the server does not check it, but clients may not hold every stored value`,
+        "format",
+      ),
+    ];
   },
 };

@@ -1,14 +1,14 @@
 import { jsonEquals } from "../../common/json.ts";
 import type { SchemaPath } from "../../schema/path.ts";
-import { runChecks } from "../effects.ts";
-import type { Check, NodeSite, PartChange } from "../types.ts";
+import { runCheck, runChecks } from "../effects.ts";
+import type { Check, CheckedChange, NodeSite } from "../types.ts";
 import { childSites } from "./children.ts";
 import { combinations } from "./combinations.ts";
 import { defaultValue } from "./default.ts";
 import { embedded } from "./embedded.ts";
 import { enumeration } from "./enum.ts";
 import { fields } from "./fields.ts";
-import { format } from "./format.ts";
+import { boundsInFormat, format } from "./format.ts";
 import { collections } from "./list-type.ts";
 import { multipleOf } from "./multiple-of.ts";
 import { notes } from "./notes.ts";
@@ -33,6 +33,7 @@ const CHECKS: readonly Check<NodeSite>[] = [
   sizes,
   pattern,
   format,
+  boundsInFormat,
   defaultValue,
   nullable,
   collections,
@@ -42,10 +43,10 @@ const CHECKS: readonly Check<NodeSite>[] = [
 ];
 
 /** The changes to a node and to those under it. Of a node that has become something else, that is the only one. */
-export function compareNodes(site: NodeSite): (PartChange & { path: SchemaPath })[] {
+export function compareNodes(site: NodeSite): (CheckedChange & { path: SchemaPath })[] {
   const { old, next, path } = site;
   if (jsonEquals(old.schema, next.schema)) return [];
-  if (!isComparable(site)) return type.run(site).map((change) => ({ ...change, path }));
+  if (!isComparable(site)) return runCheck(type, site).map((change) => ({ ...change, path }));
   const own = runChecks(CHECKS, site, { old: old.schema, next: next.schema }).map((change) => ({ ...change, path }));
   return [...own, ...childSites(site).flatMap(compareNodes)];
 }

@@ -1,10 +1,8 @@
 import { NO_CLUES } from "../../analysis/clues.ts";
-import { usesOldSelf } from "../../analysis/reads.ts";
-import { rulesReading } from "../../analysis/visibility.ts";
+import { hasTransitionRules, rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json } from "../../common/json.ts";
 import { childNode, startsWith } from "../../schema/documents.ts";
-import { type Structural, structuralOf } from "../../schema/structural.ts";
-import { schemaNodes } from "../../schema/walk.ts";
+import type { Structural } from "../../schema/structural.ts";
 import { compatible, describe, suspected, without } from "../effects.ts";
 import type { Check, NodeSite, PartChange, Witness } from "../types.ts";
 import type { Blame } from "../witness/trial.ts";
@@ -25,9 +23,7 @@ function keepsItems({ old, next }: NodeSite): boolean {
 
 /** The list type decides how rules compare and join lists, and which stored item an item is held against. */
 function mattersToRules({ next, path, roots }: NodeSite): boolean {
-  const pairsItems = schemaNodes(next.schema)
-    .slice(1)
-    .some(({ schema }) => structuralOf(schema).rules.some(usesOldSelf));
+  const pairsItems = next.items !== undefined && hasTransitionRules(next.items);
   return pairsItems || rulesReading(roots.next, path).some(({ isWhole }) => isWhole);
 }
 
@@ -65,6 +61,7 @@ function mapType({ old, next }: NodeSite): PartChange[] {
 }
 
 export const collections: Check<NodeSite> = {
+  name: "list-type",
   keys: [LIST_TYPE, "x-kubernetes-list-map-keys", MAP_TYPE],
   run: (site) => [...listType(site), ...mapType(site)],
 };

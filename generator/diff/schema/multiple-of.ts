@@ -3,6 +3,7 @@ import type { Check, NodeSite } from "../types.ts";
 import { narrowing } from "../witness/values.ts";
 
 export const multipleOf: Check<NodeSite> = {
+  name: "multiple-of",
   keys: ["multipleOf"],
   run: (site) => {
     const [old, next] = [site.old.multipleOf, site.next.multipleOf];

@@ -4,6 +4,7 @@ import type { Check, NodeSite } from "../types.ts";
 const keys = ["description", "title", "example", "externalDocs"];
 
 export const notes: Check<NodeSite> = {
+  name: "description",
   keys,
   run: ({ old, next }) => harmless(keys, (key) => ({ old: fieldOf(old.schema, key), next: fieldOf(next.schema, key) })),
 };

@@ -12,6 +12,7 @@ function isNullUnseen({ old, next, path, roots }: NodeSite): boolean {
 }
 
 export const nullable: Check<NodeSite> = {
+  name: "nullable",
   keys: ["nullable"],
   run: (site) => {
     const { old, next, path, trial } = site;

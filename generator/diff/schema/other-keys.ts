@@ -33,7 +33,7 @@ function additional(site: NodeSite): PartChange[] {
   if (policyOf(old) === policyOf(next)) return [];
   const message = `additionalProperties changed from ${policyOf(old)} to ${policyOf(next)}`;
   const hadNone = old.allowsOtherKeys === false || !keepsUndeclared(roots.old, path);
-  const isSafe = hadNone && rulesReading(roots.old, path).length === 0;
+  const isSafe = hadNone && rulesReading(roots.next, path).length === 0;
   return [
     isSafe
       ? compatible(message, "additionalProperties")
@@ -42,6 +42,7 @@ function additional(site: NodeSite): PartChange[] {
 }
 
 export const otherKeys: Check<NodeSite> = {
+  name: "other-keys",
   keys: [PRESERVE, "additionalProperties"],
   run: (site) => [...preservation(site), ...additional(site)],
 };

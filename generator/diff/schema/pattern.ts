@@ -4,6 +4,7 @@ import type { Check, NodeSite } from "../types.ts";
 import { excludesType, narrowing } from "../witness/values.ts";
 
 export const pattern: Check<NodeSite> = {
+  name: "pattern",
   keys: ["pattern"],
   run: (site) => {
     const { old, next } = site;

@@ -37,6 +37,7 @@ function compare(site: NodeSite, end: End): PartChange[] {
 }
 
 export const range: Check<NodeSite> = {
+  name: "range",
   keys: ENDS.flatMap(({ bound, flag }) => [bound, flag]),
   run: (site) => ENDS.flatMap((end) => compare(site, end)),
 };

@@ -25,6 +25,7 @@ function demanded(site: NodeSite, name: string): PartChange {
 }
 
 export const required: Check<NodeSite> = {
+  name: "required",
   keys: ["required"],
   run: (site) => {
     const { old, next } = site;

@@ -69,6 +69,7 @@ function changed(site: NodeSite, pair: Pair): Omit<PartChange, "at">[] {
 }
 
 export const rules: Check<NodeSite> = {
+  name: "rules",
   keys: [KEY],
   run: (site) => {
     const { pairs, removed, added } = pairRules(site);

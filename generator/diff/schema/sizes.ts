@@ -38,4 +38,8 @@ function compare(site: NodeSite, keyword: Keyword): PartChange[] {
   return [narrowing(site, { message, keywords: [keyword], clues, ...(TYPE_OF[keyword] === "string" && { language }) })];
 }
 
-export const sizes: Check<NodeSite> = { keys, run: (site) => keys.flatMap((keyword) => compare(site, keyword)) };
+export const sizes: Check<NodeSite> = {
+  name: "size",
+  keys,
+  run: (site) => keys.flatMap((keyword) => compare(site, keyword)),
+};

@@ -22,10 +22,12 @@ function typeOf(node: Structural): string {
 /** Whether the nodes are alike enough for their other keywords to be compared. */
 export function isComparable({ old, next }: NodeSite): boolean {
   const [before, after] = [typeOf(old), typeOf(next)];
+  if (before === "object" && after === ANY) return next.preservesUnknown;
   return before === after || (Object.hasOwn(WIDER, after) && WIDER[after]?.includes(before) === true);
 }
 
 export const type: Check<NodeSite> = {
+  name: "type",
   keys: ["type", "x-kubernetes-int-or-string", "items"],
   run: (site) => {
     const { old, next, path, roots, trial, options } = site;

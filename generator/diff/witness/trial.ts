@@ -4,14 +4,17 @@ import {
   isRulesNotCheckedNote,
   type Judge,
   type LocatedCause,
+  type LocatedVerdict,
 } from "../../admission/index.ts";
-import { isObject, type Json, type JsonObject, type JsonPath, valueAt } from "../../common/json.ts";
+import { isObject, type Json, type JsonObject, type JsonPath, jsonEquals, valueAt } from "../../common/json.ts";
+import { formatJsonPath } from "../../config/check-shape.ts";
 import { startsWith } from "../../schema/documents.ts";
 import { type SchemaPath, schemaAt } from "../../schema/path.ts";
 import { type Structural, structuralOf } from "../../schema/structural.ts";
 import type { Crd } from "../../schema/types.ts";
 import { type ObjectBuilder, objectBuilder } from "../../synthesis/objects.ts";
 import { type Example, type Request, requestsOf } from "../../synthesis/requests.ts";
+import { show } from "../effects.ts";
 import type { Sides, Witness } from "../types.ts";
 
 /** A cause, or an unknown field. */
@@ -30,10 +33,12 @@ export const blameWithin: Blame = ({ path, isNote }, at) => !isNote && startsWit
 /** Puts objects of one version before both CRDs. Every witness comes from here. */
 export class Trial {
   readonly builder: ObjectBuilder;
+  readonly options: ClusterOptions;
   readonly #judges: Sides<Judge>;
   readonly #hasStatus: boolean;
 
   constructor({ old, next }: Sides<Crd>, version: string, options: ClusterOptions) {
+    this.options = options;
     this.builder = objectBuilder(old, version, options);
     this.#judges = { old: createJudge([old], options), next: createJudge([next], options) };
     this.#hasStatus = [old, next].every((crd) =>
@@ -76,6 +81,20 @@ export class Trial {
     return undefined;
   }
 
+  /** An example that both CRDs accept, but give back with another value at its place. */
+  judgeLoss(example: Example): Witness | undefined {
+    const { old, next } = this.#judges;
+    for (const request of requestsOf(example, this.#hasStatus)) {
+      if ([old, next].some((judge) => refusalsOf(judge, request).length > 0)) continue;
+      const [before, after] = [old, next].map(({ judge }) =>
+        valueAt(judge(request.object, request).object, example.at),
+      );
+      if (!jsonEquals(before, after) && (!request.old || this.#canBeStored(request.old)))
+        return witnessOf(request, lossText(example.at, before, after));
+    }
+    return undefined;
+  }
+
   #canBeStored(object: JsonObject): boolean {
     const writesStatus = this.#hasStatus && valueAt(object, ["status"]) !== undefined;
     const requests: Request[] = [{ object }, ...(writesStatus ? [{ object, subresource: "status" as const }] : [])];
@@ -86,14 +105,28 @@ export class Trial {
     const refusals = refusalsOf(this.#judges.next, request);
     const blamed = refusals.find(isBlamed);
     if (!blamed || refusalsOf(this.#judges.old, request).length > 0) return undefined;
-    const { field, message } = blamed.isNote ? (refusals[0] as Refusal) : blamed;
-    const { object, ...rest } = request;
-    return { witness: object, ...rest, refusal: field && field !== "<nil>" ? `${field}: ${message}` : message };
+    return witnessOf(request, refusalText(blamed.isNote ? (refusals[0] as Refusal) : blamed));
   }
 }
 
+function witnessOf({ object, ...rest }: Request, refusal: string): Witness {
+  return { witness: object, ...rest, refusal };
+}
+
+export function refusalText({ field, message }: Pick<Refusal, "field" | "message">): string {
+  return field && field !== "<nil>" ? `${field}: ${message}` : message;
+}
+
+export function lossText(at: JsonPath, before: Json | undefined, after: Json | undefined): string {
+  const was = before === undefined ? "was left unset" : `was ${show(before)}`;
+  return `${formatJsonPath(at)}: ${was}, and ${after === undefined ? "is lost" : `comes back as ${show(after)}`}`;
+}
+
 function refusalsOf(judge: Judge, { object, old, subresource }: Request): Refusal[] {
-  const { causes, unknownFields } = judge.judge(object, { old, subresource });
+  return refusalsIn(judge.judge(object, { old, subresource }));
+}
+
+export function refusalsIn({ causes, unknownFields }: LocatedVerdict): Refusal[] {
   return [
     ...causes.map((cause) => ({ ...cause, isNote: isRulesNotCheckedNote(cause) })),
     ...unknownFields.map((field) => ({ ...field, message: "unknown field", isUnknownField: true })),

@@ -3,6 +3,7 @@ import type { Language } from "../../analysis/automata/index.ts";
 import { type Clues, NO_CLUES } from "../../analysis/clues.ts";
 import type { Json } from "../../common/json.ts";
 import { formatChecker } from "../../kube/formats/index.ts";
+import { LATEST_MINOR } from "../../kube/versions.ts";
 import type { Structural } from "../../schema/structural.ts";
 import type { Schema } from "../../schema/types.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
@@ -14,7 +15,9 @@ import { blameWithin } from "./trial.ts";
 /** Beside a format that it knows, the server lets any string or list pass for any type but a numeric one. */
 export function takesOtherTypes(node: Structural): boolean {
   const isNumeric = node.intOrString || node.type === "integer" || node.type === "number";
-  return node.type !== "" && !isNumeric && node.enum.length === 0 && formatChecker(node.format) !== undefined;
+  return (
+    node.type !== "" && !isNumeric && node.enum.length === 0 && formatChecker(node.format, LATEST_MINOR) !== undefined
+  );
 }
 
 /** Whether a keyword for values of one type can never meet such a value at a node. */

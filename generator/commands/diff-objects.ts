@@ -1,0 +1,50 @@
+import type { ClusterOptions } from "../admission/index.ts";
+import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { stringAt } from "../common/json.ts";
+import { reportProgress } from "../common/progress.ts";
+import type { Silencer } from "../config/ignore.ts";
+import { ObjectComparer } from "../diff/objects.ts";
+import type { BrokenObject, Sides } from "../diff/types.ts";
+import { splitApiVersion } from "../schema/kinds.ts";
+import type { Crd } from "../schema/types.ts";
+import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
+import { findArguments } from "./find.ts";
+import type { Host } from "./host.ts";
+import { emptyFileWarnings, readSources } from "./read.ts";
+
+export interface ObjectsResult {
+  broken: BrokenObject[];
+  /** Those that the old CRDs accept. */
+  compared: number;
+  /** Documents of no old CRD's kind, and objects that the old CRDs refuse. */
+  skipped: number;
+}
+
+/** Which of the objects in some files an upgrade breaks. */
+export async function diffObjects(
+  host: Host,
+  patterns: readonly string[],
+  crds: Sides<readonly Crd[]>,
+  { silencer, ...options }: ClusterOptions & { silencer: Silencer },
+): Promise<ObjectsResult & { diagnostics: Diagnostic[] }> {
+  const comparer = new ObjectComparer(crds, options);
+  const result = { broken: [] as BrokenObject[], compared: 0, skipped: 0, diagnostics: [] as Diagnostic[] };
+  const visit = ({ value, locate, document }: Manifest): void => {
+    reportProgress(`${result.compared} objects compared: ${document.file}`);
+    const found = comparer.compare(value);
+    result[found.outcome === "fine" || found.outcome === "broken" ? "compared" : "skipped"]++;
+    if (!("at" in found)) return;
+    const { outcome, at, ...breakage } = found;
+    const [name, namespace] = ["name", "namespace"].map((key) => stringAt(value, ["metadata", key]));
+    const object = { kind: stringAt(value, ["kind"]) ?? "", name, namespace };
+    const [group] = splitApiVersion(stringAt(value, ["apiVersion"]) ?? "");
+    const code = outcome === "broken" ? "broken-object" : "unjudged-object";
+    if (silencer.silences({ group, kind: object.kind }, { code, path: at })) return;
+    if (outcome === "broken") result.broken.push({ ...breakage, object, location: locate(at) });
+    else
+      result.diagnostics.push(warning(code, `the old CRDs refuse it too: ${found.refusal}`, { ...locate(at), object }));
+  };
+  const sources = await readSources(host, findArguments(host, patterns));
+  for (const { documents } of sources) manifestsOf(documents).forEach(visit);
+  return { ...result, diagnostics: [...emptyFileWarnings(sources), ...result.diagnostics] };
+}

@@ -1,0 +1,64 @@
+import type { ClusterOptions } from "../admission/index.ts";
+import { hasConversionWebhook, rootOf } from "../analysis/storage.ts";
+import { jsonEquals } from "../common/json.ts";
+import { documentPathOf } from "../schema/path.ts";
+import type { Crd, CrdVersion } from "../schema/types.ts";
+import { breaking, changeOf, compatible, foundBy, runChecks, unknown } from "./effects.ts";
+import { VERSION_CHECKS } from "./outline/version.ts";
+import { compareNodes } from "./schema/index.ts";
+import { recordedVersions, storedVersions, versionNamed } from "./stored-versions.ts";
+import type { Comparison, PartChange, Sides } from "./types.ts";
+import { Trial } from "./witness/trial.ts";
+
+function schemaChanges(crds: Sides<Crd>, { old, next }: Sides<CrdVersion>, trial: Trial): Comparison["changes"] {
+  const index = crds.next.spec.versions.indexOf(next);
+  const roots = { old: rootOf(old), next: rootOf(next) };
+  if (jsonEquals(roots.old.schema, roots.next.schema)) return [];
+  const stores = [...storedVersions(crds.old), ...storedVersions(crds.next)];
+  if (!old.served || !next.served) {
+    const message = "the schema changed in a version that is not served on both sides";
+    // Without a webhook, the check of stored data tells what that does.
+    const isOpen = stores.includes(next.name) && hasConversionWebhook(crds.next);
+    return [
+      changeOf(foundBy("version", (isOpen ? unknown : compatible)(message)), next.name, documentPathOf(index, [])),
+    ];
+  }
+  const otherStores = stores
+    .filter((name) => name !== next.name)
+    .flatMap((name) => versionNamed(crds.old, name) ?? versionNamed(crds.next, name) ?? [])
+    .map(rootOf);
+  const site = { ...roots, path: [], roots, otherStores, options: trial.options, trial };
+  return compareNodes(site).map((part) => changeOf(part, next.name, documentPathOf(index, part.path), part.path));
+}
+
+/** Nothing for one that is only stored: the server's refusal of the upgrade tells of that. */
+function removal(old: Crd, { name, served }: CrdVersion): PartChange[] {
+  if (served) return [breaking("the version was removed")];
+  if (storedVersions(old).includes(name)) return [];
+  const message = "the version, which was not served, was removed";
+  return [
+    recordedVersions(old)
+      ? compatible(`${message}, and nothing is stored in it`)
+      : unknown(`${message}; a cluster refuses that while objects may be stored in it`),
+  ];
+}
+
+export function versionChanges(crds: Sides<Crd>, options: ClusterOptions): Comparison["changes"] {
+  const removed = crds.old.spec.versions
+    .filter(({ name }) => !versionNamed(crds.next, name))
+    .flatMap((version) =>
+      removal(crds.old, version).map((part) => changeOf(foundBy("version", part), version.name, ["spec", "versions"])),
+    );
+  const kept = crds.next.spec.versions.flatMap((next, index) => {
+    const origin = ["spec", "versions", index];
+    const old = versionNamed(crds.old, next.name);
+    if (!old) return [changeOf(foundBy("version", compatible("the version was added", "name")), next.name, origin)];
+    if (jsonEquals(old, next)) return [];
+    const trial = new Trial(crds, next.name, options);
+    const own = runChecks(VERSION_CHECKS, { old, next, trial }, { old, next }).map((part) =>
+      changeOf(part, next.name, origin),
+    );
+    return [...own, ...schemaChanges(crds, { old, next }, trial)];
+  });
+  return [...removed, ...kept];
+}
