@@ -3,7 +3,6 @@ import { checkMutations } from "./mutations.ts";
 import {
   changesBetween,
   crdOf,
- WEBHOOK,
   expectWitnessesToHold,
   integer,
   list,
@@ -12,6 +11,7 @@ import {
   rules,
   string,
   versionOf,
+  WEBHOOK,
 } from "./support.ts";
 
 const root = (status = object({ phase: string() }), more = {}) =>

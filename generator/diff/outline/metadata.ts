@@ -1,9 +1,9 @@
+import { LAST_APPLIED } from "../../admission/apply/last-applied.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
 import { compatible, describe, fieldOf } from "../effects.ts";
 import type { Check, PartChange, Sides } from "../types.ts";
 
 const SET_BY_SERVER = ["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"];
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 function entries(sides: Sides<JsonObject>, key: string, noun: string): PartChange[] {
   const [old = {}, next = {}] = [sides.old[key], sides.next[key]].map((map) => (isObject(map) ? map : {}));
