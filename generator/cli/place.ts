@@ -1,40 +1,44 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { warning } from "../common/diagnostic.ts";
 import { nodeHost } from "../node/host.ts";
-import type { Explanation } from "../placement/explain/explain.ts";
-import { oneLine } from "../report/escape.ts";
 import type { Report } from "../report/report.ts";
-import { configOption, newCommand, type Present } from "./command.ts";
+import { configOption, type Format, newCommand, type Present } from "./command.ts";
 
-/** A heading for each workload, then the hosts that fit, then a line for each reason against the others. */
-function formatExplanations(explanations: readonly Explanation[]): string {
-  return explanations
-    .flatMap(({ workload, hosts }) => [
-      workload,
-      ...hosts.filter(({ fits }) => fits).map(({ kind, name }) => `  yes  ${kind} ${name}`),
-      ...hosts.flatMap(({ kind, name, reasons }) =>
-        reasons.map(({ cause, message }) => `  no   ${kind} ${name}: ${cause}: ${message}`),
-      ),
-    ])
-    .map(oneLine)
-    .join("\n");
+interface Flags {
+  config?: string;
+  namespace?: string;
+  explain?: boolean;
+  all?: boolean;
+  format: Format;
 }
 
-async function preview(paths: string[], config: string | undefined): Promise<Report> {
+/** The most pairs of a workload and a host that are listed one by one: for a person, and for a program. */
+const MOST_PAIRS = { read: 200, parsed: 100_000 };
+
+async function preview(paths: string[], { config, namespace }: Flags): Promise<Report> {
   const { place } = await import("../commands/place.ts");
-  const { manifests, diagnostics } = await place(nodeHost, { config, paths });
+  const { manifests, diagnostics } = await place(nodeHost, { config, namespace, paths });
   return { diagnostics, product: manifests, data: { manifests } };
 }
 
-async function explainHosts(paths: string[], config: string | undefined): Promise<Report> {
+async function explainHosts(paths: string[], { config, namespace, all, format }: Flags): Promise<Report> {
   const { explain } = await import("../commands/place.ts");
   const { hasHost } = await import("../placement/explain/explain.ts");
-  const { explanations, diagnostics } = await explain(nodeHost, { config, paths });
+  const { explanationsText } = await import("./explanations.ts");
+  const isParsed = format === "json";
+  const mostPairs = all || isParsed ? MOST_PAIRS.parsed : MOST_PAIRS.read;
+  const { explanations, isSummary, diagnostics } = await explain(nodeHost, { config, namespace, paths, mostPairs });
   const hosted = explanations.filter(hasHost).length;
+  const summary = `${hosted} with a host, ${explanations.length - hosted} without`;
+  if (isSummary && mostPairs === MOST_PAIRS.parsed) {
+    const message = `there are over ${mostPairs} pairs of a workload and a host, so hosts are listed in groups`;
+    diagnostics.push(warning("hosts-grouped", message, { hint: "To see every host, give fewer workloads at a time." }));
+  }
   return {
     diagnostics,
-    text: formatExplanations(explanations),
+    text: isParsed ? undefined : explanationsText(explanations, isSummary),
     data: { workloads: explanations },
-    summary: `${hosted} with a host, ${explanations.length - hosted} without`,
+    summary: isSummary && !all ? `${summary} (--all lists every host)` : summary,
   };
 }
 
@@ -45,8 +49,10 @@ export function placeCommand(present: Present): Command {
   ])
     .argument("[file...]", "files, folders or globs of manifests (default: standard input)")
     .addOption(configOption())
+    .option("-n, --namespace <name>", "the namespace of workloads that name none (default: default)")
     .option("--explain", "say which of the input's NodePools and Nodes can host each workload")
-    .action((paths: string[], options: { config?: string; explain?: boolean }, command: Command) =>
-      present(command, () => (options.explain ? explainHosts : preview)(paths, options.config)),
+    .addOption(new Option("--all", "explain host by host, where it would print a summary").implies({ explain: true }))
+    .action((paths: string[], flags: Flags, command: Command) =>
+      present(command, () => (flags.explain ? explainHosts : preview)(paths, flags)),
     );
 }

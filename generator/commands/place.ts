@@ -1,8 +1,9 @@
-import type { Diagnostic } from "../common/diagnostic.ts";
+import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
 import type { Config } from "../config/types.ts";
-import { type Explanation, explainPlacement } from "../placement/explain/explain.ts";
-import { placeWorkloads } from "../placement/place.ts";
-import { misnamedWorkloads, workloadsOf } from "../placement/pods.ts";
+import { dns1123LabelErrors } from "../kube/formats/names.ts";
+import { type ExplainOptions, type Explanations, explainPlacement } from "../placement/explain/explain.ts";
+import { assumedNamespaces, placeWorkloads } from "../placement/place.ts";
+import { misnamedWorkloads, type Workload, workloadsOf } from "../placement/pods.ts";
 import { type Resource, resourcesOf } from "../placement/resources.ts";
 import { joinStreams } from "../placement/stream.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
@@ -11,33 +12,46 @@ import type { SourceFile } from "../yaml/source.ts";
 import { findArguments } from "./find.ts";
 import type { Host } from "./host.ts";
 import { STDIN } from "./paths.ts";
-import { loadProject } from "./project.ts";
+import { findConfig, loadProject } from "./project.ts";
 import { readSources, refuseSecondStdin } from "./read.ts";
 
 interface PlaceOptions {
   config?: string | undefined;
   /** Files, folders or globs; standard input if there are none. */
   paths: readonly string[];
+  /** Of the workloads that name none. */
+  namespace?: string | undefined;
 }
 
 interface Input {
-  config: Config;
+  config: Pick<Config, "placement" | "domains">;
   sources: SourceFile[];
   resources: Resource[];
+  workloads: Workload[];
   diagnostics: Diagnostic[];
 }
 
-async function load(host: Host, options: PlaceOptions): Promise<Input> {
+const NO_PROJECT = { config: { placement: {}, domains: [] }, diagnostics: [] };
+
+async function load(host: Host, options: PlaceOptions, needsConfig: boolean): Promise<Input> {
+  const { namespace } = options;
+  if (namespace !== undefined && dns1123LabelErrors(namespace).length > 0) {
+    throw new InputError(error("namespace-name", `no namespace can have the name ${JSON.stringify(namespace)}`));
+  }
   const files = findArguments(host, options.paths.length > 0 ? options.paths : [STDIN]);
   refuseSecondStdin([options.config, ...files]);
-  const project = await loadProject(host, options.config);
+  const file = options.config ?? findConfig(host);
+  const project = file === undefined && !needsConfig ? NO_PROJECT : await loadProject(host, file);
   const sources = await readSources(host, files);
   const { resources, diagnostics } = resourcesOf(manifestsOf(sources.flatMap((source) => source.documents)));
+  const workloads = workloadsOf(resources, namespace);
+  const assumed = assumedNamespaces(project.config.placement, workloads);
   return {
     config: project.config,
     sources,
     resources,
-    diagnostics: [...project.diagnostics, ...diagnostics, ...misnamedWorkloads(resources)],
+    workloads,
+    diagnostics: [...project.diagnostics, ...diagnostics, ...misnamedWorkloads(resources), ...assumed],
   };
 }
 
@@ -46,16 +60,14 @@ export async function place(
   host: Host,
   options: PlaceOptions,
 ): Promise<{ manifests: string; diagnostics: Diagnostic[] }> {
-  const { config, sources, resources, diagnostics } = await load(host, options);
-  const values = placeWorkloads(config.placement, workloadsOf(resources));
+  const { config, sources, workloads, diagnostics } = await load(host, options, true);
+  const values = placeWorkloads(config.placement, workloads);
   return { manifests: joinStreams(sources.map((source) => rewriteSource(source, values))), diagnostics };
 }
 
-export async function explain(
-  host: Host,
-  options: PlaceOptions,
-): Promise<{ explanations: Explanation[]; diagnostics: Diagnostic[] }> {
-  const input = await load(host, options);
-  const { explanations, diagnostics } = explainPlacement(input.config, input.resources);
-  return { explanations, diagnostics: [...input.diagnostics, ...diagnostics] };
+/** Without a config, it judges the workloads as they are written. */
+export async function explain(host: Host, options: PlaceOptions & ExplainOptions): Promise<Explanations> {
+  const { config, resources, diagnostics } = await load(host, options, false);
+  const explained = explainPlacement(config, resources, options);
+  return { ...explained, diagnostics: [...diagnostics, ...explained.diagnostics] };
 }

@@ -3,6 +3,7 @@ import type { JsonPath } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { formatJsonPath } from "./check-shape.ts";
 import { labelKeyError, labelValueError } from "./label-syntax.ts";
+import { isWholeNumber, listedValueError } from "./label-values.ts";
 import type { Label } from "./labels.ts";
 import { isInDomain, type LabelPolicy } from "./labels.ts";
 import type { Operator } from "./placement-shape.ts";
@@ -12,11 +13,6 @@ interface WrittenRequirement {
   key: string;
   operator: Operator;
   values?: readonly string[] | undefined;
-}
-
-/** The scheduler wants a bound to be a label value too, so it has no sign. */
-function isWholeNumber(text: string): boolean {
-  return /^\d{1,63}$/.test(text) && BigInt(text) < 2n ** 63n;
 }
 
 function isComparison(operator: Operator): boolean {
@@ -34,11 +30,7 @@ function valueError(operator: Operator, value: string, label: Label | undefined)
   if (isComparison(operator)) {
     return isWholeNumber(value) ? undefined : `${operator} needs an integer from 0 to 2^63 - 1, but has ${quoted}`;
   }
-  if (label?.values && !label.values.includes(value)) {
-    return `${quoted} is not among the values of ${label.key}${didYouMean(value, label.values)}`;
-  }
-  if (label?.type === "integer" && !isWholeNumber(value)) return `${quoted} is no integer, the type of ${label.key}`;
-  return labelValueError(value);
+  return (label && listedValueError(label, value)) ?? labelValueError(value);
 }
 
 function checkKey(reader: ConfigReader, labels: LabelPolicy, key: string, at: JsonPath): void {

@@ -4,6 +4,9 @@ import { described, name } from "./shape-parts.ts";
 export const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"] as const;
 export type Operator = (typeof OPERATORS)[number];
 
+const ENGINES = ["native", "kyverno", "kyverno-cel"] as const;
+export type Engine = (typeof ENGINES)[number];
+
 /** In `when` and `unless`, the value that stands for every value. */
 export const ANY_VALUE = "*";
 
@@ -16,7 +19,8 @@ const values = described(
 const requirement = z.strictObject({ key, operator, values });
 
 const texts = described(z.optional(z.record(z.string(), z.string())), 'Keys with their exact value, or "*" for any.');
-const podSelector = z.strictObject({ annotations: texts, labels: texts });
+const namespaces = described(z.optional(z.array(name).check(z.minLength(1))), "The pod is in one of these namespaces.");
+const podSelector = z.strictObject({ annotations: texts, labels: texts, namespaces });
 
 const policy = z.strictObject({
   name: described(name, "The name of the generated policies and of their files."),
@@ -43,6 +47,10 @@ export const affinityEntriesShape = z.array(
 );
 
 export const placementShape = z.strictObject({
+  engines: described(
+    z.optional(z.array(z.enum(ENGINES)).check(z.minLength(1))),
+    "The engines to write each policy for; by default native and kyverno.",
+  ),
   policies: described(z.optional(z.array(policy)), "Node requirements for pods, by annotation or label, in order."),
   workloads: described(z.optional(z.record(z.string(), affinityEntriesShape)), "Node affinity, by a workload's name."),
 });

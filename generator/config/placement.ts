@@ -1,6 +1,6 @@
 import { warning } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
-import { dns1123SubdomainErrors, qualifiedNameErrors } from "../kube/formats/names.ts";
+import { dns1123LabelErrors, dns1123SubdomainErrors, qualifiedNameErrors } from "../kube/formats/names.ts";
 import { checkShape, formatJsonPath } from "./check-shape.ts";
 import { labelKeyError, labelValueError } from "./label-syntax.ts";
 import type { LabelPolicy } from "./labels.ts";
@@ -19,7 +19,8 @@ import type { Config } from "./types.ts";
 const LONGEST_POLICY_NAME = 63;
 const NAME_SYNTAX = 'lower-case letters, digits, "-" and "."';
 
-function checkSelector(reader: ConfigReader, { annotations = {}, labels = {} }: PodSelector, at: JsonPath): void {
+function checkSelector(reader: ConfigReader, selector: PodSelector, at: JsonPath): void {
+  const { annotations = {}, labels = {}, namespaces = [] } = selector;
   for (const key of Object.keys(annotations)) {
     // Unlike a label's, an annotation's prefix may have capitals.
     if (qualifiedNameErrors(key.toLowerCase()).length === 0) continue;
@@ -28,6 +29,11 @@ function checkSelector(reader: ConfigReader, { annotations = {}, labels = {} }: 
   for (const [key, value] of Object.entries(labels)) {
     const fault = labelKeyError(key) ?? (value === ANY_VALUE ? undefined : labelValueError(value));
     if (fault) reader.fail("malformed-label", [...at, "labels", key], fault);
+  }
+  for (const [index, name] of namespaces.entries()) {
+    if (dns1123LabelErrors(name).length === 0) continue;
+    const message = `no namespace can have the name ${JSON.stringify(name)}`;
+    reader.fail("namespace-name", [...at, "namespaces", index], message, "List each name in full, with no wildcard.");
   }
 }
 

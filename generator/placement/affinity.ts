@@ -1,5 +1,6 @@
 import type { Operator, WrittenEntry } from "../config/placement-shape.ts";
-import { PREFERRED, REQUIRED, type Requirement } from "./terms.ts";
+import type { Requirement } from "../karpenter/requirements.ts";
+import { PREFERRED, REQUIRED } from "./terms.ts";
 
 export type NodeSelectorRequirement = { key: string; operator: Operator; values?: string[] };
 export type NodeSelectorTerm = { matchExpressions: NodeSelectorRequirement[] };

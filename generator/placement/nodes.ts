@@ -2,11 +2,9 @@ import * as z from "zod/mini";
 import type { Located } from "../common/located.ts";
 import { checkShape } from "../config/check-shape.ts";
 import { OPERATORS } from "../config/placement-shape.ts";
+import type { PoolRequirement } from "../karpenter/requirements.ts";
 import { labelMap, MALFORMED, textMapShape } from "./resources.ts";
 import { readTaints, type Taint, taintsShape } from "./taints/taint.ts";
-import type { Requirement } from "./terms.ts";
-
-export const NODE_POOL_LABEL = "karpenter.sh/nodepool";
 
 export interface Node {
   name: string;
@@ -17,7 +15,6 @@ export interface Node {
 }
 
 const POOL_OPERATORS = [...OPERATORS, "Gte", "Lte"] as const;
-export type PoolRequirement = Requirement<(typeof POOL_OPERATORS)[number]>;
 
 export interface NodePool {
   name: string;
@@ -26,6 +23,11 @@ export interface NodePool {
   nodeClass: { group?: string | undefined; kind?: string | undefined; name: string } | undefined;
   taints: Taint[];
   startupTaints: Taint[];
+  /** Set in a static pool, which keeps so many nodes whatever pods there are. */
+  replicas: number | undefined;
+  limits: Readonly<Record<string, unknown>>;
+  isDeleted: boolean;
+  isUnready: boolean;
 }
 
 const nodeShape = z.object({
@@ -35,7 +37,14 @@ const nodeShape = z.object({
 
 const nodeClaimShape = z.object({
   requirements: z.nullish(
-    z.array(z.object({ key: z.string(), operator: z.enum(POOL_OPERATORS), values: z.nullish(z.array(z.string())) })),
+    z.array(
+      z.object({
+        key: z.string(),
+        operator: z.enum(POOL_OPERATORS),
+        values: z.nullish(z.array(z.string())),
+        minValues: z.nullish(z.int()),
+      }),
+    ),
   ),
   nodeClassRef: z.nullish(z.object({ group: z.optional(z.string()), kind: z.optional(z.string()), name: z.string() })),
   taints: taintsShape,
@@ -43,8 +52,11 @@ const nodeClaimShape = z.object({
 });
 
 const nodePoolShape = z.object({
-  metadata: z.object({ name: z.string() }),
+  metadata: z.object({ name: z.string(), deletionTimestamp: z.nullish(z.string()) }),
+  status: z.nullish(z.object({ conditions: z.nullish(z.array(z.object({ type: z.string(), status: z.string() }))) })),
   spec: z.object({
+    replicas: z.nullish(z.int()),
+    limits: z.nullish(z.record(z.string(), z.unknown())),
     template: z.object({ metadata: z.nullish(z.object({ labels: textMapShape })), spec: z.nullish(nodeClaimShape) }),
   }),
 });
@@ -70,5 +82,9 @@ export function readNodePool(source: Located<unknown>): NodePool {
     nodeClass: spec?.nodeClassRef ?? undefined,
     taints: readTaints(spec?.taints),
     startupTaints: readTaints(spec?.startupTaints),
+    replicas: pool.spec.replicas ?? undefined,
+    limits: pool.spec.limits ?? {},
+    isDeleted: Boolean(pool.metadata.deletionTimestamp),
+    isUnready: (pool.status?.conditions ?? []).some(({ type, status }) => type === "Ready" && status !== "True"),
   };
 }

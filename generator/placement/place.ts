@@ -1,11 +1,16 @@
+import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { readEach } from "../common/input-errors.ts";
 import { cloneJson, getOwn, isObject, type Json, type JsonObject, jsonEquals, valueAt } from "../common/json.ts";
+import { reportProgress } from "../common/progress.ts";
 import type { PlacementConfig } from "../config/placement-shape.ts";
 import type { SourceDocument } from "../yaml/source.ts";
 import { hardTerms, type PreferredSchedulingTerm, softTerms } from "./affinity.ts";
 import { type NodeAffinity, readMetadata, readNodeAffinity, type Workload } from "./pods.ts";
 import { applyPolicy, planPolicy, selects } from "./policies/policy.ts";
+import { formatResource } from "./resources.ts";
 import { expressionsOf, holds, narrow, PREFERRED, REQUIRED } from "./terms.ts";
+
+const DEFAULT_NAMESPACE = "default";
 
 /** Gives a workload's node affinity after placement, or undefined if the config has nothing to say about it. */
 type Placer = (workload: Workload) => NodeAffinity | undefined;
@@ -23,9 +28,11 @@ function isPreferred(preferred: NodeAffinity["preferred"], wanted: PreferredSche
 /** A workload's own entries come first, then the policies in order. */
 export function createPlacer(config: PlacementConfig): Placer {
   const policies = (config.policies ?? []).map(planPolicy);
-  return ({ resource, pod }) => {
+  return ({ resource, pod, namespace = DEFAULT_NAMESPACE }) => {
     const entries = (resource.name !== undefined && getOwn(config.workloads, resource.name)) || [];
-    const selecting = policies.filter((policy) => selects(policy, (condition) => readMetadata(pod, condition)));
+    const selecting = policies.filter((policy) =>
+      selects(policy, namespace, (condition) => readMetadata(pod, condition)),
+    );
     if (entries.length === 0 && selecting.length === 0) return undefined;
     const { required, preferred } = readNodeAffinity(pod);
     const alternatives = hardTerms(entries).map((term) => term.matchExpressions);
@@ -34,6 +41,23 @@ export function createPlacer(config: PlacementConfig): Placer {
       preferred: [...preferred, ...softTerms(entries).filter((term) => !isPreferred(preferred, term))],
     };
   };
+}
+
+/** Warns once of the workloads that name no namespace, although a policy would ask for it. */
+export function assumedNamespaces(config: PlacementConfig, workloads: readonly Workload[]): Diagnostic[] {
+  const asking = (config.policies ?? [])
+    .map(planPolicy)
+    .filter(({ conditions }) => conditions.some(({ section }) => section === "namespaces"));
+  const [first, ...others] = workloads.filter(
+    ({ pod, namespace }) =>
+      namespace === undefined &&
+      asking.some((policy) => selects(policy, namespace, (condition) => readMetadata(pod, condition))),
+  );
+  if (!first) return [];
+  const subject = formatResource(first.resource) + (others.length > 0 ? ` and ${others.length} more` : "");
+  const message = `a policy selects by namespace, and "${DEFAULT_NAMESPACE}" is assumed for ${subject}`;
+  const hint = "Pass --namespace, or set metadata.namespace.";
+  return [warning("assumed-namespace", message, { ...first.resource.locate(["metadata"]), hint })];
 }
 
 /** The mapping under a path of keys, made where it is missing or null. */
@@ -55,6 +79,7 @@ export function placeWorkloads(config: PlacementConfig, workloads: readonly Work
   const place = createPlacer(config);
   const values = new Map<SourceDocument, Json>();
   readEach(workloads, (workload) => {
+    reportProgress(`placing ${formatResource(workload.resource)}`);
     const placed = place(workload);
     if (!placed || jsonEquals(placed, readNodeAffinity(workload.pod))) return;
     const { document } = workload.resource;

@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
 import { type Diagnostic, error, InputError, warning } from "../common/diagnostic.ts";
-import { getOwn, type JsonPath, stringifyJson, valueAt } from "../common/json.ts";
+import { getOwn, type JsonPath, stringAt, stringifyJson, valueAt } from "../common/json.ts";
 import { type Located, within } from "../common/located.ts";
 import { checkShape } from "../config/check-shape.ts";
 import { OPERATORS } from "../config/placement-shape.ts";
-import type { Condition } from "./policies/policy.ts";
+import type { MetadataCondition } from "./policies/policy.ts";
 import { MALFORMED, type Resource } from "./resources.ts";
 import { PREFERRED, REQUIRED, type Term } from "./terms.ts";
 
@@ -28,12 +28,16 @@ export interface Workload {
   /** The place of the pod in its document. */
   path: JsonPath;
   pod: Located;
+  /** Undefined where neither the manifest nor the user names one. */
+  namespace: string | undefined;
 }
 
-export function workloadsOf(resources: readonly Resource[]): Workload[] {
+export function workloadsOf(resources: readonly Resource[], defaultNamespace?: string): Workload[] {
   return resources.flatMap((resource) => {
     const path = getOwn(POD_PATHS, `${resource.group}/${resource.kind}`);
-    return path ? [{ resource, path: [...resource.path, ...path], pod: within(resource, path) }] : [];
+    if (!path) return [];
+    const namespace = stringAt(resource.value, ["metadata", "namespace"]) || defaultNamespace;
+    return [{ resource, path: [...resource.path, ...path], pod: within(resource, path), namespace }];
   });
 }
 
@@ -74,7 +78,7 @@ export function readNodeAffinity(pod: Located): NodeAffinity {
 }
 
 /** The annotation or label that a condition asks about. */
-export function readMetadata(pod: Located, { section, key }: Condition): string | undefined {
+export function readMetadata(pod: Located, { section, key }: MetadataCondition): string | undefined {
   const path = ["metadata", section, key];
   const value = valueAt(pod.value, path);
   if (value === undefined || typeof value === "string") return value;

@@ -1,14 +1,7 @@
-import type { Operator } from "../config/placement-shape.ts";
+import type { Requirement } from "../karpenter/requirements.ts";
 
 export const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
 export const PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
-
-/** An expression on a node's label, as a manifest may write it. */
-export interface Requirement<Op extends string = Operator> {
-  key: string;
-  operator: Op;
-  values?: readonly string[] | null | undefined;
-}
 
 type Requirements = readonly Requirement[] | null | undefined;
 
@@ -47,9 +40,4 @@ export function narrow(terms: readonly Term[], alternatives: readonly (readonly 
     if (isEmptyTerm(term) || additions.some((added) => added.length === 0)) return [term];
     return additions.map((added) => ({ ...term, matchExpressions: [...expressionsOf(term), ...added] }));
   });
-}
-
-/** `kubernetes.io/arch In [amd64, arm64]` */
-export function formatRequirement({ key, operator, values }: Requirement<string>): string {
-  return values?.length ? `${key} ${operator} [${values.join(", ")}]` : `${key} ${operator}`;
 }

@@ -4,6 +4,7 @@ import { PREFERRED, pod, REQUIRED } from "./support.ts";
 // Few keys and values, so that pods, entries and policies often meet.
 const KEYS = ["zone", "example.com/size"];
 const VALUES = ["1", "5", "a", ""];
+export const NAMESPACES = ["default", "shop", "shop-2"];
 const key = fc.constantFrom(...KEYS);
 
 const requirement = fc.oneof(
@@ -62,11 +63,17 @@ function podWith(texts, known) {
   });
   const podAntiAffinity = fc.constantFrom(null, { [REQUIRED]: [{ topologyKey: "zone" }] });
   const spec = mostly({ affinity: orNull(mostly({ nodeAffinity: orNull(nodeAffinity), podAntiAffinity })) });
-  return fc.tuple(spec, metadata(texts, [])).map(([written, meta]) => pod(written, meta));
+  const namespace = partial({ namespace: fc.constantFrom(...NAMESPACES) });
+  return fc
+    .tuple(spec, metadata(texts, []), namespace)
+    .map(([written, meta, home]) => pod(written, { ...meta, ...home }));
 }
 
 function policiesWith(texts) {
-  const selector = fc.oneof(fc.constant({}), metadata(texts, ["*"]));
+  const namespaces = fc.record({ namespaces: fc.subarray(NAMESPACES, { minLength: 1, maxLength: 2 }) });
+  const byText = metadata(texts, ["*"]);
+  const both = fc.tuple(byText, namespaces).map(([first, second]) => ({ ...first, ...second }));
+  const selector = fc.oneof({ arbitrary: fc.constant({}), weight: 2 }, byText, namespaces, both);
   const policy = fc.record(
     { when: selector, unless: selector, require: requirement, alongside: requirement },
     { requiredKeys: ["require"] },

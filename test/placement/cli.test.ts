@@ -69,6 +69,22 @@ describe("place", () => {
     expect(valuesOf(run(["place"], {}, list).stdout).map(termsOf)).toEqual(want);
   });
 
+  test.each([
+    { namespace: "shop", args: ["-n", "other"], want: [PLACED, []] },
+    { namespace: "other", args: [], want: [[], []] },
+    { namespace: undefined, args: ["--namespace", "shop"], want: [PLACED, []] },
+    { namespace: undefined, args: [], want: [[], ["assumed-namespace"]] },
+  ])("takes the namespace $namespace before $args", ({ namespace, args, want }) => {
+    const policies = [{ name: "p", when: { namespaces: ["shop"] }, require: expr("cpu", "Gt", "7") }];
+    const files = { "crdsmith.yaml": json({ placement: { policies } }) };
+    const { manifests, diagnostics } = run(
+      ["place", "--format", "json", ...args],
+      files,
+      json(pod({}, { namespace })),
+    ).json;
+    expect([termsOf(valuesOf(manifests)[0]), diagnostics.map(({ code }) => code)]).toEqual(want);
+  });
+
   test("warns of what is no manifest on standard error, and passes it on", () => {
     expect(run(["place"], {}, "a: 1\n")).toMatchObject({
       status: 0,
@@ -82,7 +98,8 @@ describe("place", () => {
     { args: ["good.yaml", "bad.yaml"], files: { "bad.yaml": `${BEFORE}  affinity: none\n` }, want: "bad.yaml:13:13" },
     { args: ["good.yaml", "gone.yaml"], files: {}, want: "matches nothing" },
     { args: ["good.yaml"], files: { "crdsmith.yaml": CONFIG.replace("Gt", "Gte") }, want: "crdsmith.yaml:3:" },
-    { args: ["--config", "-"], files: {}, want: "cannot hold both" },
+    { args: ["good.yaml", "-n", "a*"], files: {}, want: "namespace-name" },
+    { args: ["--config", "-"], files: {}, want: "read only once" },
   ])("prints no manifest on an error: $want", ({ args, files, want }) => {
     const result = run(["place", ...args], { "good.yaml": BEFORE, ...files });
     expect(result).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(want) });
@@ -105,6 +122,32 @@ describe("place --explain", () => {
 1 with a host, 0 without
 `,
     });
+  });
+
+  const nodes = (count) => Array.from({ length: count }, (_, index) => node(`n${index}`, { odd: `${index % 2}` }));
+  const pods = (...values) => values.map((odd) => pod({ nodeSelector: { odd } }, { name: `odd-${odd}` }));
+  const explain = (items, ...args) =>
+    crdsmith(["place", "--explain", ...args], { cwd: tempProject(), input: json({ kind: "List", items }) });
+
+  test("needs no config, and sums up a long table unless it is asked for", () => {
+    const items = [...pods("1", "2"), ...nodes(120)];
+    const lines = explain(items).stdout.split("\n");
+    expect(lines.slice(0, 3)).toEqual([
+      "Pod odd-1: 60 Nodes (n1, n3, n5, …)",
+      "Pod odd-2: no host",
+      '  no   120 Nodes, such as n0: label: needs odd In [2], but the node has "0"',
+    ]);
+    expect(explain(items, "--all").stdout.match(/^ {2}(?:yes|no) /gm)).toHaveLength(240);
+    expect(explain(items, "--format", "json").json.workloads[0].hosts).toHaveLength(120);
+  });
+
+  test("says so when even JSON lists hosts in groups", () => {
+    const { diagnostics, workloads } = explain([...pods(..."1".repeat(101)), ...nodes(1000)], "--format", "json").json;
+    expect(diagnostics).toMatchObject([{ severity: "warning", code: "hosts-grouped" }]);
+    expect(workloads[100].hosts).toMatchObject([
+      { kind: "Node", name: "n1", fits: true, reasons: [], count: 500 },
+      { kind: "Node", name: "n0", fits: false, reasons: [{ cause: "label" }], count: 500 },
+    ]);
   });
 
   test("a workload with no host is a finding", () => {

@@ -47,6 +47,8 @@ test.each([
   { given: withPolicy(`name: ../up, ${REQUIRE}`), want: "not a valid policy name" },
   { given: withPolicy(`name: ${"a".repeat(64)}, ${REQUIRE}`), want: "not a valid policy name" },
   { given: withPolicy(`name: p, ${REQUIRE}, when: { annotations: { "a*": b } }`), want: "not a valid annotation key" },
+  { given: withPolicy(`name: p, ${REQUIRE}, unless: { namespaces: [kube-*] }`), want: "no namespace can have" },
+  { given: withPolicy(`name: p, ${REQUIRE}, when: { namespaces: [] }`), want: "cannot be empty" },
   { given: withPolicy(`name: p, ${REQUIRE}, unless: { labels: { a: "b*" } }`), want: "not a valid label value" },
   {
     given: withPolicy(`name: p, ${REQUIRE}, alongside: { key: cloud.io/x, operator: Exists }`),

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { groupBy } from "../../generator/common/group.ts";
 import { explainPlacement } from "../../generator/placement/explain/explain.ts";
 import { NODES, scenario } from "./arbitraries.ts";
 import {
@@ -84,6 +85,18 @@ test.each([
   { given: { tolerations: [{ key: "gpu" }] }, taint: gpu, want: ["taint"] },
   { given: { tolerations: [{ key: "gpu" }] }, taint: { key: "gpu", effect: "NoExecute" }, want: [] },
   { given: { tolerations: [{ key: "gpu", operator: "Exists", effect: "NoExecute" }] }, taint: gpu, want: ["taint"] },
+  ...[
+    { operator: "Gt", bound: "900", value: "950", want: [] },
+    { operator: "Gt", bound: "950", value: "950", want: ["taint"] },
+    { operator: "Lt", bound: "1000", value: "950", want: [] },
+    { operator: "Lt", bound: "900", value: "950", want: ["taint"] },
+    { operator: "Gt", bound: "900", value: "0950", want: ["taint"] },
+    { operator: "Lt", bound: "900", value: "", want: ["taint"] },
+  ].map(({ operator, bound, value, want }) => ({
+    given: { tolerations: [{ key: "gpu", operator, value: bound }] },
+    taint: { ...gpu, value },
+    want,
+  })),
   { given: { tolerations: [{ key: "other", operator: "Exists" }] }, taint: gpu, want: ["taint"] },
 ])("$given and the taint $taint: $want", ({ given, taint, want }) => {
   expect(causes(pod(given), node("n1", {}, { taints: [taint] }))).toEqual(want);
@@ -116,20 +129,59 @@ test.each([
   expect(explain(given).diagnostics.map(({ code }) => code)).toEqual(want);
 });
 
-test("a Node, and a pool with the same labels, fit where the placed pod's terms admit them", () => {
+test("a Node, and a static pool with the same labels, fit where the placed pod's terms admit them", () => {
   const nodes = NODES.filter(({ name }) => name === "n1");
+  const pools = nodes.map(({ labels }) => nodePool("p", {}, labels));
   const hosts = [
     ...nodes.map(({ name, labels }) => node(name, labels)),
-    ...nodes.map(({ labels }) => nodePool("p", {}, labels)),
+    ...pools.map((each) => ({ ...each, spec: { ...each.spec, replicas: 1 } })),
   ];
   fc.assert(
     fc.property(scenario(1), ({ policies, pods: [given] }) => {
       const terms = termsOf(placed({ policies }, given));
-      const forPools = terms.map((each) => (each?.matchFields?.length ? {} : each));
-      const want = [terms, forPools].flatMap((list) => nodes.map(({ name, labels }) => admits(list, name, labels)));
+      const want = ["n1", "new"].flatMap((name) => nodes.map(({ labels }) => admits(terms, name, labels)));
       const { explanations } = explain([given, ...hosts], { domains: [], placement: { policies } });
       expect(explanations[0].hosts.map(({ fits }) => fits)).toEqual(want);
     }),
     { seed: 6, numRuns: 60 },
+  );
+});
+
+test("a summary counts the hosts that the table lists, and quotes it", () => {
+  const hosts = [
+    ...NODES.map(({ labels }, index) =>
+      node(`n${index}`, labels, { taints: index % 3 ? [] : [gpu], unschedulable: index % 7 === 0 }),
+    ),
+    ...NODES.slice(0, 12).map(({ labels }, index) => nodePool(`p${index}`, { taints: index % 3 ? [] : [gpu] }, labels)),
+  ];
+  const others = fc.record(
+    {
+      nodeName: fc.constantFrom("", "", "n3"),
+      nodeSelector: fc.constant({ zone: "5" }),
+      tolerations: fc.constant([gpu]),
+    },
+    { requiredKeys: [] },
+  );
+  const counts = (verdicts) => {
+    const byOutcome = [...groupBy(verdicts, ({ kind, fits }) => `${kind} ${fits}`)];
+    return Object.fromEntries(
+      byOutcome.map(([key, group]) => [key, group.reduce((sum, { count = 1 }) => sum + count, 0)]),
+    );
+  };
+  fc.assert(
+    fc.property(scenario(4), others, ({ policies, pods }, spec) => {
+      const resources = resourcesIn([...pods.map((each) => ({ ...each, spec: { ...each.spec, ...spec } })), ...hosts]);
+      const [table, summary] = [undefined, 0].map(
+        (mostPairs) =>
+          explainPlacement({ domains: [], placement: { policies } }, resources, { mostPairs }).explanations,
+      );
+      for (const [index, { hosts: groups }] of summary.entries()) {
+        expect(counts(groups)).toEqual(counts(table[index].hosts));
+        expect(table[index].hosts).toEqual(
+          expect.arrayContaining(groups.map(({ count, examples, ...first }) => first)),
+        );
+      }
+    }),
+    { seed: 6, numRuns: 40 },
   );
 });

@@ -44,9 +44,9 @@ export function placed(placement, object) {
 }
 
 /** The documents of each generated file of one engine, read back from their text. */
-export function policiesFor(engine, placement) {
-  const { files } = emitPolicies(configOf({ placement }));
-  return files.filter(({ path }) => path.endsWith(`.${engine}.yaml`)).flatMap(({ text }) => valuesOf(text));
+export function policiesFor(engine, placement, kubernetes = "1.34") {
+  const { files } = emitPolicies(configOf({ placement: { ...placement, engines: [engine] }, kubernetes }));
+  return files.flatMap(({ text }) => valuesOf(text));
 }
 
 export function faultsOf(work) {

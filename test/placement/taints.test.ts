@@ -54,6 +54,14 @@ test.each([
 });
 
 test.each([
+  { given: [], want: matches },
+  { given: [current], want: differs([], [current]) },
+])("a control plane with no workers that has $given", ({ given, want }) => {
+  const nodes = [node("cp", { [current.key]: "" }, { taints: given })];
+  expect(checkClusterTaints({ ...cluster(), spec: {} }, nodes).nodes).toMatchObject([want]);
+});
+
+test.each([
   { given: worker("lab-md-x7", undefined), want: { ...matches, owner: 'worker group "md"' } },
   {
     given: worker("lab-md-gpu-x7", [
@@ -76,6 +84,12 @@ test.each([
   { given: pooled("a", [soft, gpu]), want: matches },
   { given: pooled("a", [soft]), want: differs([gpu], []) },
   { given: pooled("b", [soft]), want: differs([], [soft]) },
+  { given: pooled("a", [gpu, noScheduleTaint("karpenter.sh/disrupted")]), want: matches },
+  { given: pooled("a", [gpu, noScheduleTaint("karpenter.sh/disruption", "disrupting")]), want: matches },
+  { given: pooled("a", [noScheduleTaint("karpenter.sh/disrupted")]), want: differs([gpu], []) },
+  { given: pooled("a", [gpu, noExecuteTaint("karpenter.sh/unregistered")]), want: matches },
+  { given: pooled("a", [noExecuteTaint("karpenter.sh/unregistered")]), want: matches },
+  { given: pooled("b", [noExecuteTaint("karpenter.sh/disrupted")]), want: { status: "differs" } },
   { given: pooled("c", []), want: { status: "unowned" } },
 ])("a Karpenter node: $want.status (%#)", ({ given, want }) => {
   const pools = [nodePool("a", { taints: [gpu], startupTaints: [soft] }), nodePool("b")];

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { createValidator } from "../../generator/admission/index.ts";
 import { parseConfig } from "../../generator/config/parse.ts";
 import { scenario } from "../placement/arbitraries.ts";
-import { runKyverno } from "../placement/kyverno-engine.ts";
+import { kyvernoSpecs, specsOf } from "../placement/engines.ts";
 import { admits, placed, policiesFor, termsOf, valuesOf } from "../placement/support.ts";
 import { crdsmith } from "../support/cli.ts";
 
@@ -34,12 +34,12 @@ test.each(readdirSync(join(cwd, "workloads")))("%s, which the config does not na
   expect(crdsmith(["place", `workloads/${name}`], { cwd }).stdout).toBe(read(`workloads/${name}`));
 });
 
-test("the Kyverno policy gives the pods that place gives", () => {
-  const generated = policiesFor("kyverno", { policies });
-  expect(pods.map((pod) => runKyverno(generated, pod))).toEqual(pods.map((pod) => placed({ policies }, pod)));
+test.each(["kyverno", "kyverno-cel"])("the %s policy gives the pods that place gives", (engine) => {
+  const generated = policiesFor(engine, { policies });
+  expect(kyvernoSpecs(generated, pods)).toEqual(specsOf(pods.map((pod) => placed({ policies }, pod))));
 });
 
-test("Kyverno's CRD accepts it, and the policies of random configs", () => {
+test("Kyverno's CRD accepts its ClusterPolicy, and the policies of random configs", () => {
   const validator = createValidator(valuesOf(read("reference/kyverno.io_clusterpolicies.yaml")));
   for (const config of [{ policies }, ...fc.sample(scenario(0), { seed: 6, numRuns: 10 })]) {
     for (const policy of policiesFor("kyverno", { policies: config.policies })) {

@@ -7,6 +7,14 @@ export const PLACEMENT_CODES = {
     meaning: "Two policies have one name.",
     cure: "Rename one.",
   },
+  "namespace-name": {
+    meaning: "A name in a policy's `namespaces`, or in `--namespace`, is not one that Kubernetes takes.",
+    cure: "Write the namespace's name in full.",
+  },
+  "assumed-namespace": {
+    meaning: "A policy selects by namespace and a workload names none, so it is placed as if in `default`.",
+    cure: "Pass `--namespace`, or set `metadata.namespace`.",
+  },
   "affinity-entry": {
     meaning: "An affinity entry is malformed.",
     cure: "Give it `key` and `op`, or a list under `all`.",
@@ -29,7 +37,7 @@ export const PLACEMENT_CODES = {
   },
   "no-native-policy": {
     meaning: "The config's Kubernetes version has no MutatingAdmissionPolicy.",
-    cure: "Raise `kubernetes`, or use Kyverno.",
+    cure: "Raise `kubernetes`, or leave `native` out of `placement.engines`.",
   },
   "malformed-manifest": {
     meaning: "A workload, node, pool or cluster has a value of the wrong type.",
@@ -46,6 +54,10 @@ export const PLACEMENT_CODES = {
   "no-host": {
     meaning: "No node or pool of the input can host a workload.",
     cure: "Change what the reasons name.",
+  },
+  "hosts-grouped": {
+    meaning: "`place --explain` has too many workloads and hosts to list every pair, so one host stands for a group.",
+    cure: "Read `count` in each entry of `hosts`, or give fewer workloads at a time.",
   },
   "no-cluster": {
     meaning: "`--cluster` holds no EKS Anywhere Cluster or NodePool.",

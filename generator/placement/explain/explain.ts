@@ -1,19 +1,35 @@
 import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
 import { readEach } from "../../common/input-errors.ts";
+import { stringifyJson } from "../../common/json.ts";
+import { reportProgress } from "../../common/progress.ts";
 import type { Config } from "../../config/types.ts";
-import { readNode, readNodePool } from "../nodes.ts";
+import { readNode } from "../nodes.ts";
 import { createPlacer } from "../place.ts";
 import { readNodeAffinity, type Workload, workloadsOf } from "../pods.ts";
 import { formatResource, isNode, isNodePool, type Resource } from "../resources.ts";
-import { conflicts, readDemands } from "./fit.ts";
-import { type Host, nodeHost, type Reason } from "./host.ts";
+import { readDemands } from "./demands.ts";
+import { isNodeHost, nodeHost } from "./node-host.ts";
 import { poolHost } from "./pool-host.ts";
+import { judgeEach, judgeGroups, type Verdict } from "./verdicts.ts";
 
 export interface Explanation {
   /** Such as `Deployment shop/web`. */
   workload: string;
-  /** Every Node and NodePool of the input. Those that can host the workload have no reasons. */
-  hosts: { kind: Host["kind"]; name: string; fits: boolean; reasons: Reason[] }[];
+  /** One for every Node and NodePool of the input; in a summary, one for each group of them. */
+  hosts: Verdict[];
+}
+
+export interface Explanations {
+  explanations: Explanation[];
+  isSummary: boolean;
+  diagnostics: Diagnostic[];
+}
+
+export interface ExplainOptions {
+  /** Of the workloads that name none. */
+  namespace?: string | undefined;
+  /** With more pairs of a workload and a host than this, the result is a summary. */
+  mostPairs?: number | undefined;
 }
 
 export function hasHost({ hosts }: Explanation): boolean {
@@ -38,23 +54,29 @@ function describeHomeless({ resource }: Workload, { workload, hosts }: Explanati
 export function explainPlacement(
   config: Pick<Config, "placement" | "domains">,
   resources: readonly Resource[],
-): { explanations: Explanation[]; diagnostics: Diagnostic[] } {
+  { namespace, mostPairs = Number.POSITIVE_INFINITY }: ExplainOptions = {},
+): Explanations {
   const hosts = readEach(
     resources.filter((resource) => isNode(resource) || isNodePool(resource)),
-    (resource) => (isNode(resource) ? nodeHost(readNode(resource)) : poolHost(readNodePool(resource), config.domains)),
+    (resource) => (isNode(resource) ? nodeHost(readNode(resource)) : poolHost(resource, config.domains)),
   );
+  const workloads = workloadsOf(resources, namespace);
+  const isSummary = workloads.length * hosts.length > mostPairs;
+  const pools = hosts.filter(({ kind }) => kind === "NodePool");
+  const judge = isSummary ? judgeGroups(pools, hosts.filter(isNodeHost)) : judgeEach(hosts);
   const place = createPlacer(config.placement);
+  const judged = new Map<string, Verdict[]>();
   const diagnostics: Diagnostic[] = [];
-  const explanations = readEach(workloadsOf(resources), (workload) => {
-    const demands = readDemands(workload, (place(workload) ?? readNodeAffinity(workload.pod)).required);
-    const verdicts = hosts.map((host) => {
-      const reasons = conflicts(demands, host);
-      return { kind: host.kind, name: host.name, fits: reasons.length === 0, reasons };
-    });
-    const explanation = { workload: formatResource(workload.resource), hosts: verdicts };
+  const explanations = readEach(workloads, (workload) => {
+    const name = formatResource(workload.resource);
+    reportProgress(`explaining ${name}`);
+    const demands = readDemands(workload, place(workload) ?? readNodeAffinity(workload.pod));
+    const likeness = stringifyJson(demands);
+    const explanation = { workload: name, hosts: judged.get(likeness) ?? judge(demands) };
+    judged.set(likeness, explanation.hosts);
     if (!hasHost(explanation)) diagnostics.push(describeHomeless(workload, explanation));
     return explanation;
   });
   if (explanations.length === 0) diagnostics.push(warning("no-workloads", "the input holds no workload to explain"));
-  return { explanations, diagnostics };
+  return { explanations, isSummary, diagnostics };
 }

@@ -1,116 +1,103 @@
 import { getOwn } from "../../common/json.ts";
+import type { Located } from "../../common/located.ts";
 import type { Domain } from "../../config/labels.ts";
-import { isInDomain } from "../../config/labels.ts";
-import { NODE_POOL_LABEL, type NodePool, type PoolRequirement } from "../nodes.ts";
-import { formatRequirement, type Requirement } from "../terms.ts";
-import type { Host, Reason } from "./host.ts";
-import { candidateValues, satisfies } from "./labels.ts";
+import { currentKey, isRestricted, NODE_POOL_LABEL, type Provider } from "../../karpenter/providers.ts";
+import { poolRefusals } from "../../karpenter/refusals.ts";
+import { canSatisfy, formatRequirement, type Requirement } from "../../karpenter/requirements.ts";
+import { type NodePool, readNodePool } from "../nodes.ts";
+import { expressionsOf, isEmptyTerm } from "../terms.ts";
+import { type Demands, tolerates } from "./demands.ts";
+import { type Host, type Offer, type Reason, schedulingConflicts } from "./fit.ts";
+import { launchedLabels } from "./launched-labels.ts";
+import { PoolLabels } from "./pool-labels.ts";
 
-/** What a label can be on a new node where the pool does not pin it. */
-interface OpenLabel {
-  canBeAbsent: boolean;
-  /** Undefined for any value. */
-  values?: readonly string[] | undefined;
+/** Every instance type has some of each, so a limit of zero leaves none. */
+const NODE_RESOURCES = ["cpu", "memory", "ephemeral-storage", "pods", "nodes"];
+
+/** Why its state, its size or its limits let a pool have no node. */
+function whyEmpty({ isDeleted, isUnready, replicas, limits }: NodePool): string[] {
+  return [
+    ...(isDeleted ? ["it is being deleted"] : []),
+    ...(isUnready ? ["its status is not Ready"] : []),
+    ...(replicas === 0 ? ["it is static, with no replicas"] : []),
+    ...NODE_RESOURCES.filter((name) => Number.parseFloat(String(limits[name])) <= 0).map(
+      (name) => `its limit for ${name} is zero`,
+    ),
+  ];
 }
 
-const ZONE = "topology.kubernetes.io/zone";
-const REGION = "topology.kubernetes.io/region";
-const INSTANCE_TYPE = "node.kubernetes.io/instance-type";
-
-/** The labels that Karpenter or the kubelet sets, whatever the pool says. */
-const WELL_KNOWN: Record<string, OpenLabel> = {
-  "karpenter.sh/capacity-type": { canBeAbsent: false, values: ["on-demand", "spot", "reserved"] },
-  "kubernetes.io/arch": { canBeAbsent: false },
-  "kubernetes.io/os": { canBeAbsent: false },
-  // Not known before the launch, so it equals no name that a pod gives.
-  "kubernetes.io/hostname": { canBeAbsent: false, values: ["(a new name)"] },
-  "node.kubernetes.io/windows-build": { canBeAbsent: true },
-  "topology.k8s.aws/zone-id": { canBeAbsent: true },
-  [INSTANCE_TYPE]: { canBeAbsent: false },
-  [REGION]: { canBeAbsent: false },
-  [ZONE]: { canBeAbsent: false },
-};
-
-/** Older keys that Karpenter reads as the current ones. */
-const ALIASES: Record<string, string> = {
-  "beta.kubernetes.io/arch": "kubernetes.io/arch",
-  "beta.kubernetes.io/os": "kubernetes.io/os",
-  "beta.kubernetes.io/instance-type": INSTANCE_TYPE,
-  "failure-domain.beta.kubernetes.io/region": REGION,
-  "failure-domain.beta.kubernetes.io/zone": ZONE,
-  "topology.ebs.csi.aws.com/zone": ZONE,
-};
-
-function currentKey({ key }: PoolRequirement): string {
-  return getOwn(ALIASES, key) ?? key;
+function whyRefused(requirement: Requirement, provider: Provider): string | undefined {
+  const key = currentKey(provider, requirement.key);
+  if (isRestricted(provider, key)) return `selects on ${key}, which is restricted`;
+  const values = getOwn(provider.values, key);
+  if (!values || requirement.operator !== "In" || requirement.values?.some((value) => values.includes(value))) return;
+  return `needs ${formatRequirement(requirement)}, where it knows only ${values.join(", ")}`;
 }
 
-/** A provider's labels are those that the config lists; failing that, all in the group of the pool's node class. */
-function openLabel(key: string, pool: NodePool, domains: readonly Domain[]): OpenLabel | undefined {
-  const wellKnown = getOwn(WELL_KNOWN, key);
-  if (wellKnown) return wellKnown;
-  const listed = domains.flatMap((domain) => domain.labels).find((label) => label.key === key);
-  if (listed) return { canBeAbsent: true, values: listed.values };
-  const isProviders = key.startsWith(`${pool.nodeClass?.group}/`) && !domains.some((domain) => isInDomain(domain, key));
-  return isProviders ? { canBeAbsent: true } : undefined;
+/** Karpenter passes over the whole pod for one such expression, even if another term would do. */
+function whyIgnored({ selector, terms, preference }: Demands, provider: Provider): Reason[] {
+  const because = (cause: Reason["cause"], what: string): Reason => ({
+    cause,
+    message: `Karpenter launches no node for a pod that ${what}`,
+  });
+  const refused = [...selector, ...terms.flatMap(expressionsOf)].flatMap((each) => whyRefused(each, provider) ?? []);
+  const onPool = [...selector, ...expressionsOf(terms[0]), ...preference].filter(({ key }) => key === NODE_POOL_LABEL);
+  const shunsPools = !canSatisfy({ canBeAbsent: false }, onPool);
+  return [
+    ...[...new Set(refused)].map((what) => because("label", what)),
+    ...(shunsPools ? [because("label", `first asks for ${onPool.map(formatRequirement).join(" and ")}`)] : []),
+    ...(terms.some((term) => term?.matchFields?.length) ? [because("name", "has matchFields in any term")] : []),
+  ];
 }
 
-/** The labels that every node of the pool gets. */
-function fixedLabels({ name, labels, nodeClass }: NodePool): PoolRequirement[] {
-  const fixed = new Map(labels).set(NODE_POOL_LABEL, name);
-  fixed.set("karpenter.sh/registered", "true").set("karpenter.sh/initialized", "true");
-  if (nodeClass?.group && nodeClass.kind)
-    fixed.set(`${nodeClass.group}/${nodeClass.kind.toLowerCase()}`, nodeClass.name);
-  return [...fixed].map(([key, value]) => ({ key, operator: "In", values: [value] }));
+/** Karpenter drops each term but the last before it drops a preference, or minds a PreferNoSchedule taint no more. */
+function whyTermsAreDropped(demands: Demands, offer: Offer): Reason[] {
+  const { terms, preference } = demands;
+  if (terms.length < 2) return [];
+  const isShunned = offer.taints.some((taint) => !tolerates(demands, taint));
+  const earlier = (isShunned ? [] : terms.slice(0, -1))
+    .filter((term) => !isEmptyTerm(term))
+    .map((term) => ({ matchExpressions: [...expressionsOf(term), ...preference] }));
+  if (schedulingConflicts({ ...demands, terms: [...earlier, ...terms.slice(-1)] }, offer).length === 0) return [];
+  const soft = isShunned ? "the pool's PreferNoSchedule taint" : "the pod's heaviest preference";
+  const message = `Karpenter holds each term but the last to ${soft}, and the last term does not fit`;
+  return [{ cause: "requirement", message }];
 }
 
-function canSatisfy(label: OpenLabel, requirements: readonly PoolRequirement[]): boolean {
-  const values = [...(label.values ?? candidateValues(requirements)), ...(label.canBeAbsent ? [undefined] : [])];
-  return values.some((value) => requirements.every((requirement) => satisfies(value, requirement)));
-}
+/** Throws an `InputError` for a malformed pool. */
+export function poolHost(source: Located, domains: readonly Domain[]): Host {
+  const pool = readNodePool(source);
+  const launched = launchedLabels(pool, domains);
+  const labels = new PoolLabels(pool, launched);
+  const refusals = poolRefusals(source, domains).map(({ message }) => message);
+  const idle = [...whyEmpty(pool), ...(refusals.length > 0 ? refusals : labels.contradictions())].map(
+    (why): Reason => ({ cause: "pool", message: `it can make no node: ${why}` }),
+  );
+  const offering = (labelConflicts: Offer["labelConflicts"]): Offer => ({
+    name: undefined,
+    taints: pool.taints,
+    labelConflicts,
+  });
 
-function formatAll(requirements: readonly PoolRequirement[]): string {
-  return requirements.map(formatRequirement).join(" and ");
-}
-
-/** As Karpenter decides: a well-known label that the pool leaves open can be anything, and a custom one is absent. */
-export function poolHost(pool: NodePool, domains: readonly Domain[]): Host {
-  const labels = fixedLabels(pool);
-
-  function conflict(key: string, requirements: readonly Requirement[]): Reason[] {
-    const onKey = (requirement: PoolRequirement): boolean => currentKey(requirement) === key;
-    const [wanted, fixed, required] = [
-      requirements.filter(onKey),
-      labels.filter(onKey),
-      pool.requirements.filter(onKey),
-    ];
-    const offered = [...fixed, ...required];
-    const open = openLabel(key, pool, domains);
-    const label = fixed.length > 0 ? undefined : open;
-    const custom = { canBeAbsent: true, values: offered.length > 0 ? undefined : [] };
-    if (canSatisfy(label ?? custom, [...offered, ...wanted])) return [];
-
-    const because = (cause: Reason["cause"], why: string): Reason[] => [
-      { cause, message: `needs ${formatAll(wanted)}, but ${why}` },
-    ];
-    if (fixed.length > 0) return because("label", `the pool's nodes have ${JSON.stringify(fixed[0]?.values?.[0])}`);
-    if (required.length > 0) return because("requirement", `the pool requires ${formatAll(required)}`);
-    return because(
-      "label",
-      open ? "no node that Karpenter launches is like that" : "the pool does not define the label",
-    );
+  function conflicts(demands: Demands): Reason[] {
+    if (idle.length > 0) return idle;
+    // Karpenter launches nothing for these, but the scheduler puts them on the nodes that the pool has anyway.
+    if (demands.isDaemon)
+      return schedulingConflicts(
+        demands,
+        offering((wanted) => labels.conflicts(wanted)),
+      );
+    if (pool.replicas !== undefined)
+      return schedulingConflicts(
+        demands,
+        offering((wanted) => labels.staticConflicts(wanted)),
+      );
+    const ignored = whyIgnored(demands, launched.provider);
+    if (ignored.length > 0) return ignored;
+    const offer = offering((wanted) => labels.launchConflicts(wanted));
+    const reasons = schedulingConflicts(demands, offer);
+    return reasons.length > 0 ? reasons : whyTermsAreDropped(demands, offer);
   }
 
-  return {
-    kind: "NodePool",
-    name: pool.name,
-    taints: pool.taints,
-    labelConflicts: (requirements) =>
-      [...new Set(requirements.map(currentKey))].flatMap((key) => conflict(key, requirements)),
-    nameConflicts: (fields) =>
-      fields.map((field) => ({
-        cause: "name",
-        message: `needs ${formatRequirement(field)}, but Karpenter launches no node for a pod that selects by name`,
-      })),
-  };
+  return { kind: "NodePool", name: pool.name, conflicts };
 }

@@ -27,7 +27,12 @@ function filled(path: string): string {
   return `length(${path} || \`[]\`) > \`0\``;
 }
 
-function conditionTest({ section, key, value, wanted }: Condition): JsonObject {
+function conditionTest(condition: Condition): JsonObject {
+  if (condition.section === "namespaces") {
+    const tests = condition.names.map((name) => `request.namespace == ${text(name)}`);
+    return precondition(tests.join(" || "), condition.wanted);
+  }
+  const { section, key, value, wanted } = condition;
   const found = `request.object.metadata.${section}.${JSON.stringify(key)}`;
   return precondition(value === undefined ? `${found} != \`null\`` : `${found} == ${text(value)}`, wanted);
 }

@@ -2,17 +2,17 @@ import { ANY_VALUE, type PodSelector, type Policy } from "../../config/placement
 import { type NodeSelectorRequirement, toRequirement } from "../affinity.ts";
 import { holds, isEmptyTerm, isSameRequirement, narrow, type Term } from "../terms.ts";
 
-/** One entry of `when` or `unless`. */
-export interface Condition {
+export interface MetadataCondition {
   section: "annotations" | "labels";
   key: string;
   /** Undefined for any value. */
   value: string | undefined;
-  /** True under `when`, false under `unless`. */
-  wanted: boolean;
 }
 
-/** A policy as `place`, the native policy and the Kyverno policy all read it. */
+/** One entry of `when`, which is wanted, or of `unless`, which is not. */
+export type Condition = (MetadataCondition | { section: "namespaces"; names: readonly string[] }) & { wanted: boolean };
+
+/** A policy as `place` and every engine read it. */
 export interface PolicyPlan {
   name: string;
   conditions: Condition[];
@@ -23,11 +23,13 @@ export interface PolicyPlan {
 }
 
 function conditionsOf(selector: PodSelector | undefined, wanted: boolean): Condition[] {
-  return (["annotations", "labels"] as const).flatMap((section) =>
+  const ofMetadata = (["annotations", "labels"] as const).flatMap((section) =>
     Object.entries(selector?.[section] ?? {}).map(([key, value]) => {
       return { section, key, value: value === ANY_VALUE ? undefined : value, wanted };
     }),
   );
+  const names = selector?.namespaces;
+  return names ? [{ section: "namespaces", names, wanted }, ...ofMetadata] : ofMetadata;
 }
 
 export function planPolicy(policy: Policy): PolicyPlan {
@@ -42,8 +44,16 @@ export function planPolicy(policy: Policy): PolicyPlan {
   };
 }
 
-export function selects(policy: PolicyPlan, read: (condition: Condition) => string | undefined): boolean {
+/** With no `namespace`: whether it selects the pod in some namespace. */
+export function selects(
+  policy: PolicyPlan,
+  namespace: string | undefined,
+  read: (condition: MetadataCondition) => string | undefined,
+): boolean {
   return policy.conditions.every((condition) => {
+    if (condition.section === "namespaces") {
+      return namespace === undefined || condition.wanted === condition.names.includes(namespace);
+    }
     const found = read(condition);
     return condition.wanted === (found !== undefined && (condition.value ?? found) === found);
   });
@@ -59,7 +69,11 @@ export function applyPolicy(policy: PolicyPlan, terms: readonly Term[]): readonl
 }
 
 function rulesOut(a: Condition, b: Condition): boolean {
-  if (!a.wanted || a.section !== b.section || a.key !== b.key) return false;
+  if (!a.wanted) return false;
+  if (a.section === "namespaces") {
+    return b.section === "namespaces" && a.names.every((name) => b.names.includes(name) !== b.wanted);
+  }
+  if (a.section !== b.section || a.key !== b.key) return false;
   if (!b.wanted) return b.value === undefined || b.value === a.value;
   return a.value !== undefined && b.value !== undefined && a.value !== b.value;
 }

@@ -1,9 +1,11 @@
 import type { Code } from "../../common/codes/index.ts";
 import { type Diagnostic, error, InputError, warning } from "../../common/diagnostic.ts";
 import { readEach } from "../../common/input-errors.ts";
+import { reportProgress } from "../../common/progress.ts";
+import { NODE_POOL_LABEL } from "../../karpenter/providers.ts";
 import { manifestsOf } from "../../yaml/manifests.ts";
 import type { SourceFile } from "../../yaml/source.ts";
-import { NODE_POOL_LABEL, type Node, readNode, readNodePool } from "../nodes.ts";
+import { type Node, readNode, readNodePool } from "../nodes.ts";
 import { formatResource, isNode, isNodePool, type Resource, resourcesOf } from "../resources.ts";
 import { compareTaints, type NodeTaints, type TaintOptions } from "./compare.ts";
 import { OWNER_NAME, readCluster } from "./declarations.ts";
@@ -73,6 +75,7 @@ export function auditTaints(
   const results = compareTaints(nodes, clusters, pools, options).nodes;
   const findings = results.flatMap((result, index) => {
     const resource = resources[index] as Resource;
+    reportProgress(`comparing node ${result.node}`);
     if (result.status === "unowned") return [describeUnowned(nodes[index] as Node, resource)];
     return result.status === "differs" ? [describeDrift(result, resource)] : [];
   });

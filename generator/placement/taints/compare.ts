@@ -2,7 +2,7 @@ import { readEach } from "../../common/input-errors.ts";
 import { valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { type Node, type NodePool, readNode, readNodePool } from "../nodes.ts";
-import { type Cluster, declarationFor, readCluster } from "./declarations.ts";
+import { type Cluster, indexDeclarations, readCluster } from "./declarations.ts";
 import { formatTaint, type Taint } from "./taint.ts";
 
 export interface TaintOptions {
@@ -47,8 +47,9 @@ export function compareTaints(
     const known = new Set(others.map(formatTaint));
     return taints.filter((taint) => !known.has(formatTaint(taint)) && !ignored.some((glob) => glob.test(taint.key)));
   };
+  const declarationFor = indexDeclarations(clusters, pools);
   const results = nodes.map((node): NodeTaints => {
-    const declared = declarationFor(node, clusters, pools);
+    const declared = declarationFor(node);
     if (!declared) return { node: node.name, status: "unowned", missing: [], extra: [] };
     const missing = without(declared.taints, node.taints);
     const extra = without(node.taints, [...declared.taints, ...declared.optional]);

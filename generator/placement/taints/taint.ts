@@ -21,6 +21,7 @@ export interface WorkerGroup {
 export const CONTROL_PLANE_ROLE = "node-role.kubernetes.io/control-plane";
 /** What kubeadm called the control plane up to Kubernetes 1.24. */
 export const MASTER_ROLE = "node-role.kubernetes.io/master";
+export const CORDON_KEY = "node.kubernetes.io/unschedulable";
 
 function taint(key: string, value: string | null | undefined, effect: TaintEffect): Taint {
   return value ? { key, value, effect } : { key, effect };

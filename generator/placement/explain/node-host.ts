@@ -1,0 +1,27 @@
+import { formatRequirement, satisfies } from "../../karpenter/requirements.ts";
+import type { Node } from "../nodes.ts";
+import { CORDON_KEY, noScheduleTaint } from "../taints/taint.ts";
+import { type Host, type Offer, type Reason, schedulingConflicts } from "./fit.ts";
+
+export type NodeHost = Host & Pick<Node, "labels" | "taints">;
+
+export function isNodeHost(host: Host): host is NodeHost {
+  return host.kind === "Node";
+}
+
+export function nodeHost({ name, labels, taints, isCordoned }: Node): NodeHost {
+  const lacksCordonTaint = isCordoned && !taints.some(({ key }) => key === CORDON_KEY);
+  const allTaints = lacksCordonTaint ? [...taints, noScheduleTaint(CORDON_KEY)] : taints;
+  const offer: Offer = {
+    name,
+    taints: allTaints,
+    labelConflicts: (requirements) =>
+      requirements.flatMap((requirement): Reason[] => {
+        const value = labels.get(requirement.key);
+        if (satisfies(value, requirement)) return [];
+        const found = value === undefined ? "no such label" : JSON.stringify(value);
+        return [{ cause: "label", message: `needs ${formatRequirement(requirement)}, but the node has ${found}` }];
+      }),
+  };
+  return { kind: "Node", name, labels, taints: allTaints, conflicts: (demands) => schedulingConflicts(demands, offer) };
+}

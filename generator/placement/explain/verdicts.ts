@@ -1,0 +1,50 @@
+import { groupBy } from "../../common/group.ts";
+import type { Demands } from "./demands.ts";
+import type { Host, Reason } from "./fit.ts";
+import type { NodeHost } from "./node-host.ts";
+import { NodeIndex } from "./node-index.ts";
+
+/** Whether one host can take a pod. */
+export interface Verdict {
+  kind: Host["kind"];
+  name: string;
+  fits: boolean;
+  /** Empty if it fits. */
+  reasons: Reason[];
+  /** In a summary: how many hosts of its kind fit as it does, or fail the same checks, itself included. */
+  count?: number;
+  /** In a summary: the first few of them. */
+  examples?: string[];
+}
+
+export type Judge = (demands: Demands) => Verdict[];
+
+const EXAMPLES = 3;
+
+function verdictOf({ kind, name, conflicts }: Host, demands: Demands): Verdict {
+  const reasons = conflicts(demands);
+  return { kind, name, fits: reasons.length === 0, reasons };
+}
+
+function standingFor(verdict: Verdict, hosts: readonly { name: string }[], count: number): Verdict {
+  return { ...verdict, count, examples: hosts.slice(0, EXAMPLES).map(({ name }) => name) };
+}
+
+/** A verdict for every host, in order. */
+export function judgeEach(hosts: readonly Host[]): Judge {
+  return (demands) => hosts.map((host) => verdictOf(host, demands));
+}
+
+/** A verdict for each group of hosts that fare alike. A cluster has few pools, so only its nodes are indexed. */
+export function judgeGroups(pools: readonly Host[], nodes: readonly NodeHost[]): Judge {
+  const index = new NodeIndex(nodes);
+  const causesOf = ({ reasons }: Verdict): string => [...new Set(reasons.map(({ cause }) => cause))].join();
+  return (demands) => [
+    ...[...groupBy(judgeEach(pools)(demands), causesOf).values()].map((group) =>
+      standingFor(group[0] as Verdict, group, group.length),
+    ),
+    ...index
+      .groupsFor(demands, EXAMPLES)
+      .map(({ first, count }) => standingFor(verdictOf(first[0] as Host, demands), first, count)),
+  ];
+}
