@@ -14,8 +14,8 @@ import { installDiagnostics } from "./install-check.ts";
 import { OldObjects } from "./old-objects.ts";
 import { refuseSecondStdin } from "./read.ts";
 import { impliedCrds } from "./validate/crds.ts";
-import { createFileJudge, documentsIn, type FileResult } from "./validate/file.ts";
-import { findManifestFiles, type Input, type SkipReason, textOf } from "./validate/inputs.ts";
+import { createFileJudge, type FileResult } from "./validate/file.ts";
+import { documentsIn, findManifestFiles, type Input, type SkipReason, textOf } from "./validate/inputs.ts";
 import { about, type Outcome } from "./validate/manifest.ts";
 
 export interface ValidateRequest extends CheckOptions {

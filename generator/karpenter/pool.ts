@@ -1,6 +1,6 @@
 import type { Code } from "../common/codes/index.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
-import { isObject, type Json, type JsonPath, stringAt, valueAt } from "../common/json.ts";
+import { isObject, type Json, type JsonObject, type JsonPath, stringAt, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
 import { type Provider, providerOf } from "./providers.ts";
@@ -10,12 +10,23 @@ import type { PoolRequirement } from "./requirements.ts";
 
 export const TEMPLATE_SPEC = ["spec", "template", "spec"];
 export const NODE_CLASS_REF = [...TEMPLATE_SPEC, "nodeClassRef"];
+const NODE_CLASS_GROUP = [...NODE_CLASS_REF, "group"];
+const POOL_REQUIREMENTS = [...TEMPLATE_SPEC, "requirements"];
 const TEMPLATE_LABELS = ["spec", "template", "metadata", "labels"];
 
 /** A requirement with its place in the manifest. Its operator may be any text. */
 export interface WrittenRequirement extends PoolRequirement {
   values: readonly string[];
   at: JsonPath;
+}
+
+/** What a NodePool or NodeOverlay asks of its nodes' labels. */
+export interface NodeSelection {
+  manifest: Located;
+  provider: Provider;
+  /** A pool's own labels, each of which Karpenter reads as a requirement with one value. */
+  labels: readonly WrittenRequirement[];
+  requirements: readonly WrittenRequirement[];
 }
 
 /** Warns of a place in a manifest, unless there is no message. */
@@ -26,29 +37,35 @@ export function itemsAt(object: Json, path: JsonPath): [item: Json, at: JsonPath
   return Array.isArray(list) ? list.map((item, index) => [item, [...path, index]]) : [];
 }
 
-export function requirementsAt(object: Json, spec: JsonPath): WrittenRequirement[] {
-  return itemsAt(object, [...spec, "requirements"]).map(([item, at]) => {
-    const { key, operator, values, minValues } = isObject(item) ? item : ({} as Record<string, undefined>);
+function requirementsAt(object: Json, path: JsonPath): WrittenRequirement[] {
+  return itemsAt(object, path).map(([item, at]) => {
+    const { key, operator, values, minValues }: JsonObject = isObject(item) ? item : {};
     return {
-      key: String(key ?? ""),
-      operator: String(operator ?? "") as PoolRequirement["operator"],
-      values: Array.isArray(values) ? values.map(String) : [],
+      key: typeof key === "string" ? key : "",
+      operator: (typeof operator === "string" ? operator : "") as PoolRequirement["operator"],
+      values: Array.isArray(values) ? values.filter((value) => typeof value === "string") : [],
       minValues: typeof minValues === "number" ? minValues : undefined,
       at,
     };
   });
 }
 
-/** Karpenter reads each label of a pool's template as a requirement with one value. */
-export function labelRequirements(pool: Json): WrittenRequirement[] {
+function labelsOf(pool: Json): WrittenRequirement[] {
   const labels = valueAt(pool, TEMPLATE_LABELS);
-  return Object.entries(isObject(labels) ? labels : {}).flatMap(([key, value]) =>
-    typeof value === "string" ? { key, operator: "In", values: [value], at: [...TEMPLATE_LABELS, key] } : [],
-  );
+  return Object.entries(isObject(labels) ? labels : {}).map(([key, value]) => {
+    return { key, operator: "In", values: [typeof value === "string" ? value : ""], at: [...TEMPLATE_LABELS, key] };
+  });
 }
 
-export function poolProvider(pool: Json): Provider {
-  return providerOf(stringAt(pool, [...NODE_CLASS_REF, "group"]));
+export function readPool(manifest: Located): NodeSelection {
+  const { value } = manifest;
+  const provider = providerOf(stringAt(value, NODE_CLASS_GROUP));
+  return { manifest, provider, labels: labelsOf(value), requirements: requirementsAt(value, POOL_REQUIREMENTS) };
+}
+
+export function readOverlay(manifest: Located): NodeSelection {
+  const requirements = requirementsAt(manifest.value, ["spec", "requirements"]);
+  return { manifest, provider: providerOf(), labels: [], requirements };
 }
 
 export function collectWarnings(

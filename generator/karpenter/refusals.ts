@@ -8,9 +8,8 @@ import { listedValueError } from "../config/label-values.ts";
 import {
   collectWarnings,
   itemsAt,
-  labelRequirements,
-  poolProvider,
-  requirementsAt,
+  type NodeSelection,
+  readPool,
   TEMPLATE_SPEC,
   type Warn,
   type WrittenRequirement,
@@ -22,7 +21,6 @@ import {
   NODE_CLASS_LABEL,
   NODE_POOL_LABEL,
   type Provider,
-  providerOf,
 } from "./providers.ts";
 import { integerOf } from "./requirements.ts";
 
@@ -30,12 +28,15 @@ import { integerOf } from "./requirements.ts";
 
 const COMPARISONS = ["Gt", "Lt", "Gte", "Lte"];
 const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist", ...COMPARISONS];
+const TAINTS = [...TEMPLATE_SPEC, "taints"];
+const STARTUP_TAINTS = [...TEMPLATE_SPEC, "startupTaints"];
 const EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute", ""];
 
 /** Labels that the config or the CRD allows by name. A later release of the provider, or a fork, may know them. */
 export type ListedLabels = readonly { labels: readonly { key: string }[] }[];
 
 function keyError(provider: Provider, domains: ListedLabels, key: string): string | undefined {
+  if (provider.wellKnown.has(key)) return undefined;
   if (!isRestricted(provider, key)) return labelKeyError(key);
   const isListed = domains.some(({ labels }) => labels.some((label) => label.key === key));
   if (isListed && key !== HOSTNAME_LABEL && !NODE_CLASS_LABEL.test(key)) return undefined;
@@ -64,8 +65,12 @@ function checkRequirement(
   warn: Warn,
 ): void {
   const { key, operator, values, at } = requirement;
-  warn([...at, "key"], keyError(provider, domains, currentKey(provider, key)));
-  for (const [index, value] of values.entries()) warn([...at, "values", index], labelValueError(value));
+  const ofKey = keyError(provider, domains, currentKey(provider, key));
+  if (ofKey) warn([...at, "key"], ofKey);
+  values.forEach((value, index) => {
+    const ofValue = labelValueError(value);
+    if (ofValue) warn([...at, "values", index], ofValue);
+  });
   if (operator === "In") {
     checkValueCount(provider, requirement, warn);
   } else if (!OPERATORS.includes(operator)) {
@@ -77,7 +82,7 @@ function checkRequirement(
 
 function checkTaints(pool: Json, warn: Warn): void {
   const seen = new Set<string>();
-  for (const [taint, at] of ["taints", "startupTaints"].flatMap((list) => itemsAt(pool, [...TEMPLATE_SPEC, list]))) {
+  for (const [taint, at] of [...itemsAt(pool, TAINTS), ...itemsAt(pool, STARTUP_TAINTS)]) {
     const [key = "", value = "", effect = ""] = ["key", "value", "effect"].map((field) => stringAt(taint, [field]));
     warn([...at, "key"], labelKeyError(key));
     // The controller holds a taint's value to the syntax of a key.
@@ -90,17 +95,17 @@ function checkTaints(pool: Json, warn: Warn): void {
 }
 
 /** Why the controller never lets a NodePool become ready. */
-export function poolRefusals(pool: Located, domains: ListedLabels): Diagnostic[] {
-  const provider = poolProvider(pool.value);
+export function poolRefusals(pool: Located, domains: ListedLabels, selection = readPool(pool)): Diagnostic[] {
+  const { provider, labels, requirements } = selection;
   const ownLabel = `the label ${NODE_POOL_LABEL} is restricted: Karpenter sets it`;
   const hint = "The API server takes this NodePool, but Karpenter will not launch nodes from it.";
   return collectWarnings(pool, "karpenter-refuses", hint, (warn) => {
-    for (const { key, values, at } of labelRequirements(pool.value)) {
+    for (const { key, values, at } of labels) {
       warn(at, key === NODE_POOL_LABEL ? ownLabel : keyError(provider, domains, key), "key");
       for (const value of values) warn(at, labelValueError(value));
     }
     checkTaints(pool.value, warn);
-    for (const requirement of requirementsAt(pool.value, TEMPLATE_SPEC)) {
+    for (const requirement of requirements) {
       if (requirement.key === NODE_POOL_LABEL) warn([...requirement.at, "key"], ownLabel);
       checkRequirement(provider, domains, requirement, warn);
     }
@@ -108,11 +113,13 @@ export function poolRefusals(pool: Located, domains: ListedLabels): Diagnostic[]
 }
 
 /** Why the controller never applies a NodeOverlay. */
-export function overlayRefusals(overlay: Located, domains: ListedLabels): Diagnostic[] {
-  const provider = providerOf();
+export function overlayRefusals(
+  { manifest: overlay, provider, requirements }: NodeSelection,
+  domains: ListedLabels,
+): Diagnostic[] {
   const hint = "The API server takes this NodeOverlay, but Karpenter will not apply it.";
   return collectWarnings(overlay, "karpenter-refuses", hint, (warn) => {
-    for (const requirement of requirementsAt(overlay.value, ["spec"])) {
+    for (const requirement of requirements) {
       const { operator, values, at } = requirement;
       checkRequirement(provider, domains, requirement, warn);
       if (operator === "NotIn" && values.length === 0) warn([...at, "values"], "NotIn needs at least one value");

@@ -9,13 +9,12 @@ import { schemaNodes, versionSchemas } from "../schema/walk.ts";
 import {
   collectWarnings,
   itemsAt,
-  labelRequirements,
-  poolProvider,
-  requirementsAt,
-  TEMPLATE_SPEC,
+  type NodeSelection,
+  readOverlay,
+  readPool,
   type WrittenRequirement,
 } from "./pool.ts";
-import { CAPACITY_TYPE_LABEL, currentKey, type Provider, providerOf } from "./providers.ts";
+import { CAPACITY_TYPE_LABEL, currentKey, type Provider } from "./providers.ts";
 import { type ListedLabels, overlayRefusals, poolRefusals } from "./refusals.ts";
 import { canSatisfy, formatRequirement } from "./requirements.ts";
 import { scheduleError } from "./schedule.ts";
@@ -29,6 +28,7 @@ function unknownValues(manifest: Located, provider: Provider, all: readonly Writ
       const known = getOwn(provider.values, key);
       if (!known) continue;
       for (const [index, value] of values.entries()) {
+        if (known.includes(value)) continue;
         warn(at.at(-1) === key ? at : [...at, "values", index], listedValueError({ key, values: known }, value));
       }
     }
@@ -50,8 +50,8 @@ function contradictions(manifest: Located, provider: Provider, all: readonly Wri
   return collectWarnings(manifest, "contradictory-requirements", hint, (warn) => {
     for (const [key, onKey] of groupBy(all, (requirement) => currentKey(provider, requirement.key))) {
       const last = onKey.at(-1) as WrittenRequirement;
-      // The usual case, which the other checks cover.
-      if (onKey.length === 1 && last.operator === "In" && !last.minValues) continue;
+      // The usual case, in which only a label with known values can fail.
+      if (onKey.length === 1 && !last.minValues && (last.operator === "In" || !getOwn(provider.values, key))) continue;
       warn(last.at, contradiction(provider, key, onKey));
     }
   });
@@ -68,12 +68,9 @@ function scheduleWarnings(pool: Located): Diagnostic[] {
   });
 }
 
-function requirementWarnings(
-  manifest: Located,
-  provider: Provider,
-  all: readonly WrittenRequirement[],
-  refusals: readonly Diagnostic[],
-): Diagnostic[] {
+function withRequirementWarnings(selection: NodeSelection, refusals: readonly Diagnostic[]): Diagnostic[] {
+  const { manifest, provider } = selection;
+  const all = [...selection.labels, ...selection.requirements];
   // A requirement that is refused would mostly be named again, for the same cause.
   const sound = refusals.length === 0 ? all : all.filter(({ at }) => !refusals.some(isAbout(at)));
   return [...refusals, ...unknownValues(manifest, provider, sound), ...contradictions(manifest, provider, sound)];
@@ -104,17 +101,12 @@ export function createKarpenterCheck(
 ): ((manifest: Located) => Diagnostic[]) | undefined {
   if (!isNodePool(crd) && !(crd.spec.group === GROUP && crd.spec.names.kind === "NodeOverlay")) return undefined;
   const listed = [...domains, { labels: keysInRules(crd) }];
-  const checkOverlay = (overlay: Located): Diagnostic[] =>
-    requirementWarnings(
-      overlay,
-      providerOf(),
-      requirementsAt(overlay.value, ["spec"]),
-      overlayRefusals(overlay, listed),
-    );
-  const checkPool = (pool: Located): Diagnostic[] => {
-    const all = [...labelRequirements(pool.value), ...requirementsAt(pool.value, TEMPLATE_SPEC)];
-    const provider = poolProvider(pool.value);
-    return [...requirementWarnings(pool, provider, all, poolRefusals(pool, listed)), ...scheduleWarnings(pool)];
+  return (manifest) => {
+    if (!isNodePool(crd)) {
+      const overlay = readOverlay(manifest);
+      return withRequirementWarnings(overlay, overlayRefusals(overlay, listed));
+    }
+    const pool = readPool(manifest);
+    return [...withRequirementWarnings(pool, poolRefusals(manifest, listed, pool)), ...scheduleWarnings(manifest)];
   };
-  return isNodePool(crd) ? checkPool : checkOverlay;
 }

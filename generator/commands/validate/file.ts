@@ -5,10 +5,9 @@ import { reportProgress } from "../../common/progress.ts";
 import { nodeClassOf, referenceOf } from "../../karpenter/node-classes.ts";
 import { isNodePool } from "../../karpenter/warnings.ts";
 import { type Manifest, manifestsOf } from "../../yaml/manifests.ts";
-import { readDocuments, type SourceDocument } from "../../yaml/source.ts";
 import type { Host } from "../host.ts";
 import { emptyFileWarning } from "../read.ts";
-import { type Input, type SkipReason, textOf } from "./inputs.ts";
+import { documentsIn, type Input, type SkipReason, textOf } from "./inputs.ts";
 import { about, createManifestJudge, type Judging } from "./manifest.ts";
 import { resemblesManifest, textResemblesManifest } from "./resemblance.ts";
 
@@ -32,11 +31,6 @@ function emptyResult(skipReason?: SkipReason): FileResult {
   const counts = { valid: 0, invalid: 0, skipped: [] };
   const links = { usedCrds: new Set<number>(), nodeClasses: [], references: new Map() };
   return { inputErrors: [], diagnostics: [], skipReason, ...counts, ...links };
-}
-
-/** One at a time, so that memory does not grow with their number. */
-export function documentsIn({ file, documents }: Input, text: string): Iterable<SourceDocument> {
-  return documents ?? readDocuments(file, text);
 }
 
 export function createFileJudge(host: Host, judging: Judging): (input: Input) => FileResult {

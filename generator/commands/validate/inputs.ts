@@ -1,6 +1,6 @@
 import { InputErrors } from "../../common/input-errors.ts";
 import { type Json, stringAt, valueAt } from "../../common/json.ts";
-import { parseSource, type SourceDocument } from "../../yaml/source.ts";
+import { parseSource, readDocuments, type SourceDocument } from "../../yaml/source.ts";
 import { findArguments } from "../find.ts";
 import type { Host } from "../host.ts";
 import { displayName, STDIN } from "../paths.ts";
@@ -29,6 +29,11 @@ export function textOf(host: Host, { text, path }: Input): string {
   return text ?? readText(host, path);
 }
 
+/** One at a time, so that memory does not grow with their number. */
+export function documentsIn({ file, documents }: Input, text: string): Iterable<SourceDocument> {
+  return documents ?? readDocuments(file, text);
+}
+
 /** Whether a path or a folder above it passes a test. Each folder is tested once. */
 function atOrUnder({ path: { dirname } }: Host, test: (path: string) => boolean): (path: string) => boolean {
   const answers = new Map<string, boolean>();
@@ -41,7 +46,9 @@ function atOrUnder({ path: { dirname } }: Host, test: (path: string) => boolean)
 
 function excludedBy(host: Host, globs: readonly string[]): (path: string) => boolean {
   const cwd = host.path.resolve();
-  const matches = new Set(globs.flatMap((glob) => [host.path.resolve(glob), ...(host.disk.glob(glob, cwd) ?? [])]));
+  const matches = new Set(
+    globs.flatMap((glob) => [host.path.resolve(glob), ...(host.disk.glob(glob, cwd, { dot: true }) ?? [])]),
+  );
   return atOrUnder(host, (path) => matches.has(path));
 }
 

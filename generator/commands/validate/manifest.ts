@@ -2,7 +2,7 @@ import { createJudge } from "../../admission/index.ts";
 import { createLaterCheck } from "../../admission/later-versions.ts";
 import type { ValidateOptions } from "../../admission/types.ts";
 import { type Diagnostic, error, hasErrors, warning } from "../../common/diagnostic.ts";
-import { type Json, stringAt } from "../../common/json.ts";
+import { type Json, type JsonPath, stringAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { didYouMean } from "../../common/nearest.ts";
 import type { Silencer } from "../../config/ignore.ts";
@@ -41,8 +41,13 @@ interface Judged {
 
 type Check = (manifest: Located) => Diagnostic[];
 
-export function subjectOf(object: Json): GroupKind {
+function subjectOf(object: Json): GroupKind {
   return { group: splitApiVersion(stringAt(object, ["apiVersion"]) ?? "")[0], kind: stringAt(object, ["kind"]) ?? "" };
+}
+
+/** A map's key with a dot in it gives several steps, which an `ignore` entry for the map still covers. */
+function pathOf(field = ""): JsonPath {
+  return Array.from(field.matchAll(/\[(\d+)\]|[^.[\]]+/g), ([name, index]) => (index ? Number(index) : name));
 }
 
 /** Diagnostics as the user gets them: less those that the config ignores, and each with the object that it is about. */
@@ -51,7 +56,9 @@ export function about(object: Json, diagnostics: readonly Diagnostic[], silencer
   const [name, namespace] = ["name", "namespace"].map((key) => stringAt(object, ["metadata", key]) || undefined);
   const named = subject.kind ? { object: { kind: subject.kind, name, namespace } } : {};
   return diagnostics
-    .filter(({ severity, code }) => severity === "error" || !silencer.silences(subject, { code, path: [] }))
+    .filter(
+      ({ severity, code, field }) => severity === "error" || !silencer.silences(subject, { code, path: pathOf(field) }),
+    )
     .map((diagnostic) => ({ ...withPlaceholderHint(diagnostic), ...named }));
 }
 
