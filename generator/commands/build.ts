@@ -1,26 +1,39 @@
 import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts";
+import { stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { reportProgress } from "../common/progress.ts";
 import { Silencer } from "../config/ignore.ts";
 import type { Lock, OwnedRule } from "../config/lock.ts";
+import { mayPatchInPlace } from "../config/output.ts";
+import { groupKindOf, selects } from "../config/selection.ts";
 import type { InjectedRule } from "../config/targets.ts";
+import type { Config, CrdOutput, Patch } from "../config/types.ts";
+import { crdNamesIn } from "../emit/crd-names.ts";
 import { inject } from "../inject/index.ts";
+import { ambiguousKindWarnings } from "../inject/select.ts";
 import type { Crd } from "../schema/types.ts";
 import type { SourceFile } from "../yaml/source.ts";
-import { type CrdManifest, crdsOf, noCrdsIn } from "./crds.ts";
-import type { Host } from "./host.ts";
+import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "./crds.ts";
 import { installDiagnostics } from "./install-check.ts";
 import { listedPath, loadLock } from "./lock-file.ts";
+import { type OutputCrd, outputCrds } from "./output-crds.ts";
+import { literalTemplateWarnings, withVariables } from "./patch-values.ts";
 import { isInside, stemOf } from "./paths.ts";
 import { findInputs, type Project, resolvePath } from "./project.ts";
-import { emptyFileWarnings, readSources } from "./read.ts";
+import { emptyFileWarnings, readSources, readText } from "./read.ts";
 
 export interface CrdInput {
   /** Absolute. */
   path: string;
   source: SourceFile;
   /** Each CRD of the file, and what it has become. */
-  crds: { manifest: CrdManifest; generated: Crd }[];
+  crds: { manifest: CrdManifest; generated: Crd; inPlace: boolean }[];
+}
+
+/** The CRDs that an entry of `output.crds` or `output.helm` selects, each as it is written there. */
+export interface BuiltOutput {
+  output: CrdOutput;
+  crds: Map<CrdManifest, OutputCrd>;
 }
 
 /** A project's CRDs as generated, before anything is proved or written. */
@@ -31,13 +44,17 @@ export interface Build {
   /** From checking the generated CRDs. With an error among them, there is no use in going on. */
   diagnostics: Diagnostic[];
   inputs: CrdInput[];
+  outputs: BuiltOutput[];
   /** The lock as the last run left it, and the rules for the next one to list. */
   lock: Lock | undefined;
   owned: OwnedRule[];
 }
 
-/** Whether writing an input to a folder is patching it in place, be it through a link. */
-export function liesIn(host: Host, folder: string, input: string): boolean {
+/** Whether writing an input to an output is patching it in place, be it through a link. */
+export function patchesInPlace(project: Project, output: CrdOutput, input: string): boolean {
+  if (!mayPatchInPlace(output)) return false;
+  const { host } = project;
+  const folder = resolvePath(project, output);
   const real = host.disk.realPath(input);
   return (
     isInside(host, folder, input) ||
@@ -47,49 +64,92 @@ export function liesIn(host: Host, folder: string, input: string): boolean {
 }
 
 /** Where `crds` covers an output folder too, the copies that an earlier run wrote there are no inputs. */
-function withoutOwnCopies(project: Project, found: readonly string[], lock: Lock | undefined): string[] {
-  const { host } = project;
+async function readInputs(project: Project, lock: Lock | undefined): Promise<CrdInput[]> {
+  const { host, config } = project;
+  const found = findInputs(project, config.crds);
   const written = new Set(lock?.files.map((file) => listedPath(project, file)));
-  const originals = new Set(found.filter((path) => !written.has(path)).map((path) => stemOf(host, path)));
-  return found.filter((path) => !(written.has(path) && originals.has(stemOf(host, path))));
+  const sources = new Map<string, SourceFile>();
+  const read = async (paths: readonly string[]): Promise<void> => {
+    for (const [index, source] of (await readSources(host, paths)).entries())
+      sources.set(paths[index] as string, source);
+  };
+  await read(found.filter((path) => !written.has(path)));
+  const stems = new Set([...sources.keys()].map((path) => stemOf(host, path)));
+  const names = new Set(
+    crdManifestsOf([...sources.values()]).map(({ value }) => stringAt(value, ["metadata", "name"])),
+  );
+  const isCopy = (path: string): boolean =>
+    stems.has(stemOf(host, path)) || (crdNamesIn(readText(host, path)) ?? []).some((name) => names.has(name));
+  await read(found.filter((path) => written.has(path) && !isCopy(path)));
+  return found.flatMap((path) => {
+    const source = sources.get(path);
+    return source ? { path, source, crds: [] } : [];
+  });
 }
 
-async function checkCrds({ config }: Project, crds: readonly Located<Crd>[]): Promise<Diagnostic[]> {
+async function checkCrds(
+  config: Config,
+  crds: readonly Located<Crd>[],
+  outputs: readonly BuiltOutput[],
+): Promise<Diagnostic[]> {
   const silencer = new Silencer(config);
-  const findings = crds.flatMap((crd) => {
+  const patched = outputs.flatMap(({ output, crds }) => (output.patches.length > 0 ? [...crds.values()] : []));
+  const findings = [...crds, ...patched.map(({ crd }) => crd)].map((crd) => {
     reportProgress(`Checking ${crd.value.metadata.name}`);
     return installDiagnostics(crd, config.kubernetes, silencer);
   });
+  // What an output's CRD has in common with the generated one is said once.
+  const said = new Set(
+    findings
+      .slice(0, crds.length)
+      .flat()
+      .map((one) => JSON.stringify(one)),
+  );
+  const distinct = findings.flatMap((some, index) =>
+    some.filter((one) => index < crds.length || !said.has(JSON.stringify(one))),
+  );
+  const kinds = crds.map(({ value }) => groupKindOf(value));
+  const warnings = [...ambiguousKindWarnings(config, kinds), ...literalTemplateWarnings(config, kinds, silencer)];
   if (silencer.unusedWarnings().length > 0) {
     // An entry may be there for a warning, which only `lint` shows.
     const { lintWarnings } = await import("./lint.ts");
     for (const crd of crds) lintWarnings(crd, silencer);
   }
-  return [...findings, ...silencer.unusedWarnings()];
+  return [...distinct, ...warnings, ...silencer.unusedWarnings()];
 }
 
 /** Loads the CRDs, injects and checks them. Throws an `InputError` where the config or an input is at fault. */
 export async function buildCrds(project: Project): Promise<Build> {
-  const { config, host } = project;
+  const { config } = project;
   const lock = loadLock(project);
-  const paths = withoutOwnCopies(project, findInputs(project, config.crds), lock);
-  const sources = await readSources(host, paths);
+  const inputs = await readInputs(project, lock);
+  const sources = inputs.map(({ source }) => source);
   const manifests = crdsOf(sources);
-  if (paths.length > 0 && manifests.length === 0) {
+  if (inputs.length > 0 && manifests.length === 0) {
     throw new InputError({ ...noCrdsIn(config.crds.map(({ value }) => value)), ...config.locate(["crds"]) });
   }
 
-  const folders = config.output.crds.filter(({ helm }) => !helm).map((entry) => resolvePath(project, entry));
-  const inputs = sources.map((source, index): CrdInput => ({ path: paths[index] as string, source, crds: [] }));
   const inputOf = new Map(inputs.flatMap((input) => input.source.documents.map((document) => [document, input])));
   const requests = manifests.map((crd) => {
     const input = inputOf.get(crd.document) as CrdInput;
-    return { crd, input, inPlace: folders.some((folder) => liesIn(host, folder, input.path)) };
+    const inPlace = config.output.crds.some(
+      (output) => selects(output, groupKindOf(crd.value)) && patchesInPlace(project, output, input.path),
+    );
+    return { crd, input, inPlace };
   });
-  const { crds, injected, owned, diagnostics } = inject(config, requests, lock?.rules ?? []);
-  for (const [index, { crd, input }] of requests.entries()) {
-    input.crds.push({ manifest: crd, generated: (crds[index] as Located<Crd>).value });
+  const withPatches = (patches: readonly Patch[]): Config => ({ ...config, patches: withVariables(project, patches) });
+  const { crds, injected, owned, diagnostics } = inject(withPatches(config.patches), requests, lock?.rules ?? []);
+  for (const [index, { crd, input, inPlace }] of requests.entries()) {
+    input.crds.push({ manifest: crd, generated: (crds[index] as Located<Crd>).value, inPlace });
   }
-  if (!hasErrors(diagnostics)) diagnostics.push(...(await checkCrds(project, crds)));
-  return { crds, injected, diagnostics: [...emptyFileWarnings(sources), ...diagnostics], inputs, lock, owned };
+  const outputs = config.output.crds.map((output): BuiltOutput => {
+    const made = outputCrds(withPatches(output.patches), output, crds);
+    diagnostics.push(...made.diagnostics);
+    return {
+      output,
+      crds: new Map(made.crds.flatMap((crd, index) => (crd ? [[manifests[index] as CrdManifest, crd]] : []))),
+    };
+  });
+  if (!hasErrors(diagnostics)) diagnostics.push(...(await checkCrds(config, crds, outputs)));
+  return { crds, injected, diagnostics: [...emptyFileWarnings(sources), ...diagnostics], inputs, outputs, lock, owned };
 }

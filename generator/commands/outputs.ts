@@ -1,15 +1,13 @@
 import type { Diagnostic } from "../common/diagnostic.ts";
-import { type Json, valueAt, withValueAt } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
 import type { Entry } from "../config/types.ts";
-import { type GeneratedDocument, helmTemplate } from "../emit/helm.ts";
 import { emitModels } from "../models/index.ts";
 import { emitPolicies, emitWorkloadModel } from "../placement/emit.ts";
-import { manifestsOf } from "../yaml/manifests.ts";
-import { joinDocuments, rewriteDocument } from "../yaml/rewrite.ts";
-import { type Build, type CrdInput, liesIn } from "./build.ts";
+import type { Build } from "./build.ts";
+import { crdFiles, leftOutWarnings } from "./crd-files.ts";
 import { portable } from "./paths.ts";
 import { type Project, resolvePath } from "./project.ts";
+import { releaseSizeWarnings } from "./release-size.ts";
 
 export interface PlannedFile {
   /** Absolute. */
@@ -23,19 +21,8 @@ export interface PlannedFile {
   input?: string | undefined;
   /** The names of the CRDs that are written there. Models and their like have none. */
   crds?: string[] | undefined;
-}
-
-function generatedDocuments({ source, crds }: CrdInput): GeneratedDocument[] {
-  const values = new Map(source.documents.map((document) => [document, document.value]));
-  for (const { manifest, generated } of crds) {
-    const { document, path } = manifest;
-    values.set(document, withValueAt(values.get(document) ?? null, path, generated as unknown as Json));
-  }
-  return [...values].map(([document, value]) => ({
-    value,
-    text: rewriteDocument(document, value),
-    manifests: manifestsOf([document]).map(({ path }) => valueAt(value, path) ?? null),
-  }));
+  /** For a Helm template, its manifests without the Helm text. */
+  rendered?: string | undefined;
 }
 
 function under(project: Project, folder: Entry<string>, { path, text }: OutputFile): PlannedFile {
@@ -46,43 +33,25 @@ function under(project: Project, folder: Entry<string>, { path, text }: OutputFi
   return { path: host.path.join(resolvePath(project, folder), path), text, folder, listedAs };
 }
 
-function crdFiles(project: Project, input: CrdInput): PlannedFile[] {
-  const { host } = project;
-  const folders = project.config.output.crds.filter((one) => !one.helm);
-  const helm = project.config.output.crds.find((one) => one.helm);
-  if (folders.length === 0 && !helm) return [];
-  const documents = generatedDocuments(input);
-  const name = host.path.basename(input.path);
-  const text = joinDocuments(
-    input.source,
-    documents.map((document) => document.text),
+function plannedCrdFiles(project: Project, { inputs, outputs }: Build): PlannedFile[] {
+  return outputs.flatMap((built) =>
+    crdFiles(project, built, inputs).map(({ inPlace, ...file }) =>
+      inPlace
+        ? { ...file, folder: built.output, listedAs: undefined }
+        : { ...file, ...under(project, built.output, file) },
+    ),
   );
-  const files = folders.map((folder) =>
-    liesIn(host, resolvePath(project, folder), input.path)
-      ? { path: input.path, text, folder, listedAs: undefined }
-      : under(project, folder, { path: name, text }),
-  );
-  if (helm) {
-    files.push(
-      under(project, helm, {
-        path: name.replace(/\.json$/i, ".yaml"),
-        text: helmTemplate(documents, helm.helm?.snippets ?? {}),
-      }),
-    );
-  }
-  return files.map((file) => ({
-    ...file,
-    input: input.path,
-    crds: input.crds.map(({ generated }) => generated.metadata.name),
-  }));
 }
 
 /** Every file that the config asks for. */
-export function planOutputs(project: Project, build: Build): { files: PlannedFile[]; diagnostics: Diagnostic[] } {
+export async function planOutputs(
+  project: Project,
+  build: Build,
+): Promise<{ files: PlannedFile[]; diagnostics: Diagnostic[] }> {
   const { config } = project;
   const { models, policies } = config.output;
-  const files = build.inputs.flatMap((input) => crdFiles(project, input));
-  const diagnostics: Diagnostic[] = [];
+  const files = plannedCrdFiles(project, build);
+  const diagnostics = [...leftOutWarnings(build), ...(await releaseSizeWarnings(project, files))];
   const add = (folder: Entry<string>, emitted: { files: OutputFile[]; diagnostics: Diagnostic[] }): void => {
     files.push(...emitted.files.map((file) => under(project, folder, file)));
     diagnostics.push(...emitted.diagnostics);

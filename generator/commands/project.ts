@@ -1,4 +1,5 @@
 import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
+import type { JsonPath } from "../common/json.ts";
 import { parseConfig } from "../config/parse.ts";
 import { VARIABLE } from "../config/placeholders.ts";
 import type { Config, Entry } from "../config/types.ts";
@@ -36,21 +37,22 @@ export async function loadProject(host: Host, path: string | undefined = findCon
   return { host, file: path, root, ...parseConfig(displayName(host, path), await readInput(host, path)) };
 }
 
-/** A text of the config with each `${NAME}` filled in from the environment. */
+/** The environment variable that the config uses at a place. Throws an `InputError` if it is unset or empty. */
+export function variableValue({ config, host }: Project, name: string, at: JsonPath): string {
+  const setting = host.variable(name);
+  // An empty value would turn "${DIR}/crds" into a path from the root of the disk.
+  if (setting) return setting;
+  const message = `the environment variable ${name} is ${setting === undefined ? "not set" : "empty"}`;
+  throw new InputError(error("unset-variable", message, { ...config.locate(at), hint: `Set ${name} and run again.` }));
+}
+
+/** A path of the config with each `${NAME}` filled in from the environment. */
 export function withEnvironment(
-  { config, host }: Project,
+  project: Project,
   { value, at }: Entry<string>,
   quote = (setting: string): string => setting,
 ): string {
-  return value.replace(VARIABLE, (_, name: string) => {
-    const setting = host.variable(name);
-    // An empty value would turn "${DIR}/crds" into a path from the root of the disk.
-    if (setting) return quote(setting);
-    const message = `the environment variable ${name} is ${setting === undefined ? "not set" : "empty"}`;
-    throw new InputError(
-      error("unset-variable", message, { ...config.locate(at), hint: `Set ${name} and run again.` }),
-    );
-  });
+  return value.replace(VARIABLE, (_, name: string) => quote(variableValue(project, name, at)));
 }
 
 export function resolvePath(project: Project, entry: Entry<string>): string {

@@ -2,10 +2,10 @@ import type { JsonPath } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { parseDocumentPath } from "../schema/path.ts";
 import type { WrittenExpression, WrittenHelmOutput } from "./output-shape.ts";
-import { isPlaceholder, PLACEHOLDER, PLACEHOLDER_NAMES } from "./placeholders.ts";
+import { isPlaceholder, PLACEHOLDER_NAMES, placeholdersIn } from "./placeholders.ts";
 import { readPatches } from "./read-edits.ts";
 import type { ConfigReader } from "./reader.ts";
-import { readSelection } from "./selection.ts";
+import { readSelection, type WrittenFilter } from "./selection.ts";
 import type { ConfigFile } from "./shape.ts";
 import type { Config, CrdOutput, Entry, HelmExpression, Output } from "./types.ts";
 
@@ -26,10 +26,6 @@ function refusePlaceholders(reader: ConfigReader, at: JsonPath, names: readonly 
   for (const name of names.filter((one) => !isPlaceholder(one))) {
     reader.fail("unknown-placeholder", at, `there is no $(${name})${didYouMean(name, PLACEHOLDER_NAMES)}`, hint);
   }
-}
-
-function placeholdersIn(text: string | undefined): string[] {
-  return Array.from(text?.matchAll(PLACEHOLDER) ?? [], ([, name = ""]) => name);
 }
 
 function checkHelmTexts(reader: ConfigReader, texts: Record<string, string | undefined>, at: JsonPath): void {
@@ -105,4 +101,13 @@ export function readOutput(reader: ConfigReader, written: ConfigFile["output"] =
 export function outputFolders({ output }: Config): Entry<string>[] {
   const { crds, schemas, types, models, policies } = output;
   return [...crds, schemas, types, models, policies].filter((folder) => folder !== undefined);
+}
+
+export function editsOf({ patches, helm }: CrdOutput): WrittenFilter[] {
+  return [...patches, ...(helm?.expressions ?? [])];
+}
+
+/** Only an output that would write an input under its own name and with all that it holds may patch it in place. */
+export function mayPatchInPlace({ name, helm, descriptions, patches }: CrdOutput): boolean {
+  return !name && !helm && descriptions && patches.length === 0;
 }

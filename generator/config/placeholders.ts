@@ -4,7 +4,7 @@ import type { Crd } from "../schema/types.ts";
 /** `${NAME}`: an environment variable. */
 export const VARIABLE = /\$\{(\w+)\}/g;
 /** `$(name)`: something about the CRD that is being written. */
-export const PLACEHOLDER = /\$\(([^()\s]*)\)/g;
+const PLACEHOLDER = /\$\(([^()\s]*)\)/g;
 export const PLACEHOLDER_NAMES = ["group", "kind", "plural", "singular", "file"] as const;
 
 export type Placeholders = Record<(typeof PLACEHOLDER_NAMES)[number], string>;
@@ -17,6 +17,10 @@ export function isPlaceholder(name: string): name is keyof Placeholders {
 export function placeholdersOf({ spec: { group, names } }: Crd, file: string): Placeholders {
   const singular = stringAt(names, ["singular"]) || names.kind.toLowerCase();
   return { group, kind: names.kind, plural: stringAt(names, ["plural"]) ?? "", singular, file };
+}
+
+export function placeholdersIn(text: string | undefined): string[] {
+  return Array.from(text?.matchAll(PLACEHOLDER) ?? [], ([, name = ""]) => name);
 }
 
 export function fillPlaceholders(text: string, values: Placeholders): string {

@@ -1,8 +1,18 @@
-import type { Diagnostic } from "../common/diagnostic.ts";
+import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { groupBy } from "../common/group.ts";
 import type { JsonPath } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
+import { formatJsonPath } from "../config/check-shape.ts";
+import { editsOf } from "../config/output.ts";
 import { configError } from "../config/reader.ts";
-import { type CrdFilter, groupKindOf, type Selection, selects, type WrittenFilter } from "../config/selection.ts";
+import {
+  type CrdFilter,
+  type GroupKind,
+  groupKindOf,
+  type Selection,
+  selects,
+  type WrittenFilter,
+} from "../config/selection.ts";
 import type { Config, Entry } from "../config/types.ts";
 import { formatPath, type PathStep } from "../schema/path.ts";
 import type { Draft } from "./draft.ts";
@@ -73,6 +83,30 @@ export function filterErrors(config: Config, all: readonly Draft[], filter: Writ
       : unknownKind(config, filter.kindAt ?? [...filter.at, "kinds", index], kind, known, filter.groups),
   );
   return errors.length > 0 ? errors : unknownGroups(selected(all, filter), filter.kinds?.join(" or ") ?? "CRD");
+}
+
+/** A kind with no `groups` beside it applies in every group that has it, which is seldom what was meant. */
+export function ambiguousKindWarnings(config: Config, crds: readonly GroupKind[]): Diagnostic[] {
+  const targets = config.targets.flatMap(({ at, ...target }) => (at ? { ...target, at } : []));
+  const filters: WrittenFilter[] = [...config.patches, ...config.rules, ...targets, ...config.ignore];
+  const namesakes = groupBy(crds, ({ kind }) => kind);
+  const ambiguous = (filter: WrittenFilter, within: CrdFilter = {}): Diagnostic[] =>
+    (filter.groups ? [] : (filter.kinds ?? [])).flatMap((kind, index) => {
+      const groups = (namesakes.get(kind) ?? []).filter((crd) => selects(within, crd)).map(({ group }) => group);
+      if (groups.length < 2) return [];
+      const at = filter.kindAt ?? [...filter.at, "kinds", index];
+      return warning("ambiguous-kind", `the kind ${kind} is in ${groups.join(" and ")}, and this applies to each`, {
+        ...config.locate(at),
+        field: formatJsonPath(at),
+        hint: 'Add "groups" to say which are meant.',
+      });
+    });
+  return [
+    ...filters.flatMap((filter) => ambiguous(filter)),
+    ...config.output.crds.flatMap((output) =>
+      [output, ...editsOf(output)].flatMap((filter) => ambiguous(filter, output)),
+    ),
+  ];
 }
 
 function unknownVersions(config: Config, drafts: readonly Draft[], selection: Selection<Path>): Diagnostic[] {

@@ -9,7 +9,7 @@ export function lineBreakOf(text: string): string {
   return /\r?\n/.exec(text)?.[0] ?? "\n";
 }
 
-function readsAs(text: string, value: Json): boolean {
+export function readsAs(text: string, value: Json): boolean {
   try {
     return jsonEquals(new SourceDocument("", { text, line: 1 }, "kubectl").value, value);
   } catch (thrown) {
@@ -44,5 +44,3 @@ export function rewriteSource(source: SourceFile, values: ReadonlyMap<SourceDocu
 export function joinDocuments(source: SourceFile, texts: readonly string[]): string {
   return (source.text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "") + texts.join("");
 }
-
-/** A copy of `root` with another value at a path that it has. What is off the path is shared. */

@@ -1,0 +1,27 @@
+/** A template as a release holds it. */
+export interface ReleasePart {
+  /** Undefined in a subchart, whose templates are not kept. */
+  template: string | undefined;
+  rendered: string;
+}
+
+/** What a Secret's values may add up to. */
+export const RELEASE_LIMIT = 1024 * 1024;
+
+function base64(text: string): string {
+  const bytes = new TextEncoder().encode(text);
+  let binary = "";
+  for (let at = 0; at < bytes.length; at += 0x2000) binary += String.fromCharCode(...bytes.subarray(at, at + 0x2000));
+  return btoa(binary);
+}
+
+/** The bytes that some templates take in a release's Secret, if that exceeds its limit: JSON, gzipped, in base64. */
+export async function excessiveReleaseSize(parts: readonly ReleasePart[]): Promise<number | undefined> {
+  const templates = parts.flatMap(({ template }) => (template === undefined ? [] : { data: base64(template) }));
+  const json = JSON.stringify({ templates, manifest: parts.map(({ rendered }) => rendered).join("") });
+  const release = new Blob([json]);
+  const encoded = (bytes: number): number => 4 * Math.ceil(bytes / 3);
+  if (encoded(release.size) <= RELEASE_LIMIT) return undefined;
+  const zipped = await new Response(release.stream().pipeThrough(new CompressionStream("gzip"))).arrayBuffer();
+  return encoded(zipped.byteLength) > RELEASE_LIMIT ? encoded(zipped.byteLength) : undefined;
+}
