@@ -21,7 +21,7 @@ function mapTexts<T>(value: T, at: JsonPath, change: (text: Entry<string>) => st
 
 function withTexts(patch: Patch, change: (text: Entry<string>) => string): Patch {
   const { set, append, at } = patch;
-  return { ...patch, ...(mapTexts({ set, append }, at, change)) };
+  return { ...patch, ...mapTexts({ set, append }, at, change) };
 }
 
 /** Fills the listed variables into the patches' values. Throws an `InputError` for one that is not set. */

@@ -1,4 +1,4 @@
-import { isAlias, isPair, isCollection, isMap, isSeq, type ParsedNode, visit } from "yaml";
+import { isAlias, isCollection, isMap, isPair, isSeq, type ParsedNode, visit } from "yaml";
 import { groupBy } from "../common/group.ts";
 import { type JsonPath, withValueAt } from "../common/json.ts";
 import type { HelmExpression } from "../config/types.ts";
