@@ -12,7 +12,7 @@ import { crdNamesIn } from "../emit/crd-names.ts";
 import { inject } from "../inject/index.ts";
 import { ambiguousKindWarnings } from "../inject/select.ts";
 import type { Crd } from "../schema/types.ts";
-import type { SourceFile } from "../yaml/source.ts";
+import { kubectlErrors, type SourceFile } from "../yaml/source.ts";
 import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "./crds.ts";
 import { installDiagnostics } from "./install-check.ts";
 import { listedPath, loadLock } from "./lock-file.ts";
@@ -87,35 +87,49 @@ async function readInputs(project: Project, lock: Lock | undefined): Promise<Crd
   });
 }
 
-async function checkCrds(
-  config: Config,
-  crds: readonly Located<Crd>[],
-  outputs: readonly BuiltOutput[],
-): Promise<Diagnostic[]> {
-  const silencer = new Silencer(config);
-  const patched = outputs.flatMap(({ output, crds }) => (output.patches.length > 0 ? [...crds.values()] : []));
-  const findings = [...crds, ...patched.map(({ crd }) => crd)].map((crd) => {
+function installChecks({ kubernetes }: Config, { crds, outputs }: Build, silencer: Silencer): Diagnostic[] {
+  const check = (crd: Located<Crd>): Diagnostic[] => {
     reportProgress(`Checking ${crd.value.metadata.name}`);
-    return installDiagnostics(crd, config.kubernetes, silencer);
-  });
+    return installDiagnostics(crd, kubernetes, silencer);
+  };
+  const common = crds.flatMap(check);
+  const ofOutputs = outputs.flatMap((built) => [...built.crds.values()].filter(({ isPatched }) => isPatched));
   // What an output's CRD has in common with the generated one is said once.
-  const said = new Set(
-    findings
-      .slice(0, crds.length)
-      .flat()
-      .map((one) => JSON.stringify(one)),
+  const said = new Set(common.map((one) => JSON.stringify(one)));
+  return [...common, ...ofOutputs.flatMap(({ crd }) => check(crd)).filter((one) => !said.has(JSON.stringify(one)))];
+}
+
+/** A warning alone, since a Helm or JSON output may be free of it. */
+function syntaxWarnings({ inputs }: Build, silencer: Silencer): Diagnostic[] {
+  return inputs.flatMap(({ source, crds }) =>
+    kubectlErrors([source])
+      .filter(
+        ({ code }) => !crds.some(({ generated }) => silencer.silences(groupKindOf(generated), { code, path: [] })),
+      )
+      .map((one): Diagnostic => ({ ...one, severity: "warning" })),
   );
-  const distinct = findings.flatMap((some, index) =>
-    some.filter((one) => index < crds.length || !said.has(JSON.stringify(one))),
-  );
+}
+
+async function checkBuild(config: Config, build: Build): Promise<Diagnostic[]> {
+  const { crds, injected } = build;
+  const silencer = new Silencer(config);
   const kinds = crds.map(({ value }) => groupKindOf(value));
-  const warnings = [...ambiguousKindWarnings(config, kinds), ...literalTemplateWarnings(config, kinds, silencer)];
+  const diagnostics = [
+    ...installChecks(config, build, silencer),
+    ...syntaxWarnings(build, silencer),
+    ...ambiguousKindWarnings(config, kinds),
+    ...literalTemplateWarnings(config, kinds, silencer),
+  ];
+  if (!hasErrors(diagnostics) && injected.some(({ origin }) => origin.kind === "custom")) {
+    const { ownRuleWarnings } = await import("./lint-warnings.ts");
+    diagnostics.push(...ownRuleWarnings(crds, injected, silencer, config.kubernetes));
+  }
   if (silencer.unusedWarnings().length > 0) {
     // An entry may be there for a warning, which only `lint` shows.
-    const { lintWarnings } = await import("./lint.ts");
-    for (const crd of crds) lintWarnings(crd, silencer);
+    const { lintWarnings } = await import("./lint-warnings.ts");
+    for (const crd of crds) lintWarnings(crd, silencer, config.kubernetes);
   }
-  return [...distinct, ...warnings, ...silencer.unusedWarnings()];
+  return [...diagnostics, ...silencer.unusedWarnings()];
 }
 
 /** Loads the CRDs, injects and checks them. Throws an `InputError` where the config or an input is at fault. */
@@ -150,6 +164,8 @@ export async function buildCrds(project: Project): Promise<Build> {
       crds: new Map(made.crds.flatMap((crd, index) => (crd ? [[manifests[index] as CrdManifest, crd]] : []))),
     };
   });
-  if (!hasErrors(diagnostics)) diagnostics.push(...(await checkCrds(config, crds, outputs)));
-  return { crds, injected, diagnostics: [...emptyFileWarnings(sources), ...diagnostics], inputs, outputs, lock, owned };
+  diagnostics.unshift(...emptyFileWarnings(sources));
+  const build = { crds, injected, diagnostics, inputs, outputs, lock, owned };
+  if (!hasErrors(diagnostics)) diagnostics.push(...(await checkBuild(config, build)));
+  return build;
 }

@@ -1,5 +1,5 @@
 import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
-import type { JsonPath } from "../common/json.ts";
+import { type JsonPath, jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
 import { editsOf } from "../config/output.ts";
@@ -18,6 +18,8 @@ import type { Crd } from "../schema/types.ts";
 /** A CRD as one output writes it. */
 export interface OutputCrd {
   crd: Located<Crd>;
+  /** Whether the output's own patches have changed it. */
+  isPatched: boolean;
   expressions: { expression: HelmExpression; place: JsonPath }[];
 }
 
@@ -58,19 +60,23 @@ export function outputCrds(
   output: CrdOutput,
   generated: readonly Located<Crd>[],
 ): { crds: (OutputCrd | undefined)[]; diagnostics: Diagnostic[] } {
-  const isChanged = config.patches.length > 0 || !output.descriptions;
-  if (!isChanged && !output.kinds && !output.groups && !output.helm?.expressions.length) {
-    return { crds: generated.map((crd) => ({ crd, expressions: [] })), diagnostics: [] };
+  if (output.descriptions && !output.kinds && !output.groups && editsOf(output).length === 0) {
+    return { crds: generated.map((crd) => ({ crd, isPatched: false, expressions: [] })), diagnostics: [] };
   }
   // Edits are tried on every CRD, so that outputs which divide the CRDs between them can share one list of edits.
   const drafts = generated.map((crd) => new Draft(crd, config.locate));
   const errors = [...filterErrors(config, drafts, output), ...applyPatches(config, drafts, () => false)];
   if (errors.length > 0) throw new InputError(...errors);
+  const patched = new Set(drafts.filter(({ value, input }) => !jsonEquals(value, input.value)));
   if (!output.descriptions) for (const { value } of drafts) dropDescriptions(value);
   const chosen = new Map(
     selected(drafts, output).map((draft): [Draft, OutputCrd] => [
       draft,
-      { crd: isChanged ? draft : draft.input, expressions: [] },
+      {
+        crd: patched.has(draft) || !output.descriptions ? draft : draft.input,
+        isPatched: patched.has(draft),
+        expressions: [],
+      },
     ]),
   );
   for (const expression of output.helm?.expressions ?? []) {

@@ -73,5 +73,3 @@ export function findInputs(project: Project, entries: readonly Entry<string>[]):
     }),
   );
 }
-
-export { VARIABLE };

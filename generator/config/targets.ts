@@ -13,7 +13,7 @@ export const DEFAULT_TARGETS: readonly Target[] = [
   { kind: "NodePool", path: "spec.template.spec.requirements[].key" },
   { kind: "NodePool", path: "spec.template.metadata.labels" },
   { kind: "NodeOverlay", path: "spec.requirements[].key" },
-].map(({ kind, path }) => ({ kind, kinds: [kind], path: parseSchemaPath(path), at: undefined }));
+].map(({ kind, path }) => ({ kinds: [kind], path: parseSchemaPath(path), at: undefined }));
 
 export const targetEntryShape = z.strictObject({
   kind: described(z.optional(name), "Short for a kinds of one."),
@@ -30,9 +30,7 @@ export function readTargets(
     const at = ["targets", index];
     if (kind && kinds) reader.fail("config", at, 'a target takes "kind" or "kinds", but not both');
     const filter = kind ? { kinds: [kind], groups, kindAt: [...at, "kind"] } : { kinds, groups };
-    return reader
-      .paths(path, [...at, "path"], parseSchemaPath)
-      .map(({ value }) => ({ kind: kind ?? "", ...filter, path: value, at }));
+    return reader.paths(path, [...at, "path"], parseSchemaPath).map(({ value }) => ({ ...filter, path: value, at }));
   });
   reader.refuseDuplicates(targets, "duplicate-target", ({ kinds = [], groups = [], path }) =>
     ["target", ...groups, ...kinds, formatPath(path)].join(" "),

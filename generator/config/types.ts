@@ -14,8 +14,6 @@ export interface Entry<T> {
 }
 
 export interface Target extends Omit<WrittenFilter, "at"> {
-  /** @deprecated Read `kinds` and `groups`. */
-  kind: string;
   path: SchemaPath;
   /** Undefined for a default target. */
   at: JsonPath | undefined;
@@ -55,7 +53,6 @@ export interface CrdOutput extends Entry<string>, WrittenFilter {
 export interface Output {
   /** The entries of `crds`, then those of `helm`. */
   crds: readonly CrdOutput[];
-  helm?: undefined;
   schemas: Entry<string> | undefined;
   types: Entry<string> | undefined;
   models: Entry<string> | undefined;
