@@ -3,6 +3,7 @@ import type { JsonPath } from "../common/json.ts";
 import { parseConfig } from "../config/parse.ts";
 import { VARIABLE } from "../config/placeholders.ts";
 import type { Config, Entry } from "../config/types.ts";
+import { unknownPlacementValues } from "../placement/known-values.ts";
 import { distinctFiles, findFiles } from "./find.ts";
 import type { Host } from "./host.ts";
 import { displayName, STDIN } from "./paths.ts";
@@ -34,7 +35,8 @@ export async function loadProject(host: Host, path: string | undefined = findCon
     throw new InputError(error("no-config", `there is no ${CONFIG_NAME} in this folder`, { hint }));
   }
   const root = path === STDIN ? host.path.resolve() : host.path.dirname(host.path.resolve(path));
-  return { host, file: path, root, ...parseConfig(displayName(host, path), await readInput(host, path)) };
+  const { config, diagnostics } = parseConfig(displayName(host, path), await readInput(host, path));
+  return { host, file: path, root, config, diagnostics: [...diagnostics, ...unknownPlacementValues(config)] };
 }
 
 /** The environment variable that the config uses at a place. Throws an `InputError` if it is unset or empty. */
