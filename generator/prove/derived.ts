@@ -1,15 +1,17 @@
-import { judgeValue } from "../admission/index.ts";
-import type { Judge, LocatedCause, RuleOutcome } from "../admission/types.ts";
+import type { Judge, RuleOutcome } from "../admission/types.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
+import { groupBy } from "../common/group.ts";
 import { type Json, type JsonObject, jsonEquals } from "../common/json.ts";
 import { counted } from "../common/wording.ts";
-import { allowedLabels } from "../config/labels.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../schema/path.ts";
+import { whyNeverRun } from "../schema/typed.ts";
 import type { Schema, ValidationRule } from "../schema/types.ts";
-import { refusalCauses } from "./causes.ts";
+import { schemaOfVersion } from "../schema/walk.ts";
 import { type Demand, describeEntry, type LabelSite } from "./label-sites.ts";
 import { keysToTry } from "./near-misses.ts";
+import { refusedLabels } from "./refused-labels.ts";
+import { type Result, VERBS, worstResult } from "./results.ts";
 import { buildSkeleton, harmlessKeys, type Skeleton } from "./skeleton.ts";
 import { describePlace } from "./wording.ts";
 
@@ -24,15 +26,21 @@ export interface DerivedCase {
   object: JsonObject | undefined;
 }
 
+/** What the rule for one demand said of each of its cases. */
+export interface Trial {
+  demand: Demand;
+  results: Map<DerivedCase, Result>;
+}
+
 export interface DerivedRun {
   site: LabelSite;
   cases: DerivedCase[];
+  trials: Trial[];
   diagnostics: Diagnostic[];
 }
 
-type Result = RuleOutcome["result"];
-
-const VERBS: Readonly<Record<Result, string>> = { passed: "allows", failed: "refuses", errored: "ends in an error on" };
+/** This many entries try each other's keys too. With all of them together, the work would grow as their square. */
+const BATCH_SIZE = 16;
 
 /** Runs one rule on the target node alone, with none of the node's other checks to stand in its way. */
 export function ruleAlone(site: LabelSite, rule: ValidationRule, kubernetes: string): (value: Json) => Result {
@@ -40,14 +48,7 @@ export function ruleAlone(site: LabelSite, rule: ValidationRule, kubernetes: str
   const schema: Schema = { type: "string", ...bare, "x-kubernetes-validations": [rule] };
   return (value) => {
     const keysOnly = site.shape === "map" && Object.fromEntries(Object.keys(value as object).map((key) => [key, ""]));
-    let result: Result = "errored";
-    judgeValue(schema, keysOnly || value, {
-      kubernetes,
-      onRule: (outcome) => {
-        result = outcome.result;
-      },
-    });
-    return result;
+    return worstResult(schema, { value: keysOnly || value }, kubernetes) ?? "errored";
   };
 }
 
@@ -55,30 +56,42 @@ export function expectedResult({ allows }: Demand, key: string): Result {
   return allows(key) ? "passed" : "failed";
 }
 
-function casesAt(config: Config, site: LabelSite, skeleton: Skeleton | undefined): DerivedCase[] {
+/** The cases for each entry of the config. */
+function casesAt(config: Config, site: LabelSite, skeleton: Skeleton | undefined): Map<Demand["entry"], DerivedCase[]> {
   const filler = skeleton?.filler ?? "";
   // With a second key in the map, a rule that is content with one good key shows itself.
-  const companion = Object.fromEntries(
-    harmlessKeys(site)
-      .slice(0, 1)
-      .map((key) => [key, filler]),
+  const [harmless] = harmlessKeys(site);
+  const companion = harmless === undefined ? {} : { [harmless]: filler };
+  const entries = [...config.domains, ...config.deniedLabels];
+  const batches = groupBy(entries.entries(), ([index]) => Math.floor(index / BATCH_SIZE));
+  return new Map(
+    [...batches.values()].flatMap((numbered) => {
+      const batch = numbered.map(([, entry]) => entry);
+      const policy = {
+        domains: batch.filter((entry) => "labels" in entry),
+        deniedLabels: batch.filter((entry) => "key" in entry),
+      };
+      const cases = Array.from(keysToTry(policy, site.crd.spec.names.kind), ([key, role]) => {
+        const value = site.shape === "map" ? { ...companion, [key]: filler } : key;
+        return { key, role, value, object: skeleton?.holding(value) };
+      });
+      return batch.map((entry) => [entry, cases] as const);
+    }),
   );
-  return Array.from(keysToTry(config, site.crd.spec.names.kind), ([key, role]) => {
-    const value = site.shape === "map" ? { ...companion, [key]: filler } : key;
-    return { key, role, value, object: skeleton?.holding(value) };
-  });
 }
 
-/** What a whole object showed: each rule's result at the target, and whether anything at all was refused. */
-function observe(judge: Judge, object: JsonObject, { at }: Skeleton): [Map<ValidationRule, Result>, boolean] {
-  const results = new Map<ValidationRule, Result>();
+/** Each rule's result at the target of a whole object. A key that breaks the schema keeps all rules from running. */
+function resultsInObject(judge: Judge, object: JsonObject, { at }: Skeleton): Map<ValidationRule | undefined, Result> {
+  const results = new Map<ValidationRule | undefined, Result>();
   const onRule = ({ rule, path, result }: RuleOutcome): void => {
     if (jsonEquals(path, at)) results.set(rule, result);
   };
-  return [results, judge.judge(object, { onRule }).causes.length > 0];
+  judge.judge(object, { onRule });
+  return results;
 }
 
-function wrongRule(config: Config, site: LabelSite, demand: Demand, wrong: [DerivedCase, Result][]): Diagnostic[] {
+function wrongRule(config: Config, site: LabelSite, { demand, results }: Trial): Diagnostic[] {
+  const wrong = [...results].filter(([{ key }, result]) => result !== expectedResult(demand, key));
   if (!wrong[0]) return [];
   const [{ key, role }, result] = wrong[0];
   const subject = `${demand.rule ? "the" : "the missing"} rule for ${describeEntry(demand.entry)}`;
@@ -87,32 +100,6 @@ function wrongRule(config: Config, site: LabelSite, demand: Demand, wrong: [Deri
     `at ${describePlace(site)}, ${subject} ${VERBS[result]} ${JSON.stringify(key)} (${role}), ` +
     `which the config ${VERBS[expectedResult(demand, key)]}${others}`;
   return [error("derived-case", message, { ...config.locate(demand.entry.at), field: formatPath(site.path) })];
-}
-
-/** The objection of the CRD itself, at the target, to a key. */
-function foreignCause(judge: Judge, site: LabelSite, skeleton: Skeleton, key: string): LocatedCause | undefined {
-  const { at, filler, holding } = skeleton;
-  return refusalCauses(judge.judge(holding(site.shape === "map" ? { [key]: filler } : key))).find(
-    ({ path, rule }) =>
-      jsonEquals(path.slice(0, at.length), at) && !(rule && site.demands.some((demand) => demand.rule === rule)),
-  );
-}
-
-function shadowedLabels(
-  config: Config,
-  judge: Judge,
-  site: LabelSite,
-  skeleton: Skeleton,
-  refused: Set<string>,
-): Diagnostic[] {
-  return config.domains
-    .flatMap((domain) => allowedLabels(config, domain, site.crd.spec.names.kind))
-    .flatMap(({ key, at }) => {
-      const cause = refused.has(key) && foreignCause(judge, site, skeleton, key);
-      if (!cause) return [];
-      const message = `${JSON.stringify(key)} is listed, but another check at ${describePlace(site)} refuses it: ${cause.message}`;
-      return warning("label-refused", message, { ...config.locate(at), field: formatPath(site.path) });
-    });
 }
 
 function noSkeleton(config: Config, site: LabelSite): Diagnostic {
@@ -124,30 +111,37 @@ function noSkeleton(config: Config, site: LabelSite): Diagnostic {
   });
 }
 
+function neverRun(config: Config, site: LabelSite): Diagnostic[] {
+  const obstacle = whyNeverRun(schemaOfVersion(site.crd, site.versionIndex), site.path);
+  if (!obstacle) return [];
+  const details = { ...config.locate(site.demands[0]?.entry.at), field: formatPath(site.path) };
+  return [warning("not-proved", `the label rules at ${describePlace(site)} refuse nothing: ${obstacle}`, details)];
+}
+
 /** Tries every listed label and the near misses at a target, and compares each rule's answer with the config's. */
 export function runDerivedCases(config: Config, judge: Judge, site: LabelSite): DerivedRun {
-  if (site.demands.length === 0) return { site, cases: [], diagnostics: [] };
+  const idle = site.demands.length > 0 ? neverRun(config, site) : [];
+  if (site.demands.length === 0 || idle.length > 0) return { site, cases: [], trials: [], diagnostics: idle };
   const { kubernetes } = config;
   const served = site.crd.spec.versions[site.versionIndex]?.served === true;
   const skeleton = served ? buildSkeleton(site, judge, { kubernetes }) : undefined;
-  const cases = casesAt(config, site, skeleton);
-  const trials = site.demands.map((demand) => ({
-    demand,
-    alone: demand.rule ? ruleAlone(site, demand.rule, kubernetes) : (): Result => "passed",
-    wrong: [] as [DerivedCase, Result][],
-  }));
-  const refused = new Set<string>();
-  for (const derived of cases) {
-    const [results, isRefused] = skeleton && derived.object ? observe(judge, derived.object, skeleton) : [];
-    if (isRefused) refused.add(derived.key);
-    for (const { demand, alone, wrong } of trials) {
-      // A key that breaks the schema, such as one that is too long, keeps the server from running any rule.
-      const result = (demand.rule && results?.get(demand.rule)) ?? alone(derived.value);
-      if (result !== expectedResult(demand, derived.key)) wrong.push([derived, result]);
-    }
-  }
-  const diagnostics = trials.flatMap(({ demand, wrong }) => wrongRule(config, site, demand, wrong));
-  if (skeleton) diagnostics.push(...shadowedLabels(config, judge, site, skeleton, refused));
+  const casesOf = casesAt(config, site, skeleton);
+  const cases = [...new Set(casesOf.values())].flat();
+  // A rule sees nothing but its node, so one key of each verdict is enough to show that it runs in a whole object.
+  const isAllowed = ({ key }: DerivedCase): boolean => site.demands.every(({ allows }) => allows(key));
+  const inObject = new Map(
+    [cases.find(isAllowed), cases.find((one) => !isAllowed(one))].map((one) => [
+      one,
+      skeleton && one?.object && resultsInObject(judge, one.object, skeleton),
+    ]),
+  );
+  const trials = site.demands.map((demand): Trial => {
+    const alone = demand.rule ? ruleAlone(site, demand.rule, kubernetes) : (): Result => "passed";
+    const resultOf = (one: DerivedCase): Result => inObject.get(one)?.get(demand.rule) ?? alone(one.value);
+    return { demand, results: new Map(casesOf.get(demand.entry)?.map((one) => [one, resultOf(one)])) };
+  });
+  const diagnostics = trials.flatMap((trial) => wrongRule(config, site, trial));
+  if (skeleton) diagnostics.push(...refusedLabels(config, site, skeleton));
   else if (served) diagnostics.push(noSkeleton(config, site));
-  return { site, cases, diagnostics };
+  return { site, cases, trials, diagnostics };
 }

@@ -1,8 +1,16 @@
 import type { DeniedLabel, Domain } from "../config/labels.ts";
 import { deniedLabelsFor, isInDomain, listedLabels } from "../config/labels.ts";
+import type { RuleOrigin } from "../config/rule-origin.ts";
 import { type InjectedRule, labelTargets, type SchemaSite, type TargetShape } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import type { Crd, Schema, ValidationRule } from "../schema/types.ts";
+
+/** A config, and the CRDs that were made from it. */
+export interface Generated {
+  config: Config;
+  crds: readonly Crd[];
+  injected: readonly InjectedRule[];
+}
 
 /** What one entry of the config asks of the keys at a target. */
 export interface Demand {
@@ -16,9 +24,11 @@ export interface Demand {
 export interface LabelSite extends SchemaSite {
   shape: TargetShape;
   demands: Demand[];
+  /** Where each rule that the config put in the CRDs came from. */
+  origins: ReadonlyMap<ValidationRule, RuleOrigin>;
 }
 
-function fieldGoalsOf(config: Config, kind: string): Omit<Demand, "rule">[] {
+function demandsOf(config: Config, kind: string): Omit<Demand, "rule">[] {
   return [
     ...config.domains.map((entry) => {
       const listed = new Set(listedLabels(entry, kind).map(({ key }) => key));
@@ -29,23 +39,30 @@ function fieldGoalsOf(config: Config, kind: string): Omit<Demand, "rule">[] {
 }
 
 /** The sites come from the config, not from what was injected, so that a rule that is missing is noticed. */
-export function labelSites(config: Config, crds: readonly Crd[], injected: readonly InjectedRule[]): LabelSite[] {
+export function labelSites({ config, crds, injected }: Generated): LabelSite[] {
   const rulesAt = new Map<Schema, Map<object, ValidationRule>>();
   for (const { schema, origin, rule } of injected) {
     rulesAt.set(schema, (rulesAt.get(schema) ?? new Map()).set(origin.entry, rule));
   }
+  const origins = new Map(injected.map(({ rule, origin }) => [rule, origin]));
   return crds
     .flatMap((crd) => labelTargets(config.targets, crd))
     .map((target) => {
       const rules = rulesAt.get(target.schema);
-      const fieldGoals = fieldGoalsOf(config, target.crd.spec.names.kind);
+      const demands = demandsOf(config, target.crd.spec.names.kind);
       return {
         ...target,
-        demands: fieldGoals.map((fieldGoal) => ({ ...fieldGoal, rule: rules?.get(fieldGoal.entry) })),
+        origins,
+        demands: demands.map((demand) => ({ ...demand, rule: rules?.get(demand.entry) })),
       };
     });
 }
 
 export function describeEntry(entry: Demand["entry"]): string {
   return "key" in entry ? `the denied label ${JSON.stringify(entry.key)}` : `the domain ${JSON.stringify(entry.name)}`;
+}
+
+/** The rules of a node that someone wrote by hand, in the CRD or under `rules`. */
+export function otherRules({ origins }: LabelSite, node: Schema): ValidationRule[] {
+  return (node["x-kubernetes-validations"] ?? []).filter((rule) => (origins.get(rule)?.kind ?? "custom") === "custom");
 }

@@ -1,20 +1,24 @@
+import type { Language } from "../analysis/automata/index.ts";
 import { expressionOf } from "../analysis/clues.ts";
 import { ruleName } from "../analysis/rule-name.ts";
 import { printExpression } from "../cel/print.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
-import type { Json } from "../common/json.ts";
-import { withValueAt } from "../common/json.ts";
+import { groupBy } from "../common/group.ts";
+import { isObject, type Json, withValueAt } from "../common/json.ts";
 import { counted } from "../common/wording.ts";
+import type { Write } from "../config/rule-origin.ts";
 import { type InjectedRule, targetShape } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { documentPathOf, formatPath } from "../schema/path.ts";
 import type { Crd, ValidationRule } from "../schema/types.ts";
-import { acceptedBy } from "./all-keys.ts";
 import type { Coverage } from "./coverage.ts";
-import { type DerivedCase, expectedResult, ruleAlone } from "./derived.ts";
+import { expectedResult, ruleAlone } from "./derived.ts";
 import { type Fixture, runFixture } from "./fixtures.ts";
+import { acceptedBy } from "./key-languages.ts";
 import { type Mutation, mutationsOf } from "./mutations.ts";
+import { rulesAlone } from "./named-cases.ts";
 import { createOfflineCluster, type Proof, type Subject } from "./proof.ts";
+import type { Result } from "./results.ts";
 import { describePlace } from "./wording.ts";
 
 export interface MutantResults {
@@ -24,39 +28,90 @@ export interface MutantResults {
 }
 
 /** Whether some case that holds for the real rule breaks for its mutant. */
-type Detector = (mutant: ValidationRule, mutation: Mutation) => boolean;
+type Detector = (mutation: Mutation) => boolean;
+
+/** The derived cases on which a rule is right, each with its result, and a way to run a mutant on them. */
+interface Derived {
+  results: [Write, Result][];
+  run(mutant: ValidationRule): (write: Write) => Result;
+}
 
 const MAX_LISTED = 8;
 
-function byDerivedCases({ config }: Subject, proof: Proof, { schema, rule }: InjectedRule): Detector {
-  const run = proof.derived.find(({ site }) => site.schema === schema);
-  const demand = run?.site.demands.find((candidate) => candidate.rule === rule);
-  if (!run || !demand) return () => false;
-  const real = ruleAlone(run.site, rule, config.kubernetes);
-  const sound = run.cases.filter(({ key, value }) => real(value) === expectedResult(demand, key));
-  return (mutant, { dropped }) => {
-    const mutated = ruleAlone(run.site, mutant, config.kubernetes);
-    const breaks = ({ key, value }: DerivedCase): boolean => mutated(value) !== expectedResult(demand, key);
-    return sound.some((derived) => derived.key === dropped && breaks(derived)) || sound.some(breaks);
+function mutantOf(rule: ValidationRule, mutation: Mutation, texts?: ReadonlySet<string>): ValidationRule {
+  return { ...rule, rule: printExpression(mutation.build(texts)) };
+}
+
+/** Every key and string in a value. */
+function textsIn(value: Json | undefined): string[] {
+  if (Array.isArray(value)) return value.flatMap(textsIn);
+  if (isObject(value)) return Object.entries(value).flatMap(([key, field]) => [key, ...textsIn(field)]);
+  return typeof value === "string" ? [value] : [];
+}
+
+/** For each label rule and named rule, its cases. They are worked out when asked for. */
+function derivedByRule({ kubernetes }: Config, proof: Proof): Map<ValidationRule | undefined, () => Derived> {
+  const byRule = new Map<ValidationRule | undefined, () => Derived>();
+  for (const { site, trials } of proof.derived) {
+    for (const { demand, results } of trials) {
+      byRule.set(demand.rule, () => ({
+        results: [...results].filter(([{ key }, result]) => result === expectedResult(demand, key)),
+        run(mutant) {
+          const resultOf = ruleAlone(site, mutant, kubernetes);
+          return ({ value }) => resultOf(value);
+        },
+      }));
+    }
+  }
+  for (const named of proof.named.filter(({ diagnostics }) => diagnostics.length === 0)) {
+    const rules = named.injected.map(({ rule }) => rule);
+    for (const [index, rule] of rules.entries()) {
+      byRule.set(rule, () => ({
+        results: [...named.results],
+        run: (mutant) => rulesAlone(named, rules.with(index, mutant), kubernetes),
+      }));
+    }
+  }
+  return byRule;
+}
+
+function byDerivedCases(rule: ValidationRule, { results, run }: Derived): Detector {
+  const mentions = results.flatMap(([write, result]) => {
+    const texts = new Set([write.value, write.old].flatMap(textsIn));
+    return [...texts].map((text) => ({ text, write, result, texts }));
+  });
+  const byText = groupBy(mentions, ({ text }): string | undefined => text);
+  return (mutation) => {
+    const likeliest = byText.get(mutation.dropped) ?? [];
+    if (likeliest.some(({ write, result, texts }) => run(mutantOf(rule, mutation, texts))(write) !== result))
+      return true;
+    const resultOf = run(mutantOf(rule, mutation));
+    return results.some(([write, result]) => resultOf(write) !== result);
   };
 }
 
 function byFixtures({ config, crds }: Subject, injected: InjectedRule, fixtures: readonly Fixture[]): Detector {
   const { crd, versionIndex, path, schema, rule } = injected;
-  const position = schema["x-kubernetes-validations"]?.indexOf(rule) ?? 0;
-  const at = [...documentPathOf(versionIndex, path), "x-kubernetes-validations", position];
-  return (mutant) => {
-    const mutated = withValueAt(crd as unknown as Json, at, mutant as unknown as Json) as unknown as Crd;
+  return (mutation) => {
+    if (fixtures.length === 0) return false;
+    const position = schema["x-kubernetes-validations"]?.indexOf(rule) ?? 0;
+    const at = [...documentPathOf(versionIndex, path), "x-kubernetes-validations", position];
+    const mutant = mutantOf(rule, mutation) as unknown as Json;
+    const mutated = withValueAt(crd as unknown as Json, at, mutant) as unknown as Crd;
     const offline = createOfflineCluster(crds.with(crds.indexOf(crd), mutated), config.kubernetes);
     return fixtures.some((fixture) => runFixture(offline, fixture).status === "failed");
   };
 }
 
 /** No case could notice a mutant that provably means the same as the rule. */
-function isEquivalent({ schema, rule }: InjectedRule, mutant: ValidationRule): boolean {
+function equivalence({ schema, rule }: InjectedRule): (mutation: Mutation) => boolean {
   const shape = targetShape(schema);
-  const [real, mutated] = shape ? [rule, mutant].map((one) => acceptedBy(one.rule, shape)) : [];
-  return real !== undefined && mutated !== undefined && real.differenceFrom(mutated).isEmpty();
+  let real: Language | undefined;
+  return (mutation) => {
+    real ??= shape && acceptedBy(rule.rule, shape);
+    const mutated = shape && real && acceptedBy(mutantOf(rule, mutation).rule, shape);
+    return Boolean(real && mutated && real.minus(mutated).isEmpty() && mutated.minus(real).isEmpty());
+  };
 }
 
 function describeSurvivors(config: Config, injected: InjectedRule, changes: readonly string[]): Diagnostic {
@@ -73,12 +128,12 @@ function describeSurvivors(config: Config, injected: InjectedRule, changes: read
 
 function mutate(injected: InjectedRule, detectors: readonly Detector[]): { noticed: number; survivors: string[] } {
   const expr = expressionOf(injected.rule);
+  const isEquivalent = equivalence(injected);
   const survivors: string[] = [];
   let noticed = 0;
   for (const mutation of expr ? mutationsOf(expr) : []) {
-    const mutant = { ...injected.rule, rule: printExpression(mutation.expr) };
-    if (detectors.some((detects) => detects(mutant, mutation))) noticed++;
-    else if (!isEquivalent(injected, mutant)) survivors.push(mutation.change);
+    if (detectors.some((detects) => detects(mutation))) noticed++;
+    else if (!isEquivalent(mutation)) survivors.push(mutation.change);
   }
   return { noticed, survivors };
 }
@@ -87,11 +142,16 @@ function mutate(injected: InjectedRule, detectors: readonly Detector[]): { notic
 export function runMutants(subject: Subject, proof: Proof, coverage: Coverage): MutantResults {
   const passed = new Set(proof.passed);
   const results: MutantResults = { noticed: 0, survived: 0, diagnostics: [] };
-  for (const injected of subject.injected) {
+  const derived = derivedByRule(subject.config, proof);
+  for (const injected of new Map(subject.injected.map((one) => [one.rule, one])).values()) {
     const covered = coverage.get(injected.rule);
     if (!covered) continue;
     const fixtures = [...covered.reachedBy].filter((fixture) => passed.has(fixture));
-    const detectors = [byDerivedCases(subject, proof, injected), byFixtures(subject, injected, fixtures)];
+    const cases = derived.get(injected.rule)?.();
+    const detectors = [
+      ...(cases ? [byDerivedCases(injected.rule, cases)] : []),
+      byFixtures(subject, injected, fixtures),
+    ];
     const { noticed, survivors } = mutate(injected, detectors);
     results.noticed += noticed;
     results.survived += survivors.length;

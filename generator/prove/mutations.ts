@@ -1,10 +1,15 @@
-import { type BinaryOperator, childrenOf, type Expr, type ExprOf, mapChildren } from "../cel/ast.ts";
+import { type BinaryOperator, childrenOf, type Expr, type ExprOf, mapChildren, walkExpr } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
+import { groupBy } from "../common/group.ts";
 import { truncate } from "../common/wording.ts";
 
 /** An expression with one small fault. Each keeps the types as they were, so that it still compiles. */
 export interface Mutation {
-  expr: Expr;
+  /**
+   * Given all the text that a case holds, a mutant that dropped a string keeps only those of its list that the case
+   * could match. That gives the same result on the case, at a cost that does not grow with the list.
+   */
+  build(texts?: ReadonlySet<string>): Expr;
   /** Such as "`<=` as `>`". */
   change: string;
   /** The string that was dropped from a list, which is the first thing to try on the mutant. */
@@ -38,11 +43,11 @@ function shown(expr: Expr): string {
 }
 
 function rewritten(before: Expr, expr: Expr): Mutation {
-  return { expr, change: `${shown(before)} as ${shown(expr)}` };
+  return { build: () => expr, change: `${shown(before)} as ${shown(expr)}` };
 }
 
 function swapped(expr: Expr, before: string, after: string): Mutation {
-  return { expr, change: `\`${before}\` as \`${after}\`` };
+  return { build: () => expr, change: `\`${before}\` as \`${after}\`` };
 }
 
 function neighbours(bound: Expr): Expr[] {
@@ -72,11 +77,37 @@ function ofComparison(expr: ExprOf<"binary">): Mutation[] {
   return changed.map((mutant) => rewritten(expr, mutant));
 }
 
-function ofList(list: ExprOf<"list">): Mutation[] {
-  return list.items.flatMap(({ value }, index) => {
-    if (value.kind !== "literal") return [];
-    const expr = { ...list, items: list.items.toSpliced(index, 1) };
-    return { expr, change: `without ${shown(value)}`, dropped: value.type === "string" ? value.value : undefined };
+function textOf(expr: Expr): string | undefined {
+  return expr.kind === "literal" && expr.type === "string" ? expr.value : undefined;
+}
+
+/** Whether an expression gives a part of the object as it stands, or else a macro's variable. */
+function isPlainRead(expr: Expr): boolean {
+  return expr.kind === "select" || expr.kind === "index" ? isPlainRead(expr.operand) : expr.kind === "ident";
+}
+
+/** The lists of strings that serve only to look up a text of the object. */
+function lookupLists(rule: Expr): Set<Expr> {
+  const lists = new Set<Expr>();
+  let loopsOverMadeValues = false;
+  walkExpr(rule, (expr) => {
+    loopsOverMadeValues ||= expr.kind === "macro" && !isPlainRead(expr.target);
+    if (expr.kind !== "binary" || expr.operator !== "in" || expr.right.kind !== "list") return;
+    if (isPlainRead(expr.left) && expr.right.items.every(({ value }) => textOf(value) !== undefined))
+      lists.add(expr.right);
+  });
+  return loopsOverMadeValues ? new Set() : lists;
+}
+
+function ofList(list: ExprOf<"list">, isLookup: boolean): Mutation[] {
+  const byText = groupBy(list.items, ({ value }) => textOf(value));
+  return list.items.flatMap((item) => {
+    if (item.value.kind !== "literal") return [];
+    const build = (texts?: ReadonlySet<string>): Expr => {
+      const items = isLookup && texts ? [...texts].flatMap((text) => byText.get(text) ?? []) : list.items;
+      return { ...list, items: items.filter((other) => other !== item) };
+    };
+    return { build, change: `without ${shown(item.value)}`, dropped: textOf(item.value) };
   });
 }
 
@@ -84,14 +115,12 @@ function ofNode(expr: Expr): Mutation[] {
   switch (expr.kind) {
     case "binary":
       return ofComparison(expr);
-    case "list":
-      return ofList(expr);
     case "logic": {
       const operator = expr.operator === "&&" ? "||" : "&&";
       return [swapped({ ...expr, operator }, expr.operator, operator)];
     }
     case "unary":
-      return expr.operator === "!" ? [{ expr: expr.operand, change: `${shown(expr)} without its \`!\`` }] : [];
+      return expr.operator === "!" ? [{ build: () => expr.operand, change: `${shown(expr)} without its \`!\`` }] : [];
     case "call": {
       // `sets.contains` takes two arguments, and has no such relatives.
       const names = (expr.target && expr.args.length === 1 && SLOPPIER_CALLS.get(expr.name)) || [];
@@ -108,12 +137,14 @@ function ofNode(expr: Expr): Mutation[] {
 }
 
 /** Every way to drop one key, flip one operator or move one bound. */
-export function mutationsOf(expr: Expr): Mutation[] {
+export function mutationsOf(expr: Expr, lookups: ReadonlySet<Expr> = lookupLists(expr)): Mutation[] {
   const below = childrenOf(expr).flatMap((child) =>
-    mutationsOf(child).map((mutation) => ({
-      ...mutation,
-      expr: mapChildren(expr, (other) => (other === child ? mutation.expr : other)),
-    })),
+    mutationsOf(child, lookups).map(
+      (mutation): Mutation => ({
+        ...mutation,
+        build: (texts) => mapChildren(expr, (other) => (other === child ? mutation.build(texts) : other)),
+      }),
+    ),
   );
-  return [...ofNode(expr), ...below];
+  return [...(expr.kind === "list" ? ofList(expr, lookups.has(expr)) : ofNode(expr)), ...below];
 }

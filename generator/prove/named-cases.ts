@@ -1,6 +1,4 @@
-import { judgeValue } from "../admission/index.ts";
 import { applyDefaults } from "../admission/object/defaults.ts";
-import type { RuleOutcome } from "../admission/types.ts";
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { cloneJson, type Json, stringifyJson } from "../common/json.ts";
@@ -11,17 +9,16 @@ import { childSchema, formatPath, type SchemaPath, type SchemaStep, schemaAt } f
 import { structuralOf } from "../schema/structural.ts";
 import type { Schema, ValidationRule } from "../schema/types.ts";
 import { schemaOfVersion } from "../schema/walk.ts";
+import { type Result, VERBS, worstResult } from "./results.ts";
 import { describePlace } from "./wording.ts";
-
-type Result = RuleOutcome["result"];
 
 /** The cases of one named rule at one node. */
 export interface NamedRun {
   meaning: Meaning;
   /** Its rules, which all stand on one node. */
   injected: InjectedRule[];
-  /** With their defaults. */
-  cases: Write[];
+  /** Each case, with its defaults, and what the rules said of it. */
+  results: Map<Write, Result>;
   diagnostics: Diagnostic[];
 }
 
@@ -36,7 +33,6 @@ const SEEN_KEYWORDS = [
   "x-kubernetes-list-map-keys",
 ] as const;
 const SEEN_FORMATS = ["byte", "duration", "date", "date-time"];
-const VERBS: Readonly<Record<Result, string>> = { passed: "allows", failed: "refuses", errored: "ends in an error on" };
 
 /** A node with only the parts that are read, and no rules but those given for `host`. */
 function narrowed(schema: Schema, reads: readonly SchemaPath[], host: Schema, rules: ValidationRule[]): Schema {
@@ -68,16 +64,13 @@ function schemaFor({ meaning, injected }: Pick<NamedRun, "meaning" | "injected">
 }
 
 /** Runs some rules in place of a named rule's own, and gives the worst of their results. */
-export function rulesAlone(run: NamedRun, rules: ValidationRule[], kubernetes: string): (write: Write) => Result {
+export function rulesAlone(
+  run: Pick<NamedRun, "meaning" | "injected">,
+  rules: ValidationRule[],
+  kubernetes: string,
+): (write: Write) => Result {
   const schema = schemaFor(run, rules);
-  return ({ value, old }) => {
-    let worst: Result = "passed";
-    const onRule = ({ result }: RuleOutcome): void => {
-      if (worst !== "errored" && result !== "passed") worst = result;
-    };
-    judgeValue(schema, value, { kubernetes, old, onRule });
-    return worst;
-  };
+  return (write) => worstResult(schema, write, kubernetes) ?? "passed";
 }
 
 function casesOf(meaning: Meaning, injected: InjectedRule[]): Write[] {
@@ -93,15 +86,9 @@ function casesOf(meaning: Meaning, injected: InjectedRule[]): Write[] {
   return [...new Map(cases.map((write) => [stringifyJson(write), write])).values()];
 }
 
-function firstError(config: Config, run: NamedRun): Diagnostic[] {
-  const { meaning, injected, cases } = run;
-  const resultOf = rulesAlone(
-    run,
-    injected.map(({ rule }) => rule),
-    config.kubernetes,
-  );
-  for (const write of cases) {
-    const [result, wanted] = [resultOf(write), meaning.holds(write) ? "passed" : "failed"] as const;
+function firstError(config: Config, { meaning, injected, results }: Omit<NamedRun, "diagnostics">): Diagnostic[] {
+  for (const [write, result] of results) {
+    const wanted = meaning.holds(write) ? "passed" : "failed";
     if (result === wanted || (result === "errored" && wanted === "failed" && meaning.mayErr)) continue;
     const site = { ...(injected[0] as InjectedRule), path: meaning.path };
     const change = write.old === undefined ? "" : `a change from ${stringifyJson(write.old)} to `;
@@ -117,7 +104,10 @@ export function runNamedCases(config: Config, all: readonly InjectedRule[]): Nam
   const byMeaning = groupBy(all, ({ origin }) => (origin.kind === "named" ? origin.meaning : undefined));
   return [...byMeaning].flatMap(([meaning, injected]) => {
     if (!meaning) return [];
-    const run: NamedRun = { meaning, injected, cases: casesOf(meaning, injected), diagnostics: [] };
+    const rules = injected.map(({ rule }) => rule);
+    const resultOf = rulesAlone({ meaning, injected }, rules, config.kubernetes);
+    const results = new Map(casesOf(meaning, injected).map((write) => [write, resultOf(write)]));
+    const run = { meaning, injected, results };
     return { ...run, diagnostics: firstError(config, run) };
   });
 }

@@ -2,20 +2,15 @@ import { createJudge } from "../admission/index.ts";
 import type { RuleOutcome } from "../admission/types.ts";
 import type { Diagnostic } from "../common/diagnostic.ts";
 import { counted } from "../common/wording.ts";
-import type { InjectedRule } from "../config/targets.ts";
-import type { Config } from "../config/types.ts";
 import type { Crd } from "../schema/types.ts";
 import { type DerivedRun, runDerivedCases } from "./derived.ts";
 import { type Fixture, type FixtureResult, type OfflineCluster, runFixture } from "./fixtures.ts";
-import { labelSites } from "./label-sites.ts";
+import { type Generated, labelSites } from "./label-sites.ts";
 import { createLookup } from "./lookup.ts";
 import { type NamedRun, runNamedCases } from "./named-cases.ts";
 
 /** What is to be proved. */
-export interface Subject {
-  config: Config;
-  crds: readonly Crd[];
-  injected: readonly InjectedRule[];
+export interface Subject extends Generated {
   fixtures: readonly Fixture[];
 }
 
@@ -31,12 +26,12 @@ export interface Proof {
 }
 
 export function createOfflineCluster(crds: readonly Crd[], kubernetes: string): OfflineCluster {
-  return { judge: createJudge(crds, { kubernetes }), lookup: createLookup(crds) };
+  const offline = { judge: createJudge(crds, { kubernetes }), lookup: createLookup(crds), kubernetes };
+  return offline;
 }
 
-function summarize(results: readonly FixtureResult[], derived: readonly (DerivedRun | NamedRun)[]): string {
+function summarize(results: readonly FixtureResult[], cases: number): string {
   const count = (wanted: FixtureResult["status"]): number => results.filter(({ status }) => status === wanted).length;
-  const cases = derived.reduce((sum, run) => sum + run.cases.length, 0);
   return [
     `${counted(count("passed"), "fixture")} passed`,
     count("failed") > 0 && `${count("failed")} failed`,
@@ -54,8 +49,9 @@ export function prove(subject: Subject, onRule?: (outcome: RuleOutcome, fixture:
   const results = fixtures.map((fixture) =>
     runFixture(offline, fixture, onRule && ((outcome) => onRule(outcome, fixture))),
   );
-  const derived = labelSites(config, crds, injected).map((site) => runDerivedCases(config, offline.judge, site));
+  const derived = labelSites(subject).map((site) => runDerivedCases(config, offline.judge, site));
   const named = runNamedCases(config, injected);
+  const counts = [...derived.map(({ cases }) => cases.length), ...named.map((run) => run.results.size)];
   const runs = [...derived, ...named];
   return {
     offline,
@@ -63,6 +59,9 @@ export function prove(subject: Subject, onRule?: (outcome: RuleOutcome, fixture:
     passed: fixtures.filter((_, index) => results[index]?.status === "passed"),
     derived,
     diagnostics: [...results.flatMap(({ explain }) => explain()), ...runs.flatMap((run) => run.diagnostics)],
-    summary: summarize(results, runs),
+    summary: summarize(
+      results,
+      counts.reduce((sum, count) => sum + count, 0),
+    ),
   };
 }

@@ -4,7 +4,7 @@ import { type Diagnostic, error } from "../common/diagnostic.ts";
 import type { Json } from "../common/json.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../schema/path.ts";
-import { type DerivedRun, ruleAlone } from "./derived.ts";
+import type { DerivedRun } from "./derived.ts";
 import { describeEntry } from "./label-sites.ts";
 import { describePlace } from "./wording.ts";
 
@@ -46,15 +46,16 @@ export function askSecondEngine(
   const engine = createEngine();
   const diagnostics: Diagnostic[] = [];
   let evaluations = 0;
-  for (const { site, cases } of runs) {
-    for (const { entry, rule } of site.demands) {
+  for (const { site, trials } of runs) {
+    for (const { demand, results } of trials) {
+      const { entry, rule } = demand;
       if (!rule) continue;
-      const [ours, theirs] = [ruleAlone(site, rule, config.kubernetes), otherOpinion(engine, rule.rule)];
-      const [disputed] = cases.filter(({ value }) => !theirs(value).startsWith(ours(value)));
-      evaluations += cases.length;
+      const theirs = otherOpinion(engine, rule.rule);
+      const [disputed, ours] = [...results].find(([{ value }, result]) => !theirs(value).startsWith(result)) ?? [];
+      evaluations += results.size;
       if (!disputed) continue;
       const message =
-        `at ${describePlace(site)}, the rule for ${describeEntry(entry)} ${ours(disputed.value)} on ` +
+        `at ${describePlace(site)}, the rule for ${describeEntry(entry)} ${ours} on ` +
         `${JSON.stringify(disputed.key)} in crdsmith, but ${theirs(disputed.value)} in @marcbachmann/cel-js`;
       diagnostics.push(
         error("engines-disagree", message, { ...config.locate(entry.at), field: formatPath(site.path) }),

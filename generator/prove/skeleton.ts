@@ -8,6 +8,7 @@ import type { LabelSite } from "./label-sites.ts";
 /** A valid object with one place in it, the target, that takes any value. */
 export interface Skeleton {
   at: JsonPath;
+  object: JsonObject;
   /** The value of each key, where the target is a map. */
   filler: Json;
   holding: (value: Json) => JsonObject;
@@ -35,9 +36,11 @@ function fillersFor({ shape, schema }: LabelSite): Json[] {
 export function harmlessKeys(site: LabelSite): string[] {
   const listed = site.demands.flatMap(({ entry }) => ("labels" in entry ? entry.labels.map(({ key }) => key) : []));
   const enumerated = site.schema.enum?.filter((value) => typeof value === "string") ?? [];
-  return [...enumerated, ...HARMLESS_KEYS, ...listed]
-    .filter((key) => site.demands.every(({ allows }) => allows(key)))
-    .slice(0, MAX_KEYS_TRIED);
+  const keys: string[] = [];
+  for (const key of [...enumerated, ...HARMLESS_KEYS, ...listed]) {
+    if (site.demands.every(({ allows }) => allows(key)) && keys.push(key) === MAX_KEYS_TRIED) break;
+  }
+  return keys;
 }
 
 /** None if no object could be built that is valid, leaving aside the rules under test. */
@@ -50,7 +53,7 @@ export function buildSkeleton(site: LabelSite, judge: Judge, options: ClusterOpt
       if (!built) continue;
       const { object, at } = built;
       if (refusalCauses(judge.judge(object)).every(({ rule }) => rule && underTest.has(rule))) {
-        return { at, filler, holding: (value) => withValueAt(object, at, value) as JsonObject };
+        return { at, object, filler, holding: (value) => withValueAt(object, at, value) as JsonObject };
       }
     }
   }

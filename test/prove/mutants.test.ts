@@ -24,7 +24,7 @@ describe("mutationsOf", () => {
     { given: "sets.contains(a, b)", want: [] },
     { given: "has(self.a)", want: [] },
   ])("alters $given", ({ given, want }) => {
-    expect(mutationsOf(parse(given).expr).map(({ expr }) => printExpression(expr))).toEqual(want);
+    expect(mutationsOf(parse(given).expr).map(({ build }) => printExpression(build()))).toEqual(want);
   });
 });
 

@@ -1,8 +1,7 @@
 import { renderTemplate } from "../../common/templates.ts";
 import type { NamedRule, NamedRules } from "../../config/rules.ts";
 import type { SchemaSite } from "../../config/targets.ts";
-import { formatPath } from "../../schema/path.ts";
-import { untypedAbove } from "../../schema/typed.ts";
+import { whyNeverRun } from "../../schema/typed.ts";
 import type { ValidationRule } from "../../schema/types.ts";
 import { schemaOfVersion } from "../../schema/walk.ts";
 import { oneOf } from "./count.ts";
@@ -33,8 +32,8 @@ export function translate<Name extends keyof NamedRules>(
   warn: Subject["warn"],
 ): Translation {
   const root = schemaOfVersion(site.crd, site.versionIndex);
-  const untyped = untypedAbove(root, site.path);
-  if (untyped) throw new Misfit([], `the server runs no rule below ${formatPath(untyped)}, which has no type`);
+  const obstacle = whyNeverRun(root, site.path);
+  if (obstacle) throw new Misfit([], obstacle);
   const hasStatusSubresource = Boolean(site.crd.spec.versions[site.versionIndex]?.subresources?.status);
   return TRANSLATORS[name](written, { ...site, root, hasStatusSubresource, warn });
 }

@@ -1,0 +1,43 @@
+import { isRulesNotCheckedNote, judgeValue } from "../admission/index.ts";
+import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { type Json, valueAt, withValueAt } from "../common/json.ts";
+import { allowedLabels } from "../config/labels.ts";
+import type { Config } from "../config/types.ts";
+import { startsWith } from "../schema/documents.ts";
+import { childSchema, formatPath, type SchemaPath, schemaAt } from "../schema/path.ts";
+import type { Schema, ValidationRule } from "../schema/types.ts";
+import { schemaOfVersion } from "../schema/walk.ts";
+import { type LabelSite, otherRules } from "./label-sites.ts";
+import type { Skeleton } from "./skeleton.ts";
+import { describePlace } from "./wording.ts";
+
+/** A node with only some of the rules on the way down a path. */
+function withRules(schema: Schema, [step, ...rest]: SchemaPath, rulesOf: (node: Schema) => ValidationRule[]): Schema {
+  const copy = { ...schema, "x-kubernetes-validations": rulesOf(schema) };
+  if (!step) return copy;
+  const child = withRules(childSchema(schema, step) ?? {}, rest, rulesOf);
+  if (step.kind === "property") return { ...copy, properties: { ...schema.properties, [step.name]: child } };
+  return step.kind === "items" ? { ...copy, items: child } : { ...copy, additionalProperties: child };
+}
+
+/** Warns of each listed label that the CRD itself, or an entry of `rules`, refuses at a target. */
+export function refusedLabels(config: Config, site: LabelSite, skeleton: Skeleton): Diagnostic[] {
+  const root = schemaOfVersion(site.crd, site.versionIndex);
+  const nodeAt = (depth: number): Schema => schemaAt(root, site.path.slice(0, depth)) ?? {};
+  // A rule above the target can blame it only through a `fieldPath`, so the rest of the object need not be judged.
+  const blaming = site.path.findIndex((_, depth) => otherRules(site, nodeAt(depth)).some((rule) => rule.fieldPath));
+  const depth = blaming < 0 ? site.path.length : blaming;
+  const schema = withRules(nodeAt(depth), site.path.slice(depth), (node) => otherRules(site, node));
+  const [around, at] = [valueAt(skeleton.object, skeleton.at.slice(0, depth)) as Json, skeleton.at.slice(depth)];
+  const options = { kubernetes: config.kubernetes, isRoot: depth === 0 };
+  return config.domains
+    .flatMap((domain) => allowedLabels(config, domain, site.crd.spec.names.kind))
+    .flatMap((label) => {
+      const value = withValueAt(around, at, site.shape === "map" ? { [label.key]: skeleton.filler } : label.key);
+      const causes = judgeValue(schema, value, options);
+      const cause = causes.find((one) => startsWith(one.path, at) && !isRulesNotCheckedNote(one));
+      if (!cause) return [];
+      const message = `"${label.key}" is listed, but another check at ${describePlace(site)} refuses it: ${cause.message.trim()}`;
+      return warning("label-refused", message, { ...config.locate(label.at), field: formatPath(site.path) });
+    });
+}

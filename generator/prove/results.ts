@@ -1,0 +1,22 @@
+import { judgeValue } from "../admission/index.ts";
+import type { RuleOutcome } from "../admission/types.ts";
+import type { Write } from "../config/rule-origin.ts";
+import type { Schema } from "../schema/types.ts";
+
+export type Result = RuleOutcome["result"];
+
+export const VERBS: Readonly<Record<Result, string>> = {
+  passed: "allows",
+  failed: "refuses",
+  errored: "ends in an error on",
+};
+
+/** The worst result of a schema's rules on a write; none if no rule ran. */
+export function worstResult(schema: Schema, { value, old }: Write, kubernetes: string): Result | undefined {
+  let worst: Result | undefined;
+  const onRule = ({ result }: RuleOutcome): void => {
+    if (worst !== "errored" && (result !== "passed" || !worst)) worst = result;
+  };
+  judgeValue(schema, value, { kubernetes, old, onRule });
+  return worst;
+}
