@@ -7,7 +7,7 @@ import { fixtureShape, type WrittenCase } from "../config/fixture-shape.ts";
 import type { Fixture } from "../prove/fixtures.ts";
 import { manifestError } from "../prove/lookup.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
-import { parseSource, type SourceDocument } from "../yaml/source.ts";
+import { kubectlErrors, parseSource, type SourceDocument } from "../yaml/source.ts";
 import { findFiles } from "./find.ts";
 import type { Host } from "./host.ts";
 import { displayName } from "./paths.ts";
@@ -143,5 +143,8 @@ export function loadFixtures(project: Project): { fixtures: Fixture[]; files: st
     refusedFiles.size > 0 && refusedFiles.has(host.disk.realPath(path)) ? [] : read,
   );
   const sources = [...reader.files].map(([path, documents]) => ({ file: displayName(host, path), documents }));
-  return { fixtures, files: [...reader.files.keys()], warnings: emptyFileWarnings(sources) };
+  // A document of cases is never handed to kubectl.
+  const manifests = sources.map(({ documents }) => ({ documents: documents.filter((one) => !holdsCases(one)) }));
+  const unparsed = kubectlErrors(manifests).map((one): Diagnostic => ({ ...one, severity: "warning" }));
+  return { fixtures, files: [...reader.files.keys()], warnings: [...emptyFileWarnings(sources), ...unparsed] };
 }

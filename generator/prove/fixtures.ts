@@ -1,8 +1,11 @@
-import type { Judge, JudgeOptions, LocatedCause, LocatedVerdict } from "../admission/types.ts";
+import type { Judge, JudgeOptions, LocatedCause, LocatedVerdict, RuleOutcome } from "../admission/types.ts";
+import { explainOutcome } from "../analysis/explain.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import type { Json } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { ExpectedCause } from "../config/fixture-shape.ts";
+import { startsWith } from "../schema/documents.ts";
+import { versionSchemas } from "../schema/walk.ts";
 import { causeDiagnostic, refusalCauses, verdictDiagnostics } from "./causes.ts";
 import type { Lookup } from "./lookup.ts";
 import { mismatchError, mismatches } from "./stored.ts";
@@ -30,6 +33,7 @@ export interface Fixture {
 
 /** The stand-in for a cluster that has the generated CRDs. */
 export interface OfflineCluster {
+  kubernetes?: string;
   judge: Judge;
   lookup: (manifest: Located) => Lookup;
 }
@@ -79,13 +83,19 @@ function notRefused(manifest: Located, instead: string): Explanation {
 }
 
 /** How the verdict on one request differs from the fixture, apart from the expected causes that it lacks. */
-function surprises({ rejected, stored }: Fixture, { manifest }: Request, verdict: LocatedVerdict): Explanation[] {
+function surprises(
+  { rejected, stored }: Fixture,
+  { manifest }: Request,
+  verdict: LocatedVerdict,
+  withParts: (cause: LocatedCause) => LocatedCause,
+): Explanation[] {
   const causes = refusalCauses(verdict);
   if (rejected === true) return causes.length > 0 ? [] : [notRefused(manifest, "the object is accepted")];
   const unexpected = causes.filter((cause) => !rejected.some((expected) => matches(expected, cause)));
   if (unexpected.length > 0) {
-    if (rejected.length === 0) return [() => verdictDiagnostics(verdict, manifest)];
-    return [() => unexpected.map((cause) => causeDiagnostic(cause, manifest))];
+    if (rejected.length === 0)
+      return [() => verdictDiagnostics({ ...verdict, causes: verdict.causes.map(withParts) }, manifest)];
+    return [() => unexpected.map((cause) => causeDiagnostic(withParts(cause), manifest))];
   }
   return stored ? mismatches(stored.value, verdict.object).map((one) => () => [mismatchError(one, stored)]) : [];
 }
@@ -103,9 +113,23 @@ export function runFixture(offline: OfflineCluster, fixture: Fixture, onRule?: J
     else if (found.outcome !== "judge" && rejected === true) errors.push(notRefused(manifest, describeAbsence(0, 0)));
     if (found.outcome !== "judge") continue;
     judged++;
-    const verdict = offline.judge.judge(manifest.value, { ...options, onRule });
+    const unmet: RuleOutcome[] = [];
+    const verdict = offline.judge.judge(manifest.value, {
+      ...options,
+      onRule(outcome) {
+        if (outcome.result !== "passed") unmet.push(outcome);
+        onRule?.(outcome);
+      },
+    });
+    const withParts = (cause: LocatedCause): LocatedCause => {
+      const outcome = unmet.find(({ rule, path }) => rule === cause.rule && startsWith(cause.path, path));
+      const root = versionSchemas(found.crd).find(({ version }) => version.name === found.version)?.root;
+      if (!outcome || !root) return cause;
+      const parts = explainOutcome(outcome, { root, object: verdict.object, old: request.old }, offline);
+      return { ...cause, hint: [...parts, cause.hint ?? []].flat().join("\n") };
+    };
     for (const cause of new Set([...verdict.causes, ...refusalCauses(verdict)])) seen.push(cause);
-    errors.push(...surprises(fixture, request, verdict));
+    errors.push(...surprises(fixture, request, verdict, withParts));
   }
   for (const [index, expected] of rejected === true ? [] : rejected.entries()) {
     if (seen.some((cause) => matches(expected, cause))) continue;
