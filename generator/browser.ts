@@ -4,6 +4,7 @@ export type { CrdOptions } from "./admission/crd/index.ts";
 export type { Cause, ClusterOptions, ValidateOptions, Validator, Verdict } from "./admission/index.ts";
 export { checkCrd, createValidator } from "./admission/index.ts";
 export type { ApplyMode } from "./admission/types.ts";
+export { type DiffCrdsResult, diffCrds } from "./commands/diff-crds.ts";
 export { lintCrds } from "./commands/lint-crds.ts";
 export type { Diagnostic } from "./common/diagnostic.ts";
 export type { Json, JsonObject } from "./common/json.ts";

@@ -1,0 +1,28 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: crates.acme.io
+spec:
+  group: acme.io
+  scope: Cluster
+  names:
+    kind: Crate
+    plural: crates
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                labels:
+                  type: object
+                  x-form-hint: table
+                  maxProperties: 10
+                  additionalProperties:
+                    type: string
+                    maxLength: 63

@@ -1,0 +1,69 @@
+// Each folder here is a project as that release wrote or took it. None of its files may ever be brought up to date.
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
+import { Project, ts } from "ts-morph";
+import { describe, expect, test } from "vitest";
+import { crdsmith, readTree, tempProject } from "../support/cli.ts";
+import { readData } from "../support/widgets.ts";
+
+const ENTRIES = { crdsmith: resolve("generator/index.ts"), "crdsmith/runtime": resolve("generator/runtime.ts") };
+
+function typeErrors(folders: string[]) {
+  const project = new Project({
+    compilerOptions: {
+      strict: true,
+      noEmit: true,
+      skipLibCheck: true,
+      allowImportingTsExtensions: true,
+      target: ts.ScriptTarget.ESNext,
+      module: ts.ModuleKind.ESNext,
+      moduleResolution: ts.ModuleResolutionKind.Bundler,
+      paths: Object.fromEntries(Object.entries(ENTRIES).map(([name, path]) => [name, [path]])),
+    },
+  });
+  const files = project.addSourceFilesAtPaths(folders.map((folder) => `${folder}/**/*.ts`));
+  expect(files.length).toBeGreaterThan(folders.length);
+  const errors = files.flatMap((file) => project.getProgram().getSemanticDiagnostics(file));
+  return project.formatDiagnosticsWithColorAndContext(errors);
+}
+
+async function runProgram(folder: string) {
+  const outfile = join(folder, "program.mjs");
+  const external = {
+    name: "entries",
+    setup: (plugin) =>
+      plugin.onResolve({ filter: /^crdsmith/ }, ({ path }) => ({ path: ENTRIES[path], external: true })),
+  };
+  await build({ entryPoints: [join(folder, "program.ts")], outfile, bundle: true, format: "esm", plugins: [external] });
+  const { run } = await import(pathToFileURL(outfile).href);
+  return run(readData(readFileSync(join(folder, "crds/shelves.yaml"), "utf8")), join(folder, "crdsmith.yaml"));
+}
+
+describe.each(["8af4022"])("a project of release %s", (release) => {
+  const files = readTree(join("test/promises", release));
+  const withoutModels = (tree) => Object.entries(tree).filter(([name]) => !name.includes("models"));
+
+  test("opens whole: its fixtures pass, and its CRDs, chart, policies and lock stay as they are", () => {
+    const cwd = tempProject(files);
+    const { status, stdout } = crdsmith(["generate"], { cwd });
+    expect([status, stdout]).toEqual([0, expect.stringContaining("4 fixtures passed")]);
+    expect(withoutModels(readTree(cwd))).toEqual(withoutModels(files));
+  });
+
+  test("has a program that compiles and gives the same, with its own models and with new ones", async () => {
+    const folders = [tempProject(files), tempProject(files)];
+    crdsmith(["generate"], { cwd: folders[1] });
+    expect(typeErrors(folders)).toBe("");
+    const { exports, ...want } = JSON.parse(files["result.json"]);
+    for (const folder of folders) {
+      expect(await runProgram(folder)).toMatchObject({ ...want, exports: expect.arrayContaining(exports) });
+    }
+  });
+
+  test.each(files["flags.txt"].trim().split("\n"))("keeps the flags of: %s", (line) => {
+    const [command, ...flags] = line.split(" ");
+    expect(crdsmith([command, "--help"]).stdout.match(/--[a-z-]+/g)).toEqual(expect.arrayContaining(flags));
+  });
+});
