@@ -32,9 +32,8 @@ describe("Language", () => {
 });
 
 describe("patternLanguage", () => {
-  it.each(["(", "a(?=b)", "\\bx", "\\pL", "(?m)^a", "(?i)é", "\\Qa\\E", "\\101", "a(?i)*", "^[ab]*a[ab]{20}$"])(
-    "gives up on %s",
-    (pattern) => expect(patternLanguage(pattern)).toBeUndefined(),
+  it.each(["(", "a(?=b)", "\\bx", "\\pL", "(?m)^a", "(?i)é", "^[ab]*a[ab]{20}$"])("gives up on %s", (pattern) =>
+    expect(patternLanguage(pattern)).toBeUndefined(),
   );
 
   it("translates the pattern of a label key", () => {

@@ -1,7 +1,7 @@
 import { CharSet } from "refa";
+import { MAX_CHARACTER, rangesIn } from "../../kube/re2/ranges.ts";
 
 /** Automata run over code points, as CEL's strings and RE2 do. */
-export const MAX_CHARACTER = 0x10ffff;
 export const ALPHABET = { maxCharacter: MAX_CHARACTER };
 export const ANY_CHARACTER = CharSet.all(MAX_CHARACTER);
 
@@ -11,7 +11,5 @@ export function codePoints(text: string): number[] {
 
 /** The characters of some ranges, each written as its two ends: "az09__". */
 export function charactersIn(ends: string): CharSet {
-  const points = codePoints(ends);
-  const ranges = points.flatMap((min, index) => (index % 2 ? [] : { min, max: points[index + 1] as number }));
-  return CharSet.empty(MAX_CHARACTER).union(ranges);
+  return CharSet.empty(MAX_CHARACTER).union(rangesIn(ends));
 }

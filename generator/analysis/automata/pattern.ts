@@ -1,10 +1,60 @@
-import { type CharSet, NFA, TooManyNodesError, type TransitionIterator } from "refa";
+import {
+  CharSet,
+  type Concatenation,
+  type Element,
+  NFA,
+  type NoParent,
+  TooManyNodesError,
+  type TransitionIterator,
+} from "refa";
 import { compileRegex } from "../../cel/regex.ts";
-import { ANY_CHARACTER, MAX_CHARACTER } from "./alphabet.ts";
+import { MAX_CHARACTER } from "../../kube/re2/ranges.ts";
+import { parseRe2, type Re2Node } from "../../kube/re2/syntax.ts";
+import { ANY_CHARACTER } from "./alphabet.ts";
 import { Language } from "./language.ts";
-import { oneOf, PatternReader, repeated, TEXT_END, TEXT_START, Untranslatable } from "./pattern-syntax.ts";
 
 const MAX_POSITIONS = 3000;
+/** `^` and `$` are read as two characters beyond Unicode, which the automaton then passes without reading. */
+const TEXT_START = MAX_CHARACTER + 1;
+const TEXT_END = MAX_CHARACTER + 2;
+const ANY_TEXT: Re2Node = {
+  kind: "repeat",
+  part: { kind: "character", ranges: ANY_CHARACTER.ranges, text: "(?s:.)", isClass: true },
+  min: 0,
+  max: Number.POSITIVE_INFINITY,
+  isLazy: true,
+};
+
+/** The pattern uses syntax that has no certain translation. */
+class Untranslatable extends Error {}
+
+function concatenationOf(node: Re2Node): NoParent<Concatenation> {
+  return { type: "Concatenation", elements: (node.kind === "sequence" ? node.parts : [node]).map(elementOf) };
+}
+
+function elementOf(node: Re2Node): NoParent<Element> {
+  switch (node.kind) {
+    case "character":
+      if (!node.ranges) throw new Untranslatable();
+      return { type: "CharacterClass", characters: CharSet.empty(TEXT_END).union(node.ranges) };
+    case "assertion":
+      if (node.at === "other") throw new Untranslatable();
+      return {
+        type: "CharacterClass",
+        characters: CharSet.fromCharacter(TEXT_END, node.at === "start" ? TEXT_START : TEXT_END),
+      };
+    case "repeat":
+      return {
+        type: "Quantifier",
+        alternatives: [concatenationOf(node.part)],
+        lazy: false,
+        min: node.min,
+        max: node.max,
+      };
+    default:
+      return { type: "Alternation", alternatives: (node.kind === "choice" ? node.parts : [node]).map(concatenationOf) };
+  }
+}
 
 /** The two ends stand for no position of the pattern: nothing read yet, and a match already found. */
 type State = NFA.ReadonlyNode | "start" | "matched";
@@ -45,14 +95,14 @@ function searching(nfa: NFA): TransitionIterator<State> {
 
 /**
  * The strings in which an RE2 pattern finds a match, as `pattern` and `matches` look for one. None for an invalid or
- * huge pattern, and for `\b`, `\p`, `\Q`, octal escapes, `(?m)` and `(?i)` beyond ASCII.
+ * huge pattern, and for `\b`, `\p`, `(?m)` and `(?i)` beyond ASCII.
  */
 export function patternLanguage(pattern: string): Language | undefined {
-  if (typeof compileRegex(pattern) === "string") return undefined;
+  const tree = parseRe2(pattern);
+  if (!tree || typeof compileRegex(pattern) === "string") return undefined;
   try {
-    const skipped = repeated(oneOf(ANY_CHARACTER), 0, Number.POSITIVE_INFINITY);
     const nfa = NFA.fromRegex(
-      { type: "Concatenation", elements: [skipped, new PatternReader(pattern).alternation()] },
+      concatenationOf({ kind: "sequence", parts: [ANY_TEXT, tree] }),
       { maxCharacter: TEXT_END },
       {},
       new NFA.LimitedNodeFactory(MAX_POSITIONS),

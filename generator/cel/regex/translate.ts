@@ -6,8 +6,14 @@
  * reach the same position, the engine visits each position at most once for each character from a given start.
  */
 
-/** Bit n is ASCII character n; bit 128 stands for all the other characters. */
-type CharSet = bigint;
+import { MAX_ASCII, type Ranges } from "../../kube/re2/ranges.ts";
+import { MAX_REPEAT, parseRe2, type Re2Node, type Re2Repeat } from "../../kube/re2/syntax.ts";
+
+interface Position {
+  /** Bit n is ASCII character n; bit 128 stands for any of the others. */
+  chars: bigint;
+  next: number[];
+}
 
 interface Fragment {
   source: string;
@@ -20,50 +26,57 @@ interface Fragment {
 
 const MAX_PATTERN_LENGTH = 1000;
 const MAX_POSITIONS = 150;
-const MAX_COPIES = 1000;
 const MAX_UNROLLED = 12;
-
-const span = (from: number, to = from): CharSet => ((1n << BigInt(to - from + 1)) - 1n) << BigInt(from);
-const ANY = span(0, 128);
-const DIGIT = span(48, 57);
-const CLASSES: Record<string, CharSet> = {
-  d: DIGIT,
-  w: DIGIT | span(65, 90) | span(95) | span(97, 122),
-  s: span(9, 10) | span(12, 13) | span(32),
-};
-const CONTROLS: Record<string, number> = { t: 9, n: 10, v: 11, f: 12, r: 13 };
 
 class Unsupported extends Error {}
 
-class Translator {
-  /** For each position, the characters that it takes and the positions that may come next. */
-  readonly positions: { chars: CharSet; next: number[] }[] = [];
-  rest: string;
-  anchored = false;
+function empty(source: string): Fragment {
+  return { source, nullable: true, first: [], last: [], copies: 1 };
+}
 
-  constructor(pattern: string) {
-    this.rest = pattern;
+function bitsOf(ranges: Ranges): bigint {
+  const bit = (point: number): bigint => 1n << BigInt(Math.min(point, MAX_ASCII + 1));
+  return ranges.reduce((bits, { min, max }) => bits | (2n * bit(max) - bit(min)), 0n);
+}
+
+function classSource(ranges: Ranges): string {
+  return `[${ranges.map(({ min, max }) => `\\u{${min.toString(16)}}-\\u{${max.toString(16)}}`).join("")}]`;
+}
+
+class Translator {
+  readonly positions: Position[] = [];
+
+  fragment(node: Re2Node): Fragment {
+    switch (node.kind) {
+      case "character":
+        return this.#character(node.ranges);
+      case "assertion":
+        if (node.at === "other") throw new Unsupported();
+        return empty(node.at === "start" ? "^" : "$");
+      case "repeat":
+        return this.#repeat(node);
+      case "sequence":
+        return node.parts.reduce((all, part) => this.#concat(all, this.fragment(part)), empty(""));
+      case "choice":
+        return this.#choice(node.parts.map((part) => this.fragment(part)));
+    }
   }
 
-  alternation(): Fragment {
-    const anchored = this.rest[0] === "^";
-    const options = [this.#sequence()];
-    while (this.#read(/^\|/)) options.push(this.#sequence());
+  #character(ranges: Ranges | undefined): Fragment {
+    if (!ranges || this.positions.length >= MAX_POSITIONS) throw new Unsupported();
+    const position = this.positions.push({ chars: bitsOf(ranges), next: [] }) - 1;
+    return { source: classSource(ranges), nullable: false, first: [position], last: [position], copies: 1 };
+  }
+
+  #choice(options: readonly Fragment[]): Fragment {
     if (options.filter((option) => option.nullable).length > 1) throw new Unsupported();
-    this.anchored = anchored && options.length === 1;
     return {
-      source: options.map((option) => option.source).join("|"),
+      source: `(?:${options.map((option) => option.source).join("|")})`,
       nullable: options.some((option) => option.nullable),
       first: options.flatMap((option) => option.first),
       last: options.flatMap((option) => option.last),
       copies: Math.max(...options.map((option) => option.copies)),
     };
-  }
-
-  #sequence(): Fragment {
-    let all = empty("");
-    while (/^[^|)]/.test(this.rest)) all = this.#concat(all, this.#repeated());
-    return all;
   }
 
   #concat(a: Fragment, b: Fragment): Fragment {
@@ -78,98 +91,29 @@ class Translator {
   }
 
   /** The first few turns of a repeat get positions of their own. The rest is a loop, which has its paths and more. */
-  #repeated(): Fragment {
-    const atStart = this.rest;
-    const atom = this.#atom();
-    const [text, sign, low, comma, high] = this.#read(/^(?:([*+?])|\{(0|[1-9]\d*)(,([1-9]\d*)?)?\})\??/) ?? [];
-    if (text === undefined) return atom;
-    const min = sign ? Number(sign === "+") : Number(low);
-    const count = sign ? 1 : Number(high ?? low);
-    const copies = atom.copies * Math.max(count, 1);
-    if (atom.nullable || count < min || copies > MAX_COPIES) throw new Unsupported();
-    const atEnd = this.rest;
+  #repeat({ part, min, max, isLazy }: Re2Repeat): Fragment {
+    const atom = this.fragment(part);
+    const isOpen = !Number.isFinite(max);
+    const copies = atom.copies * Math.max(isOpen ? min : max, 1);
+    if (atom.nullable || part.kind === "repeat" || copies > MAX_REPEAT) throw new Unsupported();
     let [all, turn, turns] = [atom, atom, 1];
     for (; turns < Math.min(min, MAX_UNROLLED); turns++) {
-      this.rest = atStart;
-      turn = this.#atom();
+      turn = this.fragment(part);
       all = this.#concat(all, turn);
     }
-    this.rest = atEnd;
-    if (sign ? sign !== "?" : count > turns || comma === ",") this.#link(turn.last, turn.first);
-    return { ...all, source: atom.source + text, nullable: min === 0, copies };
-  }
-
-  #atom(): Fragment {
-    const anchor = this.#read(/^[$^]/);
-    if (anchor) return empty(anchor[0]);
-    if (this.#read(/^\((?:\?:)?/)) {
-      const inner = this.alternation();
-      if (!this.#read(/^\)/)) throw new Unsupported();
-      return { ...inner, source: `(?:${inner.source})` };
-    }
-    const chars = this.#characters();
-    const position = this.positions.push({ chars, next: [] }) - 1;
-    if (position >= MAX_POSITIONS) throw new Unsupported();
-    return { source: classSource(chars), nullable: false, first: [position], last: [position], copies: 1 };
-  }
-
-  #characters(): CharSet {
-    if (this.#read(/^\./)) return ANY ^ span(10);
-    const open = this.#read(/^\[\^?/);
-    if (!open) return this.#shorthand() ?? span(this.#character(/^[^*+?{]/));
-    let chars = 0n;
-    do chars |= this.#shorthand() ?? this.#range();
-    while (!this.#read(/^]/));
-    return open[0] === "[" ? chars : ANY ^ chars;
-  }
-
-  #range(): CharSet {
-    const from = this.#character(/^[^[\]]/);
-    const to = this.#read(/^-(?!])/) ? this.#character(/^[^[\]]/) : from;
-    if (to < from) throw new Unsupported();
-    return span(from, to);
-  }
-
-  #shorthand(): CharSet | undefined {
-    const letter = this.#read(/^\\([dws])/i)?.[1];
-    if (!letter) return undefined;
-    return CLASSES[letter] ?? ANY ^ (CLASSES[letter.toLowerCase()] as CharSet);
-  }
-
-  #character(plain: RegExp): number {
-    const escaped = this.#read(/^\\([tnvfr]|[^\w ])/)?.[1];
-    if (escaped) return CONTROLS[escaped] ?? escaped.charCodeAt(0);
-    const char = this.#read(plain)?.[0];
-    if (!char || char === "\\") throw new Unsupported();
-    return char.charCodeAt(0);
+    if (max > turns) this.#link(turn.last, turn.first);
+    const source = `${atom.source}{${min},${isOpen ? "" : max}}${isLazy ? "?" : ""}`;
+    return { ...all, source, nullable: min === 0, copies };
   }
 
   #link(from: number[], to: number[]): void {
     for (const position of from) this.positions[position]?.next.push(...to);
   }
-
-  #read(pattern: RegExp): RegExpExecArray | null {
-    const match = pattern.exec(this.rest);
-    if (match) this.rest = this.rest.slice(match[0].length);
-    return match;
-  }
-}
-
-function empty(source: string): Fragment {
-  return { source, nullable: true, first: [], last: [], copies: 1 };
-}
-
-function classSource(chars: CharSet): string {
-  const negated = chars >> 128n === 1n;
-  const bits = (negated ? ANY ^ chars : chars).toString(2);
-  const code = (index: number): string => `\\u{${(bits.length - 1 - index).toString(16)}}`;
-  const ranges = [...bits.matchAll(/1+/g)].map((run) => `${code(run.index + run[0].length - 1)}-${code(run.index)}`);
-  return `[${negated ? "^" : ""}${ranges.join("")}]`;
 }
 
 /** Whether two paths that have parted can meet again. */
-function isAmbiguous(positions: Translator["positions"], first: number[]): boolean {
-  const at = (index: number): Translator["positions"][number] => positions[index] as Translator["positions"][number];
+function isAmbiguous(positions: readonly Position[], first: number[]): boolean {
+  const at = (index: number): Position => positions[index] as Position;
   const pairs = new Set<number>();
   const meet = (a: number, b: number): boolean => {
     if (at(a).chars & at(b).chars) pairs.add(Math.min(a, b) * MAX_POSITIONS + Math.max(a, b));
@@ -185,14 +129,19 @@ function isAmbiguous(positions: Translator["positions"], first: number[]): boole
   return false;
 }
 
+function isAnchored(node: Re2Node | undefined): boolean {
+  if (node?.kind === "choice") return node.parts.every(isAnchored);
+  return node?.kind === "sequence" ? isAnchored(node.parts[0]) : node?.kind === "assertion" && node.at === "start";
+}
+
 /** The native source of a pattern, if it is valid RE2 that is safe to run natively with the `u` flag. */
 export function translate(pattern: string): { source: string; anchored: boolean } | undefined {
-  if (pattern.length > MAX_PATTERN_LENGTH || /[^ -~]/.test(pattern)) return undefined;
-  const translator = new Translator(pattern);
+  const tree = pattern.length <= MAX_PATTERN_LENGTH && parseRe2(pattern);
+  if (!tree) return undefined;
+  const translator = new Translator();
   try {
-    const { source, first } = translator.alternation();
-    if (translator.rest !== "" || isAmbiguous(translator.positions, first)) return undefined;
-    return { source, anchored: translator.anchored };
+    const { source, first } = translator.fragment(tree);
+    return isAmbiguous(translator.positions, first) ? undefined : { source, anchored: isAnchored(tree) };
   } catch (error) {
     if (error instanceof Unsupported) return undefined;
     throw error;
