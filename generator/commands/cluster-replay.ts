@@ -69,6 +69,13 @@ function notCheckedWarnings(creates: readonly Create[], comparisons: readonly Co
   });
 }
 
+/** A run that asked for a cluster's word and got none has proved nothing. */
+function nothingCheckedError(creates: number): Diagnostic {
+  return error("cluster-not-checked", "nothing was checked on the cluster", {
+    hint: creates > 0 ? "Remove the cause that the warnings name." : "Add a fixture that creates an object.",
+  });
+}
+
 /** Replays creates as dry runs, for each CRD that is installed as we generate it. */
 export async function replayOnCluster(
   cluster: Cluster,
@@ -85,10 +92,12 @@ export async function replayOnCluster(
   const comparisons = await compareAll(cluster, judge, sent);
   const disagreements = comparisons.flatMap((one) => (one.outcome === "disagrees" ? one.diagnostic : []));
   const agreed = comparisons.filter(({ outcome }) => outcome === "agrees").length;
+  const diagnostics = [...errors.values(), ...disagreements, ...notCheckedWarnings(sent, comparisons)];
+  if (agreed + disagreements.length + errors.size === 0) diagnostics.push(nothingCheckedError(creates.length));
   return {
     agreed,
     disagreed: disagreements.length,
     notChecked: creates.length - agreed - disagreements.length,
-    diagnostics: [...errors.values(), ...disagreements, ...notCheckedWarnings(sent, comparisons)],
+    diagnostics,
   };
 }

@@ -1,15 +1,18 @@
 import * as http from "node:http";
 import * as https from "node:https";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Cluster } from "../commands/host.ts";
 import { error, InputError } from "../common/diagnostic.ts";
 import { type JsonObject, stringifyJson } from "../common/json.ts";
+import { reportProgress } from "../common/progress.ts";
 import type { Answer } from "../prove/answers.ts";
 import type { Crd } from "../schema/types.ts";
 import { parseSource } from "../yaml/source.ts";
 import type { Connection } from "./kubeconfig.ts";
 
 const TIMEOUT_MS = 60_000;
+const MAX_RETRIES = 10;
 const DRY_RUN = "?dryRun=All&fieldValidation=Strict";
 
 /** Not `JSON.parse`, which would round the 64-bit bounds of a schema. */
@@ -20,6 +23,12 @@ function parseBody(body: string): unknown {
     if (thrown instanceof InputError) return undefined;
     throw thrown;
   }
+}
+
+/** `Retry-After` holds seconds or a date. Without it, the wait is a second. */
+function waitInMs(retryAfter = ""): number {
+  const wait = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
+  return Number.isNaN(wait) ? 1000 : Math.max(wait, 0);
 }
 
 /** It follows no redirect. */
@@ -44,6 +53,19 @@ export class ClusterClient implements Cluster {
   }
 
   async #send(segments: readonly string[], object?: JsonObject): Promise<Answer> {
+    for (let retries = 0; ; retries++) {
+      const { retryAfter, ...answer } = await this.#sendOnce(segments, object);
+      const wait = waitInMs(retryAfter);
+      if (answer.status !== 429 || retries === MAX_RETRIES || wait > TIMEOUT_MS) return answer;
+      reportProgress(`The cluster is busy: waiting ${Math.ceil(wait / 1000)} s`);
+      await sleep(wait);
+    }
+  }
+
+  async #sendOnce(
+    segments: readonly string[],
+    object?: JsonObject,
+  ): Promise<Answer & { retryAfter: string | undefined }> {
     const { server, headers, tls } = this.#connection;
     const path = [server.pathname.replace(/\/+$/, ""), ...segments.map(encodeURIComponent)].join("/");
     const options: https.RequestOptions = {
@@ -54,6 +76,7 @@ export class ClusterClient implements Cluster {
       signal: AbortSignal.timeout(TIMEOUT_MS),
     };
     let [status, body] = [0, ""];
+    let retryAfter: string | undefined;
     try {
       const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
         const { request } = server.protocol === "https:" ? https : http;
@@ -62,12 +85,13 @@ export class ClusterClient implements Cluster {
           .end(object && stringifyJson(object));
       });
       [status, body] = [response.statusCode ?? 0, await text(response)];
+      retryAfter = response.headers["retry-after"];
     } catch (thrown) {
       const { message, code } = thrown as NodeJS.ErrnoException;
       const cause = options.signal?.aborted ? `no answer in ${TIMEOUT_MS / 1000} seconds` : message || code;
       throw new InputError(error("cluster-unreachable", `cannot reach ${server.origin}: ${cause}`));
     }
-    if (status !== 401) return { status, body: parseBody(body) };
+    if (status !== 401) return { status, body: parseBody(body), retryAfter };
     const hint = "Log in again, or check the user of the current context.";
     throw new InputError(error("cluster-unreachable", `${server.origin} does not accept the credentials`, { hint }));
   }

@@ -26,8 +26,8 @@ const server = createServer(
     const { method, url, headers, socket } = request;
     const body = JSON.parse((await text(request)) || "null");
     requests.push({ method, url, body, headers, client: socket.getPeerCertificate().subject?.CN });
-    const [status, reply] = answer(body);
-    response.writeHead(status, { Connection: "close" }).end(JSON.stringify(reply));
+    const [status, reply, more] = answer(body);
+    response.writeHead(status, { Connection: "close", ...more }).end(JSON.stringify(reply));
   },
 );
 
@@ -181,7 +181,19 @@ describe("test --kubeconfig", () => {
     {
       installed: [200, crd],
       verdict: [409, { reason: "AlreadyExists" }],
-      want: ["warning cluster-not-checked"],
+      want: ["warning cluster-not-checked", "error cluster-not-checked"],
+      sent: 2,
+    },
+    {
+      installed: [200, crd],
+      verdict: [429, {}, { "Retry-After": "0" }],
+      want: ["warning cluster-not-checked", "error cluster-not-checked"],
+      sent: 12,
+    },
+    {
+      installed: [200, crd],
+      verdict: [429, {}, { "Retry-After": "3600" }],
+      want: ["warning cluster-not-checked", "error cluster-not-checked"],
       sent: 2,
     },
     { installed: [404, {}], verdict: [201, {}], want: ["error cluster-crd"], sent: 1 },
@@ -198,6 +210,17 @@ describe("test --kubeconfig", () => {
       0,
       sent,
     ]);
+  });
+
+  it.each([
+    { given: { "Retry-After": "2" }, wait: 2000 },
+    { given: { "Retry-After": new Date(0).toUTCString() }, wait: 0 },
+    { given: {}, wait: 1000 },
+  ])("waits $wait ms after a 429 with $given", async ({ given, wait }) => {
+    const times = [];
+    answer = () => (times.push(performance.now()) > 1 ? [200, crd] : [429, {}, given]);
+    expect((await getCrd({})).status).toBe(200);
+    expect(times[1] - times[0]).toBeGreaterThan(wait - 20);
   });
 
   it("asks no cluster without the option, whatever the environment says", async () => {
