@@ -20,8 +20,10 @@ function schemaWith(isBoolean: (text: string) => boolean): Schema {
   const isNumber = (text: string): boolean => resolveNumber(text) !== undefined;
   const decodeBase64 = (text: string): string =>
     new TextDecoder().decode(Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)));
-  // kubectl reads past a tag that it does not know.
-  const unknownTags = (["scalar", "sequence", "mapping"] as const).map((kind) => new Type("", { kind, multi: true }));
+  // kubectl reads past a tag that it does not know, and takes such a tag alone for empty text.
+  const unknownTags = (["scalar", "sequence", "mapping"] as const).map(
+    (kind) => new Type("", { kind, multi: true, construct: (data) => data ?? "" }),
+  );
   return FAILSAFE_SCHEMA.extend({
     implicit: [
       scalar(

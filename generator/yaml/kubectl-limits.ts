@@ -5,7 +5,7 @@ import { NULL } from "./scalars.ts";
 interface Limit {
   /** Finds each place that may be one. It seldom matches in an ordinary file. */
   pattern: RegExp;
-  applies(outline: Outline, offset: number): boolean;
+  applies(outline: Outline, offset: number, end: number): boolean;
   cause: string;
   hint: string;
 }
@@ -54,7 +54,7 @@ function endsLongKey(outline: Outline, colon: number): boolean {
 
 const LIMITS: readonly Limit[] = [
   {
-    pattern: /^(?:\uFEFF?%|(?<=\n)%)/g,
+    pattern: /^%/gm,
     applies: isMarkup,
     cause: "it takes no % directive",
     hint: "Remove this line.",
@@ -124,6 +124,30 @@ const LIMITS: readonly Limit[] = [
     hint: "Put the key in quotes.",
   },
   {
+    pattern: /:(?=\s)(?<=(?:[,[{]\s*|&[\w-]+[ \t]+):)/g,
+    applies: (outline, offset) => outline.isMarkup(offset) && outline.isMarkup(outline.previous(offset)),
+    cause: "a colon has no key before it",
+    hint: "Write the key, or put the text in quotes.",
+  },
+  {
+    pattern: /:(?<=\S:)[ \t]+(?:[&!]\S*[ \t]+)+(?=[^\s#])/g,
+    applies: (outline, _, end) => outline.at(end).blockStart === end,
+    cause: 'unquoted text may not have ": "',
+    hint: QUOTE,
+  },
+  {
+    pattern: /["'](?=[^\s,:#"'\]}])(?<=^ *.)/gm,
+    applies: (outline, offset, end) => outline.at(offset).start < offset && outline.at(end).start === end,
+    cause: "this quote closes a text that began on an earlier line",
+    hint: "Add the missing quote above.",
+  },
+  {
+    pattern: /!(?<!\S!)[^\s#"|\\^`]*[#"|\\^`]/g,
+    applies: isMarkup,
+    cause: "unquoted text that starts with ! is a tag, and this one is malformed",
+    hint: QUOTE,
+  },
+  {
     pattern: /\][ \t]*:/g,
     applies: isMarkup,
     cause: "a key may not be a list",
@@ -144,8 +168,8 @@ export function mayBreakLimit(text: string): boolean {
 /** The first place in a document at which kubectl gives up. */
 export function findBrokenLimit(outline: Outline): BrokenLimit | undefined {
   const broken = LIMITS.flatMap(({ pattern, applies, cause, hint }) => {
-    for (const { index } of outline.text.matchAll(pattern))
-      if (applies(outline, index)) return { offset: index, cause, hint };
+    for (const { index, 0: match } of outline.text.matchAll(pattern))
+      if (applies(outline, index, index + match.length)) return { offset: index, cause, hint };
     return [];
   });
   return broken.sort((a, b) => a.offset - b.offset)[0];

@@ -1,6 +1,7 @@
 import { type LoadOptions, load, YAMLException } from "js-yaml";
 import { type BrokenLimit, findBrokenLimit, mayBreakLimit, plainKeyBefore } from "./kubectl-limits.ts";
 import { Outline } from "./outline.ts";
+import type { Chunk } from "./split.ts";
 
 interface Edit {
   from: number;
@@ -12,8 +13,8 @@ interface Edit {
 interface Respelling {
   /** Matches one character. */
   pattern: RegExp;
-  /** A character in its place with which js-yaml can read on, if it cannot as it is. */
-  standIn?: string;
+  /** A character in its place with which js-yaml can read on. */
+  standIn: string;
   edit(outline: Outline, offset: number): Edit | false;
 }
 
@@ -22,6 +23,7 @@ export interface Loaded {
   broken?: BrokenLimit | undefined;
 }
 
+const FINAL_COLON = /:(?=[,\]}])(?<=\S:)/g;
 const OTHER_LINE_BREAK = /[\x85\u2028\u2029]/g;
 
 const replacing = (offset: number, text: string): Edit => ({ from: offset, to: offset + 1, text });
@@ -42,15 +44,17 @@ const RESPELLINGS: readonly Respelling[] = [
   },
   // In {a:} and [a:, b], the colon is part of the text.
   {
-    pattern: /:(?=[,\]}])(?<=\S:)/g,
+    pattern: FINAL_COLON,
+    standIn: "_",
     edit: (outline, offset) => {
-      const key = outline.at(offset).inFlow && plainKeyBefore(outline, offset);
-      return !!key && { from: offset - key.length, to: offset + 1, text: JSON.stringify(`${key}:`) };
+      const { inFlow, style, start } = outline.at(offset);
+      const before = style === "plain" ? outline.text.slice(start, offset) : plainKeyBefore(outline, offset);
+      return inFlow && !!before && { from: offset - before.length, to: offset + 1, text: JSON.stringify(`${before}:`) };
     },
   },
 ];
 
-/** kubectl cuts a file at each `---` line before it parses, so a comment may touch it and a byte-order mark follow. */
+/** kubectl cuts a file at each later `---` line before it parses, so a comment may touch it and a byte-order mark follow. */
 function withPlainMarker(text: string): string {
   return text.startsWith("---")
     ? text.replace(/^---#.*/, (line) => "---".padEnd(line.length)).replace(/^(.*\r?\n)\uFEFF/, "$1")
@@ -83,37 +87,41 @@ function respelled(outline: Outline): string {
   return pieces.join("") + text.slice(edits.at(-1)?.to ?? 0);
 }
 
-/** To kubectl, three more characters end a line. Only the first then folds, as a line feed does. */
-function withOtherLineBreaks(text: string, loaded: Loaded, options: LoadOptions): Loaded {
-  const offset = text.search(OTHER_LINE_BREAK);
-  if (offset < 0) return loaded;
-  const parsed = tryLoad(text.replace(OTHER_LINE_BREAK, "\n"), options);
-  if (!(parsed instanceof YAMLException)) return text.includes("\x85") ? { ...loaded, parsed } : loaded;
-  const cause = "this invisible character ends the line for it";
-  const hint = "Remove it. Text copied from a word processor often has U+0085, U+2028 or U+2029.";
-  return { ...loaded, broken: loaded.broken ?? { offset, cause, hint } };
-}
-
-/** Reads a document as kubectl would, and finds where kubectl would fail. Throws js-yaml's error if neither can. */
-export function loadAsKubectl(written: string, options: LoadOptions): Loaded {
-  if (isJson(written)) return { parsed: load(written, options) };
-  const text = withPlainMarker(written);
+function read(text: string, options: LoadOptions): Loaded {
   let outline = new Outline(text);
-  const isSuspect =
-    mayBreakLimit(text) || RESPELLINGS.some(({ pattern, standIn }) => !standIn && text.search(pattern) >= 0);
-  let parsed = tryLoad(text, isSuspect ? { ...options, listener: outline.listener } : options);
+  const isSuspect = mayBreakLimit(text) || text.search(FINAL_COLON) >= 0;
+  const parsed = tryLoad(text, isSuspect ? { ...options, listener: outline.listener } : options);
   const hasFailed = parsed instanceof YAMLException;
-  if (!hasFailed && !isSuspect) return withOtherLineBreaks(text, { parsed }, options);
+  if (!hasFailed && !isSuspect) return { parsed };
   if (hasFailed) {
-    const readable = RESPELLINGS.reduce(
-      (all, { pattern, standIn }) => (standIn ? all.replace(pattern, standIn) : all),
-      text,
-    );
+    const readable = RESPELLINGS.reduce((all, { pattern, standIn }) => all.replace(pattern, standIn), text);
     if (readable === text) throw parsed;
     outline = new Outline(text);
     load(readable, { ...options, listener: outline.listener });
   }
   const agreed = respelled(outline);
-  if (hasFailed || agreed !== text) parsed = load(agreed, options);
-  return withOtherLineBreaks(agreed, { parsed, broken: findBrokenLimit(outline) }, options);
+  return { parsed: hasFailed || agreed !== text ? load(agreed, options) : parsed, broken: findBrokenLimit(outline) };
+}
+
+/** To kubectl, three more characters end a line. In quotes it keeps the two separators as they are. */
+function readWithOtherLineBreaks(text: string, options: LoadOptions): Loaded {
+  const outline = new Outline(text.replace(OTHER_LINE_BREAK, "\n"));
+  if (tryLoad(outline.text, { ...options, listener: outline.listener }) instanceof YAMLException) {
+    const cause = "this invisible character ends the line for it";
+    const hint = "Remove it. Text copied from a word processor often has U+0085, U+2028 or U+2029.";
+    return { ...read(text, options), broken: { offset: text.search(OTHER_LINE_BREAK), cause, hint } };
+  }
+  const isKept = (char: string, offset: number): boolean =>
+    char !== "\x85" && ["single", "double"].includes(outline.at(offset).style ?? "");
+  return read(
+    text.replace(OTHER_LINE_BREAK, (char, offset) => (isKept(char, offset) ? char : "\n")),
+    options,
+  );
+}
+
+/** Reads a document as kubectl would, and finds where kubectl would fail. Throws js-yaml's error if neither can. */
+export function loadAsKubectl({ text: written, line }: Chunk, options: LoadOptions): Loaded {
+  if (isJson(written)) return { parsed: load(written, options) };
+  const text = line > 1 ? withPlainMarker(written) : written;
+  return (text.search(OTHER_LINE_BREAK) < 0 ? read : readWithOtherLineBreaks)(text, options);
 }

@@ -12,8 +12,9 @@ export interface Manifest extends Located {
 /** An item that names neither kind nor version has its list's: a `WidgetList` holds widgets. */
 function typedBy(list: Json | undefined, item: Json): Json {
   const kind = stringAt(list, ["kind"])?.replace(/List$/, "");
-  if (!kind || !isObject(item) || item.kind || item.apiVersion) return item;
-  return { ...item, apiVersion: valueAt(list, ["apiVersion"]) ?? null, kind };
+  const apiVersion = stringAt(list, ["apiVersion"]);
+  if (!kind || !apiVersion || !isObject(item) || item.kind || item.apiVersion) return item;
+  return { ...item, apiVersion, kind };
 }
 
 function manifestsAt(document: SourceDocument, path: JsonPath, list?: Json): Manifest[] {

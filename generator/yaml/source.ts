@@ -97,7 +97,9 @@ export class SourceDocument implements Located {
     const options: LoadOptions & { maxDepth: number } = { schema: SCHEMAS[this.#dialect], maxDepth: LIMITS.depth };
     try {
       const { parsed, broken }: Loaded =
-        this.#dialect === "kubectl" ? loadAsKubectl(this.text, options) : { parsed: load(this.text, options) };
+        this.#dialect === "kubectl"
+          ? loadAsKubectl({ text: this.text, line: this.#firstLine }, options)
+          : { parsed: load(this.text, options) };
       return { value: expand(parsed, budget, this.#dialect), broken };
     } catch (thrown) {
       if (thrown instanceof YAMLException) {

@@ -1,12 +1,11 @@
 import fc from "fast-check";
+import { object, rules } from "../admission/support.ts";
 
 const text = { type: "string", maxLength: 8 };
-const object = (properties, more = {}) => ({ type: "object", properties, ...more });
 const list = (items, more = {}) => ({ type: "array", maxItems: 5, items, ...more });
 const keyed = (items, ...keys) => list(items, { "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": keys });
 const set = list(text, { "x-kubernetes-list-type": "set" });
 const preserving = { "x-kubernetes-preserve-unknown-fields": true };
-const rule = (source) => ({ "x-kubernetes-validations": [{ rule: source }] });
 
 const SPEC = object(
   {
@@ -15,7 +14,7 @@ const SPEC = object(
     size: { "x-kubernetes-int-or-string": true },
     maybe: { ...text, nullable: true },
     mode: { ...text, default: "a" },
-    fixed: { ...text, ...rule("self == oldSelf") },
+    fixed: { ...text, ...rules("self == oldSelf") },
     tags: set,
     steps: list(object({ text, mode: { ...text, default: "b" } })),
     ports: keyed(
@@ -29,14 +28,14 @@ const SPEC = object(
     labels: { type: "object", additionalProperties: text },
     groups: { type: "object", additionalProperties: object({ text, tags: set }) },
     selector: object({ a: text, b: text }, { "x-kubernetes-map-type": "atomic" }),
-    source: object({ git: object({ text }), image: text }, rule("!(has(self.git) && has(self.image))")),
+    source: object({ git: object({ text }), image: text }, rules("!(has(self.git) && has(self.image))")),
     limits: object({ low: { type: "integer", default: 1 }, text }, { default: {} }),
     optional: object({ text }, { nullable: true }),
     open: object({ known: object({ text }) }, preserving),
     anything: preserving,
     template: { type: "object", "x-kubernetes-embedded-resource": true, ...preserving },
   },
-  rule("!has(self.ports) || size(self.ports) < 5"),
+  rules("!has(self.ports) || size(self.ports) < 5"),
 );
 
 /** One CRD with each way in which a field can merge. */

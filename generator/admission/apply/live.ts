@@ -2,7 +2,7 @@ import { cloneJson, type Json, type JsonObject, valueAt } from "../../common/jso
 import type { Resource } from "../object/request.ts";
 import { throughStorage } from "../storage.ts";
 import { readOld, type Write } from "../write.ts";
-import { readLastApplied } from "./last-applied.ts";
+import { readLastApplied, withLastApplied } from "./last-applied.ts";
 import { withoutNulls } from "./three-way.ts";
 
 /** The object that an apply meets, and what is known of who wrote it. */
@@ -21,7 +21,7 @@ export function readLive(old: JsonObject, { endpoint, subresource, apply }: Writ
   const managedFields = Array.isArray(entries) ? entries : [];
   const noted = readLastApplied(old);
   const isDump = managedFields.length > 0 || noted !== undefined;
-  const copy = apply === "client" && !isDump ? withoutNulls(old) : cloneJson(old);
+  const copy = apply === "client" && !isDump ? withoutNulls(withLastApplied(old, old)) : cloneJson(old);
   // The server dropped the status of a manifest. What has a uid came from the server, status and all.
   if (endpoint.hasStatus && !isDump && !subresource && !valueAt(old, ["metadata", "uid"])) delete copy.status;
   const object = readOld(copy, endpoint);

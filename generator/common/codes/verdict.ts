@@ -16,7 +16,8 @@ export const VERDICT_CODES = {
     cure: "Correct it at the place shown; most often, remove a key that has no value.",
   },
   "lost-in-storage": {
-    meaning: "A manifest has a value that the CRD's storage version drops or changes.",
+    meaning:
+      "A manifest has a value, or a served version has a field, that the CRD's storage version drops or changes.",
     cure: "Add the field to the storage version, or convert with a webhook.",
   },
   "no-old": {
@@ -48,7 +49,7 @@ export const VERDICT_CODES = {
     cure: "Look for a webhook or policy there; otherwise report it.",
   },
   "cluster-not-checked": {
-    meaning: "The cluster gave no verdict on an object.",
+    meaning: "The cluster gave no verdict on an object. If it gave none at all, this is an error.",
     cure: "Remove the cause that is named, such as a missing permission.",
   },
 };
