@@ -3,6 +3,7 @@ import { KEYWORDS } from "../admission/crd/decoded.ts";
 import { findLaterRefusals } from "../admission/crd/other-versions.ts";
 import { type CrdCause, findCrdCauses } from "../admission/index.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
+import type { JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { groupKindOf } from "../config/selection.ts";
@@ -13,20 +14,46 @@ import { schemaPathOf } from "../schema/path.ts";
 import type { Crd } from "../schema/types.ts";
 import type { Silences } from "./lint-warnings.ts";
 
-function unknownKeyDiagnostics(crd: Located<unknown>, kubernetes: string, silencer: Silences): Diagnostic[] {
+/** The server reads the schemas under `items` and `additionalProperties` without minding unknown keys. */
+function escapesStrictValidation(path: JsonPath): boolean {
+  for (let index = 0; index < path.length - 1; index++) {
+    if (path[index] === "items" || path[index] === "additionalProperties") return true;
+    if (path[index] === "properties") index++;
+  }
+  return false;
+}
+
+function unknownKeyDiagnostics(
+  crd: Located<unknown>,
+  kubernetes: string,
+  silencer: Silences,
+  isStrict: boolean,
+): Diagnostic[] {
   const code = "unknown-keyword";
   return findUnknownCrdKeys(crd.value, { kubernetes })
     .filter(({ path }) => !silencer.silences(groupKindOf(crd.value), { code, path }))
     .map(({ field, path, step }) => {
       const isKeyword = schemaPathOf(path) && path.at(-3) !== "x-kubernetes-validations";
       const suggestion = didYouMean(String(step), isKeyword ? KEYWORDS.map(([keyword]) => keyword) : []);
-      const hint = "The server drops it, and kubectl may refuse the CRD for it.";
-      return warning(code, `a CRD has no such key${suggestion}`, { ...crd.locate(path, "key"), field, hint });
+      const isRefused = !escapesStrictValidation(path);
+      const hint = isRefused
+        ? "kubectl refuses the CRD for it; with other clients the server drops it."
+        : "The server drops it without a word.";
+      const report = isRefused && isStrict ? error : warning;
+      return report(code, `a CRD has no such key${suggestion}`, { ...crd.locate(path, "key"), field, hint });
     });
 }
 
-/** Why this server or a later one would refuse a CRD, or drop part of it, each at the line of its rule or keyword. */
-export function installDiagnostics(crd: Located<unknown>, kubernetes: string, silencer: Silences): Diagnostic[] {
+/**
+ * Why this server or a later one would refuse a CRD, or drop part of it, each at the line of its rule or keyword.
+ * With `isStrict`, a key that kubectl's strict validation refuses is an error.
+ */
+export function installDiagnostics(
+  crd: Located<unknown>,
+  kubernetes: string,
+  silencer: Silences,
+  { isStrict = false } = {},
+): Diagnostic[] {
   const isHeard = (cause: CrdCause): boolean => !silencer.silences(groupKindOf(crd.value), cause);
   const advise = outlineGap(crd.value) ? undefined : createAdviser(crd.value as Crd, minorOf({ kubernetes }));
   const causes = findCrdCauses(crd.value, { kubernetes });
@@ -41,5 +68,5 @@ export function installDiagnostics(crd: Located<unknown>, kubernetes: string, si
     .map(({ code, message, field, path, hint }) =>
       warning(code, message, { ...crd.locate(path), field, hint, brief: { foldKey: message } }),
     );
-  return [...errors, ...later, ...unknownKeyDiagnostics(crd, kubernetes, silencer)];
+  return [...errors, ...later, ...unknownKeyDiagnostics(crd, kubernetes, silencer, isStrict)];
 }

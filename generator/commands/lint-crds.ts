@@ -22,7 +22,9 @@ function ofOneCrd(crd: Located<unknown>, kubernetes: string, silencer: Silences)
   const wrongVersion = apiVersionError(crd);
   if (wrongVersion) return [wrongVersion];
   const warnings = isOutlined(crd) ? lintWarnings(crd, silencer, kubernetes) : [];
-  return [...installDiagnostics(crd, kubernetes, silencer), ...warnings].sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  return [...installDiagnostics(crd, kubernetes, silencer, { isStrict: true }), ...warnings].sort(
+    (a, b) => (a.line ?? 0) - (b.line ?? 0),
+  );
 }
 
 function clashErrors(crds: readonly Located<Crd>[], silencer: Silences): Diagnostic[] {

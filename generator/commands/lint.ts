@@ -2,6 +2,7 @@ import { type Diagnostic, InputError } from "../common/diagnostic.ts";
 import { minorOf } from "../kube/versions.ts";
 import { listCosts, type VersionCost } from "../lint/cost/list.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
+import { kubectlErrors } from "../yaml/source.ts";
 import { type CheckOptions, loadCheckSettings } from "./check-settings.ts";
 import { crdManifestsOf, noCrdsIn } from "./crds.ts";
 import { findArguments } from "./find.ts";
@@ -33,7 +34,13 @@ export async function lint(host: Host, patterns: readonly string[], request: Lin
   const found = lintLocated(manifests, kubernetes, silencer);
   const outlined = manifests.filter(isOutlined);
   return {
-    diagnostics: [...diagnostics, ...emptyFileWarnings(sources), ...found, ...silencer.unusedWarnings()],
+    diagnostics: [
+      ...diagnostics,
+      ...emptyFileWarnings(sources),
+      ...kubectlErrors(sources),
+      ...found,
+      ...silencer.unusedWarnings(),
+    ],
     files: sources.map(({ file }) => file),
     kubernetes,
     crds: manifests.length,

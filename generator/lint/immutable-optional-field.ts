@@ -29,6 +29,7 @@ export const immutableOptionalField: LintCheck = {
       return {
         message: `self == oldSelf does not make the optional field ${JSON.stringify(step.name)} immutable: it can be unset, then set to another value`,
         path: site.ruleAt,
+        pattern: "any field",
         hint: `Make the field required, or give its parent the rule !has(oldSelf.${field}) || has(self.${field}).`,
       };
     }),

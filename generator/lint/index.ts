@@ -2,16 +2,22 @@ import type { Code } from "../common/codes/index.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import { type ClusterOptions, minorOf } from "../kube/versions.ts";
 import type { Crd } from "../schema/types.ts";
+import { allowListOutsideDomain } from "./allow-list-outside-domain.ts";
 import { bareDomainSuffix } from "./bare-domain-suffix.ts";
 import type { LintCheck, LintWarning, Subject } from "./check.ts";
 import { duplicateEntry } from "./duplicate-entry.ts";
 import { duplicateRule } from "./duplicate-rule.ts";
+import { emptyObject } from "./empty-object.ts";
 import { immutableOptionalField } from "./immutable-optional-field.ts";
+import { impossibleEnum } from "./impossible-enum.ts";
 import { ineffectiveKeyword } from "./ineffective-keyword.ts";
+import { lostInStorage } from "./lost-in-storage.ts";
 import { ruleMissingInVersion } from "./rule-missing-in-version.ts";
 import { runTimeCost } from "./run-time-cost.ts";
 import { nodeSiteAt, nodeSites, ruleSite, ruleSites } from "./sites.ts";
 import { tooLargeForApply } from "./too-large-for-apply.ts";
+import { unappliedDefault } from "./unapplied-default.ts";
+import { ungroupedAlternatives } from "./ungrouped-alternatives.ts";
 import { unguardedOptionalField } from "./unguarded-optional-field.ts";
 
 export type CodedWarning = LintWarning & { code: Code };
@@ -21,13 +27,23 @@ const RULE_CHECKS: readonly LintCheck[] = [
   duplicateEntry,
   duplicateRule,
   bareDomainSuffix,
+  allowListOutsideDomain,
+  ungroupedAlternatives,
   unguardedOptionalField,
   immutableOptionalField,
   ruleMissingInVersion,
   runTimeCost,
 ];
 
-const CHECKS: readonly LintCheck[] = [ineffectiveKeyword, ...RULE_CHECKS, tooLargeForApply];
+const CHECKS: readonly LintCheck[] = [
+  ineffectiveKeyword,
+  impossibleEnum,
+  emptyObject,
+  unappliedDefault,
+  ...RULE_CHECKS,
+  lostInStorage,
+  tooLargeForApply,
+];
 
 function runChecks(checks: readonly LintCheck[], subject: Subject): CodedWarning[] {
   return checks.flatMap(({ code, run }) => run(subject).map((found) => ({ code, ...found })));

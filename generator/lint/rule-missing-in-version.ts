@@ -1,10 +1,15 @@
+import { createJudge, type LocatedCause } from "../admission/index.ts";
 import { meaningOf } from "../analysis/canonical.ts";
 import { readsOf } from "../analysis/reads.ts";
 import { ruleName } from "../analysis/rule-name.ts";
 import { nodesOn } from "../analysis/visibility.ts";
+import type { JsonObject } from "../common/json.ts";
+import { startsWith } from "../schema/documents.ts";
 import { formatPath } from "../schema/path.ts";
 import { type Structural, structuralOf } from "../schema/structural.ts";
+import type { Crd, CrdVersion } from "../schema/types.ts";
 import { versionSchemas } from "../schema/walk.ts";
+import { ruleRequests } from "../synthesis/rule-search.ts";
 import type { LintCheck, RuleSite } from "./check.ts";
 
 /** A rule is not missed where its node, or a field that it reads, does not exist or has another type. */
@@ -18,19 +23,43 @@ function isMissedIn(root: Structural, { rule, node, path }: RuleSite): boolean {
   return other.type === node.type && reads(other) === reads(node);
 }
 
+/** Whether the other version refuses, in some way of its own, each request that is found to fail the rule. */
+function isCoveredIn(crd: Crd, other: CrdVersion, { version, path, rule }: RuleSite, minor: number): boolean {
+  const options = { kubernetes: `1.${minor}` };
+  const { judge } = createJudge([crd], options);
+  const moved = (object: JsonObject): JsonObject => ({ ...object, apiVersion: `${crd.spec.group}/${other.name}` });
+  let isSeenToFail = false;
+  for (const { object, old, subresource } of ruleRequests(crd, { version: version.name, path, rule }, false, options)) {
+    const { causes } = judge(object, { old, subresource });
+    if (causes.length === 0 || !causes.every((cause) => cause.rule === rule)) continue;
+    const there = judge(moved(object), { old: old && moved(old), subresource });
+    // A refusal far from the rule's node is about how the versions differ elsewhere.
+    const near = causes[0]?.path.slice(0, path.length) ?? [];
+    const isNear = (cause: LocatedCause): boolean =>
+      startsWith(cause.path, near) || (cause.rule !== undefined && startsWith(near, cause.path));
+    if (!there.causes.some(isNear)) return false;
+    isSeenToFail = true;
+  }
+  return isSeenToFail;
+}
+
 export const ruleMissingInVersion: LintCheck = {
   code: "rule-missing-in-version",
-  run: ({ crd, rules }) => {
+  run: ({ crd, rules, minor }) => {
     const served = rules.length > 0 ? versionSchemas(crd).filter(({ version }) => version.served === true) : [];
     return rules.flatMap((site) => {
-      const lacking =
-        site.version.served === true ? served.filter(({ root }) => isMissedIn(structuralOf(root), site)) : [];
+      // A rule whose message names its version is meant for that alone.
+      const isForAll = site.version.served === true && !site.rule.message?.split(/\W+/).includes(site.version.name);
+      const lacking = (isForAll ? served : []).filter(
+        ({ root, version }) => isMissedIn(structuralOf(root), site) && !isCoveredIn(crd, version, site, minor),
+      );
       if (lacking.length === 0) return [];
       const versions = lacking.map(({ version }) => version.name).join(", ");
       return {
         message: `the ${ruleName(site.rule)} on ${formatPath(site.path)} is in ${site.version.name} but not in ${versions}, which is served too`,
         path: site.ruleAt,
         hint: "A client can get around the rule by using the other version. Add it there too.",
+        pattern: `${crd.metadata.name} ${site.version.name} ${versions}`,
       };
     });
   },

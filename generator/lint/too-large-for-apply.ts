@@ -1,9 +1,9 @@
+import { LAST_APPLIED } from "../admission/apply/last-applied.ts";
 import { isObject, type JsonObject, valueAt } from "../common/json.ts";
 import { goJson } from "../kube/go-print.ts";
 import { withField } from "../schema/documents.ts";
 import type { LintCheck } from "./check.ts";
 
-const ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
 const MAX_ANNOTATION_BYTES = 262_144;
 
 function objectAt(root: unknown, path: readonly string[]): JsonObject {
@@ -13,9 +13,9 @@ function objectAt(root: unknown, path: readonly string[]): JsonObject {
 
 /** The limit is on all the annotations together, keys included. */
 function annotationBytes(crd: JsonObject): number {
-  const annotations = withField(objectAt(crd, ["metadata", "annotations"]), ANNOTATION, undefined);
+  const annotations = withField(objectAt(crd, ["metadata", "annotations"]), LAST_APPLIED, undefined);
   const applied = `${goJson({ ...crd, metadata: { ...objectAt(crd, ["metadata"]), annotations } })}\n`;
-  return new TextEncoder().encode([...Object.entries(annotations).flat(), ANNOTATION, applied].join("")).length;
+  return new TextEncoder().encode([...Object.entries(annotations).flat(), LAST_APPLIED, applied].join("")).length;
 }
 
 export const tooLargeForApply: LintCheck = {
@@ -27,6 +27,7 @@ export const tooLargeForApply: LintCheck = {
       {
         message: `the CRD is too large for client-side kubectl apply: its annotations would take ${bytes} bytes, and the limit is ${MAX_ANNOTATION_BYTES}`,
         path: ["metadata", "name"],
+        pattern: "any size",
         hint: "Tell users to install it with kubectl apply --server-side, or write a copy with `descriptions: false` in the config's output.",
       },
     ];

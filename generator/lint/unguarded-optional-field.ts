@@ -1,94 +1,147 @@
-import { expressionOf } from "../analysis/clues.ts";
-import { ruleScope, usesOldSelf } from "../analysis/reads.ts";
-import { bodyScope, fieldReference, isAlwaysSet, type Reference, type Scope } from "../analysis/references.ts";
-import { childrenOf, type Expr, type ExprOf } from "../cel/ast.ts";
+import { type ClusterOptions, createJudge } from "../admission/index.ts";
+import { literalValue } from "../analysis/clues.ts";
+import { Evaluator, ruleVariables } from "../analysis/evaluation.ts";
+import { asJudged, pairAt } from "../analysis/explain.ts";
+import { childrenOf, type Expr } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
-import { isResourceField } from "../schema/structural.ts";
+import { CelError } from "../cel/values.ts";
+import { getOwn, isObject, type Json, type JsonPath, stringifyJson, valueAt, withValueAt } from "../common/json.ts";
+import { truncate } from "../common/wording.ts";
+import type { Crd } from "../schema/types.ts";
+import { objectBuilder } from "../synthesis/objects.ts";
+import { type Example, requestsOf } from "../synthesis/requests.ts";
+import { ruleExamples } from "../synthesis/rule-search.ts";
 import type { LintCheck, RuleSite } from "./check.ts";
-import { fieldName, type Guards, guardsFrom, isGuarded, itemGuards, renamed } from "./guards.ts";
+import { ruleSites, selfOf } from "./sites.ts";
+import { type UnguardedRead, unguardedReads } from "./unguarded-reads.ts";
 
-function isOptionalField(reference: Reference, isOnResource: boolean): boolean {
-  const { parent, path } = reference;
-  if (!parent || reference.optional || parent.node.values || isAlwaysSet(reference)) return false;
-  if (parent.node.embedded && isResourceField(String(path.at(-1)))) return false;
-  if (isOnResource && isResourceField(String(path[1]))) return path[2] === "generateName";
-  const { properties, minProperties = 0, allOf } = parent.node;
-  return minProperties < properties.size && !allOf.some((part) => part.required.includes(String(path.at(-1))));
+type Pair = { self: Json; oldSelf?: Json };
+
+const NO_SUCH_KEY = /no such key: (\S+)/;
+const ZEROS: Record<string, Json> = { string: "", integer: 0, number: 0, boolean: false, array: [], object: {} };
+
+/** The nodes from an expression down to one of its parts. */
+function wayTo(expr: Expr, part: Expr): Expr[] {
+  if (expr === part) return [expr];
+  const rest = childrenOf(expr).flatMap((child) => wayTo(child, part));
+  return rest.length > 0 ? [expr, ...rest] : [];
 }
 
-/** What is known of the items that a macro ranges over, from the filters before it and the macros around it. */
-function rangeGuards(target: Expr, guards: Guards): string[] {
-  if (target.kind !== "macro" || target.name !== "filter") return renamed(guards, `${fieldName(target)}[]`, "[]");
-  return [...itemGuards(target, true, ""), ...rangeGuards(target.target, guards)];
+function isConstant(expr: Expr): boolean {
+  return expr.kind !== "ident" && childrenOf(expr).every(isConstant);
 }
 
-/** Finds the optional fields that an expression can read while they are unset. */
-class UnguardedReads {
-  readonly names = new Set<string>();
-  readonly #isOnResource: boolean;
-
-  constructor(isOnResource: boolean) {
-    this.#isOnResource = isOnResource;
-  }
-
-  visit(expr: Expr, scope: Scope, guards: Guards): void {
-    const visit = (part: Expr, known: readonly string[]): void =>
-      this.visit(part, scope, new Set([...guards, ...known]));
-    if (expr.kind === "logic") {
-      // A term that decides the result hides the error of any other, wherever it stands.
-      const known = expr.terms.map((term) => guardsFrom(term, expr.operator === "&&"));
-      for (const [index, term] of expr.terms.entries()) visit(term, known.toSpliced(index, 1).flat());
-    } else if (expr.kind === "conditional") {
-      visit(expr.condition, []);
-      visit(expr.ifTrue, guardsFrom(expr.condition, true));
-      visit(expr.ifFalse, guardsFrom(expr.condition, false));
-    } else if (expr.kind === "macro") {
-      this.#visitMacro(expr, scope, guards);
-    } else {
-      for (const child of childrenOf(expr)) this.visit(child, scope, guards);
-      const reference = expr.kind === "select" ? fieldReference(expr, scope) : undefined;
-      if (reference && isOptionalField(reference, this.#isOnResource) && !isGuarded(fieldName(expr), guards)) {
-        this.names.add(printExpression(expr));
-      }
-    }
-  }
-
-  #visitMacro(macro: ExprOf<"macro">, scope: Scope, guards: Guards): void {
-    this.visit(macro.target, scope, guards);
-    const inner = bodyScope(macro, scope);
-    const outer = [...guards].filter((name) => !macro.variables.some((variable) => name.startsWith(`${variable}.`)));
-    const known = new Set([
-      ...outer,
-      ...renamed(rangeGuards(macro.target, guards), "[]", macro.variables.at(-1) as string),
-    ]);
-    for (const arg of macro.args) {
-      this.visit(arg, inner, known);
-      // Of two arguments, the first is a filter for the second.
-      for (const name of guardsFrom(arg, true)) known.add(name);
-    }
-  }
+/** Such a test asks for the field, or else its zero decides: `size(x) > 0`, `x != ""`, `x == "a"`. */
+function asksForPresence(expr: Expr): boolean {
+  if (expr.kind === "call") return expr.name === "size";
+  if (expr.kind !== "binary" || !isConstant(expr.right)) return false;
+  return expr.operator === "==" || (expr.operator === "!=" && literalValue(expr.right) === "");
 }
 
-/** A field that another rule on the node insists on is missing only from objects that are refused anyway. */
-function siblingGuards({ node, rule }: RuleSite): Guards {
-  const others = node.rules.filter((other) => other !== rule && !usesOldSelf(other));
-  const names = others.flatMap((other) => expressionOf(other) ?? []).flatMap((expr) => guardsFrom(expr, true));
-  return new Set([...names, ...renamed(names, "self", "oldSelf")]);
+/**
+ * Whether the rule only limits a field's value, and so has nothing against its absence: it orders or compares two
+ * fields, or it reads the field in every object, which makes nonsense of its being optional.
+ */
+function limitsValueAlone({ expr }: RuleSite, read: UnguardedRead): boolean {
+  const way = wayTo(expr, read.expr);
+  if (way.some(asksForPresence)) return false;
+  const test = way.findLast((node) => node.kind === "binary" && /^[<>=!]/.test(node.operator));
+  if (test?.kind === "binary" && !isConstant(test.left) && !isConstant(test.right)) {
+    return /^[<>]/.test(test.operator) || !printExpression(test).includes("oldSelf");
+  }
+  const isChoice = (node: Expr): boolean =>
+    node.kind === "conditional" ||
+    node.kind === "has" ||
+    (node.kind === "logic" && node.operator === "||") ||
+    (node.kind === "macro" && node.name !== "all");
+  return !way.some(isChoice);
+}
+
+/** The reads for want of which a rule refuses a value that it has nothing against. */
+function harmfulReads(site: RuleSite, reads: readonly UnguardedRead[], given: Pair, minor: number): UnguardedRead[] {
+  const self = selfOf(site);
+  const evaluator = new Evaluator(minor);
+  const missed: UnguardedRead[] = [];
+  let pair = given;
+  const result = (): unknown =>
+    self && evaluator.evaluate(site.expr, ruleVariables(site.rule, self, pair.self, pair.oldSelf)).value;
+  for (const read of reads) {
+    const { path, node } = read.reference;
+    const isUnset = isObject(valueAt(pair, path.slice(0, -1))) && valueAt(pair, path) === undefined;
+    if (!isUnset || !(result() instanceof CelError)) continue;
+    missed.push(read);
+    // To the Go code behind most CRDs, an absent field is a zero.
+    pair = withValueAt(pair, path, getOwn(ZEROS, node.type) ?? 0) as Pair;
+  }
+  return result() === true || missed.every((read) => limitsValueAlone(site, read)) ? missed : [];
+}
+
+/** A copy of the CRD without the rules of a node that have unguarded reads, which would keep each other's witness away. */
+function withoutSuspects(crd: Crd, site: RuleSite): Crd {
+  const sound = ruleSites(site).filter((one) => unguardedReads(one).length === 0);
+  const at: JsonPath = [...site.at, "x-kubernetes-validations"];
+  return withValueAt(crd as unknown as Json, at, sound.map(({ rule }) => rule) as unknown as Json) as unknown as Crd;
+}
+
+/** No controller writes a status for an object that has no spec. */
+function hasStatusWithoutSpec({ object, stored = object }: Example): boolean {
+  return Boolean(object.status ?? stored.status) && !(object.spec && stored.spec);
+}
+
+/** A value at the rule's node, in an object that the server refuses for nothing but an absent field. */
+function findWitness(
+  crd: Crd,
+  site: RuleSite,
+  reads: UnguardedRead[],
+  minor: number,
+): { pair: Pair; missed: UnguardedRead[] } | undefined {
+  const { rule, node, path, root, version, expr } = site;
+  const options: ClusterOptions = { kubernetes: `1.${minor}` };
+  const builder = objectBuilder(withoutSuspects(crd, site), version.name, options);
+  const { judge } = createJudge(
+    [{ ...crd, spec: { ...crd.spec, versions: [{ ...version, served: true, storage: true }] } }],
+    options,
+  );
+  // This is true unless the rule ends in an error.
+  const erring = { ...rule, rule: `(${printExpression(expr)}) in [true, false]` };
+  for (const example of ruleExamples({ builder, node, path, rule: erring, aim: expr, passes: false })) {
+    if (path.length === 0 && root.properties.has("spec") && hasStatusWithoutSpec(example)) continue;
+    const isRefusedForKeyAlone = requestsOf(example, isObject(version.subresources?.status)).some(
+      ({ object, ...request }) => {
+        const { causes } = judge(object, request);
+        return causes.some((cause) => cause.rule === rule) && causes.every(({ message }) => NO_SUCH_KEY.test(message));
+      },
+    );
+    if (!isRefusedForKeyAlone) continue;
+    const [self, oldSelf] = pairAt(
+      root,
+      example.at,
+      asJudged(root, example.object),
+      example.stored && asJudged(root, example.stored),
+    );
+    const pair = oldSelf === undefined ? { self } : { self, oldSelf };
+    const missed = harmfulReads(site, reads, pair, minor);
+    if (missed.length > 0) return { pair, missed };
+  }
+  return undefined;
 }
 
 export const unguardedOptionalField: LintCheck = {
   code: "unguarded-optional-field",
-  run: ({ rules }) =>
+  run: ({ crd, rules, minor }) =>
     rules.flatMap((site) => {
-      const isRoot = site.path.length === 0;
-      const reads = new UnguardedReads(isRoot || site.node.embedded);
-      reads.visit(site.expr, ruleScope(site.rule, site.node, isRoot), siblingGuards(site));
-      const names = [...reads.names];
-      if (names.length === 0) return [];
+      const reads = unguardedReads(site);
+      const witness = reads.length > 0 ? findWitness(crd, site, reads, minor) : undefined;
+      if (!witness) return [];
+      const names = [...new Set(witness.missed.map(({ expr }) => printExpression(expr)))];
+      const [self, oldSelf] = [witness.pair.self, witness.pair.oldSelf].map(
+        (value) => value !== undefined && truncate(stringifyJson(value), 120),
+      );
       return {
-        message: `the rule reads the optional ${names.join(" and ")} without has(), so it fails with "no such key" when that is unset`,
+        message: `the rule reads the optional ${names.join(" and ")} without has(), so it fails with "no such key" on the otherwise valid ${oldSelf ? `update from ${oldSelf} to` : "value"} ${self}`,
         path: site.ruleAt,
-        hint: `Guard it with has(${names[0]}), or make the field required.`,
+        hint: `Guard it with ${names.map((name) => `has(${name})`).join(" and ")}, or make the field required.`,
+        pattern: printExpression(site.expr),
       };
     }),
 };

@@ -3,6 +3,26 @@ export const LINT_CODES = {
     meaning: "A keyword has no effect on its type, such as `maxLength` or `pattern` on an array.",
     cure: "Move it under `items`, or use `maxItems`.",
   },
+  "impossible-enum": {
+    meaning: "An `enum` lists values that its `type` refuses, as it does on a list. If all are so, nothing can pass.",
+    cure: "Move it under `items`, or correct the type or the values.",
+  },
+  "empty-object": {
+    meaning: "An object has no properties and keeps no unknown fields, so all that is written in it is pruned.",
+    cure: "Declare its fields, preserve unknown ones, or mark it as empty with `maxProperties: 0`.",
+  },
+  "unapplied-default": {
+    meaning: "An optional object groups settings with defaults, but has none itself, so leaving it out applies none.",
+    cure: "Give it `default: {}`.",
+  },
+  "ungrouped-alternatives": {
+    meaning: "In a pattern such as `^a|b$`, each anchor holds for one alternative alone.",
+    cure: "Write `^(a|b)$`.",
+  },
+  "allow-list-outside-domain": {
+    meaning: "A rule's allow-list names keys that lie outside the domain that the rule guards.",
+    cure: "Correct the domain, or the keys.",
+  },
   "duplicate-entry": {
     meaning: "An allow-list (`x in [...]`) or an `enum` names a value twice.",
     cure: "Keep one.",
@@ -17,7 +37,7 @@ export const LINT_CODES = {
   },
   "unguarded-optional-field": {
     meaning:
-      "A rule reads an optional field without `has()`, so an object that omits it is refused with `no such key`.",
+      "A rule reads an optional field without `has()`, and refuses an otherwise valid object with `no such key`.",
     cure: "Add `has()` or `.?`, or make the field required.",
   },
   "immutable-optional-field": {
