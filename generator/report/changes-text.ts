@@ -66,10 +66,9 @@ function objectText(broken: BrokenObject): string[] {
 
 /** The changes under the name of each CRD, the gravest first. One that several CRDs share is shown once. */
 export function changesText({ changes, objects, diagnostics }: Review): string {
-  const sections = Array.from(groupBy(groupsOf(changes), headingOf), ([heading, groups]) => [
-    oneLine(heading),
-    ...groups.flatMap(groupText),
-  ]);
+  const byHeading = groupBy(groupsOf(changes), headingOf);
+  const headings = [SEVERAL, ...new Set(changes.map(({ crd }) => crd))].filter((heading) => byHeading.has(heading));
+  const sections = headings.map((heading) => [oneLine(heading), ...(byHeading.get(heading) ?? []).flatMap(groupText)]);
   const descriptions = descriptionRows(changes).length;
   if (descriptions > 0) sections.push([`${counted(descriptions, "description")} changed; --format json lists each.`]);
   if (objects?.broken.length) sections.push(["Objects that break", ...objects.broken.flatMap(objectText)]);

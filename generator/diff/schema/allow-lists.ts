@@ -5,7 +5,9 @@ import { ruleName } from "../../analysis/rule-name.ts";
 import { printExpression } from "../../cel/print.ts";
 import { groupBy } from "../../common/group.ts";
 import type { ValidationRule } from "../../schema/types.ts";
+import { ruleRefuses } from "../../synthesis/rule-search.ts";
 import type { NodeSite, PartChange, Sides } from "../types.ts";
+import { listedWitness } from "../witness/rules.ts";
 import { ruleEffect, scopesOf } from "./rule-effect.ts";
 
 const VERBS = {
@@ -44,13 +46,17 @@ export function differInKeys(site: NodeSite, rules: Sides<ValidationRule>): bool
   return printExpression(a) === printExpression(b) || (entails([a], b, scopes) && entails([b], a, scopes));
 }
 
-/** A finding for each key that is no longer let through, with a witness of its own, and one for all those that now are. */
+/** A change for each key that is no longer let through, with a witness of its own, and one for all those that now are. */
 export function keyListChanges(site: NodeSite, rules: Sides<ValidationRule>): Omit<PartChange, "at">[] {
   const changes = changedKeys(rules);
   const sentence = (some: KeyChange[]): string => `${ruleName(rules.next)} ${describeKeys(some)}`;
-  const findings = changes.filter(tightens).map((change) => {
+  const refuses = ruleRefuses({ rule: rules.next, node: site.next, path: site.path }, site.options);
+  const tightened = changes.filter(tightens).map((change) => {
     const listing = canonicalExpression(change.isAdded ? rules.next : rules.old);
-    const outcome = ruleEffect(site, rules.next, listing && singlingOut(listing, change));
+    const evidence = listedWitness(site, rules.next, change.key, refuses);
+    const outcome = evidence
+      ? { effect: "breaking" as const, evidence }
+      : ruleEffect(site, rules.next, listing && singlingOut(listing, change));
     return {
       ...outcome,
       ...(outcome.effect !== "compatible" && { key: printExpression(change.key) }),
@@ -58,5 +64,5 @@ export function keyListChanges(site: NodeSite, rules: Sides<ValidationRule>): Om
     };
   });
   const loosened = changes.filter((change) => !tightens(change));
-  return loosened.length > 0 ? [...findings, { effect: "compatible", message: sentence(loosened) }] : findings;
+  return loosened.length > 0 ? [...tightened, { effect: "compatible", message: sentence(loosened) }] : tightened;
 }

@@ -1,4 +1,7 @@
+import { literalValue } from "../../analysis/clues.ts";
 import type { Expr } from "../../cel/ast.ts";
+import type { Json } from "../../common/json.ts";
+import { childNode, withField } from "../../schema/documents.ts";
 import type { ValidationRule } from "../../schema/types.ts";
 import { ruleExamples } from "../../synthesis/rule-search.ts";
 import type { NodeSite, Witness } from "../types.ts";
@@ -16,4 +19,19 @@ export function ruleWitness({ trial, next, path }: NodeSite, rule: ValidationRul
     if (witness) return witness;
   }
   return undefined;
+}
+
+/** Tries an entry of a rule's list as the node's value or key, which costs the same however long the list is. */
+export function listedWitness(
+  { trial, path }: NodeSite,
+  rule: ValidationRule,
+  entry: Expr,
+  refuses: (pair: { self: Json }) => boolean,
+): Witness | undefined {
+  const [node, listed] = [trial.nodeAt(path), literalValue(entry)];
+  if (listed === undefined) return undefined;
+  const isKey = node.values !== undefined && typeof listed === "string";
+  const self = isKey ? withField({}, listed, trial.builder.solver.samples.of(childNode(node, listed))) : listed;
+  const isLikely = trial.builder.solver.isValid(node, self) && refuses({ self });
+  return isLikely ? trial.judge(trial.builder.withValue(path, self), blameRule(rule)) : undefined;
 }
