@@ -1,0 +1,125 @@
+import { expressionOf } from "../../analysis/clues.ts";
+import { walkExpr } from "../../cel/ast.ts";
+import { groupBy } from "../../common/group.ts";
+import { jsonEquals } from "../../common/json.ts";
+import type { NamedRule, NamedRules } from "../../config/rules.ts";
+import type { FoundRule } from "../../config/written-rules.ts";
+import { unescapeProperty } from "../../schema/cel-names.ts";
+import { formatPath, type SchemaPath, schemaAt } from "../../schema/path.ts";
+import { schemaOfVersion } from "../../schema/walk.ts";
+import { Misfit } from "./kind.ts";
+import { ruleOf, translate } from "./translate.ts";
+
+/** What an entry of `rules` says of some rules, apart from which CRDs it is for. */
+export interface Recognised {
+  /** The first of the rules. */
+  found: FoundRule;
+  entry: { path: string } & Partial<NamedRules & FoundRule["rule"]>;
+}
+
+/** The fields that a rule names and the values that it has, in the order of its text. */
+interface Words {
+  fields: string[];
+  literals: string[];
+}
+
+/** A named rule that may be behind some rules, and the fields that lead from their node to its `path`. */
+type Guess = NamedRule & { below?: string[] };
+
+/** No more rules than this are read as one entry; a longer run becomes several. */
+const LONGEST_RUN = 32;
+
+function wordsOf({ rule }: FoundRule): Words {
+  const expr = expressionOf(rule);
+  const [fields, literals]: [{ offset: number; name: string }[], string[]] = [[], []];
+  if (expr) {
+    walkExpr(expr, (node) => {
+      if (node.kind === "literal") literals.push(String(node.value));
+      if (node.kind !== "select" && node.kind !== "has") return;
+      fields.push({ offset: node.offset, name: unescapeProperty(node.field) ?? node.field });
+    });
+  }
+  return { fields: [...new Set(fields.sort((a, b) => a.offset - b.offset).map(({ name }) => name))], literals };
+}
+
+/** The steps of a `fieldPath` as `ruleOf` writes it. */
+function blamedFields({ rule }: FoundRule): string[] {
+  return Array.from(String(rule.fieldPath ?? "").matchAll(/\.([^.[]+)|\['([^']+)'\]/g), ([, a, b]) => a ?? b ?? "");
+}
+
+function guesses(run: readonly FoundRule[], words: readonly Words[]): Guess[] {
+  const blamed = run.map((found) => blamedFields(found)[0] ?? "");
+  const others = words.map(({ fields }, index) => fields.filter((name) => name !== blamed[index]));
+  const pairs = others.flatMap((names, index) => names.map((name) => ({ name, blamed: blamed[index] as string })));
+  const needs = [...groupBy(pairs, ({ name }) => name)].map(([name, group]) => [name, group.map((one) => one.blamed)]);
+  const members = words.flatMap(({ literals }, index) => literals.map((tag) => [tag, blamed[index]]));
+  const ofSeveral: Guess[] = [
+    { name: "requires", written: Object.fromEntries(needs) },
+    { name: "union", written: { discriminator: others[0]?.[0] ?? "", members: Object.fromEntries(members) } },
+    { name: "ordered", written: [...new Set([...blamed, ...others.flat()])] },
+  ];
+  if (run.length > 1) return ofSeveral;
+  const [fields, below] = [words[0]?.fields ?? [], blamedFields(run[0] as FoundRule)];
+  const counts = fields.length > 1 ? (["exactlyOneOf", "atMostOneOf", "atLeastOneOf"] as const) : [];
+  return [
+    ...ofSeveral,
+    ...counts.map((name) => ({ name, written: fields })),
+    ...(fields.length > 0 ? [{ name: "uniqueBy" as const, written: fields }] : []),
+    ...([true, "onceSet"] as const).map((written) => ({ name: "immutable" as const, written, below })),
+  ];
+}
+
+/** The entry for a guess, if it gives these very rules. */
+function confirmed(run: readonly FoundRule[], { below = [], ...named }: Guess): Recognised["entry"] | undefined {
+  const first = run[0] as FoundRule;
+  const path: SchemaPath = [...first.path, ...below.map((name) => ({ kind: "property" as const, name }))];
+  const schema = schemaAt(schemaOfVersion(first.crd, first.versionIndex), path);
+  if (!schema) return undefined;
+  let isDoubtful = false;
+  try {
+    const { clauses, anchor = path } = translate(named, { ...first, path, schema }, () => {
+      isDoubtful = true;
+    });
+    if (isDoubtful || anchor.length !== first.path.length || clauses.length !== run.length) return undefined;
+    const [made, given] = [clauses.map(ruleOf), run.map(({ rule }) => rule)];
+    const { message } = first.rule;
+    const fits = (more: object): boolean =>
+      jsonEquals(
+        made.map((rule) => ({ ...rule, ...more })),
+        given,
+      );
+    const options = [{}, ...(message ? [{ message }] : [])].find(fits);
+    return options && { path: formatPath(path), [named.name]: named.written, ...options };
+  } catch (thrown) {
+    if (thrown instanceof Misfit) return undefined;
+    throw thrown;
+  }
+}
+
+/** The longest run at the start of some rules of one node that one named rule gives. */
+function leadingRun(rules: readonly FoundRule[]): { entry: Recognised["entry"]; length: number } | undefined {
+  const unpointed = rules.findIndex(({ rule }) => !rule.fieldPath);
+  const words = rules.slice(0, unpointed < 0 ? rules.length : unpointed || 1).map(wordsOf);
+  for (let length = words.length; length > 0; length--) {
+    const run = rules.slice(0, length);
+    for (const guess of guesses(run, words.slice(0, length))) {
+      const entry = confirmed(run, guess);
+      if (entry) return { entry, length };
+    }
+  }
+  return undefined;
+}
+
+/** Entries that give these rules, in their order: a named rule where that writes the same text, or else the CEL. */
+export function recogniseRules(found: readonly FoundRule[]): Recognised[] {
+  return [...groupBy(found, ({ schema }) => schema).values()].flatMap((rules) => {
+    const entries: Recognised[] = [];
+    for (let start = 0; start < rules.length; ) {
+      const first = rules[start] as FoundRule;
+      const run = leadingRun(rules.slice(start, start + LONGEST_RUN));
+      entries.push({ found: first, entry: run?.entry ?? { path: formatPath(first.path), ...first.rule } });
+      start += run?.length ?? 1;
+    }
+    return entries;
+  });
+}
