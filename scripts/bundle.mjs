@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -55,19 +56,26 @@ function licenceNotices(inputs) {
 export async function bundleCli(folder) {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const outfile = join(folder, "crdsmith.mjs");
-  const { metafile } = await build({
+  const { metafile, outputFiles } = await build({
     ...FOR_NODE,
     metafile: true,
+    write: false,
     entryPoints: ["generator/cli/main.ts"],
+    format: "cjs",
+    external: ["ts-morph", "json-schema-to-typescript"],
+    // Code from V8's cache cannot import, so a package is required.
+    supported: { "dynamic-import": false },
+    define: { CRDSMITH_VERSION: JSON.stringify(version), "import.meta.url": "ownUrl" },
+    plugins: [embedTemplates, deferRefa],
+  });
+  const program = `(function (require, ownUrl) {${outputFiles[0].text}})`;
+  const hash = createHash("sha256").update(program).digest("hex");
+  await build({
+    ...FOR_NODE,
+    entryPoints: ["generator/cli/launch.ts"],
     outfile,
     format: "esm",
-    external: ["ts-morph", "json-schema-to-typescript"],
-    define: { CRDSMITH_VERSION: JSON.stringify(version) },
-    banner: {
-      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-    },
-    plugins: [embedTemplates, deferRefa],
-    logLevel: "warning",
+    define: { CRDSMITH_PROGRAM: JSON.stringify(program), CRDSMITH_BUILD: JSON.stringify(hash) },
   });
   appendFileSync(outfile, licenceNotices([...Object.keys(metafile.inputs), REFA_DEPENDENCY]));
   return outfile;

@@ -1,39 +1,46 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { diffCommand } from "./diff.ts";
-import { evalCommand } from "./eval.ts";
-import { generateCommand } from "./generate.ts";
-import { initCommand } from "./init.ts";
-import { lintCommand } from "./lint.ts";
-import { placeCommand } from "./place.ts";
+import type { Present } from "./command.ts";
 import { EXIT, present } from "./present.ts";
-import { taintsCommand } from "./taints.ts";
-import { testCommand } from "./test.ts";
-import { validateCommand } from "./validate.ts";
 
 /** The build fills it in from package.json. */
 declare const CRDSMITH_VERSION: string;
 
-const COMMANDS = [
-  generateCommand,
-  testCommand,
-  validateCommand,
-  lintCommand,
-  evalCommand,
-  diffCommand,
-  placeCommand,
-  taintsCommand,
-  initCommand,
-];
+const COMMANDS = new Map<string, () => Promise<(present: Present) => Command>>([
+  ["generate", async () => (await import("./generate.ts")).generateCommand],
+  ["test", async () => (await import("./test.ts")).testCommand],
+  ["validate", async () => (await import("./validate.ts")).validateCommand],
+  ["lint", async () => (await import("./lint.ts")).lintCommand],
+  ["eval", async () => (await import("./eval.ts")).evalCommand],
+  ["diff", async () => (await import("./diff.ts")).diffCommand],
+  ["place", async () => (await import("./place.ts")).placeCommand],
+  ["taints", async () => (await import("./taints.ts")).taintsCommand],
+  ["init", async () => (await import("./init.ts")).initCommand],
+]);
 
-const program = new Command("crdsmith")
-  .description("Inject CEL rules into Kubernetes CRDs, emit typed models, and prove both offline.")
-  .version(CRDSMITH_VERSION)
-  .addHelpText("after", "\nExample:\n  crdsmith init charts/crds && crdsmith generate")
-  .exitOverride();
-for (const define of COMMANDS) {
-  const command = define(present).exitOverride();
-  program.addCommand(command.showHelpAfterError(`Run \`crdsmith ${command.name()} --help\` for its usage.`));
+/** Only the help needs them all. */
+function commandsFor(first = ""): Promise<((present: Present) => Command)[]> {
+  const named = COMMANDS.get(first);
+  const needed = named ? [named] : first === "--version" ? [] : [...COMMANDS.values()];
+  return Promise.all(needed.map((load) => load()));
+}
+
+async function main(): Promise<void> {
+  const program = new Command("crdsmith")
+    .description("Inject CEL rules into Kubernetes CRDs, emit typed models, and prove both offline.")
+    .version(CRDSMITH_VERSION)
+    .addHelpText("after", "\nExample:\n  crdsmith init charts/crds && crdsmith generate")
+    .exitOverride();
+  for (const define of await commandsFor(process.argv[2])) {
+    const command = define(present).exitOverride();
+    program.addCommand(command.showHelpAfterError(`Run \`crdsmith ${command.name()} --help\` for its usage.`));
+  }
+
+  try {
+    await program.parseAsync();
+  } catch (thrown) {
+    if (!(thrown instanceof CommanderError)) throw thrown;
+    process.exitCode = thrown.exitCode === 0 ? EXIT.success : EXIT.couldNotRun;
+  }
 }
 
 // A reader that has seen enough, such as `head`, is no failure.
@@ -43,9 +50,4 @@ process.stdout.on("error", (problem: NodeJS.ErrnoException) => {
   process.exit(EXIT.couldNotRun);
 });
 
-try {
-  await program.parseAsync();
-} catch (thrown) {
-  if (!(thrown instanceof CommanderError)) throw thrown;
-  process.exitCode = thrown.exitCode === 0 ? EXIT.success : EXIT.couldNotRun;
-}
+void main();

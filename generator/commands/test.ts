@@ -1,6 +1,6 @@
 import { type Diagnostic, error, hasErrors } from "../common/diagnostic.ts";
 import { reportProgress } from "../common/progress.ts";
-import { type KeyProofs, proveAllKeys } from "../prove/all-keys.ts";
+import { type KeyProofs, proveKeys } from "../prove/all-keys.ts";
 import {
   type CoverageTotals,
   coverageTotals,
@@ -76,10 +76,7 @@ export async function testProject(
   const proof = prove(subject, (outcome, fixture) => recordOutcome(covered, outcome, fixture));
   const { offline, derived } = proof;
   reportProgress("Proving the label rules for all keys");
-  const keys = proveAllKeys(
-    config,
-    derived.map(({ site }) => site),
-  );
+  const keys = proveKeys(subject);
   reportProgress("Trying mutants");
   const mutants = runMutants(subject, proof, covered);
   reportProgress("Asking for second opinions");

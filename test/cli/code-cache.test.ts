@@ -1,0 +1,42 @@
+import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { crdsmith, tempProject } from "../support/cli.ts";
+import { widgetYaml } from "../support/widgets.ts";
+
+function warmed() {
+  const TMPDIR = tempProject();
+  const run = (env = {}) => {
+    const { status, stdout, stderr } = crdsmith(["lint", "-"], { input: widgetYaml(), env: { TMPDIR, ...env } });
+    return { status, stdout, stderr };
+  };
+  const cold = run();
+  expect(cold.status).toBe(0);
+  const folder = join(TMPDIR, readdirSync(TMPDIR)[0]);
+  return { run, cold, folder, file: join(folder, "lint") };
+}
+
+test("a cache that fits is used as it is", () => {
+  const { run, cold, file } = warmed();
+  const { ino } = statSync(file);
+  expect([run(), statSync(file).ino]).toEqual([cold, ino]);
+});
+
+test.each([
+  { name: "empty", damage: () => "" },
+  { name: "cut short", damage: (bytes) => bytes.subarray(0, 5000) },
+  { name: "overwritten in the middle", damage: (bytes) => bytes.fill(7, 2000, 90_000) },
+])("a cache that is $name is made anew", ({ damage }) => {
+  const { run, cold, file } = warmed();
+  const damaged = Buffer.from(damage(readFileSync(file)));
+  writeFileSync(file, damaged);
+  expect([run(), readFileSync(file).equals(damaged)]).toEqual([cold, false]);
+});
+
+test.skipIf(process.platform === "win32")("a folder that others can write to, or none at all, is done without", () => {
+  const { run, cold, folder, file } = warmed();
+  chmodSync(folder, 0o777);
+  writeFileSync(file, "planted");
+  expect([run(), readFileSync(file, "utf8")]).toEqual([cold, "planted"]);
+  expect(run({ TMPDIR: file })).toEqual(cold);
+});
