@@ -1,0 +1,225 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { summaryOf } from "../../generator/commands/validate/summary.ts";
+import { validate } from "../../generator/commands/validate.ts";
+import { nodeHost } from "../../generator/node/host.ts";
+import { printYaml } from "../../generator/yaml/print.ts";
+import { tempProject } from "../support/cli.ts";
+import { RULES, SPEC, widget, widgetCrd, widgetYaml } from "../support/widgets.ts";
+
+const spec = {
+  ...SPEC,
+  properties: {
+    ...SPEC.properties,
+    size: { type: "integer", maximum: 9 },
+    tier: { type: "string", enum: ["gold"] },
+    token: { type: "string", pattern: "^t-" },
+    since: { type: "string", format: "date-time" },
+  },
+  [RULES]: [{ rule: "!has(self.key) || self.key.startsWith('k')" }, { rule: "!has(self.size) || self.size != 7" }],
+};
+const CRD = widgetYaml({ v1: spec });
+const [GOOD, BAD] = [widget("size: 1"), widget("size: 10")];
+
+/** Validates the folder `m` of a new project, which has the Widget CRD in `crd.yaml`. */
+async function run(files, { paths = ["m"], config = "{}", crds = ["crd.yaml"], exclude = [], ...request } = {}) {
+  const dir = tempProject({ "crd.yaml": CRD, "crdsmith.yaml": config, ...files });
+  const inDir = (names: string[]) => names.map((name) => join(dir, name).replaceAll("\\", "/"));
+  const options = { ...request, config: join(dir, "crdsmith.yaml"), crds: inDir(crds), exclude: inDir(exclude) };
+  const result = await validate(nodeHost, inDir(paths), options);
+  return { ...result, codes: result.diagnostics.map(({ code }) => code), summary: summaryOf(result) };
+}
+
+describe("a file in a folder", () => {
+  test.each([
+    "replicas: 2\nkind: Deployment\n",
+    "apiVersion: v2\nname: chart\nversion: 1.0.0\n",
+    "- op: remove\n  path: /spec\n",
+    '{\n  // a comment\n  "a": [1 2}\n',
+    "# nothing yet\n",
+    "version: v1alpha1\nmachine: {}\n---\napiVersion: v1alpha1\nkind: HostnameConfig\n",
+    "apiVersion: ENC[AES256_GCM,data:a/v1]\nkind: ENC[AES256_GCM,data:b]\nmetadata: {}\nsops: { mac: c }\n",
+  ])("is skipped: %j", async (given) => {
+    expect(await run({ "m/a.yaml": given })).toMatchObject({
+      codes: [],
+      summary: "0 valid, 0 invalid, 1 skipped (1 file with no manifest)",
+    });
+  });
+
+  test.each([
+    GOOD.replace("apiVersion", "apiversion"),
+    GOOD.replace(/apiVersion.*\n/, ""),
+    GOOD.replace("kind", "knid"),
+    GOOD.replace(/^.*\n.*\n/, ""),
+    "apiVersion: example.com/v1\n",
+    `${GOOD}---\nstatus: {}\n`,
+    "- { apiVersion: example.com/v1, kind: Widget }\n",
+  ])("is judged, as a manifest with a slip: %j", async (given) => {
+    expect((await run({ "m/a.yaml": given })).codes).toEqual(["not-a-manifest"]);
+  });
+
+  test("that looks like a manifest but does not parse stops the run", async () => {
+    await expect(run({ "m/a.yaml": GOOD.replace("kind: ", "kind:") })).rejects.toMatchObject({
+      diagnostics: [{ code: "yaml-syntax" }],
+    });
+  });
+
+  test("that is blank warns", async () => expect((await run({ "m/a.yaml": "\n" })).codes).toEqual(["empty-file"]));
+});
+
+describe("templates and patches", () => {
+  const files = {
+    "m/chart/Chart.yaml": "apiVersion: v2\nname: c\n",
+    "m/chart/templates/sub/a.yaml": widget("size: {{ .Values.size }}"),
+    "m/templates/rendered.yaml": GOOD,
+    "m/kustomization.yaml":
+      "resources: [both.yaml]\npatches: [{ path: p/a.yaml }, { path: both.yaml }, { patch: x }]\npatchesStrategicMerge: [./p/b.yaml]",
+    "m/p/a.yaml": BAD,
+    "m/p/b.yaml": BAD,
+    "m/both.yaml": GOOD,
+  };
+
+  test("are skipped and counted", async () => {
+    expect((await run(files)).summary).toBe(
+      "2 valid, 0 invalid, 5 skipped (2 files with no manifest; 1 chart template; 2 kustomize patches)",
+    );
+  });
+
+  test("are known by a file above the folder that is given", async () => {
+    expect((await run(files, { paths: ["m/p", "m/chart/templates/sub"] })).counts.skipped).toBe(3);
+  });
+
+  test("are judged when named", async () => {
+    const { codes } = await run(files, { paths: ["m", "m/p/a.yaml", "m/chart/Chart.yaml"] });
+    expect(codes).toEqual(["not-a-manifest", "invalid"]);
+  });
+});
+
+describe("a SOPS file", () => {
+  const secret = "ENC[AES256_GCM,data:AA,iv:AA,tag:AA,type:str]";
+  const all = ["tier", "token", "key"].map((key) => `${key}: ${secret}`).join("\n  ");
+
+  test.each([
+    { given: "size: 1", want: [] },
+    { given: `${all}\n  size: ${secret}`, want: [] },
+    { given: `${all}\n  size: 10`, want: ["invalid"] },
+    { given: `${all}\n  size: 7`, want: ["rule-failed"] },
+    { given: `tokn: ${secret}`, want: ["unknown-field"] },
+    { given: `since: ${secret}`, want: ["encrypted-value"] },
+  ])("%# gives $want", async ({ given, want }) => {
+    expect((await run({ "m/a.yaml": `${widget(given)}sops: { version: 3.9.0 }\n` })).codes).toEqual(want);
+  });
+});
+
+test.each([
+  { given: "size: ${SIZE:=1}", want: "${SIZE:=1}" },
+  { given: "token: <<TOKEN>>", want: "<<TOKEN>>" },
+  { given: '{ token: "a-$TOKEN" }', want: "$TOKEN" },
+  { given: '{ size: 10, key: "k${KEY}" }', want: undefined },
+  { given: "size: 10 # not ${SIZE}", want: undefined },
+])("the placeholder at fault in $given is $want", async ({ given, want }) => {
+  const [{ hint = "" }] = (await run({ "m/a.yaml": widget(given) })).diagnostics;
+  expect(/^(.*) looks like a placeholder/.exec(hint)?.[1]).toBe(want);
+});
+
+describe("a kind without a CRD", () => {
+  const of = (apiVersion: string, kind: string) => `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata: { name: a }\n`;
+  const files = {
+    "m/a.yaml": [of("v1", "Service"), of("networking.k8s.io/v1", "Ingress"), of("v1", "Service")].join("---\n"),
+    "m/b.yaml": of("gateway.networking.k8s.io/v1", "Gateway"),
+  };
+
+  test("is counted by kind", async () => {
+    const { summary, skipped } = await run(files);
+    expect(summary).toContain(
+      "4 skipped (no CRD: 1 Gateway.gateway.networking.k8s.io; built in: 1 Ingress, 2 Service)",
+    );
+    expect(skipped).toContainEqual({ apiVersion: "v1", kind: "Service", count: 2 });
+  });
+
+  test("fails under --require-crds, unless it is built in or ignored", async () => {
+    expect((await run(files, { requireCrds: true })).diagnostics).toMatchObject([
+      { code: "missing-crd", object: { kind: "Gateway", name: "a" } },
+    ]);
+    const config = "ignore: [{ code: missing-crd, kinds: [Gateway] }]";
+    expect((await run(files, { requireCrds: true, config })).codes).toEqual([]);
+  });
+
+  test("warns if its group is one slip from a loaded one", async () => {
+    expect(await run({ "m/a.yaml": of("exmaple.com/v1", "Widget") })).toMatchObject({
+      diagnostics: [{ severity: "warning", message: expect.stringContaining('did you mean "example.com"') }],
+      counts: { skipped: 1 },
+    });
+  });
+
+  test("in a loaded group gets no far-fetched guess, and can be ignored", async () => {
+    const other = { "m/a.yaml": of("example.com/v1", "WidgetSet") };
+    expect((await run(other)).diagnostics[0].message).toMatch(
+      /"WidgetSet" among the loaded CRDs; its CRD may be missing$/,
+    );
+    const ignored = await run(other, { config: "ignore: [{ code: unknown-kind, kinds: [WidgetSet] }]" });
+    expect(ignored).toMatchObject({ codes: [], counts: { skipped: 1, invalid: 0 } });
+  });
+});
+
+test.each([
+  { given: ["m/old", "m/**/*.bad.yaml"], want: 1 },
+  { given: ["m/**"], want: 0 },
+  { given: ["m"], want: 0 },
+])("--exclude $given leaves $want", async ({ given, want }) => {
+  const files = { "m/a.yaml": GOOD, "m/old/b.yaml": BAD, "m/.hidden/c.bad.yaml": BAD };
+  expect((await run(files, { exclude: given })).counts).toEqual({ valid: want, invalid: 0, skipped: 0 });
+});
+
+describe("without --crds", () => {
+  test("a CRD among the input judges what stands before it", async () => {
+    expect((await run({ "m/a.yaml": BAD, "m/y.yaml": CRD, "m/z.yaml": CRD }, { crds: [] })).codes).toEqual(["invalid"]);
+  });
+
+  test("a second CRD that differs, and an incomplete one, warn", async () => {
+    const files = { "m/a.yaml": CRD, "m/b.yaml": widgetYaml(), "m/c.yaml": CRD.replace(/^spec:.*/ms, "") };
+    expect((await run(files, { crds: [] })).codes).toEqual(["unused-crd", "unused-crd"]);
+  });
+
+  test("the config's CRD, as generated, wins over the input's", async () => {
+    const config = "crds: crd.yaml\npatches: [{ kinds: [Widget], path: spec.size, set: { maximum: 0 } }]";
+    expect((await run({ "m/a.yaml": GOOD, "m/crd.yaml": CRD }, { crds: [], config })).codes).toEqual(["invalid"]);
+  });
+
+  test("having none stops the run", async () => {
+    await expect(run({ "m/a.yaml": GOOD }, { crds: [] })).rejects.toMatchObject({ diagnostics: [{ code: "no-crds" }] });
+  });
+});
+
+test("a label's values and type in the config warn, and leave the manifest valid", async () => {
+  const config = `targets: [{ kind: Widget, path: spec.labels }]
+domains: [{ name: a.io, labels: [{ name: plan, values: [hourly] }, { name: cpu, type: integer }] }]`;
+  const files = { "m/a.yaml": widget("labels: { a.io/plan: weekly, a.io/cpu: many, other: weekly }") };
+  expect(await run(files, { config })).toMatchObject({
+    codes: ["unknown-label-value", "unknown-label-value"],
+    counts: { valid: 1 },
+  });
+  const ignoring = `${config}\nignore: [{ code: unknown-label-value, path: spec.labels }]`;
+  expect((await run(files, { config: ignoring })).codes).toEqual([]);
+});
+
+test("a pool's node class must be in the input, if any is", async () => {
+  const crd = widgetCrd({ v1: { type: "object", "x-kubernetes-preserve-unknown-fields": true } }, "NodePool");
+  [crd.metadata.name, crd.spec.group] = ["nodepools.karpenter.sh", "karpenter.sh"];
+  const pool = (name: string) =>
+    `apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: { name: ${name} }\nspec: { template: { spec: { nodeClassRef: { group: a.io, kind: NodeClass, name: ${name} } } } }\n`;
+  const files = { "crd.yaml": printYaml(crd), "m/a.yaml": `${pool("default")}---\n${pool("defualt")}` };
+  expect((await run(files)).codes).toEqual([]);
+  const nodeClass = "apiVersion: a.io/v1\nkind: NodeClass\nmetadata: { name: default }\n";
+  expect((await run({ ...files, "m/z.yaml": nodeClass })).diagnostics).toMatchObject([
+    { code: "unknown-node-class", line: 9, message: expect.stringContaining('did you mean "default"') },
+  ]);
+});
+
+test.each([
+  { given: widget("key:"), want: { codes: ["apply-refused"], counts: { valid: 1 } } },
+  { given: widget("key:"), apply: "server", want: { counts: { invalid: 1 } } },
+  { given: widget('key: "k\\/"'), want: { codes: ["kubectl-syntax"], counts: { invalid: 1 } } },
+])("what kubectl or an apply would refuse, %#", async ({ given, apply, want }) => {
+  expect(await run({ "m/a.yaml": given }, { apply })).toMatchObject(want);
+});
