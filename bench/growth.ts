@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { LIMITS } from "../generator/yaml/limits.ts";
 import { writeCrdsConfig, writeLabelsConfig, writeNodePools } from "./inputs.ts";
 import { sideBySide, timeCli } from "./measure.ts";
-import { BUILT_CLI, inScratchCopy } from "./scratch.ts";
+import { BUILT_CLI, inScratchCopy, KARPENTER_EXAMPLE } from "./scratch.ts";
 
 export interface Growth {
   work: string;
@@ -22,7 +22,7 @@ const VALIDATE = ["validate", "--crds", "expected/crds"];
 const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
 export function benchGrowth(): Promise<Growth[]> {
-  return inScratchCopy("karpenter-aws", [], (folder) => {
+  return inScratchCopy(KARPENTER_EXAMPLE, [], (folder) => {
     const compare = (work: string, size: number, argsFor: (size: number) => string[]): Growth => {
       const [small, large] = [argsFor(size), argsFor(size * 10)];
       const [smallMs, largeMs] = sideBySide(
@@ -52,7 +52,7 @@ function footprint(folder: string, work: string, args: readonly string[], wanted
 }
 
 export function benchMemory(): Promise<Footprint> {
-  return inScratchCopy("karpenter-aws", [], (folder) =>
+  return inScratchCopy(KARPENTER_EXAMPLE, [], (folder) =>
     footprint(
       folder,
       "Validating 20,000 manifests in as many files",
@@ -63,7 +63,7 @@ export function benchMemory(): Promise<Footprint> {
 }
 
 export function benchRefusals(): Promise<Footprint[]> {
-  return inScratchCopy("karpenter-aws", [], (folder) => {
+  return inScratchCopy(KARPENTER_EXAMPLE, [], (folder) => {
     const refuse = (work: string, text: string, args = [...VALIDATE, "input.yaml"], status = 2): Footprint => {
       writeFileSync(join(folder, "input.yaml"), text);
       return footprint(folder, `Refusing ${work}`, args, status);

@@ -29,8 +29,8 @@ export function removeOutput(folder: string): void {
   for (const output of ["out", "crdsmith.lock"]) rmSync(join(folder, output), { recursive: true, force: true });
 }
 
-/** The built CLI as a whole process, with nothing left of an earlier run. */
-export function timeCli(folder: string, args: readonly string[]): number {
+/** The built CLI as a whole process, with no output left of an earlier run. */
+export function timeCli(folder: string, args: readonly string[], cli = BUILT_CLI): number {
   removeOutput(folder);
-  return timed(() => runNode(folder, resolve(BUILT_CLI), args));
+  return timed(() => runNode(folder, resolve(cli), args));
 }

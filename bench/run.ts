@@ -6,6 +6,8 @@ import { benchGenerate, benchModels, benchValidate } from "./commands.ts";
 import { benchGrowth, benchMemory, benchRefusals, type Footprint } from "./growth.ts";
 import type { Pair } from "./measure.ts";
 import { benchMistakes } from "./models/table.ts";
+import { benchRelease } from "./release.ts";
+import { HAS_SHARED } from "./scratch.ts";
 
 function duration(ms: number): string {
   if (ms >= 1000) return `${(ms / 1000).toFixed(2)} s`;
@@ -21,20 +23,27 @@ function table(header: readonly string[], rows: readonly string[][]): string {
   return [header, header.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
 }
 
+const PAIR_HEADER = ["Work", "Peer", "crdsmith", "Peer's time", "Ratio", "Target"];
+
+function row({ work, peer, oursMs, peerMs }: Pair, must: number): string[] {
+  const ratio = peerMs / oursMs;
+  return [work, peer, duration(oursMs), duration(peerMs), `${ratio.toFixed(1)}×`, target(`${must}×`, ratio >= must)];
+}
+
+async function release(): Promise<string> {
+  const clone = process.env.GATEWAY_API;
+  const rows = (await benchRelease(clone)).map((pair) => row(pair, pair.must));
+  const note = "\n\nLeft out: `diff`. Set GATEWAY_API to a clone of kubernetes-sigs/gateway-api, with its tags.";
+  return table(PAIR_HEADER, rows) + (clone ? "" : note);
+}
+
 async function peers(): Promise<string> {
-  const row = ({ work, peer, oursMs, peerMs }: Pair, must: number): string[] => {
-    const ratio = peerMs / oursMs;
-    return [work, peer, duration(oursMs), duration(peerMs), `${ratio.toFixed(1)}×`, target(`${must}×`, ratio >= must)];
-  };
-  return table(
-    ["Work", "Peer", "crdsmith", "Peer's time", "Ratio", "Target"],
-    [
-      row(await benchGenerate(), 10),
-      row(await benchModels(), 2),
-      row(await benchValidate(), 4),
-      ...(await benchCel()).map((pair) => row(pair, 1)),
-    ],
-  );
+  return table(PAIR_HEADER, [
+    row(await benchGenerate(), 10),
+    row(await benchModels(), 2),
+    row(await benchValidate(), 4),
+    ...(await benchCel()).map((pair) => row(pair, 1)),
+  ]);
 }
 
 async function growth(): Promise<string> {
@@ -58,12 +67,17 @@ async function limits(): Promise<string> {
   );
 }
 
-const SECTIONS: Record<string, () => Promise<string>> = { peers, growth, limits, mistakes: benchMistakes };
+const SECTIONS: Record<string, () => Promise<string>> = { release, peers, growth, limits, mistakes: benchMistakes };
+const NEED_SHARED = ["peers", "mistakes"];
 const asked = process.argv.slice(2);
+
+// Reading the certificates would add a tenth of a second to the start of every Node.
+delete process.env.NODE_EXTRA_CA_CERTS;
 
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`);
 for (const name of asked.length > 0 ? asked : Object.keys(SECTIONS)) {
   const section = SECTIONS[name];
   if (!section) throw new Error(`no section "${name}"; there are ${Object.keys(SECTIONS).join(", ")}`);
-  console.log(`\n${await section()}`);
+  const isLeftOut = !HAS_SHARED && NEED_SHARED.includes(name);
+  console.log(`\n${isLeftOut ? `Left out, since there is no ../shared: ${name}.` : await section()}`);
 }
