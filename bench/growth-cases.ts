@@ -15,8 +15,10 @@ const CAPACITY = "karpenter.sh/capacity-type";
 const WORKLOADS_IN_TEAM = 20;
 
 const pick = (choices: readonly string[], index: number): string => choices[index % choices.length] as string;
-const times = (count: number, make: (index: number) => Json): Json[] => Array.from({ length: count }, (_, at) => make(at));
-const teamTaints = (team: number): Json[] => (team % 2 ? [{ key: "team", value: `t${team}`, effect: "NoSchedule" }] : []);
+const times = (count: number, make: (index: number) => Json): Json[] =>
+  Array.from({ length: count }, (_, at) => make(at));
+const teamTaints = (team: number): Json[] =>
+  team % 2 ? [{ key: "team", value: `t${team}`, effect: "NoSchedule" }] : [];
 
 function pool(team: number): Json {
   const spec = {
