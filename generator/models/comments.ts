@@ -45,7 +45,7 @@ export function tagsOf(node: Structural): Tag[] {
 }
 
 /** Keeps text from ending the comment, and from being read as a tag or a directive to the compiler. */
-function linesOf(text: string): string[] {
+export function commentLines(text: string): string[] {
   const plain = text
     .trim()
     .replaceAll("*/", "*\\/")
@@ -55,9 +55,9 @@ function linesOf(text: string): string[] {
 
 /** The comment with a newline after it, or nothing if it says nothing. */
 export function printComment({ text, tags }: Comment, margin = ""): string {
-  const lines = linesOf(text);
+  const lines = commentLines(text);
   for (const [name, value] of tags) {
-    const [first = "", ...rest] = linesOf(value);
+    const [first = "", ...rest] = commentLines(value);
     lines.push(`@${name} ${first}`.trimEnd(), ...rest);
   }
   if (lines.length === 0) return "";

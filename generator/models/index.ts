@@ -3,9 +3,10 @@ import { compareText } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { OutputFile } from "../common/output.ts";
 import type { Crd } from "../schema/types.ts";
+import { versionFiles } from "../schema/version-files.ts";
 import { emitIndexes } from "./indexes.ts";
-import { emitModel, type Model, type ModelConfig } from "./model.ts";
-import { pathChecker } from "./paths.ts";
+import { emitModel, type ModelConfig } from "./model.ts";
+import { modelPath } from "./names.ts";
 
 export { modelNames, modelPath } from "./names.ts";
 
@@ -14,20 +15,10 @@ export function emitModels(
   crds: readonly Located<Crd>[],
   config: ModelConfig,
 ): { files: OutputFile[]; diagnostics: Diagnostic[] } {
-  const pathError = pathChecker();
-  const models: Model[] = [];
-  const diagnostics: Diagnostic[] = [];
-  for (const crd of crds) {
-    for (const [index, version] of crd.value.spec.versions.entries()) {
-      if (version.served !== true) continue;
-      const fault = pathError(crd, index);
-      if (fault) {
-        diagnostics.push(fault);
-        break;
-      }
-      models.push(emitModel(crd.value, version, config));
-    }
-  }
+  const { versions, diagnostics } = versionFiles(crds, (crd, { name, served }) =>
+    served === true ? modelPath(crd, name) : undefined,
+  );
+  const models = versions.map(({ crd, version }) => emitModel(crd, version, config));
   const files = [...models.map(({ path, text }) => ({ path, text })), ...emitIndexes(models)];
   return { files: files.sort((a, b) => compareText(a.path, b.path)), diagnostics };
 }

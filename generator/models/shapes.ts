@@ -1,4 +1,5 @@
 import type { Json } from "../common/json.ts";
+import { possibleMembers } from "../schema/enum.ts";
 import { formatPath, type SchemaPath, type SchemaStep } from "../schema/path.ts";
 import { isResourceField, type Structural, structuralOf } from "../schema/structural.ts";
 import { type Comment, descriptionOf, type Tag, tagsOf } from "./comments.ts";
@@ -62,18 +63,15 @@ export function differsWhenStored({ type, isRequired, isStored }: Field): boolea
   return isRequired !== isStored || type.written.some((member, index) => member !== type.stored[index]);
 }
 
-function literalType(value: Json): string | undefined {
+function literalType(value: Json): string {
   if (typeof value === "string") return quote(value);
-  if (typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))) return "number";
-  return typeof value === "object" && value !== null ? undefined : String(value);
+  return typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value)) ? "number" : String(value);
 }
 
 /** An enum of lists or objects is left to the validator. */
 function enumType(node: Structural): TypeText | undefined {
-  const members = node.enum.map(literalType);
-  return members.length > 0 && members.every((member) => member !== undefined)
-    ? either(...new Set(members))
-    : undefined;
+  const members = possibleMembers(node)?.map(literalType);
+  return members && either(...(members.length > 0 ? new Set(members) : ["never"]));
 }
 
 function listType(node: Structural, site: ShapeSite): TypeText {
@@ -86,7 +84,7 @@ function isOpen(node: Structural, site: ShapeSite): boolean {
   return site.isPreserved || node.preservesUnknown || node.embedded || node.allowsOtherKeys === true;
 }
 
-function hasShape(node: Structural): boolean {
+export function hasShape(node: Structural): boolean {
   return node.properties.size > 0 || node.embedded;
 }
 

@@ -24,7 +24,7 @@ type Given<Model> = Model extends readonly (infer Item)[]
 type Fields<Model> = { [Name in keyof Model]: Given<Model[Name]> };
 
 /** Unlike `Omit`, this keeps the named fields of an open object. */
-type Without<Model, Names> = { [Name in keyof Model as Name extends Names ? never : Name]: Model[Name] };
+export type Without<Model, Names> = { [Name in keyof Model as Name extends Names ? never : Name]: Model[Name] };
 
 type Manifest<Model extends Resource> = Without<Model, keyof Resource | "metadata"> & {
   apiVersion?: Model["apiVersion"];

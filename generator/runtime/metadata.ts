@@ -36,7 +36,7 @@ export interface ObjectMeta extends WrittenMeta {
   selfLink?: string;
 }
 
-interface ManagedFieldsEntry {
+export interface ManagedFieldsEntry {
   manager?: string;
   operation?: string;
   apiVersion?: string;

@@ -8,10 +8,10 @@ test.for([
   { given: "[5].all(i, v, v > i)", since: 33 },
   { given: "[5].first().hasValue()", since: 33 },
   { given: "isSemver('v1', true)", since: 34 },
-  { given: "[3, 1, 2].sort() == [1, 2, 3] && ['bb', 'a'].sortBy(x, x.size()) == ['a', 'bb']", since: STORED },
-  { given: "[1, 2, 3].slice(1, 3).reverse() == [3, 2] && [1, 2, 1].distinct() == [1, 2]", since: STORED },
-  { given: "[[[1]], [[2]]].flatten() == [[1], [2]] && [[[1]]].flatten(2) == [1]", since: STORED },
-  { given: "lists.range(3) == [0, 1, 2] && lists.range(-1) == []", since: STORED },
+  { given: "[3, 1, 2].sort() == [1, 2, 3] && ['bb', 'a'].sortBy(x, x.size()) == ['a', 'bb']", since: 35 },
+  { given: "[1, 2, 3].slice(1, 3).reverse() == [3, 2] && [1, 2, 1].distinct() == [1, 2]", since: 35 },
+  { given: "[[[1]], [[2]]].flatten() == [[1], [2]] && [[[1]]].flatten(2) == [1]", since: 35 },
+  { given: "lists.range(3) == [0, 1, 2] && lists.range(-1) == []", since: 35 },
 ])("$given is known from $since", ({ given, since }) => {
   expect(evaluate(given, { kubernetes: since - 1 }).error).toMatch(/^undeclared reference/);
   expect(evaluate(given, { kubernetes: since }).value).toBe(true);
