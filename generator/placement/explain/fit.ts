@@ -13,6 +13,7 @@ export interface Reason {
 export interface Host {
   kind: "Node" | "NodePool";
   name: string;
+  taints: readonly Taint[];
   /** Why it cannot take a pod; empty if it can. */
   conflicts(demands: Demands): Reason[];
 }

@@ -3,7 +3,7 @@ import type { Node } from "../nodes.ts";
 import { CORDON_KEY, noScheduleTaint } from "../taints/taint.ts";
 import { type Host, type Offer, type Reason, schedulingConflicts } from "./fit.ts";
 
-export type NodeHost = Host & Pick<Node, "labels" | "taints">;
+export type NodeHost = Host & Pick<Node, "labels">;
 
 export function isNodeHost(host: Host): host is NodeHost {
   return host.kind === "Node";

@@ -9,8 +9,6 @@ import type { NodeHost } from "./node-host.ts";
 type NodeSet = bigint;
 type NodesByText = Map<string, NodeSet>;
 
-const BITS_IN_HEX_DIGIT = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
-
 function union(sets: readonly NodeSet[]): NodeSet {
   return sets.reduce((all, set) => all | set, 0n);
 }
@@ -20,8 +18,11 @@ function add(sets: NodesByText, text: string, node: NodeSet): NodesByText {
 }
 
 function sizeOf(set: NodeSet): number {
+  const digits = set.toString(16);
   let size = 0;
-  for (const digit of set.toString(16)) size += BITS_IN_HEX_DIGIT[Number.parseInt(digit, 16)] as number;
+  for (let at = 0; at < digits.length; at += 8) {
+    for (let word = Number.parseInt(digits.slice(at, at + 8), 16); word !== 0; word &= word - 1) size++;
+  }
   return size;
 }
 

@@ -42,7 +42,7 @@ function whyIgnored({ selector, terms, preference }: Demands, provider: Provider
   });
   const refused = [...selector, ...terms.flatMap(expressionsOf)].flatMap((each) => whyRefused(each, provider) ?? []);
   const onPool = [...selector, ...expressionsOf(terms[0]), ...preference].filter(({ key }) => key === NODE_POOL_LABEL);
-  const shunsPools = !canSatisfy({ canBeAbsent: false }, onPool);
+  const shunsPools = onPool.length > 0 && !canSatisfy({ canBeAbsent: false }, onPool);
   return [
     ...[...new Set(refused)].map((what) => because("label", what)),
     ...(shunsPools ? [because("label", `first asks for ${onPool.map(formatRequirement).join(" and ")}`)] : []),
@@ -99,5 +99,5 @@ export function poolHost(source: Located, domains: readonly Domain[]): Host {
     return reasons.length > 0 ? reasons : whyTermsAreDropped(demands, offer);
   }
 
-  return { kind: "NodePool", name: pool.name, conflicts };
+  return { kind: "NodePool", name: pool.name, taints: pool.taints, conflicts };
 }

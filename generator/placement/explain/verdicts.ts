@@ -1,5 +1,5 @@
 import { groupBy } from "../../common/group.ts";
-import type { Demands } from "./demands.ts";
+import { type Demands, repels } from "./demands.ts";
 import type { Host, Reason } from "./fit.ts";
 import type { NodeHost } from "./node-host.ts";
 import { NodeIndex } from "./node-index.ts";
@@ -11,7 +11,7 @@ export interface Verdict {
   fits: boolean;
   /** Empty if it fits. */
   reasons: Reason[];
-  /** In a summary: how many hosts of its kind fit as it does, or fail the same checks, itself included. */
+  /** In a summary: how many hosts of its kind fit as it does, or fail a check that it fails, itself included. */
   count?: number;
   /** In a summary: the first few of them. */
   examples?: string[];
@@ -35,14 +35,23 @@ export function judgeEach(hosts: readonly Host[]): Judge {
   return (demands) => hosts.map((host) => verdictOf(host, demands));
 }
 
+/** Of the pools that a taint rules out, only the first is looked at any closer. */
+function poolGroups(pools: readonly Host[], demands: Demands): Verdict[] {
+  const byTaints = groupBy(pools, ({ taints }) => taints.some((taint) => repels(taint, demands)));
+  const [open = [], tainted = []] = [byTaints.get(false), byTaints.get(true)];
+  const causesOf = ({ reasons }: Verdict): string => [...new Set(reasons.map(({ cause }) => cause))].join();
+  const groups = [...groupBy(judgeEach(open)(demands), causesOf).values()];
+  return [
+    ...groups.map((group) => standingFor(group[0] as Verdict, group, group.length)),
+    ...tainted.slice(0, 1).map((first) => standingFor(verdictOf(first, demands), tainted, tainted.length)),
+  ];
+}
+
 /** A verdict for each group of hosts that fare alike. A cluster has few pools, so only its nodes are indexed. */
 export function judgeGroups(pools: readonly Host[], nodes: readonly NodeHost[]): Judge {
   const index = new NodeIndex(nodes);
-  const causesOf = ({ reasons }: Verdict): string => [...new Set(reasons.map(({ cause }) => cause))].join();
   return (demands) => [
-    ...[...groupBy(judgeEach(pools)(demands), causesOf).values()].map((group) =>
-      standingFor(group[0] as Verdict, group, group.length),
-    ),
+    ...poolGroups(pools, demands),
     ...index
       .groupsFor(demands, EXAMPLES)
       .map(({ first, count }) => standingFor(verdictOf(first[0] as Host, demands), first, count)),
