@@ -1,6 +1,7 @@
-import type { JsonObject } from "../common/json.ts";
+import { isObject, type Json, type JsonObject } from "../common/json.ts";
 import { minorOf } from "../kube/versions.ts";
 import { judgeApply, serverApplyCauses } from "./apply/index.ts";
+import { unmergeable } from "./apply/server.ts";
 import { badRequest, serverFields } from "./causes.ts";
 import { Catalog } from "./object/catalog.ts";
 import { copyObject } from "./object/request.ts";
@@ -25,6 +26,11 @@ export function createJudge(crds: readonly unknown[], options: ClusterOptions = 
         : judgeWhole(object, old && readOld(old, write.endpoint), write);
     },
     serverApplyCauses: (value, request = {}) => {
+      // A first apply differs from a create only by its types and its nulls, so most need no copy and no verdict.
+      if (!request.old && !request.subresource && isObject(value) && !hasNull(value)) {
+        const endpoint = catalog.find(value);
+        return "reason" in endpoint ? [] : unmergeable(value, { endpoint, minor });
+      }
       const read = readRequest(value, request, catalog, minor);
       return "causes" in read ? [] : serverApplyCauses(read.object, read.old, read.write);
     },
@@ -41,6 +47,10 @@ export function createValidator(crds: readonly unknown[], options: ClusterOption
       return { causes: causes.map(serverFields), unknownFields: unknownFields.map(({ field }) => field), object };
     },
   };
+}
+
+function hasNull(value: Json): boolean {
+  return value === null || (typeof value === "object" && Object.values(value).some(hasNull));
 }
 
 /** Private copies of a request's objects, and where it goes; or its refusal. */

@@ -3,8 +3,6 @@ import { NULL } from "./scalars.ts";
 
 /** Something that YAML allows and kubectl's parser does not. */
 interface Limit {
-  /** Finds each place that may be one. It seldom matches in an ordinary file. */
-  pattern: RegExp;
   applies(outline: Outline, offset: number, end: number): boolean;
   cause: string;
   hint: string;
@@ -52,64 +50,65 @@ function endsLongKey(outline: Outline, colon: number): boolean {
   return [...outline.text.slice(start, colon)].length > MAX_KEY_LENGTH;
 }
 
-const LIMITS: readonly Limit[] = [
+/** Each with a sticky pattern, which matches where the limit may apply. */
+const LIMITS: readonly (Limit & { pattern: RegExp })[] = [
   {
-    pattern: /^%/gm,
+    pattern: /^%/my,
     applies: isMarkup,
     cause: "it takes no % directive",
     hint: "Remove this line.",
   },
   {
-    pattern: /^---[ \t]*[^\s#]/gm,
+    pattern: /^---[ \t]*[^\s#]/my,
     applies: always,
     cause: "a line that starts with --- may hold nothing else but a comment",
     hint: "Start the document on the next line.",
   },
   {
-    pattern: /\t(?<=^(?!---)[ ?:-]*\t)/gm,
+    pattern: /\t(?<=^(?!---)[ ?:-]*\t)/my,
     applies: isMisplacedTab,
     cause: "a tab stands where it takes only spaces",
     hint: "Remove the tab, even from a line that looks empty.",
   },
   {
     // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
-    pattern: /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/g,
+    pattern: /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/y,
     applies: always,
     cause: "it takes no control character, even in quotes or a comment",
     hint: 'Remove it, or write it as an escape in double quotes, such as "\\x7f".',
   },
   {
-    pattern: /\\(?=\/)(?<=[^\\](?:\\\\)*\\)/g,
+    pattern: /\\(?=\/)(?<=[^\\](?:\\\\)*\\)/y,
     applies: inDoubleQuotes,
     cause: "it does not know the escape \\/",
     hint: "Write / alone.",
   },
   {
-    pattern: /\\(?=(?:u|U0000)[dD][89a-fA-F]|U(?!000|0010)[\da-fA-F]{8})(?<=[^\\](?:\\\\)*\\)/g,
+    pattern: /\\(?=(?:u|U0000)[dD][89a-fA-F]|U(?!000|0010)[\da-fA-F]{8})(?<=[^\\](?:\\\\)*\\)/y,
     applies: inDoubleQuotes,
     cause: "this escape is half of a surrogate pair, or no character at all",
     hint: "Write the character itself, or its code point, as in \\U0001F600.",
   },
   {
-    pattern: /[&*](?<![^\s,[{:].)[\w-]*[^\w\s,[\]{}-]/g,
+    pattern: /&(?<![^\s,[{:].)(?!& (?<![:-] +&& ))[\w-]*[^\w\s,[\]{}-]/y,
     applies: isMarkup,
     cause: "the name of an anchor may have only ASCII letters, digits, - and _",
     hint: "Rename the anchor.",
   },
   {
-    pattern: /\?/g,
+    pattern: /\?/y,
     applies: inPlainFlowText,
     cause: "unquoted text within [ ] or { } may not have a ?",
     hint: QUOTE,
   },
   {
-    pattern: /:(?=\S)(?<=[\s,[{]:)/g,
+    pattern: /:(?=\S)(?<=[\s,[{]:)/y,
     applies: (outline, offset) => inPlainFlowText(outline, offset) && outline.at(offset).start === offset,
     cause: "unquoted text within [ ] or { } may not start with a colon",
     hint: QUOTE,
   },
   {
-    pattern: /:[[{]/g,
+    pattern: /:[[{]/y,
     applies: (outline, offset) =>
       outline.at(offset).inFlow &&
       plainKeyBefore(outline, offset) !== undefined &&
@@ -118,59 +117,94 @@ const LIMITS: readonly Limit[] = [
     hint: "Add the space.",
   },
   {
-    pattern: /:(?<=(?:~|null|Null|NULL)[ \t]*:)/g,
+    pattern: /:(?<=(?:~|null|Null|NULL)[ \t]*:)/y,
     applies: (outline, offset) => NULL.test(plainKeyBefore(outline, offset) ?? ""),
     cause: "a key may not be null",
     hint: "Put the key in quotes.",
   },
   {
-    pattern: /:(?=\s)(?<=(?:[,[{]\s*|&[\w-]+[ \t]+):)/g,
+    pattern: /:(?=\s)(?<=(?:[,[{]\s*|&[\w-]+[ \t]+):)/y,
     applies: (outline, offset) => outline.isMarkup(offset) && outline.isMarkup(outline.previous(offset)),
     cause: "a colon has no key before it",
     hint: "Write the key, or put the text in quotes.",
   },
   {
-    pattern: /:(?<=\S:)[ \t]+(?:[&!]\S*[ \t]+)+(?=[^\s#])/g,
+    pattern: /:(?<=\S:)[ \t]+(?:[&!]\S*[ \t]+)+(?=[^\s#])/y,
     applies: (outline, _, end) => outline.at(end).blockStart === end,
     cause: 'unquoted text may not have ": "',
     hint: QUOTE,
   },
   {
-    pattern: /["'](?=[^\s,:#"'\]}])(?<=^ *.)/gm,
+    pattern: /["'](?=[^\s,:#"'\]}])(?<=^ *.)/my,
     applies: (outline, offset, end) => outline.at(offset).start < offset && outline.at(end).start === end,
     cause: "this quote closes a text that began on an earlier line",
     hint: "Add the missing quote above.",
   },
   {
-    pattern: /!(?<!\S!)[^\s#"|\\^`]*[#"|\\^`]/g,
+    pattern: /!(?<=[:,[-][ \t]*!)[^\s#"|\\^`]*[#"|\\^`]/y,
     applies: isMarkup,
     cause: "unquoted text that starts with ! is a tag, and this one is malformed",
     hint: QUOTE,
   },
   {
-    pattern: /\][ \t]*:/g,
+    pattern: /\?(?<=^[ -]*\?)(?:\s*(?![\s\S])|[ \t]+(?:\[|-\s|(?:~|null|Null|NULL)[ \t]*$))/my,
+    applies: isMarkup,
+    cause: "the key after ? must be text",
+    hint: "Put the key in quotes.",
+  },
+  {
+    pattern: /\][ \t]*:/y,
     applies: isMarkup,
     cause: "a key may not be a list",
     hint: "Put the key in quotes.",
   },
-  {
-    pattern: /:(?<=.{1025})/g,
-    applies: endsLongKey,
-    cause: `a key may have at most ${MAX_KEY_LENGTH} characters`,
-    hint: "Shorten it, or start it with `? ` and put the colon on the next line.",
-  },
 ];
 
-export function mayBreakLimit(text: string): boolean {
-  return LIMITS.some(({ pattern }) => text.search(pattern) >= 0);
+const LONG_KEY: Limit = {
+  applies: endsLongKey,
+  cause: `a key may have at most ${MAX_KEY_LENGTH} characters`,
+  hint: "Shorten it, or start it with `? ` and put the colon on the next line.",
+};
+
+/** A limit, and a stretch of text that may break it. */
+export interface Suspect {
+  limit: Limit;
+  offset: number;
+  end: number;
 }
 
-/** The first place in a document at which kubectl gives up. */
-export function findBrokenLimit(outline: Outline): BrokenLimit | undefined {
-  const broken = LIMITS.flatMap(({ pattern, applies, cause, hint }) => {
-    for (const { index, 0: match } of outline.text.matchAll(pattern))
-      if (applies(outline, index, index + match.length)) return { offset: index, cause, hint };
-    return [];
-  });
-  return broken.sort((a, b) => a.offset - b.offset)[0];
+/** One pass for all patterns, which passes quickly over the characters that none starts with. */
+const ANY_LIMIT = new RegExp(
+  `[^\\w\\n .,/=()](?<=(?=${LIMITS.map(({ pattern }) => pattern.source).join("|")})[^])`,
+  "gm",
+);
+
+function* colonsOfLongLines(text: string): Generator<number> {
+  for (let start = 0, end = 0; start + MAX_KEY_LENGTH < text.length; start = end + 1) {
+    end = text.indexOf("\n", start);
+    if (end < 0) end = text.length;
+    if (end - start <= MAX_KEY_LENGTH) continue;
+    for (const { index } of text.slice(start + MAX_KEY_LENGTH, end).matchAll(/:/g)) yield start + MAX_KEY_LENGTH + index;
+  }
+}
+
+/** The places that may break a limit, judged by the characters alone. Most files have none. */
+export function findSuspects(text: string): Suspect[] {
+  const suspects: Suspect[] = [];
+  ANY_LIMIT.lastIndex = 0;
+  for (let match = ANY_LIMIT.exec(text); match; match = ANY_LIMIT.exec(text)) {
+    const offset = match.index;
+    for (const limit of LIMITS) {
+      limit.pattern.lastIndex = offset;
+      if (limit.pattern.test(text)) suspects.push({ limit, offset, end: limit.pattern.lastIndex });
+    }
+  }
+  for (const offset of colonsOfLongLines(text)) suspects.push({ limit: LONG_KEY, offset, end: offset + 1 });
+  return suspects;
+}
+
+/** A place in a document at which kubectl gives up. */
+export function findBrokenLimit(outline: Outline, suspects: readonly Suspect[]): BrokenLimit | undefined {
+  const found = suspects.find(({ limit, offset, end }) => limit.applies(outline, offset, end));
+  return found && { offset: found.offset, cause: found.limit.cause, hint: found.limit.hint };
 }

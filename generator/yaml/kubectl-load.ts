@@ -1,5 +1,5 @@
 import { type LoadOptions, load, YAMLException } from "js-yaml";
-import { type BrokenLimit, findBrokenLimit, mayBreakLimit, plainKeyBefore } from "./kubectl-limits.ts";
+import { type BrokenLimit, findBrokenLimit, findSuspects, plainKeyBefore } from "./kubectl-limits.ts";
 import { Outline } from "./outline.ts";
 import type { Chunk } from "./split.ts";
 
@@ -24,6 +24,8 @@ export interface Loaded {
 }
 
 const FINAL_COLON = /:(?=[,\]}])(?<=\S:)/g;
+/** Where a list or mapping in brackets can open. */
+const FLOW_START = /[[{](?![\]}])(?<=(?:^|[:?-][ \t]|[&!]\S*[ \t])[ \t]*.)/m;
 const OTHER_LINE_BREAK = /[\x85\u2028\u2029]/g;
 
 const replacing = (offset: number, text: string): Edit => ({ from: offset, to: offset + 1, text });
@@ -89,7 +91,9 @@ function respelled(outline: Outline): string {
 
 function read(text: string, options: LoadOptions): Loaded {
   let outline = new Outline(text);
-  const isSuspect = mayBreakLimit(text) || text.search(FINAL_COLON) >= 0;
+  const suspects = findSuspects(text);
+  const hasFinalColon = text.search(FINAL_COLON) >= 0 && FLOW_START.test(text);
+  const isSuspect = suspects.length > 0 || hasFinalColon;
   const parsed = tryLoad(text, isSuspect ? { ...options, listener: outline.listener } : options);
   const hasFailed = parsed instanceof YAMLException;
   if (!hasFailed && !isSuspect) return { parsed };
@@ -99,8 +103,8 @@ function read(text: string, options: LoadOptions): Loaded {
     outline = new Outline(text);
     load(readable, { ...options, listener: outline.listener });
   }
-  const agreed = respelled(outline);
-  return { parsed: hasFailed || agreed !== text ? load(agreed, options) : parsed, broken: findBrokenLimit(outline) };
+  const agreed = hasFailed || hasFinalColon ? respelled(outline) : text;
+  return { parsed: hasFailed || agreed !== text ? load(agreed, options) : parsed, broken: findBrokenLimit(outline, suspects) };
 }
 
 /** To kubectl, three more characters end a line. In quotes it keeps the two separators as they are. */

@@ -5,9 +5,9 @@ interface Span {
   from: number;
   to: number;
   kind: string | null;
-  children: Span[];
-  /** Where its content starts, once that is asked for. */
-  start?: number;
+  children: readonly Span[];
+  /** Where its content starts, or -1 until that is asked for. */
+  start: number;
 }
 
 /** What surrounds one character of a document. */
@@ -21,11 +21,12 @@ export interface Context {
   blockStart: number;
 }
 
-/** Space, comments, anchors and tags. */
-const PRELUDE = /(?:\s+|#.*|&[^\s,[\]{}]*|!<.*?>|![^\s,[\]{}]*)*/y;
+/** Space, a comment, a tag or an anchor. */
+const PRELUDE = /\s+|#.*|!<.*?>|[&!][^\s,[\]{}]*/y;
+const NONE: readonly Span[] = [];
 const STYLES: Record<string, Context["style"]> = { '"': "double", "'": "single", "|": "block", ">": "block" };
 
-function childAt({ children }: Span, offset: number): Span | undefined {
+function childAt(children: readonly Span[], offset: number): Span | undefined {
   let [low, high] = [0, children.length];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -38,26 +39,28 @@ function childAt({ children }: Span, offset: number): Span | undefined {
 /** Where js-yaml found each node, noted while it reads. That costs far less than a syntax tree. */
 export class Outline {
   readonly text: string;
-  readonly #open: Span[] = [{ from: 0, to: 0, kind: null, children: [] }];
+  /** For each node that is being read: where it began, and how many were closed by then. */
+  readonly #open: number[] = [];
+  /** The nodes whose parent is still open; in the end, the root. */
+  readonly #closed: Span[] = [];
 
   constructor(text: string) {
     this.text = text;
   }
 
-  readonly listener: LoadOptions["listener"] = (event, { position, kind }) => {
+  readonly listener: LoadOptions["listener"] = (event, state) => {
     if (event === "open") {
-      this.#open.push({ from: position, to: position, kind: null, children: [] });
+      this.#open.push(state.position, this.#closed.length);
       return;
     }
-    const span = this.#open.pop() as Span;
-    span.to = position;
-    span.kind = kind;
-    this.#open.at(-1)?.children.push(span);
+    const firstChild = this.#open.pop() as number;
+    const children = firstChild < this.#closed.length ? this.#closed.splice(firstChild) : NONE;
+    this.#closed.push({ from: this.#open.pop() as number, to: state.position, kind: state.kind, children, start: -1 });
   };
 
   at(offset: number): Context {
     const context: Context = { style: undefined, start: -1, inFlow: false, blockStart: -1 };
-    for (let span = childAt(this.#open[0] as Span, offset); span; span = childAt(span, offset)) {
+    for (let span = childAt(this.#closed, offset); span; span = childAt(span.children, offset)) {
       const start = this.#startOf(span);
       if (start > offset) break;
       const first = this.text.charAt(start);
@@ -89,8 +92,9 @@ export class Outline {
   }
 
   #startOf(span: Span): number {
-    PRELUDE.lastIndex = span.from;
-    span.start ??= span.from + (PRELUDE.exec(this.text)?.[0].length ?? 0);
+    if (span.start >= 0) return span.start;
+    span.start = span.from;
+    for (PRELUDE.lastIndex = span.from; PRELUDE.test(this.text); ) span.start = PRELUDE.lastIndex;
     return span.start;
   }
 }

@@ -8,6 +8,7 @@ import { AliasBudget, ExpansionError, expand } from "./expand.ts";
 import type { BrokenLimit } from "./kubectl-limits.ts";
 import { type Loaded, loadAsKubectl } from "./kubectl-load.ts";
 import { LIMITS } from "./limits.ts";
+import { type Skimmed, skim, skimmedOffset } from "./skim.ts";
 import { type Chunk, splitDocuments } from "./split.ts";
 import { describeSyntaxError } from "./syntax-error.ts";
 import { findEntry, parseTree, type Tree } from "./tree.ts";
@@ -31,6 +32,7 @@ export class SourceDocument implements Located {
   readonly #firstLine: number;
   readonly #dialect: Dialect;
   readonly #broken: BrokenLimit | undefined;
+  #skimmed: Skimmed | undefined;
   #tree: Tree | undefined;
   #lineStarts: number[] | undefined;
 
@@ -55,6 +57,9 @@ export class SourceDocument implements Located {
   }
 
   locate(path: JsonPath = [], part: "key" | "value" = "value"): Location {
+    this.#skimmed ??= skim(this.text);
+    const offset = this.#dialect === "kubectl" ? skimmedOffset(this.#skimmed, path, part) : undefined;
+    if (offset !== undefined) return this.locateOffset(offset);
     const { key, node } = findEntry(this.tree, path, this.#dialect);
     const hasScalar = isScalar(node) && node.range[1] > node.range[0];
     return this.locateOffset((part === "value" && hasScalar ? node : (key ?? node))?.range[0] ?? 0);

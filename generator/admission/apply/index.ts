@@ -1,10 +1,10 @@
-import { isObject, type Json, type JsonObject, stringAt } from "../../common/json.ts";
+import { isObject, type JsonObject, stringAt } from "../../common/json.ts";
 import { badRequest } from "../causes.ts";
 import type { LocatedCause, LocatedVerdict } from "../types.ts";
 import { refuse, unreadableOld, type Write } from "../write.ts";
 import { judgeClientApply } from "./client.ts";
 import { readLive } from "./live.ts";
-import { judgeServerApply, unmergeable } from "./server.ts";
+import { judgeServerApply } from "./server.ts";
 
 function generatedPrefix(manifest: JsonObject): string | undefined {
   return stringAt(manifest, ["metadata", "name"]) ? undefined : stringAt(manifest, ["metadata", "generateName"]);
@@ -29,17 +29,9 @@ export function judgeApply(manifest: JsonObject, old: JsonObject | undefined, wr
   }
 }
 
-function hasNull(value: Json): boolean {
-  return value === null || (typeof value === "object" && Object.values(value).some(hasNull));
-}
-
-/**
- * Why server-side apply would refuse a manifest that passed as a create or replace. A first apply can differ only by
- * its types and its nulls, so most manifests need no second verdict.
- */
+/** Why server-side apply would refuse a manifest that passed as a create or replace. */
 export function serverApplyCauses(manifest: JsonObject, old: JsonObject | undefined, write: Write): LocatedCause[] {
   if (generatedPrefix(manifest)) return [];
-  if (!old && !hasNull(manifest)) return unmergeable(manifest, write);
   // A dump with its uid is meant for the object that it came from.
   if (!old && isObject(manifest.metadata)) delete manifest.metadata.uid;
   return judgeApply(manifest, old, { ...write, apply: "server" }).causes;
