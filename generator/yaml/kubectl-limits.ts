@@ -184,7 +184,8 @@ function* colonsOfLongLines(text: string): Generator<number> {
     end = text.indexOf("\n", start);
     if (end < 0) end = text.length;
     if (end - start <= MAX_KEY_LENGTH) continue;
-    for (const { index } of text.slice(start + MAX_KEY_LENGTH, end).matchAll(/:/g)) yield start + MAX_KEY_LENGTH + index;
+    for (const { index } of text.slice(start + MAX_KEY_LENGTH, end).matchAll(/:/g))
+      yield start + MAX_KEY_LENGTH + index;
   }
 }
 

@@ -104,7 +104,10 @@ function read(text: string, options: LoadOptions): Loaded {
     load(readable, { ...options, listener: outline.listener });
   }
   const agreed = hasFailed || hasFinalColon ? respelled(outline) : text;
-  return { parsed: hasFailed || agreed !== text ? load(agreed, options) : parsed, broken: findBrokenLimit(outline, suspects) };
+  return {
+    parsed: hasFailed || agreed !== text ? load(agreed, options) : parsed,
+    broken: findBrokenLimit(outline, suspects),
+  };
 }
 
 /** To kubectl, three more characters end a line. In quotes it keeps the two separators as they are. */
