@@ -8,6 +8,7 @@ import { AliasBudget, ExpansionError, expand } from "./expand.ts";
 import type { BrokenLimit } from "./kubectl-limits.ts";
 import { type Loaded, loadAsKubectl } from "./kubectl-load.ts";
 import { LIMITS } from "./limits.ts";
+import { createItemParser, type ItemTree } from "./list-items.ts";
 import { type Skimmed, skim, skimmedOffset } from "./skim.ts";
 import { type Chunk, splitDocuments } from "./split.ts";
 import { describeSyntaxError } from "./syntax-error.ts";
@@ -34,6 +35,7 @@ export class SourceDocument implements Located {
   readonly #broken: BrokenLimit | undefined;
   #skimmed: Skimmed | undefined;
   #tree: Tree | undefined;
+  #parseItem: ReturnType<typeof createItemParser> | undefined;
   #lineStarts: number[] | undefined;
 
   constructor(file: string, chunk: Chunk, dialect: Dialect, budget = new AliasBudget(chunk.text.length)) {
@@ -60,9 +62,12 @@ export class SourceDocument implements Located {
     this.#skimmed ??= skim(this.text);
     const offset = this.#dialect === "kubectl" ? skimmedOffset(this.#skimmed, path, part) : undefined;
     if (offset !== undefined) return this.locateOffset(offset);
-    const { key, node } = findEntry(this.tree, path, this.#dialect);
+    const item = this.#itemAt(path);
+    const { key, node } = findEntry(item?.tree ?? this.tree, item ? path.slice(2) : path, this.#dialect);
     const hasScalar = isScalar(node) && node.range[1] > node.range[0];
-    return this.locateOffset((part === "value" && hasScalar ? node : (key ?? node))?.range[0] ?? 0);
+    return this.locateOffset(
+      (item?.offset ?? 0) + ((part === "value" && hasScalar ? node : (key ?? node))?.range[0] ?? 0),
+    );
   }
 
   locateOffset(offset: number): Location {
@@ -80,6 +85,12 @@ export class SourceDocument implements Located {
   typedText(path: JsonPath): string | undefined {
     const { node } = findEntry(this.tree, path, this.#dialect);
     return isScalar(node) ? node.source : undefined;
+  }
+
+  #itemAt([list, index]: JsonPath): ItemTree | undefined {
+    if (list !== "items" || typeof index !== "number" || this.#tree || this.text.length <= QUICK_TREE_LENGTH) return;
+    this.#parseItem ??= createItemParser(this.text, { schema: SCHEMAS[this.#dialect] });
+    return this.#parseItem(index);
   }
 
   #starts(): number[] {
