@@ -11,7 +11,7 @@ export interface CheckOptions {
   kubernetes?: string | undefined;
 }
 
-export interface CheckSettings {
+interface CheckSettings {
   kubernetes: string;
   silencer: Silencer;
   diagnostics: Diagnostic[];

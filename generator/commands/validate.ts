@@ -2,18 +2,16 @@ import type { ApplyMode } from "../admission/types.ts";
 import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { compareText } from "../common/json.ts";
-import type { Located } from "../common/located.ts";
 import type { Silencer } from "../config/ignore.ts";
 import { unknownClassWarnings } from "../karpenter/node-classes.ts";
 import type { Crd } from "../schema/types.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
 import { type CheckOptions, loadCheckSettings } from "./check-settings.ts";
-import { loadCrds } from "./crds.ts";
 import type { Host } from "./host.ts";
 import { installDiagnostics } from "./install-check.ts";
 import { OldObjects } from "./old-objects.ts";
 import { refuseSecondStdin } from "./read.ts";
-import { impliedCrds } from "./validate/crds.ts";
+import { impliedCrds, type LoadedCrd, namedCrds } from "./validate/crds.ts";
 import { createFileJudge, type FileResult } from "./validate/file.ts";
 import { documentsIn, findManifestFiles, type Input, type SkipReason, textOf } from "./validate/inputs.ts";
 import { about, type Outcome } from "./validate/manifest.ts";
@@ -86,10 +84,7 @@ export async function validate(
   const settings = await loadCheckSettings(host, request, crdPatterns);
   const { kubernetes, silencer, project } = settings;
   const inputs = await findManifestFiles(host, patterns, exclude);
-  const loaded =
-    crdPatterns.length > 0
-      ? { crds: await loadCrds(host, crdPatterns), diagnostics: [] }
-      : await impliedCrds(host, project, inputs);
+  const loaded = crdPatterns.length > 0 ? await namedCrds(host, crdPatterns) : await impliedCrds(host, project, inputs);
   const crds = loaded.crds.map(({ value }) => value);
   const olds = await loadOldObjects(host, old, crds);
 
@@ -101,12 +96,14 @@ export async function validate(
   const judged = inputs.map((input) => ({ ...judgeFile(input), input }));
 
   // A verdict means little under a CRD that would not install, so each one in use is checked.
-  const used = [...new Set(judged.flatMap(({ usedCrds }) => [...usedCrds]))];
+  const used = [...new Set(judged.flatMap(({ usedCrds }) => [...usedCrds]))].map(
+    (index) => loaded.crds[index] as LoadedCrd,
+  );
   const classes = new Set(judged.flatMap(({ nodeClasses }) => nodeClasses));
   const diagnostics = [
     ...settings.diagnostics,
     ...loaded.diagnostics,
-    ...used.flatMap((index) => installDiagnostics(loaded.crds[index] as Located<Crd>, kubernetes, silencer)),
+    ...used.flatMap((crd) => installDiagnostics(crd, kubernetes, silencer).concat(crd.kubectlError ?? [])),
     ...judged.flatMap((file) => [...file.diagnostics, ...looseReferences(host, file, classes, silencer)]),
   ];
   const inputErrors = judged.flatMap((file) => file.inputErrors);

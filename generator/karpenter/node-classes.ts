@@ -5,6 +5,9 @@ import { didYouMean } from "../common/nearest.ts";
 import { splitApiVersion } from "../schema/kinds.ts";
 import { collectWarnings, NODE_CLASS_REF } from "./pool.ts";
 
+/** With more node classes, looking for the nearest one for each pool would take too long. */
+const MOST_COMPARED = 200;
+
 /** What a node class and a reference to it have in common, as kubectl writes it: `EC2NodeClass.karpenter.k8s.aws/a`. */
 function identity(group: string, kind: string, name: string | undefined): string | undefined {
   return name ? `${kind}.${group}/${name}` : undefined;
@@ -26,9 +29,10 @@ export function referenceOf(pool: Json): string | undefined {
 export function unknownClassWarnings(pool: Located, classes: ReadonlySet<string>): Diagnostic[] {
   const reference = referenceOf(pool.value) ?? "";
   const [type, name = ""] = reference.split("/");
-  const others = [...classes].map((other) => other.split("/") as [string, string]);
+  const candidates = classes.size > MOST_COMPARED ? [] : [...classes];
+  const others = candidates.map((other) => other.split("/") as [string, string]);
   const ofType = others.flatMap(([otherType, otherName]) => (otherType === type ? otherName : []));
-  const suggestion = ofType.length > 0 ? didYouMean(name, ofType) : didYouMean(reference, classes);
+  const suggestion = ofType.length > 0 ? didYouMean(name, ofType) : didYouMean(reference, candidates);
   const hint = "The pool is not ready until its node class exists. If that is made elsewhere, `ignore` this code.";
   return collectWarnings(pool, "unknown-node-class", hint, (warn) =>
     warn(

@@ -6,7 +6,7 @@ export function positionOf({ file, line, column }: Location): string {
 }
 
 /** The message behind its field, as the API server joins them, unless the message starts with the field itself. */
-export function sentenceOf({ field, message }: Diagnostic): string {
+function sentenceOf({ field, message }: Diagnostic): string {
   return field && !message.startsWith(field) ? `${field}: ${message}` : message;
 }
 

@@ -89,6 +89,12 @@ describe("templates and patches", () => {
     expect((await run(files, { paths: ["m/p", "m/chart/templates/sub"] })).counts.skipped).toBe(3);
   });
 
+  test("need a kustomization that parses, though it may lack its kind", async () => {
+    const withKustomization = (text: string) => run({ "m/kustomization.yaml": text });
+    expect((await withKustomization("apiVersion: kustomize.config.k8s.io/v1beta1\n")).codes).toEqual([]);
+    await expect(withKustomization("patches:\n\t- path: a.yaml\n")).rejects.toThrow("tab");
+  });
+
   test("are judged when named", async () => {
     const { codes } = await run(files, { paths: ["m", "m/p/a.yaml", "m/chart/Chart.yaml"] });
     expect(codes).toEqual(["not-a-manifest", "invalid"]);
@@ -120,6 +126,17 @@ test.each([
 ])("the placeholder at fault in $given is $want", async ({ given, want }) => {
   const [{ hint = "" }] = (await run({ "m/a.yaml": widget(given) })).diagnostics;
   expect(/^(.*) looks like a placeholder/.exec(hint)?.[1]).toBe(want);
+});
+
+test("a placeholder that breaks the YAML gets the hint too", async () => {
+  await expect(run({ "m/a.yaml": widget("labels: { a: ${A}, b: c }") })).rejects.toMatchObject({
+    diagnostics: [{ hint: expect.stringContaining("Substitute it first") }],
+  });
+});
+
+test("a CRD in use must be YAML that kubectl can parse", async () => {
+  const crd = CRD.replace("^t-", '"^t\\/"');
+  expect((await run({ "m/a.yaml": GOOD, "crd.yaml": crd })).codes).toEqual(["kubectl-syntax"]);
 });
 
 describe("a kind without a CRD", () => {

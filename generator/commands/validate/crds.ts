@@ -5,14 +5,22 @@ import type { Located } from "../../common/located.ts";
 import { positionOf } from "../../report/parts.ts";
 import type { Crd } from "../../schema/types.ts";
 import { parseSource, type SourceFile } from "../../yaml/source.ts";
-import { crdsOf } from "../crds.ts";
+import { crdsOf, loadCrds } from "../crds.ts";
 import type { Host } from "../host.ts";
 import type { Project } from "../project.ts";
 import { type Input, textOf } from "./inputs.ts";
 
+/** `kubectlError` is for a CRD that nothing else reads as a file. */
+export type LoadedCrd = Located<Crd> & { kubectlError?: Diagnostic | undefined };
+
 interface LoadedCrds {
-  crds: Located<Crd>[];
+  crds: LoadedCrd[];
   diagnostics: Diagnostic[];
+}
+
+export async function namedCrds(host: Host, patterns: readonly string[]): Promise<LoadedCrds> {
+  const crds = await loadCrds(host, patterns);
+  return { crds: crds.map((crd) => ({ ...crd, kubectlError: crd.document.kubectlError })), diagnostics: [] };
 }
 
 async function generatedCrds(project: Project | undefined): Promise<Located<Crd>[]> {

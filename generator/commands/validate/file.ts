@@ -4,11 +4,13 @@ import { stringAt } from "../../common/json.ts";
 import { reportProgress } from "../../common/progress.ts";
 import { nodeClassOf, referenceOf } from "../../karpenter/node-classes.ts";
 import { isNodePool } from "../../karpenter/warnings.ts";
+import { manifestError } from "../../prove/lookup.ts";
 import { type Manifest, manifestsOf } from "../../yaml/manifests.ts";
 import type { Host } from "../host.ts";
 import { emptyFileWarning } from "../read.ts";
 import { documentsIn, type Input, type SkipReason, textOf } from "./inputs.ts";
 import { about, createManifestJudge, type Judging } from "./manifest.ts";
+import { withPlaceholderHint } from "./placeholders.ts";
 import { resemblesManifest, textResemblesManifest } from "./resemblance.ts";
 
 /** What one file came to. It is plain data, and depends on no other file. */
@@ -56,13 +58,9 @@ export function createFileJudge(host: Host, judging: Judging): (input: Input) =>
     reportProgress(`${++judged} validated: ${manifest.document.file}`);
   }
 
-  return (input) => {
-    const result = emptyResult(input.skipReason);
-    if (input.skipReason) return result;
+  function judgeText(input: Input, text: string): FileResult {
+    const result = emptyResult();
     const errors = new InputErrors();
-    const text = errors.attempt(() => textOf(host, input));
-    if (text === undefined) return { ...result, inputErrors: errors.diagnostics };
-
     let count = 0;
     let isEmpty = true;
     let holdsManifest = input.isNamed;
@@ -72,16 +70,25 @@ export function createFileJudge(host: Host, judging: Judging): (input: Input) =>
         const { kubectlError } = document;
         if (kubectlError) result.diagnostics.push(...about(document.value, [kubectlError], judging.silencer));
         for (const manifest of manifestsOf([document])) {
-          holdsManifest ||= resemblesManifest(manifest.value);
+          holdsManifest ||= input.isKustomization ? !manifestError(manifest) : resemblesManifest(manifest.value);
           add(result, manifest, count++, kubectlError !== undefined);
         }
       }
     });
-    const isCutShort = errors.diagnostics.length > 0;
-    if (!holdsManifest && text.trim() !== "" && !(isCutShort && textResemblesManifest(text))) {
-      return emptyResult("no-manifest");
+    if (errors.diagnostics.length > 0) {
+      holdsManifest ||= input.isKustomization || textResemblesManifest(text);
+      result.inputErrors = errors.diagnostics.map(withPlaceholderHint);
+    } else if (isEmpty) {
+      holdsManifest ||= text.trim() === "";
+      result.diagnostics.push(emptyFileWarning(input.file));
     }
-    if (isEmpty && !isCutShort) result.diagnostics.push(emptyFileWarning(input.file));
-    return { ...result, inputErrors: errors.diagnostics };
+    return holdsManifest ? result : emptyResult("no-manifest");
+  }
+
+  return (input) => {
+    if (input.skipReason) return emptyResult(input.skipReason);
+    const errors = new InputErrors();
+    const result = errors.attempt(() => judgeText(input, textOf(host, input)));
+    return result ?? { ...emptyResult(), inputErrors: errors.diagnostics };
   };
 }

@@ -18,6 +18,8 @@ export interface Input {
   file: string;
   /** Whether it was named itself, and not through a folder or glob. Such a file is always judged. */
   isNamed: boolean;
+  /** It may lack `apiVersion` or `kind`, but must parse, or its patches are not known. */
+  isKustomization: boolean;
   skipReason?: SkipReason | undefined;
   /** Standard input's text, since that can be read only once. */
   text?: string | undefined;
@@ -110,6 +112,7 @@ export async function findManifestFiles(
     path,
     file: displayName(host, path),
     isNamed: named.has(path),
+    isKustomization: KUSTOMIZATION_NAMES.includes(basename(path)),
     skipReason: named.has(path) ? undefined : skipReason(path),
     text: path === STDIN ? stdin : undefined,
   }));

@@ -84,7 +84,7 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     const { group, kind } = subjectOf(manifest.value);
     if (isBuiltInGroup(group)) return { outcome: "skipped", diagnostics: [] };
     // Real groups can be one slip apart too, as sns and sqs are, but then their kinds mostly differ.
-    const near = crds.filter(({ spec }) => isOneSlipFrom(group, spec.group) && isOneSlipFrom(kind, spec.names.kind));
+    const near = crds.filter(({ spec }) => isOneSlipFrom(kind, spec.names.kind) && isOneSlipFrom(group, spec.group));
     const suggestion = didYouMean(group, near[0] ? [near[0].spec.group] : []);
     const place = (): Partial<Diagnostic> => ({ ...manifest.locate(["apiVersion"]), field: "apiVersion" });
     if (judging.requireCrds && !isSkippedFor("missing-crd", manifest) && !isSkippedFor("unknown-kind", manifest)) {
