@@ -20,7 +20,6 @@ export interface DiffCrdsResult {
 /** The CRDs that can be compared, as copies, since what is prepared from a schema is cached by its identity. */
 function readSide(given: readonly unknown[], side: string): { crds: Crd[]; unfit: unknown[]; errors: Diagnostic[] } {
   const [crds, unfit, errors] = [new Map<string, Crd>(), [] as unknown[], [] as Diagnostic[]];
-  if (!Array.isArray(given)) return { crds: [], unfit, errors: [error("usage", `the ${side} CRDs must be a list`)] };
   for (const [index, value] of given.entries()) {
     const report = (code: "malformed-crd" | "duplicate-crd", reason: string, path: JsonPath): unknown =>
       errors.push(
@@ -45,6 +44,8 @@ export function diffCrds(
   newCrds: readonly unknown[],
   { kubernetes }: ClusterOptions = {},
 ): DiffCrdsResult {
+  if (![oldCrds, newCrds].every(Array.isArray))
+    return { changes: [], diagnostics: [error("usage", "the old and the new CRDs must each be a list")] };
   const cluster = kubernetes === undefined ? { kubernetes, diagnostics: [] } : resolveKubernetes(String(kubernetes));
   if (hasErrors(cluster.diagnostics)) return { changes: [], diagnostics: cluster.diagnostics };
   const [old, next] = [readSide(oldCrds, "old"), readSide(newCrds, "new")];

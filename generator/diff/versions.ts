@@ -5,30 +5,66 @@ import { documentPathOf } from "../schema/path.ts";
 import type { Crd, CrdVersion } from "../schema/types.ts";
 import { breaking, changeOf, compatible, foundBy, runChecks, unknown } from "./effects.ts";
 import { VERSION_CHECKS } from "./outline/version.ts";
-import { compareNodes } from "./schema/index.ts";
+import { compareNodes, type NodeChange } from "./schema/index.ts";
 import { recordedVersions, storedVersions, versionNamed } from "./stored-versions.ts";
 import type { Comparison, PartChange, Sides } from "./types.ts";
 import { Trial } from "./witness/trial.ts";
+import { keywordsAboveSee } from "./witness/side-effects.ts";
+import { rulesReading } from "../analysis/visibility.ts";
+import type { Structural } from "../schema/structural.ts";
 
-function schemaChanges(crds: Sides<Crd>, { old, next }: Sides<CrdVersion>, trial: Trial): Comparison["changes"] {
+const API_VERSION = [{ kind: "property", name: "apiVersion" }] as const;
+
+/** What decides the changes in a version's schema, apart from its name. */
+function essenceOf(crds: Sides<Crd>, name: string): unknown[] {
+  return [crds.old, crds.next].map((crd) => {
+    const { schema, subresources } = versionNamed(crd, name) ?? {};
+    return [schema ?? null, subresources ?? null];
+  });
+}
+
+/** Whether a rule or keyword can tell in which version an object was sent. */
+function seesVersion(root: Structural): boolean {
+  const keywords = Object.keys(root.properties.get("apiVersion")?.schema ?? {});
+  const isPlain = keywords.every((keyword) => keyword === "type" || keyword === "description");
+  return !isPlain || rulesReading(root, API_VERSION).length > 0 || keywordsAboveSee(root, API_VERSION);
+}
+
+function inVersion(change: NodeChange, apiVersion: string): NodeChange {
+  if (!change.evidence) return change;
+  const { witness, old } = change.evidence;
+  const renamed = { witness: { ...witness, apiVersion }, ...(old && { old: { ...old, apiVersion } }) };
+  return { ...change, evidence: { ...change.evidence, ...renamed } };
+}
+
+/** Many CRDs serve one schema in several versions, so `compared` keeps what was found for each. */
+function schemaChanges(
+  crds: Sides<Crd>,
+  { old, next }: Sides<CrdVersion>,
+  trial: Trial,
+  compared: Map<string, NodeChange[]>,
+): Comparison["changes"] {
   const index = crds.next.spec.versions.indexOf(next);
   const roots = { old: rootOf(old), next: rootOf(next) };
   if (jsonEquals(roots.old.schema, roots.next.schema)) return [];
-  const stores = [...storedVersions(crds.old), ...storedVersions(crds.next)];
+  const stores = [...new Set([...storedVersions(crds.old), ...storedVersions(crds.next)])];
   if (!old.served || !next.served) {
     const message = "the schema changed in a version that is not served on both sides";
     // Without a webhook, the check of stored data tells what that does.
     const isOpen = stores.includes(next.name) && hasConversionWebhook(crds.next);
-    return [
-      changeOf(foundBy("version", (isOpen ? unknown : compatible)(message)), next.name, documentPathOf(index, [])),
-    ];
+    return [changeOf(foundBy("version", (isOpen ? unknown : compatible)(message)), next.name, documentPathOf(index, []))];
   }
+  const isAlike = (name: string): boolean => jsonEquals(essenceOf(crds, name), essenceOf(crds, next.name));
   const otherStores = stores
-    .filter((name) => name !== next.name)
+    .filter((name) => !isAlike(name))
     .flatMap((name) => versionNamed(crds.old, name) ?? versionNamed(crds.next, name) ?? [])
     .map(rootOf);
-  const site = { ...roots, path: [], roots, otherStores, options: trial.options, trial };
-  return compareNodes(site).map((part) => changeOf(part, next.name, documentPathOf(index, part.path), part.path));
+  const twin = [roots.old, roots.next].some(seesVersion) ? undefined : [...compared].find(([name]) => isAlike(name));
+  const changes =
+    twin?.[1].map((change) => inVersion(change, `${crds.old.spec.group}/${next.name}`)) ??
+    compareNodes({ ...roots, path: [], roots, otherStores, options: trial.options, trial });
+  compared.set(next.name, changes);
+  return changes.map((part) => changeOf(part, next.name, documentPathOf(index, part.path), part.path));
 }
 
 /** Nothing for one that is only stored: the server's refusal of the upgrade tells of that. */
@@ -49,6 +85,7 @@ export function versionChanges(crds: Sides<Crd>, options: ClusterOptions): Compa
     .flatMap((version) =>
       removal(crds.old, version).map((part) => changeOf(foundBy("version", part), version.name, ["spec", "versions"])),
     );
+  const compared = new Map<string, NodeChange[]>();
   const kept = crds.next.spec.versions.flatMap((next, index) => {
     const origin = ["spec", "versions", index];
     const old = versionNamed(crds.old, next.name);
@@ -58,7 +95,7 @@ export function versionChanges(crds: Sides<Crd>, options: ClusterOptions): Compa
     const own = runChecks(VERSION_CHECKS, { old, next, trial }, { old, next }).map((part) =>
       changeOf(part, next.name, origin),
     );
-    return [...own, ...schemaChanges(crds, { old, next }, trial)];
+    return [...own, ...schemaChanges(crds, { old, next }, trial, compared)];
   });
   return [...removed, ...kept];
 }

@@ -162,7 +162,12 @@ test(`in ${COUNT} random upgrades, every witness holds and nothing compatible re
   const seeds = Array.from({ length: COUNT }, (_, index) => FIRST_SEED + index).values();
   const wrong = [];
   const work = async () => {
-    for (const seed of seeds) wrong.push(...(await tryUpgrade(seed, count)));
+    for (const seed of seeds) {
+const found = await tryUpgrade(seed, count);
+// A long run tells of each at once.
+for (const line of found) console.error(line);
+wrong.push(...found);
+}
   };
   await Promise.all(Array.from({ length: AT_ONCE }, work));
   console.log(Object.fromEntries(Object.entries(counts).sort()));

@@ -42,8 +42,10 @@ const CHECKS: readonly Check<NodeSite>[] = [
   notes,
 ];
 
+export type NodeChange = CheckedChange & { path: SchemaPath };
+
 /** The changes to a node and to those under it. Of a node that has become something else, that is the only one. */
-export function compareNodes(site: NodeSite): (CheckedChange & { path: SchemaPath })[] {
+export function compareNodes(site: NodeSite): NodeChange[] {
   const { old, next, path } = site;
   if (jsonEquals(old.schema, next.schema)) return [];
   if (!isComparable(site)) return runCheck(type, site).map((change) => ({ ...change, path }));
