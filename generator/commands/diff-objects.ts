@@ -8,15 +8,16 @@ import type { BrokenObject, Sides } from "../diff/types.ts";
 import { splitApiVersion } from "../schema/kinds.ts";
 import type { Crd } from "../schema/types.ts";
 import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
-import { findArguments } from "./find.ts";
 import type { Host } from "./host.ts";
-import { emptyFileWarnings, readSources } from "./read.ts";
+import { emptyFileWarning } from "./read.ts";
+import { documentsIn, findManifestFiles, textOf } from "./validate/inputs.ts";
+import { InputErrors } from "../common/input-errors.ts";
 
 export interface ObjectsResult {
   broken: BrokenObject[];
   /** Those that the old CRDs accept. */
   compared: number;
-  /** Documents of no old CRD's kind, and objects that the old CRDs refuse. */
+  /** Documents of no old CRD's kind, objects that the old CRDs refuse, and files of templates and patches. */
   skipped: number;
 }
 
@@ -44,7 +45,15 @@ export async function diffObjects(
     else
       result.diagnostics.push(warning(code, `the old CRDs refuse it too: ${found.refusal}`, { ...locate(at), object }));
   };
-  const sources = await readSources(host, findArguments(host, patterns));
-  for (const { documents } of sources) manifestsOf(documents).forEach(visit);
-  return { ...result, diagnostics: [...emptyFileWarnings(sources), ...result.diagnostics] };
+  const errors = new InputErrors();
+  for (const input of await findManifestFiles(host, patterns, [])) {
+    const before = result.compared + result.skipped;
+    errors.attempt(() => {
+      if (input.skipReason) result.skipped++;
+      else for (const document of documentsIn(input, textOf(host, input))) manifestsOf([document]).forEach(visit);
+    });
+    if (before === result.compared + result.skipped) result.diagnostics.push(emptyFileWarning(input.file));
+  }
+  errors.throwIfAny();
+  return result;
 }

@@ -1,17 +1,17 @@
 import type { ClusterOptions } from "../admission/index.ts";
 import { hasConversionWebhook, rootOf } from "../analysis/storage.ts";
+import { rulesReading } from "../analysis/visibility.ts";
 import { jsonEquals } from "../common/json.ts";
 import { documentPathOf } from "../schema/path.ts";
+import type { Structural } from "../schema/structural.ts";
 import type { Crd, CrdVersion } from "../schema/types.ts";
 import { breaking, changeOf, compatible, foundBy, runChecks, unknown } from "./effects.ts";
 import { VERSION_CHECKS } from "./outline/version.ts";
 import { compareNodes, type NodeChange } from "./schema/index.ts";
 import { recordedVersions, storedVersions, versionNamed } from "./stored-versions.ts";
 import type { Comparison, PartChange, Sides } from "./types.ts";
-import { Trial } from "./witness/trial.ts";
 import { keywordsAboveSee } from "./witness/side-effects.ts";
-import { rulesReading } from "../analysis/visibility.ts";
-import type { Structural } from "../schema/structural.ts";
+import { Trial } from "./witness/trial.ts";
 
 const API_VERSION = [{ kind: "property", name: "apiVersion" }] as const;
 
@@ -52,7 +52,9 @@ function schemaChanges(
     const message = "the schema changed in a version that is not served on both sides";
     // Without a webhook, the check of stored data tells what that does.
     const isOpen = stores.includes(next.name) && hasConversionWebhook(crds.next);
-    return [changeOf(foundBy("version", (isOpen ? unknown : compatible)(message)), next.name, documentPathOf(index, []))];
+    return [
+      changeOf(foundBy("version", (isOpen ? unknown : compatible)(message)), next.name, documentPathOf(index, [])),
+    ];
   }
   const isAlike = (name: string): boolean => jsonEquals(essenceOf(crds, name), essenceOf(crds, next.name));
   const otherStores = stores

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { parseConfig } from "../../generator/config/parse.ts";
 import { Silencer } from "../../generator/config/ignore.ts";
+import { parseConfig } from "../../generator/config/parse.ts";
 import { changesText } from "../../generator/report/changes-text.ts";
 import { printCompactYaml } from "../../generator/report/changes-yaml.ts";
 import { printYaml } from "../../generator/yaml/print.ts";
@@ -12,7 +12,10 @@ const OLD = widget(object({ label: string(), size: integer() }));
 const NEXT = widget(object({ label: string({ maxLength: 5 }), size: integer() }));
 
 function diff(files, ...flags) {
-  const texts = Object.entries({ "old.yaml": OLD, "new.yaml": NEXT, ...files }).map(([name, value]) => [name, printYaml(value)]);
+  const texts = Object.entries({ "old.yaml": OLD, "new.yaml": NEXT, ...files }).map(([name, value]) => [
+    name,
+    printYaml(value),
+  ]);
   return crdsmith(["diff", "old.yaml", "new.yaml", ...flags], { cwd: tempProject(Object.fromEntries(texts)) });
 }
 
@@ -41,7 +44,9 @@ describe("waivers", () => {
 
   test("an entry is unused only for the command that could use it", () => {
     const codes = ["breaking-change", "duplicate-rule", "unknown-kind", "braking-change"];
-    const silencer = new Silencer(parseConfig("crdsmith.yaml", printYaml({ ignore: codes.map((code) => ({ code })) })).config);
+    const silencer = new Silencer(
+      parseConfig("crdsmith.yaml", printYaml({ ignore: codes.map((code) => ({ code })) })).config,
+    );
     const unused = (command) => silencer.unusedWarnings(command).map(({ line }) => codes[line - 2]);
     expect([unused("diff"), unused("lint")]).toEqual([
       ["breaking-change", "braking-change"],
@@ -50,14 +55,25 @@ describe("waivers", () => {
   });
 
   test("for a manifest, an entry's path is a field of the object", () => {
-    const silencer = new Silencer(parseConfig("crdsmith.yaml", "ignore: [{ code: unknown-field, path: 'spec.a[]{}' }]").config);
-    const paths = [["spec", "a", 0, "key", "b"], ["spec", "a", 0], ["spec", "b"]];
+    const silencer = new Silencer(
+      parseConfig("crdsmith.yaml", "ignore: [{ code: unknown-field, path: 'spec.a[]{}' }]").config,
+    );
+    const paths = [
+      ["spec", "a", 0, "key", "b"],
+      ["spec", "a", 0],
+      ["spec", "b"],
+    ];
     expect(paths.map((path) => silencer.silences({}, { code: "unknown-field", path }))).toEqual([true, false, false]);
   });
 });
 
 describe("--objects", () => {
-  const named = (name, spec) => ({ apiVersion: "example.com/v1", kind: "Widget", metadata: { name, namespace: "shop", uid: "1", resourceVersion: "2" }, spec });
+  const named = (name, spec) => ({
+    apiVersion: "example.com/v1",
+    kind: "Widget",
+    metadata: { name, namespace: "shop", uid: "1", resourceVersion: "2" },
+    spec,
+  });
   const root = (fields) => object({ spec: object(fields) });
   const next = crdOf([
     versionOf(root({ label: string({ maxLength: 5 }), size: integer() }), { storage: false }),
@@ -80,22 +96,41 @@ describe("--objects", () => {
       { ...place, name: "sized", refusal: expect.stringContaining("spec.size: was 1, and is lost"), loss: true },
     ]);
     expect(diagnostics.at(-1)).toMatchObject({ code: "unjudged-object", object: { name: "wrong" } });
-    expect(diff(files, "--objects", "live.yaml").stdout).toMatch(/Widget shop\/long.*Ratcheting.*2 of 3 objects broken, 2 skipped/s);
+    expect(diff(files, "--objects", "live.yaml").stdout).toMatch(
+      /Widget shop\/long.*Ratcheting.*2 of 3 objects broken, 2 skipped/s,
+    );
   });
 
   test.each([
     ["a removed field", widget(object({ size: integer() })), "unknown field"],
-    ["a rule that never ratchets", widget(object({ label: string(), size: integer() }, rules({ rule: "has(self.size) || oldSelf.hasValue() && false", optionalOldSelf: true }))), "failed rule"],
+    [
+      "a rule that never ratchets",
+      widget(
+        object(
+          { label: string(), size: integer() },
+          rules({ rule: "has(self.size) || oldSelf.hasValue() && false", optionalOldSelf: true }),
+        ),
+      ),
+      "failed rule",
+    ],
     ["a removed version", crdOf([versionOf(root({}), { name: "v2" })]), "no longer served"],
   ])("ratcheting does not help with %s", (_, crd, want) => {
     const { objects } = diff({ "new.yaml": crd, "a.yaml": items[0] }, "--objects", "a.yaml", "--format", "json").json;
-    expect(objects.map(({ refusal, ratcheted }) => [refusal, ratcheted])).toEqual([[expect.stringContaining(want), undefined]]);
+    expect(objects.map(({ refusal, ratcheted }) => [refusal, ratcheted])).toEqual([
+      [expect.stringContaining(want), undefined],
+    ]);
   });
 });
 
 test("changes of one pattern share a witness, and descriptions are folded", () => {
   const fields = (more, keys) =>
-    widget(object({ a: string(more), b: string(more), c: string({ maxLength: 9, ...rules({ rule: `self in ${JSON.stringify(keys)}`, message: "m" }) }) }));
+    widget(
+      object({
+        a: string(more),
+        b: string(more),
+        c: string({ maxLength: 9, ...rules({ rule: `self in ${JSON.stringify(keys)}`, message: "m" }) }),
+      }),
+    );
   const found = changesBetween([fields({}, ["x", "y", "z"])], [fields({ maxLength: 1, description: "d" }, ["x"])]);
   const text = changesText({ changes: found.map((change) => ({ ...change, location: {} })), diagnostics: [] });
   expect([found.length, text.match(/kind: Widget/g).length]).toEqual([6, 2]);
@@ -104,6 +139,9 @@ test("changes of one pattern share a witness, and descriptions are folded", () =
 
 test("a compact witness reads back as the same object", () => {
   const long = "a: b, ".repeat(30);
-  const witness = { metadata: { name: "no" }, spec: { "a: b": [[{ long }, []], { on: [long, null], more: { long } }], b: {} } };
+  const witness = {
+    metadata: { name: "no" },
+    spec: { "a: b": [[{ long }, []], { on: [long, null], more: { long } }], b: {} },
+  };
   expect(parseSource("a", printCompactYaml(witness)).documents[0].value).toEqual(witness);
 });

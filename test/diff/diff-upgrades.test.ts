@@ -2,10 +2,23 @@ import { describe, expect, test } from "vitest";
 import { createValidator } from "../../generator/admission/index.ts";
 import { diffCrds } from "../../generator/commands/diff-crds.ts";
 import { cloneJson } from "../../generator/common/json.ts";
-import { crdOf, expectWitnessesToHold, integer, list, map, object, rules, string, versionOf, WEBHOOK, widget } from "./support.ts";
+import {
+  crdOf,
+  expectWitnessesToHold,
+  integer,
+  list,
+  map,
+  object,
+  rules,
+  string,
+  versionOf,
+  WEBHOOK,
+  widget,
+} from "./support.ts";
 
 const PRESERVE = { "x-kubernetes-preserve-unknown-fields": true };
-const version = (name, fields, more = {}) => versionOf(object({ spec: object(fields) }), { name, storage: false, ...more });
+const version = (name, fields, more = {}) =>
+  versionOf(object({ spec: object(fields) }), { name, storage: false, ...more });
 const stored = (name, fields, more = {}) => version(name, fields, { storage: true, ...more });
 const A = { a: string() };
 
@@ -28,7 +41,11 @@ describe("a switch of the storage version", () => {
       "a map for fields": [{ a: object(A) }, { a: map(string()) }, []],
       "unknown fields": [{ a: object({}, PRESERVE) }, { a: object({}) }, ["breaking spec.a"]],
       "fields kept as unknown": [{ a: object(A) }, { a: object({}, PRESERVE) }, []],
-      "a field within unknown ones": [{ a: object({}, PRESERVE) }, { a: object({ b: object({}, { nullable: true }) }, PRESERVE) }, ["breaking spec.a.b"]],
+      "a field within unknown ones": [
+        { a: object({}, PRESERVE) },
+        { a: object({ b: object({}, { nullable: true }) }, PRESERVE) },
+        ["breaking spec.a.b"],
+      ],
       "a null": [{ a: string({ nullable: true }) }, A, ["breaking spec.a"]],
       "a default": [A, { a: string({ default: "x" }) }, ["breaking spec.a"]],
       "another default": [{ a: string({ default: "x" }) }, { a: string({ default: "y" }) }, []],
@@ -69,7 +86,9 @@ describe("a switch of the storage version", () => {
   ])("an addition that loses data is a warning: %#", (versions, want) => {
     const [old, next] = [crdOf([stored("v1", A)]), crdOf(versions)];
     expect(risks(old, next)).toEqual([]);
-    expect(diffCrds([old], [next]).diagnostics).toMatchObject([{ code: "lossy-addition", message: expect.stringContaining(want) }]);
+    expect(diffCrds([old], [next]).diagnostics).toMatchObject([
+      { code: "lossy-addition", message: expect.stringContaining(want) },
+    ]);
   });
 });
 
@@ -86,7 +105,11 @@ describe("the server's answer to the upgrade", () => {
     Object.entries({
       "a stored version removed": [live("v0", "v1"), one, ["breaking upgrade ."]],
       "a version removed that holds nothing": [live("v1"), one, []],
-      "a bound of the wrong type": [widget(list(string())), widget(list(string(), { maxItems: "100" })), ["breaking upgrade spec"]],
+      "a bound of the wrong type": [
+        widget(list(string())),
+        widget(list(string(), { maxItems: "100" })),
+        ["breaking upgrade spec"],
+      ],
       "a new CRD that does not install": [[], widget({}), ["breaking upgrade spec"]],
       "a scope, told once": [one, crdOf(one.spec.versions, { scope: "Namespaced" }), ["breaking scope ."]],
       "another CRD's name": [[one, gadget()], [one, gadget({ shortNames: ["widget"] })], ["breaking name-clash ."]],
@@ -120,19 +143,27 @@ test.each([
   [{ format: "int32", maximum: 9 }, { format: "int32", maximum: 4294967295 }, [], ["breaking"]],
 ])("1.36 holds integers to their format: %j to %j", (before, after, ...want) => {
   const [old, next] = [before, after].map((more) => widget(object({ a: integer(more) })));
-  expect(["1.34", "1.36"].map((kubernetes) => risks(old, next, { kubernetes }).map(({ effect }) => effect))).toEqual(want);
+  expect(["1.34", "1.36"].map((kubernetes) => risks(old, next, { kubernetes }).map(({ effect }) => effect))).toEqual(
+    want,
+  );
 });
 
 describe("diffCrds", () => {
   const plain = widget(object(A));
 
-  test.each([[null], ["text"], [{}], [{ ...plain, spec: { ...plain.spec, versions: 1 } }], [widget(list(string(), { maxItems: "1" }))]])(
-    "gives a diagnostic for the malformed %j",
-    (crd) => {
-      for (const sides of [[[crd], [plain]], [[plain], [crd]]])
-        expect(diffCrds(...sides).diagnostics).toMatchObject([{ severity: "error", code: "malformed-crd" }]);
-    },
-  );
+  test.each([
+    [null],
+    ["text"],
+    [{}],
+    [{ ...plain, spec: { ...plain.spec, versions: 1 } }],
+    [widget(list(string(), { maxItems: "1" }))],
+  ])("gives a diagnostic for the malformed %j", (crd) => {
+    for (const sides of [
+      [[crd], [plain]],
+      [[plain], [crd]],
+    ])
+      expect(diffCrds(...sides).diagnostics).toMatchObject([{ severity: "error", code: "malformed-crd" }]);
+  });
 
   test("gives one for a CRD that is there twice, a side that is no list and an unknown version", () => {
     const runs = [diffCrds([plain, plain], [plain]), diffCrds(plain, [plain]), diffCrds([], [], { kubernetes: "old" })];
@@ -146,17 +177,27 @@ describe("diffCrds", () => {
   test("does not throw, whichever value of a CRD has the wrong type", () => {
     const full = crdOf(
       [
-        stored("v1", { a: list(string({ enum: ["a"], default: "a", ...rules("self != ''") })) }, { subresources: { status: {} }, selectableFields: [{ jsonPath: ".a" }] }),
+        stored(
+          "v1",
+          { a: list(string({ enum: ["a"], default: "a", ...rules("self != ''") })) },
+          { subresources: { status: {} }, selectableFields: [{ jsonPath: ".a" }] },
+        ),
         version("v2", A),
       ],
       { ...WEBHOOK, names: { kind: "Widget", plural: "widgets", shortNames: ["w"], singular: "widget" } },
     );
-    const pathsIn = (value, path) => [path, ...Object.keys(typeof value === "object" ? value : {}).flatMap((key) => pathsIn(value[key], [...path, key]))];
+    const pathsIn = (value, path) => [
+      path,
+      ...Object.keys(typeof value === "object" ? value : {}).flatMap((key) => pathsIn(value[key], [...path, key])),
+    ];
     for (const path of pathsIn(full, []).slice(1)) {
       for (const wrong of [null, 7, "a", [null], { a: 1 }]) {
         const crd = cloneJson(full);
         path.slice(0, -1).reduce((node, key) => node[key], crd)[path.at(-1)] = wrong;
-        expect(() => [diffCrds([full], [crd]), diffCrds([crd], [full])], `${path} ${JSON.stringify(wrong)}`).not.toThrow();
+        expect(
+          () => [diffCrds([full], [crd]), diffCrds([crd], [full])],
+          `${path} ${JSON.stringify(wrong)}`,
+        ).not.toThrow();
       }
     }
   });

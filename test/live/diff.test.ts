@@ -163,11 +163,11 @@ test(`in ${COUNT} random upgrades, every witness holds and nothing compatible re
   const wrong = [];
   const work = async () => {
     for (const seed of seeds) {
-const found = await tryUpgrade(seed, count);
-// A long run tells of each at once.
-for (const line of found) console.error(line);
-wrong.push(...found);
-}
+      const found = await tryUpgrade(seed, count);
+      // A long run tells of each at once.
+      for (const line of found) console.error(line);
+      wrong.push(...found);
+    }
   };
   await Promise.all(Array.from({ length: AT_ONCE }, work));
   console.log(Object.fromEntries(Object.entries(counts).sort()));
