@@ -1,5 +1,6 @@
 import type { ClusterOptions } from "../admission/index.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { InputErrors } from "../common/input-errors.ts";
 import { stringAt } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
 import type { Silencer } from "../config/ignore.ts";
@@ -11,7 +12,6 @@ import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
 import type { Host } from "./host.ts";
 import { emptyFileWarning } from "./read.ts";
 import { documentsIn, findManifestFiles, textOf } from "./validate/inputs.ts";
-import { InputErrors } from "../common/input-errors.ts";
 
 export interface ObjectsResult {
   broken: BrokenObject[];
