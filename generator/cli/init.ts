@@ -7,9 +7,10 @@ import { collect, newCommand, type Present } from "./command.ts";
 export function initCommand(present: Present): Command {
   return newCommand("init", "write the config that reproduces CRDs which scripts have patched", [
     "crdsmith init pkg/apis/crds",
+    "crdsmith init config/crd/bases charts/app/templates",
     "crdsmith init --base upstream/crds pkg/apis/crds",
   ])
-    .argument("<path...>", "files, folders or globs of the patched CRDs")
+    .argument("<path...>", "files, folders or globs of the patched CRDs, and of a chart's templates of them")
     .option("--base <path>", "the same CRDs before patching, whose own rules are left out; may be repeated", collect)
     .option("--config <file>", "the config to write (default: crdsmith.yaml)")
     .action((patterns: string[], options: InitOptions, command: Command) =>

@@ -1,28 +1,31 @@
-import { type Diagnostic, hasErrors, warning } from "../../common/diagnostic.ts";
-import { isObject, type Json, stringifyJson } from "../../common/json.ts";
+import { type Diagnostic, warning } from "../../common/diagnostic.ts";
+import { InputErrors } from "../../common/input-errors.ts";
+import { isObject, type Json } from "../../common/json.ts";
+import type { Located } from "../../common/located.ts";
 import { counted } from "../../common/wording.ts";
 import { formatJsonPath } from "../../config/check-shape.ts";
 import { parseConfig } from "../../config/parse.ts";
 import { ruleIdentity } from "../../config/rule-identity.ts";
 import type { ConfigFile } from "../../config/shape.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
-import { formatPath } from "../../schema/path.ts";
+import type { Crd } from "../../schema/types.ts";
 import { printYaml } from "../../yaml/print.ts";
-import { type Injection, inject } from "../index.ts";
+import { inject } from "../index.ts";
+import { type Recognised, recogniseRules } from "../named/recognise.ts";
+import { recogniseLabelValues } from "../named/recognise-values.ts";
+import { mismatchWarnings } from "./compare.ts";
+import { joinEntries, joinPatches, type Wanted } from "./join.ts";
 import { adoptLabels } from "./labels.ts";
 import { patchesBetween, ruleRemoval } from "./patches.ts";
-import { type Adoptee, kindOf, rulesBeyond } from "./survey.ts";
+import { type Adoptee, rulesBeyond, type WrittenRule } from "./survey.ts";
 
 export type { Adoptee };
-
-type WrittenRule = NonNullable<ConfigFile["rules"]>[number];
 
 /** Scripts write their label rules with a message of this kind, or around this call. */
 const LOOKS_LIKE_LABEL_RULE = /is restricted|\.find\(.\^\(\[\^\/\]\+\)/;
 
-function asCustomRule(found: FoundRule): WrittenRule {
-  const versions = found.crd.spec.versions.length > 1 ? { versions: [found.version] } : {};
-  return { kinds: [kindOf(found)], ...versions, path: formatPath(found.path), ...found.rule } as WrittenRule;
+function asCustomRule({ found: { crd, version }, entry }: Recognised): Wanted<WrittenRule> {
+  return { crd, version, entry: entry as WrittenRule };
 }
 
 /** One warning for each label rule that the config's own words cannot say, however many nodes have it. */
@@ -38,19 +41,11 @@ function leftoverWarnings(left: readonly FoundRule[], carried: readonly FoundRul
   });
 }
 
-/** Joins the entries that differ in their kind alone. */
-function joinKinds<T extends { kinds?: string[] | undefined }>(entries: readonly T[]): T[] {
-  const joined = new Map<string, T>();
-  for (const entry of entries) {
-    const key = stringifyJson({ ...entry, kinds: undefined });
-    joined.set(key, { ...entry, kinds: [...new Set([...(joined.get(key)?.kinds ?? []), ...(entry.kinds ?? [])])] });
-  }
-  return [...joined.values()];
-}
-
-function tryConfig(written: ConfigFile, adoptees: readonly Adoptee[]): Injection {
+/** The rules that the config would not be let replace. Whatever else stops it is left to the caller's trial. */
+function conflictsOf(written: ConfigFile, adoptees: readonly Adoptee[]): Diagnostic[] {
   const inputs = adoptees.map(({ base, patched }) => ({ crd: base ?? patched, inPlace: !base }));
-  return inject(parseConfig("the new config", printYaml(written as Json)).config, inputs, []);
+  const trial = new InputErrors().attempt(() => inject(parseConfig("", printYaml(written as Json)).config, inputs, []));
+  return trial?.diagnostics.filter(({ severity }) => severity === "error") ?? [];
 }
 
 /** Marks the entries whose rule is in the input in another form, such as with a key twice. */
@@ -74,28 +69,41 @@ function withoutEmptySections(written: ConfigFile): ConfigFile {
 
 /**
  * The config that makes the patched CRDs from their bases, or keeps their label rules in place where there is none.
- * `files` is its `crds` and `output`. Whatever it cannot say is a warning.
+ * `files` is its `crds` and `output`, and `all` every CRD that it reads. `check` compares what it then generates.
  */
 export function adopt(
   adoptees: readonly Adoptee[],
   files: ConfigFile,
-): { written: ConfigFile; diagnostics: Diagnostic[] } {
+  all: readonly Crd[],
+): { written: ConfigFile; diagnostics: Diagnostic[]; check(generated: readonly Located<Crd>[]): Diagnostic[] } {
   const added = adoptees.map(({ patched, base }) => rulesBeyond(patched, base));
-  const crds = adoptees.map(({ patched }) => patched.value);
-  const { sections, covered, diagnostics } = adoptLabels(added.flat(), crds);
+  const { sections, covered, explained, diagnostics, ...labels } = adoptLabels(added.flat(), all);
+  for (const rule of recogniseLabelValues(added.flat(), all, sections)) covered.add(rule);
   const isLeft = (found: FoundRule): boolean => !covered.has(found.rule);
   const carried = added.flatMap((rules, index) => (adoptees[index]?.base ? rules.filter(isLeft) : []));
   diagnostics.push(...leftoverWarnings(added.flat().filter(isLeft), carried));
-  const patches = adoptees.flatMap(({ patched, base }) =>
-    base ? [...rulesBeyond(base, patched).map(ruleRemoval), ...patchesBetween(base.value, patched.value)] : [],
-  );
-  const rules = joinKinds([...sections.rules, ...carried.map(asCustomRule)]);
-  const written = withoutEmptySections({ ...files, ...sections, rules, patches: joinKinds(patches) });
+  const pairs = adoptees.flatMap(({ patched, base }) => (base ? { patched, base } : []));
+  const patches = [
+    ...pairs.flatMap(({ base, patched }) =>
+      rulesBeyond(base, patched).flatMap((one) => ruleRemoval(one, patched.value)),
+    ),
+    ...pairs.flatMap(({ base, patched }) => patchesBetween(base.value, patched.value, false)),
+  ];
+  const rules = joinEntries([...labels.rules, ...recogniseRules(carried).map(asCustomRule)], all);
+  const written = withoutEmptySections({ ...files, ...sections, rules, patches: joinPatches(patches, all) });
+  allowReplacing(written, conflictsOf(written, adoptees));
 
-  const trial = tryConfig(written, adoptees);
-  if (hasErrors(trial.diagnostics)) allowReplacing(written, trial.diagnostics);
-  for (const { message } of tryConfig(written, adoptees).diagnostics) {
-    diagnostics.push(warning("not-expressed", `\`generate\` will object: ${message}`));
-  }
-  return { written, diagnostics };
+  const check = (generated: readonly Located<Crd>[]): Diagnostic[] => {
+    const byName = new Map(generated.map((crd) => [crd.value.metadata.name, crd]));
+    return adoptees.flatMap(({ patched }) => {
+      const crd = byName.get(patched.value.metadata.name);
+      if (crd) return mismatchWarnings(patched, crd, explained);
+      const hint = 'Put it in a file of its own, and name that under "crds".';
+      return warning("not-expressed", "this CRD has no base, so `generate` will not write it", {
+        ...patched.locate(),
+        hint,
+      });
+    });
+  };
+  return { written, diagnostics, check };
 }

@@ -10,14 +10,18 @@ import type { FoundRule } from "../../config/written-rules.ts";
 import { formatPath } from "../../schema/path.ts";
 import type { Crd } from "../../schema/types.ts";
 import { renderLabelRule } from "../label-rules.ts";
+import { filtersFor, type Wanted } from "./join.ts";
 import { type LabelMeaning, recogniseLabelRule } from "./recognise.ts";
-import { kindOf, siteOf } from "./survey.ts";
+import { kindOf, siteOf, type WrittenRule } from "./survey.ts";
 
 type LabelRule = FoundRule & { meaning: LabelMeaning; shape: TargetShape };
-type Sections = Required<Pick<ConfigFile, "domains" | "deniedLabels" | "targets" | "rules">>;
+type Sections = Required<Pick<ConfigFile, "domains" | "deniedLabels" | "targets">>;
 
 export interface AdoptedLabels {
   sections: Sections;
+  rules: Wanted<WrittenRule>[];
+  /** The nodes, by `siteOf`, whose rules a warning says will change. */
+  explained: Set<string>;
   /** The rules that the sections stand for. */
   covered: Set<FoundRule["rule"]>;
   diagnostics: Diagnostic[];
@@ -75,14 +79,19 @@ function adoptDomain(
     const listed = new Set<string>();
     const repeated = keysOf(rule).filter((key) => listed.size === listed.add(key).size);
     if (repeated.length > 0) {
+      into.explained.add(siteOf(rule));
       into.diagnostics.push(
         warning("duplicate-label", `dropped the second ${unique(repeated).join(", ")}`, rule.locate()),
       );
     }
     // The config has one list for a kind, so a node with a shorter one gets rules for the difference.
     for (const key of [...keysFor(kindOf(rule))].filter((wanted) => !listed.has(wanted))) {
-      const where = { kinds: [kindOf(rule)], versions: [rule.version], path: formatPath(rule.path) };
-      into.sections.rules.push({ ...where, ...renderLabelRule("denied", rule.shape, { key: quoteString(key) }) });
+      const entry = {
+        path: formatPath(rule.path),
+        ...renderLabelRule("denied", rule.shape, { key: quoteString(key) }),
+      };
+      into.rules.push({ crd: rule.crd, version: rule.version, entry });
+      into.explained.add(siteOf(rule));
       const message = `this list lacks ${key}, which another of ${kindOf(rule)} has, so an entry of "rules" refuses it here`;
       into.diagnostics.push(
         warning("uneven-lists", message, { ...rule.locate(), hint: "Remove that entry if it was an oversight." }),
@@ -92,12 +101,13 @@ function adoptDomain(
 }
 
 /** Scripts often patch the first version alone, which the config cannot say. */
-function unpatchedVersions(rules: readonly LabelRule[]): Diagnostic[] {
+function unpatchedVersions(rules: readonly LabelRule[], explained: Set<string>): Diagnostic[] {
   const has = new Set(rules.map((rule) => `${siteOf(rule)} ${rule.version}`));
   return rules.flatMap((rule) => {
     const lacking = sitesAt(rule.crd, rule.path).filter(
       (place) => has.size < has.add(`${siteOf(place)} ${place.version}`).size,
     );
+    if (lacking.length > 0) explained.add(siteOf(rule));
     return lacking.map(({ version }) =>
       warning("not-expressed", `${version} lacks this rule, and \`generate\` will add it there too`, rule.locate()),
     );
@@ -118,15 +128,14 @@ function adoptGroup(group: readonly LabelRule[], targets: ReadonlyMap<string, La
     into.sections.deniedLabels.push(withExcept(meaning.name, lacking));
   }
   for (const { rule } of rules) into.covered.add(rule);
-  into.diagnostics.push(...unpatchedVersions(rules));
+  into.diagnostics.push(...unpatchedVersions(rules, into.explained));
 }
 
 function areDefaultTargets(targets: ReadonlyMap<string, LabelRule>, crds: readonly Crd[]): boolean {
-  const defaults = DEFAULT_TARGETS.filter((target) => crds.some((crd) => selects(target, groupKindOf(crd))));
-  return (
-    defaults.length === targets.size &&
-    defaults.every(({ kinds, path }) => targets.has(`${kinds?.[0]} ${formatPath(path)}`))
+  const defaults = crds.flatMap((crd) =>
+    DEFAULT_TARGETS.filter((target) => selects(target, groupKindOf(crd))).map(({ path }) => siteOf({ crd, path })),
   );
+  return defaults.length === targets.size && defaults.every((site) => targets.has(site));
 }
 
 /** The domains, denied labels and targets that stand for as many of some rules as they can. */
@@ -139,16 +148,18 @@ export function adoptLabels(found: readonly FoundRule[], crds: readonly Crd[]): 
   const [leader = []] = groups.toSorted((a, b) => size(b) - size(a));
   const targets = new Map(leader.map((rule) => [siteOf(rule), rule]));
   const adopted: AdoptedLabels = {
-    sections: { domains: [], deniedLabels: [], targets: [], rules: [] },
+    sections: { domains: [], deniedLabels: [], targets: [] },
+    rules: [],
+    explained: new Set(),
     covered: new Set(),
     diagnostics: [],
   };
   for (const group of groups) adoptGroup(group, targets, adopted);
   if (!areDefaultTargets(targets, crds)) {
-    adopted.sections.targets = [...targets.values()].map((rule) => ({
-      kind: kindOf(rule),
-      path: formatPath(rule.path),
-    }));
+    adopted.sections.targets = [...targets.values()].map((rule) => {
+      const groups = filtersFor([rule.crd], crds)[0]?.groups;
+      return { ...(groups && { groups }), kind: kindOf(rule), path: formatPath(rule.path) };
+    });
   }
   return adopted;
 }

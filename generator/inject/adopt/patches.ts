@@ -5,43 +5,55 @@ import {
   type JsonObject,
   type JsonPath,
   jsonEquals,
-  setOwn,
   stringAt,
+  valueAt,
 } from "../../common/json.ts";
-import type { ConfigFile } from "../../config/shape.ts";
+import type { WrittenPatch } from "../../config/output-shape.ts";
+import { sitesAt } from "../../config/targets.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
 import { documentPathOf, formatPath, type PathStep, schemaPathOf } from "../../schema/path.ts";
 import type { Crd } from "../../schema/types.ts";
+import type { Wanted } from "./join.ts";
 
-type WrittenPatch = NonNullable<ConfigFile["patches"]>[number];
+type WantedPatch = Wanted<WrittenPatch>;
 
-/** A place in the base CRD as an `at`. The only list on the way is that of the versions. */
-function stepsTo(crd: Crd, place: JsonPath): PathStep[] {
-  return place.map((step) =>
+const RULES = "x-kubernetes-validations";
+
+/** The step to one item of a list, by a field that no other item shares; undefined if it has none. */
+function stepToItem(list: readonly Json[], index: number): PathStep | undefined {
+  const item = list[index];
+  const field = ["name", ...Object.keys(isObject(item) ? item : {})].find((key) => {
+    const value = stringAt(item, [key]);
+    return value !== undefined && list.filter((other) => stringAt(other, [key]) === value).length === 1;
+  });
+  if (field !== undefined) return { kind: "select", field, value: stringAt(item, [field]) ?? "" };
+  return list.length === 1 ? { kind: "items" } : undefined;
+}
+
+/** A place in a CRD as an `at`; undefined where no path picks it alone. */
+export function stepsTo(crd: Crd, place: JsonPath): PathStep[] | undefined {
+  const steps = place.map((step, depth): PathStep | undefined =>
     typeof step === "string"
       ? { kind: "property", name: step }
-      : { kind: "select", field: "name", value: crd.spec.versions[step]?.name ?? "" },
+      : stepToItem(valueAt(crd, place.slice(0, depth)) as Json[], step),
   );
+  return steps.every((step) => step !== undefined) ? steps : undefined;
 }
 
-function addressOf(crd: Crd, place: JsonPath): WrittenPatch {
-  const kinds = [crd.spec.names.kind];
+/** The only list on the way to a patch is that of the versions, whose names tell them apart. */
+function atOf(crd: Crd, place: JsonPath, ...more: PathStep[]): string {
+  return formatPath([...(stepsTo(crd, place) ?? []), ...more]);
+}
+
+function patchAt(crd: Crd, place: JsonPath, action: WrittenPatch): WantedPatch {
   const node = schemaPathOf(place);
-  if (!node || documentPathOf(0, node).length !== place.length) return { kinds, at: formatPath(stepsTo(crd, place)) };
-  const { versions } = crd.spec;
-  return {
-    kinds,
-    ...(versions.length > 1 && { versions: [versions[Number(place[2])]?.name ?? ""] }),
-    path: formatPath(node),
-  };
+  if (!node || documentPathOf(0, node).length !== place.length)
+    return { crd, entry: { at: atOf(crd, place), ...action } };
+  return { crd, version: crd.spec.versions[Number(place[2])]?.name, entry: { path: formatPath(node), ...action } };
 }
 
-function removal(crd: Crd, list: JsonPath, field: string, value: string): WrittenPatch {
-  return {
-    kinds: [crd.spec.names.kind],
-    at: formatPath([...stepsTo(crd, list), { kind: "select", field, value }]),
-    remove: true,
-  };
+function removal(crd: Crd, list: JsonPath, field: string, value: string): WantedPatch {
+  return { crd, entry: { at: atOf(crd, list, { kind: "select", field, value }), remove: true } };
 }
 
 function namesOf(list: Json[]): (string | undefined)[] {
@@ -62,39 +74,37 @@ function appendedItems(before: Json[], after: Json[]): Json[] | undefined {
   return areNew && jsonEquals(after.slice(0, before.length), before) ? added : undefined;
 }
 
-function patchesAt(crd: Crd, place: JsonPath, before: JsonObject, after: JsonObject): WrittenPatch[] {
-  const isCompared = (key: string): boolean => key !== "x-kubernetes-validations" || place.at(-1) === "properties";
-  const [set, append]: [JsonObject, Record<string, Json[]>] = [{}, {}];
-  const nested = Object.entries(after).flatMap(([key, now]): WrittenPatch[] => {
-    const old = getOwn(before, key);
-    if (!isCompared(key) || jsonEquals(old, now)) return [];
-    if (isObject(old) && isObject(now)) return patchesAt(crd, [...place, key], old, now);
-    if (Array.isArray(old) && Array.isArray(now)) {
-      if ((old as unknown) === crd.spec.versions && jsonEquals(namesOf(old), namesOf(now))) {
-        return old.flatMap((version, index) =>
-          patchesAt(crd, [...place, key, index], version as JsonObject, now[index] as JsonObject),
-        );
-      }
-      const [removed, added] = [removedNames(old, now), appendedItems(old, now)];
-      if (removed) return removed.map((name) => removal(crd, [...place, key], "name", name));
-      if (added) setOwn(append, key, added);
-      if (added) return [];
+/** The patches, of one key each, that turn a CRD into another. Without `withRules`, rules that a node keeps or gains are left aside. */
+export function patchesBetween(crd: Crd, patched: Crd, withRules: boolean): WantedPatch[] {
+  function ofList(place: JsonPath, key: string, old: Json[], now: Json[]): WantedPatch[] | undefined {
+    if ((old as unknown) === crd.spec.versions && jsonEquals(namesOf(old), namesOf(now))) {
+      return old.flatMap((version, index) =>
+        ofObject([...place, key, index], version as JsonObject, now[index] as JsonObject),
+      );
     }
-    setOwn(set, key, now);
-    return [];
-  });
-  const remove = Object.keys(before).filter((key) => isCompared(key) && !Object.hasOwn(after, key));
-  const actions = Object.entries({ remove, set, append }).filter(([, action]) => Object.keys(action).length > 0);
-  return actions.length > 0 ? [{ ...addressOf(crd, place), ...Object.fromEntries(actions) }, ...nested] : nested;
+    const [removed, added] = [removedNames(old, now), appendedItems(old, now)];
+    if (removed) return removed.map((name) => removal(crd, [...place, key], "name", name));
+    return added && [patchAt(crd, place, { append: { [key]: added } })];
+  }
+
+  function ofObject(place: JsonPath, before: JsonObject, after: JsonObject): WantedPatch[] {
+    const gone = Object.keys(before).filter((key) => !Object.hasOwn(after, key));
+    const changes = Object.entries(after).flatMap(([key, now]): WantedPatch[] => {
+      const old = getOwn(before, key);
+      if ((!withRules && key === RULES && Array.isArray(now)) || jsonEquals(old, now)) return [];
+      if (isObject(old) && isObject(now)) return ofObject([...place, key], old, now);
+      const listed = Array.isArray(old) && Array.isArray(now) ? ofList(place, key, old, now) : undefined;
+      return listed ?? [patchAt(crd, place, { set: { [key]: now } })];
+    });
+    return [...gone.map((key) => patchAt(crd, place, { remove: [key] })), ...changes];
+  }
+
+  return ofObject([], crd as unknown as JsonObject, patched as unknown as JsonObject);
 }
 
-/** The patches that turn a base CRD into the patched one, rules aside. */
-export function patchesBetween(base: Crd, patched: Crd): WrittenPatch[] {
-  return patchesAt(base, [], base as unknown as JsonObject, patched as unknown as JsonObject);
-}
-
-/** A patch that takes one of a base CRD's rules away. */
-export function ruleRemoval(found: FoundRule): WrittenPatch {
-  const list = [...documentPathOf(found.versionIndex, found.path), "x-kubernetes-validations"];
-  return removal(found.crd, list, "rule", found.rule.rule);
+/** A patch that takes one of a base CRD's rules away, unless the whole list goes. */
+export function ruleRemoval(found: FoundRule, patched: Crd): WantedPatch[] {
+  const site = sitesAt(patched, found.path).find(({ version }) => version === found.version);
+  const list = [...documentPathOf(found.versionIndex, found.path), RULES];
+  return site?.schema[RULES] ? [removal(found.crd, list, "rule", found.rule.rule)] : [];
 }

@@ -1,9 +1,12 @@
 import type { Located } from "../../common/located.ts";
 import { canonicalCel, ruleIdentity } from "../../config/rule-identity.ts";
+import type { ConfigFile } from "../../config/shape.ts";
 import type { SchemaSite } from "../../config/targets.ts";
 import { type FoundRule, rulesOf } from "../../config/written-rules.ts";
 import { formatPath } from "../../schema/path.ts";
 import type { Crd } from "../../schema/types.ts";
+
+export type WrittenRule = NonNullable<ConfigFile["rules"]>[number];
 
 /** A CRD as the scripts left it and, if it is known, as it was before. */
 export interface Adoptee {
@@ -16,8 +19,8 @@ export function kindOf({ crd }: SchemaSite): string {
 }
 
 /** The same for a node in each version. */
-export function siteOf(place: SchemaSite): string {
-  return `${kindOf(place)} ${formatPath(place.path)}`;
+export function siteOf({ crd, path }: Pick<SchemaSite, "crd" | "path">): string {
+  return `${crd.metadata.name} ${formatPath(path)}`;
 }
 
 /** The rules of `from` that `other` does not have at the same place. */

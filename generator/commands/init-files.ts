@@ -1,0 +1,85 @@
+import { error, InputError } from "../common/diagnostic.ts";
+import { InputErrors } from "../common/input-errors.ts";
+import { stringAt } from "../common/json.ts";
+import { crdNamesIn } from "../emit/crd-names.ts";
+import { parseSource, type SourceFile } from "../yaml/source.ts";
+import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "./crds.ts";
+import { findArguments } from "./find.ts";
+import type { Host } from "./host.ts";
+import { displayName, isInside, STDIN } from "./paths.ts";
+import { readText } from "./read.ts";
+
+export interface GivenFile {
+  path: string;
+  crds: CrdManifest[];
+}
+
+export interface GivenTemplate {
+  path: string;
+  text: string;
+}
+
+export function commonFolder(host: Host, paths: readonly string[]): string {
+  let folder = host.path.dirname(paths[0] ?? host.path.resolve("."));
+  while (!paths.every((path) => isInside(host, folder, path)) && host.path.dirname(folder) !== folder)
+    folder = host.path.dirname(folder);
+  return folder;
+}
+
+/** The folder named `templates` that holds a file. */
+export function templatesFolderOf({ path: { dirname, basename } }: Host, file: string): string | undefined {
+  for (let at = dirname(file); dirname(at) !== at; at = dirname(at)) if (basename(at) === "templates") return at;
+  return undefined;
+}
+
+function namesIn(sources: readonly SourceFile[]): (string | undefined)[] {
+  return crdManifestsOf(sources).map(({ value }) => stringAt(value, ["metadata", "name"]));
+}
+
+/** The CRD files and the Helm templates of CRDs that some arguments name, less the files of `bases`. */
+export function readGiven(
+  host: Host,
+  patterns: readonly string[],
+  bases: readonly GivenFile[] = [],
+): { files: GivenFile[]; templates: GivenTemplate[] } {
+  if (patterns.includes(STDIN))
+    throw new InputError(error("usage", "a config names files, so init cannot read standard input"));
+  const errors = new InputErrors();
+  const given = findArguments(host, patterns)
+    .filter((path) => !bases.some((base) => base.path === path))
+    .map((path) => {
+      const text = errors.attempt(() => readText(host, path)) ?? "";
+      const isInChart = templatesFolderOf(host, path) !== undefined;
+      const mayBeTemplate = text.includes("{{") && (isInChart || crdNamesIn(text) !== undefined);
+      const source = (mayBeTemplate ? new InputErrors() : errors).attempt(() =>
+        parseSource(displayName(host, path), text),
+      );
+      return { path, text, isInChart, source };
+    });
+  errors.throwIfAny();
+  // A template may be YAML as well. It is then told by a plain CRD of the same name.
+  const plain = new Set(namesIn(given.flatMap(({ isInChart, source }) => (isInChart ? [] : (source ?? [])))));
+  const inBases = new Set<string | undefined>(
+    bases.flatMap(({ crds }) => crds.map(({ value }) => value.metadata.name)),
+  );
+  const sources = given.flatMap(({ path, text, isInChart, source }) => {
+    const hasTwin = (name: string | undefined): boolean =>
+      plain.has(name) || (inBases.has(name) && text.includes("{{"));
+    return !source || (isInChart && namesIn([source]).some(hasTwin)) ? [] : { path, source };
+  });
+  const crds = crdsOf(sources.map(({ source }) => source));
+  const templates = given.filter(
+    ({ path, text }) =>
+      !sources.some((one) => one.path === path) && /^kind: +["']?CustomResourceDefinition/m.test(text),
+  );
+  if (patterns.length > 0 && crds.length === 0 && (templates.length === 0 || bases.length === 0)) {
+    const hint =
+      templates.length > 0 ? "Name the plain CRDs too, from which these Helm templates are made." : undefined;
+    throw new InputError({ ...noCrdsIn(patterns), hint });
+  }
+  const files = sources.map(({ path, source }) => ({
+    path,
+    crds: crds.filter(({ document }) => source.documents.includes(document)),
+  }));
+  return { files: files.filter((file) => file.crds.length > 0), templates };
+}

@@ -1,0 +1,41 @@
+import { type Diagnostic, warning } from "../../common/diagnostic.ts";
+import { isObject, type JsonPath, jsonEquals, valueAt } from "../../common/json.ts";
+import type { Located } from "../../common/located.ts";
+import { counted } from "../../common/wording.ts";
+import { formatJsonPath } from "../../config/check-shape.ts";
+import { formatPath, schemaPathOf } from "../../schema/path.ts";
+import type { Crd } from "../../schema/types.ts";
+import { rulesBeyond, siteOf } from "./survey.ts";
+
+/** The places at which two values differ. Lists of different lengths differ as a whole. */
+function differences(a: unknown, b: unknown, place: JsonPath = []): JsonPath[] {
+  let steps: (string | number)[];
+  if (isObject(a) && isObject(b)) steps = Object.keys({ ...a, ...b });
+  else if (Array.isArray(a) && Array.isArray(b) && a.length === b.length) steps = [...a.keys()];
+  else return jsonEquals(a, b) ? [] : [place];
+  return steps.flatMap((step) => differences(valueAt(a, [step]), valueAt(b, [step]), [...place, step]));
+}
+
+/** Says where a config does not give back a CRD, but for the rules of the nodes that are `explained` already. */
+export function mismatchWarnings(
+  given: Located<Crd>,
+  generated: Located<Crd>,
+  explained: ReadonlySet<string>,
+): Diagnostic[] {
+  const isAboutRules = (place: JsonPath): boolean => place.includes("x-kubernetes-validations");
+  const places = differences(given.value, generated.value).filter(
+    (place) => !(isAboutRules(place) && explained.has(siteOf({ crd: given.value, path: schemaPathOf(place) ?? [] }))),
+  );
+  const changed = new Set([...rulesBeyond(given, generated), ...rulesBeyond(generated, given)].map(siteOf));
+  const serious = places.find(
+    (place) => !isAboutRules(place) || changed.has(siteOf({ crd: given.value, path: schemaPathOf(place) ?? [] })),
+  );
+  const place = serious ?? places[0];
+  if (!place) return [];
+  const node = schemaPathOf(place);
+  const field = node ? formatPath(node) : formatJsonPath(place);
+  const change = serious ? "with another value" : "with the same rules in another order or spacing";
+  const more = places.length > 1 ? `, and at ${counted(places.length - 1, "more place")}` : "";
+  const message = `\`generate\` will write ${given.value.metadata.name} ${change} here${more}`;
+  return [warning("not-expressed", message, { ...given.locate(place), field })];
+}
