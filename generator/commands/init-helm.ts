@@ -163,7 +163,7 @@ function entriesOfChart(
       TEXT_KEYS.filter((key) => forms[key] !== defaults[key]).map((key) => [key, forms[key]]),
     );
     const crds = members.map(({ one }) => one.crd);
-    for (const filter of crds.length === all.length ? [{}] : filtersFor(crds, all)) {
+    for (const filter of filtersFor(crds, all)) {
       const chosen = members.map(({ one }) => one).filter(({ crd }) => selects(filter, groupKindOf(crd)));
       entries.push({ dir, ...filter, ...texts, ...(slim && { descriptions: false }), ...editsFor(chosen, slim) });
     }

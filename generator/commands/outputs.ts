@@ -49,7 +49,7 @@ export async function planOutputs(
   build: Build,
 ): Promise<{ files: PlannedFile[]; diagnostics: Diagnostic[] }> {
   const { config } = project;
-  const { models, policies } = config.output;
+  const { models, policies, schemas, types } = config.output;
   const files = plannedCrdFiles(project, build);
   const diagnostics = [...leftOutWarnings(build), ...(await releaseSizeWarnings(project, files))];
   const add = (folder: Entry<string>, emitted: { files: OutputFile[]; diagnostics: Diagnostic[] }): void => {
@@ -60,6 +60,8 @@ export async function planOutputs(
     add(models, emitModels(build.crds, config));
     add(models, { files: emitWorkloadModel(config), diagnostics: [] });
   }
+  if (schemas) add(schemas, (await import("../emit/json-schema.ts")).emitJsonSchemas(build.crds, config));
+  if (types) add(types, await (await import("../models/declarations.ts")).emitDeclarations(build.crds));
   if (policies) add(policies, emitPolicies(config));
   return { files, diagnostics };
 }

@@ -48,8 +48,10 @@ export function joinYaml(documents: readonly DocumentText[]): string {
   const parts = documents
     .map((document) => (isJsonText(document.text) ? printedAnew(document.value) : document))
     .map((document, index) => (index < documents.length - 1 ? ended(document, lineBreak) : document));
-  const texts = parts.map(
-    (part, index) => (index > 0 ? separatorBefore(part, parts[index + 1]?.text) : "") + part.text,
-  );
-  return texts.map((text) => (lineBreakOf(text) === lineBreak ? text : text.replace(/\r?\n/g, lineBreak))).join("");
+  const inLineBreak = (text: string): string =>
+    lineBreakOf(text) === lineBreak ? text : text.replace(/\r?\n/g, lineBreak);
+  return parts
+    .flatMap((part, index) => [index > 0 ? separatorBefore(part, parts[index + 1]?.text) : "", part.text])
+    .map(inLineBreak)
+    .join("");
 }

@@ -17,9 +17,16 @@ afterEach(() => vi.unstubAllEnvs());
 async function generated(config: string, files: Record<string, string> = FILES) {
   const { dir, run } = project(`crds: crds\n${config}`, files);
   const { diagnostics } = await run().catch((thrown) => thrown);
-  if (!diagnostics.some(({ severity }) => severity === "error")) expect((await run(true)).diagnostics).toEqual(diagnostics);
-  const out = Object.entries(readTree(dir)).flatMap(([path, text]) => (path.startsWith("out/") ? [[path.slice(4), text]] : []));
-  return { out: Object.fromEntries(out), said: diagnostics.map(({ code, line }) => `${code} ${line}`), tree: readTree(dir) };
+  if (!diagnostics.some(({ severity }) => severity === "error"))
+    expect((await run(true)).diagnostics).toEqual(diagnostics);
+  const out = Object.entries(readTree(dir)).flatMap(([path, text]) =>
+    path.startsWith("out/") ? [[path.slice(4), text]] : [],
+  );
+  return {
+    out: Object.fromEntries(out),
+    said: diagnostics.map(({ code, line }) => `${code} ${line}`),
+    tree: readTree(dir),
+  };
 }
 
 test.each([
@@ -33,7 +40,11 @@ patches: [{ ${given} path: spec.size, set: { minimum: 1 } }]
 rules: [{ ${given} path: spec.size, rule: self < 9 }]
 targets: [{ ${given} path: spec.key }]
 deniedLabels: [no]`);
-  const names = { Widget: "Widget.example.com.yaml", Gadget: "Gadget.example.com.yaml", Other: "Widget.other.org.yaml" };
+  const names = {
+    Widget: "Widget.example.com.yaml",
+    Gadget: "Gadget.example.com.yaml",
+    Other: "Widget.other.org.yaml",
+  };
   for (const mark of ["minimum: 1", "self < 9", "is restricted"]) {
     expect(Object.keys(names).filter((name) => out[names[name]].includes(mark))).toEqual(want);
   }
@@ -42,7 +53,10 @@ deniedLabels: [no]`);
 
 test("with no selection, a CRD that lacks the path is passed over", async () => {
   const files = { "crds/w.yaml": WIDGET, "crds/g.yaml": widgetYaml({ v1: { type: "object" } }, "Gadget") };
-  const { out, said } = await generated("output: { crds: out }\npatches: [{ path: spec.size, set: { minimum: 1 } }]", files);
+  const { out, said } = await generated(
+    "output: { crds: out }\npatches: [{ path: spec.size, set: { minimum: 1 } }]",
+    files,
+  );
   expect([said, out["g.yaml"], specOf(out["w.yaml"]).properties.size.minimum]).toEqual([[], files["crds/g.yaml"], 1]);
 });
 
@@ -80,19 +94,30 @@ test("a bundle among the inputs is not read again, and leaves them as they are",
 });
 
 test("in place, a CRD that the output does not select stays as it is", async () => {
-  const { tree } = await generated("output: { crds: { dir: crds, kinds: [Gadget] } }\npatches: [{ path: spec.size, set: { minimum: 1 } }]");
-  expect(tree["crds/a.yaml"]).toBe(`# top\n---\n${WIDGET}---\n${widgetYaml({ v1: specWith("size", { minimum: 1 }) }, "Gadget")}`);
+  const { tree } = await generated(
+    "output: { crds: { dir: crds, kinds: [Gadget] } }\npatches: [{ path: spec.size, set: { minimum: 1 } }]",
+  );
+  expect(tree["crds/a.yaml"]).toBe(
+    `# top\n---\n${WIDGET}---\n${widgetYaml({ v1: specWith("size", { minimum: 1 }) }, "Gadget")}`,
+  );
   expect(tree["crds/b.yaml"]).toBe(OTHER);
 });
 
 test("descriptions: false takes those lines alone, and no field or default of that name", async () => {
   const crd = (said: object) => {
-    const field = { type: "object", ...said, default: { description: "d" }, properties: { description: { type: "string", ...said } } };
+    const field = {
+      type: "object",
+      ...said,
+      default: { description: "d" },
+      properties: { description: { type: "string", ...said } },
+    };
     const made = widgetCrd({ v1: { ...SPEC, ...said, properties: { list: { type: "array", items: field } } } });
     made.spec.versions[0].additionalPrinterColumns = [{ ...said, name: "A", type: "string", jsonPath: ".a" }];
     return `# kept\n${printYaml(made)}`;
   };
-  const { out } = await generated("output: { crds: { dir: out, descriptions: false } }", { "crds/w.yaml": crd({ description: "one\ntwo" }) });
+  const { out } = await generated("output: { crds: { dir: out, descriptions: false } }", {
+    "crds/w.yaml": crd({ description: "one\ntwo" }),
+  });
   expect(out).toEqual({ "w.yaml": crd({}) });
 });
 
@@ -150,8 +175,14 @@ test.each([
   { given: helm("expressions: [{ at: spec.scope }]"), want: "config 5" },
   { given: helm("expressions: [{ at: metadata, value: x }]"), want: "bad-expression 5" },
   { given: helm("expressions: [{ at: spec, value: x }, { at: spec.scope, after: y }]"), want: "bad-expression 5" },
-  { given: helm("patches: [{ kinds: [Gadget], at: spec, set: { scope: Nowhere } }]"), want: expect.stringMatching(/ 5$/) },
-  { given: `${helm("")}\nvariables: [CRDSMITH_UNSET]\npatches: [{ path: spec, set: { title: "\${CRDSMITH_UNSET}" } }]`, want: "unset-variable 7" },
+  {
+    given: helm("patches: [{ kinds: [Gadget], at: spec, set: { scope: Nowhere } }]"),
+    want: expect.stringMatching(/ 5$/),
+  },
+  {
+    given: `${helm("")}\nvariables: [CRDSMITH_UNSET]\npatches: [{ path: spec, set: { title: "\${CRDSMITH_UNSET}" } }]`,
+    want: "unset-variable 7",
+  },
 ])("an error at its line, with nothing written: $given", async ({ given, files, want }) => {
   const { out, said } = await generated(given, files);
   expect({ out, said }).toEqual({ out: {}, said: [want] });
@@ -163,7 +194,10 @@ test.each([
   { given: helm('annotations: "a: $(KUSTOMIZE_VAR)"'), want: [] },
   { given: LITERAL, want: ["literal-template 2"] },
   { given: `${LITERAL}\nignore: [{ code: literal-template, path: spec }]`, want: [] },
-  { given: helm("groups: [other.org]\n    expressions: [{ kinds: [Gadget], at: spec.scope, value: x }]"), want: ["unused-edit 6"] },
+  {
+    given: helm("groups: [other.org]\n    expressions: [{ kinds: [Gadget], at: spec.scope, value: x }]"),
+    want: ["unused-edit 6"],
+  },
   { given: named("x.yaml"), files: { "crds/w.yaml": `${CONFIG_MAP}---\n${WIDGET}` }, want: ["left-out 1"] },
 ])("warnings for $given", async ({ given, files, want }) => {
   expect((await generated(given, files)).said).toEqual(want);
@@ -181,7 +215,10 @@ test.each([
 test.each([
   { given: FILES["crds/a.yaml"], want: ["widgets.example.com", "gadgets.example.com"] },
   { given: JSON.stringify(readData(WIDGET)), want: ["widgets.example.com"] },
-  { given: `{{- /* a\n}} b */ -}}\n{{- if .X }}\n${WIDGET.replace("true", "{{ .Y }}")}{{- end }}\n`, want: ["widgets.example.com"] },
+  {
+    given: `{{- /* a\n}} b */ -}}\n{{- if .X }}\n${WIDGET.replace("true", "{{ .Y }}")}{{- end }}\n`,
+    want: ["widgets.example.com"],
+  },
   { given: WIDGET.replace("widgets.example.com", '{{ include "n" . }}'), want: [""] },
   { given: `{{- if .X }}\n${WIDGET}---\n${CONFIG_MAP}{{- end }}\n`, want: undefined },
   { given: `{{ include "deployment" . }}\n---\n${WIDGET}`, want: undefined },

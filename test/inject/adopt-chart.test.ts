@@ -42,14 +42,20 @@ test("a kind that is not unique gets its group, and an edit that every CRD has i
 
 test("a label rule in one of two kinds of a name stays there", async () => {
   const rule = { message: 'label "k" is restricted', rule: 'self != "k"' };
-  const files = { "crds/a.yaml": widgetYaml({ v1: specWith("key", { [RULES]: [rule] }) }), "crds/b.yaml": inOther(WIDGET) };
+  const files = {
+    "crds/a.yaml": widgetYaml({ v1: specWith("key", { [RULES]: [rule] }) }),
+    "crds/b.yaml": inOther(WIDGET),
+  };
   const { written, after } = await move(files);
   expect(written.targets).toEqual([{ groups: ["example.com"], kind: "Widget", path: "spec.key" }]);
   expect(after).toMatchObject(files);
 });
 
 test("a node's last rule can be taken away", async () => {
-  const { codes, after } = await move({ "base/w.yaml": withSize({ [RULES]: [{ rule: "self > 1" }] }), "crds/w.yaml": WIDGET });
+  const { codes, after } = await move({
+    "base/w.yaml": withSize({ [RULES]: [{ rule: "self > 1" }] }),
+    "crds/w.yaml": WIDGET,
+  });
   expect([codes, after["crds/w.yaml"]]).toEqual([[], WIDGET]);
 });
 
@@ -59,7 +65,9 @@ test("it says where its config does not give back the input", async () => {
     "base/w.yaml": withSize({ [RULES]: [theirs] }),
     "crds/w.yaml": withSize({ [RULES]: [ours, theirs] }),
   });
-  expect(diagnostics).toMatchObject([{ code: "not-expressed", field: "spec.size", message: expect.stringContaining("order") }]);
+  expect(diagnostics).toMatchObject([
+    { code: "not-expressed", field: "spec.size", message: expect.stringContaining("order") },
+  ]);
 });
 
 test("moved CRDs are one warning, with the name that would keep them", async () => {
@@ -74,7 +82,8 @@ test("moved CRDs are one warning, with the name that would keep them", async () 
 
 const inMetadata = (crd: string, lines: string) => crd.replace("metadata:\n", `metadata:\n${lines}`);
 const wrapped = (crd: string, condition: string) => `{{- if ${condition} }}\n${crd}{{- end }}\n`;
-const DEFAULT_BLOCK = "  annotations:\n    {{- with .Values.additionalAnnotations }}\n      {{- toYaml . | nindent 4 }}\n    {{- end }}\n";
+const DEFAULT_BLOCK =
+  "  annotations:\n    {{- with .Values.additionalAnnotations }}\n      {{- toYaml . | nindent 4 }}\n    {{- end }}\n";
 const LABELS = '  labels:\n    {{- include "labels" . | nindent 4 }}\n';
 const CONVERSION = `  {{- if .Values.convert }}
   conversion:
@@ -107,7 +116,10 @@ test.each([
   },
   {
     given: { "w.yaml": WIDGET.replace("served: true", "served: {{ .Values.serve }}") + CONVERSION },
-    want: { kinds: ["Widget"], expressions: expect.arrayContaining([{ at: "spec.versions[name=v1].served", value: "{{ .Values.serve }}" }]) },
+    want: {
+      kinds: ["Widget"],
+      expressions: expect.arrayContaining([{ at: "spec.versions[name=v1].served", value: "{{ .Values.serve }}" }]),
+    },
   },
   {
     given: { "w.yaml": wrapped(WIDGET, ".A"), "g.yaml": wrapped(GADGET, ".B") },
@@ -116,12 +128,18 @@ test.each([
 ])("a chart's templates come back byte for byte: %#", async ({ given, want }) => {
   const templates = Object.fromEntries(Object.entries(given).map(([name, text]) => [`${DIR}/${name}`, text]));
   const { written, diagnostics, after } = await move({ "crds/g.yaml": GADGET, "crds/w.yaml": WIDGET, ...templates });
-  expect({ diagnostics, written }).toMatchObject({ diagnostics: [], written: { crds: "crds", output: { helm: want } } });
+  expect({ diagnostics, written }).toMatchObject({
+    diagnostics: [],
+    written: { crds: "crds", output: { helm: want } },
+  });
   expect(after).toMatchObject(templates);
 });
 
 test.each([
-  WIDGET.replace("  scope: Namespaced\n", "  {{- if .A }}\n  scope: Namespaced\n  {{- else }}\n  scope: Cluster\n  {{- end }}\n"),
+  WIDGET.replace(
+    "  scope: Namespaced\n",
+    "  {{- if .A }}\n  scope: Namespaced\n  {{- else }}\n  scope: Cluster\n  {{- end }}\n",
+  ),
   WIDGET.replace("  scope:", "  {{ .Key }}:"),
   wrapped(inOther(WIDGET), ".A"),
 ])("a template that it cannot write is named and left: %#", async (text) => {

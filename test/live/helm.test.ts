@@ -38,7 +38,16 @@ test.each(Object.entries(HELM_INPUTS))("Helm renders the CRD again: %s", async (
 const AWKWARD = ["<no value>", "<no", " value>", "{{", "}}", "{", "{{- .X -}}", "{{/*", "`", '"', "'", "\\", "$(kind)"];
 const LAYOUT = ["\n", "\n\n", " ", "\t", "\u00a0", "\u3000", "---", "\n---\n", "#", ": ", "- ", "%", "é", "a", "word"];
 const awkwardText = fc.string({ unit: fc.constantFrom(...AWKWARD, ...LAYOUT), minLength: 1, maxLength: 7 });
-const FILE_NAMES = ["w#.yaml", "_w#.yaml", ".w#.yaml", "__#.yml", "w #.yaml", "w#.json", "{{#}}.yaml", "#NOTES.txt.yaml"];
+const FILE_NAMES = [
+  "w#.yaml",
+  "_w#.yaml",
+  ".w#.yaml",
+  "__#.yml",
+  "w #.yaml",
+  "w#.json",
+  "{{#}}.yaml",
+  "#NOTES.txt.yaml",
+];
 const sample = fc.record({
   texts: fc.array(awkwardText, { minLength: 5, maxLength: 5 }),
   file: fc.constantFrom(...FILE_NAMES),
@@ -47,7 +56,14 @@ const sample = fc.record({
     indent: fc.constantFrom(2, 4),
     indentSeq: fc.boolean(),
     lineWidth: fc.constantFrom(0, 30),
-    defaultStringType: fc.constantFrom("PLAIN", "PLAIN", "QUOTE_SINGLE", "QUOTE_DOUBLE", "BLOCK_LITERAL", "BLOCK_FOLDED"),
+    defaultStringType: fc.constantFrom(
+      "PLAIN",
+      "PLAIN",
+      "QUOTE_SINGLE",
+      "QUOTE_DOUBLE",
+      "BLOCK_LITERAL",
+      "BLOCK_FOLDED",
+    ),
     defaultKeyType: fc.constant("PLAIN"),
     collectionStyle: fc.constantFrom("any", "any", "any", "flow"),
   }),
@@ -82,12 +98,17 @@ const ON = { before: "{{- if .Release.Name }}", after: "{{- end }}" };
 test.each([
   { given: "the defaults", helm: {} },
   { given: "wrappers", helm: { ...ON, expressions: [{ at: WRAPPED, ...ON }] } },
-  { given: "wrappers that do not trim", helm: { expressions: [{ at: WRAPPED, before: "{{ if true }}", after: "{{ end }}" }] } },
+  {
+    given: "wrappers that do not trim",
+    helm: { expressions: [{ at: WRAPPED, before: "{{ if true }}", after: "{{ end }}" }] },
+  },
   { given: "one file", helm: { name: "_all.yaml", before: '{{- if ne "$(kind)" "" }}', after: "{{- end }}" } },
 ])("whatever their text and file names, Helm renders the CRDs with $given", async ({ helm }) => {
   const made = fc.sample(sample, { seed: 12, numRuns: 300 }).map(awkwardFile);
   const files = Object.fromEntries(made.filter(([, text]) => isReadable(text)));
-  const wanted = Object.values(files).flatMap(manifestsIn).sort((a, b) => a.metadata.name.localeCompare(b.metadata.name));
+  const wanted = Object.values(files)
+    .flatMap(manifestsIn)
+    .sort((a, b) => a.metadata.name.localeCompare(b.metadata.name));
   expect(wanted.length).toBeGreaterThan(250);
   expect((await chartOf(helm, files))()).toEqual(wanted);
 });

@@ -26,7 +26,8 @@ export function filtersFor(chosen: readonly Crd[], all: readonly Crd[]): Filter[
   const groups = unique(chosen.map(({ spec }) => spec.group));
   const kinds = unique(chosen.map(({ spec }) => spec.names.kind));
   const candidates = [
-    ...(chosen.length > 1 ? [{}, { groups }] : []),
+    {},
+    ...(chosen.length > 1 ? [{ groups }] : []),
     ...(count({ kinds }) === kinds.length ? [{ kinds }] : []),
     { groups, kinds },
   ];
