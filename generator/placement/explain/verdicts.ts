@@ -17,7 +17,7 @@ export interface Verdict {
   examples?: string[];
 }
 
-export type Judge = (demands: Demands) => Verdict[];
+type Judge = (demands: Demands) => Verdict[];
 
 const EXAMPLES = 3;
 
