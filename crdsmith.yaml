@@ -39,3 +39,18 @@ domains:
       - { name: instance-accelerator-count, type: integer }
       - name: instance-capability-flex
         values: ["true", "false"]
+
+rules:
+  - kinds: [NodeClaim]
+    path: spec
+    immutable: true
+  - kinds: [NodeClaim]
+    path: status.nodeName
+    immutable: onceSet
+  - kinds: [NodePool]
+    path: spec.template.spec.taints
+    uniqueBy: [key, effect]
+  - kinds: [NodeOverlay]
+    path: spec
+    atMostOneOf: [price, priceAdjustment]
+    message: give price or priceAdjustment, not both

@@ -72,9 +72,6 @@ spec:
                       key: { type: string, minLength: 1, maxLength: 316 }
                       value: { type: string, maxLength: 63 }
                       effect: { type: string, enum: [NoSchedule, PreferNoSchedule, NoExecute] }
-              x-kubernetes-validations:
-                - message: spec is immutable
-                  rule: self == oldSelf
             status:
               type: object
               properties:

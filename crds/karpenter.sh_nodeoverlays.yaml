@@ -59,6 +59,3 @@ spec:
                   description: A change to the price, such as -10% or +0.05.
                   type: string
                   pattern: ^[-+][0-9]+(\.[0-9]+)?%?$
-              x-kubernetes-validations:
-                - message: give price or priceAdjustment, not both
-                  rule: "!has(self.price) || !has(self.priceAdjustment)"

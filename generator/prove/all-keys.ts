@@ -1,10 +1,12 @@
 import { Language } from "../analysis/automata/index.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
+import { listedLabels } from "../config/labels.ts";
+import { reportProgress } from "../common/progress.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../schema/path.ts";
 import { whyNeverRun } from "../schema/typed.ts";
 import { schemaOfVersion } from "../schema/walk.ts";
-import { exampleKey, rememberingAcceptedBy } from "./key-languages.ts";
+import { type acceptedBy, differenceOf, exampleKey, rememberingAcceptedBy, withoutKnownKeys } from "./key-languages.ts";
 import { type Demand, describeEntry, type Generated, type LabelSite, labelSites } from "./label-sites.ts";
 import { provePoolsFitClaims } from "./pools-and-claims.ts";
 import { describePlace } from "./wording.ts";
@@ -22,20 +24,27 @@ export interface KeyProofs {
 }
 
 /** What the config means by an entry. It is built from the entry alone, and shares nothing with the rule's text. */
-function meantBy(entry: Demand["entry"], kind: string): Language {
+function meantBy(entry: Demand["entry"], listed: readonly string[]): Language {
   if ("key" in entry) return Language.of(entry.key).complement();
   const optional = (language: Language): Language => language.union(Language.of(""));
   const slashless = Language.without("/");
   const lead = entry.match === "suffix" ? slashless : optional(slashless.followedBy(Language.of(".")));
   const restricted = lead.followedBy(Language.of(entry.name), optional(Language.of("/").followedBy(Language.all())));
-  const listed = entry.labels.filter(({ except }) => !except.includes(kind)).map(({ key }) => key);
   return restricted.minus(Language.of(...listed)).complement();
 }
 
 /** Nothing if the rule is right for every key. */
-function ruleError(config: Config, site: LabelSite, demand: Demand, accepted: Language | undefined): Diagnostic[] {
-  const meant = meantBy(demand.entry, site.crd.spec.names.kind);
-  const difference = accepted && [accepted.minus(meant), meant.minus(accepted)].find((keys) => !keys.isEmpty());
+function ruleError(config: Config, site: LabelSite, demand: Demand, accepts: typeof acceptedBy): Diagnostic[] {
+  const { entry } = demand;
+  const source = demand.rule?.rule ?? "true";
+  const listed = "key" in entry ? [] : listedLabels(entry, site.crd.spec.names.kind).map(({ key }) => key);
+  // Keys that both sides list can make no difference, and they would be nearly all of the automata.
+  const [shorter, shared] = withoutKnownKeys(source, site.shape, new Set(listed));
+  const short = accepts(shorter, site.shape);
+  const rest = listed.filter((key) => !shared.has(key));
+  if (short && !differenceOf(short, meantBy(entry, rest))) return [];
+  const accepted = accepts(source, site.shape);
+  const difference = accepted && differenceOf(accepted, meantBy(entry, listed));
   if (accepted && !difference) return [];
   const subject = `at ${describePlace(site)}, the rule for ${describeEntry(demand.entry)}`;
   const details = { ...config.locate(demand.entry.at), field: formatPath(site.path) };
@@ -57,11 +66,17 @@ export function proveKeys(generated: Generated): KeyProofs {
   const accepts = rememberingAcceptedBy();
   // The derived cases have warned of rules that are never run. They count as wrong, since they refuse nothing.
   const sites = all.filter(({ crd, versionIndex, path }) => !whyNeverRun(schemaOfVersion(crd, versionIndex), path));
+  const rightRules = new Set<Demand["rule"]>();
   const errors = sites.flatMap((site) =>
-    site.demands.map((demand) => ruleError(config, site, demand, accepts(demand.rule?.rule ?? "true", site.shape))),
+    site.demands.map((demand) => {
+      reportProgress(`Proving the rule for ${describeEntry(demand.entry)}`);
+      const found = ruleError(config, site, demand, accepts);
+      if (found.length === 0) rightRules.add(demand.rule);
+      return found;
+    }),
   );
   const neverRun = all.flatMap(({ demands }) => demands).length - errors.length;
-  const { poolsFitClaims, diagnostics } = provePoolsFitClaims(generated, accepts);
+  const { poolsFitClaims, diagnostics } = provePoolsFitClaims(generated, accepts, rightRules);
   return {
     proved: errors.filter((found) => found.length === 0).length,
     refuted: neverRun + errors.flat().filter(({ severity }) => severity === "error").length,

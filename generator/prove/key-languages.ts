@@ -1,4 +1,7 @@
 import { keysAccepted, type Language, patternLanguage, stringsAccepted } from "../analysis/automata/index.ts";
+import { literalValue } from "../analysis/clues.ts";
+import type { Expr } from "../cel/ast.ts";
+import { printExpression } from "../cel/print.ts";
 import { parse, STORED } from "../cel/parse.ts";
 import type { TargetShape } from "../config/targets.ts";
 
@@ -32,4 +35,34 @@ export function wellFormedKeys(): Language {
 export function exampleKey(keys: Language): string | undefined {
   const any = keys.example();
   return any === undefined ? any : (keys.intersect(patternLanguage(`^${PREFIX}${NAME}$`) ?? keys).example() ?? any);
+}
+
+/**
+ * A rule of the form `key in [...] || rest` without those keys of its list that are in `known`, and the keys that went.
+ * It accepts just what the shorter rule does, and those keys.
+ */
+export function withoutKnownKeys(source: string, shape: TargetShape, known: ReadonlySet<string>): [string, Set<string>] {
+  const dropped = new Set<string>();
+  const shorten = (expr: Expr, variable: string | undefined): Expr => {
+    const [first, ...rest] = expr.kind === "logic" && expr.operator === "||" ? expr.terms : [];
+    if (expr.kind !== "logic" || first?.kind !== "binary" || first.operator !== "in") return expr;
+    const { left, right } = first;
+    if (left.kind !== "ident" || left.name !== variable || right.kind !== "list") return expr;
+    const items = right.items.filter(({ value, optional }) => {
+      const key = literalValue(value);
+      return optional || typeof key !== "string" || !known.has(key) || !dropped.add(key);
+    });
+    return { ...expr, terms: [{ ...first, right: { ...right, items } }, ...rest] };
+  };
+  const parsed = parse(source, STORED);
+  if (!parsed.ok) return [source, dropped];
+  const { expr } = parsed;
+  if (shape === "string") return [printExpression(shorten(expr, "self")), dropped];
+  if (expr.kind !== "macro" || expr.name !== "all") return [source, dropped];
+  return [printExpression({ ...expr, args: expr.args.map((body) => shorten(body, expr.variables[0])) }), dropped];
+}
+
+/** Strings that are in one language and not in the other; none if the two are proved equal. */
+export function differenceOf(a: Language, b: Language): Language | undefined {
+  return [a.minus(b), b.minus(a)].find((strings) => !strings.isEmpty());
 }

@@ -5,6 +5,7 @@ import { printExpression } from "../cel/print.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { isObject, type Json, withValueAt } from "../common/json.ts";
+import { reportProgress } from "../common/progress.ts";
 import { counted } from "../common/wording.ts";
 import type { Write } from "../config/rule-origin.ts";
 import { type InjectedRule, targetShape } from "../config/targets.ts";
@@ -14,7 +15,7 @@ import type { Crd, ValidationRule } from "../schema/types.ts";
 import type { Coverage } from "./coverage.ts";
 import { expectedResult, ruleAlone } from "./derived.ts";
 import { type Fixture, runFixture } from "./fixtures.ts";
-import { acceptedBy } from "./key-languages.ts";
+import { acceptedBy, differenceOf } from "./key-languages.ts";
 import { type Mutation, mutationsOf } from "./mutations.ts";
 import { rulesAlone } from "./named-cases.ts";
 import { createOfflineCluster, type Proof, type Subject } from "./proof.ts";
@@ -110,7 +111,7 @@ function equivalence({ schema, rule }: InjectedRule): (mutation: Mutation) => bo
   return (mutation) => {
     real ??= shape && acceptedBy(rule.rule, shape);
     const mutated = shape && real && acceptedBy(mutantOf(rule, mutation).rule, shape);
-    return Boolean(real && mutated && real.minus(mutated).isEmpty() && mutated.minus(real).isEmpty());
+    return Boolean(real && mutated && !differenceOf(real, mutated));
   };
 }
 
@@ -146,6 +147,7 @@ export function runMutants(subject: Subject, proof: Proof, coverage: Coverage): 
   for (const injected of new Map(subject.injected.map((one) => [one.rule, one])).values()) {
     const covered = coverage.get(injected.rule);
     if (!covered) continue;
+    reportProgress(`Trying mutants at ${describePlace(injected)}`);
     const fixtures = [...covered.reachedBy].filter((fixture) => passed.has(fixture));
     const cases = derived.get(injected.rule)?.();
     const detectors = [

@@ -2,6 +2,7 @@ import { applyDefaults } from "../admission/object/defaults.ts";
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { cloneJson, type Json, stringifyJson } from "../common/json.ts";
+import { reportProgress } from "../common/progress.ts";
 import type { Meaning, Write } from "../config/rule-origin.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
@@ -104,6 +105,7 @@ export function runNamedCases(config: Config, all: readonly InjectedRule[]): Nam
   const byMeaning = groupBy(all, ({ origin }) => (origin.kind === "named" ? origin.meaning : undefined));
   return [...byMeaning].flatMap(([meaning, injected]) => {
     if (!meaning) return [];
+    reportProgress(`Checking the named rules at ${formatPath(meaning.path)}`);
     const rules = injected.map(({ rule }) => rule);
     const resultOf = rulesAlone({ meaning, injected }, rules, config.kubernetes);
     const results = new Map(casesOf(meaning, injected).map((write) => [write, resultOf(write)]));

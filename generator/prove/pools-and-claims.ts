@@ -1,12 +1,13 @@
 import type { Language } from "../analysis/automata/index.ts";
 import { type Diagnostic, error, hasErrors, warning } from "../common/diagnostic.ts";
 import { DEFAULT_TARGETS, labelTargets } from "../config/targets.ts";
+import type { RuleOrigin } from "../config/rule-origin.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../schema/path.ts";
-import type { Schema } from "../schema/types.ts";
+import type { Schema, ValidationRule } from "../schema/types.ts";
 import { type KeyCheck, keyChecks } from "./key-checks.ts";
 import { type acceptedBy, exampleKey, wellFormedKeys } from "./key-languages.ts";
-import { type Generated, type LabelSite, labelSites } from "./label-sites.ts";
+import { type Demand, type Generated, type LabelSite, labelSites } from "./label-sites.ts";
 import { describePlace } from "./wording.ts";
 
 interface KeyField {
@@ -71,6 +72,17 @@ function compare(config: Config, pool: KeyField, claim: KeyField, check: KeyChec
   return [(entry ? error : warning)("pool-exceeds-claim", message, { ...details, hint })];
 }
 
+/** The claim's label rules that need no automaton: on both sides the rule is proved, and the config gives the pool no more. */
+function settledByConfig(pool: LabelSite, claim: LabelSite, rightRules: ReadonlySet<Demand["rule"]>): Set<RuleOrigin | undefined> {
+  const proved = ({ demands }: LabelSite): Demand[] => demands.filter(({ rule }) => rule && rightRules.has(rule));
+  const onPool = new Map(proved(pool).map((demand) => [demand.entry, demand]));
+  const settled = proved(claim).filter(({ entry, allows }) => {
+    const own = onPool.get(entry);
+    return own && ("key" in entry || entry.labels.every(({ key }) => allows(key) || !own.allows(key)));
+  });
+  return new Set(settled.map(({ rule }) => claim.origins.get(rule as ValidationRule)));
+}
+
 function claimsFor(pool: KeyField, all: readonly KeyField[]): KeyField[] {
   const claims = all.filter(({ site }) => site.crd.spec.group === pool.site.crd.spec.group);
   const alike = claims.filter(
@@ -83,6 +95,7 @@ function claimsFor(pool: KeyField, all: readonly KeyField[]): KeyField[] {
 export function provePoolsFitClaims(
   generated: Generated,
   accepts: typeof acceptedBy,
+  rightRules: ReadonlySet<Demand["rule"]>,
 ): { poolsFitClaims: boolean | undefined; diagnostics: Diagnostic[] } {
   const claims = keyFields(generated, "NodeClaim", accepts);
   const pairs = keyFields(generated, "NodePool", accepts).flatMap((pool) =>
@@ -90,8 +103,9 @@ export function provePoolsFitClaims(
   );
   const diagnostics = pairs.flatMap(({ pool, claim }) => {
     const shared = new Set(pool.checks.map(({ text }) => text));
+    const settled = settledByConfig(pool.site, claim.site, rightRules);
     let doubt: Diagnostic[] = [];
-    for (const check of claim.checks.filter(({ text }) => !shared.has(text))) {
+    for (const check of claim.checks.filter(({ text, origin }) => !shared.has(text) && !settled.has(origin))) {
       const found = compare(generated.config, pool, claim, check);
       if (hasErrors(found)) return found;
       if (doubt.length === 0) doubt = found;

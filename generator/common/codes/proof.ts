@@ -16,12 +16,12 @@ export const PROOF_CODES = {
     cure: "Report it.",
   },
   "not-proved": {
-    meaning: "A claim could be tested, but not proved.",
+    meaning: "Something about the label rules could not be proved; the message says why.",
     cure: "Cover it with fixtures.",
   },
   "pool-exceeds-claim": {
     meaning: "A NodePool may use a key that a NodeClaim may not.",
-    cure: "Allow the key for NodeClaim, or deny it for NodePool.",
+    cure: "Allow the key for NodeClaim, or deny it for NodePool; `targets` must list both of the pool's fields.",
   },
   "surviving-mutant": {
     meaning: "No case notices a small change to a rule.",

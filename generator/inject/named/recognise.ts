@@ -28,6 +28,7 @@ type Guess = NamedRule & { below?: string[] };
 
 /** No more rules than this are read as one entry; a longer run becomes several. */
 const LONGEST_RUN = 32;
+const TRIGGERS = / must be set when (.+) is set$/;
 
 function wordsOf({ rule }: FoundRule): Words {
   const expr = expressionOf(rule);
@@ -50,7 +51,9 @@ function blamedFields({ rule }: FoundRule): string[] {
 function guesses(run: readonly FoundRule[], words: readonly Words[]): Guess[] {
   const blamed = run.map((found) => blamedFields(found)[0] ?? "");
   const others = words.map(({ fields }, index) => fields.filter((name) => name !== blamed[index]));
-  const pairs = others.flatMap((names, index) => names.map((name) => ({ name, blamed: blamed[index] as string })));
+  // A trigger that is always set is named by the message alone.
+  const triggers = run.map(({ rule }, index) => TRIGGERS.exec(rule.message ?? "")?.[1]?.split(/, | or /) ?? others[index] ?? []);
+  const pairs = triggers.flatMap((names, index) => names.map((name) => ({ name, blamed: blamed[index] as string })));
   const needs = [...groupBy(pairs, ({ name }) => name)].map(([name, group]) => [name, group.map((one) => one.blamed)]);
   const members = words.flatMap(({ literals }, index) => literals.map((tag) => [tag, blamed[index]]));
   const ofSeveral: Guess[] = [

@@ -1,0 +1,143 @@
+import { describe, expect, it } from "vitest";
+import { checkCrd, createValidator } from "../../../generator/admission/index.ts";
+import { rulesOf } from "../../../generator/config/written-rules.ts";
+import { recogniseRules } from "../../../generator/inject/named/recognise.ts";
+import { recogniseLabelValues } from "../../../generator/inject/named/recognise-values.ts";
+import { emptyCoverage } from "../../../generator/prove/coverage.ts";
+import { runMutants } from "../../../generator/prove/mutants.ts";
+import { prove } from "../../../generator/prove/proof.ts";
+import { formatPath } from "../../../generator/schema/path.ts";
+import { crdWith, crdWithSpec, generated, LABEL_SPECS, labelCases, labelConfig, object } from "./support.ts";
+
+const [TEXT, INT] = [{ type: "string" }, { type: "integer" }];
+const list = (items, more = {}) => ({ type: "array", maxItems: 9, items, ...more });
+const keyedBy = (key) => ({ "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": [key] });
+const crd = crdWithSpec(
+  object(
+    {
+      name: TEXT,
+      type: { ...TEXT, enum: ["Git", "S3"] },
+      git: object({ url: TEXT }),
+      s3: object({}),
+      min: INT,
+      max: INT,
+      high: { ...INT, default: 9 },
+      low: { ...INT, default: 1 },
+      wait: { ...TEXT, format: "duration" },
+      expiry: { ...TEXT, pattern: "^([0-9]+[smh]|Never)$" },
+      plain: list(object({ port: INT })),
+      keyed: list(object({ id: INT, port: INT }, { required: ["id"] }), keyedBy("id")),
+      spaces: list(object({ namespace: TEXT }, { required: ["namespace"] }), keyedBy("namespace")),
+      any: { "x-kubernetes-preserve-unknown-fields": true, properties: { a: INT } },
+      open: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
+      "a b": INT,
+    },
+    { required: ["name"] },
+  ),
+);
+const run = (entry, from = crd, owned = []) => generated(from, `crds: c\nrules:\n  - ${entry.replaceAll("; ", "\n    ")}\n`, owned);
+const rulesIn = ({ located }) => rulesOf(located[0]).map(({ path, rule }) => `${formatPath(path)}: ${rule.rule}`);
+
+it.each([
+  ["path: spec.name; immutable: true", "spec.name: self == oldSelf"],
+  ["path: spec.low; immutable: onceSet", "spec.low: self == oldSelf"],
+  ["path: spec.min; immutable: onceSet", "spec: !has(oldSelf.min) || has(self.min) && self.min == oldSelf.min"],
+  [
+    "path: spec.keyed[].port; immutable: true",
+    "spec.keyed[]: has(oldSelf.port) ? has(self.port) && self.port == oldSelf.port : !has(self.port)",
+  ],
+  ["path: spec; exactlyOneOf: [git, s3]", "spec: has(self.git) != has(self.s3)"],
+  ["path: spec; requires: { name: [git] }", "spec: has(self.git)"],
+  ["path: spec; ordered: [low, max]", "spec: !has(self.max) || self.low <= self.max"],
+])("%s is as short as the schema allows", (given, want) => {
+  expect(rulesIn(run(given))).toEqual([want]);
+});
+
+it.each([
+  ["path: spec; exactlyOneOf:;   - git;   - s4", 6, 'no field "s4"; did you mean "s3"?'],
+  ["path: spec; exactlyOneOf: [git, git]", 4, "listed twice"],
+  ["path: spec; exactlyOneOf: [git]", 4, "at least two"],
+  ["path: spec; atMostOneOf: [low, name]", 4, "always fail, since low has a default and name is required"],
+  ["path: spec; atMostOneOf: [git, any]", 4, "has no type"],
+  ["path: spec; atMostOneOf: [git, a b]", 4, "no way to write"],
+  ["path: spec.name; atLeastOneOf: [a, b]", 4, "but that is a string"],
+  ["path: spec; requires: {}", 4, "names no field"],
+  ["path: spec; union:;   discriminator: type;   members:;     Gti: git", 7, "not in the enum of type"],
+  ["path: spec; union: { discriminator: git, members: { a: s3 } }", 4, "not an object"],
+  ["path: spec; ordered: [min, name]", 4, "name is a string"],
+  ["path: spec; ordered: [min, wait]", 4, "min is a number, but wait is a duration"],
+  ["path: spec; ordered: [high, low]", 4, "the defaults fail the rule"],
+  ["path: spec; uniqueBy: [name]", 4, "a list of objects"],
+  ["path: spec.plain[].port; immutable: true", 4, "the list spec.plain has no keys"],
+  ["path: spec.keyed[]; immutable: true", 4, "for a field"],
+  ["path: spec.spaces; immutable: true", 4, 'keyed by "namespace"'],
+  ["path: spec.any.a; immutable: true", 4, "runs no rule below spec.any"],
+  ["path: spec.name; immutable: true; fieldPath: .a", 5, "cannot go with"],
+  ["path: spec.name; rule: 'true'; immutable: true", 5, 'cannot go with "rule"'],
+  ["path: spec.name", 3, 'needs "rule"'],
+])("%s is an error at its line", (given, line, message) => {
+  const diagnostics = [expect.objectContaining({ line, message: expect.stringContaining(message) })];
+  expect(() => run(given)).toThrow(expect.objectContaining({ diagnostics }));
+});
+
+it.each([
+  ["path: spec; exactlyOneOf: [low, min]", "min can never be set"],
+  ["path: spec; atLeastOneOf: [name, min]", "always holds"],
+  ["path: spec; ordered: [wait, expiry]", '"Never", which is no duration'],
+  ["path: spec.keyed; uniqueBy: [id, port]", "already keep its items apart"],
+  ["path: spec.open; immutable: true", "keeps unknown fields"],
+])("%s gets a warning", (given, want) => {
+  expect(run(given).diagnostics).toMatchObject([{ code: "doubtful-rule", message: expect.stringContaining(want) }]);
+});
+
+it("rules that share a message follow the config in place, and leave no trace", () => {
+  const steps = ["[spec.min, spec.max]", "[spec.min, spec.max]", "spec.max", "[spec.git, spec.min, spec.max]"];
+  let last = { crds: [crd], owned: [] };
+  for (const path of steps) {
+    const entry = `path: ${path}; immutable: true; message: fixed`;
+    last = run(entry, last.crds[0], last.owned);
+    expect(last).toMatchObject({ diagnostics: [], owned: [{ path: "spec", knownBy: "fixed" }] });
+    expect(last.crds).toEqual(run(entry).crds);
+  }
+  expect(generated(last.crds[0], {}, last.owned).crds).toEqual([crd]);
+});
+
+it("a derived case finds a rule that does not say what its entry says", () => {
+  const subject = run("path: spec.min; immutable: true");
+  subject.injected[0].rule.rule = "!has(self.min) || !has(oldSelf.min) || self.min == oldSelf.min";
+  expect(prove(subject).diagnostics).toMatchObject([{ code: "derived-case", line: 3 }]);
+});
+
+it("init gives back the entries, and leaves other CEL as it is", () => {
+  const rules = [
+    { path: "spec", union: { discriminator: "type", members: { Git: "git", S3: "s3" } } },
+    { path: "spec", rule: "!has(self.git) || !has(self.s3)" },
+    { path: "spec", ordered: ["min", "low", "max"], message: "out of order" },
+    { path: "spec", requires: { git: ["min", "max"] } },
+    { path: "spec.git.url", immutable: "onceSet" },
+  ];
+  expect(recogniseRules(rulesOf(generated(crd, { rules }).located[0])).map(({ entry }) => entry)).toEqual(rules);
+});
+
+describe.each(Object.keys(LABEL_SPECS))("enforceValues on %s values", (bound) => {
+  const subject = generated(crdWith(object({ spec: LABEL_SPECS[bound] })), labelConfig);
+
+  it("installs, and takes just the listed values", () => {
+    expect(checkCrd(subject.crds[0], { kubernetes: "1.30" }).causes).toEqual([]);
+    const { validate } = createValidator(subject.crds);
+    const head = { apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "w" } };
+    expect(labelCases.map(({ spec }) => ({ spec, want: validate({ ...head, spec }).causes.length === 0 }))).toEqual(labelCases);
+  });
+
+  it("passes its derived cases, which notice every mutant", () => {
+    const proof = prove(subject);
+    expect([...proof.diagnostics, ...runMutants(subject, proof, emptyCoverage(subject.located)).diagnostics]).toEqual([]);
+  });
+
+  it("is recognised", () => {
+    const domains = [{ name: "acme.io", labels: ["tier", "cpu", "free"] }];
+    const sections = { ...labelConfig, domains, deniedLabels: [] };
+    expect(recogniseLabelValues(rulesOf(subject.located[0]), subject.crds, sections)).toHaveLength(4);
+    expect(domains).toEqual(labelConfig.domains);
+  });
+});

@@ -1,0 +1,52 @@
+import { expect, it } from "vitest";
+import { proveKeys } from "../../generator/prove/all-keys.ts";
+import { prove } from "../../generator/prove/proof.ts";
+import { crdWith, crdWithSpec, generated, object } from "../inject/named/support.ts";
+
+const KEY = { type: "string", maxLength: 316 };
+const requirements = { type: "array", maxItems: 9, items: object({ key: KEY }) };
+const labels = { type: "object", maxProperties: 9, additionalProperties: KEY };
+const template = object({ metadata: object({ labels }), spec: object({ requirements }) });
+const crds = [
+  crdWith(object({ spec: object({ template }) }), "NodePool"),
+  crdWith(object({ spec: object({ requirements }) }), "NodeClaim"),
+];
+const domains = [{ name: "acme.io", labels: ["cpu"] }];
+const onClaim = { kinds: ["NodeClaim"], path: "spec.requirements[].key" };
+const onPoolLabels = { kinds: ["NodePool"], path: "spec.template.metadata.labels" };
+const EXCEEDS = "error pool-exceeds-claim";
+
+it.each([
+  { name: "the default targets", given: {}, want: [] },
+  { name: "targets on the pool alone", given: { targets: [onPoolLabels] }, want: [] },
+  { name: "a pool field that targets lacks", given: { targets: [onClaim, onPoolLabels] }, want: [EXCEEDS] },
+  { name: "no target on the pool", given: { targets: [onClaim] }, want: [EXCEEDS, EXCEEDS] },
+  { name: "a rule that adds nothing", given: { rules: [{ ...onClaim, rule: "self != 'acme.io/x'" }] }, want: [] },
+  { name: "a rule on the claim", given: { rules: [{ ...onClaim, rule: "self != 'zone'" }] }, want: [EXCEEDS, EXCEEDS] },
+  {
+    name: "a rule above the claim's key",
+    given: { rules: [{ ...onClaim, path: "spec.requirements", rule: "self.all(x, x.key != 'zone')" }] },
+    want: ["warning not-proved", "warning not-proved"],
+  },
+  {
+    name: "a pattern on the claim",
+    given: { patches: [{ ...onClaim, set: { pattern: "^[^A-Z]*$" } }] },
+    want: ["warning pool-exceeds-claim", "warning pool-exceeds-claim"],
+  },
+])("pools and claims, with $name", ({ given, want }) => {
+  const { poolsFitClaims, diagnostics } = proveKeys(generated(crds, { domains, ...given }));
+  expect(diagnostics.map(({ severity, code }) => `${severity} ${code}`)).toEqual(want);
+  expect(poolsFitClaims).toBe(want.length === 0);
+});
+
+it("a label rule that the server never runs is not proved", () => {
+  const crd = crdWithSpec({ "x-kubernetes-preserve-unknown-fields": true, properties: { key: KEY } });
+  const subject = generated(crd, { domains, targets: [{ path: "spec.key" }] });
+  expect(proveKeys(subject)).toMatchObject({ proved: 0, refuted: 1 });
+  expect(prove(subject)).toMatchObject({ diagnostics: [{ code: "not-proved" }], summary: "0 fixtures passed" });
+});
+
+it("a listed label that a rule above refuses by its fieldPath gets a warning", () => {
+  const rules = [{ ...onClaim, path: "spec.requirements[]", rule: "self.?key.orValue('') != 'acme.io/cpu'", fieldPath: ".key" }];
+  expect(prove(generated(crds, { domains, rules })).diagnostics).toMatchObject([{ code: "label-refused" }]);
+});
