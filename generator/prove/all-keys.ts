@@ -1,7 +1,7 @@
 import { Language } from "../analysis/automata/index.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
-import { listedLabels } from "../config/labels.ts";
 import { reportProgress } from "../common/progress.ts";
+import { listedLabels } from "../config/labels.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../schema/path.ts";
 import { whyNeverRun } from "../schema/typed.ts";
@@ -84,11 +84,4 @@ export function proveKeys(generated: Generated): KeyProofs {
     poolsFitClaims,
     diagnostics: [...errors.flat(), ...diagnostics],
   };
-}
-
-export function proveAllKeys(config: Config, sites: readonly LabelSite[]): KeyProofs {
-  const injected = sites.flatMap((site) =>
-    site.demands.flatMap(({ rule }) => (rule ? { ...site, rule, origin: site.origins.get(rule) as never } : [])),
-  );
-  return proveKeys({ config, crds: [...new Set(sites.map(({ crd }) => crd))], injected });
 }

@@ -1,8 +1,8 @@
 import { keysAccepted, type Language, patternLanguage, stringsAccepted } from "../analysis/automata/index.ts";
 import { literalValue } from "../analysis/clues.ts";
 import type { Expr } from "../cel/ast.ts";
-import { printExpression } from "../cel/print.ts";
 import { parse, STORED } from "../cel/parse.ts";
+import { printExpression } from "../cel/print.ts";
 import type { TargetShape } from "../config/targets.ts";
 
 const DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
@@ -41,7 +41,11 @@ export function exampleKey(keys: Language): string | undefined {
  * A rule of the form `key in [...] || rest` without those keys of its list that are in `known`, and the keys that went.
  * It accepts just what the shorter rule does, and those keys.
  */
-export function withoutKnownKeys(source: string, shape: TargetShape, known: ReadonlySet<string>): [string, Set<string>] {
+export function withoutKnownKeys(
+  source: string,
+  shape: TargetShape,
+  known: ReadonlySet<string>,
+): [string, Set<string>] {
   const dropped = new Set<string>();
   const shorten = (expr: Expr, variable: string | undefined): Expr => {
     const [first, ...rest] = expr.kind === "logic" && expr.operator === "||" ? expr.terms : [];

@@ -1,7 +1,7 @@
 import type { Language } from "../analysis/automata/index.ts";
 import { type Diagnostic, error, hasErrors, warning } from "../common/diagnostic.ts";
-import { DEFAULT_TARGETS, labelTargets } from "../config/targets.ts";
 import type { RuleOrigin } from "../config/rule-origin.ts";
+import { DEFAULT_TARGETS, labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../schema/path.ts";
 import type { Schema, ValidationRule } from "../schema/types.ts";
@@ -73,7 +73,11 @@ function compare(config: Config, pool: KeyField, claim: KeyField, check: KeyChec
 }
 
 /** The claim's label rules that need no automaton: on both sides the rule is proved, and the config gives the pool no more. */
-function settledByConfig(pool: LabelSite, claim: LabelSite, rightRules: ReadonlySet<Demand["rule"]>): Set<RuleOrigin | undefined> {
+function settledByConfig(
+  pool: LabelSite,
+  claim: LabelSite,
+  rightRules: ReadonlySet<Demand["rule"]>,
+): Set<RuleOrigin | undefined> {
   const proved = ({ demands }: LabelSite): Demand[] => demands.filter(({ rule }) => rule && rightRules.has(rule));
   const onPool = new Map(proved(pool).map((demand) => [demand.entry, demand]));
   const settled = proved(claim).filter(({ entry, allows }) => {

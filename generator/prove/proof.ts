@@ -26,8 +26,7 @@ export interface Proof {
 }
 
 export function createOfflineCluster(crds: readonly Crd[], kubernetes: string): OfflineCluster {
-  const offline = { judge: createJudge(crds, { kubernetes }), lookup: createLookup(crds), kubernetes };
-  return offline;
+  return { judge: createJudge(crds, { kubernetes }), lookup: createLookup(crds), kubernetes };
 }
 
 function summarize(results: readonly FixtureResult[], cases: number): string {

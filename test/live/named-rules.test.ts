@@ -2,7 +2,14 @@ import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { createValidator } from "../../generator/admission/index.ts";
 import { RULES, scenarios } from "../inject/named/scenarios.ts";
-import { crdWith, generated, generatedIfPossible, LABEL_SPECS, labelCases, labelConfig } from "../inject/named/support.ts";
+import {
+  crdWith,
+  generated,
+  generatedIfPossible,
+  LABEL_SPECS,
+  labelCases,
+  labelConfig,
+} from "../inject/named/support.ts";
 import { ApiServer } from "../support/api-server.ts";
 
 const SCENARIOS = Number(process.env.NAMED_RULE_RUNS ?? 4);
@@ -48,7 +55,10 @@ describe.each(["1.30", "1.34"])("on a %s server", (version) => {
         if (!subresource) check(old, picked[index], undefined);
         if (!subresource && !isAboutUpdates) continue;
         for (const object of [picked[index], picked[WRITES + index]]) {
-          const answer = await write("PUT", `/${metadata.name}${subresource ? "/status" : ""}`, { ...object, metadata: old.metadata });
+          const answer = await write("PUT", `/${metadata.name}${subresource ? "/status" : ""}`, {
+            ...object,
+            metadata: old.metadata,
+          });
           check(answer, object, old);
           old = answer ?? old;
         }

@@ -47,6 +47,8 @@ it("a label rule that the server never runs is not proved", () => {
 });
 
 it("a listed label that a rule above refuses by its fieldPath gets a warning", () => {
-  const rules = [{ ...onClaim, path: "spec.requirements[]", rule: "self.?key.orValue('') != 'acme.io/cpu'", fieldPath: ".key" }];
+  const rules = [
+    { ...onClaim, path: "spec.requirements[]", rule: "self.?key.orValue('') != 'acme.io/cpu'", fieldPath: ".key" },
+  ];
   expect(prove(generated(crds, { domains, rules })).diagnostics).toMatchObject([{ code: "label-refused" }]);
 });

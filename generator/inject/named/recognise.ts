@@ -52,7 +52,9 @@ function guesses(run: readonly FoundRule[], words: readonly Words[]): Guess[] {
   const blamed = run.map((found) => blamedFields(found)[0] ?? "");
   const others = words.map(({ fields }, index) => fields.filter((name) => name !== blamed[index]));
   // A trigger that is always set is named by the message alone.
-  const triggers = run.map(({ rule }, index) => TRIGGERS.exec(rule.message ?? "")?.[1]?.split(/, | or /) ?? others[index] ?? []);
+  const triggers = run.map(
+    ({ rule }, index) => TRIGGERS.exec(rule.message ?? "")?.[1]?.split(/, | or /) ?? others[index] ?? [],
+  );
   const pairs = triggers.flatMap((names, index) => names.map((name) => ({ name, blamed: blamed[index] as string })));
   const needs = [...groupBy(pairs, ({ name }) => name)].map(([name, group]) => [name, group.map((one) => one.blamed)]);
   const members = words.flatMap(({ literals }, index) => literals.map((tag) => [tag, blamed[index]]));

@@ -35,7 +35,8 @@ const crd = crdWithSpec(
     { required: ["name"] },
   ),
 );
-const run = (entry, from = crd, owned = []) => generated(from, `crds: c\nrules:\n  - ${entry.replaceAll("; ", "\n    ")}\n`, owned);
+const run = (entry, from = crd, owned = []) =>
+  generated(from, `crds: c\nrules:\n  - ${entry.replaceAll("; ", "\n    ")}\n`, owned);
 const rulesIn = ({ located }) => rulesOf(located[0]).map(({ path, rule }) => `${formatPath(path)}: ${rule.rule}`);
 
 it.each([
@@ -126,12 +127,16 @@ describe.each(Object.keys(LABEL_SPECS))("enforceValues on %s values", (bound) =>
     expect(checkCrd(subject.crds[0], { kubernetes: "1.30" }).causes).toEqual([]);
     const { validate } = createValidator(subject.crds);
     const head = { apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "w" } };
-    expect(labelCases.map(({ spec }) => ({ spec, want: validate({ ...head, spec }).causes.length === 0 }))).toEqual(labelCases);
+    expect(labelCases.map(({ spec }) => ({ spec, want: validate({ ...head, spec }).causes.length === 0 }))).toEqual(
+      labelCases,
+    );
   });
 
   it("passes its derived cases, which notice every mutant", () => {
     const proof = prove(subject);
-    expect([...proof.diagnostics, ...runMutants(subject, proof, emptyCoverage(subject.located)).diagnostics]).toEqual([]);
+    expect([...proof.diagnostics, ...runMutants(subject, proof, emptyCoverage(subject.located)).diagnostics]).toEqual(
+      [],
+    );
   });
 
   it("is recognised", () => {

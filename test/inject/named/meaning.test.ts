@@ -18,7 +18,8 @@ it.each(Object.keys(RULES))("%s does what it means, on every small object and up
     const about = JSON.stringify({ entry, schema: crd.spec.versions[0].schema });
     const subject = generatedIfPossible(scenario);
     if (!subject) continue;
-    for (const kubernetes of ["1.30", "1.34"]) expect(checkCrd(subject.crds[0], { kubernetes }).causes, about).toEqual([]);
+    for (const kubernetes of ["1.30", "1.34"])
+      expect(checkCrd(subject.crds[0], { kubernetes }).causes, about).toEqual([]);
 
     const [plain, ruled] = [crd, subject.crds[0]].map((one) => createValidator([one]));
     const stored = objects.map((object) => plain.validate(object, { subresource }).object);
@@ -39,7 +40,10 @@ it.each(Object.keys(RULES))("%s does what it means, on every small object and up
     expect(mutants.diagnostics, about).toEqual([]);
     const entries = recogniseRules(rulesOf(subject.located[0])).map(({ entry }) => entry);
     expect(generated(crd, { rules: entries }).crds, about).toEqual(subject.crds);
-    expect(entries.filter((one) => one.rule), about).toEqual([]);
+    expect(
+      entries.filter((one) => one.rule),
+      about,
+    ).toEqual([]);
   }
   expect(verdicts).toEqual(new Set([true, false]));
 });

@@ -114,7 +114,11 @@ export const RULES = {
     const values = ["A", 'B"\\', "C"];
     const members = { A: a.name, 'B"\\': b.name, ...(isShared && { C: a.name }) };
     return {
-      ...objectOf([{ ...tag, schema: { type: "string", enum: tag.nullable ? [...values, null] : values }, values }, a, b]),
+      ...objectOf([
+        { ...tag, schema: { type: "string", enum: tag.nullable ? [...values, null] : values }, values },
+        a,
+        b,
+      ]),
       entry: { union: { discriminator: tag.name, members } },
       holds: (value) => [a, b].every(({ name }) => isSet(value[name]) === (members[value[tag.name]] === name)),
     };
@@ -130,17 +134,22 @@ export const RULES = {
         return sizes.every((size, index) => sizes.slice(index).every((later) => size <= later));
       },
     })),
-  uniqueBy: fc.tuple(fc.integer({ min: 1, max: 2 }).chain((count) => fieldsOf(TYPES, count)), fc.boolean()).map(([fields, nullable]) => {
-    const item = objectOf(fields);
-    const items = [...item.values, ...(nullable ? [null] : [])];
-    const agree = (a, b) => a && b && fields.every(({ name }) => isDeepStrictEqual(a[name] ?? null, b[name] ?? null));
-    return {
-      schema: { type: "array", maxItems: 3, items: { ...item.schema, ...(nullable && { nullable }) } },
-      values: [[], ...items.flatMap((a) => [[a], [a, items[0], a], ...items.map((b) => [a, b])])],
-      entry: { uniqueBy: namesOf(fields) },
-      holds: (list) => !list.some((a, index) => list.slice(index + 1).some((b) => agree(a, b))),
-    };
-  }),
+  uniqueBy: fc
+    .tuple(
+      fc.integer({ min: 1, max: 2 }).chain((count) => fieldsOf(TYPES, count)),
+      fc.boolean(),
+    )
+    .map(([fields, nullable]) => {
+      const item = objectOf(fields);
+      const items = [...item.values, ...(nullable ? [null] : [])];
+      const agree = (a, b) => a && b && fields.every(({ name }) => isDeepStrictEqual(a[name] ?? null, b[name] ?? null));
+      return {
+        schema: { type: "array", maxItems: 3, items: { ...item.schema, ...(nullable && { nullable }) } },
+        values: [[], ...items.flatMap((a) => [[a], [a, items[0], a], ...items.map((b) => [a, b])])],
+        entry: { uniqueBy: namesOf(fields) },
+        holds: (list) => !list.some((a, index) => list.slice(index + 1).some((b) => agree(a, b))),
+      };
+    }),
 };
 
 /** Each puts a node inside another. `step` is the way back in: a field's name, or the kind of a collection. */
@@ -169,7 +178,8 @@ function valuesAt(value, steps, address = ""): [string, unknown][] {
   const [step, ...rest] = steps;
   if (step === undefined) return [[address, value ?? undefined]];
   if (step === "[]") return (value ?? []).flatMap((item) => valuesAt(item, rest, `${address}/${item.id}`));
-  if (step === "{}") return Object.entries(value ?? {}).flatMap(([key, one]) => valuesAt(one, rest, `${address}/${key}`));
+  if (step === "{}")
+    return Object.entries(value ?? {}).flatMap(([key, one]) => valuesAt(one, rest, `${address}/${key}`));
   return valuesAt(value?.[step], rest, address);
 }
 
@@ -179,18 +189,36 @@ function meaningOf({ entry, holds }, steps) {
     const now = new Map(valuesAt(value, steps));
     const mayAdd = entry.immutable === "onceSet";
     return (old ? valuesAt(old, steps) : []).every(
-      ([address, was]) => !now.has(address) || (mayAdd && was === undefined) || isDeepStrictEqual(was, now.get(address)),
+      ([address, was]) =>
+        !now.has(address) || (mayAdd && was === undefined) || isDeepStrictEqual(was, now.get(address)),
     );
   };
 }
 
-const wrapping = fc.tuple(fc.constantFrom(...NAMES), presence).map(([name, flags]) => ({ name, ...flags, defaulted: false }));
+const wrapping = fc
+  .tuple(fc.constantFrom(...NAMES), presence)
+  .map(([name, flags]) => ({ name, ...flags, defaulted: false }));
 
 /** A CRD, one named rule somewhere in it, every small object of it, and whether the rule's meaning holds. */
 export function scenarios(rule) {
-  const layers = fc.constantFrom([], [], ["field"], ["map"], ["list"], ["field", "field"], ["field", "list"], ["map", "field"]);
+  const layers = fc.constantFrom(
+    [],
+    [],
+    ["field"],
+    ["map"],
+    ["list"],
+    ["field", "field"],
+    ["field", "list"],
+    ["map", "field"],
+  );
   return fc
-    .tuple(RULES[rule], layers, fc.array(wrapping, { minLength: 2, maxLength: 2 }), fc.constantFrom("spec", "spec", "status"), presence)
+    .tuple(
+      RULES[rule],
+      layers,
+      fc.array(wrapping, { minLength: 2, maxLength: 2 }),
+      fc.constantFrom("spec", "spec", "status"),
+      presence,
+    )
     .map(([leaf, kinds, wrappers, top, flags]) => {
       let node = leaf;
       const steps = leaf.field ? [leaf.field] : [];
@@ -209,7 +237,12 @@ export function scenarios(rule) {
         entry: { path, ...leaf.entry },
         subresource: top === "status" ? "status" : undefined,
         isAboutUpdates: Boolean(leaf.field),
-        objects: root.values.map((body) => ({ apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "w" }, ...body })),
+        objects: root.values.map((body) => ({
+          apiVersion: "example.com/v1",
+          kind: "Widget",
+          metadata: { name: "w" },
+          ...body,
+        })),
         holds: meaningOf(leaf, steps),
       };
     });

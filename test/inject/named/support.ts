@@ -28,7 +28,13 @@ export function generated(crd, written, owned = []) {
   const { config } = parseConfig("crdsmith.yaml", text);
   const inputs = [crd].flat().map((value) => ({ crd: { value, locate: () => ({}) }, inPlace: true }));
   const injection = inject(config, inputs, owned);
-  return { ...injection, config, located: injection.crds, crds: injection.crds.map(({ value }) => value), fixtures: [] };
+  return {
+    ...injection,
+    config,
+    located: injection.crds,
+    crds: injection.crds.map(({ value }) => value),
+    fixtures: [],
+  };
 }
 
 /** Nothing for a scenario whose required fields or defaults contradict its rule. */
@@ -43,14 +49,20 @@ export function generatedIfPossible({ crd, entry }) {
 
 function labelSpec(text) {
   const name = { type: "string", maxLength: 316 };
-  const requirement = object({ key: name, operator: name, values: { type: "array", maxItems: 100, items: text } }, { required: ["key"] });
+  const requirement = object(
+    { key: name, operator: name, values: { type: "array", maxItems: 100, items: text } },
+    { required: ["key"] },
+  );
   return object({
     labels: { type: "object", maxProperties: 100, additionalProperties: text },
     requirements: { type: "array", maxItems: 100, items: requirement },
   });
 }
 
-export const LABEL_SPECS = { bounded: labelSpec({ type: "string", maxLength: 63 }), unbounded: labelSpec({ type: "string" }) };
+export const LABEL_SPECS = {
+  bounded: labelSpec({ type: "string", maxLength: 63 }),
+  unbounded: labelSpec({ type: "string" }),
+};
 
 export const labelConfig = {
   targets: [{ path: "spec.labels" }, { path: "spec.requirements[].key" }],
@@ -65,11 +77,23 @@ export const labelConfig = {
 
 export const labelCases = [
   ...Object.entries({ gold: true, tin: true, Gold: false, "": false }).map((one) => ["acme.io/tier", ...one]),
-  ...Object.entries({ 0: true, "007": true, "-1": false, "+1": false, "1x": false, x: false, "": false }).map((one) => ["acme.io/cpu", ...one]),
+  ...Object.entries({ 0: true, "007": true, "-1": false, "+1": false, "1x": false, x: false, "": false }).map((one) => [
+    "acme.io/cpu",
+    ...one,
+  ]),
   ["acme.io/free", "x", true],
   ["other.io/cpu", "x", true],
 ].flatMap(([key, value, want]) => [
   { spec: { labels: { [key]: value } }, want },
   { spec: { requirements: [{ key, operator: "In", values: [value] }] }, want },
-  { spec: { requirements: [{ key, operator: "NotIn", values: [value] }, { key, operator: "In" }, { key, values: [value] }] }, want: true },
+  {
+    spec: {
+      requirements: [
+        { key, operator: "NotIn", values: [value] },
+        { key, operator: "In" },
+        { key, values: [value] },
+      ],
+    },
+    want: true,
+  },
 ]);
