@@ -3,7 +3,7 @@ import type { JsonObject } from "../common/json.ts";
 import { allowedLabels, type Domain, deniedLabelsFor, type Label, listedLabels } from "../config/labels.ts";
 import { labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import { addAll, unlessSomeNull } from "../schema/json-schema/constraints.ts";
+import { addAll, allowNull, unlessSomeNull } from "../schema/json-schema/constraints.ts";
 import type { JsonSchemaOptions } from "../schema/json-schema/index.ts";
 import { formatPath } from "../schema/path.ts";
 import type { Crd, CrdVersion } from "../schema/types.ts";
@@ -50,7 +50,7 @@ function amendMap(json: JsonObject, labels: readonly Label[], checks: JsonObject
   const anyValue = typeof json.additionalProperties === "object" ? (json.additionalProperties as JsonObject) : {};
   const schemaOf = (label: Label): JsonObject => {
     const check = valueCheck(label);
-    return check ? { allOf: [anyValue, { if: { type: "null" }, else: check }] } : anyValue;
+    return check ? { ...allowNull(check), allOf: [anyValue] } : anyValue;
   };
   json.properties = Object.fromEntries(labels.map((label) => [label.key, schemaOf(label)]));
   addAll(json, unlessSomeNull({ propertyNames: { allOf: checks } }));

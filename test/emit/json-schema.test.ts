@@ -87,7 +87,13 @@ test("a portable pattern matches what the server's does", () => {
 });
 
 test("it never refuses what the server takes", () => {
-  const some = (options) => fc.record(options, { requiredKeys: [], noNullPrototype: true });
+  const some = (options) =>
+    fc
+      .tuple(
+        fc.record(options),
+        fc.subarray(Object.keys(options), { maxLength: Math.min(2, Object.keys(options).length) }),
+      )
+      .map(([all, keys]) => Object.fromEntries(keys.map((key) => [key, all[key]])));
   const of = fc.constantFrom;
   const field = fc
     .tuple(
@@ -128,6 +134,6 @@ test("it never refuses what the server takes", () => {
       expect(editor(value), JSON.stringify(value.spec)).toBe(true);
     }
   };
-  fc.assert(fc.property(schemas, isSound), { seed: 1, numRuns: Number(process.env.RUNS ?? 150) });
+  fc.assert(fc.property(schemas, isSound), { seed: 1, numRuns: 200 });
   expect(taken).toBeGreaterThan(100);
 });

@@ -7,12 +7,15 @@ export function schemaFilesOf(crd, config = {}) {
   return emitJsonSchemas([located], parseConfig("crdsmith.yaml", JSON.stringify(config)).config).files;
 }
 
+const ajv = new Ajv({ strict: false, ownProperties: true, code: { optimize: false } });
+
 /** Ajv's verdict by the JSON Schema of an object's version. */
 export function editorFor(crd, config = {}) {
-  const ajv = new Ajv({ strict: false, ownProperties: true, code: { optimize: false } });
-  for (const { path, text } of schemaFilesOf(crd, config))
-    ajv.addSchema(JSON.parse(text), path.replace(/\/.*_|\.json$/g, "/"));
-  return (object) => ajv.validate(`${object.apiVersion}/`, object);
+  const schemas = schemaFilesOf(crd, config).map(({ path, text }) => ({ path, schema: JSON.parse(text) }));
+  return (object) => {
+    const { schema } = schemas.find(({ path }) => path.endsWith(`_${object.apiVersion.split("/")[1]}.json`));
+    return ajv.validate(schema, object);
+  };
 }
 
 export const LABEL_CONFIG = {

@@ -20,7 +20,6 @@ test("a JSON Schema takes each object of the corpus that the server created, unl
       if (editor(line.object) !== !line.unknownFields) wrong.push(`${file}: ${crd.metadata.name}: ${line.name}`);
     }
   }
-  console.log(counts);
   expect(wrong).toEqual([]);
   expect(counts.taken).toBeGreaterThan(1500);
   expect(counts.unknown).toBeGreaterThan(20);
