@@ -26,9 +26,12 @@ export function commonFolder(host: Host, paths: readonly string[]): string {
   return folder;
 }
 
-/** The folder named `templates` that holds a file. */
-export function templatesFolderOf({ path: { dirname, basename } }: Host, file: string): string | undefined {
-  for (let at = dirname(file); dirname(at) !== at; at = dirname(at)) if (basename(at) === "templates") return at;
+/** The folder named `templates` that holds a file, unless the working folder lies in it too. */
+export function templatesFolderOf(host: Host, file: string): string | undefined {
+  const { dirname, basename } = host.path;
+  for (let at = dirname(file); dirname(at) !== at && !isInside(host, at, "."); at = dirname(at)) {
+    if (basename(at) === "templates") return at;
+  }
   return undefined;
 }
 
@@ -50,7 +53,7 @@ export function readGiven(
     .map((path) => {
       const text = errors.attempt(() => readText(host, path)) ?? "";
       const isInChart = templatesFolderOf(host, path) !== undefined;
-      const mayBeTemplate = text.includes("{{") && (isInChart || crdNamesIn(text) !== undefined);
+      const mayBeTemplate = isInChart ? text.includes("{{") : /^\s*\{\{-?\s*(?:if|with)\b/m.test(text) && crdNamesIn(text);
       const source = (mayBeTemplate ? new InputErrors() : errors).attempt(() =>
         parseSource(displayName(host, path), text),
       );

@@ -15,6 +15,8 @@ import { filterErrors, select, selected } from "../inject/select.ts";
 import { startsWith } from "../schema/documents.ts";
 import type { Crd } from "../schema/types.ts";
 
+const ADD_FIRST = "To template what the CRD lacks, first add it with one of this output's \"patches\".";
+
 /** A CRD as one output writes it. */
 export interface OutputCrd {
   crd: Located<Crd>;
@@ -81,7 +83,7 @@ export function outputCrds(
   );
   for (const expression of output.helm?.expressions ?? []) {
     const found = select(config, drafts, expression, SCOPES.document);
-    errors.push(...found.errors);
+    errors.push(...found.errors.map((one) => (one.code === "unknown-path" ? { ...one, hint: ADD_FIRST } : one)));
     for (const { draft, place } of found.matches) chosen.get(draft)?.expressions.push({ expression, place });
   }
   // The same overlap is in every CRD, as a rule, so the first CRD's is enough.

@@ -5,7 +5,7 @@ import { counted } from "../../common/wording.ts";
 import { formatJsonPath } from "../../config/check-shape.ts";
 import { formatPath, schemaPathOf } from "../../schema/path.ts";
 import type { Crd } from "../../schema/types.ts";
-import { rulesBeyond, siteOf } from "./survey.ts";
+import { RULES, rulesBeyond, siteOf } from "./survey.ts";
 
 /** The places at which two values differ. Lists of different lengths differ as a whole. */
 function differences(a: unknown, b: unknown, place: JsonPath = []): JsonPath[] {
@@ -22,16 +22,13 @@ export function mismatchWarnings(
   generated: Located<Crd>,
   explained: ReadonlySet<string>,
 ): Diagnostic[] {
-  const isAboutRules = (place: JsonPath): boolean => place.includes("x-kubernetes-validations");
-  const places = differences(given.value, generated.value).filter(
-    (place) => !(isAboutRules(place) && explained.has(siteOf({ crd: given.value, path: schemaPathOf(place) ?? [] }))),
-  );
+  const isRuleOf = (sites: ReadonlySet<string>, place: JsonPath): boolean =>
+    place.includes(RULES) && sites.has(siteOf({ crd: given.value, path: schemaPathOf(place) ?? [] }));
+  const places = differences(given.value, generated.value).filter((place) => !isRuleOf(explained, place));
+  if (!places[0]) return [];
   const changed = new Set([...rulesBeyond(given, generated), ...rulesBeyond(generated, given)].map(siteOf));
-  const serious = places.find(
-    (place) => !isAboutRules(place) || changed.has(siteOf({ crd: given.value, path: schemaPathOf(place) ?? [] })),
-  );
+  const serious = places.find((place) => !place.includes(RULES) || isRuleOf(changed, place));
   const place = serious ?? places[0];
-  if (!place) return [];
   const node = schemaPathOf(place);
   const field = node ? formatPath(node) : formatJsonPath(place);
   const change = serious ? "with another value" : "with the same rules in another order or spacing";

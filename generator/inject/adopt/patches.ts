@@ -14,10 +14,10 @@ import type { FoundRule } from "../../config/written-rules.ts";
 import { documentPathOf, formatPath, type PathStep, schemaPathOf } from "../../schema/path.ts";
 import type { Crd } from "../../schema/types.ts";
 import type { Wanted } from "./join.ts";
+import { RULES } from "./survey.ts";
 
 type WantedPatch = Wanted<WrittenPatch>;
 
-const RULES = "x-kubernetes-validations";
 
 /** The step to one item of a list, by a field that no other item shares; undefined if it has none. */
 function stepToItem(list: readonly Json[], index: number): PathStep | undefined {

@@ -6,6 +6,8 @@ import { type FoundRule, rulesOf } from "../../config/written-rules.ts";
 import { formatPath } from "../../schema/path.ts";
 import type { Crd } from "../../schema/types.ts";
 
+export const RULES = "x-kubernetes-validations";
+
 export type WrittenRule = NonNullable<ConfigFile["rules"]>[number];
 
 /** A CRD as the scripts left it and, if it is known, as it was before. */
