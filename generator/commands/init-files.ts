@@ -53,7 +53,9 @@ export function readGiven(
     .map((path) => {
       const text = errors.attempt(() => readText(host, path)) ?? "";
       const isInChart = templatesFolderOf(host, path) !== undefined;
-      const mayBeTemplate = isInChart ? text.includes("{{") : /^\s*\{\{-?\s*(?:if|with)\b/m.test(text) && crdNamesIn(text);
+      const mayBeTemplate = isInChart
+        ? text.includes("{{")
+        : /^\s*\{\{-?\s*(?:if|with)\b/m.test(text) && crdNamesIn(text);
       const source = (mayBeTemplate ? new InputErrors() : errors).attempt(() =>
         parseSource(displayName(host, path), text),
       );

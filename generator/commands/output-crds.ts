@@ -15,7 +15,7 @@ import { filterErrors, select, selected } from "../inject/select.ts";
 import { startsWith } from "../schema/documents.ts";
 import type { Crd } from "../schema/types.ts";
 
-const ADD_FIRST = "To template what the CRD lacks, first add it with one of this output's \"patches\".";
+const ADD_FIRST = 'To template what the CRD lacks, first add it with one of this output\'s "patches".';
 
 /** A CRD as one output writes it. */
 export interface OutputCrd {

@@ -18,7 +18,6 @@ import { RULES } from "./survey.ts";
 
 type WantedPatch = Wanted<WrittenPatch>;
 
-
 /** The step to one item of a list, by a field that no other item shares; undefined if it has none. */
 function stepToItem(list: readonly Json[], index: number): PathStep | undefined {
   const item = list[index];
