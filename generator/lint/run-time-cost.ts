@@ -7,8 +7,9 @@ import { driversOf } from "./cost/drivers.ts";
 import { CALL_LIMIT, costOnce, expressionsOf, formatCost, type SiteExpression } from "./cost/expressions.ts";
 import { costHint } from "./cost/hint.ts";
 
-/** A size that the schema leaves open promises nothing, so it stays small. */
-const DECLARED_SIZES: Bounds = ({ node }, keyword) => (node[keyword] === undefined ? 1n : undefined);
+/** A size that the schema leaves open promises nothing, so it stays small. Estimates count a character four times. */
+const DECLARED_SIZES: Bounds = ({ node }, keyword) =>
+  BigInt(Math.ceil(Number(node[keyword] ?? 1) / (keyword === "maxLength" ? 4 : 1)));
 
 /** An estimate can fall short of the real cost, by far for a map's keys. */
 function isWorthMeasuring(expression: SiteExpression, minor: number): boolean {

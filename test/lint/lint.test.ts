@@ -6,6 +6,7 @@ import { lintCrd } from "../../generator/lint/index.ts";
 import { crdOf, integer, list, map, object, rules, string, versionOf, widget } from "../diff/support.ts";
 
 const codesOf = (spec) => lintCrd(widget(spec)).map(({ code }) => code);
+const settings = (more = {}) => object({ times: integer({ default: 3 }), wait: string({ default: "1s" }), url: string() }, more);
 const immutable = (more = {}) => string({ ...rules("self == oldSelf"), ...more });
 
 test.each(
@@ -30,6 +31,38 @@ test.each(
       string(rules("self.endsWith('@a.io') || self.endsWith('tar.gz') || self.endsWith('v1.2')")),
       [],
     ],
+    "keys of another domain": [string(rules("self in ['a.io/x'] || !self.startsWith('b.io/')")), ["allow-list-outside-domain"]],
+    "one key of another domain, in a map": [
+      map(string(), rules("self.all(k, k.find('^[^/]+') == 'a.io' ? k in ['a.io/x', 'b.io/y'] : true)")),
+      ["allow-list-outside-domain"],
+    ],
+    "keys of the domain": [string(rules("self in ['a.io/x'] || !self.startsWith('a.io/')")), []],
+    "keys beside a prefix that is allowed": [string(rules("self in ['a'] || self.startsWith('b.io/')")), []],
+    "an object that keeps nothing": [object({ config: { type: "object" } }), ["empty-object"]],
+    "objects that keep something, or are meant to be empty": [
+      object({
+        a: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
+        b: { type: "object", additionalProperties: true },
+        c: { type: "object", maxProperties: 0 },
+        d: { type: "object", description: "Its presence turns on TLS." },
+      }),
+      [],
+    ],
+    "anchors outside the alternatives": [string({ pattern: "^a|b$" }), ["ungrouped-alternatives"]],
+    "an alternative in the middle without them": [string(rules("self.matches('^a$|b|^c$')")), ["ungrouped-alternatives"]],
+    "anchors that hold for all": [
+      object(Object.fromEntries(["^(a|b)$", "^a$|^b$", "^[a|b]$", "^a\\|b$", "^$|^a.*|(^b$)|^c$", "a|b"].map((pattern, index) => [`f${index}`, string({ pattern })]))),
+      [],
+    ],
+    "neither at the start nor at the end": [string(rules("!self.matches('^-|-$')")), []],
+    "settings whose group has no default": [object({ retry: settings() }), ["unapplied-default"]],
+    "settings whose group has one": [object({ retry: settings({ default: {} }) }), []],
+    "settings whose group is required": [object({ retry: settings() }, { required: ["retry"] }), []],
+    "settings of something that needs a field": [object({ retry: settings({ required: ["url"] }) }), []],
+    "settings of a switch": [object({ retry: settings({ description: "Enables retries." }) }), []],
+    "an enum on a list": [list(string(), { enum: ["a"] }), ["impossible-enum"]],
+    "an enum with a value of another type": [string({ enum: ["off", true] }), ["impossible-enum"]],
+    "an enum that fits": [{ type: "number", nullable: true, enum: [1, 1.5, null] }, []],
     "immutable but optional": [object({ a: immutable() }), ["immutable-optional-field"]],
     "immutable and required": [object({ a: immutable() }, { required: ["a"] }), []],
     "immutable and defaulted": [object({ a: immutable({ default: "a" }) }), []],
@@ -50,6 +83,8 @@ describe("optional fields", () => {
     "x-y": integer(),
     set: integer({ default: 1 }),
     must: integer(),
+    text: string(),
+    more: list(string()),
     inner: item,
     items: list(item),
     labels: map(string()),
@@ -85,15 +120,36 @@ describe("optional fields", () => {
   test.each([
     ["self.a > 0", "self.a"],
     ["self.x__dash__y > 0", "self.x__dash__y"],
-    ["has(self.a) || self.a > 0", "self.a"],
-    ["has(self.a) ? true : self.a > 0", "self.a"],
-    ["(has(self.a) || self.must > 0) && self.a > 0", "self.a"],
-    ["has(self.inner.a)", "self.inner"],
-    ["has(self.a) && self.a == oldSelf.a", "oldSelf.a"],
+    ["self.must < self.a", "self.a"],
+    ["self.a == 1 ? has(self.inner) : !has(self.inner)", "self.a"],
+    ["!has(self.inner) || !has(self.inner.a) || self.inner.a <= self.inner.b", "self.inner.b"],
+    ["!has(self.inner.a)", "self.inner"],
+    ["self.a == oldSelf.a", "self.a and oldSelf.a"],
+    ["!has(self.a) || self.a >= oldSelf.a", "oldSelf.a"],
     ["self.items.all(x, has(x.a) && x.b > 0)", "x.b"],
-    ["self.items.all(x, has(x.a) && self.items.all(y, y.a > 0))", "y.a"],
-  ])("%s is not", (rule, want) => {
+  ])("%s does harm", (rule, want) => {
     expect(unguarded(rule)).toEqual([want]);
+  });
+
+  test.each([
+    "size(self.text) > 0 || size(self.more) > 0",
+    "self.a == 1",
+    "self.text != ''",
+    "has(self.inner.a)",
+    "has(self.inner) ? self.a == 1 : true",
+    "self.must != 1 || self.a > 0",
+    "has(self.a) && self.a == oldSelf.a",
+  ])("%s refuses the object anyway", (rule) => {
+    expect(unguarded(rule)).toEqual([]);
+  });
+
+  test("two rules do not hide each other", () => {
+    expect(unguarded("self.a >= 0", "self.a < 9")).toEqual(["self.a", "self.a"]);
+  });
+
+  test("a rule above may insist on the field", () => {
+    const inner = object({ a: integer() }, rules("self.a > 0"));
+    expect(codesOf(object({ inner }, { required: ["inner"], ...rules("has(self.inner.a)") }))).toEqual([]);
   });
 
   test("another rule may insist on the field", () => {
@@ -110,12 +166,13 @@ test.each(
     missing: [object({ a: string() }), true, 1],
     "written otherwise": [object({ a: string() }, rules("(has( self.a ))")), true, 0],
     "without the field": [object({ b: string() }), true, 0],
+    "said by a keyword": [object({ a: string() }, { required: ["a"] }), true, 0],
     "not served": [object({ a: string() }), false, 0],
   }),
 )("a rule of one version in another: %s", (_, [spec, served, want]) => {
   const first = versionOf(object({ spec: object({ a: string() }, rules("has(self.a)")) }));
   const found = lintCrd(crdOf([first, versionOf(object({ spec }), { name: "v2", served, storage: false })]));
-  expect(found.map(({ code }) => code)).toEqual(Array(want).fill("rule-missing-in-version"));
+  expect(found.filter(({ code }) => code === "rule-missing-in-version")).toHaveLength(want);
 });
 
 test("the size counts bytes as kubectl escapes them", () => {
@@ -138,4 +195,13 @@ test("a malformed schema is no crash", () => {
     fc.property(fc.dictionary(keys, junk), (spec) => codesOf(spec).every((code) => code in LINT_CODES)),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test.each([
+  { conversion: undefined, want: ["v2 serves spec.b, which the storage version v1 lacks, so every write drops it"] },
+  { conversion: { strategy: "Webhook" }, want: [] },
+])("a served field that storage drops, with the conversion $conversion", ({ conversion, want }) => {
+  const [stored, served] = [{ a: string() }, { a: string(), b: string() }].map((fields) => object({ spec: object(fields) }));
+  const crd = crdOf([versionOf(stored), versionOf(served, { name: "v2", storage: false })], { conversion });
+  expect(lintCrd(crd).map(({ message }) => message)).toEqual(want);
 });
