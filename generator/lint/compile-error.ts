@@ -67,11 +67,20 @@ function nameHint(name: string, expr: Expr, scope: Scope, minor: number): string
   return suggest(isField ? `self.${name}` : nearest(name, scope.keys()));
 }
 
-function causeOf({ message, offset }: CompileError, nodes: ReturnType<typeof scoped>, minor: number): ExplainedError {
+function causeOf(
+  { message, offset }: CompileError,
+  source: string,
+  nodes: ReturnType<typeof scoped>,
+  minor: number,
+): ExplainedError {
   const [, kind, name = ""] = /^(undefined field|undeclared reference to) '([^']*)'/.exec(message) ?? [];
   for (const { expr, scope } of nodes.filter((node) => node.expr.offset === offset)) {
     if (kind === "undefined field" && (expr.kind === "select" || expr.kind === "has"))
-      return { offset: offset + 1, message, hint: fieldHint(name, expr.operand, scope) };
+      return {
+        offset: source.indexOf(name, expr.kind === "has" ? expr.operand.offset + 1 : offset),
+        message,
+        hint: fieldHint(name, expr.operand, scope),
+      };
     const start = expr.kind === "call" ? Math.max(0, offset - expr.name.length) : offset;
     if (kind === "undeclared reference to")
       return { offset: start, message: `undeclared reference to '${name}'`, hint: nameHint(name, expr, scope, minor) };
@@ -106,12 +115,14 @@ function causesOf(
   minor: number,
 ): ExplainedError[] {
   const parsed = parse(source, minor);
-  if (!parsed.ok) return parsed.errors.map((error) => causeOf(error, [], minor));
+  if (!parsed.ok) return parsed.errors.map((error) => causeOf(error, source, [], minor));
   const nodes = scoped(parsed.expr, ruleScope(rule, self.node, false));
   const checked = check(parsed, ruleTypes(rule, self));
   const pattern = patternCause(nodes);
   if (!checked.ok)
-    return checked.errors.map((error) => (error.offset === pattern?.offset ? pattern : causeOf(error, nodes, minor)));
+    return checked.errors.map((error) =>
+      error.offset === pattern?.offset ? pattern : causeOf(error, source, nodes, minor),
+    );
   if (wanted === undefined || checked.type.kind === wanted) return pattern ? [pattern] : [];
   return [
     { offset: 0, message: `the expression is of type ${formatType(checked.type)}, and must evaluate to a ${wanted}` },

@@ -1,6 +1,5 @@
 import { type Bounds, costOf, EXPRESSION_BUDGET } from "../admission/crd/cost/estimate.ts";
 import { OBJECT_BUDGET } from "../admission/rules/run.ts";
-import { counted } from "../common/wording.ts";
 import type { LintCheck } from "./check.ts";
 import { findBounds, overrunWithin } from "./cost/bounds.ts";
 import { driversOf } from "./cost/drivers.ts";
@@ -29,9 +28,8 @@ export const runTimeCost: LintCheck = {
       .flatMap((expression) => {
         const overrun = isWorthMeasuring(expression, minor) && overrunWithin(expression, [], minor);
         if (!overrun) return [];
-        const { cost, times, limit } = overrun;
         return {
-          message: `the rule installs, but valid objects within its bounds can exceed the run-time cost limit of ${formatCost(limit)}: a large one costs ${formatCost(cost)} in ${counted(times, "evaluation")}, and is refused`,
+          message: `the rule installs, but valid objects within its bounds can exceed the run-time cost limit of ${formatCost(overrun.limit)}: one of about ${Math.ceil(overrun.bytes / 1000)} kB is refused for it`,
           path: expression.site.ruleAt,
           hint: costHint(crd, findBounds([expression], [expression], minor), expression.site),
         };

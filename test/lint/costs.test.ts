@@ -9,15 +9,27 @@ const lint = (spec) => lintCrds([widget(spec)]).diagnostics;
 const text = (length) => (index) => `${index}`.padStart(length, "a");
 const named = object({ name: string({ maxLength: 100 }) }, { required: ["name"] });
 const BY_NAME = "self.all(x, self.exists_one(y, x.name == y.name))";
-const manyLists = object(Object.fromEntries([..."abcdefghijklmnop"].map((name) => [name, list(integer(), { maxItems: 1200, ...rules(PAIRWISE) })])));
+const NAMES = [..."abcdefghijklmn"];
+const manyStrings = object(Object.fromEntries(NAMES.map((name) => [name, string(rules(`self.matches('^[${"a".repeat(90)}0-9]+$')`))])));
 
 test.each([
   { from: "the unbounded list spec;", given: list(integer(), rules(PAIRWISE)), largest: ([size]) => series(size) },
-  { from: "the list spec (maxItems: 1580);", given: list(integer(), { maxItems: 1580, ...rules(PAIRWISE) }), largest: ([size]) => series(size) },
-  { from: "the unbounded list spec;", given: list(named, rules(BY_NAME)), largest: ([size]) => series(size, (index) => ({ name: text(100)(index) })) },
+  {
+    from: "the list spec (maxItems: 1580);",
+    given: list(integer(), { maxItems: 1580, ...rules(PAIRWISE) }),
+    largest: ([size]) => series(size),
+  },
+  {
+    from: "the unbounded list spec;",
+    given: list(named, rules(BY_NAME)),
+    largest: ([size]) => series(size, (index) => ({ name: text(100)(index) })),
+  },
   {
     from: 'the unbounded string spec["a.b"][];',
-    given: object({ "a.b": list(string(), { maxItems: 100 }) }, { required: ["a.b"], ...rules("self.a__dot__b.all(x, x.matches('^[a0-9]+$'))") }),
+    given: object(
+      { "a.b": list(string(), { maxItems: 100 }) },
+      { required: ["a.b"], ...rules("self.a__dot__b.all(x, x.matches('^[a0-9]+$'))") },
+    ),
     largest: ([length]) => ({ "a.b": series(100, text(length)) }),
   },
   {
@@ -26,15 +38,15 @@ test.each([
     largest: ([size]) => Object.fromEntries(series(size, (index) => [text(63)(index), 1]) as []),
   },
   {
-    from: "the list spec.",
-    given: manyLists,
-    largest: (sizes) => Object.fromEntries(sizes.map((size, index) => ["abcdefghijklmnop"[index], series(size)])),
+    from: "the unbounded string spec.",
+    given: manyStrings,
+    largest: (sizes) => Object.fromEntries(NAMES.slice(-sizes.length).map((name, index) => [name, text(sizes[index])(0)])),
   },
 ])("a cost hint for $from installs, and holds at run time", ({ from, given, largest }) => {
-  const [{ hint }] = lint(given).filter(({ code }) => code !== "run-time-cost" || given !== manyLists);
+  const [{ hint }] = lint(given);
   expect(hint).toContain(`the cost comes from ${from}`);
   const cured = following(widget(given), hint);
-  const sizes = patchesIn(hint).map(({ set }) => Object.values(set)[0] as number);
+  const sizes = patchesIn(hint).map(({ set }) => Object.values(set)[0]);
   expect(Math.min(...sizes)).toBeGreaterThan(50);
   expect(checkCrd(cured).causes).toEqual([]);
   expect(createValidator([cured]).validate(widgetWith(largest(sizes))).causes).toEqual([]);
@@ -48,7 +60,9 @@ test("a hint keeps a string long enough for a label", () => {
 });
 
 test("a hint says so when no bound helps", () => {
-  expect(lint(integer(rules({ rule: "true", messageExpression: "'a' + string(self)" })))[0].hint).toMatch(/^no bound in the schema/);
+  expect(lint(integer(rules({ rule: "true", messageExpression: "'a' + string(self)" })))[0].hint).toMatch(
+    /^no bound in the schema/,
+  );
 });
 
 test.each([
@@ -77,7 +91,7 @@ test.each([
 
 test.each([
   { given: list(integer(), rules(PAIRWISE)), causes: 3, want: ["spec: the rule is over budget"] },
-  { given: manyLists, causes: 5, want: ["the schema of v1 is over budget"] },
+  { given: manyStrings, causes: 5, want: ["the schema of v1 is over budget"] },
 ])("text has one error for $causes causes", ({ given, causes, want }) => {
   expect(lint(given).filter(({ severity }) => severity === "error")).toHaveLength(causes);
   expect(lintText(widget(given)).match(/(?<=error: ).* over budget/g)).toEqual(want);

@@ -7,16 +7,40 @@ import { widgetWith } from "./support.ts";
 
 const port = object({ name: string(), port: integer() }, { required: ["name"] });
 const ports = list(port, { maxItems: 10, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"] });
-const fields = { min: integer({ default: 5 }), max: integer(), gone: integer(), ports, tags: map(string()), wait: string({ format: "duration" }) };
-const spec = { max: 3, ports: [{ name: "a", port: 80 }, { name: "b", port: 80 }], tags: { x: "1" }, wait: "90s" };
+const fields = {
+  min: integer({ default: 5 }),
+  max: integer(),
+  gone: integer(),
+  ports,
+  tags: map(string()),
+  wait: string({ format: "duration" }),
+};
+const spec = {
+  max: 3,
+  ports: [
+    { name: "a", port: 80 },
+    { name: "b", port: 80 },
+  ],
+  tags: { x: "1" },
+  wait: "90s",
+};
 
 test.each([
   ["self.max > 0 && self.min <= self.max", ["self.min <= self.max is false, where self.min = 5, self.max = 3"]],
   ["!has(self.max) || has(self.gone)", ["has(self.max) is true", "has(self.gone) is false"]],
-  ["self.max == 3 ? size(self.tags) > 1 : true", ["self.max == 3 is true, where self.max = 3", 'size(self.tags) > 1 is false, where size(self.tags) = 1, self.tags = {"x":"1"}']],
+  [
+    "self.max == 3 ? size(self.tags) > 1 : true",
+    [
+      "self.max == 3 is true, where self.max = 3",
+      'size(self.tags) > 1 is false, where size(self.tags) = 1, self.tags = {"x":"1"}',
+    ],
+  ],
   ["self.ports.all(p, p.name == 'a')", ['at self.ports[1]: p.name == "a" is false, where p.name = "b"']],
   ["!self.tags.exists(k, v, v == '1')", ['at self.tags["x"]: v == "1" is true, where v = "1"']],
-  ["self.ports.all(p, self.ports.exists_one(q, q.port == p.port))", [expect.stringMatching(/^at self.ports\[0\]: .* it holds for 2 entries, where .*p.port = 80$/)]],
+  [
+    "self.ports.all(p, self.ports.exists_one(q, q.port == p.port))",
+    [expect.stringMatching(/^at self.ports\[0\]: .* it holds for 2 entries, where .*p.port = 80$/)],
+  ],
   ["self.wait < duration('1m')", ['self.wait < duration("1m") is false, where self.wait = "1m30s"']],
   ["self.max > 0 && self.gone > 0", ['self.gone > 0 fails with "no such key: gone"']],
   ["self.min > oldSelf.min", ["self.min > oldSelf.min is false, where self.min = 5, oldSelf.min = 5"]],
@@ -38,7 +62,18 @@ const FILES = {
 const run = (...args) => crdsmith(["eval", "--kind", "Widget", ...args], { cwd: tempProject(FILES) });
 
 test("eval gives the type, the cost, and a value for each place, paired as the server pairs them", () => {
-  const { json, status } = run("--crds", "crd.json", "--path", "spec.ports[].port", "--old", "old.json", "--format", "json", "oldSelf - self", "w.json");
+  const { json, status } = run(
+    "--crds",
+    "crd.json",
+    "--path",
+    "spec.ports[].port",
+    "--old",
+    "old.json",
+    "--format",
+    "json",
+    "oldSelf - self",
+    "w.json",
+  );
   expect([status, json]).toMatchObject([
     0,
     {
@@ -76,7 +111,11 @@ test.each([
 
 test("lint lists costs, and fails on a warning when asked to", () => {
   const cwd = tempProject({ "crd.json": JSON.stringify(widget(object(fields, rules("self.min <= self.max")))) });
-  const { json, status } = crdsmith(["lint", "--costs", "--fail-on", "warning", "--format", "json", "crd.json"], { cwd });
-  const costs = [{ crd: "widgets.example.com", version: "v1", path: "spec", rule: "self.min <= self.max", cost: 5, total: 5 }];
+  const { json, status } = crdsmith(["lint", "--costs", "--fail-on", "warning", "--format", "json", "crd.json"], {
+    cwd,
+  });
+  const costs = [
+    { crd: "widgets.example.com", version: "v1", path: "spec", rule: "self.min <= self.max", cost: 5, total: 5 },
+  ];
   expect([status, json]).toMatchObject([1, { diagnostics: [{ code: "unguarded-optional-field" }], costs }]);
 });

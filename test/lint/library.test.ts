@@ -3,7 +3,8 @@ import { lintCrds } from "../../generator/commands/lint-crds.ts";
 import { integer, list, map, object, rules, string, widget } from "../diff/support.ts";
 import { lintText } from "./support.ts";
 
-const found = (crds, options?) => lintCrds(crds, options).diagnostics.map(({ severity, code }) => `${severity} ${code}`);
+const found = (crds, options?) =>
+  lintCrds(crds, options).diagnostics.map(({ severity, code }) => `${severity} ${code}`);
 
 test("a diagnostic names its CRD and its field, and has no file", () => {
   expect(lintCrds([widget(string({ maximum: 1 }))]).diagnostics).toEqual([
@@ -33,10 +34,10 @@ test.each([
 });
 
 test("a CRD that was changed since is seen as it is now", () => {
-  const spec: any = string();
+  const spec = string();
   const crd = widget(spec);
   expect(found([crd])).toEqual([]);
-  spec.maximum = 1;
+  Object.assign(spec, { maximum: 1 });
   expect(found([crd])).toEqual(["warning ineffective-keyword"]);
 });
 
@@ -50,8 +51,18 @@ test.each([
   ["self.name.startWith('a')", "undeclared reference to 'startWith'", "startWith('a')", 'did you mean "startsWith"?'],
   ["replicas > 0", "undeclared reference to 'replicas'", "replicas > 0", 'did you mean "self.replicas"?'],
   ["self.name > 0", "found no matching overload for '>' applied to '(string, int)'", "> 0", undefined],
-  ["self.name.matches('^(?!a)')", "error parsing regexp: invalid or unsupported Perl syntax: `(?!`", "'^(?!a)')", "RE2 has no lookahead"],
-  ["self.name.find('(?=a)') == ''", "error parsing regexp: invalid or unsupported Perl syntax: `(?=`", "'(?=a)') == ''", "RE2 has no lookahead"],
+  [
+    "self.name.matches('^(?!a)')",
+    "error parsing regexp: invalid or unsupported Perl syntax: `(?!`",
+    "'^(?!a)')",
+    "RE2 has no lookahead",
+  ],
+  [
+    "self.name.find('(?=a)') == ''",
+    "error parsing regexp: invalid or unsupported Perl syntax: `(?=`",
+    "'(?=a)') == ''",
+    "RE2 has no lookahead",
+  ],
   ["self.replicas", "the expression is of type int, and must evaluate to a bool", "self.replicas", undefined],
   ["self.replicas >", "syntax error: ", "", undefined],
 ])("the compile error of %s leads with its cause", (rule, cause, atCaret, hint) => {

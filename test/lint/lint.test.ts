@@ -6,7 +6,8 @@ import { lintCrd } from "../../generator/lint/index.ts";
 import { crdOf, integer, list, map, object, rules, string, versionOf, widget } from "../diff/support.ts";
 
 const codesOf = (spec) => lintCrd(widget(spec)).map(({ code }) => code);
-const settings = (more = {}) => object({ times: integer({ default: 3 }), wait: string({ default: "1s" }), url: string() }, more);
+const settings = (more = {}) =>
+  object({ times: integer({ default: 3 }), wait: string({ default: "1s" }), url: string() }, more);
 const immutable = (more = {}) => string({ ...rules("self == oldSelf"), ...more });
 
 test.each(
@@ -31,7 +32,10 @@ test.each(
       string(rules("self.endsWith('@a.io') || self.endsWith('tar.gz') || self.endsWith('v1.2')")),
       [],
     ],
-    "keys of another domain": [string(rules("self in ['a.io/x'] || !self.startsWith('b.io/')")), ["allow-list-outside-domain"]],
+    "keys of another domain": [
+      string(rules("self in ['a.io/x'] || !self.startsWith('b.io/')")),
+      ["allow-list-outside-domain"],
+    ],
     "one key of another domain, in a map": [
       map(string(), rules("self.all(k, k.find('^[^/]+') == 'a.io' ? k in ['a.io/x', 'b.io/y'] : true)")),
       ["allow-list-outside-domain"],
@@ -49,9 +53,19 @@ test.each(
       [],
     ],
     "anchors outside the alternatives": [string({ pattern: "^a|b$" }), ["ungrouped-alternatives"]],
-    "an alternative in the middle without them": [string(rules("self.matches('^a$|b|^c$')")), ["ungrouped-alternatives"]],
+    "an alternative in the middle without them": [
+      string(rules("self.matches('^a$|b|^c$')")),
+      ["ungrouped-alternatives"],
+    ],
     "anchors that hold for all": [
-      object(Object.fromEntries(["^(a|b)$", "^a$|^b$", "^[a|b]$", "^a\\|b$", "^$|^a.*|(^b$)|^c$", "a|b"].map((pattern, index) => [`f${index}`, string({ pattern })]))),
+      object(
+        Object.fromEntries(
+          ["^(a|b)$", "^a$|^b$", "^[a|b]$", "^a\\|b$", "^$|^a.*|(^b$)|^c$", "a|b"].map((pattern, index) => [
+            `f${index}`,
+            string({ pattern }),
+          ]),
+        ),
+      ),
       [],
     ],
     "neither at the start nor at the end": [string(rules("!self.matches('^-|-$')")), []],
@@ -126,7 +140,7 @@ describe("optional fields", () => {
     ["!has(self.inner.a)", "self.inner"],
     ["self.a == oldSelf.a", "self.a and oldSelf.a"],
     ["!has(self.a) || self.a >= oldSelf.a", "oldSelf.a"],
-    ["self.items.all(x, has(x.a) && x.b > 0)", "x.b"],
+    ["self.items.all(x, !has(x.a) || x.a <= x.b)", "x.b"],
   ])("%s does harm", (rule, want) => {
     expect(unguarded(rule)).toEqual([want]);
   });
@@ -201,7 +215,9 @@ test.each([
   { conversion: undefined, want: ["v2 serves spec.b, which the storage version v1 lacks, so every write drops it"] },
   { conversion: { strategy: "Webhook" }, want: [] },
 ])("a served field that storage drops, with the conversion $conversion", ({ conversion, want }) => {
-  const [stored, served] = [{ a: string() }, { a: string(), b: string() }].map((fields) => object({ spec: object(fields) }));
+  const [stored, served] = [{ a: string() }, { a: string(), b: string() }].map((fields) =>
+    object({ spec: object(fields) }),
+  );
   const crd = crdOf([versionOf(stored), versionOf(served, { name: "v2", storage: false })], { conversion });
   expect(lintCrd(crd).map(({ message }) => message)).toEqual(want);
 });

@@ -1,6 +1,5 @@
 import picocolors from "picocolors";
 import { lintLocated } from "../../generator/commands/lint-crds.ts";
-import { valueAt } from "../../generator/common/json.ts";
 import { textReport } from "../../generator/report/text.ts";
 import { parseSchemaPath, schemaAt } from "../../generator/schema/path.ts";
 import { readData } from "../support/widgets.ts";
@@ -14,15 +13,16 @@ export function lintText(crd) {
   return textReport({ diagnostics }, picocolors.createColors(false));
 }
 
-export const patchesIn = (hint) => readData(hint.match(/^ {2}- .*$/gm).join("\n")) as any[];
+export const patchesIn = (hint) => readData(hint.match(/^ {2}- .*$/gm).join("\n")) as { path: string; set: Record<string, number> }[];
 
 /** A copy of the CRD with the patches that a hint gives. */
 export function following(crd, hint) {
   const copy = JSON.parse(JSON.stringify(crd));
-  const root = valueAt(copy, ["spec", "versions", 0, "schema", "openAPIV3Schema"]) as any;
+  const root = copy.spec.versions[0].schema.openAPIV3Schema;
   for (const { path, set } of patchesIn(hint)) Object.assign(schemaAt(root, parseSchemaPath(path)), set);
   return copy;
 }
 
 export const widgetWith = (spec) => ({ apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "w" }, spec });
-export const series = (length, make: (index: number) => unknown = (index) => index) => Array.from({ length }, (_, index) => make(index));
+export const series = (length, make: (index: number) => unknown = (index) => index) =>
+  Array.from({ length }, (_, index) => make(index));

@@ -12,17 +12,22 @@ afterAll(() => server?.stop());
 
 const slip = string({ maxLenght: 1 });
 
-test.each([slip, object({ items: slip }), string({ anyOf: [{ maxLenght: 1 }] }), list(slip), map(slip), list(object({ a: slip }))])(
-  "an unknown key in %j is an error if kubectl refuses it",
-  async (spec) => {
-    const crd = widget(spec);
-    const [{ severity }] = lintCrds([crd]).diagnostics;
-    for (const mode of [[], ["--server-side"]]) {
-      const { status } = await server.kubectl(["apply", ...mode, "--dry-run=server", "-f", "-"], JSON.stringify(crd));
-      expect(status === 0 ? "warning" : "error").toBe(severity);
-    }
-  },
-);
+test.each([
+  slip,
+  object({ items: slip }),
+  string({ anyOf: [{ maxLenght: 1 }] }),
+  list(slip),
+  map(slip),
+  list(object({ a: slip })),
+])("an unknown key in %j is an error if kubectl refuses it", (spec) => {
+  const crd = widget(spec);
+  const [{ severity }] = lintCrds([crd]).diagnostics;
+  for (const mode of [[], ["--server-side"]]) {
+    const apply = () => server.kubectl(["apply", ...mode, "--dry-run=server", "-f", "-"], JSON.stringify(crd));
+    if (severity === "error") expect(apply).toThrow("maxLenght");
+    else expect(apply()).toContain("dry run");
+  }
+});
 
 test("the server refuses what the run-time warning says it does, and takes what its hint allows", async () => {
   const crd = widget(list(integer(), { maxItems: 600, ...rules(PAIRWISE) }));

@@ -38,7 +38,8 @@ function uniqueness(list: Reference, body: Expr, scope: Scope): Form[] {
   const compared = conjuncts(inner.args[0] as Expr).map((term) => {
     if (term.kind !== "binary" || term.operator !== "==") return undefined;
     const [left, right] = [term.left, term.right].map((side) => referenceOf(side, both));
-    return left && String(left.path) === String(right?.path) && isScalarNode(left.node) ? left : undefined;
+    const isOfTwo = printExpression(term.left) !== printExpression(term.right);
+    return isOfTwo && left && String(left.path) === String(right?.path) && isScalarNode(left.node) ? left : undefined;
   });
   const depth = list.path.length + 1;
   if (compared.every((part) => part?.path.length === depth))

@@ -25,6 +25,7 @@ export class LargeValue {
   readonly #solver: Solver;
   readonly #shape: Shape;
   readonly #scalars = new Map<Structural, Json[]>();
+  readonly #texts = new Set<string>();
   /** For long strings, which are made ahead of their use. */
   #spare = 4 * MAX_OBJECT_BYTES;
   bytes = 0;
@@ -83,6 +84,8 @@ export class LargeValue {
     if (typeof value !== "string" || value.length >= length || this.#spare < length) return value;
     this.#spare -= length;
     const longer = [value.padStart(length, "a"), value.padEnd(length, "a"), value.padEnd(length, "0")];
-    return longer.find((text) => this.#solver.isValid(node, text)) ?? value;
+    const found = longer.find((text) => !this.#texts.has(text) && this.#solver.isValid(node, text)) ?? value;
+    this.#texts.add(found);
+    return found;
   }
 }

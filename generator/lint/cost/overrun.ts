@@ -4,22 +4,18 @@ import { Evaluator, ruleVariables } from "../../analysis/evaluation.ts";
 import { readsOf } from "../../analysis/reads.ts";
 import type { Reference } from "../../analysis/references.ts";
 import { nodesOn } from "../../analysis/visibility.ts";
-import { CelError } from "../../cel/values.ts";
 import type { Structural } from "../../schema/structural.ts";
 import { Solver } from "../../synthesis/solver.ts";
 import { CALL_LIMIT, type SiteExpression } from "./expressions.ts";
 import { LargeValue, MAX_OBJECT_BYTES } from "./large-values.ts";
 
-/** A measured cost that the server would not pay while it judges an object. */
+/** A value for which the server stops running rules. */
 export interface Overrun {
-  cost: number;
+  /** That of one evaluation, or of all an object's. */
   limit: number;
-  /** How many evaluations it takes. */
-  times: number;
+  /** Of the JSON that it takes. */
+  bytes: number;
 }
-
-/** Far enough beyond the limit to see whether a rule that installs holds. */
-const MEASURING_LIMIT = 3 * OBJECT_BUDGET;
 
 function nodesOf(reference: Reference | undefined): Structural[] {
   return reference ? [reference.node, ...nodesOf(reference.parent)] : [];
@@ -40,13 +36,12 @@ export function findOverrun(
   for (const hasLongText of [false, true]) {
     const builder = new LargeValue(solver, { sizes, fields, hasLongText });
     const value = builder.of(self.node);
-    const run = evaluator.evaluate(expr, ruleVariables(rule, self, value, value), MEASURING_LIMIT);
-    const times = run.cost > CALL_LIMIT ? 1 : Math.min(allowed, Math.floor(MAX_OBJECT_BYTES / builder.bytes));
-    const overrun = { cost: run.cost * times, limit: times === 1 ? CALL_LIMIT : OBJECT_BUDGET, times };
-    const mayHold = run.value === true || (run.value instanceof CelError && run.cost > MEASURING_LIMIT);
-    if (!mayHold || overrun.cost <= overrun.limit) continue;
-    const causes = judgeValue(node.schema, value, options);
-    if (causes.every(({ message }) => /cost (limit|budget)/.test(message))) return overrun;
+    const { value: result, cost } = evaluator.evaluate(expr, ruleVariables(rule, self, value, value));
+    const times = Math.min(allowed, Math.floor(MAX_OBJECT_BYTES / builder.bytes));
+    if (cost <= CALL_LIMIT && (result !== true || cost * times <= OBJECT_BUDGET)) continue;
+    if (!judgeValue(node.schema, value, options).every(({ message }) => /cost (limit|budget)/.test(message))) continue;
+    if (cost > CALL_LIMIT) return { limit: CALL_LIMIT, bytes: builder.bytes };
+    return { limit: OBJECT_BUDGET, bytes: builder.bytes * Math.ceil(OBJECT_BUDGET / cost) };
   }
   return undefined;
 }
