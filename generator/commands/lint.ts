@@ -10,8 +10,6 @@ import type { Host } from "./host.ts";
 import { isOutlined, lintLocated } from "./lint-crds.ts";
 import { emptyFileWarnings, readSources } from "./read.ts";
 
-export { lintWarnings } from "./lint-warnings.ts";
-
 export interface LintRequest extends CheckOptions {
   costs?: boolean | undefined;
 }

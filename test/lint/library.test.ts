@@ -14,7 +14,7 @@ test("a diagnostic names its CRD and its field, and has no file", () => {
       message: "maximum has no effect on a value of type string",
       object: { kind: "CustomResourceDefinition", name: "widgets.example.com" },
       field: "spec",
-      hint: "Remove it.",
+      hint: "To give it an effect, use maxLength.",
     },
   ]);
 });
