@@ -26,17 +26,14 @@ export function lintWarnings(crd: Located<Crd>, silencer: Silences, kubernetes?:
   return located(crd, lintCrd(crd.value, { kubernetes }), silencer);
 }
 
-/** Lint's warnings for the config's `rules`, in the generated CRDs. Label rules are as the config asked for them. */
+/** Lint's warnings for the config's `rules`, in the generated CRDs. */
 export function ownRuleWarnings(
   crds: readonly Located<Crd>[],
   injected: readonly InjectedRule[],
   silencer: Silences,
   kubernetes: string,
 ): Diagnostic[] {
-  const own = groupBy(
-    injected.filter(({ origin }) => origin.kind === "custom"),
-    ({ crd }) => crd,
-  );
+  const own = groupBy(injected, ({ crd }) => crd);
   const all = crds.flatMap((crd) =>
     located(crd, lintRules(crd.value, own.get(crd.value) ?? [], { kubernetes }), silencer),
   );

@@ -55,11 +55,17 @@ export function lintCrd(crd: Crd, options: ClusterOptions = {}): CodedWarning[] 
   return runChecks(CHECKS, { crd, minor: minorOf(options), nodes, rules: nodes.flatMap(ruleSites) });
 }
 
-/** What is suspect in some rules of a CRD. The rest of it is not looked at. */
+/**
+ * What is suspect in the rules that a config gave a CRD; the rest of it is not looked at. Of a named rule, only the cost
+ * is the user's doing, and label rules are just what the config asked for.
+ */
 export function lintRules(crd: Crd, injected: readonly InjectedRule[], options: ClusterOptions): CodedWarning[] {
-  const rules = injected.flatMap(({ versionIndex, path, rule }) => {
-    const site = nodeSiteAt(crd, versionIndex, path);
-    return (site && ruleSite(site, rule)) ?? [];
-  });
-  return runChecks(RULE_CHECKS, { crd, minor: minorOf(options), nodes: [], rules });
+  const subjectOf = (kind: InjectedRule["origin"]["kind"]): Subject => {
+    const rules = injected.flatMap(({ versionIndex, path, rule, origin }) => {
+      const site = origin.kind === kind ? nodeSiteAt(crd, versionIndex, path) : undefined;
+      return (site && ruleSite(site, rule)) ?? [];
+    });
+    return { crd, minor: minorOf(options), nodes: [], rules };
+  };
+  return [...runChecks(RULE_CHECKS, subjectOf("custom")), ...runChecks([runTimeCost], subjectOf("named"))];
 }

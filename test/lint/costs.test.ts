@@ -10,7 +10,9 @@ const text = (length) => (index) => `${index}`.padStart(length, "a");
 const named = object({ name: string({ maxLength: 100 }) }, { required: ["name"] });
 const BY_NAME = "self.all(x, self.exists_one(y, x.name == y.name))";
 const NAMES = [..."abcdefghijklmn"];
-const manyStrings = object(Object.fromEntries(NAMES.map((name) => [name, string(rules(`self.matches('^[${"a".repeat(90)}0-9]+$')`))])));
+const manyStrings = object(
+  Object.fromEntries(NAMES.map((name) => [name, string(rules(`self.matches('^[${"a".repeat(90)}0-9]+$')`))])),
+);
 
 test.each([
   { from: "the unbounded list spec;", given: list(integer(), rules(PAIRWISE)), largest: ([size]) => series(size) },
@@ -40,7 +42,8 @@ test.each([
   {
     from: "the unbounded string spec.",
     given: manyStrings,
-    largest: (sizes) => Object.fromEntries(NAMES.slice(-sizes.length).map((name, index) => [name, text(sizes[index])(0)])),
+    largest: (sizes) =>
+      Object.fromEntries(NAMES.slice(-sizes.length).map((name, index) => [name, text(sizes[index])(0)])),
   },
 ])("a cost hint for $from installs, and holds at run time", ({ from, given, largest }) => {
   const [{ hint }] = lint(given);

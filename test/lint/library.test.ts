@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { lintCrds } from "../../generator/commands/lint-crds.ts";
 import { integer, list, map, object, rules, string, widget } from "../diff/support.ts";
+import { crdsmith, tempProject } from "../support/cli.ts";
+import { TO_OUT, widgetYaml } from "../support/widgets.ts";
 import { lintText } from "./support.ts";
 
 const found = (crds, options?) =>
@@ -84,5 +86,26 @@ test("text folds the repeats of a warning", () => {
   expect(lintText(crd).match(/warning: \S+|also: .*/g)).toEqual([
     "warning: spec.a:",
     expect.stringMatching(/^also: 2 more like it, at f:\d+ \(spec.bb\), f:\d+ \(spec.ccc\)$/),
+  ]);
+});
+
+test("generate warns of the config's own rules, once for all versions, and of no others", () => {
+  const spec = object(
+    {
+      min: integer(),
+      max: integer(),
+      ports: list(object({ port: integer() }, { required: ["port"] }), { maxItems: 900 }),
+    },
+    rules("self.min >= 0"),
+  );
+  const config = `${TO_OUT}rules:
+  - { path: spec, rule: self.min <= self.max, message: m }
+  - { path: spec.ports, uniqueBy: [port] }
+`;
+  const cwd = tempProject({ "crdsmith.yaml": config, "crds/w.yaml": widgetYaml({ v1: spec, v2: spec }) });
+  const { diagnostics } = crdsmith(["generate", "--format", "json"], { cwd }).json;
+  expect(diagnostics.map(({ code, file, line }) => `${file}:${line} ${code}`)).toEqual([
+    "crdsmith.yaml:4 unguarded-optional-field",
+    "crdsmith.yaml:5 run-time-cost",
   ]);
 });

@@ -13,7 +13,8 @@ export function lintText(crd) {
   return textReport({ diagnostics }, picocolors.createColors(false));
 }
 
-export const patchesIn = (hint) => readData(hint.match(/^ {2}- .*$/gm).join("\n")) as { path: string; set: Record<string, number> }[];
+export const patchesIn = (hint) =>
+  readData(hint.match(/^ {2}- .*$/gm).join("\n")) as { path: string; set: Record<string, number> }[];
 
 /** A copy of the CRD with the patches that a hint gives. */
 export function following(crd, hint) {
