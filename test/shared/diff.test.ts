@@ -1,7 +1,7 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { createJudge } from "../../generator/admission/index.ts";
 import { cloneJson, stringifyJson, valueAt } from "../../generator/common/json.ts";
 import { lintCrd } from "../../generator/lint/index.ts";
@@ -11,6 +11,8 @@ import { objectBuilder } from "../../generator/synthesis/objects.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
 import { checkMutations } from "../diff/mutations.ts";
 import { changesBetween, crdOf, expectWitnessesToHold, object, versionOf } from "../diff/support.ts";
+import { ApiServer } from "../support/api-server.ts";
+import { serverProgram } from "../support/programs.ts";
 import { crdsmith, readTree, tempProject } from "../support/cli.ts";
 
 const RULES = "x-kubernetes-validations";
@@ -38,10 +40,13 @@ const realCrds = [
 ];
 
 describe("on a real server", () => {
-  const server = (command) => execFileSync("../shared/tools/apiserver", [command], { encoding: "utf8" }).trim();
-  const [kubeconfig, bin] = [server("start"), server("bin")];
+  let server: ApiServer;
+  beforeAll(async () => {
+    server = await ApiServer.start();
+  });
+  afterAll(() => server?.stop());
   const kubectl = (args, value) =>
-    spawnSync(join(bin, "kubectl"), ["--kubeconfig", kubeconfig, ...args], {
+    spawnSync(serverProgram("kubectl"), ["--kubeconfig", server.kubeconfig, ...args], {
       input: value && stringifyJson(value),
       encoding: "utf8",
     });

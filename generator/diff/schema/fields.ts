@@ -30,7 +30,8 @@ export function keyWitness({ old, path, trial }: NodeSite, key: string): Witness
 /** A default turns up in objects that never named the field, and in stored ones as they are read. */
 function isDefaultUnseen({ roots, options, otherStores }: NodeSite, path: SchemaPath, node: Structural): boolean {
   const value = node.default as Json;
-  const isValid = [undefined, value].every((old) => judgeValue(node.schema, value, { ...options, old }).length === 0);
+  const stored = otherStores.map((root) => nodesOn(root, path)[path.length]?.default);
+  const isValid = [undefined, value, ...stored].every((old) => judgeValue(node.schema, value, { ...options, old }).length === 0);
   const isRead = rulesReading(roots.next, path).some(
     ({ rule, depth, isIndirect }) =>
       depth < path.length && (!isIndirect || (otherStores.length > 0 && usesOldSelf(rule))),

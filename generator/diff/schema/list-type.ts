@@ -3,7 +3,8 @@ import { hasTransitionRules, rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json } from "../../common/json.ts";
 import { childNode, startsWith } from "../../schema/documents.ts";
 import type { Structural } from "../../schema/structural.ts";
-import { compatible, describe, suspected, without } from "../effects.ts";
+import { isScalarNode } from "../../synthesis/samples.ts";
+import { compatible, describe, suspected, unknown, without } from "../effects.ts";
 import type { Check, NodeSite, PartChange, Witness } from "../types.ts";
 import type { Blame } from "../witness/trial.ts";
 
@@ -27,6 +28,13 @@ function mattersToRules({ next, path, roots }: NodeSite): boolean {
   return pairsItems || rulesReading(roots.next, path).some(({ isWhole }) => isWhole);
 }
 
+/** Server-side apply no longer removes entries that were applied under the old type, so they meet the new ones. */
+function refusesLeftovers({ next, path, roots }: NodeSite): boolean {
+  const isBounded = [next.maxItems, next.maxProperties, next.not].some((keyword) => keyword !== undefined);
+  const isCombined = [next.enum, next.allOf, next.anyOf, next.oneOf].some(({ length }) => length > 0);
+  return isBounded || isCombined || rulesReading(roots.next, path).length > 0;
+}
+
 /** Lists whose two items are equal, or differ in as little as can be. */
 function* repeats({ old, trial }: NodeSite): Generator<Json> {
   const { samples } = trial.builder.solver;
@@ -36,12 +44,20 @@ function* repeats({ old, trial }: NodeSite): Generator<Json> {
   if (isObject(first)) for (const other of samples.candidates(item, NO_CLUES, first)) yield [first, other, ...rest];
 }
 
+function remerged(site: NodeSite, message: string, isAtomic: boolean, key: string): PartChange {
+  return isAtomic || !refusesLeftovers(site)
+    ? compatible(`${message}; server-side apply merges it differently`, key)
+    : unknown(`${message}; server-side apply now keeps entries that it replaced, and may be refused for them`, key);
+}
+
 function listType(site: NodeSite): PartChange[] {
   const { old, next, path, trial } = site;
   if (kindOf(old) === kindOf(next)) return [];
   const message = `list type changed from ${kindOf(old)} to ${kindOf(next)}`;
-  if (keepsItems(site) && !mattersToRules(site))
-    return [compatible(`${message}; server-side apply merges it differently`, LIST_TYPE)];
+  const isUnmergeable = next.listType === "set" && !isScalarNode(childNode(next, 0));
+  if (keepsItems(site) && isUnmergeable)
+    return [unknown(`${message}; server-side apply refuses a set whose items are not scalars`, LIST_TYPE)];
+  if (keepsItems(site) && !mattersToRules(site)) return [remerged(site, message, kindOf(next) === "atomic", LIST_TYPE)];
   const blame: Blame = (refusal, at) => startsWith(refusal.path, at) && refusal.message.startsWith("Duplicate value");
   const reordered = (): Witness | undefined => {
     const items = trial.builder.solver.samples.list(old, 2);
@@ -53,11 +69,11 @@ function listType(site: NodeSite): PartChange[] {
   return [suspected(trial.withValues(path, repeats(site), blame) ?? reordered(), message, LIST_TYPE)];
 }
 
-function mapType({ old, next }: NodeSite): PartChange[] {
-  const [before, after] = [old, next].map(({ schema }) => schema[MAP_TYPE] ?? "granular");
+function mapType(site: NodeSite): PartChange[] {
+  const [before, after] = [site.old, site.next].map(({ schema }) => schema[MAP_TYPE] ?? "granular");
   return before === after
     ? []
-    : [compatible(`${describe("map type", before, after)}; server-side apply merges it differently`, MAP_TYPE)];
+    : [remerged(site, describe("map type", before, after), after === "atomic", MAP_TYPE)];
 }
 
 export const collections: Check<NodeSite> = {
