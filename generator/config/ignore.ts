@@ -52,6 +52,8 @@ interface Target {
 }
 
 const ABOUT_OBJECTS = ["broken-object", "unjudged-object"];
+/** Objects come and go, and `lint` cannot tell what only `generate` finds. */
+const NEVER_UNUSED = [...ABOUT_OBJECTS, "literal-template"];
 
 type Command = "lint" | "diff" | "validate";
 
@@ -108,10 +110,10 @@ export class Silencer {
     return entries[0];
   }
 
-  /** For the entries that are the command's to use. `generate` uses those of `lint`, and objects come and go. */
+  /** For the entries that are the command's to use. `generate` uses those of `lint`. */
   unusedWarnings(command: Command = "lint"): Diagnostic[] {
     return this.#config.ignore
-      .filter(({ code }) => !ABOUT_OBJECTS.includes(code))
+      .filter(({ code }) => !NEVER_UNUSED.includes(code))
       .filter((entry) => !this.#used.has(entry) && (commandFor(entry.code) ?? command) === command)
       .map(({ code, at }) => {
         const suggestion = commandFor(code) ? "" : didYouMean(code, allCodes());
