@@ -12,8 +12,8 @@ import { parseSource } from "../../generator/yaml/source.ts";
 import { checkMutations } from "../diff/mutations.ts";
 import { changesBetween, crdOf, expectWitnessesToHold, object, versionOf } from "../diff/support.ts";
 import { ApiServer } from "../support/api-server.ts";
-import { serverProgram } from "../support/programs.ts";
 import { crdsmith, readTree, tempProject } from "../support/cli.ts";
+import { serverProgram } from "../support/programs.ts";
 
 const RULES = "x-kubernetes-validations";
 const group = `diff-${process.pid}.example.com`;

@@ -31,7 +31,9 @@ export function keyWitness({ old, path, trial }: NodeSite, key: string): Witness
 function isDefaultUnseen({ roots, options, otherStores }: NodeSite, path: SchemaPath, node: Structural): boolean {
   const value = node.default as Json;
   const stored = otherStores.map((root) => nodesOn(root, path)[path.length]?.default);
-  const isValid = [undefined, value, ...stored].every((old) => judgeValue(node.schema, value, { ...options, old }).length === 0);
+  const isValid = [undefined, value, ...stored].every(
+    (old) => judgeValue(node.schema, value, { ...options, old }).length === 0,
+  );
   const isRead = rulesReading(roots.next, path).some(
     ({ rule, depth, isIndirect }) =>
       depth < path.length && (!isIndirect || (otherStores.length > 0 && usesOldSelf(rule))),

@@ -71,9 +71,7 @@ function listType(site: NodeSite): PartChange[] {
 
 function mapType(site: NodeSite): PartChange[] {
   const [before, after] = [site.old, site.next].map(({ schema }) => schema[MAP_TYPE] ?? "granular");
-  return before === after
-    ? []
-    : [remerged(site, describe("map type", before, after), after === "atomic", MAP_TYPE)];
+  return before === after ? [] : [remerged(site, describe("map type", before, after), after === "atomic", MAP_TYPE)];
 }
 
 export const collections: Check<NodeSite> = {
