@@ -28,7 +28,7 @@ function inPlainFlowText(outline: Outline, offset: number): boolean {
 export function plainKeyBefore(outline: Outline, colon: number): string | undefined {
   const last = outline.previous(colon);
   const { style, start } = outline.at(last);
-  return style === "plain" && outline.isMarkup(colon) ? outline.text.slice(start, last + 1) : undefined;
+  return style === "plain" && !outline.at(colon).style ? outline.text.slice(start, last + 1) : undefined;
 }
 
 /** The first tab of a line, after nothing but spaces and the markers of items. */
@@ -46,7 +46,7 @@ function isMisplacedTab(outline: Outline, offset: number): boolean {
 
 function endsLongKey(outline: Outline, colon: number): boolean {
   const { style, start } = outline.at(outline.previous(colon));
-  if (!style || colon - start <= MAX_KEY_LENGTH || !outline.isMarkup(colon)) return false;
+  if (!style || colon - start <= MAX_KEY_LENGTH || outline.at(colon).style) return false;
   return [...outline.text.slice(start, colon)].length > MAX_KEY_LENGTH;
 }
 
@@ -129,7 +129,7 @@ const LIMITS: readonly (Limit & { pattern: RegExp })[] = [
     hint: "Write the key, or put the text in quotes.",
   },
   {
-    pattern: /:(?<=\S:)[ \t]+(?:[&!]\S*[ \t]+)+(?=[^\s#])/y,
+    pattern: /:(?<=\S:)[ \t]+(?:[&!]\S*[ \t]+){1,2}(?=[^\s#])/y,
     applies: (outline, _, end) => outline.at(end).blockStart === end,
     cause: 'unquoted text may not have ": "',
     hint: QUOTE,
@@ -141,7 +141,7 @@ const LIMITS: readonly (Limit & { pattern: RegExp })[] = [
     hint: "Add the missing quote above.",
   },
   {
-    pattern: /!(?<=[:,[-][ \t]*!)[^\s#"|\\^`]*[#"|\\^`]/y,
+    pattern: /!(?<=[:,[-][ \t]*!)[^\s#"|\\^`]{0,99}[#"|\\^`]/y,
     applies: isMarkup,
     cause: "unquoted text that starts with ! is a tag, and this one is malformed",
     hint: QUOTE,

@@ -23,7 +23,7 @@ function manifestsAt(document: SourceDocument, path: JsonPath, list?: Json): Man
   const items = valueAt(value, ["items"]);
   const isList =
     isObject(value) && stringAt(value, ["kind"])?.endsWith("List") && !valueAt(value, ["metadata", "name"]);
-  if (!isList || !(Array.isArray(items) || items === null)) return [{ ...located, value, document, path }];
+  if (!isList || !(Array.isArray(items) || items === null)) return [{ value, locate: located.locate, document, path }];
   return (items ?? []).flatMap((_, index) => manifestsAt(document, [...path, "items", index], value));
 }
 

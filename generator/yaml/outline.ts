@@ -44,6 +44,10 @@ export class Outline {
   /** The nodes whose parent is still open; in the end, the root. */
   readonly #closed: Span[] = [];
 
+  /** The last run of white space and the last comment that were asked about, since a long one is asked about often. */
+  #blank = { after: -1, to: -1 };
+  #comment = { from: 0, to: 0 };
+
   constructor(text: string) {
     this.text = text;
   }
@@ -77,17 +81,22 @@ export class Outline {
 
   /** Whether a character is markup: in no scalar and no comment. */
   isMarkup(offset: number): boolean {
-    if (this.at(offset).style) return false;
+    if ((this.#comment.from <= offset && offset < this.#comment.to) || this.at(offset).style) return false;
     const lineStart = offset - this.column(offset);
     const line = this.text.slice(lineStart, offset);
-    for (const { index } of line.matchAll(/#/g)) if (!this.at(lineStart + index).style) return false;
+    for (const { index } of line.matchAll(/#/g)) {
+      if (this.at(lineStart + index).style) continue;
+      this.#comment = { from: lineStart + index, to: this.text.indexOf("\n", offset) + 1 || this.text.length };
+      return false;
+    }
     return true;
   }
 
   /** The last character before a place that is no white space. */
   previous(offset: number): number {
     let at = offset - 1;
-    while (at >= 0 && " \t\r\n".includes(this.text.charAt(at))) at--;
+    while (at >= 0 && " \t\r\n".includes(this.text.charAt(at))) at = at === this.#blank.to ? this.#blank.after : at - 1;
+    this.#blank = { after: at, to: offset - 1 };
     return at;
   }
 

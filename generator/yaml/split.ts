@@ -5,7 +5,7 @@ export interface Chunk {
   line: number;
 }
 
-const MARKER_LINE = /(?<=^|\n)(?:---#|(?:---|\.\.\.)(?=\s|$))[^\n]*\n?/g;
+const MARKER_LINE = /(?:---|\.\.\.)(?<=(?:^|\n)...)(?=\s|$|(?<=-)#)[^\n]*\n?/g;
 const JSON_TOKEN = /\\.|(\}\s*(?=\{))|["{}]/g;
 
 /** `%YAML` lines belong to the document that the next marker starts. */

@@ -1,6 +1,8 @@
-import { isObject, type Json, type JsonObject, stringAt, valueAt, withValueAt } from "../../common/json.ts";
+import { isObject, type JsonObject, stringAt, valueAt, withValueAt } from "../../common/json.ts";
 import { goJson } from "../../kube/go-print.ts";
 import { withField } from "../../schema/documents.ts";
+import { copyObject } from "../object/request.ts";
+import { DecodeError } from "../wire/copy.ts";
 
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 const ANNOTATIONS = ["metadata", "annotations"];
@@ -9,8 +11,8 @@ const ANNOTATIONS = ["metadata", "annotations"];
 export function readLastApplied(object: JsonObject): JsonObject | undefined {
   const text = stringAt(object, [...ANNOTATIONS, LAST_APPLIED]);
   if (!text) return undefined;
-  const manifest: Json = JSON.parse(text);
-  if (!isObject(manifest)) throw new SyntaxError(`${LAST_APPLIED} holds no object`);
+  const manifest = copyObject(JSON.parse(text));
+  if (manifest instanceof DecodeError) throw new SyntaxError(`${LAST_APPLIED}: ${manifest.message}`);
   return manifest;
 }
 
