@@ -3,7 +3,8 @@ import type { Structural } from "../../schema/structural.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 import { type Correlation, storedItemFinder } from "../object/correlation.ts";
 import type { JudgeOptions, LocatedCause } from "../types.ts";
-import { evaluateRules, type Run } from "./evaluate.ts";
+import type { Run } from "./evaluate.ts";
+import { evaluateUnlessPassed } from "./remembered.ts";
 import { type RuleTree, ruleTreeOf } from "./tree.ts";
 
 /** What all the rules of one object may spend. */
@@ -48,7 +49,7 @@ function visit(
 ): void {
   if (value === null || run.budget < 0) return;
   if (tree.node.rules.length > 0) {
-    evaluateRules(
+    evaluateUnlessPassed(
       { value, stored: stored ?? undefined, tree, pointer, correlation: pairing.own ?? pairing.nearest },
       run,
     );
