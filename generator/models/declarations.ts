@@ -57,7 +57,7 @@ export async function emitDeclarations(
   crds: readonly Located<Crd>[],
 ): Promise<{ files: OutputFile[]; diagnostics: Diagnostic[] }> {
   const converter = await import("json-schema-to-typescript").catch((thrown: { code?: string }) => {
-    if (thrown.code !== "ERR_MODULE_NOT_FOUND") throw thrown;
+    if (!thrown.code?.endsWith("MODULE_NOT_FOUND")) throw thrown;
   });
   if (!converter) {
     const message = "output.types needs the package json-schema-to-typescript, which the single file lacks";
