@@ -19,10 +19,15 @@ const ODD_HOST = /:[^/:]*:|\[/;
 /** Whether a later version could judge a value otherwise. It may say so wrongly, but never the reverse. */
 type Doubt = (value: Json) => boolean;
 
+/** On a string most formats mean the same to every version. */
+function hasChangingFormat({ type, format }: Structural): boolean {
+  return type === "" || type === "string" ? /^(?:uri|mac|k8s.*)$/.test(format.replaceAll("-", "")) : format !== "";
+}
+
 function hasFormatInBranch({ allOf, anyOf, oneOf, not }: Structural): boolean {
   const hasFormat = (node: Structural | undefined): boolean =>
     node !== undefined &&
-    (node.format !== "" || hasFormatInBranch(node) || [node.items, ...node.properties.values()].some(hasFormat));
+    (hasChangingFormat(node) || hasFormatInBranch(node) || [node.items, ...node.properties.values()].some(hasFormat));
   return [...allOf, ...anyOf, ...oneOf, not].some(hasFormat);
 }
 
@@ -32,7 +37,8 @@ function ownDoubts(node: Structural): Doubt[] {
   const hasBoundOutside = BOUNDS.some((keyword) => range?.holds(node[keyword] ?? 0) === false);
   if (hasFormatInBranch(node) || hasBoundOutside) return [() => true];
   if (range) doubts.push((value) => typeof value !== "number" || !range.holds(value));
-  else if (node.format) doubts.push((value) => checkKeywords(value, node, ROOT, { minor: LATEST_MINOR }).length > 0);
+  else if (hasChangingFormat(node))
+    doubts.push((value) => checkKeywords(value, node, ROOT, { minor: LATEST_MINOR }).length > 0);
   if (node.rules.some(({ rule }) => READS_URLS.test(rule))) doubts.push(hasOddHost);
   return doubts;
 }

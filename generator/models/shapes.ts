@@ -84,7 +84,7 @@ function isOpen(node: Structural, site: ShapeSite): boolean {
   return site.isPreserved || node.preservesUnknown || node.embedded || node.allowsOtherKeys === true;
 }
 
-export function hasShape(node: Structural): boolean {
+function hasShape(node: Structural): boolean {
   return node.properties.size > 0 || node.embedded;
 }
 

@@ -75,19 +75,11 @@ function checkKind(kind: string, pointer: FieldPointer): LocatedCause[] {
   return invalidFor(pointer, kind, kindComplaints(kind));
 }
 
-/** The names with the two that the server fills in. */
-export function completeNames(
-  names: DecodedSpec["names"],
-): DecodedSpec["names"] & { singular: string; listKind: string } {
-  const { kind, singular = kind.toLowerCase(), listKind = kind && `${kind}List` } = names;
-  return { ...names, singular, listKind };
-}
-
 /** The group, the scope and `spec.names`. */
 export function checkNames({ group, scope, names }: DecodedSpec): LocatedCause[] {
   const spec = ROOT.child("spec");
   const pointer = spec.child("names");
-  const { kind, plural, singular, listKind } = completeNames(names);
+  const { kind, plural, singular = kind.toLowerCase(), listKind = kind && `${kind}List` } = names;
   const present = (key: string, name: string, check: typeof checkLabel): LocatedCause[] =>
     name ? check(name, pointer.child(key)) : [required(pointer.child(key))];
   const each = (key: "shortNames" | "categories"): LocatedCause[] =>
