@@ -1,8 +1,19 @@
+import { budgetAt } from "./budget.ts";
 import { combinations, neighbours } from "./cases.ts";
-import { checkExclusive, fieldsOf, isSet, listed, pathsOf, whyAlwaysSet } from "./fields.ts";
+import { checkExclusive, type Field, fieldsOf, isSet, listed, pathsOf, whyAlwaysSet } from "./fields.ts";
 import type { Subject, Translation } from "./kind.ts";
 
 const WORDS = { exactly: "exactly one of", atMost: "at most one of", atLeast: "at least one of" };
+
+/**
+ * A sum reads best, and costs two for each field. Where that is over budget, a branch for each field but the last two
+ * costs one for each. None for a sum.
+ */
+function branchesOf(fields: readonly Field[], subject: Subject): { steps: object[] } | undefined {
+  const fitsBranchesOnly = (budget: number): boolean => 2 * fields.length > budget && fields.length + 1 <= budget;
+  if (fields.length > 2 && !fitsBranchesOnly(budgetAt(subject))) return undefined;
+  return { steps: fields.slice(0, -2).map((field, index) => ({ field, later: fields.slice(index + 1) })) };
+}
 
 /** `exactlyOneOf`, `atMostOneOf` and `atLeastOneOf`. */
 export function oneOf(bound: keyof typeof WORDS): (names: string[], subject: Subject) => Translation {
@@ -17,7 +28,8 @@ export function oneOf(bound: keyof typeof WORDS): (names: string[], subject: Sub
       values: {
         fields: fields.filter((field) => field !== given),
         none: given !== undefined,
-        pair: fields.length === 2,
+        branches: branchesOf(fields, subject),
+        last: fields.slice(-2),
         needsOne,
       },
       message: `${WORDS[bound]} ${listed(names, "and")} ${needsOne ? "must" : "may"} be set`,

@@ -1,7 +1,7 @@
 import { compileRegex } from "../../cel/regex.ts";
 import type { Json } from "../../common/json.ts";
 import { parseSchemaDuration } from "../../kube/formats/duration.ts";
-import { amountToDouble, parseQuantity } from "../../kube/formats/quantity.ts";
+import { parseQuantity } from "../../kube/formats/quantity.ts";
 import { parseDuration } from "../../kube/formats/time.ts";
 import type { Schema } from "../../schema/types.ts";
 import { isIntOrString } from "./fields.ts";
@@ -22,7 +22,7 @@ export const QUANTITY: Scale = {
   samples: ["0m", "9", "1e1", "1Ki"],
   measure(value) {
     const amount = parseQuantity(String(value));
-    return typeof amount === "string" ? Number.NaN : amountToDouble(amount);
+    return typeof amount === "string" ? Number.NaN : Number(`${amount.digits}e${amount.exponent}`);
   },
 };
 

@@ -10,6 +10,7 @@ import { formatPath } from "../../../generator/schema/path.ts";
 import { crdWith, crdWithSpec, generated, LABEL_SPECS, labelCases, labelConfig, object } from "./support.ts";
 
 const [TEXT, INT] = [{ type: "string" }, { type: "integer" }];
+const HEAD = { apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "w" } };
 const list = (items, more = {}) => ({ type: "array", maxItems: 9, items, ...more });
 const keyedBy = (key) => ({ "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": [key] });
 const crd = crdWithSpec(
@@ -126,8 +127,7 @@ describe.each(Object.keys(LABEL_SPECS))("enforceValues on %s values", (bound) =>
   it("installs, and takes just the listed values", () => {
     expect(checkCrd(subject.crds[0], { kubernetes: "1.30" }).causes).toEqual([]);
     const { validate } = createValidator(subject.crds);
-    const head = { apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "w" } };
-    expect(labelCases.map(({ spec }) => ({ spec, want: validate({ ...head, spec }).causes.length === 0 }))).toEqual(
+    expect(labelCases.map(({ spec }) => ({ spec, want: validate({ ...HEAD, spec }).causes.length === 0 }))).toEqual(
       labelCases,
     );
   });
@@ -145,4 +145,23 @@ describe.each(Object.keys(LABEL_SPECS))("enforceValues on %s values", (bound) =>
     expect(recogniseLabelValues(rulesOf(subject.located[0]), subject.crds, sections)).toHaveLength(4);
     expect(domains).toEqual(labelConfig.domains);
   });
+});
+
+it.each(["exactlyOneOf", "atMostOneOf"])("%s of eight fields installs in an unbounded list", (key) => {
+  const names = [..."abcdefgh"];
+  const items = object(Object.fromEntries(names.map((name) => [name, INT])));
+  const subject = run(`path: spec[]; ${key}: [${names}]`, crdWithSpec({ type: "array", items }));
+  expect(checkCrd(subject.crds[0], { kubernetes: "1.30" }).causes).toEqual([]);
+  const { validate } = createValidator(subject.crds);
+  for (let bits = 0; bits < 256; bits++) {
+    const set = names.filter((_, index) => (bits >> index) & 1);
+    const { causes } = validate({ ...HEAD, spec: [Object.fromEntries(set.map((name) => [name, 1]))] });
+    expect(causes.length === 0, String(set)).toBe(set.length === 1 || (bits === 0 && key === "atMostOneOf"));
+  }
+});
+
+it("a quantity's default is compared exactly", () => {
+  const amount = { "x-kubernetes-int-or-string": true };
+  const spec = object({ min: { ...amount, default: "9000m" }, max: amount });
+  expect(prove(run("path: spec; ordered: [min, max]", crdWithSpec(spec))).diagnostics).toEqual([]);
 });

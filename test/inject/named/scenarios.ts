@@ -114,11 +114,7 @@ export const RULES = {
     const values = ["A", 'B"\\', "C"];
     const members = { A: a.name, 'B"\\': b.name, ...(isShared && { C: a.name }) };
     return {
-      ...objectOf([
-        { ...tag, schema: { type: "string", enum: tag.nullable ? [...values, null] : values }, values },
-        a,
-        b,
-      ]),
+      ...objectOf([{ ...tag, schema: tag.nullable ? TEXT : { type: "string", enum: values }, values }, a, b]),
       entry: { union: { discriminator: tag.name, members } },
       holds: (value) => [a, b].every(({ name }) => isSet(value[name]) === (members[value[tag.name]] === name)),
     };

@@ -1,0 +1,19 @@
+import { EXPRESSION_BUDGET } from "../../admission/crd/cost/estimate.ts";
+import { cloneJson } from "../../common/json.ts";
+import { declare, MAX_REQUEST_BYTES } from "../../schema/cel-types.ts";
+import { schemaAt } from "../../schema/path.ts";
+import { structuralOf } from "../../schema/structural.ts";
+import type { Subject } from "./kind.ts";
+
+/** What one evaluation of a rule on a node may cost, given how often the server reckons that it can run. */
+export function budgetAt({ root, path, schema }: Subject): number {
+  const bounds = path.flatMap((step, depth) => {
+    const above = schemaAt(root, path.slice(0, depth));
+    return step.kind === "property" ? [] : Number(step.kind === "items" ? above?.maxItems : above?.maxProperties);
+  });
+  const runs = bounds.reduce((product, bound) => product * bound, 1);
+  if (!Number.isNaN(runs)) return Number(EXPRESSION_BUDGET) / runs;
+  // A copy, since what `structuralOf` has seen must not change.
+  const smallest = declare(structuralOf(cloneJson(schema)))?.minJsonSize ?? 2;
+  return Number(EXPRESSION_BUDGET) / Math.floor(MAX_REQUEST_BYTES / (smallest + 1));
+}
