@@ -4,6 +4,7 @@ import { cpus } from "node:os";
 import { benchCel } from "./cel.ts";
 import { benchGenerate, benchModels, benchValidate } from "./commands.ts";
 import { benchGrowth, benchMemory, benchRefusals, type Footprint } from "./growth.ts";
+import { benchGrowthCases } from "./growth-cases.ts";
 import type { Pair } from "./measure.ts";
 import { benchMistakes } from "./models/table.ts";
 import { benchRelease } from "./release.ts";
@@ -47,7 +48,7 @@ async function peers(): Promise<string> {
 }
 
 async function growth(): Promise<string> {
-  const rows = (await benchGrowth()).map(({ work, smallMs, largeMs }) => {
+  const rows = [...(await benchGrowth()), ...(await benchGrowthCases())].map(({ work, smallMs, largeMs }) => {
     const ratio = largeMs / smallMs;
     return [work, duration(smallMs), duration(largeMs), `${ratio.toFixed(1)}×`, target("12×", ratio <= 12)];
   });
