@@ -64,4 +64,4 @@ spec:
                   pattern: ^[-+][0-9]+(\.[0-9]+)?%?$
               x-kubernetes-validations:
                 - message: give price or priceAdjustment, not both
-                  rule: "!has(self.price) || !has(self.priceAdjustment)"
+                  rule: "!(has(self.price) && has(self.priceAdjustment))"

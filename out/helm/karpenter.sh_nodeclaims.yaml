@@ -88,3 +88,7 @@ spec:
                 nodeName:
                   description: The node that was launched for this claim.
                   type: string
+          x-kubernetes-validations:
+            - fieldPath: .status.nodeName
+              message: status.nodeName is immutable once set
+              rule: "!has(oldSelf.status) || !has(oldSelf.status.nodeName) || has(self.status) && has(self.status.nodeName) && self.status.nodeName == oldSelf.status.nodeName"

@@ -101,6 +101,9 @@ spec:
                               key: { type: string, minLength: 1, maxLength: 316 }
                               value: { type: string, maxLength: 63 }
                               effect: { type: string, enum: [NoSchedule, PreferNoSchedule, NoExecute] }
+                          x-kubernetes-validations:
+                            - message: no two items may have the same key and effect
+                              rule: self.all(a, self.exists_one(b, a.key == b.key && a.effect == b.effect))
                 disruption:
                   description: When nodes may be taken away.
                   type: object

@@ -69,6 +69,7 @@ export interface NodePoolTemplate_Spec {
   /**
    * Taints to put on the node.
    * @maxItems 32
+   * @rule no two items may have the same key and effect
    */
   taints?: NodePoolTemplate_Spec_Taints[];
 }
@@ -319,6 +320,12 @@ function definition(): crdsmith.Definition {
                                     effect: { type: "string", enum: ["NoSchedule", "PreferNoSchedule", "NoExecute"] },
                                   },
                                 },
+                                "x-kubernetes-validations": [
+                                  {
+                                    message: "no two items may have the same key and effect",
+                                    rule: "self.all(a, self.exists_one(b, a.key == b.key && a.effect == b.effect))",
+                                  },
+                                ],
                               },
                             },
                           },

@@ -183,7 +183,7 @@ function definition(): crdsmith.Definition {
                     "x-kubernetes-validations": [
                       {
                         message: "give price or priceAdjustment, not both",
-                        rule: "!has(self.price) || !has(self.priceAdjustment)",
+                        rule: "!(has(self.price) && has(self.priceAdjustment))",
                       },
                     ],
                   },
