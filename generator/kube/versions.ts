@@ -43,6 +43,8 @@ const FEATURES = {
   celSizeTracking: 33,
 
   celSemver: 34,
+  /** An object with a null field equals itself in CEL. */
+  celNullFieldEquality: 34,
   /** Estimates heed the `maxLength` of an int-or-string. */
   boundedIntOrString: 34,
   /** A cause's detail no longer repeats the name of its field. */
