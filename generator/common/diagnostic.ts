@@ -10,7 +10,7 @@ export interface Location {
 }
 
 /** How text shortens a diagnostic. The other formats give each one in full. */
-export interface Brief {
+interface Brief {
   /** Stands in for the field and the message, where the server's words bury the cause. */
   message?: string | undefined;
   /** Stands in for the source line: an expression, and where in it the caret goes. */

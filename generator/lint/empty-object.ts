@@ -1,9 +1,9 @@
 import { nodesOn } from "../analysis/visibility.ts";
 import { stringAt } from "../common/json.ts";
-import type { Crd } from "../schema/types.ts";
 import type { LintCheck, NodeSite } from "./check.ts";
 
-const CONTROLLER_GEN = "controller-gen.kubebuilder.io/version";
+/** How the Go type that every resource embeds describes `apiVersion`. */
+const GO_DESCRIPTION = "APIVersion defines the versioned schema";
 const SAYS_MARKER = /\b(empty|presence|marker|reserved|placeholder|no (fields|options|configuration|parameters))\b/i;
 
 function keepsNothing({ root, node, path }: NodeSite): boolean {
@@ -21,17 +21,18 @@ function isMetadata(path: NodeSite["path"]): boolean {
 }
 
 /** controller-gen writes an empty object for an empty Go struct, which is a switch, and also for nested metadata. */
-function isMeantToBeEmpty(crd: Crd, { node, path }: NodeSite): boolean {
+function isMeantToBeEmpty({ root, node, path }: NodeSite): boolean {
   const { description } = node.schema;
   if (typeof description !== "string" || isMetadata(path)) return false;
-  return stringAt(crd, ["metadata", "annotations", CONTROLLER_GEN]) !== undefined || SAYS_MARKER.test(description);
+  const isFromGo = stringAt(root.schema, ["properties", "apiVersion", "description"])?.startsWith(GO_DESCRIPTION);
+  return isFromGo || SAYS_MARKER.test(description);
 }
 
 export const emptyObject: LintCheck = {
   code: "empty-object",
-  run: ({ crd, nodes }) =>
+  run: ({ nodes }) =>
     nodes
-      .filter((site) => keepsNothing(site) && !isMeantToBeEmpty(crd, site))
+      .filter((site) => keepsNothing(site) && !isMeantToBeEmpty(site))
       .map(({ at, path }) => ({
         message: "this object has no properties and keeps no unknown fields, so whatever is written in it is pruned",
         path: at,

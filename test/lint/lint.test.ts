@@ -221,3 +221,12 @@ test.each([
   const crd = crdOf([versionOf(stored), versionOf(served, { name: "v2", storage: false })], { conversion });
   expect(lintCrd(crd).map(({ message }) => message)).toEqual(want);
 });
+
+test("in a CRD made from Go types, an empty struct is meant, and nested metadata is not", () => {
+  const empty = { type: "object", description: "Settings." };
+  const apiVersion = string({ description: "APIVersion defines the versioned schema of this object." });
+  const root = object({ apiVersion, metadata: empty, spec: object({ gzip: empty, metadata: empty }) });
+  expect(lintCrd(crdOf([versionOf(root)])).map(({ path }) => path.slice(-3))).toEqual([
+    ["spec", "properties", "metadata"],
+  ]);
+});

@@ -5,7 +5,7 @@ import type { Crd } from "../../schema/types.ts";
 import { nodeSites, ruleSites } from "../sites.ts";
 import { costOnce, expressionsOf } from "./expressions.ts";
 
-export interface RuleCost {
+interface RuleCost {
   crd: string;
   version: string;
   path: string;

@@ -10,7 +10,7 @@ import { CALL_LIMIT, type SiteExpression } from "./expressions.ts";
 import { LargeValue, MAX_OBJECT_BYTES } from "./large-values.ts";
 
 /** A value for which the server stops running rules. */
-export interface Overrun {
+interface Overrun {
   /** That of one evaluation, or of all an object's. */
   limit: number;
   /** Of the JSON that it takes. */
