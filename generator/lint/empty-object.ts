@@ -20,6 +20,16 @@ function isMetadata(path: NodeSite["path"]): boolean {
   return step?.kind === "property" && step.name === "metadata";
 }
 
+/** A member that an enum beside it selects by name may well have no settings. */
+function isUnionMember({ root, path }: NodeSite): boolean {
+  const step = path.at(-1);
+  const siblings = [...(nodesOn(root, path).at(-2)?.properties.values() ?? [])];
+  const name = step?.kind === "property" && step.name.toLowerCase();
+  return siblings.some((field) =>
+    field.enum.some((value) => typeof value === "string" && value.toLowerCase() === name),
+  );
+}
+
 /** controller-gen writes an empty object for an empty Go struct, which is a switch, and also for nested metadata. */
 function isMeantToBeEmpty({ root, node, path }: NodeSite): boolean {
   const { description } = node.schema;
@@ -32,7 +42,7 @@ export const emptyObject: LintCheck = {
   code: "empty-object",
   run: ({ nodes }) =>
     nodes
-      .filter((site) => keepsNothing(site) && !isMeantToBeEmpty(site))
+      .filter((site) => keepsNothing(site) && !isUnionMember(site) && !isMeantToBeEmpty(site))
       .map(({ at, path }) => ({
         message: "this object has no properties and keeps no unknown fields, so whatever is written in it is pruned",
         path: at,

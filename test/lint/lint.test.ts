@@ -48,6 +48,8 @@ test.each(
         a: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
         b: { type: "object", additionalProperties: true },
         c: { type: "object", maxProperties: 0 },
+        gzip: { type: "object" },
+        type: string({ enum: ["Gzip"] }),
         d: { type: "object", description: "Its presence turns on TLS." },
       }),
       [],
