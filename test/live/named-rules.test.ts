@@ -12,7 +12,7 @@ import {
 } from "../inject/named/support.ts";
 import { ApiServer } from "../support/api-server.ts";
 
-const SCENARIOS = Number(process.env.NAMED_RULE_RUNS ?? 4);
+const SCENARIOS = Number(process.env.NAMED_RULE_RUNS ?? 5);
 const WRITES = 12;
 
 describe.each(["1.30", "1.34"])("on a %s server", (version) => {
@@ -39,8 +39,8 @@ describe.each(["1.30", "1.34"])("on a %s server", (version) => {
     const verdicts = new Set();
     for (const scenario of fc.sample(scenarios(rule), { seed: 11, numRuns: SCENARIOS })) {
       const { crd, entry, objects, subresource, isAboutUpdates, holds } = scenario;
-      const subject = generatedIfPossible(scenario);
-      if (!subject) continue;
+      const subject = generatedIfPossible(scenario, version);
+      if (!subject || subject.diagnostics.some(({ message }) => message.includes("before Kubernetes"))) continue;
       const write = await installed(subject.crds[0]);
       const plain = createValidator([crd]);
       const picked = fc.sample(fc.constantFrom(...objects), { seed: 3, numRuns: 2 * WRITES });

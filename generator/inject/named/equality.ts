@@ -1,4 +1,5 @@
 import type { Json, JsonPath } from "../../common/json.ts";
+import { firstVersionWith, hasFeature } from "../../kube/versions.ts";
 import { escapeProperty } from "../../schema/cel-names.ts";
 import { childSchema } from "../../schema/path.ts";
 import type { Schema } from "../../schema/types.ts";
@@ -34,9 +35,10 @@ function lookalikesOf(schema: Schema): Json[] {
   return fields.flatMap(({ name, schema }) => lookalikesOf(schema).map((value) => ({ [name]: value }))).slice(0, 2);
 }
 
-/** Values for cases that compare a node's values. */
-export function comparands(schema: Schema): Json[] {
-  return [sampleOf(schema, 1), sampleOf(schema, 2), ...lookalikesOf(schema)];
+/** Values for cases that compare a node's values. A null inside one is left out where the server mishandles it. */
+export function comparands({ minor }: Subject, schema: Schema): Json[] {
+  const lookalikes = hasFeature(minor, "celNullFieldEquality") ? lookalikesOf(schema) : [];
+  return [sampleOf(schema, 1), sampleOf(schema, 2), ...lookalikes];
 }
 
 /** Says where the server's `==` goes wrong on a node's values. True if they must be compared both ways. */
@@ -49,6 +51,13 @@ export function checkComparable(subject: Subject, name: string, schema: Schema, 
   }
   if (nodes.some((node) => node.schema.type === "object" && node.schema["x-kubernetes-preserve-unknown-fields"])) {
     subject.warn(`${name} keeps unknown fields, and the server sees no difference when one takes the place of another`);
+  }
+  const hasNullField = nodes.some((node) => node.schema.nullable && node.path.at(-1)?.kind === "property");
+  if (hasNullField && !hasFeature(subject.minor, "celNullFieldEquality")) {
+    const version = firstVersionWith("celNullFieldEquality");
+    subject.warn(
+      `${name} has a nullable field, and before Kubernetes ${version} the rule refuses any value with a null there`,
+    );
   }
   return lookalikesOf(schema).length > 0;
 }

@@ -21,9 +21,9 @@ function checkCorrelated({ root, path }: Subject): void {
 }
 
 /** Values with each field on the way there or not, and with different values at its end. */
-function formsOf([field, ...rest]: readonly Field[], end: Schema): Json[] {
-  if (!field) return comparands(end);
-  return [...blanksOf(field), ...formsOf(rest, end)].map((value) => objectOf([[field.name, value]]));
+function formsOf([field, ...rest]: readonly Field[], ends: Json[]): Json[] {
+  if (!field) return ends;
+  return [...blanksOf(field), ...formsOf(rest, ends)].map((value) => objectOf([[field.name, value]]));
 }
 
 /**
@@ -73,7 +73,7 @@ export function immutable(written: true | "onceSet", subject: Subject): Translat
     clauses: [clause],
     reads: [path.slice(start)],
     cases() {
-      const forms = formsOf(fields, schema);
+      const forms = formsOf(fields, comparands(subject, schema));
       return forms.flatMap((old) => forms.map((value) => ({ old, value })));
     },
     holds({ old, value }) {

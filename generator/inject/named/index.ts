@@ -5,6 +5,7 @@ import { configError } from "../../config/reader.ts";
 import { type CustomRule, inUsualOrder, type NamedRule } from "../../config/rules.ts";
 import type { SchemaSite } from "../../config/targets.ts";
 import type { Config } from "../../config/types.ts";
+import { minorOf } from "../../kube/versions.ts";
 import { schemaAt } from "../../schema/path.ts";
 import type { Schema } from "../../schema/types.ts";
 import { schemaOfVersion } from "../../schema/walk.ts";
@@ -43,7 +44,7 @@ export function namedRules(
     diagnostics.push({ ...configError(config, "doubtful-rule", at, about(message)), severity: "warning" });
   };
   try {
-    return requestsOf(site, translate(named, site, warn), entry, entry.rule);
+    return requestsOf(site, translate(named, site, { minor: minorOf(config), warn }), entry, entry.rule);
   } catch (thrown) {
     if (!(thrown instanceof Misfit)) throw thrown;
     diagnostics.push(configError(config, "rule-misfit", [...at, ...thrown.at], about(thrown.message), thrown.hint));

@@ -9,6 +9,8 @@ export interface Subject {
   path: SchemaPath;
   schema: Schema;
   hasStatusSubresource: boolean;
+  /** Of the oldest Kubernetes to support. */
+  minor: number;
   /** For a rule that does what it says, but hardly what its author wants. */
   warn(message: string): void;
 }

@@ -4,6 +4,7 @@ import { groupBy } from "../../common/group.ts";
 import { jsonEquals } from "../../common/json.ts";
 import type { NamedRule, NamedRules } from "../../config/rules.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
+import { DEFAULT_MINOR } from "../../kube/versions.ts";
 import { unescapeProperty } from "../../schema/cel-names.ts";
 import { formatPath, type SchemaPath, schemaAt } from "../../schema/path.ts";
 import { schemaOfVersion } from "../../schema/walk.ts";
@@ -82,9 +83,10 @@ function confirmed(run: readonly FoundRule[], { below = [], ...named }: Guess): 
   if (!schema) return undefined;
   let isDoubtful = false;
   try {
-    const { clauses, anchor = path } = translate(named, { ...first, path, schema }, () => {
+    const warn = (): void => {
       isDoubtful = true;
-    });
+    };
+    const { clauses, anchor = path } = translate(named, { ...first, path, schema }, { minor: DEFAULT_MINOR, warn });
     if (isDoubtful || anchor.length !== first.path.length || clauses.length !== run.length) return undefined;
     const [made, given] = [clauses.map(ruleOf), run.map(({ rule }) => rule)];
     const { message } = first.rule;

@@ -29,13 +29,13 @@ const TRANSLATORS: { [Name in keyof NamedRules]: Translator<Name> } = {
 export function translate<Name extends keyof NamedRules>(
   { name, written }: NamedRule<Name>,
   site: SchemaSite,
-  warn: Subject["warn"],
+  context: Pick<Subject, "minor" | "warn">,
 ): Translation {
   const root = schemaOfVersion(site.crd, site.versionIndex);
   const obstacle = whyNeverRun(root, site.path);
   if (obstacle) throw new Misfit([], obstacle);
   const hasStatusSubresource = Boolean(site.crd.spec.versions[site.versionIndex]?.subresources?.status);
-  return TRANSLATORS[name](written, { ...site, root, hasStatusSubresource, warn });
+  return TRANSLATORS[name](written, { ...site, root, hasStatusSubresource, ...context });
 }
 
 export function ruleOf({ template, values, message, field = [], reason }: Clause): ValidationRule {

@@ -29,7 +29,7 @@ export function uniqueBy(names: string[], subject: Subject): Translation {
     reads: pathsOf(fields).map((path) => [{ kind: "items" }, ...path]),
     cases() {
       const lists = fields.flatMap((field) => {
-        const forms = combinations(fields, [field], ({ schema }) => comparands(schema));
+        const forms = combinations(fields, [field], ({ schema }) => comparands(subject, schema));
         const [first = {}, last = {}] = [forms[0], forms.at(-1)];
         return [[first], [first, last, first], ...forms.flatMap((one) => forms.map((other) => [one, other]))];
       });

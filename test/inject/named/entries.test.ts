@@ -165,3 +165,12 @@ it("a quantity's default is compared exactly", () => {
   const spec = object({ min: { ...amount, default: "9000m" }, max: amount });
   expect(prove(run("path: spec; ordered: [min, max]", crdWithSpec(spec))).diagnostics).toEqual([]);
 });
+
+it.each([
+  { kubernetes: "1.33", want: ["doubtful-rule"] },
+  { kubernetes: "1.34", want: [] },
+])("comparing an object with a nullable field on $kubernetes gives $want", ({ kubernetes, want }) => {
+  const spec = object({ a: { ...TEXT, nullable: true } });
+  const { diagnostics } = generated(crdWithSpec(spec), { kubernetes, rules: [{ path: "spec", immutable: true }] });
+  expect(diagnostics.map(({ code }) => code)).toEqual(want);
+});

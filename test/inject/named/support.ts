@@ -38,9 +38,9 @@ export function generated(crd, written, owned = []) {
 }
 
 /** Nothing for a scenario whose required fields or defaults contradict its rule. */
-export function generatedIfPossible({ crd, entry }) {
+export function generatedIfPossible({ crd, entry }, kubernetes = "1.34") {
   try {
-    return generated(crd, { rules: [entry] });
+    return generated(crd, { kubernetes, rules: [entry] });
   } catch (thrown) {
     if (/would always fail|the defaults fail the rule/.test(thrown.message)) return undefined;
     throw thrown;
