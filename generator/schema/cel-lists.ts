@@ -56,8 +56,8 @@ function toItem(value: Value): Item {
   return new Native(getOwn(GO_TYPES, name) ?? name, value);
 }
 
-function toValue(item: Item, node: Structural): Value {
-  if (!(item instanceof Native)) return toCelValue(item, node);
+function toValue(item: Item, node: Structural, minor: number): Value {
+  if (!(item instanceof Native)) return toCelValue(item, node, minor);
   return node.type === "number" && typeof item.value === "number" ? item.value : unexpectedType(node, item.goType);
 }
 
@@ -75,20 +75,22 @@ function hashOf(item: Item | undefined): string {
   return `${goType} ${value instanceof Uint ? value.value : (value ?? null)}`;
 }
 
-export function listToCel(items: Json[], node: Structural): Value {
+export function listToCel(items: Json[], node: Structural, minor: number): Value {
   if (!node.items) return new CelError("invalid array type, expected Items with a non-empty Schema");
-  if (node.listType === "set") return new SetList(items, node);
-  return node.listType === "map" ? new MapList(items, node) : new SchemaList(items, node);
+  if (node.listType === "set") return new SetList(items, node, minor);
+  return node.listType === "map" ? new MapList(items, node, minor) : new SchemaList(items, node, minor);
 }
 
 class SchemaList extends CelList {
   readonly items: readonly Item[];
   protected readonly node: Structural;
+  protected readonly minor: number;
 
-  constructor(items: readonly Item[], node: Structural) {
+  constructor(items: readonly Item[], node: Structural, minor: number) {
     super();
     this.items = items;
     this.node = node;
+    this.minor = minor;
   }
 
   get size(): number {
@@ -100,7 +102,7 @@ class SchemaList extends CelList {
   }
 
   get(index: number): Value {
-    return toValue(this.items[index] as Item, this.node.items as Structural);
+    return toValue(this.items[index] as Item, this.node.items as Structural, this.minor);
   }
 
   override equals(other: Value): boolean | CelError {
@@ -109,7 +111,7 @@ class SchemaList extends CelList {
   }
 
   override concat(other: CelList): Value {
-    return new SchemaList([...this.items, ...itemsOf(other)], this.node);
+    return new SchemaList([...this.items, ...itemsOf(other)], this.node, this.minor);
   }
 
   override contains(wanted: Value): boolean | CelError {
@@ -147,7 +149,7 @@ class SetList extends SchemaList {
       if (!seen.has(hash)) union.push(item);
       seen.add(hash);
     }
-    return new SetList(union, this.node);
+    return new SetList(union, this.node, this.minor);
   }
 
   protected override hasItemsOf(other: CelList): boolean {
@@ -162,7 +164,7 @@ class MapList extends SchemaList {
     const places = this.placesByKey();
     const items = [...this.items];
     for (const item of itemsOf(other)) items[places.get(this.keyOf(item)) ?? items.length] = item;
-    return new MapList(items, this.node);
+    return new MapList(items, this.node, this.minor);
   }
 
   protected override hasItemsOf(other: CelList): boolean | CelError {

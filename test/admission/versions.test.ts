@@ -62,6 +62,15 @@ describe("an object", () => {
     expect(messages(schema, value, "1.36")).toEqual(want);
   });
 
+  test("equals itself in spite of a null field only from 1.34", () => {
+    const crd = crdWith(
+      list(object({ a: { ...STRING, nullable: true } }), { maxItems: 2, ...rules("self == oldSelf") }),
+    );
+    const same = gizmo([{ a: null }]);
+    const causesOn = (kubernetes) => createValidator([crd], { kubernetes }).validate(same, { old: same }).causes.length;
+    expect(["1.33", "1.34"].map(causesOn)).toEqual([1, 0]);
+  });
+
   test("has its label's length counted in bytes from 1.35", () => {
     const metadata = { name: "a", labels: { a: "a".repeat(64) } };
     expect(messages(STRING, "", "1.34", { metadata })[0]).toMatch(/63 characters$/);

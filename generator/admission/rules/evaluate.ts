@@ -52,8 +52,8 @@ export function evaluateRules(subject: Subject, run: Run): void {
   }
   const readsOld = stored !== undefined && tree.rules.some(({ compiled }) => compiled.usesOldSelf);
   const variables = {
-    self: toCelValue(value, tree.view),
-    oldSelf: readsOld ? toCelValue(stored, tree.view) : undefined,
+    self: toCelValue(value, tree.view, run.minor),
+    oldSelf: readsOld ? toCelValue(stored, tree.view, run.minor) : undefined,
   };
   for (const { rule, compiled } of tree.rules) {
     if (run.budget < 0) return;
