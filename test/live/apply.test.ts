@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
@@ -34,7 +35,7 @@ function manifests(prefix, seed, faultiness) {
 }
 
 /** Applies them all in one run of kubectl, and gives the names that it reports as done. */
-function kubectlApply(objects, mode): Set<string> {
+async function kubectlApply(objects, mode): Promise<Set<string>> {
   let output: string;
   try {
     const input = objects.map((object) => JSON.stringify(object)).join("\n");
@@ -42,6 +43,8 @@ function kubectlApply(objects, mode): Set<string> {
   } catch (thrown) {
     output = thrown.stdout;
   }
+  // The server may have closed an idle connection while kubectl blocked this thread.
+  await sleep(50);
   return new Set(output.split("\n").map((line) => line.split("/")[1]));
 }
 
@@ -57,7 +60,7 @@ function content({ metadata: { labels, finalizers, annotations = {} }, ...body }
 
 /** Applies with kubectl, and expects our verdict and stored object for each to be the server's. */
 async function compare(objects, mode, oldOf) {
-  const accepted = kubectlApply(objects, mode);
+  const accepted = await kubectlApply(objects, mode);
   const stored = await dumps();
   const differences = objects.flatMap((object) => {
     const { name } = object.metadata;
@@ -99,7 +102,7 @@ describe("apply, against kubectl and a server", { timeout: 600_000 }, () => {
     ["server", "client"],
   ])("%s, a second manager, then %s over the live dump", async (before, mode) => {
     const prefix = `${before}-${mode}`;
-    const existing = kubectlApply(manifests(prefix, SEED + 2, 0), before);
+    const existing = await kubectlApply(manifests(prefix, SEED + 2, 0), before);
     await writeAsAnother(among(existing, manifests(prefix, SEED + 3, 0)));
     for (const round of [4, 5]) {
       const live = await dumps();
