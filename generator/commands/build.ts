@@ -120,7 +120,7 @@ async function checkBuild(config: Config, build: Build): Promise<Diagnostic[]> {
     ...ambiguousKindWarnings(config, kinds),
     ...literalTemplateWarnings(config, kinds, silencer),
   ];
-  if (!hasErrors(diagnostics) && injected.some(({ origin }) => origin.kind === "custom")) {
+  if (!hasErrors(diagnostics) && injected.some(({ origin }) => origin.kind === "custom" || origin.kind === "named")) {
     const { ownRuleWarnings } = await import("./lint-warnings.ts");
     diagnostics.push(...ownRuleWarnings(crds, injected, silencer, config.kubernetes));
   }

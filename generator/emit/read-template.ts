@@ -142,10 +142,11 @@ function readBody(
     if (line.kind !== "mixed") return line.kind === "helm" ? [] : line.yaml;
     return `${TEMPLATED_VALUE.exec(line.yaml)?.[0] ?? refuse(line, "has Helm text that is no value")}null`;
   });
-  const document = new InputErrors().attempt(
+  const errors = new InputErrors();
+  const document = errors.attempt(
     () => new SourceDocument("", { text: `${yaml.join("\n")}\n`, line: 1 }, "kubectl"),
   );
-  if (!document) throw new UnreadableTemplate("it is no YAML once its Helm text is taken out");
+  if (!document) throw new UnreadableTemplate(`without its Helm text it is no YAML: ${errors.diagnostics[0]?.message}`);
   const expressions = placeExpressions(body, document);
   const metadata = valueAt(document.value, ["metadata"]);
   for (const section of SECTIONS) {
