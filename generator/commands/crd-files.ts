@@ -27,7 +27,7 @@ import { stemOf } from "./paths.ts";
 import { type Project, withEnvironment } from "./project.ts";
 
 /** A file of CRDs. Its path is relative to its output's folder, unless it is an input that is patched in place. */
-export interface CrdFile extends OutputFile {
+interface CrdFile extends OutputFile {
   crds: string[];
   /** The input that it is a copy of. */
   input?: string | undefined;

@@ -45,6 +45,8 @@ type Texts = Record<(typeof TEXT_KEYS)[number], string>;
 
 /** What stands for a templated value that the generated CRD lacks, while the CRD is checked for installing. */
 const STAND_INS: Record<string, Json> = {
+  annotations: {},
+  labels: {},
   caBundle: "",
   port: 443,
   path: "/",
@@ -80,7 +82,12 @@ export function isSameTemplate(text: string, theirs: readonly ChartCrd[]): boole
   ];
   const byName = (all: readonly TemplateParts[]): unknown =>
     Object.fromEntries(all.map(comparable) as [string, unknown][]);
-  return jsonEquals(byName(readTemplate(text)), byName(theirs.map(({ parts }) => parts)));
+  try {
+    return jsonEquals(byName(readTemplate(text)), byName(theirs.map(({ parts }) => parts)));
+  } catch (thrown) {
+    if (thrown instanceof UnreadableTemplate) return false;
+    throw thrown;
+  }
 }
 
 /** Of the ways to write the first text with placeholders, the plainest that gives the most of the texts. */

@@ -1,29 +1,22 @@
 import { type Diagnostic, error, InputError, warning } from "../common/diagnostic.ts";
-import type { Json } from "../common/json.ts";
 import { counted } from "../common/wording.ts";
-import { parseConfig } from "../config/parse.ts";
 import { fillPlaceholders, placeholdersOf } from "../config/placeholders.ts";
 import type { ConfigFile } from "../config/shape.ts";
-import { UnreadableTemplate } from "../emit/read-template.ts";
 import { type Adoptee, adopt } from "../inject/adopt/index.ts";
-import { printYaml } from "../yaml/print.ts";
-import { type Build, buildCrds } from "./build.ts";
-import { crdFiles } from "./crd-files.ts";
 import type { CrdManifest } from "./crds.ts";
 import { findArguments } from "./find.ts";
 import type { Host } from "./host.ts";
-import { commonFolder, type GivenFile, type GivenTemplate, readGiven } from "./init-files.ts";
-import { type ChartCrd, generalise, helmOutputFor, isSameTemplate, type KnownCrd, readChartCrds } from "./init-helm.ts";
+import { commonFolder, type GivenFile, readGiven } from "./init-files.ts";
+import { generalise } from "./init-helm.ts";
+import { adoptTemplates, type Home, objection, printConfig, trial } from "./init-trial.ts";
 import { displayName, isInside, portable, stemOf } from "./paths.ts";
-import { CONFIG_NAME, findConfig, type Project, resolvePath } from "./project.ts";
+import { CONFIG_NAME, findConfig } from "./project.ts";
 import { writeChanges } from "./write.ts";
 
 export interface InitOptions {
   base?: readonly string[] | undefined;
   config?: string | undefined;
 }
-
-type Home = Pick<Project, "host" | "file" | "root">;
 
 function fromRoot({ host, root }: Home, path: string): string {
   return portable(host, host.path.relative(root, path)) || ".";
@@ -88,99 +81,6 @@ function outsideWarnings({ host, root }: Home, bases: readonly GivenFile[]): Dia
   return [
     warning("base-outside", "the base lies outside the project, so its path may differ on other machines", { hint }),
   ];
-}
-
-function printConfig(written: ConfigFile): string {
-  return Object.entries(written)
-    .map(([key, section]) => printYaml({ [key]: section as Json }))
-    .join("\n");
-}
-
-/** Runs a config as `generate` would, short of writing. Returns what `use` makes of it, or the first objection. */
-async function trial<T>(
-  home: Home,
-  written: ConfigFile,
-  use: (project: Project, build: Build) => T,
-): Promise<T | Diagnostic> {
-  try {
-    const project = { ...home, ...parseConfig(home.file, printConfig(written)) };
-    return use(project, await buildCrds(project));
-  } catch (thrown) {
-    if (!(thrown instanceof InputError)) throw thrown;
-    return thrown.diagnostics[0] as Diagnostic;
-  }
-}
-
-function objection({ message, file, line, column, sourceLine, field }: Diagnostic, more = 0): Diagnostic {
-  const text = `\`generate\` will object: ${message}${more > 0 ? ` (and ${counted(more, "more error")})` : ""}`;
-  return warning("not-expressed", text, { file, line, column, sourceLine, field });
-}
-
-/** Adds to the config the `output.helm` for those templates that it then gives back. Each other one is a warning. */
-async function adoptTemplates(
-  home: Home,
-  written: ConfigFile,
-  templates: readonly GivenTemplate[],
-  known: readonly KnownCrd[],
-): Promise<Diagnostic[]> {
-  const { host, root } = home;
-  const reasons = new Map<string, string>();
-  const read = templates.flatMap(({ path, text }) => {
-    try {
-      return readChartCrds(path, text, known);
-    } catch (thrown) {
-      if (!(thrown instanceof UnreadableTemplate)) throw thrown;
-      reasons.set(path, thrown.message);
-      return [];
-    }
-  });
-  const all = known.map(({ crd }) => crd);
-  const faultsIn = (project: Project, build: Build, crds: readonly ChartCrd[]): Map<string, string> => {
-    const files = build.outputs.flatMap((built) =>
-      (built.output.helm ? crdFiles(project, built, build.inputs) : []).map(({ path, text }) => ({
-        text,
-        path: host.path.join(resolvePath(project, built.output), path),
-      })),
-    );
-    // What is wrong in the plain CRDs is said of them.
-    const refusal = build.diagnostics.find(
-      ({ severity, field, file }) => severity === "error" && file === home.file && field,
-    );
-    return new Map(
-      crds.flatMap(({ path }) => {
-        const [ours, second] = files.filter((file) => file.path === path);
-        const isSame =
-          ours &&
-          !second &&
-          isSameTemplate(
-            ours.text,
-            crds.filter((one) => one.path === path),
-          );
-        return isSame && !refusal
-          ? []
-          : [[path, refusal?.message ?? "what the config would write says something else"]];
-      }),
-    );
-  };
-  for (let crds = read; crds.length > 0; crds = read.filter(({ path }) => !reasons.has(path))) {
-    const output = { ...written.output, helm: helmOutputFor(host, crds, all, root) };
-    const faults = await trial(home, { ...written, output }, (project, build) => faultsIn(project, build, crds));
-    if (faults instanceof Map && faults.size === 0) {
-      written.output = output;
-      break;
-    }
-    for (const [path, reason] of faults instanceof Map
-      ? faults
-      : crds.map(({ path }) => [path, faults.message] as const))
-      reasons.set(path, reason);
-  }
-  return [...reasons].map(([path, reason]) =>
-    warning("not-expressed", `the config does not write this template: ${reason}`, {
-      file: displayName(host, path),
-      line: 1,
-      hint: "Add it to output.helm by hand, or keep the script that writes it.",
-    }),
-  );
 }
 
 /** Writes a first config, and no other file. */

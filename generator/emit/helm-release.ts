@@ -1,5 +1,5 @@
 /** A template as a release holds it. */
-export interface ReleasePart {
+interface ReleasePart {
   /** Undefined in a subchart, whose templates are not kept. */
   template: string | undefined;
   rendered: string;

@@ -14,7 +14,7 @@ export interface HelmDocument extends DocumentText {
 }
 
 export const SECTIONS = ["annotations", "labels"] as const;
-export type Section = (typeof SECTIONS)[number];
+type Section = (typeof SECTIONS)[number];
 
 /** From the top-level `metadata` key to the next top-level key. */
 const METADATA = /(?<=^|\n)metadata:(?:[ \t][^\n]*)?\r?\n(?:(?:[ \t#][^\n]*|\r)?\n)*/;

@@ -143,9 +143,7 @@ function readBody(
     return `${TEMPLATED_VALUE.exec(line.yaml)?.[0] ?? refuse(line, "has Helm text that is no value")}null`;
   });
   const errors = new InputErrors();
-  const document = errors.attempt(
-    () => new SourceDocument("", { text: `${yaml.join("\n")}\n`, line: 1 }, "kubectl"),
-  );
+  const document = errors.attempt(() => new SourceDocument("", { text: `${yaml.join("\n")}\n`, line: 1 }, "kubectl"));
   if (!document) throw new UnreadableTemplate(`without its Helm text it is no YAML: ${errors.diagnostics[0]?.message}`);
   const expressions = placeExpressions(body, document);
   const metadata = valueAt(document.value, ["metadata"]);

@@ -146,3 +146,14 @@ test.each([
   const { written, codes, after } = await move({ "crds/w.yaml": WIDGET, [`${DIR}/w.yaml`]: text });
   expect([written.output, codes, after[`${DIR}/w.yaml`]]).toEqual([{ crds: "crds" }, ["not-expressed"], text]);
 });
+
+test.each([
+  { given: '  labels: {{- include "l" . | nindent 4 }}\n', want: { expressions: [{ at: "metadata.labels" }] } },
+  {
+    given: "  {{- with .Values.a }}\n  annotations:\n{{ toYaml . | indent 4 }}\n  {{- end }}\n",
+    want: { annotations: "{{- toYaml . | nindent 4 }}", expressions: [{ before: "{{- with .Values.a }}" }] },
+  },
+])("other ways to template metadata: $given", async ({ given, want }) => {
+  const { written, codes } = await move({ "crds/w.yaml": WIDGET, [`${DIR}/w.yaml`]: inMetadata(WIDGET, given) });
+  expect({ codes, written }).toMatchObject({ codes: [], written: { output: { helm: want } } });
+});

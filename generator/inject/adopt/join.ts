@@ -11,7 +11,7 @@ export interface Wanted<T> {
   entry: T;
 }
 
-export interface Filter {
+interface Filter {
   groups?: string[];
   kinds?: string[];
 }
