@@ -16,7 +16,7 @@ import { buildSkeleton, harmlessKeys, type Skeleton } from "./skeleton.ts";
 import { describePlace } from "./wording.ts";
 
 /** One key at one target. What each rule must say of it follows from the site's demands. */
-export interface DerivedCase {
+interface DerivedCase {
   key: string;
   /** What the key stands for, such as "a typo". */
   role: string;
