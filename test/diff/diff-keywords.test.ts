@@ -106,8 +106,8 @@ describe("a field's keywords, one way and back", () => {
       "breaking",
       "unknown",
     ],
-    "list made a set": [list(string()), list(string(), listType("set")), "breaking", "compatible"],
-    "list made a map": [list(port), list(port, listType("map", "name")), "breaking", "compatible"],
+    "list made a set": [list(string()), list(string(), listType("set")), "breaking", "unknown"],
+    "list made a map": [list(port), list(port, listType("map", "name")), "breaking", "unknown"],
     "a map key fewer": [
       list(port, listType("map", "name", "port")),
       list(port, listType("map", "name")),

@@ -231,11 +231,13 @@ test.each([
   [list(string(), { maxItems: 1 }), list(string(), { maxItems: 1, ...SET }), ["unknown list-type spec"]],
   [map(string(), { maxProperties: 1, ...ATOMIC }), map(string(), { maxProperties: 1 }), ["unknown list-type spec"]],
   [map(string(), ATOMIC), map(string()), []],
+  [object(A), object(A, ATOMIC), ["unknown list-type spec"]],
+  [list(string(), SET), list(string()), ["unknown list-type spec"]],
   [
     list(ITEM, { "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["a"] }),
     list(ITEM, SET),
     ["unknown list-type spec"],
   ],
-])("what server-side apply may now refuse is not compatible: %#", (before, after, want) => {
+])("what server-side apply may now refuse or erase is not compatible: %#", (before, after, want) => {
   expect(briefly(risks(widget(before), widget(after)))).toEqual(want);
 });

@@ -45,9 +45,10 @@ function* repeats({ old, trial }: NodeSite): Generator<Json> {
 }
 
 function remerged(site: NodeSite, message: string, isAtomic: boolean, key: string): PartChange {
-  return isAtomic || !refusesLeftovers(site)
-    ? compatible(`${message}; server-side apply merges it differently`, key)
-    : unknown(`${message}; server-side apply now keeps entries that it replaced, and may be refused for them`, key);
+  if (isAtomic) return unknown(`${message}; server-side apply now replaces it whole, with what others wrote in it`, key);
+  return refusesLeftovers(site)
+    ? unknown(`${message}; server-side apply now keeps entries that it replaced, and may be refused for them`, key)
+    : compatible(`${message}; server-side apply merges it differently`, key);
 }
 
 function listType(site: NodeSite): PartChange[] {
