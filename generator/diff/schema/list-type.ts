@@ -45,7 +45,8 @@ function* repeats({ old, trial }: NodeSite): Generator<Json> {
 }
 
 function remerged(site: NodeSite, message: string, isAtomic: boolean, key: string): PartChange {
-  if (isAtomic) return unknown(`${message}; server-side apply now replaces it whole, with what others wrote in it`, key);
+  if (isAtomic)
+    return unknown(`${message}; server-side apply now replaces it whole, with what others wrote in it`, key);
   return refusesLeftovers(site)
     ? unknown(`${message}; server-side apply now keeps entries that it replaced, and may be refused for them`, key)
     : compatible(`${message}; server-side apply merges it differently`, key);
