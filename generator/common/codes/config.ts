@@ -23,10 +23,6 @@ export const CONFIG_CODES = {
     meaning: "A patch does not fit the value that it edits.",
     cure: "Correct the patch or its path.",
   },
-  "unknown-group": {
-    meaning: "No CRD is in a group that the config names.",
-    cure: "Correct the group, or add its CRDs.",
-  },
   "ambiguous-kind": {
     meaning: "A kind in the config matches CRDs of several groups, and applies to all of them.",
     cure: "Add `groups` to say which are meant.",

@@ -12,8 +12,8 @@ export const MANIFESTS_CODES = {
     cure: "Use a served version.",
   },
   "unknown-group": {
-    meaning: "A manifest was skipped, but its API group is one slip from that of a loaded CRD.",
-    cure: "Correct the `apiVersion`, or add the group's CRDs.",
+    meaning: "No CRD is in a group that the config names, or a skipped manifest's group is one slip from a loaded one.",
+    cure: "Correct the group, or add the group's CRDs.",
   },
   "missing-crd": {
     meaning: "Under `--require-crds`, a custom resource has no CRD.",
