@@ -35,7 +35,7 @@ describe.each(["1.30", "1.34"])("on a %s server", (version) => {
     };
   }
 
-  it.each(Object.keys(RULES))("%s does what it means", async (rule) => {
+  it.concurrent.each(Object.keys(RULES))("%s does what it means", async (rule) => {
     const verdicts = new Set();
     for (const scenario of fc.sample(scenarios(rule), { seed: 11, numRuns: SCENARIOS })) {
       const { crd, entry, objects, subresource, isAboutUpdates, holds } = scenario;
@@ -67,7 +67,7 @@ describe.each(["1.30", "1.34"])("on a %s server", (version) => {
     expect(verdicts).toEqual(new Set([true, false]));
   });
 
-  it.each(Object.keys(LABEL_SPECS))("enforceValues does what it means on %s values", async (bound) => {
+  it.concurrent.each(Object.keys(LABEL_SPECS))("enforceValues does what it means on %s values", async (bound) => {
     const crd = crdWith({ type: "object", properties: { spec: LABEL_SPECS[bound] } });
     const write = await installed(generated(crd, labelConfig).crds[0]);
     for (const { spec, want } of labelCases) {
