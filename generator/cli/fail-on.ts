@@ -4,7 +4,7 @@ import type { Report } from "../report/report.ts";
 export type FailOnOptions = Pick<Report, "failOn">;
 
 export function failOnOption(): Option {
-  return new Option("--fail-on <severity>", "the mildest finding that gives exit status 1")
+  return new Option("--fail-on <severity>", "exit with status 1 on this severity or worse")
     .choices(["error", "warning"])
     .default("error");
 }

@@ -18,7 +18,7 @@ export function lintCommand(present: Present): Command {
     "crdsmith lint --costs out/crds",
   ])
     .argument("<path...>", "files, folders or globs of CRDs; - is standard input")
-    .option("--costs", "list the dearest rules, and each version's share of its cost budget")
+    .option("--costs", "list the costliest rules, and each version's share of its cost budget")
     .addOption(failOnOption())
     .addOption(kubernetesOption())
     .addOption(configOption())

@@ -51,7 +51,7 @@ export function placeCommand(present: Present): Command {
     .addOption(configOption())
     .option("-n, --namespace <name>", "the namespace of workloads that name none (default: default)")
     .option("--explain", "say which of the input's NodePools and Nodes can host each workload")
-    .addOption(new Option("--all", "explain host by host, where it would print a summary").implies({ explain: true }))
+    .addOption(new Option("--all", "with --explain, list each host in place of a summary").implies({ explain: true }))
     .action((paths: string[], flags: Flags, command: Command) =>
       present(command, () => (flags.explain ? explainHosts : preview)(paths, flags)),
     );

@@ -20,7 +20,11 @@ export function validateCommand(present: Present): Command {
     )
     .option("--require-crds", "fail on a custom resource that has no CRD")
     .option("--exclude <glob>", "files or folders to leave out, from the working folder; may be repeated", collect)
-    .option("--old <path>", "the stored objects, which make their namesakes updates; may be repeated", collect)
+    .option(
+      "--old <path>",
+      "stored objects: a manifest with the same kind and name is judged as an update; may be repeated",
+      collect,
+    )
     .addOption(apply.choices(["server", "client"]))
     .addOption(new Option("--subresource <name>", "judge the updates as writes to a subresource").choices(["status"]))
     .addOption(failOnOption())
