@@ -6,7 +6,7 @@ import { routesOf } from "./stored-versions.ts";
 import type { Breakage, Sides } from "./types.ts";
 import { lossText, refusalsIn, refusalText } from "./witness/trial.ts";
 
-export type ObjectOutcome =
+type ObjectOutcome =
   /** No old CRD defines its kind. */
   | { outcome: "skipped" | "fine" }
   /** The old CRDs refuse it too. */

@@ -5,8 +5,8 @@ import type { BrokenObject, LocatedChange } from "../diff/types.ts";
 import { printCompactYaml } from "./changes-yaml.ts";
 
 /** The gravest first. */
-export const STANDINGS = ["breaking", "unknown", "waived", "compatible"] as const;
-export type Standing = (typeof STANDINGS)[number];
+const STANDINGS = ["breaking", "unknown", "waived", "compatible"] as const;
+type Standing = (typeof STANDINGS)[number];
 
 export const RATCHETED = "Ratcheting lets a stored one through, as long as the refused value stays as it is.";
 

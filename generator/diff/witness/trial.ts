@@ -18,7 +18,7 @@ import { show } from "../effects.ts";
 import type { Sides, Witness } from "../types.ts";
 
 /** A cause, or an unknown field. */
-export type Refusal = Pick<LocatedCause, "path" | "field" | "message" | "rule"> & {
+type Refusal = Pick<LocatedCause, "path" | "field" | "message" | "rule"> & {
   isUnknownField?: boolean;
   isNote?: boolean;
 };
