@@ -1,3 +1,4 @@
+import { LibraryValue } from "../cel/library/declare.ts";
 import { show } from "../cel/runtime/collections.ts";
 import { CelList, CelMap, Optional, Timestamp, Uint, type Value } from "../cel/values.ts";
 import type { Json } from "../common/json.ts";
@@ -14,6 +15,7 @@ export function jsonOfValue(value: Value): Json {
   if (value instanceof CelList) return value.toArray().map(jsonOfValue);
   if (value instanceof CelMap)
     return Object.fromEntries(value.keys().map((key) => [show(key), jsonOfValue(value.find(key) ?? null)]));
+  if (value instanceof LibraryValue) return String(value);
   if (value instanceof Uint8Array) return btoa(Array.from(value, (byte) => String.fromCharCode(byte)).join(""));
   return value instanceof Timestamp ? formatTime(value) : show(value);
 }

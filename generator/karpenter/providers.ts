@@ -4,6 +4,7 @@ export const NODE_POOL_LABEL = "karpenter.sh/nodepool";
 export const CAPACITY_TYPE_LABEL = "karpenter.sh/capacity-type";
 export const HOSTNAME_LABEL = "kubernetes.io/hostname";
 const ZONE = "topology.kubernetes.io/zone";
+const AWS_ZONE_ID = "topology.k8s.aws/zone-id";
 const REGION = "topology.kubernetes.io/region";
 const INSTANCE_TYPE = "node.kubernetes.io/instance-type";
 
@@ -54,7 +55,7 @@ const CORE: Provider = {
 
 const AWS = extend(CORE, {
   wellKnown: new Set([
-    "topology.k8s.aws/zone-id",
+    AWS_ZONE_ID,
     ...keysIn(
       "karpenter.k8s.aws",
       `capacity-reservation-id capacity-reservation-interruptible capacity-reservation-type
@@ -74,6 +75,15 @@ const AWS = extend(CORE, {
     ...keysIn("aws.amazon.com", "neuron neuroncore"),
     "habana.ai/gaudi",
   ],
+});
+
+/** Its controller's source is not public, so nothing is known to be refused beyond what the core refuses. */
+const EKS_AUTO_MODE = extend(CORE, {
+  wellKnown: new Set([AWS_ZONE_ID]),
+  values: {},
+  aliases: { ...AWS.aliases, "topology.ebs.csi.eks.amazonaws.com/zone": ZONE },
+  restrictedDomains: [],
+  resources: [],
 });
 
 const AZURE = extend(CORE, {
@@ -103,7 +113,11 @@ const AZURE = extend(CORE, {
   resources: [],
 });
 
-const BY_GROUP: Record<string, Provider> = { "karpenter.k8s.aws": AWS, "karpenter.azure.com": AZURE };
+const BY_GROUP: Record<string, Provider> = {
+  "karpenter.k8s.aws": AWS,
+  "eks.amazonaws.com": EKS_AUTO_MODE,
+  "karpenter.azure.com": AZURE,
+};
 const ANY = extend(AZURE, AWS);
 
 /**

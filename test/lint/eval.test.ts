@@ -61,6 +61,19 @@ const FILES = {
 };
 const run = (...args) => crdsmith(["eval", "--kind", "Widget", ...args], { cwd: tempProject(FILES) });
 
+test("a library's value is printed as it is written", () => {
+  const values = [
+    "quantity('1Gi').add(quantity('1Gi'))",
+    "ip('::1')",
+    "cidr('10.0.0.0/8')",
+    "url('https://a/b')",
+    "semver('1.2.3')",
+  ];
+  const expression = `[${values.map((value) => `dyn(${value})`)}]`;
+  const { json } = run("--kubernetes", "1.34", "--format", "json", expression, "w.json");
+  expect(json.results[0].value).toEqual(["2Gi", "::1", "10.0.0.0/8", "https://a/b", "1.2.3"]);
+});
+
 test("eval gives the type, the cost, and a value for each place, paired as the server pairs them", () => {
   const { json, status } = run(
     "--crds",

@@ -70,6 +70,16 @@ test.each([
   { given: needs(expr(FAMILY, "DoesNotExist")), want: ["label"] },
   { given: needs(expr(`${AWS.group}/instance-gpu-name`, "DoesNotExist")), want: [] },
   { given: needs(expr("team", "Exists"), expr("team", "NotIn", "a")), want: [] },
+  ...[
+    "topology.k8s.aws/zone-id",
+    "topology.ebs.csi.aws.com/zone",
+    "topology.ebs.csi.eks.amazonaws.com/zone",
+    "eks.amazonaws.com/instance-family",
+  ].map((key) => ({
+    on: { nodeClassRef: { group: "eks.amazonaws.com", kind: "NodeClass", name: "default" } },
+    given: selecting(key, "a"),
+    want: [],
+  })),
   { on: { nodeClassRef: AZURE }, given: selecting("kubernetes.azure.com/mode", "user"), want: [] },
   { on: { nodeClassRef: AZURE }, given: selecting("topology.disk.csi.azure.com/zone", "a"), want: [] },
   { on: { nodeClassRef: AZURE }, given: selecting("topology.ebs.csi.aws.com/zone", "a"), want: ["label"] },

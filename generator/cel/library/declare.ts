@@ -96,6 +96,10 @@ export abstract class LibraryValue extends CelObject {
   get size(): number {
     return 1;
   }
+  /** How it is written, for a report. */
+  override toString(): string {
+    return this.typeName;
+  }
   equals(other: Value): boolean | CelError {
     return other instanceof this.constructor ? this.sameAs(other as this) : noSuchOverload(other);
   }

@@ -34,8 +34,11 @@ class Quantity extends LibraryValue {
   override equals(other: Value): boolean | CelError {
     return other instanceof Quantity && other.computed ? NO_SUCH_OVERLOAD : super.equals(other);
   }
+  override toString(): string {
+    return formatAmount(this.amount);
+  }
   override bare(): Value {
-    return notConverted("*resource.Quantity", formatAmount(this.amount));
+    return notConverted("*resource.Quantity", String(this));
   }
 }
 

@@ -27,8 +27,11 @@ class Semver extends LibraryValue {
   sameAs(other: Semver): boolean {
     return order(this, other) === 0;
   }
+  override toString(): string {
+    return this.text;
+  }
   override bare(): Value {
-    return notConverted("semver.Version", this.text);
+    return notConverted("semver.Version", String(this));
   }
 }
 

@@ -31,8 +31,11 @@ class UrlValue extends LibraryValue {
   sameAs(other: UrlValue): boolean {
     return canonical(this.url) === canonical(other.url);
   }
+  override toString(): string {
+    return canonical(this.url);
+  }
   override bare(): Value {
-    return notConverted("*url.URL", canonical(this.url));
+    return notConverted("*url.URL", String(this));
   }
 }
 
