@@ -1,9 +1,11 @@
 import type { Judge } from "../admission/types.ts";
 import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
+import { InputErrors } from "../common/input-errors.ts";
+import type { Entry } from "../config/types.ts";
 import { type Coverage, type CoverageTotals, coverageTotals, uncoveredRules } from "../prove/coverage.ts";
 import type { Host } from "./host.ts";
-import { displayName } from "./paths.ts";
-import { findInputs, type Project } from "./project.ts";
+import { displayName, STDIN } from "./paths.ts";
+import { findInputs, type Project, resolvePath } from "./project.ts";
 import { writeChanges } from "./write.ts";
 
 export interface Suggested {
@@ -18,11 +20,27 @@ export interface Suggested {
   diagnostics: Diagnostic[];
 }
 
-export function refuseExistingFile(host: Host, name: string): void {
+export function checkSuggestionFile(host: Host, name: string): void {
+  if (name === STDIN || /\.json$/i.test(name))
+    throw new InputError(error("usage", "--suggest writes a YAML file", { hint: "Name one that ends in .yaml." }));
   if (!host.disk.entryAt(name)) return;
   const file = displayName(host, host.path.resolve(name));
   const message = `${file} exists already, and --suggest overwrites nothing`;
   throw new InputError(error("foreign-file", message, { file, hint: "Name a new file." }));
+}
+
+function filesOf(project: Project, entry: Entry<string>): string[] {
+  return new InputErrors().attempt(() => findInputs(project, [entry])) ?? [];
+}
+
+/** Less the `fixtures` that match nothing yet, but name the place of the new file, as in a project that has none. */
+export function withoutAwaitedFixtures(project: Project, name: string): Project {
+  const { host, config } = project;
+  const isAwaited = (entry: Entry<string>): boolean => {
+    const place = resolvePath(project, { ...entry, value: entry.value.replace(/[^/]*(?:[*?[]|(?<!\$)\{).*/s, "") });
+    return !host.path.relative(place, host.path.resolve(name)).startsWith("..") && filesOf(project, entry).length === 0;
+  };
+  return { ...project, config: { ...config, fixtures: config.fixtures.filter((entry) => !isAwaited(entry)) } };
 }
 
 export async function writeSuggestions(
@@ -44,7 +62,10 @@ export async function writeSuggestions(
     file: cases.length > 0 ? displayName(host, path) : undefined,
     cases: cases.length,
     coverage: coverageTotals(coverage),
-    isListed: findInputs(project, config.fixtures).map(host.disk.realPath).includes(host.disk.realPath(path)),
+    isListed: config.fixtures
+      .flatMap((entry) => filesOf(project, entry))
+      .map(host.disk.realPath)
+      .includes(host.disk.realPath(path)),
     diagnostics: uncoveredRules(coverage, "no case was found that makes"),
   };
 }

@@ -21,7 +21,7 @@ import type { Host } from "./host.ts";
 import { loadProject } from "./project.ts";
 import { loadSubject } from "./prove.ts";
 import { writeReportFile } from "./report-file.ts";
-import { refuseExistingFile, type Suggested, writeSuggestions } from "./suggest.ts";
+import { checkSuggestionFile, type Suggested, withoutAwaitedFixtures, writeSuggestions } from "./suggest.ts";
 import { type TypeCheck, typeCheckFixtures } from "./type-check.ts";
 
 export interface TestOptions {
@@ -62,13 +62,16 @@ export async function testProject(
   host: Host,
   options: TestOptions,
 ): Promise<{ diagnostics: Diagnostic[]; results?: TestResults }> {
-  if (options.suggest !== undefined) refuseExistingFile(host, options.suggest);
+  if (options.suggest !== undefined) checkSuggestionFile(host, options.suggest);
   const project = await loadProject(host, options.config);
   const { config } = project;
   const build = await buildCrds(project);
   const earlier = [...project.diagnostics, ...build.diagnostics];
   if (hasErrors(earlier)) return { diagnostics: earlier };
-  const subject = loadSubject(project, build);
+  const subject = loadSubject(
+    options.suggest === undefined ? project : withoutAwaitedFixtures(project, options.suggest),
+    build,
+  );
   const connection = options.kubeconfig === undefined ? undefined : await host.connect(options.kubeconfig);
 
   reportProgress("Judging the fixtures");
@@ -79,7 +82,7 @@ export async function testProject(
   const keys = proveKeys(subject);
   reportProgress("Trying mutants");
   const mutants = runMutants(subject, proof, covered);
-  reportProgress("Asking for second opinions");
+  reportProgress("Checking with a second CEL engine and TypeScript");
   const secondEngine = askSecondEngine(config, derived);
   const creates = fixtureCreates(offline, subject.fixtures);
   const types = await typeCheckFixtures(host, config, build.crds, offline.judge, creates);
@@ -96,7 +99,9 @@ export async function testProject(
     ...earlier,
     ...subject.warnings,
     ...(suggested?.diagnostics ?? uncoveredRules(covered)),
-    ...[mutants, proof, keys, secondEngine, types, cluster].flatMap((part) => part?.diagnostics ?? []),
+    // The new cases notice most of the mutants that survived without them.
+    ...mutants.diagnostics.filter(({ code }) => !suggested?.file || code !== "surviving-mutant"),
+    ...[proof, keys, secondEngine, types, cluster].flatMap((part) => part?.diagnostics ?? []),
     ...coverageShortfall(coverage, options.minCoverage),
   ];
   if (options.lcov !== undefined) writeReportFile(host, options.lcov, lcovOf(covered), LCOV);

@@ -10,6 +10,9 @@ const HEADER = `# Suggested by \`crdsmith test --suggest\`. These cases record w
 # Read each one: where its verdict is not what you meant, the rule is wrong. The file is yours to edit.
 `;
 const WIDTH = 110;
+/** It differs between versions of Kubernetes. */
+const BEFORE_RULE_WORDS =
+  /^(?:Forbidden|Required value|Invalid value(?:: (?:"(?:[^"\\]|\\.)*"|[-+.\de]+|true|false))?): /;
 
 /** The value on one line, if it is a scalar or has room there. */
 function inline(value: Json, room: number): string | undefined {
@@ -31,9 +34,7 @@ function blockLines(value: Json, room: number): string[] {
 }
 
 function expectedCause({ field, message, rule }: LocatedCause): JsonObject {
-  const own = rule?.message?.trim();
-  // What comes before the rule's own words differs between versions of Kubernetes.
-  const words = own && message.includes(own) ? own : (/failed rule: .*/s.exec(message)?.[0] ?? message);
+  const words = rule ? message.replace(BEFORE_RULE_WORDS, "") : message;
   return { field: field === "<nil>" || field === "" ? "." : field, message: words };
 }
 

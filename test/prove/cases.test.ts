@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { testProject } from "../../generator/commands/test.ts";
 import { nodeHost } from "../../generator/node/host.ts";
-import { crdsmith, readTree } from "../support/cli.ts";
+import { crdsmith, readTree, tempProject } from "../support/cli.ts";
 import { crdOf, inputFaults, projectOf, proveProject, widget, withCode } from "./support.ts";
 
 const rules = (...texts) => ({ "x-kubernetes-validations": texts.map((rule) => ({ rule, message: `not ${rule}` })) });
@@ -96,6 +96,31 @@ describe("--suggest", () => {
     expect(second.diagnostics).toEqual(withCode(second.diagnostics, "uncovered-rule"));
     expect(second.results.coverage).toEqual({ rules: 8, passed: 8, failed: 6, both: 6 });
     expect(first.results.suggested).toMatchObject({ coverage: second.results.coverage, isListed: true });
+  });
+
+  test.each(["first", "first/*.yaml", "first/new.yaml"])(
+    "may write the first file of the fixtures %s",
+    async (entry) => {
+      const cwd = tempProject({
+        "crd.json": JSON.stringify(crds[0]),
+        "crdsmith.yaml": `crds: crd.json\nfixtures: ${entry}`,
+      });
+      const suggest = (name) => testProject(nodeHost, { config: join(cwd, "crdsmith.yaml"), suggest: join(cwd, name) });
+      await expect(suggest("other.yaml")).rejects.toThrow(/matches nothing/);
+      await expect(suggest("first/new.json")).rejects.toThrow(/writes a YAML file/);
+      expect((await suggest("first/new.yaml")).results.suggested.isListed).toBe(true);
+    },
+  );
+
+  test.each(["1.30", "1.34"])("a computed message is recorded without the words of server %s", async (kubernetes) => {
+    const rule = { rule: "self != 'a: b'", messageExpression: "'not ' + self" };
+    const name = { type: "string", maxLength: 9, "x-kubernetes-validations": [rule] };
+    const cwd = tempProject({
+      "crd.json": JSON.stringify(crdOf("Widget", { properties: { name } })),
+      "crdsmith.yaml": `crds: crd.json\nkubernetes: "${kubernetes}"`,
+    });
+    await testProject(nodeHost, { config: join(cwd, "crdsmith.yaml"), suggest: join(cwd, "new.yaml") });
+    expect(readFileSync(join(cwd, "new.yaml"), "utf8")).toContain('message: "not a: b"');
   });
 
   test("overwrites nothing, and the report ends with what to do next", () => {
