@@ -21,6 +21,14 @@ type ExplainedError = CompileError & { hint?: string | undefined };
 const MAX_LISTED = 12;
 const MACROS = ["has", "all", "exists", "exists_one", "map", "filter"];
 const OPERATOR = /'[_@!-]([^\w']+|in|_)_?'/;
+/** What other languages write, and CEL's word for it. */
+const FOREIGN_WORDS = new Map(
+  Object.entries({
+    ...{ len: "size", length: "size", count: "size", any: "exists", some: "exists", every: "all" },
+    ...{ includes: "contains", hasPrefix: "startsWith", hasSuffix: "endsWith", match: "matches" },
+    ...{ toLowerCase: "lowerAscii", toUpperCase: "upperAscii", and: "&&", or: "||", "=": "==" },
+  }),
+);
 const LOOKAROUND = /\(\?<?[=!]/;
 
 /** What RE2 lacks of other engines' syntax, if a pattern that it refuses uses that. */
@@ -57,7 +65,7 @@ function nameHint(name: string, expr: Expr, scope: Scope, minor: number): string
     const known = [...functionNames(minor).map((full) => full.slice(full.lastIndexOf(".") + 1)), ...MACROS];
     if (MACROS.includes(name)) return `The macro ${name} does not take these arguments.`;
     return suggest(
-      nearest(
+      FOREIGN_WORDS.get(name) ?? nearest(
         name,
         known.filter((one) => one !== name && /^\w+$/.test(one)),
       ),
@@ -85,8 +93,10 @@ function causeOf(
     if (kind === "undeclared reference to")
       return { offset: start, message: `undeclared reference to '${name}'`, hint: nameHint(name, expr, scope, minor) };
   }
+  const word = /^Syntax error|does not support field selection/.test(message) && /^\.?(\w+|=)/.exec(source.slice(offset));
   return {
     offset,
+    hint: suggest(word ? FOREIGN_WORDS.get(word[1] as string) : undefined),
     message: message
       .replace(/^Syntax error: /, "syntax error: ")
       .replace(OPERATOR, "'$1'")

@@ -19,12 +19,18 @@ function canBeUnset({ root, node, path }: RuleSite, name: string): boolean {
   return !rulesReading(root, path).some(({ rule, depth }) => depth < path.length && usesOldSelf(rule));
 }
 
+/** A rule there guards against the controller's own slips, and no user sets out to get around it. */
+function isControllersOwn({ version, path: [first] }: RuleSite): boolean {
+  return first?.kind === "property" && first.name === "status" && Boolean(version.subresources?.status);
+}
+
 export const immutableOptionalField: LintCheck = {
   code: "immutable-optional-field",
   run: ({ rules }) =>
     rules.flatMap((site) => {
       const step = site.path.at(-1);
       if (step?.kind !== "property" || !forbidsChange(site.expr) || !canBeUnset(site, step.name)) return [];
+      if (isControllersOwn(site)) return [];
       const field = escapeProperty(step.name) ?? step.name;
       return {
         message: `self == oldSelf does not make the optional field ${JSON.stringify(step.name)} immutable: it can be unset, then set to another value`,

@@ -47,6 +47,7 @@ export const ruleMissingInVersion: LintCheck = {
   code: "rule-missing-in-version",
   run: ({ crd, rules, minor }) => {
     const served = rules.length > 0 ? versionSchemas(crd).filter(({ version }) => version.served === true) : [];
+    const told = new Set<string>();
     return rules.flatMap((site) => {
       // A rule whose message names its version is meant for that alone.
       const isForAll = site.version.served === true && !site.rule.message?.split(/\W+/).includes(site.version.name);
@@ -55,6 +56,10 @@ export const ruleMissingInVersion: LintCheck = {
       );
       if (lacking.length === 0) return [];
       const versions = lacking.map(({ version }) => version.name).join(", ");
+      // Several versions may have the rule, but it is one gap.
+      const gap = JSON.stringify([formatPath(site.path), meaningOf(site.rule), versions]);
+      if (told.has(gap)) return [];
+      told.add(gap);
       return {
         message: `the ${ruleName(site.rule)} on ${formatPath(site.path)} is in ${site.version.name} but not in ${versions}, which is served too`,
         path: site.ruleAt,

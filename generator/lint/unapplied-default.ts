@@ -26,7 +26,7 @@ function isAlwaysThere({ root, path }: Pick<NodeSite, "root" | "path">): boolean
 
 /**
  * Most optional objects switch something on, and then their defaults are rightly left out with them. This is one that
- * only groups settings: it needs no field, several and most have a default, and nothing speaks of its being set.
+ * only groups settings: it needs no field, most have a default, and nothing speaks of its being set.
  */
 function isLeftOutByMistake(site: NodeSite): boolean {
   const { root, node, path } = site;
@@ -35,7 +35,9 @@ function isLeftOutByMistake(site: NodeSite): boolean {
   if (isAlwaysThere(site) || !isAlwaysThere({ root, path: path.slice(0, -1) })) return false;
   const needsField = node.required.some((name) => node.properties.get(name)?.default === undefined);
   const defaulted = fields.filter((field) => field.default !== undefined).length;
-  if (needsField || defaulted < 2 || 2 * defaulted < fields.length) return false;
+  // Where a lone default is in a documented object, the words mostly cover its absence.
+  const least = node.schema.description === undefined ? 1 : 2;
+  if (needsField || defaulted < least || 2 * defaulted < fields.length) return false;
   const parent = nodesOn(root, path).at(-2) as Structural;
   const isChoice = parent.oneOf.length + parent.anyOf.length > 0 || parent.maxProperties !== undefined;
   const isTested = rulesReading(root, path).some(({ depth, isIndirect }) => depth < path.length && !isIndirect);

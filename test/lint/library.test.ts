@@ -51,6 +51,10 @@ test.each([
   ["self.max-age > 0", "undefined field 'max' (and 1 more error)", "max-age > 0", 'did you mean "max__dash__age"?'],
   ["self.zzz > 0", "undefined field 'zzz'", "zzz > 0", "The fields are replicas, name, max__dash__age, ports."],
   ["self.name.startWith('a')", "undeclared reference to 'startWith'", "startWith('a')", 'did you mean "startsWith"?'],
+  ["len(self.name) > 0", "undeclared reference to 'len'", "len(self.name) > 0", 'did you mean "size"?'],
+  ["self.name.length > 0", "type 'string' does not support", ".length > 0", 'did you mean "size"?'],
+  ["true and false", "syntax error: ", "and false", 'did you mean "&&"?'],
+  ["self.replicas = 1", "syntax error: ", "= 1", 'did you mean "=="?'],
   ["replicas > 0", "undeclared reference to 'replicas'", "replicas > 0", 'did you mean "self.replicas"?'],
   ["self.name > 0", "found no matching overload for '>' applied to '(string, int)'", "> 0", undefined],
   [

@@ -72,6 +72,8 @@ test.each(
     ],
     "neither at the start nor at the end": [string(rules("!self.matches('^-|-$')")), []],
     "settings whose group has no default": [object({ retry: settings() }), ["unapplied-default"]],
+    "a lone default in a group without one": [object({ log: object({ level: string({ default: "info" }) }) }), ["unapplied-default"]],
+    "a lone default in a documented group": [object({ log: object({ level: string({ default: "info" }) }, { description: "Logs." }) }), []],
     "settings whose group has one": [object({ retry: settings({ default: {} }) }), []],
     "settings whose group is required": [object({ retry: settings() }, { required: ["retry"] }), []],
     "settings of something that needs a field": [object({ retry: settings({ required: ["url"] }) }), []],
@@ -191,6 +193,21 @@ test.each(
   expect(found.filter(({ code }) => code === "rule-missing-in-version")).toHaveLength(want);
 });
 
+test("a rule that two versions have and a third lacks is one warning", () => {
+  const versions = [rules("has(self.a)"), rules("has(self.a)"), {}].map((more, index) =>
+    versionOf(object({ spec: object({ a: string() }, more) }), { name: `v${index + 1}`, storage: index === 0 }),
+  );
+  expect(lintCrd(crdOf(versions)).map(({ code }) => code)).toEqual(["rule-missing-in-version"]);
+});
+
+test.each([
+  { subresources: { status: {} }, want: [] },
+  { subresources: undefined, want: ["immutable-optional-field"] },
+])("an optional immutable field of the status, with the subresources $subresources", ({ subresources, want }) => {
+  const crd = crdOf([versionOf(object({ status: object({ a: immutable() }) }), { subresources })]);
+  expect(lintCrd(crd).map(({ code }) => code)).toEqual(want);
+});
+
 test("the size counts bytes as kubectl escapes them", () => {
   expect(codesOf(string({ description: "a".repeat(200_000) }))).toEqual([]);
   expect(codesOf(string({ description: "<".repeat(50_000) }))).toEqual(["too-large-for-apply"]);
@@ -222,6 +239,17 @@ test.each([
   );
   const crd = crdOf([versionOf(stored), versionOf(served, { name: "v2", storage: false })], { conversion });
   expect(lintCrd(crd).map(({ message }) => message)).toEqual(want);
+});
+
+test.each([
+  { deprecated: true, conversion: undefined, want: [] },
+  { deprecated: true, conversion: { strategy: "None" }, want: ["lost-in-storage"] },
+  { deprecated: false, conversion: undefined, want: ["lost-in-storage"] },
+])("controller-gen's output may get its webhook later: %j", ({ deprecated, conversion, want }) => {
+  const old = versionOf(object({ a: string(), b: string() }), { name: "v2", storage: false, deprecated });
+  const crd = crdOf([versionOf(object({ a: string() })), old], { conversion });
+  crd.metadata.annotations = { "controller-gen.kubebuilder.io/version": "v0.19.0" };
+  expect(lintCrd(crd).map(({ code }) => code)).toEqual(want);
 });
 
 test("in a CRD made from Go types, an empty struct is meant, and nested metadata is not", () => {

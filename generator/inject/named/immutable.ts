@@ -35,7 +35,11 @@ export function immutable(written: true | "onceSet", subject: Subject): Translat
   checkCorrelated(subject);
   const last = path.at(-1);
   if (last?.kind !== "property") {
-    throw new Misfit([], "this rule is for a field", "Name a field of the item, or the list or map as a whole.");
+    throw new Misfit(
+      [],
+      "this rule is for a field",
+      last ? "Name a field of the item, or the list or map as a whole." : "Name one, such as spec.",
+    );
   }
   if (!isTyped(schema)) throw new Misfit([], "CEL cannot see a field that has no type", "Give it one by a patch.");
   const start = path.findLastIndex((step) => step.kind !== "property") + 1;
