@@ -65,10 +65,11 @@ function nameHint(name: string, expr: Expr, scope: Scope, minor: number): string
     const known = [...functionNames(minor).map((full) => full.slice(full.lastIndexOf(".") + 1)), ...MACROS];
     if (MACROS.includes(name)) return `The macro ${name} does not take these arguments.`;
     return suggest(
-      FOREIGN_WORDS.get(name) ?? nearest(
-        name,
-        known.filter((one) => one !== name && /^\w+$/.test(one)),
-      ),
+      FOREIGN_WORDS.get(name) ??
+        nearest(
+          name,
+          known.filter((one) => one !== name && /^\w+$/.test(one)),
+        ),
     );
   }
   const isField = scope.get("self")?.node.properties.has(name);
@@ -93,7 +94,8 @@ function causeOf(
     if (kind === "undeclared reference to")
       return { offset: start, message: `undeclared reference to '${name}'`, hint: nameHint(name, expr, scope, minor) };
   }
-  const word = /^Syntax error|does not support field selection/.test(message) && /^\.?(\w+|=)/.exec(source.slice(offset));
+  const word =
+    /^Syntax error|does not support field selection/.test(message) && /^\.?(\w+|=)/.exec(source.slice(offset));
   return {
     offset,
     hint: suggest(word ? FOREIGN_WORDS.get(word[1] as string) : undefined),

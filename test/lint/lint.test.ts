@@ -72,8 +72,14 @@ test.each(
     ],
     "neither at the start nor at the end": [string(rules("!self.matches('^-|-$')")), []],
     "settings whose group has no default": [object({ retry: settings() }), ["unapplied-default"]],
-    "a lone default in a group without one": [object({ log: object({ level: string({ default: "info" }) }) }), ["unapplied-default"]],
-    "a lone default in a documented group": [object({ log: object({ level: string({ default: "info" }) }, { description: "Logs." }) }), []],
+    "a lone default in a group without one": [
+      object({ log: object({ level: string({ default: "info" }) }) }),
+      ["unapplied-default"],
+    ],
+    "a lone default in a documented group": [
+      object({ log: object({ level: string({ default: "info" }) }, { description: "Logs." }) }),
+      [],
+    ],
     "settings whose group has one": [object({ retry: settings({ default: {} }) }), []],
     "settings whose group is required": [object({ retry: settings() }, { required: ["retry"] }), []],
     "settings of something that needs a field": [object({ retry: settings({ required: ["url"] }) }), []],

@@ -6,7 +6,7 @@ import type { Schema } from "../../schema/types.ts";
 import { schemaNodes } from "../../schema/walk.ts";
 import { sampleOf } from "./cases.ts";
 import { knownField, propertyNames } from "./fields.ts";
-import { Misfit, type Subject } from "./kind.ts";
+import { type Subject, UnfitRuleError } from "./kind.ts";
 
 function whyNeverEqual(schema: Schema): string | undefined {
   const listType = schema["x-kubernetes-list-type"];
@@ -45,7 +45,7 @@ export function comparands({ minor }: Subject, schema: Schema): Json[] {
 export function checkComparable(subject: Subject, name: string, schema: Schema, at: JsonPath): boolean {
   const nodes = schemaNodes(schema);
   const [reason] = nodes.flatMap((node) => whyNeverEqual(node.schema) ?? []);
-  if (reason) throw new Misfit(at, `the server cannot compare ${name}, since it is or holds ${reason}`);
+  if (reason) throw new UnfitRuleError(at, `the server cannot compare ${name}, since it is or holds ${reason}`);
   if (nodes.some((node) => node.schema.format === "byte")) {
     subject.warn(`${name} has data of format byte, and the rule refuses any whose base64 has "+" or "/"`);
   }

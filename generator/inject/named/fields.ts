@@ -4,7 +4,7 @@ import { escapeProperty } from "../../schema/cel-names.ts";
 import { childSchema, type SchemaPath } from "../../schema/path.ts";
 import { isTyped } from "../../schema/typed.ts";
 import type { Schema } from "../../schema/types.ts";
-import { Misfit, type Subject } from "./kind.ts";
+import { type Subject, UnfitRuleError } from "./kind.ts";
 
 /** A field of an object, which a rule can read. As in CEL's `has()`, one that is null is not set. */
 export interface Field {
@@ -55,22 +55,25 @@ export function knownField(parent: Parent, name: string): Field {
   };
 }
 
-/** Throws a `Misfit` unless the node is an object with that field, and rules can read it. */
+/** Throws an `UnfitRuleError` unless the node is an object with that field, and rules can read it. */
 export function fieldOf(parent: Parent, name: string, at: JsonPath): Field {
   const type = describeType(parent.schema);
-  if (type !== "an object") throw new Misfit([], `this rule is about the fields of an object, but that is ${type}`);
+  if (type !== "an object")
+    throw new UnfitRuleError([], `this rule is about the fields of an object, but that is ${type}`);
   const schema = childSchema(parent.schema, { kind: "property", name });
   const shown = JSON.stringify(name);
-  if (!schema) throw new Misfit(at, `there is no field ${shown}${didYouMean(name, propertyNames(parent.schema))}`);
-  if (escapeProperty(name) === undefined) throw new Misfit(at, `CEL has no way to write the name ${shown}`);
+  if (!schema)
+    throw new UnfitRuleError(at, `there is no field ${shown}${didYouMean(name, propertyNames(parent.schema))}`);
+  if (escapeProperty(name) === undefined) throw new UnfitRuleError(at, `CEL has no way to write the name ${shown}`);
   if (!isTyped(schema))
-    throw new Misfit(at, `CEL cannot see ${shown}, since it has no type`, "Give it one by a patch.");
+    throw new UnfitRuleError(at, `CEL cannot see ${shown}, since it has no type`, "Give it one by a patch.");
   return knownField(parent, name);
 }
 
 export function fieldsOf(parent: Parent, names: readonly string[], at: JsonPath = []): Field[] {
   return names.map((name, index) => {
-    if (names.indexOf(name) < index) throw new Misfit([...at, index], `${JSON.stringify(name)} is listed twice`);
+    if (names.indexOf(name) < index)
+      throw new UnfitRuleError([...at, index], `${JSON.stringify(name)} is listed twice`);
     return fieldOf(parent, name, [...at, index]);
   });
 }
@@ -102,11 +105,11 @@ export function listed(words: readonly string[], conjunction: "and" | "or"): str
   return words.length > 1 ? `${words.slice(0, -1).join(", ")} ${conjunction} ${words.at(-1)}` : words.join("");
 }
 
-/** Throws a `Misfit` if fields that exclude each other are always set, and warns of those that never can be. */
+/** Throws an `UnfitRuleError` if fields that exclude each other are always set, and warns of those that never can be. */
 export function checkExclusive(subject: Subject, fields: readonly Field[], at: (field: Field) => JsonPath): void {
   const [first, second] = fields.filter((field) => field.isAlwaysSet);
   if (first && second) {
-    throw new Misfit(
+    throw new UnfitRuleError(
       at(second),
       `the rule would always fail, since ${whyAlwaysSet(first)} and ${whyAlwaysSet(second)}`,
     );

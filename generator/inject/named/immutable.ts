@@ -5,7 +5,7 @@ import type { Schema } from "../../schema/types.ts";
 import { blanksOf, objectOf } from "./cases.ts";
 import { checkComparable, comparands } from "./equality.ts";
 import { type Field, fieldOf, knownField, namesOf, valueIn } from "./fields.ts";
-import { Misfit, type Subject, type Translation } from "./kind.ts";
+import { type Subject, type Translation, UnfitRuleError } from "./kind.ts";
 
 function checkCorrelated({ root, path }: Subject): void {
   const isUnkeyed = (depth: number): boolean =>
@@ -13,7 +13,7 @@ function checkCorrelated({ root, path }: Subject): void {
   const depth = path.findIndex((step, index) => step.kind === "items" && isUnkeyed(index));
   if (depth < 0) return;
   const list = formatPath(path.slice(0, depth));
-  throw new Misfit(
+  throw new UnfitRuleError(
     [],
     `the list ${list} has no keys, so the server cannot tell which old item a new one stands for`,
     `Make ${list} immutable as a whole, or patch in x-kubernetes-list-type: map and x-kubernetes-list-map-keys.`,
@@ -35,13 +35,14 @@ export function immutable(written: true | "onceSet", subject: Subject): Translat
   checkCorrelated(subject);
   const last = path.at(-1);
   if (last?.kind !== "property") {
-    throw new Misfit(
+    throw new UnfitRuleError(
       [],
       "this rule is for a field",
       last ? "Name a field of the item, or the list or map as a whole." : "Name one, such as spec.",
     );
   }
-  if (!isTyped(schema)) throw new Misfit([], "CEL cannot see a field that has no type", "Give it one by a patch.");
+  if (!isTyped(schema))
+    throw new UnfitRuleError([], "CEL cannot see a field that has no type", "Give it one by a patch.");
   const start = path.findLastIndex((step) => step.kind !== "property") + 1;
   const parentAt = (index: number): Subject => {
     const above = path.slice(0, start + index);

@@ -10,7 +10,7 @@ import { schemaAt } from "../../schema/path.ts";
 import type { Schema } from "../../schema/types.ts";
 import { schemaOfVersion } from "../../schema/walk.ts";
 import { describeSite, type Request } from "../rule-keeper.ts";
-import { Misfit, type Translation } from "./kind.ts";
+import { type Translation, UnfitRuleError } from "./kind.ts";
 import { labelValues } from "./label-values.ts";
 import { ruleOf, translate } from "./translate.ts";
 
@@ -46,7 +46,7 @@ export function namedRules(
   try {
     return requestsOf(site, translate(named, site, { minor: minorOf(config), warn }), entry, entry.rule);
   } catch (thrown) {
-    if (!(thrown instanceof Misfit)) throw thrown;
+    if (!(thrown instanceof UnfitRuleError)) throw thrown;
     diagnostics.push(configError(config, "rule-misfit", [...at, ...thrown.at], about(thrown.message), thrown.hint));
     return [];
   }

@@ -34,7 +34,7 @@ export interface Translation extends Meaning {
 }
 
 /** A named rule does not fit its node. `at` leads from the rule's key in the config to the part at fault. */
-export class Misfit extends Error {
+export class UnfitRuleError extends Error {
   readonly at: JsonPath;
   readonly hint: string | undefined;
 

@@ -3,7 +3,7 @@ import { type Json, stringifyJson } from "../../common/json.ts";
 import { patternSample } from "../../synthesis/patterns.ts";
 import { combinations } from "./cases.ts";
 import { describeType, type Field, fieldsOf, isIntOrString, pathsOf, valueIn } from "./fields.ts";
-import { Misfit, type Subject, type Translation } from "./kind.ts";
+import { type Subject, type Translation, UnfitRuleError } from "./kind.ts";
 import { DURATION, NUMBER, QUANTITY, type Scale, scaleOf, scaleOfFormat, TIME } from "./scales.ts";
 
 const SAY_WHICH = "For text, a patch can say what it is: format: duration, date-time or quantity.";
@@ -17,13 +17,13 @@ function commonScale(fields: readonly Field[]): Scale {
     const scale = scaleOf(schema);
     if (scale) return scale;
     const message = `${name} is ${describeType(schema)}, but only numbers, quantities, durations and times have an order`;
-    throw new Misfit([index], message, schema.type === "string" ? SAY_WHICH : undefined);
+    throw new UnfitRuleError([index], message, schema.type === "string" ? SAY_WHICH : undefined);
   });
   const common = scales.find((scale) => scale !== NUMBER) ?? NUMBER;
   for (const [index, { name, schema }] of fields.entries()) {
     if (scales[index] === common || (common === QUANTITY && schema.type === "integer")) continue;
     const other = fields[scales.indexOf(common)]?.name;
-    throw new Misfit([index], `${name} is a ${scales[index]?.noun}, but ${other} is a ${common.noun}`);
+    throw new UnfitRuleError([index], `${name} is a ${scales[index]?.noun}, but ${other} is a ${common.noun}`);
   }
   return common;
 }
@@ -62,9 +62,9 @@ function checkValues(subject: Subject, fields: readonly Field[], scale: Scale): 
     const given = field.schema.default ?? null;
     if (given === null) continue;
     const described = `the default of ${field.name}, ${stringifyJson(given)},`;
-    if (Number.isNaN(scale.measure(given))) throw new Misfit([index], `${described} is no ${scale.noun}`);
+    if (Number.isNaN(scale.measure(given))) throw new UnfitRuleError([index], `${described} is no ${scale.noun}`);
     if (before && scale.measure(before.schema.default as Json) > scale.measure(given)) {
-      throw new Misfit([index], `${described} is below that of ${before.name}, so the defaults fail the rule`);
+      throw new UnfitRuleError([index], `${described} is below that of ${before.name}, so the defaults fail the rule`);
     }
     before = field;
   }

@@ -8,7 +8,7 @@ import { DEFAULT_MINOR } from "../../kube/versions.ts";
 import { unescapeProperty } from "../../schema/cel-names.ts";
 import { formatPath, type SchemaPath, schemaAt } from "../../schema/path.ts";
 import { schemaOfVersion } from "../../schema/walk.ts";
-import { Misfit } from "./kind.ts";
+import { UnfitRuleError } from "./kind.ts";
 import { ruleOf, translate } from "./translate.ts";
 
 /** What an entry of `rules` says of some rules, apart from which CRDs it is for. */
@@ -98,7 +98,7 @@ function confirmed(run: readonly FoundRule[], { below = [], ...named }: Guess): 
     const options = [{}, ...(message ? [{ message }] : [])].find(fits);
     return options && { path: formatPath(path), [named.name]: named.written, ...options };
   } catch (thrown) {
-    if (thrown instanceof Misfit) return undefined;
+    if (thrown instanceof UnfitRuleError) return undefined;
     throw thrown;
   }
 }

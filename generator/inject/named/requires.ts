@@ -1,12 +1,12 @@
 import { groupBy } from "../../common/group.ts";
 import { combinations } from "./cases.ts";
 import { fieldOf, fieldsOf, isSet, listed, namesOf, pathsOf, whyAlwaysSet } from "./fields.ts";
-import { type Clause, Misfit, type Subject, type Translation } from "./kind.ts";
+import { type Clause, type Subject, type Translation, UnfitRuleError } from "./kind.ts";
 
 /** One rule for each field that is needed, so that a refusal points at the missing one. */
 export function requires(written: Record<string, string[]>, subject: Subject): Translation {
   const pairs = Object.entries(written).flatMap(([name, names]) => {
-    if (names.includes(name)) throw new Misfit([name, names.indexOf(name)], `${name} cannot require itself`);
+    if (names.includes(name)) throw new UnfitRuleError([name, names.indexOf(name)], `${name} cannot require itself`);
     const trigger = fieldOf(subject, name, [name]);
     return fieldsOf(subject, names, [name]).map((needed) => ({ trigger, needed }));
   });

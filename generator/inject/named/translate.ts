@@ -6,7 +6,7 @@ import type { ValidationRule } from "../../schema/types.ts";
 import { schemaOfVersion } from "../../schema/walk.ts";
 import { oneOf } from "./count.ts";
 import { immutable } from "./immutable.ts";
-import { type Clause, Misfit, type Subject, type Translation } from "./kind.ts";
+import { type Clause, type Subject, type Translation, UnfitRuleError } from "./kind.ts";
 import { ordered } from "./ordered.ts";
 import { requires } from "./requires.ts";
 import { union } from "./union.ts";
@@ -25,7 +25,7 @@ const TRANSLATORS: { [Name in keyof NamedRules]: Translator<Name> } = {
   uniqueBy,
 };
 
-/** Throws a `Misfit`. */
+/** Throws an `UnfitRuleError`. */
 export function translate<Name extends keyof NamedRules>(
   { name, written }: NamedRule<Name>,
   site: SchemaSite,
@@ -33,7 +33,7 @@ export function translate<Name extends keyof NamedRules>(
 ): Translation {
   const root = schemaOfVersion(site.crd, site.versionIndex);
   const obstacle = whyNeverRun(root, site.path);
-  if (obstacle) throw new Misfit([], obstacle);
+  if (obstacle) throw new UnfitRuleError([], obstacle);
   const hasStatusSubresource = Boolean(site.crd.spec.versions[site.versionIndex]?.subresources?.status);
   return TRANSLATORS[name](written, { ...site, root, hasStatusSubresource, ...context });
 }

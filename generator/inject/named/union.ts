@@ -5,7 +5,7 @@ import { didYouMean } from "../../common/nearest.ts";
 import type { NamedRules } from "../../config/rules.ts";
 import { combinations, sampleOf } from "./cases.ts";
 import { checkExclusive, describeType, type Field, fieldOf, isSet, listed, pathsOf, valueIn } from "./fields.ts";
-import { Misfit, type Subject, type Translation } from "./kind.ts";
+import { type Subject, type Translation, UnfitRuleError } from "./kind.ts";
 
 const SPELLINGS: Readonly<Record<string, RegExp>> = {
   string: /^/,
@@ -19,12 +19,13 @@ const OTHER_TYPES = ["byte", "duration", "date", "date-time"];
 function tagOf({ name, schema }: Field, text: string): Json {
   const spelling = OTHER_TYPES.includes(schema.format ?? "") ? undefined : SPELLINGS[schema.type ?? ""];
   const type = `${describeType(schema)}${schema.format ? ` of format ${schema.format}` : ""}`;
-  if (!spelling) throw new Misfit(["discriminator"], `${name} must be a plain string, integer or boolean, not ${type}`);
-  if (!spelling.test(text)) throw new Misfit(["members", text], `${name} is ${type}, which "${text}" is not`);
+  if (!spelling)
+    throw new UnfitRuleError(["discriminator"], `${name} must be a plain string, integer or boolean, not ${type}`);
+  if (!spelling.test(text)) throw new UnfitRuleError(["members", text], `${name} is ${type}, which "${text}" is not`);
   const tag: Json = schema.type === "string" ? text : JSON.parse(text);
   if (!Array.isArray(schema.enum) || schema.enum.includes(tag)) return tag;
   const message = `${stringifyJson(tag)} is not in the enum of ${name}${didYouMean(text, schema.enum.map(String))}`;
-  throw new Misfit(["members", text], message);
+  throw new UnfitRuleError(["members", text], message);
 }
 
 /** One rule for each member. Several values may share a member. */
@@ -33,7 +34,8 @@ export function union(written: NamedRules["union"], subject: Subject): Translati
   const members = [...groupBy(Object.entries(written.members), ([, name]) => name)].map(([name, entries]) => {
     const texts = entries.map(([text]) => text);
     const at = ["members", texts[0] as string];
-    if (name === discriminator.name) throw new Misfit(at, `${name} is the discriminator, so it cannot be a member`);
+    if (name === discriminator.name)
+      throw new UnfitRuleError(at, `${name} is the discriminator, so it cannot be a member`);
     return { ...fieldOf(subject, name, at), at, tags: texts.map((text) => tagOf(discriminator, text)) };
   });
   checkExclusive(subject, members, (field) => members.find((member) => member === field)?.at ?? []);

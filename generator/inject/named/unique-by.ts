@@ -3,14 +3,14 @@ import { childSchema } from "../../schema/path.ts";
 import { combinations } from "./cases.ts";
 import { checkComparable, comparands } from "./equality.ts";
 import { describeType, fieldsOf, listed, pathsOf, valueIn } from "./fields.ts";
-import { Misfit, type Subject, type Translation } from "./kind.ts";
+import { type Subject, type Translation, UnfitRuleError } from "./kind.ts";
 
 export function uniqueBy(names: string[], subject: Subject): Translation {
   const items = subject.schema.type === "array" ? childSchema(subject.schema, { kind: "items" }) : undefined;
   if (!items || describeType(items) !== "an object") {
     const found = items ? `its items are each ${describeType(items)}` : `that is ${describeType(subject.schema)}`;
     const hint = items && "For plain values, a patch can set x-kubernetes-list-type: set.";
-    throw new Misfit([], `this rule is for a list of objects, but ${found}`, hint);
+    throw new UnfitRuleError([], `this rule is for a list of objects, but ${found}`, hint);
   }
   const fields = fieldsOf({ schema: items, path: subject.path, hasStatusSubresource: false }, names).map(
     (field, index) => ({ ...field, bothWays: checkComparable(subject, field.name, field.schema, [index]) }),
