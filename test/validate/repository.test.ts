@@ -95,6 +95,12 @@ describe("templates and patches", () => {
     await expect(withKustomization("patches:\n\t- path: a.yaml\n")).rejects.toThrow("tab");
   });
 
+  test("a chart's values are no manifest, whatever their keys", async () => {
+    const values = "kind: Deployment\nmetadata: { labels: {} }\n";
+    expect((await run({ ...files, "m/chart/values-prod.yaml": values })).codes).toEqual([]);
+    expect((await run({ ...files, "m/values.yaml": values })).codes).toEqual(["not-a-manifest"]);
+  });
+
   test("are judged when named", async () => {
     const { codes } = await run(files, { paths: ["m", "m/p/a.yaml", "m/chart/Chart.yaml"] });
     expect(codes).toEqual(["not-a-manifest", "invalid"]);

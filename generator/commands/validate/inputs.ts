@@ -99,12 +99,12 @@ export async function findManifestFiles(
   const named = new Set(patterns.map((pattern) => (pattern === STDIN ? STDIN : resolve(pattern))));
   const found = paths.filter((path) => !named.has(path));
   const patches = patchFiles(host, foldersAround(host, found));
-  const isTemplate = atOrUnder(
-    host,
-    (path) => basename(path) === "templates" && host.disk.stat(join(path, "..", "Chart.yaml")) !== undefined,
-  );
+  const isBesideChart = (path: string): boolean => host.disk.stat(join(path, "..", "Chart.yaml")) !== undefined;
+  const isTemplate = atOrUnder(host, (path) => basename(path) === "templates" && isBesideChart(path));
   const skipReason = (path: string): SkipReason | undefined => {
     if (patches.has(path)) return "patch";
+    // Values may well have the keys `kind` and `metadata`.
+    if (/^values\b/.test(basename(path)) && isBesideChart(path)) return "no-manifest";
     return isTemplate(path) ? "chart-template" : undefined;
   };
   const stdin = named.has(STDIN) ? await host.readStdin() : undefined;
