@@ -24,6 +24,19 @@ function identityOf(host: Host, path: string): string {
   return host.disk.realPath(path).toLowerCase();
 }
 
+/** An error for each output file whose path another output needs as a folder. */
+function filesInTheWay({ host, config }: Project, byIdentity: ReadonlyMap<string, PlannedFile>): Diagnostic[] {
+  const { dirname } = host.path;
+  const folders = new Set<string>();
+  for (const path of byIdentity.keys())
+    for (let at = dirname(path); !folders.has(at); at = dirname(at)) folders.add(at);
+  return [...byIdentity].flatMap(([identity, { path, folder }]) => {
+    if (!folders.has(identity)) return [];
+    const message = `${displayName(host, path)} would be both a file and a folder of the output`;
+    return configError(config, "output-clash", folder.at, message, "Give each a folder or name of its own.");
+  });
+}
+
 /** Drops the second way to a file, such as a link from one output folder into another, and refuses a clash. */
 function distinctOutputs(project: Project, files: readonly PlannedFile[], inputs: ReadonlySet<string>): PlannedFile[] {
   const { host } = project;
@@ -43,10 +56,11 @@ function distinctOutputs(project: Project, files: readonly PlannedFile[], inputs
       const pair = `${displayName(host, first.input)} and ${displayName(host, file.input)}`;
       return clash(`${pair} would both be written to ${name}`, "Rename one of them.");
     }
-    const isSecondWay = first.path !== file.path || (first.input === file.input && file.input !== undefined);
+    const isSecondWay = first.path !== file.path || (first.mayRepeat && file.mayRepeat);
     if (first.text === file.text && isSecondWay) return [];
     return clash(`two outputs would be written to ${name}`, "Give each a folder or name of its own.");
   });
+  errors.push(...filesInTheWay(project, byIdentity));
   if (errors.length > 0) throw new InputError(...errors);
   return [...byIdentity.values()];
 }

@@ -109,8 +109,9 @@ function slimmed(crd: Crd): Crd {
   return copy;
 }
 
+/** Whether `descriptions: false` saves patches. controller-gen's `maxDescLen=0` keeps those of printer columns. */
 function isSlim({ crd, plain }: ChartCrd): boolean {
-  return jsonEquals(slimmed(plain), plain) && !jsonEquals(slimmed(crd), crd);
+  return patchesBetween(slimmed(crd), plain, true).length < patchesBetween(crd, plain, true).length;
 }
 
 function editsFor(members: readonly ChartCrd[], slim: boolean): Pick<WrittenHelmOutput, "patches" | "expressions"> {

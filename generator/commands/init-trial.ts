@@ -22,7 +22,7 @@ export function printConfig(written: ConfigFile): string {
     .join("\n");
 }
 
-/** Runs a config as `generate` would, short of writing. Returns what `use` makes of it, or the first objection. */
+/** Runs a config as `generate` would, short of writing. Returns what `use` makes of it, or the first error. */
 export async function trial<T>(
   home: Home,
   written: ConfigFile,
@@ -37,7 +37,7 @@ export async function trial<T>(
   }
 }
 
-export function objection({ message, file, line, column, sourceLine, field }: Diagnostic, more = 0): Diagnostic {
+export function asInitWarning({ message, file, line, column, sourceLine, field }: Diagnostic, more = 0): Diagnostic {
   const text = `\`generate\` will object: ${message}${more > 0 ? ` (and ${counted(more, "more error")})` : ""}`;
   return warning("not-expressed", text, { file, line, column, sourceLine, field });
 }

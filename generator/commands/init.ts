@@ -8,7 +8,7 @@ import { findArguments } from "./find.ts";
 import type { Host } from "./host.ts";
 import { commonFolder, type GivenFile, readGiven } from "./init-files.ts";
 import { generalise } from "./init-helm.ts";
-import { adoptTemplates, type Home, objection, printConfig, trial } from "./init-trial.ts";
+import { adoptTemplates, asInitWarning, type Home, printConfig, trial } from "./init-trial.ts";
 import { displayName, isInside, portable, stemOf } from "./paths.ts";
 import { CONFIG_NAME, findConfig } from "./project.ts";
 import { writeChanges } from "./write.ts";
@@ -125,9 +125,9 @@ export async function init(
     const known = build.inputs.flatMap((input) =>
       input.crds.map(({ generated }) => ({ crd: generated, input: input.path })),
     );
-    diagnostics.push(...(first ? [objection(first, more.length)] : []), ...check(build.crds));
+    diagnostics.push(...(first ? [asInitWarning(first, more.length)] : []), ...check(build.crds));
     diagnostics.push(...(await adoptTemplates(home, written, templates, known)));
-  } else diagnostics.push(objection(build));
+  } else diagnostics.push(asInitWarning(build));
   writeChanges(host, [{ path, before: undefined, after: printConfig(written) }], root);
   return {
     file,

@@ -1,5 +1,5 @@
 import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
-import { type JsonPath, jsonEquals } from "../common/json.ts";
+import { cloneJson, type JsonPath, jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
 import { editsOf } from "../config/output.ts";
@@ -67,10 +67,12 @@ export function outputCrds(
   }
   // Edits are tried on every CRD, so that outputs which divide the CRDs between them can share one list of edits.
   const drafts = generated.map((crd) => new Draft(crd, config.locate));
+  // Before the patches, which can then put back a description that is wanted.
+  if (!output.descriptions) for (const { value } of drafts) dropDescriptions(value);
+  const unpatched = config.patches.length > 0 ? drafts.map(({ value }) => cloneJson(value)) : undefined;
   const errors = [...filterErrors(config, drafts, output), ...applyPatches(config, drafts, () => false)];
   if (errors.length > 0) throw new InputError(...errors);
-  const patched = new Set(drafts.filter(({ value, input }) => !jsonEquals(value, input.value)));
-  if (!output.descriptions) for (const { value } of drafts) dropDescriptions(value);
+  const patched = new Set(drafts.filter(({ value }, index) => unpatched && !jsonEquals(value, unpatched[index])));
   const chosen = new Map(
     selected(drafts, output).map((draft): [Draft, OutputCrd] => [
       draft,

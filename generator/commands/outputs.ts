@@ -17,6 +17,8 @@ export interface PlannedFile {
   folder: Entry<string>;
   /** Its name in the lock. An input that is patched in place has none, so that it is never removed. */
   listedAs: string | undefined;
+  /** Whether it may be asked for twice, as by a folder that `output.crds` lists twice. */
+  mayRepeat?: boolean | undefined;
   /** The CRD file that it is made from. */
   input?: string | undefined;
   /** The names of the CRDs that are written there. Models and their like have none. */
@@ -37,8 +39,8 @@ function plannedCrdFiles(project: Project, { inputs, outputs }: Build): PlannedF
   return outputs.flatMap((built) =>
     crdFiles(project, built, inputs).map(({ inPlace, ...file }) =>
       inPlace
-        ? { ...file, folder: built.output, listedAs: undefined }
-        : { ...file, ...under(project, built.output, file) },
+        ? { ...file, folder: built.output, listedAs: undefined, mayRepeat: true }
+        : { ...file, ...under(project, built.output, file), mayRepeat: built.output.isShorthand },
     ),
   );
 }

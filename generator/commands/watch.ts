@@ -1,11 +1,13 @@
 import { InputError } from "../common/diagnostic.ts";
+import { InputErrors } from "../common/input-errors.ts";
 import type { Host } from "./host.ts";
 import { CONFIG_NAME, findConfig, findInputs, loadProject } from "./project.ts";
 
 const POLL_MS = 250;
 
+/** Empty for a file that is missing or out of reach, which the run reports. */
 function stamp(host: Host, path: string): string {
-  return host.disk.stat(path)?.stamp ?? "";
+  return new InputErrors().attempt(() => host.disk.stat(path)?.stamp) ?? "";
 }
 
 /** Each input with a stamp that changes when it does. Globs are matched anew, so a new file counts too. */

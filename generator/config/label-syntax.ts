@@ -17,28 +17,28 @@ function tidyDomain(domain: string): string {
     .join(".");
 }
 
-function fault(what: string, text: string, syntax: string, repaired: string): string {
+function syntaxMessage(what: string, text: string, syntax: string, repaired: string): string {
   const suggestion = repaired && repaired !== text ? `; did you mean ${JSON.stringify(repaired)}?` : "";
   return `${JSON.stringify(text)} is not a valid ${what} (${syntax})${suggestion}`;
 }
 
 export function domainError(domain: string): string | undefined {
   if (dns1123SubdomainErrors(domain).length === 0) return undefined;
-  return fault("domain", domain, 'lower-case letters, digits, "-" and ".", as in DNS', tidyDomain(domain));
+  return syntaxMessage("domain", domain, 'lower-case letters, digits, "-" and ".", as in DNS', tidyDomain(domain));
 }
 
 /** For an entry of a domain's `labels`, which leaves the domain out. */
 export function labelNameError(name: string): string | undefined {
   if (!name.includes("/") && qualifiedNameErrors(name).length === 0) return undefined;
   const syntax = name.includes("/") ? "write it without the domain" : NAME_SYNTAX;
-  return fault("label name", name, syntax, tidyName(name.split("/").findLast(Boolean) ?? ""));
+  return syntaxMessage("label name", name, syntax, tidyName(name.split("/").findLast(Boolean) ?? ""));
 }
 
 export function labelKeyError(key: string): string | undefined {
   if (qualifiedNameErrors(key).length === 0) return undefined;
   const slash = key.indexOf("/");
   const repaired = [tidyDomain(key.slice(0, Math.max(slash, 0))), tidyName(key.slice(slash + 1))];
-  return fault(
+  return syntaxMessage(
     "label key",
     key,
     `an optional DNS name and "/", then ${NAME_SYNTAX}`,
@@ -47,5 +47,7 @@ export function labelKeyError(key: string): string | undefined {
 }
 
 export function labelValueError(value: string): string | undefined {
-  return labelValueErrors(value).length === 0 ? undefined : fault("label value", value, NAME_SYNTAX, tidyName(value));
+  return labelValueErrors(value).length === 0
+    ? undefined
+    : syntaxMessage("label value", value, NAME_SYNTAX, tidyName(value));
 }

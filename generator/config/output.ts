@@ -40,6 +40,8 @@ function checkName(reader: ConfigReader, { value, at }: Entry<string>, isHelm: b
   refusePlaceholders(reader, at, placeholdersIn(value));
   const reason = whyOutsideFolder(value);
   if (reason) reader.fail("bad-name", at, `this name ${reason}`, 'Put the folder in "dir".');
+  else if (/(?:^|[/\\])\.?$/.test(value))
+    reader.fail("bad-name", at, "this name is a folder's", 'Put the folder in "dir".');
   else if (isHelm && JSON_NAME.test(value)) {
     reader.fail("bad-name", at, "a Helm template is YAML, but this name ends in .json", "End it in .yaml.");
   } else if (!isHelm && !JSON_NAME.test(value) && !YAML_NAME.test(value)) {
@@ -70,6 +72,7 @@ function readEntry(reader: ConfigReader, entry: WrittenEntry, at: JsonPath, isHe
   return {
     value: dir,
     at,
+    isShorthand: typeof entry === "string",
     name: named,
     kinds,
     groups,

@@ -43,6 +43,8 @@ export interface HelmExpression extends Selection<readonly PathStep[]> {
 
 /** An entry of `output.crds` or `output.helm`. Its value is the folder. */
 export interface CrdOutput extends Entry<string>, WrittenFilter {
+  /** Written as a folder alone, with no `dir`. */
+  isShorthand: boolean;
   name: Entry<string> | undefined;
   descriptions: boolean;
   patches: readonly Patch[];

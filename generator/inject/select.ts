@@ -16,7 +16,7 @@ import {
 import type { Config, Entry } from "../config/types.ts";
 import { formatPath, type PathStep } from "../schema/path.ts";
 import type { Draft } from "./draft.ts";
-import type { PathScope } from "./places.ts";
+import { type PathScope, SCOPES } from "./places.ts";
 
 type Path = readonly PathStep[];
 
@@ -55,9 +55,15 @@ function unknownPath(
   const subject = kinds.length > 0 && kinds.length <= MOST_KINDS_NAMED ? kinds.join(" or ") : "any selected CRD";
   const alternatives = new Set(drafts.flatMap((draft) => scope.alternatives(draft.value, path, versions)));
   const text = formatPath(path);
-  alternatives.delete(text);
+  // The part of the path that is there is no correction of it.
+  for (const index of path.keys()) alternatives.delete(formatPath(path.slice(0, index + 1)));
   const message = `no ${versions ? "listed " : ""}version of ${subject} has ${text}${didYouMean(text, alternatives)}`;
-  return configError(config, "unknown-path", at, message, noInputHint(config));
+  const section = /^metadata\.(annotations|labels)$/.exec(text)?.[1];
+  const hint =
+    section && scope === SCOPES.document
+      ? `To add the key, patch { at: metadata, set: { ${section}: … } }.`
+      : undefined;
+  return configError(config, "unknown-path", at, message, noInputHint(config) ?? hint);
 }
 
 export function selected(drafts: readonly Draft[], filter: CrdFilter): Draft[] {

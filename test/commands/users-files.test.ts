@@ -78,6 +78,32 @@ describe("a file in the way of an output", () => {
   });
 });
 
+describe("a script's copy of an input that holds other manifests too", () => {
+  const input = `${widgetYaml()}---\n${CONFIG_MAP}`;
+  test.each([
+    { name: "as it is", given: input, want: true },
+    { name: "under a condition", given: `{{- if .Values.crds }}\n${input}{{- end }}\n`, want: true },
+    { name: "with an edit of its own", given: `${input}data: { mine: x }\n`, want: false },
+    { name: "with another CRD", given: `${input}---\n${GADGET}`, want: false },
+    { name: "with a manifest that Helm prints", given: `${input}---\n{{ include "mine" . }}\n`, want: false },
+  ])("$name is taken over: $want", async ({ given, want }) => {
+    const { dir, read } = project(`crds: crds\noutput: { helm: out }\n${RULED}`, {
+      "crds/w.yaml": input,
+      "out/w.yaml": given,
+    });
+    expect([await run(dir), read("out/w.yaml") === given]).toEqual(want ? [[], false] : [["foreign-file"], true]);
+  });
+});
+
+test.each([
+  { name: "another CRD", given: GADGET, want: ["foreign-file"] },
+  { name: "our CRD and one that has gone", given: `${widgetYaml()}---\n${GADGET}`, want: [] },
+])("where the lock lists a file through a variable, and it holds $name: $want", async ({ given, want }) => {
+  const files = { ...WIDGET, "deploy/w.yaml": given, ...lockOf("${OUT}/w.yaml") };
+  const { dir } = project('crds: crds\noutput: { crds: "${OUT}" }', files);
+  expect(await run(dir, hostWith({}, { OUT: "deploy" }))).toEqual(want);
+});
+
 describe("a file that only the lock lists", () => {
   test.each([
     { name: ".git/HEAD", given: "ref: refs/heads/main\n", stays: true },

@@ -121,6 +121,32 @@ test("descriptions: false takes those lines alone, and no field or default of th
   expect(out).toEqual({ "w.yaml": crd({}) });
 });
 
+test("an output's patch puts back a description that descriptions: false took", async () => {
+  const { out } = await generated(
+    "output: { crds: { dir: out, descriptions: false, patches: [{ path: spec.size, set: { description: mine } }] } }",
+  );
+  expect(specOf(out["b.yaml"]).properties.size.description).toBe("mine");
+});
+
+test.each([
+  { given: "crds: [out, ./out]", want: [] },
+  { given: "crds: [out, { dir: out }]", want: ["output-clash 2", "output-clash 2"] },
+  { given: "crds: [out, { dir: out, groups: [other.org] }]", want: ["output-clash 2"] },
+  { given: "helm: [{ dir: out }, { dir: out, groups: [other.org] }]", want: ["output-clash 2"] },
+  { given: "crds: [{ dir: out, name: x.yaml }, out/x.yaml/more]", want: ["output-clash 2"] },
+  { given: 'helm: { dir: out, name: "$(plural)/" }', want: ["bad-name 2"] },
+  { given: 'helm: { dir: out, name: "." }', want: ["bad-name 2"] },
+])("paths that meet: $given", async ({ given, want }) => {
+  expect((await generated(`output: { ${given} }`)).said).toEqual(want);
+});
+
+test("a patch of annotations that no CRD has says how to add them, and suggests no part of its path", async () => {
+  const { run } = project("crds: crds\npatches: [{ at: metadata.annotations, set: { a: b } }]");
+  expect((await run().catch((thrown) => thrown)).diagnostics).toMatchObject([
+    { message: expect.stringMatching(/has metadata\.annotations$/), hint: expect.stringContaining("at: metadata,") },
+  ]);
+});
+
 test("only a listed variable is filled in, once and as text", async () => {
   vi.stubEnv("VERSION", "1.10${OTHER}$&");
   vi.stubEnv("OTHER", "no");
