@@ -55,19 +55,18 @@ function noVerdict(answer: Answer): string | undefined {
 export function compareAnswer({ manifest, title }: Create, verdict: LocatedVerdict, answer: Answer): Comparison {
   const reason = noVerdict(answer);
   if (reason) return { outcome: "not-checked", reason };
-  const [objection] = refusalCauses(verdict);
+  const [cause] = refusalCauses(verdict);
   const disagree = (report: typeof error, message: string): Comparison => ({
     outcome: "disagrees",
-    diagnostic: report("cluster-disagrees", message, { ...manifest.locate(objection?.path), field: objection?.field }),
+    diagnostic: report("cluster-disagrees", message, { ...manifest.locate(cause?.path), field: cause?.field }),
   });
   if (answer.status < 300) {
-    if (!objection) return { outcome: "agrees" };
-    return disagree(error, `the cluster accepts ${title}, which crdsmith refuses: ${objection.message}`);
+    if (!cause) return { outcome: "agrees" };
+    return disagree(error, `the cluster accepts ${title}, which crdsmith refuses: ${cause.message}`);
   }
-  if (!objection)
-    return disagree(error, `the cluster refuses ${title}, which crdsmith accepts: ${describeAnswer(answer)}`);
+  if (!cause) return disagree(error, `the cluster refuses ${title}, which crdsmith accepts: ${describeAnswer(answer)}`);
   // What it cannot decode, the server refuses before it looks for any other cause.
-  const isUndecodable = verdict.unknownFields.length > 0 || objection.reason === "BadRequest";
+  const isUndecodable = verdict.unknownFields.length > 0 || cause.reason === "BadRequest";
   const theirs = answer.status === 400 ? "the request as a whole" : outline(causesIn(answer));
   const ours = isUndecodable ? "the request as a whole" : outline(verdict.causes);
   if (theirs === ours) return { outcome: "agrees" };

@@ -13,7 +13,7 @@ import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
 import type { ManagedFieldsEntry, Metadata, OwnerReference } from "./codec.ts";
 
-const MAX_ANNOTATION_BYTES = 262_144;
+export const MAX_ANNOTATION_BYTES = 262_144;
 const MAX_MANAGER_BYTES = 128;
 const MAX_SUBRESOURCE_BYTES = 256;
 const MAX_GENERATED_PREFIX = 58;

@@ -8,8 +8,8 @@ import { createPlacer } from "../place.ts";
 import { readNodeAffinity, type Workload, workloadsOf } from "../pods.ts";
 import { formatResource, isNode, isNodePool, type Resource } from "../resources.ts";
 import { readDemands } from "./demands.ts";
-import { isNodeHost, nodeHost } from "./node-host.ts";
-import { poolHost } from "./pool-host.ts";
+import { hostOfNode, isNodeHost } from "./node-host.ts";
+import { hostOfPool } from "./pool-host.ts";
 import { judgeEach, judgeGroups, type Verdict } from "./verdicts.ts";
 
 export interface Explanation {
@@ -58,7 +58,7 @@ export function explainPlacement(
 ): Explanations {
   const hosts = readEach(
     resources.filter((resource) => isNode(resource) || isNodePool(resource)),
-    (resource) => (isNode(resource) ? nodeHost(readNode(resource)) : poolHost(resource, config.domains)),
+    (resource) => (isNode(resource) ? hostOfNode(readNode(resource)) : hostOfPool(resource, config.domains)),
   );
   const workloads = workloadsOf(resources, namespace);
   const isSummary = workloads.length * hosts.length > mostPairs;

@@ -10,7 +10,7 @@ export interface Reason {
 }
 
 /** A Node, or the nodes that a NodePool can launch. */
-export interface Host {
+export interface PodHost {
   kind: "Node" | "NodePool";
   name: string;
   taints: readonly Taint[];

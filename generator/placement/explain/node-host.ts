@@ -1,15 +1,15 @@
 import { formatRequirement, satisfies } from "../../karpenter/requirements.ts";
 import type { Node } from "../nodes.ts";
 import { CORDON_KEY, noScheduleTaint } from "../taints/taint.ts";
-import { type Host, type Offer, type Reason, schedulingConflicts } from "./fit.ts";
+import { type Offer, type PodHost, type Reason, schedulingConflicts } from "./fit.ts";
 
-export type NodeHost = Host & Pick<Node, "labels">;
+export type NodeHost = PodHost & Pick<Node, "labels">;
 
-export function isNodeHost(host: Host): host is NodeHost {
+export function isNodeHost(host: PodHost): host is NodeHost {
   return host.kind === "Node";
 }
 
-export function nodeHost({ name, labels, taints, isCordoned }: Node): NodeHost {
+export function hostOfNode({ name, labels, taints, isCordoned }: Node): NodeHost {
   const lacksCordonTaint = isCordoned && !taints.some(({ key }) => key === CORDON_KEY);
   const allTaints = lacksCordonTaint ? [...taints, noScheduleTaint(CORDON_KEY)] : taints;
   const offer: Offer = {

@@ -7,7 +7,7 @@ import { canSatisfy, formatRequirement, type Requirement } from "../../karpenter
 import { type NodePool, readNodePool } from "../nodes.ts";
 import { expressionsOf, isEmptyTerm } from "../terms.ts";
 import { type Demands, tolerates } from "./demands.ts";
-import { type Host, type Offer, type Reason, schedulingConflicts } from "./fit.ts";
+import { type Offer, type PodHost, type Reason, schedulingConflicts } from "./fit.ts";
 import { launchedLabels } from "./launched-labels.ts";
 import { PoolLabels } from "./pool-labels.ts";
 
@@ -65,7 +65,7 @@ function whyTermsAreDropped(demands: Demands, offer: Offer): Reason[] {
 }
 
 /** Throws an `InputError` for a malformed pool. */
-export function poolHost(source: Located, domains: readonly Domain[]): Host {
+export function hostOfPool(source: Located, domains: readonly Domain[]): PodHost {
   const pool = readNodePool(source);
   const launched = launchedLabels(pool, domains);
   const labels = new PoolLabels(pool, launched);

@@ -1,12 +1,12 @@
 import { groupBy } from "../../common/group.ts";
 import { type Demands, repels } from "./demands.ts";
-import type { Host, Reason } from "./fit.ts";
+import type { PodHost, Reason } from "./fit.ts";
 import type { NodeHost } from "./node-host.ts";
 import { NodeIndex } from "./node-index.ts";
 
 /** Whether one host can take a pod. */
 export interface Verdict {
-  kind: Host["kind"];
+  kind: PodHost["kind"];
   name: string;
   fits: boolean;
   /** Empty if it fits. */
@@ -21,7 +21,7 @@ type Judge = (demands: Demands) => Verdict[];
 
 const EXAMPLES = 3;
 
-function verdictOf({ kind, name, conflicts }: Host, demands: Demands): Verdict {
+function verdictOf({ kind, name, conflicts }: PodHost, demands: Demands): Verdict {
   const reasons = conflicts(demands);
   return { kind, name, fits: reasons.length === 0, reasons };
 }
@@ -31,12 +31,12 @@ function standingFor(verdict: Verdict, hosts: readonly { name: string }[], count
 }
 
 /** A verdict for every host, in order. */
-export function judgeEach(hosts: readonly Host[]): Judge {
+export function judgeEach(hosts: readonly PodHost[]): Judge {
   return (demands) => hosts.map((host) => verdictOf(host, demands));
 }
 
 /** Of the pools that a taint rules out, only the first is looked at any closer. */
-function poolGroups(pools: readonly Host[], demands: Demands): Verdict[] {
+function poolGroups(pools: readonly PodHost[], demands: Demands): Verdict[] {
   const byTaints = groupBy(pools, ({ taints }) => taints.some((taint) => repels(taint, demands)));
   const [open = [], tainted = []] = [byTaints.get(false), byTaints.get(true)];
   const causesOf = ({ reasons }: Verdict): string => [...new Set(reasons.map(({ cause }) => cause))].join();
@@ -48,12 +48,12 @@ function poolGroups(pools: readonly Host[], demands: Demands): Verdict[] {
 }
 
 /** A verdict for each group of hosts that fare alike. A cluster has few pools, so only its nodes are indexed. */
-export function judgeGroups(pools: readonly Host[], nodes: readonly NodeHost[]): Judge {
+export function judgeGroups(pools: readonly PodHost[], nodes: readonly NodeHost[]): Judge {
   const index = new NodeIndex(nodes);
   return (demands) => [
     ...poolGroups(pools, demands),
     ...index
       .groupsFor(demands, EXAMPLES)
-      .map(({ first, count }) => standingFor(verdictOf(first[0] as Host, demands), first, count)),
+      .map(({ first, count }) => standingFor(verdictOf(first[0] as PodHost, demands), first, count)),
   ];
 }

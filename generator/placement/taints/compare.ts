@@ -2,7 +2,7 @@ import { readEach } from "../../common/input-errors.ts";
 import { valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { type Node, type NodePool, readNode, readNodePool } from "../nodes.ts";
-import { type Cluster, indexDeclarations, readCluster } from "./declarations.ts";
+import { type DeclaredCluster, indexDeclarations, readCluster } from "./declarations.ts";
 import { formatTaint, type Taint } from "./taint.ts";
 
 export interface TaintOptions {
@@ -38,7 +38,7 @@ function globPattern(glob: string): RegExp {
 
 export function compareTaints(
   nodes: readonly Node[],
-  clusters: readonly Cluster[],
+  clusters: readonly DeclaredCluster[],
   pools: readonly NodePool[],
   { ignore = [] }: TaintOptions,
 ): TaintReport {

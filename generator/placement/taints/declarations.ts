@@ -49,14 +49,14 @@ const clusterShape = z.object({
   }),
 });
 
-export interface Cluster {
+export interface DeclaredCluster {
   name: string;
   /** Undefined where kubeadm's default holds. */
   controlPlaneTaints: Taint[] | undefined;
   groups: { name: string; taints: Taint[] }[];
 }
 
-export function readCluster(source: Located<unknown>): Cluster {
+export function readCluster(source: Located<unknown>): DeclaredCluster {
   const { metadata, spec } = checkShape(clusterShape, source, MALFORMED);
   const written = spec.controlPlaneConfiguration?.taints;
   return {
@@ -75,7 +75,7 @@ function isControlPlane({ labels, annotations }: Node): boolean {
   );
 }
 
-function controlPlaneDeclaration(clusters: readonly Cluster[], node: Node): Declaration | undefined {
+function controlPlaneDeclaration(clusters: readonly DeclaredCluster[], node: Node): Declaration | undefined {
   const named = node.annotations.get(CLUSTER_NAME) ?? node.annotations.get(OWNER_NAME);
   const cluster = clusters.length === 1 ? clusters[0] : clusters.find(({ name }) => name === named);
   if (!cluster) return undefined;
@@ -90,7 +90,7 @@ function controlPlaneDeclaration(clusters: readonly Cluster[], node: Node): Decl
 }
 
 /** By the start of their machine sets' names: `<cluster>-<group>-`. */
-function workerDeclarations(clusters: readonly Cluster[]): Map<string, Declaration> {
+function workerDeclarations(clusters: readonly DeclaredCluster[]): Map<string, Declaration> {
   return new Map(
     clusters.flatMap((cluster) =>
       cluster.groups.map(({ name, taints }) => [
@@ -117,7 +117,7 @@ function poolDeclaration({ name, taints, startupTaints }: NodePool, node: Node):
 
 /** Gives what the NodePools, or else the Clusters, declare for a node. Undefined if it belongs to none. */
 export function indexDeclarations(
-  clusters: readonly Cluster[],
+  clusters: readonly DeclaredCluster[],
   pools: readonly NodePool[],
 ): (node: Node) => Declaration | undefined {
   const poolsByName = groupBy<NodePool, string | undefined>(pools, ({ name }) => name);
