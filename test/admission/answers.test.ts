@@ -19,23 +19,23 @@ const content = ({ metadata: _, ...rest }) => rest;
 const testNamed = (name, body) => (KNOWN_DIFFERENCES.includes(name) ? test.fails : test)(name, body);
 
 describe("CRDs", () => {
-  for (const { name, crd, causes } of readSuites("crds.jsonl")) {
+  for (const { name, kubernetes, crd, causes } of readSuites("crds.jsonl")) {
     testNamed(name, () => {
-      expect(comparable(checkCrd(deepFreeze(crd)).causes)).toEqual(comparable(causes));
+      expect(comparable(checkCrd(deepFreeze(crd), { kubernetes }).causes)).toEqual(comparable(causes));
     });
   }
 });
 
-describe.each([...readSuites("objects.jsonl"), ...readSuites("rules.jsonl")])("$name", ({ crd, cases }) => {
-  const validator = createValidator([deepFreeze(crd)]);
+describe.each([...readSuites("objects.jsonl"), ...readSuites("rules.jsonl")])("$name", ({ kubernetes, crd, cases }) => {
+  const validator = createValidator([deepFreeze(crd)], { kubernetes });
 
   test("installs", () => {
-    expect(checkCrd(crd).causes).toEqual([]);
+    expect(checkCrd(crd, { kubernetes }).causes).toEqual([]);
   });
 
-  for (const { name, object, old, subresource, causes, unknownFields = [], stored = object } of cases) {
+  for (const { name, object, old, subresource, apply, causes, unknownFields = [], stored = object } of cases) {
     testNamed(name, () => {
-      const verdict = validator.validate(deepFreeze(object), { old: deepFreeze(old), subresource });
+      const verdict = validator.validate(deepFreeze(object), { old: deepFreeze(old), subresource, apply });
       expect(comparable(verdict.causes)).toEqual(comparable(causes));
       if (causes[0]?.reason !== "BadRequest") expect(verdict.unknownFields.toSorted()).toEqual(unknownFields);
       if (causes.length === 0) expect(content(verdict.object)).toEqual(content(stored));
