@@ -3,9 +3,8 @@ import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import Handlebars from "handlebars";
+import { buildParts, FOR_NODE, partsLiteral } from "./parts.mjs";
 import { readTemplates, root, templatesModule } from "./templates.mjs";
-
-const FOR_NODE = { absWorkingDir: root, bundle: true, minify: true, platform: "node", target: "node20.19" };
 
 /** Stands in for the module that compiles `templates/`, with the same options. */
 const embedTemplates = {
@@ -17,30 +16,23 @@ const embedTemplates = {
       .filter(([name]) => name.endsWith(".hbs"))
       .map(
         ([name, text]) =>
-          `${JSON.stringify(name)}: template(${Handlebars.precompile(text, { noEscape: true, strict: true })})`,
+          `${JSON.stringify(name)}: () => (${Handlebars.precompile(text, { noEscape: true, strict: true })})`,
       );
     bundler.onResolve({ filter: /^#templates$/ }, ({ path }) => ({ path, namespace: "embedded" }));
     bundler.onLoad({ filter: /./, namespace: "embedded" }, () => ({ contents: templatesModule(texts) }));
     bundler.onLoad({ filter: /common[\\/]templates\.ts$/ }, () => ({
-      contents: `import { template } from "handlebars/runtime.js"; const compiled = { ${specs.join(",")} };
-        export const renderTemplate = (name, values) => compiled[name](values);`,
+      contents: `const specs = { ${specs.join(",")} }, compiled = {};
+        export const renderTemplate = (name, values) => 
+          (compiled[name] ??= require("handlebars/runtime.js").template(specs[name]()))(values);`,
+      resolveDir: root,
     }));
   },
 };
 
-/** refa is half of the bundle, and only `test` and `diff` use it. As a string, the other commands need not parse it. */
-const deferRefa = {
-  name: "defer-refa",
-  setup(bundler) {
-    bundler.onLoad({ filter: /node_modules[\\/]refa[\\/]index\.js$/ }, async ({ path }) => {
-      const { outputFiles } = await build({ ...FOR_NODE, entryPoints: [path], format: "cjs", write: false });
-      const code = JSON.stringify(outputFiles[0].text);
-      return { contents: `require("node:vm").compileFunction(${code}, ["module", "exports"])(module, exports);` };
-    });
-  },
-};
-
-const REFA_DEPENDENCY = "node_modules/@eslint-community/regexpp/";
+/** One character past ASCII would put Node on its slow way of decoding the whole file. */
+function asAscii(text) {
+  return text.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
 
 /** The file is copied into other repositories, and the licences of the packages in it ask to go along. */
 function licenceNotices(inputs) {
@@ -56,27 +48,23 @@ function licenceNotices(inputs) {
 export async function bundleCli(folder) {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const outfile = join(folder, "crdsmith.mjs");
-  const { metafile, outputFiles } = await build({
-    ...FOR_NODE,
-    metafile: true,
-    write: false,
-    entryPoints: ["generator/cli/main.ts"],
-    format: "cjs",
+  const parts = await buildParts("generator/cli/main.ts", {
     external: ["ts-morph", "json-schema-to-typescript"],
     // Code from V8's cache cannot import, so a package is required.
     supported: { "dynamic-import": false },
     define: { CRDSMITH_VERSION: JSON.stringify(version), "import.meta.url": "ownUrl" },
-    plugins: [embedTemplates, deferRefa],
+    plugins: [embedTemplates],
   });
-  const program = `(function (require, ownUrl) {${outputFiles[0].text}})`;
-  const hash = createHash("sha256").update(program).digest("hex");
+  const literal = asAscii(partsLiteral(parts));
+  const hash = createHash("sha256").update(literal).digest("hex");
   await build({
     ...FOR_NODE,
     entryPoints: ["generator/cli/launch.ts"],
     outfile,
     format: "esm",
-    define: { CRDSMITH_PROGRAM: JSON.stringify(program), CRDSMITH_BUILD: JSON.stringify(hash) },
+    banner: { js: `const CRDSMITH_PARTS = ${literal};` },
+    define: { CRDSMITH_BUILD: JSON.stringify(hash) },
   });
-  appendFileSync(outfile, licenceNotices([...Object.keys(metafile.inputs), REFA_DEPENDENCY]));
+  appendFileSync(outfile, asAscii(licenceNotices(parts.flatMap(({ inputs }) => inputs))));
   return outfile;
 }

@@ -2,16 +2,25 @@
 // The entry of the single file. The rest of the program is in it as text, so that V8 can skip compiling it.
 import { evaluateCached } from "../node/code-cache.ts";
 
-/** The build fills these in: main.ts as one function, and a hash of that text. */
-declare const CRDSMITH_PROGRAM: string;
+/** The build fills these in: main.ts and some packages, each as the comment of a function, and a hash of them all. */
+declare const CRDSMITH_PARTS: Record<string, () => void>;
 declare const CRDSMITH_BUILD: string;
 
 const [command = "", ...rest] = process.argv.slice(2);
 const isHelp = !/^[a-z]{1,12}$/.test(command) || rest.includes("--help") || rest.includes("-h");
-// A run that could not do its work has compiled too little to be of use to the next.
-const main = evaluateCached(CRDSMITH_PROGRAM, CRDSMITH_BUILD, isHelp ? "help" : command, () => process.exitCode !== 2);
+const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);
 
-(main as (require: NodeJS.Require, url: string) => void)(
-  process.getBuiltinModule("node:module").createRequire(import.meta.url),
-  import.meta.url,
-);
+/** The exports of a part, or else of one of Node's modules. */
+function loadPart(name: string): unknown {
+  const holder = CRDSMITH_PARTS[name]?.toString();
+  if (holder === undefined) return require(name);
+  const code = holder.slice(holder.indexOf("//") + 2, -1).replaceAll("\n//", "\n");
+  const cacheName = (isHelp ? "help" : command) + (name === "main" ? "" : `-${name.replace(/\W/g, "")}`);
+  // A run that could not do its work has compiled too little to be of use to the next.
+  const define = evaluateCached(code, CRDSMITH_BUILD, cacheName, () => process.exitCode !== 2);
+  const module = { exports: {} };
+  (define as (...given: unknown[]) => void)(module, module.exports, require, loadPart, import.meta.url);
+  return module.exports;
+}
+
+loadPart("main");
