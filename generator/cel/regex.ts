@@ -1,5 +1,5 @@
 import { RE2JS, RE2JSSyntaxException } from "re2js";
-import { translate } from "./regex/translate.ts";
+import { readPlainPattern } from "./regex/translate.ts";
 
 /** A compiled RE2 pattern. Like Go's, its methods search: they match anywhere unless the pattern is anchored. */
 export interface Regex {
@@ -18,26 +18,39 @@ export function compileRegex(pattern: string): Regex | string {
   let regex = cache.get(pattern);
   if (regex === undefined) {
     if (cache.size >= MAX_CACHED) cache.clear();
-    regex = compileNative(pattern) ?? compileRe2(pattern);
+    regex = compilePlain(pattern) ?? compileRe2(pattern);
     cache.set(pattern, regex);
   }
   return regex;
 }
 
-function compileNative(pattern: string): Regex | undefined {
-  const translated = translate(pattern);
-  if (!translated) return undefined;
-  const native = new RegExp(translated.source, "u");
-  // An unanchored search starts afresh at each character, so its time can grow with the square of the length.
-  const maxLength = translated.anchored ? 100_000 : 256;
+
+/** Most patterns are only checked and never run, so each engine is made ready when a text first needs it. */
+function compilePlain(pattern: string): Regex | undefined {
+  const translate = readPlainPattern(pattern);
+  if (!translate) return undefined;
+  let native: RegExp | undefined;
+  let maxLength: number | undefined;
   let re2: Regex | undefined;
+  const nativeFor = (text: string): RegExp | undefined => {
+    if (maxLength === undefined) {
+      const translated = translate();
+      native = translated && new RegExp(translated.source, "u");
+      // An unanchored search starts afresh at each character, so its time can grow with the square of the length.
+      maxLength = translated?.anchored ? 100_000 : 256;
+    }
+    return text.length > maxLength ? undefined : native;
+  };
   const fallback = (): Regex => {
     re2 ??= compileRe2(pattern) as Regex;
     return re2;
   };
   return {
-    test: (text) => (text.length > maxLength ? fallback().test(text) : native.test(text)),
-    find: (text) => (text.length > maxLength ? fallback().find(text) : (native.exec(text)?.[0] ?? "")),
+    test: (text) => (nativeFor(text) ?? fallback()).test(text),
+    find: (text) => {
+      const engine = nativeFor(text);
+      return engine ? (engine.exec(text)?.[0] ?? "") : fallback().find(text);
+    },
     findAll: (text, limit) => fallback().findAll(text, limit),
   };
 }

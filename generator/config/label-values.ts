@@ -1,5 +1,5 @@
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
-import { isObject, type Json, type JsonPath, stringAt, valueAt } from "../common/json.ts";
+import { getOwn, isObject, type Json, type JsonObject, type JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { formatPath, type SchemaPath } from "../schema/path.ts";
@@ -26,34 +26,32 @@ export function listedValueError(
   return undefined;
 }
 
-/** The places in an object that a schema path stands for. */
-function placesAt(value: Json | undefined, [step, ...rest]: SchemaPath, at: JsonPath): JsonPath[] {
-  if (value === undefined) return [];
-  if (!step) return [at];
+
+type Visit = (value: Json, parent: Json, at: JsonPath) => void;
+
+/** Visits the places in an object that a schema path stands for. `at` is reused, so a visitor must copy it. */
+function visitPlaces(value: Json | undefined, parent: Json, path: SchemaPath, at: (string | number)[], visit: Visit): void {
+  if (value === undefined) return;
+  const step = path[at.length];
+  if (!step) {
+    visit(value, parent, at);
+    return;
+  }
   let children: JsonPath = [];
-  if (step.kind === "property") children = [step.name];
-  else if (step.kind === "items" && Array.isArray(value)) children = [...value.keys()];
+  if (step.kind === "property" && isObject(value)) children = [step.name];
+  else if (step.kind === "items" && Array.isArray(value)) children = value.map((_, index) => index);
   else if (step.kind === "values" && isObject(value)) children = Object.keys(value);
-  return children.flatMap((child) => placesAt(valueAt(value, [child]), rest, [...at, child]));
+  for (const child of children) {
+    at.push(child);
+    visitPlaces(getOwn(value as JsonObject, child as string), value, path, at, visit);
+    at.pop();
+  }
 }
 
-/** Each label key at a target, with where its values stand: in a label map, or in the list beside a `key`. */
-function valuePlaces(object: Json, at: JsonPath): [key: string, places: JsonPath[]][] {
-  const target = valueAt(object, at);
-  if (isObject(target)) return Object.keys(target).map((key) => [key, [[...at, key]]]);
-  const parent = at.slice(0, -1);
-  const operator = stringAt(object, [...parent, "operator"]);
-  if (typeof target !== "string" || at.at(-1) !== "key" || (operator !== "In" && operator !== "NotIn")) return [];
-  const list = [...parent, "values"];
-  return [[target, placesAt(valueAt(object, list), [{ kind: "items" }], list)]];
-}
-
-function valueWarnings({ value, locate }: Located, label: Label, at: JsonPath): Diagnostic[] {
-  const text = stringAt(value, at);
-  const message = text !== undefined && listedValueError(label, text);
-  if (!message) return [];
-  const hint = "Correct the value, or the label's entry in the config.";
-  return [warning("unknown-label-value", message, { ...locate(at), field: formatJsonPath(at), hint })];
+/** The values that a requirement lists beside its `key`. */
+function listedValues(requirement: Json): readonly Json[] {
+  const { operator, values }: JsonObject = isObject(requirement) ? requirement : {};
+  return (operator === "In" || operator === "NotIn") && Array.isArray(values) ? values : [];
 }
 
 /** Holds the labels at the config's `targets` in manifests of one kind against their `values` and `type`. */
@@ -65,12 +63,24 @@ export function createValueCheck(
   const labels = new Map(limited.map((label) => [label.key, label]));
   const own = labels.size > 0 ? targets.filter((target) => selects(target, subject)) : [];
   const paths = [...new Map(own.map(({ path }) => [formatPath(path), path])).values()];
-  return (manifest) =>
-    paths
-      .flatMap((path) => placesAt(manifest.value, path, []))
-      .flatMap((at) => valuePlaces(manifest.value, at))
-      .flatMap(([key, places]) => {
-        const label = labels.get(key);
-        return label ? places.flatMap((at) => valueWarnings(manifest, label, at)) : [];
-      });
+  const hint = "Correct the value, or the label's entry in the config.";
+  return (manifest) => {
+    const warnings: Diagnostic[] = [];
+    const check = (key: string, value: Json | undefined, place: () => JsonPath): void => {
+      const label = labels.get(key);
+      const message = label && typeof value === "string" && listedValueError(label, value);
+      if (!message) return;
+      const at = place();
+      warnings.push(warning("unknown-label-value", message, { ...manifest.locate(at), field: formatJsonPath(at), hint }));
+    };
+    // A target is a map of labels, or the key of a requirement.
+    const visit: Visit = (target, parent, at) => {
+      if (isObject(target)) for (const key of Object.keys(target)) check(key, target[key], () => [...at, key]);
+      if (typeof target !== "string" || at.at(-1) !== "key" || !labels.has(target)) return;
+      for (const [index, value] of listedValues(parent).entries())
+        check(target, value, () => [...at.slice(0, -1), "values", index]);
+    };
+    for (const path of paths) visitPlaces(manifest.value, null, path, [], visit);
+    return warnings;
+  };
 }

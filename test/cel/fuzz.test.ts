@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { estimateCost } from "../../generator/cel/cost.ts";
 import { parse, STORED } from "../../generator/cel/parse.ts";
 import { printExpression, quoteString } from "../../generator/cel/print.ts";
-import { translate } from "../../generator/cel/regex/translate.ts";
+import { readPlainPattern } from "../../generator/cel/regex/translate.ts";
 import { compile, evaluate } from "./support.ts";
 
 const options = { seed: 20_261, numRuns: 1500 };
@@ -106,7 +106,7 @@ test("a native pattern finds what RE2 finds", () => {
   });
   let native = 0;
   const property = fc.property(pattern, texts, (source, samples) => {
-    const translated = translate(source);
+    const translated = readPlainPattern(source)?.();
     if (!translated) return;
     native++;
     for (const text of samples) {
@@ -119,5 +119,5 @@ test("a native pattern finds what RE2 finds", () => {
 });
 
 test.for(["(a+)+$", "(a|a)*b", "(a|ab|b)*c", "a*a*b", "(a?){20}a{20}", "(.*,)*x"])("%s is left to RE2", (pattern) => {
-  expect(translate(pattern)).toBeUndefined();
+  expect(readPlainPattern(pattern)?.()).toBeUndefined();
 });

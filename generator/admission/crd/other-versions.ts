@@ -4,8 +4,8 @@ import { type FieldPointer, ROOT } from "../field-pointer.ts";
 import { BOUNDS, rangeOf } from "../object/numbers.ts";
 import type { ClusterOptions, CrdCause } from "../types.ts";
 import { checkDecoded, readCrd } from "./check.ts";
-import type { DecodedSchema } from "./decoded.ts";
-import { placeOf, subschemas } from "./schema/subschemas.ts";
+import type { DecodedSchema, DecodedSpec } from "./decoded.ts";
+import { everySchema, placeOf, rootsOf, subschemas } from "./schema/subschemas.ts";
 import { creationTerms } from "./terms.ts";
 
 /** The features with which a rule that installed before can fail to. Only these are worth compiling it again. */
@@ -23,6 +23,24 @@ const STRICTER: Feature[] = [
   "structuralExamples",
   "strictUrlHosts",
 ];
+
+/** What the text of a CRD's rules must have for a feature to touch them. */
+const SIGNS_IN_RULES: Partial<Record<Feature, RegExp>> = {
+  celFormatCheck: /format/,
+  celLibraryValueCosts: /\b(?:cidr|format|ip|quantity|semver|url)\b/,
+};
+
+/** Leaves out the features that plainly cannot refuse this CRD, since each costs a check of the whole. */
+function featuresTouching(spec: DecodedSpec): Feature[] {
+  const schemas = rootsOf(spec).flatMap(everySchema);
+  const rules = schemas.flatMap((schema) => schema["x-kubernetes-validations"] ?? []);
+  const text = rules.map(({ rule, messageExpression }) => `${rule} ${messageExpression}`).join(" ");
+  return STRICTER.filter((feature) => {
+    if (feature === "selectableFields") return spec.versions?.some((version) => version.selectableFields);
+    if (feature === "nameFormatsOfDefaults") return schemas.some(({ format }) => /^-*k/.test(format ?? ""));
+    return SIGNS_IN_RULES[feature]?.test(text) ?? true;
+  });
+}
 
 /** A bound that its own type cannot hold makes the server refuse every number. */
 function checkBounds(schema: DecodedSchema, pointer: FieldPointer, minor: number, causes: CrdCause[]): void {
@@ -54,8 +72,9 @@ export function findLaterRefusals(document: unknown, options: ClusterOptions = {
     const pointer = ROOT.child("spec").child("versions").entry(index).child("schema").child("openAPIV3Schema");
     if (schema?.openAPIV3Schema) checkBounds(schema.openAPIV3Schema, pointer, minor, ofBounds);
   }
-  const withRules = laterMinorsWith(minor, STRICTER_ON_RULES);
-  for (const later of laterMinorsWith(minor, STRICTER)) {
+  const features = featuresTouching(crd.spec);
+  const withRules = laterMinorsWith(minor, features.filter((feature) => STRICTER_ON_RULES.includes(feature)));
+  for (const later of laterMinorsWith(minor, features)) {
     const causes = checkDecoded(crd, withRules.includes(later) ? creationTerms(later) : creationTerms(later, "rules"));
     if (causes.length === 0) continue;
     const ofInstall = causes.map(

@@ -134,14 +134,20 @@ function isAnchored(node: Re2Node | undefined): boolean {
   return node?.kind === "sequence" ? isAnchored(node.parts[0]) : node?.kind === "assertion" && node.at === "start";
 }
 
-/** The native source of a pattern, if it is valid RE2 that is safe to run natively with the `u` flag. */
-export function translate(pattern: string): { source: string; anchored: boolean } | undefined {
+
+interface Translation {
+  source: string;
+  anchored: boolean;
+}
+
+/** For a pattern that is plainly valid RE2: a way to its native source, if it is safe to run natively with the `u` flag. */
+export function readPlainPattern(pattern: string): (() => Translation | undefined) | undefined {
   const tree = pattern.length <= MAX_PATTERN_LENGTH && parseRe2(pattern);
   if (!tree) return undefined;
   const translator = new Translator();
   try {
     const { source, first } = translator.fragment(tree);
-    return isAmbiguous(translator.positions, first) ? undefined : { source, anchored: isAnchored(tree) };
+    return () => (isAmbiguous(translator.positions, first) ? undefined : { source, anchored: isAnchored(tree) });
   } catch (error) {
     if (error instanceof Unsupported) return undefined;
     throw error;
