@@ -62,6 +62,8 @@ export async function buildParts(entry, options) {
 
 /** Each part as the comment of an empty function, since V8 passes over a comment faster than over a string. */
 export function partsLiteral(parts) {
-  const holders = parts.map(({ name, code }) => `${JSON.stringify(name)}() {${`\n${code}`.replaceAll("\n", "\n//")}\n}`);
+  const holders = parts.map(
+    ({ name, code }) => `${JSON.stringify(name)}() {${`\n${code}`.replaceAll("\n", "\n//")}\n}`,
+  );
   return `{${holders.join(",\n")}}`;
 }

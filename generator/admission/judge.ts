@@ -50,7 +50,10 @@ export function createValidator(crds: readonly unknown[], options: ClusterOption
 }
 
 function hasNull(value: Json): boolean {
-  return value === null || (typeof value === "object" && Object.values(value).some(hasNull));
+  if (typeof value !== "object" || value === null) return value === null;
+  if (Array.isArray(value)) return value.some(hasNull);
+  for (const key of Object.keys(value)) if (hasNull(value[key] as Json)) return true;
+  return false;
 }
 
 /** Private copies of a request's objects, and where it goes; or its refusal. */

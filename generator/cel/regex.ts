@@ -24,7 +24,6 @@ export function compileRegex(pattern: string): Regex | string {
   return regex;
 }
 
-
 /** Most patterns are only checked and never run, so each engine is made ready when a text first needs it. */
 function compilePlain(pattern: string): Regex | undefined {
   const translate = readPlainPattern(pattern);

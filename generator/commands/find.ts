@@ -34,21 +34,13 @@ function filesUnder(host: Host, folder: string, visited: Set<string>, isExcluded
   });
 }
 
-/** A path as it is written, and as a glob. They differ where a variable's value holds what a glob would act on. */
-export interface Pattern {
-  text: string;
-  glob: string;
-  /** What to leave out of its matches. Leaving out all of them is no error. */
-  isExcluded?: PathTest | undefined;
-}
-
 /** The files, or why there are none. */
-function matches(host: Host, { text, glob, isExcluded }: Pattern, cwd: string): string[] | string {
+function matches(host: Host, text: string, cwd: string, isExcluded?: PathTest): string[] | string {
   const { resolve, dirname, basename } = host.path;
   const path = resolve(cwd, text);
   const exists = host.disk.stat(path) !== undefined;
   if (exists && !isFolder(host, path)) return [path];
-  const named = exists ? [path] : host.disk.glob(glob, cwd);
+  const named = exists ? [path] : host.disk.glob(text, cwd);
   const files = named?.flatMap((match) => {
     if (isFolder(host, match)) return filesUnder(host, match, new Set(), isExcluded);
     return MANIFEST_EXTENSION.test(match) && !isEditorLock(host, match) ? [match] : [];
@@ -60,21 +52,30 @@ function matches(host: Host, { text, glob, isExcluded }: Pattern, cwd: string): 
   return `there is no such file or folder${didYouMean(basename(path), siblings.sort(compareText))}`;
 }
 
+interface FindOptions {
+  namedAt?: () => Location;
+  /** What to leave out of the matches. Leaving out all of them is no error. */
+  isExcluded?: PathTest | undefined;
+}
+
 /** The YAML and JSON files of a file, folder or glob, as sorted absolute paths. Finding none is an error. */
-export function findFiles(host: Host, pattern: Pattern, cwd: string, namedAt: () => Location = () => ({})): string[] {
+export function findFiles(
+  host: Host,
+  pattern: string,
+  cwd: string,
+  { namedAt, isExcluded }: FindOptions = {},
+): string[] {
   let found: string[] | string;
   try {
-    found = matches(host, pattern, cwd);
+    found = matches(host, pattern, cwd, isExcluded);
   } catch (thrown) {
     if (!(thrown instanceof DiskError)) throw thrown;
-    throw new InputError(
-      error("unreadable", `cannot read ${thrown.path ?? pattern.text}: ${thrown.message}`, namedAt()),
-    );
+    throw new InputError(error("unreadable", `cannot read ${thrown.path ?? pattern}: ${thrown.message}`, namedAt?.()));
   }
-  if (typeof found !== "string") return found.filter((path) => !pattern.isExcluded?.(path)).sort(compareText);
-  const message = `${JSON.stringify(pattern.text)} matches nothing: ${found}`;
+  if (typeof found !== "string") return found.filter((path) => !isExcluded?.(path)).sort(compareText);
+  const message = `${JSON.stringify(pattern)} matches nothing: ${found}`;
   throw new InputError(
-    error("no-match", message, { ...namedAt(), hint: `Correct the path. It is taken from ${cwd}.` }),
+    error("no-match", message, { ...namedAt?.(), hint: `Correct the path. It is taken from ${cwd}.` }),
   );
 }
 
@@ -93,6 +94,6 @@ export function findArguments(host: Host, patterns: readonly string[], isExclude
   const cwd = host.path.resolve();
   return distinctFiles(
     host,
-    patterns.flatMap((text) => (text === STDIN ? [STDIN] : findFiles(host, { text, glob: text, isExcluded }, cwd))),
+    patterns.flatMap((text) => (text === STDIN ? [STDIN] : findFiles(host, text, cwd, { isExcluded }))),
   );
 }

@@ -56,7 +56,7 @@ class FixtureReader {
     return this.errors.attempt(read) ?? [];
   }
 
-  #documents(path: string, namedAt?: Location): SourceDocument[] {
+  #documents(path: string, namedAt?: () => Location): SourceDocument[] {
     const documents =
       this.files.get(path) ?? parseSource(displayName(this.#host, path), readText(this.#host, path, namedAt)).documents;
     this.files.set(path, documents);
@@ -100,13 +100,13 @@ class FixtureReader {
     if (!mayBeMany && disk.stat(one)?.isFolder) refuse(source, ["file"], "a folder needs `rejected: true`");
     if (!mayBeMany) return [one];
     // The file of cases may lie in the folder that it names.
-    const found = findFiles(this.#host, { text: file, glob: file }, folder, () => source.locate(["file"]));
+    const found = findFiles(this.#host, file, folder, { namedAt: () => source.locate(["file"]) });
     const others = found.filter((other) => other !== from);
     return others.length > 0 ? others : refuse(source, ["file"], `${file} holds no file but this one`);
   }
 
   #manifests(path: string, source: Located): Located[] {
-    const manifests = manifestsOf(this.#documents(path, source.locate(["file"])));
+    const manifests = manifestsOf(this.#documents(path, () => source.locate(["file"])));
     if (manifests.length === 0) refuse(source, ["file"], `${displayName(this.#host, path)} holds no manifest`);
     return manifests;
   }

@@ -47,8 +47,6 @@ export interface Disk {
   list(folder: string): { name: string; kind: EntryKind }[];
   /** Absolute paths of files and folders; undefined if the pattern is no glob. */
   glob(pattern: string, cwd: string, options?: { dot: boolean }): string[] | undefined;
-  /** A glob that matches just this text. */
-  escapeGlob(text: string): string;
   /** Throws an `InputError` about the file `shownAs` for what is too large or no text. */
   readText(path: string, shownAs: string): string;
   makeFolder(path: string): void;

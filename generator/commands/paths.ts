@@ -15,6 +15,9 @@ export function isInside({ path: { relative, sep, isAbsolute } }: Host, folder: 
 /** How a file is named in a report: from the working folder if it lies there. */
 export function displayName(host: Host, path: string): string {
   if (path === STDIN) return STDIN_NAME;
+  const here = host.path.resolve() + host.path.sep;
+  const resolved = host.path.resolve(path);
+  if (resolved.startsWith(here)) return portable(host, resolved.slice(here.length));
   return portable(host, isInside(host, ".", path) ? host.path.relative(".", path) || "." : path);
 }
 

@@ -49,12 +49,8 @@ export function variableValue({ config, host }: Project, name: string, at: JsonP
 }
 
 /** A path of the config with each `${NAME}` filled in from the environment. */
-export function withEnvironment(
-  project: Project,
-  { value, at }: Entry<string>,
-  quote = (setting: string): string => setting,
-): string {
-  return value.replace(VARIABLE, (_, name: string) => quote(variableValue(project, name, at)));
+export function withEnvironment(project: Project, { value, at }: Entry<string>): string {
+  return value.replace(VARIABLE, (_, name: string) => variableValue(project, name, at));
 }
 
 export function resolvePath(project: Project, entry: Entry<string>): string {
@@ -67,11 +63,9 @@ export function findInputs(project: Project, entries: readonly Entry<string>[]):
   return distinctFiles(
     host,
     entries.flatMap((entry) => {
-      const text = withEnvironment(project, entry);
-      // A variable may hold a glob of its own, but only in an entry that has none around it.
-      const hasGlob = /[*?[{]/.test(entry.value.replace(VARIABLE, ""));
-      const glob = hasGlob ? withEnvironment(project, entry, host.disk.escapeGlob) : text;
-      return findFiles(host, { text, glob }, project.root, () => project.config.locate(entry.at));
+      return findFiles(host, withEnvironment(project, entry), project.root, {
+        namedAt: () => project.config.locate(entry.at),
+      });
     }),
   );
 }

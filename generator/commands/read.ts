@@ -7,13 +7,13 @@ import { DiskError, type Host } from "./host.ts";
 import { displayName, STDIN } from "./paths.ts";
 
 /** Reads a file. `namedAt` is where the user named it, for when it cannot be read. */
-export function readText(host: Host, path: string, namedAt?: Location): string {
+export function readText(host: Host, path: string, namedAt?: () => Location): string {
   const file = displayName(host, path);
   try {
     return host.disk.readText(path, file);
   } catch (thrown) {
     if (!(thrown instanceof DiskError)) throw thrown;
-    throw new InputError(error("unreadable", `cannot read ${file}: ${thrown.message}`, namedAt ?? { file }));
+    throw new InputError(error("unreadable", `cannot read ${file}: ${thrown.message}`, namedAt?.() ?? { file }));
   }
 }
 

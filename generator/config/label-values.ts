@@ -26,11 +26,16 @@ export function listedValueError(
   return undefined;
 }
 
-
 type Visit = (value: Json, parent: Json, at: JsonPath) => void;
 
 /** Visits the places in an object that a schema path stands for. `at` is reused, so a visitor must copy it. */
-function visitPlaces(value: Json | undefined, parent: Json, path: SchemaPath, at: (string | number)[], visit: Visit): void {
+function visitPlaces(
+  value: Json | undefined,
+  parent: Json,
+  path: SchemaPath,
+  at: (string | number)[],
+  visit: Visit,
+): void {
   if (value === undefined) return;
   const step = path[at.length];
   if (!step) {
@@ -71,7 +76,9 @@ export function createValueCheck(
       const message = label && typeof value === "string" && listedValueError(label, value);
       if (!message) return;
       const at = place();
-      warnings.push(warning("unknown-label-value", message, { ...manifest.locate(at), field: formatJsonPath(at), hint }));
+      warnings.push(
+        warning("unknown-label-value", message, { ...manifest.locate(at), field: formatJsonPath(at), hint }),
+      );
     };
     // A target is a map of labels, or the key of a requirement.
     const visit: Visit = (target, parent, at) => {

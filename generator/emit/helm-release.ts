@@ -17,11 +17,17 @@ function base64(text: string): string {
 
 /** The bytes that some templates take in a release's Secret, if that exceeds its limit: JSON, gzipped, in base64. */
 export async function excessiveReleaseSize(parts: readonly ReleasePart[]): Promise<number | undefined> {
+  const encoded = (bytes: number): number => 4 * Math.ceil(bytes / 3);
+  const size = (text: string): number => new TextEncoder().encode(JSON.stringify(text)).length;
+  // Most charts fit even unzipped, which takes no encoding to see. A template's JSON wrapping is under 64 bytes.
+  const most = parts.reduce(
+    (sum, { template = "", rendered }) => sum + 64 + encoded(size(template)) + size(rendered),
+    0,
+  );
+  if (encoded(most) <= RELEASE_LIMIT) return undefined;
   const templates = parts.flatMap(({ template }) => (template === undefined ? [] : { data: base64(template) }));
   const json = JSON.stringify({ templates, manifest: parts.map(({ rendered }) => rendered).join("") });
   const release = new Blob([json]);
-  const encoded = (bytes: number): number => 4 * Math.ceil(bytes / 3);
-  if (encoded(release.size) <= RELEASE_LIMIT) return undefined;
   const zipped = await new Response(release.stream().pipeThrough(new CompressionStream("gzip"))).arrayBuffer();
   return encoded(zipped.byteLength) > RELEASE_LIMIT ? encoded(zipped.byteLength) : undefined;
 }

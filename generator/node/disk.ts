@@ -76,6 +76,14 @@ function glob(pattern: string, cwd: string, options?: { dot: boolean }): string[
   return globSync(pattern, settings).map((path) => resolve(path));
 }
 
+function readText(path: string, shownAs: string): string {
+  const stats = fs.statSync(path);
+  refuseTooLarge(shownAs, stats.size);
+  // Reading as text takes a single call into Node. A replacement character in it calls for a look at the bytes.
+  const text = stats.isFile() ? fs.readFileSync(path, "utf8") : undefined;
+  return text === undefined || text.includes("\uFFFD") ? decodeText(shownAs, fs.readFileSync(path)) : text;
+}
+
 export const nodeDisk: Disk = {
   entryAt(path) {
     const stats = statsOf(path, fs.lstatSync);
@@ -92,12 +100,7 @@ export const nodeDisk: Disk = {
       kind: kindOf(entry),
     })),
   glob,
-  escapeGlob: (text) => text,
-  readText: (path, shownAs) =>
-    attempt(() => {
-      refuseTooLarge(shownAs, fs.statSync(path).size);
-      return decodeText(shownAs, fs.readFileSync(path));
-    }),
+  readText: (path, shownAs) => attempt(() => readText(path, shownAs)),
   makeFolder: (path) => attempt(() => makeFolder(path)),
   create: (path, text, like) =>
     attempt(() => {

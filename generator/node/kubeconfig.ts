@@ -58,7 +58,7 @@ function entryOf(file: Located, kind: string, referrer: Located, key: string): L
 
 function fileAt(entry: Located, key: string, { host, folder }: Origin): string | undefined {
   const path = textAt(entry, key);
-  return path && readText(host, resolve(folder, path), entry.locate([key]));
+  return path && readText(host, resolve(folder, path), () => entry.locate([key]));
 }
 
 /** PEM text, given inline under `KEY-data` or as a file under `KEY`. */

@@ -9,10 +9,11 @@ type Parse = (text: string) => Json | undefined;
 
 const MAX_DEPTH = 100;
 const ODD_CHARACTER = /[^\n -~\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u2030-\u205e\u2060-\u2fff\u3001-\ud7ff]/;
-const KEY = /(["']?)[\w$][\w$./:-]{0,250}\1(?=:[ \n])/y;
+const MAX_KEY_LENGTH = 500;
+const KEY = /(?:[\w$][\w$./:-]*|"[\w$./:-]+"|'[\w$./:-]+')(?=:[ \n])/y;
 const SPACES = / */y;
 const NOT_PLAIN = /^[?:,[\]{}#&*!|>'"%@`]|^-(?: |$)|:(?: |$)| #/;
-const QUOTED = /^(?:"[^"\\]*"|'[^']*')$/;
+const QUOTED = /^(?:"[^"\\]*"|'[^']*(?:''[^']*){0,999}')$/;
 const WORD = /^\w[\w./-]*$/;
 /** An anchor, alias or tag may depend on the rest of the document. */
 const NOT_SELF_CONTAINED = /^(?:[&*!]|[[{][\s\S]*[&*!])/;
@@ -24,17 +25,18 @@ const outdents: RegExp[] = [];
 
 function simpleValue(text: string): Json | undefined {
   if (!NOT_PLAIN.test(text)) return resolvePlain(text);
-  if (QUOTED.test(text)) return text.slice(1, -1);
+  if (QUOTED.test(text)) return text[0] === '"' ? text.slice(1, -1) : text.slice(1, -1).replaceAll("''", "'");
+  if (text === "{}") return {};
   if (!text.startsWith("[") || !text.endsWith("]")) return undefined;
   const items = text.slice(1, -1).split(",");
   const values = items.map((item) => item.trim()).filter((item) => QUOTED.test(item) || WORD.test(item));
   return values.length === items.length ? (values.map(simpleValue) as Json[]) : undefined;
 }
 
-/** A `|` or `|-` block whose lines all have the first one's margin, or plain text that runs on without a gap. */
+/** A `|` or `|-` block whose lines all have the first one's margin, or text that runs on without a gap. */
 function simpleLines(text: string): Json | undefined {
   const [header, strips, margin = ""] = /^\|(-?)(\n +)(?=\S)/.exec(text) ?? [];
-  if (!header) return /^[["']|\n *\n/.test(text) ? undefined : simpleValue(text.split("\n").map(trim).join(" ").trim());
+  if (!header) return /^\[|\n *\n/.test(text) ? undefined : simpleValue(text.split("\n").map(trim).join(" ").trim());
   const lines = text.slice(header.length).split(margin);
   if (lines.some((line) => /\n[^\n]/.test(line)) || / \n/.test(text)) return undefined;
   return lines.join("\n").trimEnd() + (strips ? "" : "\n");
@@ -85,7 +87,7 @@ class LineReader {
 
   #isKey(): boolean {
     KEY.lastIndex = this.#at;
-    return KEY.test(this.#text);
+    return KEY.test(this.#text) && KEY.lastIndex - this.#at < MAX_KEY_LENGTH;
   }
 
   #mapping(depth: number): JsonObject {
@@ -158,7 +160,7 @@ class LineReader {
 /** The value of a document as kubectl reads it, if it is a mapping in plain block style. */
 export function readPlainBlock(written: string, parse: Parse): JsonObject | undefined {
   const text = written.replaceAll("\r\n", "\n");
-  if (ODD_CHARACTER.test(text)) return undefined;
+  if (/[^\n -~]/.test(text) && ODD_CHARACTER.test(text)) return undefined;
   try {
     return new LineReader(text.endsWith("\n") ? text : `${text}\n`, parse).document();
   } catch (thrown) {

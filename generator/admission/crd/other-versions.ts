@@ -73,7 +73,10 @@ export function findLaterRefusals(document: unknown, options: ClusterOptions = {
     if (schema?.openAPIV3Schema) checkBounds(schema.openAPIV3Schema, pointer, minor, ofBounds);
   }
   const features = featuresTouching(crd.spec);
-  const withRules = laterMinorsWith(minor, features.filter((feature) => STRICTER_ON_RULES.includes(feature)));
+  const withRules = laterMinorsWith(
+    minor,
+    features.filter((feature) => STRICTER_ON_RULES.includes(feature)),
+  );
   for (const later of laterMinorsWith(minor, features)) {
     const causes = checkDecoded(crd, withRules.includes(later) ? creationTerms(later) : creationTerms(later, "rules"));
     if (causes.length === 0) continue;

@@ -54,6 +54,8 @@ function endpointOf({ crd, versions }: DefinedKind<unknown>, apiVersion: string,
 export class Catalog {
   private readonly index: KindIndex<unknown>;
   private readonly endpoints = new Map<string, Endpoint>();
+  /** Objects of one kind tend to come together. */
+  private last: Endpoint | undefined;
 
   constructor(crds: readonly unknown[]) {
     this.index = indexKinds(crds);
@@ -64,12 +66,14 @@ export class Catalog {
     if (typeof kind !== "string" || !kind) return badRequest(["kind"], "Object 'Kind' is missing");
     if (typeof apiVersion !== "string" || !apiVersion)
       return badRequest(["apiVersion"], "Object 'apiVersion' is missing");
+    if (this.last?.kind === kind && this.last.apiVersion === apiVersion) return this.last;
     const [group, name] = splitApiVersion(apiVersion);
     const defined = this.index.get(group)?.get(kind);
     if (!defined || valueAt(defined.versions.get(name), ["served"]) !== true) return this.whyNot(apiVersion, kind);
     const key = `${apiVersion} ${kind}`;
     const endpoint = this.endpoints.get(key) ?? endpointOf(defined, apiVersion, kind);
     this.endpoints.set(key, endpoint);
+    this.last = endpoint;
     return endpoint;
   }
 

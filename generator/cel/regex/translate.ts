@@ -134,7 +134,6 @@ function isAnchored(node: Re2Node | undefined): boolean {
   return node?.kind === "sequence" ? isAnchored(node.parts[0]) : node?.kind === "assertion" && node.at === "start";
 }
 
-
 interface Translation {
   source: string;
   anchored: boolean;

@@ -43,6 +43,7 @@ const labelValue = shape(
 );
 
 function errors(name: string, maxLength: number, { fits, message }: typeof label, unit = "characters"): string[] {
+  if (name.length <= maxLength && fits.test(name)) return [];
   const found = byteLength(name) > maxLength ? [`must be no more than ${maxLength} ${unit}`] : [];
   return fits.test(name) ? found : [...found, message];
 }
@@ -69,8 +70,11 @@ export function labelValueErrors(value: string, minor = DEFAULT_MINOR): string[]
   return errors(value, 63, labelValue, labelWording(minor).unit);
 }
 
+const VALID_KEY = new RegExp(`^(?:${SUBDOMAIN}/)?${QUALIFIED}$`);
+
 /** A label or annotation key: a name with an optional `prefix/`. */
 export function qualifiedNameErrors(key: string, minor = DEFAULT_MINOR): string[] {
+  if (key.length <= 63 && VALID_KEY.test(key)) return [];
   const { noun, unit } = labelWording(minor);
   const parts = key.split("/");
   if (parts.length > 2) {
