@@ -14,8 +14,9 @@ import { showProgress } from "./progress.ts";
 
 export const EXIT = { success: 0, findings: 1, couldNotRun: 2 } as const;
 
+const WRITE_LENGTH = 65_536;
+
 const REPORTERS = {
-  json: jsonReport,
   github: (report: Report) =>
     githubReport({ ...report, diagnostics: fromRepositoryRoot(nodeHost, report.diagnostics) }),
   junit: junitReport,
@@ -29,7 +30,20 @@ function couldNotRun(problem: unknown): Report {
   return { diagnostics: [error("internal", `unexpected failure: ${detail}`, { hint })] };
 }
 
-function print(report: Report, format: Format, title: string, ran: boolean): void {
+/** Joins small pieces, and waits for a slow reader. */
+async function writePieces(pieces: Iterable<string>): Promise<void> {
+  let pending = "";
+  for (const piece of pieces) {
+    pending += piece;
+    if (pending.length < WRITE_LENGTH) continue;
+    await new Promise((resolve) => process.stdout.write(pending, resolve));
+    pending = "";
+  }
+  process.stdout.write(pending);
+}
+
+async function print(report: Report, format: Format, title: string, ran: boolean): Promise<void> {
+  if (format === "json") return writePieces(jsonReport(report));
   if (format !== "text") {
     process.stdout.write(REPORTERS[format](report, title));
     return;
@@ -49,8 +63,8 @@ export async function present(command: Command, work: () => Promise<Report>): Pr
     return couldNotRun(problem);
   });
   endProgress();
-  print(report, command.opts<{ format: Format }>().format, `crdsmith ${command.name()}`, ran);
   const failed = report.failed ?? report.diagnostics.some((diagnostic) => isFailure(diagnostic, report));
   if (ran) process.exitCode = failed ? EXIT.findings : EXIT.success;
   else process.exitCode = EXIT.couldNotRun;
+  await print(report, command.opts<{ format: Format }>().format, `crdsmith ${command.name()}`, ran);
 }

@@ -87,7 +87,11 @@ export function stringifyJson(value: unknown, indent = ""): string {
     if (!indent || parts.length === 0) return `${open}${parts.join(",")}${close}`;
     return `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${margin}${close}`;
   };
-  return write(value, "");
+  try {
+    return JSON.stringify(value, null, indent) ?? "null";
+  } catch {
+    return write(value, "");
+  }
 }
 
 /** Orders text by code unit, so that output does not depend on the machine's locale. */

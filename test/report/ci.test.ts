@@ -13,13 +13,13 @@ const finding = { severity: "warning", code: "c", message: "m", file: "a.yaml", 
 test.each([githubReport, jsonReport, junitReport, markdownReport])("%o passes on nothing that steers", (reporter) => {
   const text = "::stop-commands::a\x1b[2J\x9b\n  ::error::b\r::error::c ##[error]d ##vso[task.e]";
   const diagnostic = { ...finding, file: text, message: text, hint: text, object: { kind: text, name: text } };
-  const output = reporter({ diagnostics: [diagnostic], summary: text, text, files: [`${text}2`] }, "title");
+  const output = [...reporter({ diagnostics: [diagnostic], summary: text, text, files: [`${text}2`] }, "title")].join("");
   expect(output.replace(/^::warning /, "")).not.toMatch(/(?!\n)\p{Cc}|^\s*::|##\w*\[/mu);
 });
 
 test("JSON's escapes keep the value", () => {
   const diagnostics = [{ ...finding, message: "\x9b\\##[a" }];
-  expect(JSON.parse(jsonReport({ diagnostics }))).toEqual({ diagnostics });
+  expect(JSON.parse([...jsonReport({ diagnostics })].join(""))).toEqual({ diagnostics });
 });
 
 test("JUnit names are unique, and a warning fails where the run does", () => {
