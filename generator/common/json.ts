@@ -27,9 +27,12 @@ export function setOwn<T>(object: Record<string, T>, key: string, value: T): voi
 
 export function valueAt(root: unknown, path: JsonPath): Json | undefined {
   let value = root as Json | undefined;
-  for (const step of path) {
-    if (typeof step === "number") value = Array.isArray(value) ? value[step] : undefined;
-    else value = isObject(value) ? getOwn(value, step) : undefined;
+  // This is called from everywhere, and a loop by index is far less code for the compiler to inline.
+  for (let index = 0; index < path.length; index++) {
+    const step = path[index] as string | number;
+    if (typeof value !== "object" || value === null || Array.isArray(value) !== (typeof step === "number"))
+      return undefined;
+    value = Object.hasOwn(value, step) ? (value as JsonObject)[step] : undefined;
   }
   return value;
 }

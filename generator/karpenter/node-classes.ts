@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../common/diagnostic.ts";
-import { type Json, stringAt } from "../common/json.ts";
+import { type Json, stringAt, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { splitApiVersion } from "../schema/kinds.ts";
@@ -21,8 +21,10 @@ export function nodeClassOf(manifest: Json, apiVersion: string, kind: string): s
 
 /** The identity of the node class that a NodePool names in full. */
 export function referenceOf(pool: Json): string | undefined {
-  const [group, kind, name] = ["group", "kind", "name"].map((field) => stringAt(pool, [...NODE_CLASS_REF, field]));
-  return group && kind ? identity(group, kind, name) : undefined;
+  const reference = valueAt(pool, NODE_CLASS_REF);
+  const group = stringAt(reference, ["group"]);
+  const kind = stringAt(reference, ["kind"]);
+  return group && kind ? identity(group, kind, stringAt(reference, ["name"])) : undefined;
 }
 
 /** For a NodePool whose reference is not among `classes`. */

@@ -38,14 +38,15 @@ export function itemsAt(object: Json, path: JsonPath): [item: Json, at: JsonPath
 }
 
 function requirementsAt(object: Json, path: JsonPath): WrittenRequirement[] {
-  return itemsAt(object, path).map(([item, at]) => {
+  const list = valueAt(object, path);
+  return (Array.isArray(list) ? list : []).map((item, index) => {
     const { key, operator, values, minValues }: JsonObject = isObject(item) ? item : {};
     return {
       key: typeof key === "string" ? key : "",
       operator: (typeof operator === "string" ? operator : "") as PoolRequirement["operator"],
       values: Array.isArray(values) ? values.filter((value) => typeof value === "string") : [],
       minValues: typeof minValues === "number" ? minValues : undefined,
-      at,
+      at: [...path, index],
     };
   });
 }

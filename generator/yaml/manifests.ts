@@ -10,7 +10,7 @@ export interface Manifest extends Located {
 }
 
 /** An item that names neither kind nor version has its list's: a `WidgetList` holds widgets. */
-function typedBy(list: Json | undefined, item: Json): Json {
+function typedBy(list: Json, item: Json): Json {
   const kind = stringAt(list, ["kind"])?.replace(/List$/, "");
   const apiVersion = stringAt(list, ["apiVersion"]);
   if (!kind || !apiVersion || !isObject(item) || item.kind || item.apiVersion) return item;
@@ -19,15 +19,19 @@ function typedBy(list: Json | undefined, item: Json): Json {
 
 function manifestsAt(document: SourceDocument, path: JsonPath, list?: Json): Manifest[] {
   const located = within(document, path);
-  const value = typedBy(list, located.value);
-  const items = valueAt(value, ["items"]);
-  const isList =
-    isObject(value) && stringAt(value, ["kind"])?.endsWith("List") && !valueAt(value, ["metadata", "name"]);
-  if (!isList || !(Array.isArray(items) || items === null)) return [{ value, locate: located.locate, document, path }];
+  const value = list === undefined ? located.value : typedBy(list, located.value);
+  const items = isObject(value) ? value.items : undefined;
+  const hasItems = Array.isArray(items) || items === null;
+  if (!hasItems || !stringAt(value, ["kind"])?.endsWith("List") || valueAt(value, ["metadata", "name"]))
+    return [{ value, locate: located.locate, document, path }];
   return (items ?? []).flatMap((_, index) => manifestsAt(document, [...path, "items", index], value));
 }
 
 /** The manifests of some documents, with lists opened and empty documents left out. */
 export function manifestsOf(documents: readonly SourceDocument[]): Manifest[] {
-  return documents.flatMap((document) => (document.value === null ? [] : manifestsAt(document, [])));
+  return documents.flatMap(manifestsIn);
+}
+
+export function manifestsIn(document: SourceDocument): Manifest[] {
+  return document.value === null ? [] : manifestsAt(document, []);
 }

@@ -65,6 +65,8 @@ class LineReader {
   }
 
   #afterSpaces(from: number): number {
+    if (this.#text[from] !== " ") return from;
+    if (this.#text[from + 1] !== " ") return from + 1;
     SPACES.lastIndex = from;
     SPACES.test(this.#text);
     return SPACES.lastIndex;
@@ -131,7 +133,8 @@ class LineReader {
   }
 
   #value(column: number): Json {
-    const [text, start] = [this.#text, this.#at];
+    const text = this.#text;
+    const start = this.#at;
     const lineEnd = text.indexOf("\n", start);
     this.#toContent(lineEnd + 1);
     if (this.#column <= column) {

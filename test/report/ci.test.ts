@@ -13,7 +13,9 @@ const finding = { severity: "warning", code: "c", message: "m", file: "a.yaml", 
 test.each([githubReport, jsonReport, junitReport, markdownReport])("%o passes on nothing that steers", (reporter) => {
   const text = "::stop-commands::a\x1b[2J\x9b\n  ::error::b\r::error::c ##[error]d ##vso[task.e]";
   const diagnostic = { ...finding, file: text, message: text, hint: text, object: { kind: text, name: text } };
-  const output = [...reporter({ diagnostics: [diagnostic], summary: text, text, files: [`${text}2`] }, "title")].join("");
+  const output = [...reporter({ diagnostics: [diagnostic], summary: text, text, files: [`${text}2`] }, "title")].join(
+    "",
+  );
   expect(output.replace(/^::warning /, "")).not.toMatch(/(?!\n)\p{Cc}|^\s*::|##\w*\[/mu);
 });
 

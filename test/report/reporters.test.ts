@@ -43,7 +43,10 @@ test("text passes on no control character", () => {
 });
 
 test("json", () =>
-  expect(JSON.parse([...jsonReport({ ...report, data: { more: 1 } })].join(""))).toEqual({ diagnostics: [hostile], more: 1 }));
+  expect(JSON.parse([...jsonReport({ ...report, data: { more: 1 } })].join(""))).toEqual({
+    diagnostics: [hostile],
+    more: 1,
+  }));
 
 test("github keeps a finding on one line", () => {
   expect(githubReport(report)).toBe(

@@ -81,13 +81,12 @@ function whyNoKey(item: Json, key: Json, keys: readonly string[], options: FitOp
   );
 }
 
-function listMisfits(items: Json[], list: ListType, options: FitOptions): readonly Misfit[] {
+function listMisfits(items: Json[], list: ListType, options: FitOptions): Misfit[] {
   const found: Misfit[][] = [];
-  const seen = list.keys && new Set<string>();
-  for (let index = 0; index < items.length; index++) {
-    const item = items[index] as Json;
+  const seen = new Set<string>();
+  for (const [index, item] of items.entries()) {
     const key = keyOf(item, list);
-    if (list.keys && seen) {
+    if (list.keys) {
       const reason = whyNoKey(item, key, list.keys, options);
       if (reason) return [...found.flat(), misfit(`element ${index}: ${reason}`, [index])];
       const text = goJson(key);
@@ -98,7 +97,7 @@ function listMisfits(items: Json[], list: ListType, options: FitOptions): readon
     const inside = findMisfits(item, list.item(), options);
     if (inside.length > 0) found.push(under(index, list.keys ? itemName(key) : `[${index}]`, inside));
   }
-  return found.length > 0 ? found.flat() : FITS;
+  return found.length > 0 ? found.flat() : [];
 }
 
 function mapMisfits(object: Record<string, Json>, map: MapType, options: FitOptions): readonly Misfit[] {
@@ -115,7 +114,7 @@ function mapMisfits(object: Record<string, Json>, map: MapType, options: FitOpti
 
 /** What the server holds against a value before it merges. A null fits anywhere but in a keyed list or a set. */
 export function findMisfits(value: Json, type: MergeType, options: FitOptions): readonly Misfit[] {
-  if (value === null || (typeof value === "string" && type.scalar === "string")) return FITS;
+  if (value === null) return FITS;
   const { scalar = "untyped", list, map } = partFor(type, value);
   if (map) return isObject(value) ? mapMisfits(value, map, options) : [misfit(unexpected("map", value))];
   if (list) return Array.isArray(value) ? listMisfits(value, list, options) : [misfit(unexpected("list", value))];

@@ -58,7 +58,7 @@ function check(
   const { keywordCauses } = pass;
   const before = keywordCauses.causes.length;
   let score = checkType(value, node, pointer, pass);
-  if (value !== null) score += 4 + checkCombinations(value, node, pointer, pass);
+  if (value !== null) score += 4 + (hasCombinations(node) ? checkCombinations(value, node, pointer, pass) : 0);
   if (typeof value === "string") score += checkString(value, node, pointer, pass);
   else if (isNumber(value)) score += checkNumber(value, node, pointer, pass);
   else if (Array.isArray(value)) score += checkList(value, node, pointer, correlation, pass);
@@ -208,9 +208,12 @@ const isValid = ({ causes }: Attempt): boolean => causes.length === 0;
 const closest = (attempts: Attempt[]): Attempt =>
   attempts.reduce((best, next) => (next.score > best.score ? next : best));
 
+function hasCombinations({ allOf, anyOf, oneOf, not }: Structural): boolean {
+  return not !== undefined || allOf.length + anyOf.length + oneOf.length > 0;
+}
+
 function checkCombinations(value: Json, node: Structural, pointer: FieldPointer, pass: Pass): number {
   const { allOf, anyOf, oneOf, not } = node;
-  if (!not && allOf.length + anyOf.length + oneOf.length === 0) return 0;
   const { keywordCauses } = pass;
   const tryEach = (nodes: readonly Structural[]): Attempt[] => nodes.map((one) => attempt(value, one, pointer, pass));
   let score = 0;

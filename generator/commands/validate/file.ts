@@ -5,7 +5,7 @@ import { reportProgress } from "../../common/progress.ts";
 import { nodeClassOf, referenceOf } from "../../karpenter/node-classes.ts";
 import { isNodePool } from "../../karpenter/warnings.ts";
 import { manifestError } from "../../prove/lookup.ts";
-import { type Manifest, manifestsOf } from "../../yaml/manifests.ts";
+import { type Manifest, manifestsIn } from "../../yaml/manifests.ts";
 import type { Host } from "../host.ts";
 import { emptyFileWarning } from "../read.ts";
 import { documentsIn, type Input, type SkipReason, textOf } from "./inputs.ts";
@@ -43,10 +43,8 @@ export function createFileJudge(host: Host, judging: Judging): (input: Input) =>
   function add(result: FileResult, manifest: Manifest, index: number, isUnparsable: boolean): void {
     const { outcome: judgedAs, diagnostics, crd } = judgeManifest(manifest);
     const outcome = isUnparsable ? "invalid" : judgedAs;
-    const [apiVersion, kind] = [
-      stringAt(manifest.value, ["apiVersion"]) ?? "",
-      stringAt(manifest.value, ["kind"]) ?? "",
-    ];
+    const apiVersion = stringAt(manifest.value, ["apiVersion"]) ?? "";
+    const kind = stringAt(manifest.value, ["kind"]) ?? "";
     if (outcome === "skipped") result.skipped.push({ apiVersion, kind });
     else result[outcome]++;
     for (const diagnostic of diagnostics) result.diagnostics.push(diagnostic);
@@ -69,7 +67,7 @@ export function createFileJudge(host: Host, judging: Judging): (input: Input) =>
         isEmpty &&= document.value === null;
         const { kubectlError } = document;
         if (kubectlError) result.diagnostics.push(...about(document.value, [kubectlError], judging.silencer));
-        for (const manifest of manifestsOf([document])) {
+        for (const manifest of manifestsIn(document)) {
           holdsManifest ||= input.isKustomization ? !manifestError(manifest) : resemblesManifest(manifest.value);
           add(result, manifest, count++, kubectlError !== undefined);
         }
