@@ -18,7 +18,7 @@ import { readTemplate, type TemplateParts, UnreadableTemplate } from "../emit/re
 import { filtersFor, joinEntries, joinPatches } from "../inject/adopt/join.ts";
 import { patchesBetween, stepsTo } from "../inject/adopt/patches.ts";
 import { SCOPES } from "../inject/places.ts";
-import { outlineGap } from "../schema/outline.ts";
+import { isCrdKind, outlineGap } from "../schema/outline.ts";
 import { formatPath, type PathStep } from "../schema/path.ts";
 import type { Crd } from "../schema/types.ts";
 import type { Host } from "./host.ts";
@@ -35,6 +35,8 @@ export interface KnownCrd {
 export interface ChartCrd extends KnownCrd {
   path: string;
   parts: TemplateParts;
+  /** Every manifest of its template, those that are no CRD too. */
+  manifests: readonly TemplateParts[];
   /** The template's CRD before its expressions, and the path of each expression. */
   plain: Crd;
   paths: string[];
@@ -56,7 +58,10 @@ const STAND_INS: Record<string, Json> = {
 
 /** Throws an `UnreadableTemplate`. */
 export function readChartCrds(path: string, text: string, known: readonly KnownCrd[]): ChartCrd[] {
-  return readTemplate(text).map((parts) => {
+  const manifests = readTemplate(text);
+  const crds = manifests.filter(({ value }) => isCrdKind(value));
+  if (crds.length === 0) throw new UnreadableTemplate("no manifest in it is plainly a CRD");
+  return crds.map((parts) => {
     const name = stringAt(parts.value, ["metadata", "name"]);
     const twin = known.find(({ crd }) => crd.metadata.name === name);
     if (!twin || outlineGap(parts.value))
@@ -70,20 +75,20 @@ export function readChartCrds(path: string, text: string, known: readonly KnownC
       if (value !== undefined) plain = withValueAt(plain, place, standIn);
       return formatPath(steps);
     });
-    return { ...twin, path, parts, plain: plain as unknown as Crd, paths };
+    return { ...twin, path, parts, manifests, plain: plain as unknown as Crd, paths };
   });
 }
 
 /** Whether a template says what the chart's own did, the order of keys aside. */
-export function isSameTemplate(text: string, theirs: readonly ChartCrd[]): boolean {
+export function isSameTemplate(text: string, theirs: readonly TemplateParts[]): boolean {
   const comparable = ({ value, snippets, expressions }: TemplateParts): unknown => [
-    stringAt(value, ["metadata", "name"]),
+    `${stringAt(value, ["kind"])} ${stringAt(value, ["metadata", "name"])}`,
     { value, snippets, expressions: expressions.map((one) => stringifyJson(one)).sort() },
   ];
   const byName = (all: readonly TemplateParts[]): unknown =>
     Object.fromEntries(all.map(comparable) as [string, unknown][]);
   try {
-    return jsonEquals(byName(readTemplate(text)), byName(theirs.map(({ parts }) => parts)));
+    return jsonEquals(byName(readTemplate(text)), byName(theirs));
   } catch (thrown) {
     if (thrown instanceof UnreadableTemplate) return false;
     throw thrown;

@@ -50,9 +50,9 @@ function lostTemplates(project: Project, build: Build, crds: readonly ChartCrd[]
     .filter(({ output }) => output.helm)
     .flatMap((built) => crdFiles(project, built, build.inputs).map((file) => ({ ...file, folder: built.output })));
   const ours = groupBy(files, ({ folder, path }) => project.host.path.join(resolvePath(project, folder), path));
-  return [...groupBy(crds, ({ path }) => path)].flatMap(([path, theirs]) => {
+  return [...groupBy(crds, ({ path }) => path)].flatMap(([path, [theirs]]) => {
     const [file, second] = ours.get(path) ?? [];
-    return file && !second && isSameTemplate(file.text, theirs) ? [] : path;
+    return file && !second && isSameTemplate(file.text, theirs?.manifests ?? []) ? [] : path;
   });
 }
 

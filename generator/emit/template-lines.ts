@@ -25,6 +25,11 @@ function opensBy(action: string): number {
   return Number(/^(?:if|with|range|define|block)\b/.test(body)) - Number(/^end\b/.test(body));
 }
 
+/** A YAML printer folds a long value even inside an action, where any white space is as good as one blank. */
+function unfolded(action: string): string {
+  return action.replace(/("(?:[^"\\]|\\.)*"|`[^`]*`)|\n\s*/g, (_, quoted?: string) => quoted ?? " ");
+}
+
 export function templateLines(template: string): TemplateLine[] {
   const actions: string[] = [];
   const marked = template
@@ -38,11 +43,12 @@ export function templateLines(template: string): TemplateLine[] {
       const live: string[] = [];
       let text = "";
       let yaml = "";
+      const hasYaml = line.replaceAll(MARK, "").trim() !== "";
       for (const [index, part] of line.split(MARK).entries()) {
         const action = index > 0 ? (actions[next++] ?? "") : "";
         const literal = index > 0 ? literalOf(action) : "";
         if (literal === undefined) live.push(action);
-        text += action + part;
+        text += (hasYaml ? unfolded(action) : action) + part;
         yaml += (literal ?? MARK) + part;
       }
       const rest = yaml.replaceAll(MARK, "").trim();

@@ -157,3 +157,30 @@ test.each([
   const { written, codes } = await move({ "crds/w.yaml": WIDGET, [`${DIR}/w.yaml`]: inMetadata(WIDGET, given) });
   expect({ codes, written }).toMatchObject({ codes: [], written: { output: { helm: want } } });
 });
+
+test("a value that a YAML printer folded inside an action is read as one line", async () => {
+  const given = inMetadata(WIDGET, `  annotations:\n    ca: '{{ include "name"\n      . }}-cert'\n`);
+  const { codes, after } = await move({ "crds/w.yaml": WIDGET, [`${DIR}/w.yaml`]: given });
+  expect([codes, after[`${DIR}/w.yaml`]]).toEqual([[], given.replace("\n      . }}", " . }}")]);
+});
+
+test.each([
+  { name: "that its input has", more: "", want: [] },
+  { name: "of its own", more: "data: { mine: x }\n", want: ["not-expressed"] },
+])("a template with a manifest $name beside the CRD gives $want", async ({ more, want }) => {
+  const bundle = `${WIDGET}---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c\n`;
+  const given = wrapped(bundle + more, ".Values.on");
+  const { written, codes, after } = await move({ "crds/w.yaml": bundle, [`${DIR}/w.yaml`]: given });
+  expect([codes, "helm" in written.output, after[`${DIR}/w.yaml`]]).toEqual([want, want.length === 0, given]);
+});
+
+test("a template that keeps only its printer columns' descriptions is slim, with one patch", async () => {
+  const columns = "      additionalPrinterColumns: [{ name: A, type: string, jsonPath: .a, description: kept }]\n";
+  const withColumns = (crd: string) => crd.replace(/^ +served: true\n/m, (line) => line + columns);
+  const full = withSize({ description: "x" }).replace(/^( +)openAPIV3Schema:\n/m, "$&$1  description: root\n");
+  const { written, codes } = await move({
+    "crds/w.yaml": withColumns(full),
+    [`${DIR}/w.yaml`]: wrapped(withColumns(WIDGET), ".Values.on"),
+  });
+  expect([codes, written.output.helm]).toMatchObject([[], { descriptions: false, patches: [{}] }]);
+});
