@@ -18,10 +18,8 @@ export function currentText(host: Host, path: string): string | undefined {
   try {
     return host.disk.readText(path, file);
   } catch (thrown) {
-    if (!(thrown instanceof DiskError)) {
-      if (thrown instanceof InputError) return NO_TEXT;
-      throw thrown;
-    }
+    if (!(thrown instanceof InputError)) throw thrown;
+    if (!(thrown instanceof DiskError)) return NO_TEXT;
     if (thrown.code === "ENOENT") return undefined;
     throw new InputError(error("unwritable", `cannot use ${file} for output: ${thrown.message}`, { file }));
   }

@@ -1,3 +1,4 @@
+import { error, InputError } from "../common/diagnostic.ts";
 import type { JsonObject, JsonPath } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
 import type { Answer } from "../prove/answers.ts";
@@ -62,14 +63,16 @@ export interface Disk {
   hasEnded(runId: string): boolean;
 }
 
-export class DiskError extends Error {
+/** Where no caller has more to say, it ends the command as any unreadable input does. */
+export class DiskError extends InputError {
   /** The system's name for it, such as ENOENT. */
   readonly code: string | undefined;
   readonly path: string | undefined;
 
   /** `message` is the cause alone, such as "permission denied". */
   constructor(message: string, code?: string, path?: string) {
-    super(message);
+    super(error("unreadable", `cannot use ${path ?? "a path"}: ${message}`));
+    this.message = message;
     this.code = code;
     this.path = path;
   }

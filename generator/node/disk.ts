@@ -11,6 +11,7 @@ function attempt<T>(call: () => T): T {
     return call();
   } catch (thrown) {
     const { errno, code, path } = thrown as NodeJS.ErrnoException;
+    if (code === "ERR_INVALID_ARG_VALUE") throw new DiskError("no path can hold a NUL character", code);
     throw errno === undefined ? thrown : new DiskError(describeFailure(thrown), code, path);
   }
 }
@@ -67,13 +68,16 @@ function makeFolder(path: string): void {
   }
 }
 
+/** As in `copy (1)`: they hold no alternatives, and follow no extglob's sign and no escape. */
+const PLAIN_PARENTHESES = /(?<![\\?*+@!])\(([^()|\\]*)\)/g;
+
 /** Leading folders that exist are taken by name, though it be `copy (1)` or `[old]`. */
 function glob(pattern: string, cwd: string, options?: { dot: boolean }): string[] | undefined {
   const [, first, rest] = /^([^/]*\/)(.+)$/s.exec(pattern) ?? [];
   if (first && rest && statsOf(resolve(cwd, first), fs.statSync)) return glob(rest, resolve(cwd, first), options);
   if (!isDynamicPattern(pattern)) return undefined;
   const settings = { cwd, absolute: true, onlyFiles: false, expandDirectories: false, ...options };
-  return globSync(pattern, settings).map((path) => resolve(path));
+  return globSync(pattern.replace(PLAIN_PARENTHESES, "\\($1\\)"), settings).map((path) => resolve(path));
 }
 
 function readText(path: string, shownAs: string): string {

@@ -239,6 +239,23 @@ describe("odd paths", () => {
     },
   );
 
+  test("a path that the system refuses is the user's error", async () => {
+    expect(await run(project('crds: crds\noutput: { crds: "a\\0" }').dir)).toEqual(["unwritable"]);
+    const stat = (path) => {
+      if (path.includes("closed")) throw new DiskError("permission denied", "EACCES", path);
+      return nodeHost.disk.stat(path);
+    };
+    const { dir } = project(TO_OUT, { ...WIDGET, ...lockOf("closed/w.yaml") });
+    expect(await run(dir, hostWith({ stat }))).toEqual(["unreadable"]);
+    const host = { ...hostWith({ stat }), sleep: () => Promise.reject("still watching") };
+    await expect(watch(host, join(dir, "closed/crdsmith.yaml"), async () => [])).rejects.toBe("still watching");
+  });
+
+  test.each(["*/${K}/*.yaml", "in/${K}*/w.yaml", "*/(a|copy *)/w.yaml", "@(in)/*/w.yaml"])("%s finds in/copy (1)", async (glob) => {
+    const dir = tempProject({ "crdsmith.yaml": `crds: "${glob}"`, "in/copy (1)/w.yaml": GADGET });
+    expect(await run(dir, hostWith({}, { K: "copy (1)" }))).toEqual([]);
+  });
+
   test.each(["copy (1)", "[a]", "{a,b}", "!x"])("a variable may hold %s beside a glob", async (folder) => {
     const dir = tempProject({
       "crdsmith.yaml": 'crds: "${K}/*.yaml"\noutput: { crds: out }',
