@@ -1,4 +1,4 @@
-import type { BinaryOperator, Expr } from "../cel/ast.ts";
+import { type Expr, MIRRORED } from "../cel/ast.ts";
 import type { Structural } from "../schema/structural.ts";
 import { isMembership } from "./canonical.ts";
 import { literalValue } from "./clues.ts";
@@ -8,8 +8,6 @@ type Scalar = string | number;
 /** What a comparison with literals says of a value. */
 export type Constraint =
   { kind: "in" | "out"; values: readonly Scalar[] } | { kind: "above" | "below"; bound: number; strict: boolean };
-
-const MIRRORED: Partial<Record<BinaryOperator, BinaryOperator>> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
 
 function isScalar(value: unknown): value is Scalar {
   return typeof value === "string" || (typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER);

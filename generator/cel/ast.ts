@@ -109,3 +109,6 @@ export function mapChildren(expr: Expr, change: (child: Expr) => Expr): Expr {
       return { ...expr, target: change(expr.target), args: each(expr.args) };
   }
 }
+
+/** The ordering that says the same once its operands change sides. */
+export const MIRRORED: Partial<Record<BinaryOperator, BinaryOperator>> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" };

@@ -251,10 +251,13 @@ describe("odd paths", () => {
     await expect(watch(host, join(dir, "closed/crdsmith.yaml"), async () => [])).rejects.toBe("still watching");
   });
 
-  test.each(["*/${K}/*.yaml", "in/${K}*/w.yaml", "*/(a|copy *)/w.yaml", "@(in)/*/w.yaml"])("%s finds in/copy (1)", async (glob) => {
-    const dir = tempProject({ "crdsmith.yaml": `crds: "${glob}"`, "in/copy (1)/w.yaml": GADGET });
-    expect(await run(dir, hostWith({}, { K: "copy (1)" }))).toEqual([]);
-  });
+  test.each(["*/${K}/*.yaml", "in/${K}*/w.yaml", "*/(a|copy *)/w.yaml", "@(in)/*/w.yaml"])(
+    "%s finds in/copy (1)",
+    async (glob) => {
+      const dir = tempProject({ "crdsmith.yaml": `crds: "${glob}"`, "in/copy (1)/w.yaml": GADGET });
+      expect(await run(dir, hostWith({}, { K: "copy (1)" }))).toEqual([]);
+    },
+  );
 
   test.each(["copy (1)", "[a]", "{a,b}", "!x"])("a variable may hold %s beside a glob", async (folder) => {
     const dir = tempProject({

@@ -1,4 +1,4 @@
-import type { BinaryOperator, Expr, ExprOf } from "../../cel/ast.ts";
+import { type BinaryOperator, type Expr, type ExprOf, MIRRORED } from "../../cel/ast.ts";
 import { Language } from "./language.ts";
 import { patternLanguage } from "./pattern.ts";
 
@@ -14,7 +14,6 @@ interface Scope {
 class Undecidable extends Error {}
 
 const PREFIX_PATTERNS = new Set(["^([^/]+)", "^[^/]+", "^([^/]*)", "^[^/]*"]);
-const MIRRORED: Partial<Record<BinaryOperator, BinaryOperator>> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
 const MAX_UNROLLED = 64;
 
 function undecidable(): never {
