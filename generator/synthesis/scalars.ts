@@ -59,6 +59,11 @@ function* strings(facets: readonly Structural[], clues: Clues, current: readonly
   }
   yield* ODD_STRINGS;
   for (const base of bases) yield* ODD_STRINGS.flatMap((odd) => [base + odd, odd + base]);
+  if (length > 1) {
+    // These keep the length, which the schema may fix.
+    for (const base of bases) yield* ODD_STRINGS.map((odd) => base.slice(0, base.length - odd.length) + odd);
+    for (const text of texts.slice(0, MAX_BLENDED_TEXTS)) yield* ["a", "z"].map((fill) => text.padEnd(length, fill));
+  }
   yield* composites(bases, clues);
   for (let variant = 1; variant <= VARIANTS; variant++) {
     // The second number is far enough from the first to reach the later choices of a pattern.

@@ -123,6 +123,14 @@ describe("--suggest", () => {
     expect(readFileSync(join(cwd, "new.yaml"), "utf8")).toContain('message: "not a: b"');
   });
 
+  test("reaches rules on a string of fixed length", async () => {
+    const texts = ["self.matches('^[a-z0-9-]*$')", "!self.startsWith('id-') || self.matches('[0-9a-f]{5}$')"];
+    const id = { type: "string", minLength: 8, maxLength: 8, ...rules(...texts) };
+    const config = projectOf({ crds: [crdOf("Widget", { properties: { id } })] });
+    const { results } = await testProject(nodeHost, { config, suggest: join(dirname(config), "new.yaml") });
+    expect(results.suggested.coverage).toMatchObject({ rules: 2, both: 2 });
+  });
+
   test("overwrites nothing, and the report ends with what to do next", () => {
     const cwd = dirname(projectOf({ crds }));
     expect(crdsmith(["test"], { cwd }).stdout).toMatch(/\nNext: `crdsmith test --suggest FILE`.*\n$/);
