@@ -1,5 +1,7 @@
 import type { Diagnostic } from "../common/diagnostic.ts";
 import type { OutputFile } from "../common/output.ts";
+import { Silencer } from "../config/ignore.ts";
+import { groupKindOf } from "../config/selection.ts";
 import type { Entry } from "../config/types.ts";
 import { emitModels } from "../models/index.ts";
 import { emitPolicies, emitWorkloadModel } from "../placement/emit.ts";
@@ -53,7 +55,11 @@ export async function planOutputs(
   const { config } = project;
   const { models, policies, schemas, types } = config.output;
   const files = plannedCrdFiles(project, build);
-  const diagnostics = [...leftOutWarnings(build), ...(await releaseSizeWarnings(project, files))];
+  const silencer = new Silencer(config);
+  // These are about no one CRD, so an entry of `ignore` must cover them all.
+  const diagnostics = [...leftOutWarnings(build), ...(await releaseSizeWarnings(project, files))].filter(({ code }) =>
+    build.crds.some(({ value }) => !silencer.silences(groupKindOf(value), { code, path: [] })),
+  );
   const add = (folder: Entry<string>, emitted: { files: OutputFile[]; diagnostics: Diagnostic[] }): void => {
     files.push(...emitted.files.map((file) => under(project, folder, file)));
     diagnostics.push(...emitted.diagnostics);

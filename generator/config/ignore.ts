@@ -53,7 +53,7 @@ interface Target {
 
 const ABOUT_OBJECTS = ["broken-object", "unjudged-object"];
 /** Objects come and go, and `lint` cannot tell what only `generate` finds. */
-const NEVER_UNUSED = [...ABOUT_OBJECTS, "literal-template"];
+const NEVER_UNUSED = [...ABOUT_OBJECTS, "literal-template", "release-too-large", "left-out"];
 
 type Command = "lint" | "diff" | "validate";
 

@@ -40,6 +40,8 @@ function checkName(reader: ConfigReader, { value, at }: Entry<string>, isHelm: b
   refusePlaceholders(reader, at, placeholdersIn(value));
   const reason = whyOutsideFolder(value);
   if (reason) reader.fail("bad-name", at, `this name ${reason}`, 'Put the folder in "dir".');
+  else if (/\$\((?![^()\s]*\))/.test(value))
+    reader.fail("bad-name", at, 'a "$(" in this name is not closed after one word');
   else if (/(?:^|[/\\])\.?$/.test(value))
     reader.fail("bad-name", at, "this name is a folder's", 'Put the folder in "dir".');
   else if (isHelm && JSON_NAME.test(value)) {

@@ -42,9 +42,21 @@ function idleOutputWarnings({ crds, output, locate }: Config): Diagnostic[] {
   return [warning("no-crds", 'nothing is written here, since "crds" names no input', locate(folder.at))];
 }
 
+/** Unlike a manifest, a config may well hold Helm text, so its cure is another. */
+function documentsOf(file: string, text: string): SourceDocument[] {
+  try {
+    return parseSource(file, text, "config").documents.filter(({ value }) => value !== null);
+  } catch (thrown) {
+    const [first] = thrown instanceof InputError ? thrown.diagnostics : [];
+    if (first?.code !== "helm-template") throw thrown;
+    const hint = 'Put it in quotes. In the body of a CRD, Helm runs only what is under "expressions" in output.helm.';
+    throw new InputError({ ...first, message: "YAML cannot read this Helm text as it stands", hint });
+  }
+}
+
 /** Checks all that a config alone can show. Throws an `InputError` with every fault; returns the warnings. */
 export function parseConfig(file: string, text: string): { config: Config; diagnostics: Diagnostic[] } {
-  const [document, second] = parseSource(file, text, "config").documents.filter(({ value }) => value !== null);
+  const [document, second] = documentsOf(file, text);
   if (second) throw new InputError(error("config", "a config is one document, but here is a second", second.locate()));
   const locate: Config["locate"] = (path, part) => document?.locate(path, part) ?? { file, line: 1, column: 1 };
   const value = document ? asTyped(document, document.value, []) : {};

@@ -135,6 +135,7 @@ test.each([
   { given: "helm: [{ dir: out }, { dir: out, groups: [other.org] }]", want: ["output-clash 2"] },
   { given: "crds: [{ dir: out, name: x.yaml }, out/x.yaml/more]", want: ["output-clash 2"] },
   { given: 'helm: { dir: out, name: "$(plural)/" }', want: ["bad-name 2"] },
+  { given: 'crds: { dir: out, name: "$(plural.yaml" }', want: ["bad-name 2"] },
   { given: 'helm: { dir: out, name: "." }', want: ["bad-name 2"] },
 ])("paths that meet: $given", async ({ given, want }) => {
   expect((await generated(`output: { ${given} }`)).said).toEqual(want);
@@ -144,6 +145,13 @@ test("a patch of annotations that no CRD has says how to add them, and suggests 
   const { run } = project("crds: crds\npatches: [{ at: metadata.annotations, set: { a: b } }]");
   expect((await run().catch((thrown) => thrown)).diagnostics).toMatchObject([
     { message: expect.stringMatching(/has metadata\.annotations$/), hint: expect.stringContaining("at: metadata,") },
+  ]);
+});
+
+test("Helm text without quotes in the config is told to get them", async () => {
+  const { run } = project("output:\n  helm:\n    dir: out\n    before: {{- if .Values.a }}\n");
+  expect((await run().catch((thrown) => thrown)).diagnostics).toMatchObject([
+    { line: 4, hint: expect.stringContaining("in quotes") },
   ]);
 });
 
@@ -225,6 +233,11 @@ test.each([
     want: ["unused-edit 6"],
   },
   { given: named("x.yaml"), files: { "crds/w.yaml": `${CONFIG_MAP}---\n${WIDGET}` }, want: ["left-out 1"] },
+  {
+    given: `${named("x.yaml")}\nignore: [{ code: left-out }]`,
+    files: { "crds/w.yaml": `${CONFIG_MAP}---\n${WIDGET}` },
+    want: [],
+  },
 ])("warnings for $given", async ({ given, files, want }) => {
   expect((await generated(given, files)).said).toEqual(want);
 });
@@ -232,6 +245,7 @@ test.each([
 test.each([
   { given: "", want: ["release-too-large 3"] },
   { given: "descriptions: false", want: [] },
+  { given: "\nignore: [{ code: release-too-large }]", want: [] },
 ])("a release of 450 kB of noise, with {$given}", async ({ given, want }) => {
   const description = createHash("shake256", { outputLength: 450_000 }).digest("base64");
   const { said } = await generated(helm(given), { "crds/w.yaml": widgetYaml({ v1: { ...SPEC, description } }) });
