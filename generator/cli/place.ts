@@ -12,8 +12,8 @@ interface Flags {
   format: Format;
 }
 
-/** The most pairs of a workload and a host that are listed one by one: for a person, and for a program. */
-const MOST_PAIRS = { read: 200, parsed: 100_000 };
+/** The most pairs of a workload and a host that are listed one by one: by default, with `--all`, and in JSON. */
+const MOST_PAIRS = { read: 200, all: 100_000, parsed: 1_000_000 };
 
 async function preview(paths: string[], { config, namespace }: Flags): Promise<Report> {
   const { place } = await import("../commands/place.ts");
@@ -23,14 +23,17 @@ async function preview(paths: string[], { config, namespace }: Flags): Promise<R
 
 async function explainHosts(paths: string[], { config, namespace, all, format }: Flags): Promise<Report> {
   const { explain } = await import("../commands/place.ts");
-  const { hasHost } = await import("../placement/explain/explain.ts");
   const { explanationsText } = await import("./explanations.ts");
   const isParsed = format === "json";
-  const mostPairs = all || isParsed ? MOST_PAIRS.parsed : MOST_PAIRS.read;
-  const { explanations, isSummary, diagnostics } = await explain(nodeHost, { config, namespace, paths, mostPairs });
-  const hosted = explanations.filter(hasHost).length;
+  const mostPairs = isParsed ? MOST_PAIRS.parsed : MOST_PAIRS[all ? "all" : "read"];
+  const { explanations, hosted, isSummary, diagnostics } = await explain(nodeHost, {
+    config,
+    namespace,
+    paths,
+    mostPairs,
+  });
   const summary = `${hosted} with a host, ${explanations.length - hosted} without`;
-  if (isSummary && mostPairs === MOST_PAIRS.parsed) {
+  if (isSummary && (all || isParsed)) {
     const message = `there are over ${mostPairs} pairs of a workload and a host, so hosts are listed in groups`;
     diagnostics.push(warning("hosts-grouped", message, { hint: "To see every host, give fewer workloads at a time." }));
   }

@@ -2,6 +2,7 @@ import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { type Json, stringAt, valueAt, withValueAt } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
+import { reportProgress } from "../common/progress.ts";
 import { JSON_NAME, whyOutsideFolder } from "../config/output.ts";
 import {
   fillPlaceholders,
@@ -180,6 +181,7 @@ function namedFiles(project: Project, built: BuiltOutput, name: Entry<string>, i
 /** The files of one entry of `output.crds` or `output.helm`. Throws an `InputError` for a name that cannot be used. */
 export function crdFiles(project: Project, built: BuiltOutput, inputs: readonly CrdInput[]): CrdFile[] {
   const { name } = built.output;
+  reportProgress(`Emitting ${built.output.value}`);
   return name ? namedFiles(project, built, name, inputs) : inputs.flatMap((input) => copyOf(project, built, input));
 }
 

@@ -1,6 +1,7 @@
 import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
 import { stringAt } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
+import { reportProgress } from "../common/progress.ts";
 import { minorOf } from "../kube/versions.ts";
 import { nodeSiteAt, selfOf } from "../lint/sites.ts";
 import { type Evaluation, TriedExpression } from "../lint/try-expression.ts";
@@ -123,6 +124,7 @@ export async function evaluate(
 
   function evaluateOn(manifest: Manifest): void {
     const { value, locate, document } = manifest;
+    reportProgress(`Evaluating: ${document.file}`);
     const old = olds.predecessorOf(value);
     const [ownGroup, version] = splitApiVersion(stringAt(value, ["apiVersion"]) ?? "");
     const tried = byVersion.get(version);

@@ -1,4 +1,5 @@
 import { error, InputError } from "../common/diagnostic.ts";
+import { reportProgress } from "../common/progress.ts";
 import { currentText, type FileChange } from "./file-change.ts";
 import { DiskError, type Host } from "./host.ts";
 import { displayName, isInside } from "./paths.ts";
@@ -66,6 +67,7 @@ export function writeChanges(host: Host, changes: readonly FileChange[], root: s
   try {
     for (const { path, target, temporary, before, after } of due) {
       if (after === undefined) continue;
+      reportProgress(`Writing ${displayName(host, path)}`);
       attempt(host, path, () => disk.create(temporary, after, before === undefined ? undefined : target));
     }
     // Once for all, so that a save during the run changes nothing, and again at the last moment for each.

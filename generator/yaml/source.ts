@@ -3,6 +3,7 @@ import { isScalar } from "yaml";
 import { type Diagnostic, error, InputError, type Location } from "../common/diagnostic.ts";
 import type { Json, JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
+import { reportProgress } from "../common/progress.ts";
 import { type Dialect, SCHEMAS } from "./dialects.ts";
 import { AliasBudget, ExpansionError, expand } from "./expand.ts";
 import type { BrokenLimit } from "./kubectl-limits.ts";
@@ -164,7 +165,12 @@ export function* readDocuments(file: string, text: string, dialect: Dialect = "k
 
 /** Reads YAML or JSON. Throws an `InputError` that names the line and the cause. */
 export function parseSource(file: string, text: string, dialect: Dialect = "kubectl"): SourceFile {
-  return { file, text, documents: [...readDocuments(file, text, dialect)] };
+  const documents: SourceDocument[] = [];
+  for (const document of readDocuments(file, text, dialect)) {
+    documents.push(document);
+    reportProgress(`Reading ${file}`);
+  }
+  return { file, text, documents };
 }
 
 /** One error for each document that kubectl cannot parse. */

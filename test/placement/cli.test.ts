@@ -142,9 +142,9 @@ describe("place --explain", () => {
   });
 
   test("says so when even JSON lists hosts in groups", () => {
-    const { diagnostics, workloads } = explain([...pods(..."1".repeat(101)), ...nodes(1000)], "--format", "json").json;
+    const { diagnostics, workloads } = explain([...pods(..."1".repeat(1001)), ...nodes(1000)], "--format", "json").json;
     expect(diagnostics).toMatchObject([{ severity: "warning", code: "hosts-grouped" }]);
-    expect(workloads[100].hosts).toMatchObject([
+    expect(workloads[1000].hosts).toMatchObject([
       { kind: "Node", name: "n1", fits: true, reasons: [], count: 500 },
       { kind: "Node", name: "n0", fits: false, reasons: [{ cause: "label" }], count: 500 },
     ]);

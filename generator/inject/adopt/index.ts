@@ -2,6 +2,7 @@ import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
 import { isObject, type Json } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
+import { reportProgress } from "../../common/progress.ts";
 import { counted } from "../../common/wording.ts";
 import { formatJsonPath } from "../../config/check-shape.ts";
 import { parseConfig } from "../../config/parse.ts";
@@ -91,6 +92,7 @@ export function adopt(
   ];
   const rules = joinEntries([...labels.rules, ...recogniseRules(carried).map(asCustomRule)], all);
   const written = withoutEmptySections({ ...files, ...sections, rules, patches: joinPatches(patches, all) });
+  reportProgress("Trying the config");
   allowReplacing(written, conflictsOf(written, adoptees));
 
   const check = (generated: readonly Located<Crd>[]): Diagnostic[] => {

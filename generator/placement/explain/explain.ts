@@ -21,6 +21,8 @@ export interface Explanation {
 
 export interface Explanations {
   explanations: Explanation[];
+  /** How many of the workloads have a host. */
+  hosted: number;
   isSummary: boolean;
   diagnostics: Diagnostic[];
 }
@@ -32,7 +34,19 @@ export interface ExplainOptions {
   mostPairs?: number | undefined;
 }
 
-export function hasHost({ hosts }: Explanation): boolean {
+/** Verdicts past this many are not held in memory, but made again when they are read. */
+const MOST_KEPT = 100_000;
+
+function judgedOnDemand(workload: string, judge: () => Verdict[]): Explanation {
+  return {
+    workload,
+    get hosts() {
+      return judge();
+    },
+  };
+}
+
+function hasHost({ hosts }: Explanation): boolean {
   return hosts.some(({ fits }) => fits);
 }
 
@@ -67,16 +81,18 @@ export function explainPlacement(
   const place = createPlacer(config.placement);
   const judged = new Map<string, Verdict[]>();
   const diagnostics: Diagnostic[] = [];
+  let hosted = 0;
   const explanations = readEach(workloads, (workload) => {
     const name = formatResource(workload.resource);
     reportProgress(`explaining ${name}`);
     const demands = readDemands(workload, place(workload) ?? readNodeAffinity(workload.pod));
     const likeness = stringifyJson(demands);
     const explanation = { workload: name, hosts: judged.get(likeness) ?? judge(demands) };
-    judged.set(likeness, explanation.hosts);
-    if (!hasHost(explanation)) diagnostics.push(describeHomeless(workload, explanation));
-    return explanation;
+    if (hasHost(explanation)) hosted++;
+    else diagnostics.push(describeHomeless(workload, explanation));
+    if (isSummary || judged.size * hosts.length < MOST_KEPT) judged.set(likeness, explanation.hosts);
+    return judged.has(likeness) ? explanation : judgedOnDemand(name, judge.bind(undefined, demands));
   });
   if (explanations.length === 0) diagnostics.push(warning("no-workloads", "the input holds no workload to explain"));
-  return { explanations, isSummary, diagnostics };
+  return { explanations, hosted, isSummary, diagnostics };
 }

@@ -1,3 +1,4 @@
+import { reportProgress } from "../../../common/progress.ts";
 import type { Declared } from "../../../schema/cel-types.ts";
 import { structuralOf } from "../../../schema/structural.ts";
 import type { ValidationRule } from "../../../schema/types.ts";
@@ -79,6 +80,7 @@ export function compileRule(
   site: RuleSite,
 ): { causes: CrdCause[]; expressions: CostedExpression[] } {
   const { self, location, unpairedFrom, terms } = site;
+  reportProgress("Checking rules");
   const failures: LocatedCause[] = [];
   const expressions: CostedExpression[] = [];
   const compile = (which: Expression): boolean => {
