@@ -34,9 +34,8 @@ function compilePlain(pattern: string): Regex | undefined {
   const nativeFor = (text: string): RegExp | undefined => {
     if (maxLength === undefined) {
       const translated = translate();
-      native = translated && new RegExp(translated.source, "u");
-      // An unanchored search starts afresh at each character, so its time can grow with the square of the length.
-      maxLength = translated?.anchored ? 100_000 : 256;
+      native = new RegExp(translated.source, "u");
+      maxLength = translated.maxLength;
     }
     return text.length > maxLength ? undefined : native;
   };

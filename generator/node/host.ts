@@ -1,5 +1,4 @@
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Host } from "../commands/host.ts";
 import { nodeDisk } from "./disk.ts";
 import { readStdin } from "./text.ts";
@@ -19,5 +18,5 @@ export const nodeHost: Host = {
     return new ClusterClient(await loadKubeconfig(nodeHost, kubeconfig));
   },
   typeCheck: async (files) => (await import("./type-check.ts")).typeCheck(files),
-  sleep,
+  sleep: async (milliseconds) => (await import("node:timers/promises")).setTimeout(milliseconds),
 };

@@ -41,9 +41,9 @@ it("takes the patterns that re2js takes, and no others", () => {
 });
 
 it("gives a native pattern that finds what re2js finds", () => {
-  const native = valid.filter(({ pattern }) => readPlainPattern(pattern)?.());
+  const native = valid.filter(({ pattern }) => readPlainPattern(pattern));
   const wrong = native.filter(({ pattern, re2 }) => {
-    const regExp = new RegExp(readPlainPattern(pattern)?.().source, "u");
+    const regExp = new RegExp(readPlainPattern(pattern)().source, "u");
     return texts.some((text) => {
       const matcher = re2.matcher(text);
       return regExp.exec(text)?.[0] !== (matcher.find() ? matcher.group() : undefined);

@@ -3,7 +3,8 @@
  *
  * Both engines prefer the leftmost match and try alternatives in order, so they agree as long as no repeated part can
  * match nothing. Backtracking is ruled out as a risk by the position automaton: if no two paths over the same text
- * reach the same position, the engine visits each position at most once for each character from a given start.
+ * reach the same position, the engine visits each position at most once for each character from a given start. Any
+ * other pattern is run natively only on texts so short that it has few paths over them.
  */
 
 import { MAX_ASCII, type Ranges } from "../../kube/re2/ranges.ts";
@@ -27,6 +28,7 @@ interface Fragment {
 const MAX_PATTERN_LENGTH = 1000;
 const MAX_POSITIONS = 150;
 const MAX_UNROLLED = 12;
+const MAX_PATHS = 10_000;
 
 class Unsupported extends Error {}
 
@@ -134,19 +136,37 @@ function isAnchored(node: Re2Node | undefined): boolean {
   return node?.kind === "sequence" ? isAnchored(node.parts[0]) : node?.kind === "assertion" && node.at === "start";
 }
 
-interface Translation {
-  source: string;
-  anchored: boolean;
+/** At most how many ways there are to lay a pattern over a text of some length. */
+function pathsOver(node: Re2Node, length: number): number {
+  if (node.kind === "sequence") return node.parts.reduce((all, part) => all * pathsOver(part, length), 1);
+  if (node.kind === "choice") return node.parts.reduce((all, part) => all + pathsOver(part, length), 0);
+  if (node.kind !== "repeat") return 1;
+  const turns = Math.min(node.max, length);
+  return (turns + 1) * pathsOver(node.part, length) ** turns;
 }
 
-/** For a pattern that is plainly valid RE2: a way to its native source, if it is safe to run natively with the `u` flag. */
-export function readPlainPattern(pattern: string): (() => Translation | undefined) | undefined {
+/** -1 if no text is safe. */
+function safeLength(tree: Re2Node, canBacktrack: boolean): number {
+  const anchored = isAnchored(tree);
+  // An unanchored search starts afresh at each character, so its time can grow with the square of the length.
+  if (!canBacktrack) return anchored ? 100_000 : 256;
+  return [256, 32, 8].find((length) => pathsOver(tree, length) * (anchored ? 1 : length) <= MAX_PATHS) ?? -1;
+}
+
+interface Translation {
+  source: string;
+  /** Of the texts on which it is safe to run. */
+  maxLength: number;
+}
+
+/** For a pattern that is plainly valid RE2: a way to its native source, to be run with the `u` flag. */
+export function readPlainPattern(pattern: string): (() => Translation) | undefined {
   const tree = pattern.length <= MAX_PATTERN_LENGTH && parseRe2(pattern);
   if (!tree) return undefined;
   const translator = new Translator();
   try {
     const { source, first } = translator.fragment(tree);
-    return () => (isAmbiguous(translator.positions, first) ? undefined : { source, anchored: isAnchored(tree) });
+    return () => ({ source, maxLength: safeLength(tree, isAmbiguous(translator.positions, first)) });
   } catch (error) {
     if (error instanceof Unsupported) return undefined;
     throw error;
