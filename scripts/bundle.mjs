@@ -52,7 +52,7 @@ export async function bundleCli(folder) {
     external: ["ts-morph", "json-schema-to-typescript"],
     // Code from V8's cache cannot import, so a package is required.
     supported: { "dynamic-import": false },
-    define: { CRDSMITH_VERSION: JSON.stringify(version), "import.meta.url": "ownUrl" },
+    define: { CRDSMITH_VERSION: JSON.stringify(version) },
     plugins: [embedTemplates],
   });
   const literal = asAscii(partsLiteral(parts));

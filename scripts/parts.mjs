@@ -47,7 +47,8 @@ function deferModules(reached) {
 
 async function buildPart(name, entry, options) {
   const settings = { ...FOR_NODE, metafile: true, write: false, format: "cjs", legalComments: "none" };
-  const { metafile, outputFiles } = await build({ ...settings, entryPoints: [entry], ...options });
+  const define = { ...options.define, "import.meta.url": "ownUrl" };
+  const { metafile, outputFiles } = await build({ ...settings, entryPoints: [entry], ...options, define });
   const code = `(function (module, exports, require, loadPart, ownUrl) {${outputFiles[0].text}})`;
   return { name, code, inputs: Object.keys(metafile.inputs) };
 }
