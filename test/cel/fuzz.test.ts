@@ -118,6 +118,9 @@ test("a native pattern finds what RE2 finds", () => {
   expect(native).toBeGreaterThan(200);
 });
 
-test.for(["(a+)+$", "(a|a)*b", "(a|ab|b)*c", "a*a*b", "(a?){20}a{20}", "(.*,)*x"])("%s is left to RE2 on all but the shortest texts", (pattern) => {
-  expect(readPlainPattern(pattern)?.().maxLength ?? -1).toBeLessThanOrEqual(32);
-});
+test.for(["(a+)+$", "(a|a)*b", "(a|ab|b)*c", "a*a*b", "(a?){20}a{20}", "(.*,)*x"])(
+  "%s is left to RE2 on all but the shortest texts",
+  (pattern) => {
+    expect(readPlainPattern(pattern)?.().maxLength ?? -1).toBeLessThanOrEqual(32);
+  },
+);
