@@ -52,7 +52,7 @@ export function createValidator(crds: readonly unknown[], options: ClusterOption
 function hasNull(value: Json): boolean {
   if (typeof value !== "object" || value === null) return value === null;
   if (Array.isArray(value)) return value.some(hasNull);
-  for (const key of Object.keys(value)) if (hasNull(value[key] as Json)) return true;
+  for (const key in value) if (hasNull(value[key] as Json)) return true;
   return false;
 }
 
@@ -63,7 +63,7 @@ function readRequest(
   catalog: Catalog,
   minor: number,
 ): { object: JsonObject; old: JsonObject | undefined; write: Write } | LocatedVerdict {
-  const { subresource, apply } = options;
+  const { subresource, apply, onRule, onLoss } = options;
   if (apply !== undefined && apply !== "server" && apply !== "client")
     throw new RangeError(`apply must be "server" or "client", not ${JSON.stringify(apply)}`);
   const object = copyObject(value);
@@ -79,5 +79,6 @@ function readRequest(
   }
   const old = copyOld(object, options);
   if (old instanceof DecodeError) return refuse(unreadableOld(old), object);
-  return { object, old, write: { ...options, endpoint, minor } };
+  // Spelt out, since a spread with more fields after it takes V8 some microseconds.
+  return { object, old, write: { old: options.old, subresource, apply, onRule, onLoss, endpoint, minor } };
 }

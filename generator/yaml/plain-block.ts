@@ -10,6 +10,7 @@ type Parse = (text: string) => Json | undefined;
 const MAX_DEPTH = 100;
 const ODD_CHARACTER = /[^\n -~\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u2030-\u205e\u2060-\u2fff\u3001-\ud7ff]/;
 const MAX_KEY_LENGTH = 500;
+const MAX_KNOWN_KEYS = 5000;
 const KEY = /(?:[\w$][\w$./:-]*|"[\w$./:-]+"|'[\w$./:-]+')(?=:[ \n])/y;
 const SPACES = / */y;
 const NOT_PLAIN = /^[?:,[\]{}#&*!|>'"%@`]|^-(?: |$)|:(?: |$)| #/;
@@ -22,6 +23,19 @@ class Unusual extends Error {}
 
 /** For each column, a search for the next line that starts there or left of it. */
 const outdents: RegExp[] = [];
+
+/** Documents repeat their keys, and the engine finds a field faster by a string that has named one before. */
+const knownKeys = new Map<string, string>();
+
+function keyOf(written: string): string {
+  const known = knownKeys.get(written);
+  if (known !== undefined) return known;
+  const name = QUOTED.test(written) ? written.slice(1, -1) : resolvePlain(written);
+  if (name === null) throw new Unusual();
+  const [key = ""] = Object.keys({ [String(name)]: true });
+  if (key === written && knownKeys.size < MAX_KNOWN_KEYS) knownKeys.set(key, key);
+  return key;
+}
 
 function simpleValue(text: string): Json | undefined {
   if (!NOT_PLAIN.test(text)) return resolvePlain(text);
@@ -98,10 +112,8 @@ class LineReader {
     while (this.#column >= column) {
       if (this.#column > column || !this.#isKey()) throw new Unusual();
       const colon = KEY.lastIndex;
-      const written = this.#text.slice(this.#at, colon);
-      const name = written[0] === '"' || written[0] === "'" ? written.slice(1, -1) : resolvePlain(written);
-      const key = String(name);
-      if (name === null || Object.hasOwn(mapping, key)) throw new Unusual();
+      const key = keyOf(this.#text.slice(this.#at, colon));
+      if (Object.hasOwn(mapping, key)) throw new Unusual();
       setOwn(mapping, key, this.#valueAfter(colon, column, depth + 1));
     }
     return mapping;

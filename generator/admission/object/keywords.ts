@@ -170,14 +170,14 @@ function checkObject(
 ): number {
   const { keywordCauses } = pass;
   const { minProperties, maxProperties } = node;
-  const keys = Object.keys(object);
-  if (minProperties !== undefined && keys.length < minProperties) {
-    keywordCauses.should(pointer, keys.length, `have at least ${minProperties} properties`);
+  const size = minProperties === undefined && maxProperties === undefined ? 0 : Object.keys(object).length;
+  if (minProperties !== undefined && size < minProperties) {
+    keywordCauses.should(pointer, size, `have at least ${minProperties} properties`);
   }
-  if (maxProperties !== undefined && keys.length > maxProperties)
-    keywordCauses.tooMany(pointer, keys.length, maxProperties);
+  if (maxProperties !== undefined && size > maxProperties)
+    keywordCauses.tooMany(pointer, size, maxProperties);
   let score = 1;
-  for (const key of keys) {
+  for (const key in object) {
     const property = node.properties.get(key);
     const child = property ?? node.values;
     if (child) {

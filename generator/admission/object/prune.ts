@@ -41,7 +41,7 @@ function pruneObject(
   isResource: boolean,
   walk: Walk,
 ): void {
-  for (const key of Object.keys(object)) {
+  for (const key in object) {
     const value = object[key] as Json;
     const child = node?.properties.get(key) ?? node?.values;
     walk.path.push(key);

@@ -92,7 +92,7 @@ function visitFields(
   run: Run,
 ): void {
   if (!tree.values && tree.properties.size === 0) return;
-  for (const key of Object.keys(object)) {
+  for (const key in object) {
     const child = tree.values ?? tree.properties.get(key);
     if (!child) continue;
     const childPlace = tree.values ? pointer.entry(key) : pointer.child(key);
