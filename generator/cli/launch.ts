@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // The entry of the single file. The rest of the program is in it as text, so that V8 can skip compiling it.
 import { evaluateCached } from "../node/code-cache.ts";
+import { tuneCompiler } from "../node/tune-compiler.ts";
 
 /** The build fills these in: main.ts and some packages, each as the comment of a function, and a hash of them all. */
 declare const CRDSMITH_PARTS: Record<string, () => void>;
@@ -23,4 +24,5 @@ function loadPart(name: string): unknown {
   return module.exports;
 }
 
+tuneCompiler();
 loadPart("main");

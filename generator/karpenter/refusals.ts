@@ -67,10 +67,10 @@ function checkRequirement(
   const { key, operator, values, at } = requirement;
   const ofKey = keyError(provider, domains, currentKey(provider, key));
   if (ofKey) warn([...at, "key"], ofKey);
-  values.forEach((value, index) => {
-    const ofValue = labelValueError(value);
+  for (let index = 0; index < values.length; index++) {
+    const ofValue = labelValueError(values[index] as string);
     if (ofValue) warn([...at, "values", index], ofValue);
-  });
+  }
   if (operator === "In") {
     checkValueCount(provider, requirement, warn);
   } else if (!OPERATORS.includes(operator)) {

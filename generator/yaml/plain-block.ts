@@ -14,6 +14,8 @@ const MAX_KNOWN_KEYS = 5000;
 const KEY = /(?:[\w$][\w$./:-]*|"[\w$./:-]+"|'[\w$./:-]+')(?=:[ \n])/y;
 const SPACES = / */y;
 const NOT_PLAIN = /^[?:,[\]{}#&*!|>'"%@`]|^-(?: |$)|:(?: |$)| #/;
+/** The usual value: one word that is too long for `false` or `null`, or starts otherwise, and is no number. */
+const SURELY_TEXT = /^(?:[a-eg-mp-sA-EG-MP-S]|[a-zA-Z][\w./-]{5})[\w./-]*$/;
 const QUOTED = /^(?:"[^"\\]*"|'[^']*(?:''[^']*){0,999}')$/;
 const WORD = /^\w[\w./-]*$/;
 /** An anchor, alias or tag may depend on the rest of the document. */
@@ -31,7 +33,8 @@ function keyOf(written: string): string {
   const known = knownKeys.get(written);
   if (known !== undefined) return known;
   const name = QUOTED.test(written) ? written.slice(1, -1) : resolvePlain(written);
-  if (name === null) throw new Unusual();
+  // kubectl takes neither null nor the largest integers as a key.
+  if (name === null || (typeof name === "number" && name >= 2 ** 63)) throw new Unusual();
   const [key = ""] = Object.keys({ [String(name)]: true });
   if (key === written && knownKeys.size < MAX_KNOWN_KEYS) knownKeys.set(key, key);
   return key;
@@ -109,13 +112,16 @@ class LineReader {
   #mapping(depth: number): JsonObject {
     const column = this.#column;
     const mapping: JsonObject = {};
+    let size = 0;
     while (this.#column >= column) {
       if (this.#column > column || !this.#isKey()) throw new Unusual();
       const colon = KEY.lastIndex;
       const key = keyOf(this.#text.slice(this.#at, colon));
-      if (Object.hasOwn(mapping, key)) throw new Unusual();
+      size++;
       setOwn(mapping, key, this.#valueAfter(colon, column, depth + 1));
     }
+    // A key stands twice.
+    if (size > 1 && Object.keys(mapping).length < size) throw new Unusual();
     return mapping;
   }
 
@@ -150,9 +156,10 @@ class LineReader {
     const lineEnd = text.indexOf("\n", start);
     this.#toContent(lineEnd + 1);
     if (this.#column <= column) {
-      const line = text.slice(start, lineEnd).trimEnd();
+      const line = text.slice(start, lineEnd);
+      if (SURELY_TEXT.test(line)) return line;
       const comment = line.indexOf(" #");
-      const value = simpleValue(comment < 0 ? line : line.slice(0, comment).trimEnd());
+      const value = simpleValue((comment < 0 ? line : line.slice(0, comment)).trimEnd());
       if (value !== undefined && !Number.isNaN(value)) return value;
     }
     outdents[column] ??= new RegExp(`\\n {0,${column}}[^ \\n]`, "g");

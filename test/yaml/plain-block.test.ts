@@ -58,7 +58,7 @@ const VALUES = [
   ...["[]", "{}", "[a, 'b', \"c\"]", '["a,b"]', "[1, y, null]", "[a,]", "[a?]", "[a", "{a: b}", "[a]: b", "[a] # b"],
   ...["|", "|", "|-", "|-", "|+", "|2", "| # c", ">", ">-", "&x a", "*x", "!!str 1", "[&x a, *x]"],
 ];
-const KEYS = [..."abcdefgh", "on", "1", "01", "null", "a/b.c", "a:b", "a:", '"a"', "'y'", '"null"', "__proto__", "<<"];
+const KEYS = [..."abcdefgh", "on", "1", "01", "9223372036854775808", "null", "a/b.c", "a:b", "a:", '"a"', "'y'", '"null"', "__proto__", "<<"];
 
 const line = fc.record({
   step: fc.constantFrom(0, 0, 0, 0, 2, 2, 1, -2, -2, -1),
