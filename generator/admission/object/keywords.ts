@@ -174,8 +174,7 @@ function checkObject(
   if (minProperties !== undefined && size < minProperties) {
     keywordCauses.should(pointer, size, `have at least ${minProperties} properties`);
   }
-  if (maxProperties !== undefined && size > maxProperties)
-    keywordCauses.tooMany(pointer, size, maxProperties);
+  if (maxProperties !== undefined && size > maxProperties) keywordCauses.tooMany(pointer, size, maxProperties);
   let score = 1;
   for (const key in object) {
     const property = node.properties.get(key);
