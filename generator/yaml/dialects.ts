@@ -11,6 +11,19 @@ export type Dialect = "kubectl" | "config";
 export const MERGE_MARK = "\0<<";
 let merges = 0;
 
+const TIMESTAMP =
+  /^\d{4}-(?:0?[1-9]|1[0-2])-(?:0?[1-9]|[12]\d|3[01])(?:[Tt ]\d\d?:\d\d?:\d\d?(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)?)?$/;
+
+/** Whether Go reads a plain scalar as an integer. Past 64 bits it reads a float. */
+export function isInteger(text: string): boolean {
+  return Math.abs(Number(resolveNumber(text))) <= 2 ** 64 && (/x/i.test(text) || !/[.e]/i.test(text));
+}
+
+function isBase64(text: string): boolean {
+  const joined = text.replace(/[\r\n]/g, "");
+  return joined.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(joined);
+}
+
 function scalar(name: string, matches: (text: string) => boolean, construct: (text: string) => unknown): Type {
   const resolve = (text: string | null): boolean => matches(text ?? "");
   return new Type(`tag:yaml.org,2002:${name}`, { kind: "scalar", resolve, construct });
@@ -32,7 +45,7 @@ function schemaWith(isBoolean: (text: string) => boolean): Schema {
         () => null,
       ),
       scalar("bool", isBoolean, (text) => TRUE.test(text)),
-      scalar("int", isNumber, resolveNumber),
+      scalar("number", isNumber, resolveNumber),
       // Under the standard tag, js-yaml would do the merge itself, in the standard order.
       scalar(
         "merge-mark",
@@ -40,7 +53,13 @@ function schemaWith(isBoolean: (text: string) => boolean): Schema {
         () => MERGE_MARK + merges++,
       ),
     ],
-    explicit: [scalar("float", isNumber, resolveNumber), scalar("binary", () => true, decodeBase64), ...unknownTags],
+    explicit: [
+      scalar("int", isInteger, resolveNumber),
+      scalar("float", isNumber, resolveNumber),
+      scalar("binary", isBase64, decodeBase64),
+      scalar("timestamp", (text) => TIMESTAMP.test(text), String),
+      ...unknownTags,
+    ],
   });
 }
 

@@ -1,5 +1,5 @@
+import { isInteger } from "./dialects.ts";
 import type { Outline } from "./outline.ts";
-import { NULL } from "./scalars.ts";
 
 /** Something that YAML allows and kubectl's parser does not. */
 interface Limit {
@@ -49,6 +49,35 @@ function endsLongKey(outline: Outline, colon: number): boolean {
   if (!style || colon - start <= MAX_KEY_LENGTH || outline.at(colon).style) return false;
   return [...outline.text.slice(start, colon)].length > MAX_KEY_LENGTH;
 }
+
+/** Whether the node that starts here is a key that kubectl cannot turn into text: a null, a list or a uint64. */
+function isUnusableKey(outline: Outline, start: number): boolean {
+  const node = outline.nodeAt(start);
+  if (!node) return false;
+  const { value, end, holder } = node;
+  const before = outline.text.charAt(outline.previous(start));
+  const isKey = outline.text[outline.next(end)] === ":" || before === "?" || (holder === "{" && "{,".includes(before));
+  const isUint64 = typeof value === "number" && value >= 2 ** 63 && isInteger(outline.text.slice(start, end).trim());
+  return isKey && (value === null || Array.isArray(value) || isUint64);
+}
+
+function keyStart(outline: Outline, colon: number): number {
+  return outline.at(outline.previous(colon)).start;
+}
+
+/** Whether a `?` has no key after it. */
+function lacksKey(outline: Outline, offset: number): boolean {
+  const next = outline.next(offset + 1);
+  const isDedented = !outline.at(offset).inFlow && outline.column(next) <= outline.column(offset);
+  return (
+    outline.isMarkup(offset) && (isDedented || (/^[:,}]?$/.test(outline.text.charAt(next)) && !outline.at(next).style))
+  );
+}
+
+const UNUSABLE_KEY = {
+  cause: "a key may not be null, a list, or an integer of 2^63 or more",
+  hint: "Put the key in quotes.",
+};
 
 /** Each with a sticky pattern, which matches where the limit may apply. */
 const LIMITS: readonly (Limit & { pattern: RegExp })[] = [
@@ -117,10 +146,31 @@ const LIMITS: readonly (Limit & { pattern: RegExp })[] = [
     hint: "Add the space.",
   },
   {
-    pattern: /:(?<=(?:~|null|Null|NULL)[ \t]*:)/y,
-    applies: (outline, offset) => NULL.test(plainKeyBefore(outline, offset) ?? ""),
-    cause: "a key may not be null",
-    hint: "Put the key in quotes.",
+    pattern: /:(?<=(?:~|null|Null|NULL|[\da-fA-F_]{16}|!!null[ \t]+\S+)[ \t]*:)/y,
+    applies: (outline, offset) => outline.isMarkup(offset) && isUnusableKey(outline, keyStart(outline, offset)),
+    ...UNUSABLE_KEY,
+  },
+  {
+    pattern: /\*[\w-]+\s+:/y,
+    applies: isUnusableKey,
+    ...UNUSABLE_KEY,
+  },
+  {
+    pattern: /[{,?]\s*(?=[[*~]|(?:null|Null|NULL|\d{19,20})(?:\s*[,}]|[ \t]*$))/my,
+    applies: (outline, offset, end) => outline.isMarkup(offset) && isUnusableKey(outline, end),
+    ...UNUSABLE_KEY,
+  },
+  {
+    pattern: /<<[ \t]*:[ \t]+(?=\*)/y,
+    applies: (outline, offset, end) => outline.at(offset).start === offset && Array.isArray(outline.nodeAt(end)?.value),
+    cause: "<< takes no alias of a list",
+    hint: "Write the list here, as in `<<: [*a, *b]`.",
+  },
+  {
+    pattern: /\](?<=^[ \t]*\])[ \t]*(?=[^\s,:#\]}])|\}(?<=^[ \t]*\})[ \t]*(?=[^\s,:#\]}])/my,
+    applies: isMarkup,
+    cause: "nothing but a comment may follow the closing bracket",
+    hint: "Start the next key on a line of its own.",
   },
   {
     pattern: /:(?=\s)(?<=(?:[,[{]\s*|&[\w-]+[ \t]+):)/y,
@@ -141,14 +191,14 @@ const LIMITS: readonly (Limit & { pattern: RegExp })[] = [
     hint: "Add the missing quote above.",
   },
   {
-    pattern: /!(?<=[:,[-][ \t]*!)[^\s#"|\\^`]{0,99}[#"|\\^`]/y,
+    pattern: /!(?<=(?:^|[:,[-])[ \t]*!)(?!<)(?:!(?!\S)|[!$-;=?-[\]_a-z~]{0,99}[^\s!$-;=?-[\]_a-z~{}])/my,
     applies: isMarkup,
     cause: "unquoted text that starts with ! is a tag, and this one is malformed",
     hint: QUOTE,
   },
   {
-    pattern: /\?(?<=^[ -]*\?)(?:\s*(?![\s\S])|[ \t]+(?:\[|-\s|(?:~|null|Null|NULL)[ \t]*$))/my,
-    applies: isMarkup,
+    pattern: /\?(?<=(?:^[ -]*|[{,]\s*)\?)(?!\S)/my,
+    applies: (outline, offset) => lacksKey(outline, offset) || isUnusableKey(outline, outline.next(offset + 1)),
     cause: "the key after ? must be text",
     hint: "Put the key in quotes.",
   },
@@ -175,7 +225,7 @@ export interface Suspect {
 
 /** One pass for all patterns, which passes quickly over the characters that none starts with. */
 const ANY_LIMIT = new RegExp(
-  `[^\\w\\n .,/=()](?<=(?=${LIMITS.map(({ pattern }) => pattern.source).join("|")})[^])`,
+  `[^\\w\\n ./=()](?<=(?=${LIMITS.map(({ pattern }) => pattern.source).join("|")})[^])`,
   "gm",
 );
 

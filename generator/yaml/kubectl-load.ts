@@ -26,6 +26,8 @@ export interface Loaded {
 const FINAL_COLON = /:(?=[,\]}])(?<=\S:)/g;
 /** Where a list or mapping in brackets can open. */
 const FLOW_START = /[[{](?![\]}])(?<=(?:^|[:?-][ \t]|[&!]\S*[ \t])[ \t]*.)/m;
+/** An item with no value, before an item that stands further left. */
+const EMPTY_ITEM = /-(?=(?:[ \t]*(?:#.*)?\r?\n)+( *)-\s)(?<=^\1[ -]* -)/gm;
 const OTHER_LINE_BREAK = /[\x85\u2028\u2029]/g;
 
 const replacing = (offset: number, text: string): Edit => ({ from: offset, to: offset + 1, text });
@@ -43,6 +45,12 @@ const RESPELLINGS: readonly Respelling[] = [
     standIn: "_",
     edit: (outline, offset) =>
       outline.at(offset).inFlow && outline.at(offset).start === offset && replacing(offset, '"-"'),
+  },
+  // js-yaml would go on with the inner list, however far left the next item stands.
+  {
+    pattern: EMPTY_ITEM,
+    standIn: "-",
+    edit: (outline, offset) => outline.isMarkup(offset) && replacing(offset, "- ~"),
   },
   // In {a:} and [a:, b], the colon is part of the text.
   {
@@ -92,8 +100,8 @@ function respelled(outline: Outline): string {
 function read(text: string, options: LoadOptions): Loaded {
   let outline = new Outline(text);
   const suspects = findSuspects(text);
-  const hasFinalColon = text.search(FINAL_COLON) >= 0 && FLOW_START.test(text);
-  const isSuspect = suspects.length > 0 || hasFinalColon;
+  const mayBeMisread = (text.search(FINAL_COLON) >= 0 && FLOW_START.test(text)) || text.search(EMPTY_ITEM) >= 0;
+  const isSuspect = suspects.length > 0 || mayBeMisread;
   const parsed = tryLoad(text, isSuspect ? { ...options, listener: outline.listener } : options);
   const hasFailed = parsed instanceof YAMLException;
   if (!hasFailed && !isSuspect) return { parsed };
@@ -103,7 +111,7 @@ function read(text: string, options: LoadOptions): Loaded {
     outline = new Outline(text);
     load(readable, { ...options, listener: outline.listener });
   }
-  const agreed = hasFailed || hasFinalColon ? respelled(outline) : text;
+  const agreed = hasFailed || mayBeMisread ? respelled(outline) : text;
   return {
     parsed: hasFailed || agreed !== text ? load(agreed, options) : parsed,
     broken: findBrokenLimit(outline, suspects),

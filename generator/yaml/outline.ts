@@ -5,6 +5,7 @@ interface Span {
   from: number;
   to: number;
   kind: string | null;
+  value: unknown;
   children: readonly Span[];
   /** Where its content starts, or -1 until that is asked for. */
   start: number;
@@ -59,7 +60,8 @@ export class Outline {
     }
     const firstChild = this.#open.pop() as number;
     const children = firstChild < this.#closed.length ? this.#closed.splice(firstChild) : NONE;
-    this.#closed.push({ from: this.#open.pop() as number, to: state.position, kind: state.kind, children, start: -1 });
+    const { position: to, kind, result: value } = state;
+    this.#closed.push({ from: this.#open.pop() as number, to, kind, value, children, start: -1 });
   };
 
   at(offset: number): Context {
@@ -73,6 +75,25 @@ export class Outline {
       else if (span.kind && first !== "*" && !context.inFlow) context.blockStart = start;
     }
     return context;
+  }
+
+  /** The innermost node whose content starts here, and the first character of the list or mapping that holds it. */
+  nodeAt(offset: number): { value: unknown; end: number; holder: string } | undefined {
+    let found: ReturnType<Outline["nodeAt"]>;
+    let holder = "";
+    for (let span = childAt(this.#closed, offset); span; span = childAt(span.children, offset)) {
+      const start = this.#startOf(span);
+      if (start === offset) found = { value: span.value, end: span.to, holder };
+      else holder = this.text.charAt(start);
+    }
+    return found;
+  }
+
+  /** The first character from a place on that is no white space, comment, tag or anchor. */
+  next(offset: number): number {
+    let at = offset;
+    for (PRELUDE.lastIndex = offset; PRELUDE.test(this.text); ) at = PRELUDE.lastIndex;
+    return at;
   }
 
   column(offset: number): number {
@@ -101,9 +122,7 @@ export class Outline {
   }
 
   #startOf(span: Span): number {
-    if (span.start >= 0) return span.start;
-    span.start = span.from;
-    for (PRELUDE.lastIndex = span.from; PRELUDE.test(this.text); ) span.start = PRELUDE.lastIndex;
+    if (span.start < 0) span.start = this.next(span.from);
     return span.start;
   }
 }

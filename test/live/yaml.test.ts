@@ -6,7 +6,7 @@ import { InputError } from "../../generator/common/diagnostic.ts";
 import { kubectlErrors, parseSource } from "../../generator/yaml/source.ts";
 import { tempProject } from "../support/cli.ts";
 import { serverProgram } from "../support/programs.ts";
-import { HEAD, PARSABLE, UNPARSABLE } from "../yaml/kubectl-probes.ts";
+import { HEAD, PARSABLE, UNPARSABLE, UNREADABLE } from "../yaml/kubectl-probes.ts";
 import { slippedTexts } from "./yaml-texts.ts";
 
 const REFUSED = "refused";
@@ -47,7 +47,8 @@ function readByUs(text) {
 }
 
 it("kubectl refuses and takes what the unit tests say", () => {
-  expect(readByKubectl(UNPARSABLE.map(({ given }) => given))).toEqual(UNPARSABLE.map(() => REFUSED));
+  const refused = [...UNPARSABLE.map(({ given }) => given), ...UNREADABLE];
+  expect(readByKubectl(refused)).toEqual(refused.map(() => REFUSED));
   expect(readByKubectl(PARSABLE.map(({ given }) => given)).map(({ a }) => a)).toEqual(PARSABLE.map(({ want }) => want));
 });
 

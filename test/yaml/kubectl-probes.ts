@@ -23,14 +23,31 @@ export const UNPARSABLE = [
   { given: field(" !#x"), want: "tag" },
   { given: field(' "x\n"b": c'), want: "earlier line" },
   { given: field(" {~: b}"), want: "null" },
+  { given: field(" {b, null}"), want: "null" },
+  { given: field(" &k ~\nb: {*k : c}"), want: "null" },
+  { given: field(" &k [1]\n*k : c"), want: "a list" },
+  { given: field(" {[b]}"), want: "a list" },
+  { given: field("\n  9223372036854775808: b"), want: "2^63" },
+  { given: field("\n  ?\n  : b"), want: "after ?" },
+  { given: field(" &l [{b: 1}]\nc:\n  <<: *l"), want: "alias of a list" },
+  { given: field("\n  b: [\n  ]x: c"), want: "closing bracket" },
+  { given: field(" !! b"), want: "tag" },
   { given: field("\n  [b]: c"), want: "a list" },
   { given: field(`\n  ${"k".repeat(1025)}: c`), want: "1024" },
   { given: `# note\n%YAML 1.2\n---\n${HEAD}`, want: "directive" },
   { given: `--- !!map\n${HEAD}`, want: "---" },
 ];
 
+/** YAML that neither kubectl nor crdsmith can read, though js-yaml can. */
+export const UNREADABLE = [" !!int 1.5", " !!timestamp 2001-13-14", " !!binary YQ", "\n    -\n  - b"].map(field);
+
 /** Look-alikes that kubectl takes, with the value of `a`. */
 export const PARSABLE = [
+  { given: field("\n  - b:\n      -\n  - c"), want: [{ b: [null] }, "c"] },
+  { given: field("\n  - - # note\n\n  - c"), want: [[null], "c"] },
+  { given: field(" {b: ~, c: [~, [1], null]}"), want: { b: null, c: [null, [1], null] } },
+  { given: field(" [!!int 0x1E, !!timestamp 2001-12-14, !!binary YQ==]"), want: [30, "2001-12-14", "a"] },
+  { given: field("\n  ?\n    b\n  : c"), want: { b: "c" } },
   { given: field(" http://a/b?c=d"), want: "http://a/b?c=d" },
   { given: field(" ['a?', \"b?\"] # [c?]"), want: ["a?", "b?"] },
   { given: field(' |\n  [a?]\n  \t&x.y\n  ~: "\\/"'), want: '[a?]\n\t&x.y\n~: "\\/"\n' },

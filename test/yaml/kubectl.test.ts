@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { manifestsOf } from "../../generator/yaml/manifests.ts";
 import { kubectlErrors, parseSource } from "../../generator/yaml/source.ts";
-import { HEAD, PARSABLE, UNPARSABLE } from "./kubectl-probes.ts";
+import { HEAD, PARSABLE, UNPARSABLE, UNREADABLE } from "./kubectl-probes.ts";
 
 const crlf = (text) => text.replaceAll("\n", "\r\n");
 
@@ -11,6 +11,10 @@ it.each(UNPARSABLE)("says why kubectl cannot parse it: $want", ({ given, want })
       { severity: "error", code: "kubectl-syntax", message: expect.stringContaining(want) },
     ]);
   }
+});
+
+it.each(UNREADABLE)("refuses %j", (given) => {
+  expect(() => parseSource("a.yaml", given)).toThrow(/invalid YAML/);
 });
 
 it.each(PARSABLE)("reads $want as kubectl does", ({ given, want }) => {
