@@ -22,10 +22,16 @@ export function ruleTypes({ optionalOldSelf: isOptional }: ValidationRule, decla
   return { self, oldSelf: isOptional === true ? optionalType(self) : self };
 }
 
-export function ruleVariables(rule: ValidationRule, declared: Declared, value: Json, old?: Json): Variables {
-  const stored = old === undefined || old === null ? undefined : toCelValue(old, declared.node);
+export function ruleVariables(
+  rule: ValidationRule,
+  declared: Declared,
+  minor: number,
+  value: Json,
+  old?: Json,
+): Variables {
+  const stored = old === undefined || old === null ? undefined : toCelValue(old, declared.node, minor);
   const oldSelf = rule.optionalOldSelf === true ? optionalOldSelf(stored) : stored;
-  return { types: ruleTypes(rule, declared), values: { self: toCelValue(value, declared.node), oldSelf } };
+  return { types: ruleTypes(rule, declared), values: { self: toCelValue(value, declared.node, minor), oldSelf } };
 }
 
 /** Evaluates any part of a parsed expression. Each part is compiled once, so its variables must keep their types. */

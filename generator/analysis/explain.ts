@@ -174,6 +174,7 @@ export function explainOutcome(
   const expr = expressionOf(rule);
   if (!declared || !expr) return [];
   const stored = request.old === undefined ? undefined : asJudged(root, request.old);
-  const variables = ruleVariables(rule, declared, ...pairAt(root, path, request.object, stored));
-  return explainCondition(expr, variables, minorOf(options));
+  const minor = minorOf(options);
+  const variables = ruleVariables(rule, declared, minor, ...pairAt(root, path, request.object, stored));
+  return explainCondition(expr, variables, minor);
 }

@@ -96,7 +96,7 @@ export class TriedExpression {
 
   #evaluateOn(self: Json, old: Json | undefined): Omit<Evaluation, "field"> {
     const { site, checked } = this.#expression;
-    const variables = ruleVariables(site.rule, this.#expression.self, self, old);
+    const variables = ruleVariables(site.rule, this.#expression.self, this.#minor, self, old);
     if (checked.references.has("oldSelf") && variables.values.oldSelf === undefined)
       return { error: "there is no old value here, so the server would skip the rule" };
     const { value } = this.#evaluator.evaluate(site.expr, variables);

@@ -64,7 +64,7 @@ function harmfulReads(site: RuleSite, reads: readonly UnguardedRead[], given: Pa
   const missed: UnguardedRead[] = [];
   let pair = given;
   const result = (): unknown =>
-    self && evaluator.evaluate(site.expr, ruleVariables(site.rule, self, pair.self, pair.oldSelf)).value;
+    self && evaluator.evaluate(site.expr, ruleVariables(site.rule, self, minor, pair.self, pair.oldSelf)).value;
   for (const read of reads) {
     const { path, node } = read.reference;
     const isUnset = isObject(valueAt(pair, path.slice(0, -1))) && valueAt(pair, path) === undefined;

@@ -132,3 +132,15 @@ test("lint lists costs, and fails on a warning when asked to", () => {
   ];
   expect([status, json]).toMatchObject([1, { diagnostics: [{ code: "unguarded-optional-field" }], costs }]);
 });
+
+test.each([
+  { given: "1.33", want: false },
+  { given: "1.34", want: true },
+])("eval compares an object with a null field as $given does", ({ given, want }) => {
+  const cwd = tempProject({
+    "crd.json": JSON.stringify(widget(object({ a: string({ nullable: true }) }))),
+    "w.json": JSON.stringify(widgetWith({ a: null })),
+  });
+  const flags = ["--crds", "crd.json", "--kind", "Widget", "--path", "spec", "--kubernetes", given, "--format", "json"];
+  expect(crdsmith(["eval", ...flags, "self == self", "w.json"], { cwd }).json.results).toMatchObject([{ value: want }]);
+});
