@@ -58,5 +58,7 @@ export function admit(object: Resource, stored: Resource | undefined, write: Wri
 export function judgeWhole(object: JsonObject, stored: Resource | undefined, write: Write): LocatedVerdict {
   const unknownFields = decodeRequest(object, write.endpoint);
   if (unknownFields instanceof DecodeError) return refuse(unknownFields, object);
-  return { ...admit(object as Resource, stored, write), unknownFields };
+  const verdict = admit(object as Resource, stored, write);
+  verdict.unknownFields = unknownFields;
+  return verdict;
 }

@@ -25,8 +25,9 @@ function applyWarning({ path, field, message, hint }: LocatedCause, manifest: Lo
 
 /** The errors of a refused manifest, or else the warnings about what storage or server-side apply would do to it. */
 export function manifestDiagnostics(judge: Judge, manifest: Located, options: ValidateOptions): Diagnostic[] {
+  const { old, subresource, apply } = options;
   const losses: StorageLoss[] = [];
-  const verdict = judge.judge(manifest.value, { ...options, onLoss: (loss) => losses.push(loss) });
+  const verdict = judge.judge(manifest.value, { old, subresource, apply, onLoss: (loss) => losses.push(loss) });
   const errors = verdictDiagnostics(verdict, manifest);
   if (errors.length > 0) return errors;
   const applyCauses = options.apply ? [] : judge.serverApplyCauses(manifest.value, options);

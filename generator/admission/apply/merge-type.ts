@@ -103,8 +103,7 @@ function mapOf(node: Structural, preserves: boolean, isResource: boolean): MapTy
     child: (key) => {
       const child = named.get(key) ?? node.values;
       if (!child) return isOpen ? DEDUCED : undefined;
-      if (!types.has(child)) types.set(child, typeOf(child, preserves && child !== meta));
-      return types.get(child);
+      return types.get(child) ?? types.set(child, typeOf(child, preserves && child !== meta)).get(child);
     },
   };
 }

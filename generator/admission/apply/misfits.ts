@@ -81,12 +81,13 @@ function whyNoKey(item: Json, key: Json, keys: readonly string[], options: FitOp
   );
 }
 
-function listMisfits(items: Json[], list: ListType, options: FitOptions): Misfit[] {
+function listMisfits(items: Json[], list: ListType, options: FitOptions): readonly Misfit[] {
   const found: Misfit[][] = [];
-  const seen = new Set<string>();
-  for (const [index, item] of items.entries()) {
+  const seen = list.keys && new Set<string>();
+  for (let index = 0; index < items.length; index++) {
+    const item = items[index] as Json;
     const key = keyOf(item, list);
-    if (list.keys) {
+    if (list.keys && seen) {
       const reason = whyNoKey(item, key, list.keys, options);
       if (reason) return [...found.flat(), misfit(`element ${index}: ${reason}`, [index])];
       const text = goJson(key);
@@ -97,12 +98,12 @@ function listMisfits(items: Json[], list: ListType, options: FitOptions): Misfit
     const inside = findMisfits(item, list.item(), options);
     if (inside.length > 0) found.push(under(index, list.keys ? itemName(key) : `[${index}]`, inside));
   }
-  return found.length > 0 ? found.flat() : [];
+  return found.length > 0 ? found.flat() : FITS;
 }
 
 function mapMisfits(object: Record<string, Json>, map: MapType, options: FitOptions): readonly Misfit[] {
   let found: Misfit[][] | undefined;
-  for (const key of Object.keys(object)) {
+  for (const key in object) {
     const type = map.child(key);
     const inside = type ? findMisfits(object[key] as Json, type, options) : [misfit("field not declared in schema")];
     if (inside.length === 0) continue;
@@ -114,7 +115,7 @@ function mapMisfits(object: Record<string, Json>, map: MapType, options: FitOpti
 
 /** What the server holds against a value before it merges. A null fits anywhere but in a keyed list or a set. */
 export function findMisfits(value: Json, type: MergeType, options: FitOptions): readonly Misfit[] {
-  if (value === null) return FITS;
+  if (value === null || (typeof value === "string" && type.scalar === "string")) return FITS;
   const { scalar = "untyped", list, map } = partFor(type, value);
   if (map) return isObject(value) ? mapMisfits(value, map, options) : [misfit(unexpected("map", value))];
   if (list) return Array.isArray(value) ? listMisfits(value, list, options) : [misfit(unexpected("list", value))];

@@ -16,6 +16,7 @@ import { splitApiVersion } from "../../schema/kinds.ts";
 import type { Crd } from "../../schema/types.ts";
 import { versionSchemas } from "../../schema/walk.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
+import { trustedConversion } from "./conversion.ts";
 import { isBuiltInGroup } from "./groups.ts";
 import { withPlaceholderHint } from "./placeholders.ts";
 import { isSopsFile, standInDiagnostics, withStandIns } from "./sops.ts";
@@ -105,7 +106,7 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     if (subresource) return diagnostics;
     const check = warningChecks.get(crd) ?? createWarningCheck(crd, judging);
     warningChecks.set(crd, check);
-    return [...diagnostics, ...check(manifest)];
+    return [...diagnostics, ...check(manifest), ...trustedConversion(crd, manifest)];
   }
 
   function judgeRequest(crd: Crd, version: string, manifest: Manifest, old: Json | undefined): Diagnostic[] {
