@@ -54,7 +54,7 @@ function reportOf(result: DiffResult, failOn: FailOn): Report {
 }
 
 export function diffCommand(present: Present): Command {
-  const failOn = new Option("--fail-on <effect>", "the mildest effect that gives exit status 1");
+  const failOn = new Option("--fail-on <effect>", "exit with status 1 on this effect or worse");
   return newCommand("diff", "say what a change to CRDs does to their users", [
     "crdsmith diff origin/main:out/crds out/crds",
     "crdsmith diff --format markdown --fail-on unknown v1.2.0:crds crds",

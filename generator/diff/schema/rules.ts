@@ -51,7 +51,7 @@ function judged(site: NodeSite, rule: ValidationRule, message: string): Omit<Par
   const ending = {
     breaking: "",
     compatible: ", and refuses nothing that was accepted",
-    unknown: "; no witness was found, nor a proof that there is none",
+    unknown: "; no object was found that this breaks, nor a proof that there is none",
   };
   return { ...outcome, message: message + ending[outcome.effect] };
 }
