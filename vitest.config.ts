@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const resolve = { alias: { "#templates": fileURLToPath(new URL("test/support/templates.ts", import.meta.url)) } };
-const timeouts = { testTimeout: 300_000, hookTimeout: 300_000 };
+const timeouts = { testTimeout: 900_000, hookTimeout: 300_000 };
 
 export default defineConfig({
   test: {

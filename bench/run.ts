@@ -1,4 +1,4 @@
-// Prints the tables of docs/speed.md and docs/models.md, and exits 1 if a target is missed.
+// Prints the tables of docs/speed.md and docs/mistakes.md, and exits 1 if a target is missed.
 // Name sections to run only those: `npm run bench -- peers growth`.
 import { cpus } from "node:os";
 import { benchCel } from "./cel.ts";

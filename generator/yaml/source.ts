@@ -10,7 +10,6 @@ import type { BrokenLimit } from "./kubectl-limits.ts";
 import { type Loaded, loadAsKubectl } from "./kubectl-load.ts";
 import { LIMITS } from "./limits.ts";
 import { createItemParser, type ItemTree } from "./list-items.ts";
-import { readPlainBlock } from "./plain-block.ts";
 import { type Skimmed, skim, skimmedOffset } from "./skim.ts";
 import { type Chunk, splitDocuments } from "./split.ts";
 import { describeSyntaxError } from "./syntax-error.ts";
@@ -25,18 +24,6 @@ export interface SourceFile {
   text: string;
   /** Empty and comment-only documents are here too, with the value null. */
   documents: SourceDocument[];
-}
-
-/** The value of a document, unless it is deep, or the parser or kubectl has an objection. */
-export function parseIfSound(text: string): Json | undefined {
-  const options: LoadOptions & { maxDepth: number } = { schema: SCHEMAS.kubectl, maxDepth: LIMITS.depth / 2 };
-  try {
-    const { parsed, broken } = loadAsKubectl({ text, line: 1 }, options);
-    return broken ? undefined : expand(parsed, new AliasBudget(text.length), "kubectl");
-  } catch (thrown) {
-    if (thrown instanceof YAMLException || thrown instanceof ExpansionError) return undefined;
-    throw thrown;
-  }
 }
 
 /** One document of a YAML or JSON file. Its syntax tree is built only when a position or an edit needs it. */
@@ -124,11 +111,6 @@ export class SourceDocument implements Located {
   }
 
   #parse(budget: AliasBudget): { value: Json; broken: BrokenLimit | undefined } {
-    const plain = this.#dialect === "kubectl" ? readPlainBlock(this.text, parseIfSound) : undefined;
-    if (plain) {
-      budget.characters -= this.text.length;
-      return { value: plain, broken: undefined };
-    }
     const options: LoadOptions & { maxDepth: number } = { schema: SCHEMAS[this.#dialect], maxDepth: LIMITS.depth };
     try {
       const { parsed, broken }: Loaded =

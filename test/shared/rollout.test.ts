@@ -5,9 +5,10 @@ import { expect, test } from "vitest";
 const FOLDER = "../shared/corpus/rollout";
 
 // What is stored here depends on the CRD under which the old object was applied, which the scorer does not hand over.
-const UNKNOWABLE = ["first", "second"].map(
-  (depth) => `a list with repeats gains a key, ${depth} depth / {"v":[{"port":1}]} to {"v":[{"port":2}]}`,
-);
+const UNKNOWABLE = [
+  'a list with repeats gains a key, first depth / {"v":[{"port":1}]} to {"v":[{"port":2}]}',
+  'a list with repeats gains a key, second depth / {"v":{"inner":[{"port":1}]}} to {"v":{"inner":[{"port":2}]}}',
+];
 
 test.each(readdirSync(FOLDER))("the built library agrees with the server on rollout/%s", (file) => {
   const args = ["../shared/tools/conformance.mjs", "--show", "1000", `${FOLDER}/${file}`];
