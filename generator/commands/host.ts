@@ -23,7 +23,7 @@ export interface Host {
 }
 
 /** The platform's way of writing paths. `resolve` and `relative` start from the working folder. */
-export interface Paths {
+interface Paths {
   sep: string;
   basename(path: string): string;
   dirname(path: string): string;

@@ -27,7 +27,7 @@ interface DerivedCase {
 }
 
 /** What the rule for one demand said of each of its cases. */
-export interface Trial {
+interface Trial {
   demand: Demand;
   results: Map<DerivedCase, Result>;
 }

@@ -1,7 +1,7 @@
 import { MAX_CHARACTER, merged, negated, type Ranges, rangesIn, withBothCases } from "./ranges.ts";
 
 /** One character out of a set. */
-export interface Re2Character {
+interface Re2Character {
   kind: "character";
   /** Undefined where it takes Unicode's tables: for `\p`, and for `(?i)` beyond ASCII. */
   ranges: Ranges | undefined;
