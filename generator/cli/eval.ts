@@ -21,7 +21,7 @@ export function evalCommand(present: Present): Command {
       present(command, async () => {
         const [{ evaluate }, { evalText }] = await Promise.all([
           import("../commands/eval.ts"),
-          import("../commands/eval-text.ts"),
+          import("../commands/eval/text.ts"),
         ]);
         const result = await evaluate(nodeHost, expression, patterns, request);
         const { diagnostics, estimate, results } = result;

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { formatPatch, OMIT_HEADERS, structuredPatch } from "diff";
 import { type FileChange, statusOf, withLineFeeds } from "../commands/file-change.ts";
+import { watch } from "../commands/generate/watch.ts";
 import { type Run, type RunOptions, runGenerate } from "../commands/generate.ts";
 import { displayName } from "../commands/paths.ts";
-import { watch } from "../commands/watch.ts";
 import { counted } from "../common/wording.ts";
 import { nodeHost } from "../node/host.ts";
 import { oneLine } from "../report/escape.ts";

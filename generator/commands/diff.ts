@@ -6,7 +6,7 @@ import type { Change, LocatedChange } from "../diff/types.ts";
 import { parseSchemaPath, schemaPathOf } from "../schema/path.ts";
 import { type CheckOptions, loadCheckSettings } from "./check-settings.ts";
 import { type CrdManifest, crdsOf, noCrdsIn } from "./crds.ts";
-import type { ObjectsResult } from "./diff-objects.ts";
+import type { ObjectsResult } from "./diff/objects.ts";
 import type { Host } from "./host.ts";
 import { readPathOrRevision, refuseSecondStdin } from "./read.ts";
 
@@ -64,7 +64,7 @@ export async function diff(
     .map(({ crd, code, message, at }) => warning(code, `${message} (${crd})`, manifestOf(crd).locate(at)));
   const objects =
     request.objects &&
-    (await (await import("./diff-objects.ts")).diffObjects(host, request.objects, crds, { kubernetes, silencer }));
+    (await (await import("./diff/objects.ts")).diffObjects(host, request.objects, crds, { kubernetes, silencer }));
   return {
     changes,
     objects,

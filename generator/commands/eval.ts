@@ -15,9 +15,9 @@ import { type CheckOptions, loadCheckSettings } from "./check-settings.ts";
 import { loadCrds } from "./crds.ts";
 import { findArguments } from "./find.ts";
 import type { Host } from "./host.ts";
-import { OldObjects } from "./old-objects.ts";
 import { findConfig, loadProject } from "./project.ts";
 import { emptyFileWarnings, readSources, refuseSecondStdin } from "./read.ts";
+import { OldObjects } from "./validate/old-objects.ts";
 
 export interface EvalRequest extends CheckOptions {
   crds?: readonly string[] | undefined;

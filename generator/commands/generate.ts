@@ -2,10 +2,10 @@ import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnos
 import { reportProgress } from "../common/progress.ts";
 import { countLineBreaks } from "../yaml/split.ts";
 import { buildCrds } from "./build.ts";
-import { planChanges } from "./changes.ts";
 import { type FileChange, statusOf, withLineFeeds } from "./file-change.ts";
+import { planChanges } from "./generate/changes.ts";
+import { planOutputs } from "./generate/outputs.ts";
 import type { Host } from "./host.ts";
-import { planOutputs } from "./outputs.ts";
 import { displayName } from "./paths.ts";
 import { loadProject } from "./project.ts";
 import { proveBuild } from "./prove.ts";

@@ -16,13 +16,13 @@ import { type MutantResults, runMutants } from "../prove/mutants.ts";
 import { prove } from "../prove/proof.ts";
 import { askSecondEngine } from "../prove/second-engine.ts";
 import { buildCrds } from "./build.ts";
-import { type Replay, replayOnCluster } from "./cluster-replay.ts";
 import type { Host } from "./host.ts";
 import { loadProject } from "./project.ts";
 import { loadSubject } from "./prove.ts";
-import { writeReportFile } from "./report-file.ts";
-import { checkSuggestionFile, type Suggested, withoutAwaitedFixtures, writeSuggestions } from "./suggest.ts";
-import { type TypeCheck, typeCheckFixtures } from "./type-check.ts";
+import { type Replay, replayOnCluster } from "./test/cluster-replay.ts";
+import { writeReportFile } from "./test/report-file.ts";
+import { checkSuggestionFile, type Suggested, withoutAwaitedFixtures, writeSuggestions } from "./test/suggest.ts";
+import { type TypeCheck, typeCheckFixtures } from "./test/type-check.ts";
 
 export interface TestOptions {
   config?: string | undefined;

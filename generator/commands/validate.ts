@@ -9,12 +9,12 @@ import { manifestsOf } from "../yaml/manifests.ts";
 import { type CheckOptions, loadCheckSettings } from "./check-settings.ts";
 import type { Host } from "./host.ts";
 import { installDiagnostics } from "./install-check.ts";
-import { OldObjects } from "./old-objects.ts";
 import { refuseSecondStdin } from "./read.ts";
 import { impliedCrds, type LoadedCrd, namedCrds } from "./validate/crds.ts";
 import { createFileJudge, type FileResult } from "./validate/file.ts";
 import { documentsIn, findManifestFiles, type Input, type SkipReason, textOf } from "./validate/inputs.ts";
 import { about, type Outcome } from "./validate/manifest.ts";
+import { OldObjects } from "./validate/old-objects.ts";
 
 export interface ValidateRequest extends CheckOptions {
   crds?: readonly string[] | undefined;

@@ -1,15 +1,15 @@
-import { type Diagnostic, error, InputError, warning } from "../common/diagnostic.ts";
-import { printLock } from "../config/lock.ts";
-import { outputFolders } from "../config/output.ts";
-import { configError } from "../config/reader.ts";
-import type { Build } from "./build.ts";
-import { changeTo, currentText, type FileChange, statusOf } from "./file-change.ts";
-import type { Host } from "./host.ts";
-import { listedPath, lockPath } from "./lock-file.ts";
+import { type Diagnostic, error, InputError, warning } from "../../common/diagnostic.ts";
+import { printLock } from "../../config/lock.ts";
+import { outputFolders } from "../../config/output.ts";
+import { configError } from "../../config/reader.ts";
+import type { Build } from "../build.ts";
+import { changeTo, currentText, type FileChange, statusOf } from "../file-change.ts";
+import type { Host } from "../host.ts";
+import { listedPath, lockPath } from "../lock-file.ts";
+import { displayName, isInside } from "../paths.ts";
+import { type Project, resolvePath } from "../project.ts";
 import type { PlannedFile } from "./outputs.ts";
 import { mayRemove, mayReplace } from "./own-files.ts";
-import { displayName, isInside } from "./paths.ts";
-import { type Project, resolvePath } from "./project.ts";
 
 export interface Plan {
   /** The lock comes last, so that a run that is cut short can be done again. */

@@ -1,15 +1,15 @@
-import type { Judge } from "../admission/types.ts";
-import { type Diagnostic, error, InputError, warning } from "../common/diagnostic.ts";
-import { isObject, type JsonObject } from "../common/json.ts";
-import type { Located } from "../common/located.ts";
-import { reportProgress } from "../common/progress.ts";
-import { counted } from "../common/wording.ts";
-import { formatJsonPath } from "../config/check-shape.ts";
-import { type Comparison, compareAnswer, describeAnswer } from "../prove/answers.ts";
-import type { Create } from "../prove/creates.ts";
-import { installedDifference } from "../prove/installed.ts";
-import type { Crd } from "../schema/types.ts";
-import type { Cluster } from "./host.ts";
+import type { Judge } from "../../admission/types.ts";
+import { type Diagnostic, error, InputError, warning } from "../../common/diagnostic.ts";
+import { isObject, type JsonObject } from "../../common/json.ts";
+import type { Located } from "../../common/located.ts";
+import { reportProgress } from "../../common/progress.ts";
+import { counted } from "../../common/wording.ts";
+import { formatJsonPath } from "../../config/check-shape.ts";
+import { type Comparison, compareAnswer, describeAnswer } from "../../prove/answers.ts";
+import type { Create } from "../../prove/creates.ts";
+import { installedDifference } from "../../prove/installed.ts";
+import type { Crd } from "../../schema/types.ts";
+import type { Cluster } from "../host.ts";
 
 export interface Replay {
   agreed: number;

@@ -1,31 +1,31 @@
-import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
-import { groupBy } from "../common/group.ts";
-import { type Json, stringAt, valueAt, withValueAt } from "../common/json.ts";
-import type { OutputFile } from "../common/output.ts";
-import { reportProgress } from "../common/progress.ts";
-import { JSON_NAME, whyOutsideFolder } from "../config/output.ts";
+import { type Diagnostic, InputError, warning } from "../../common/diagnostic.ts";
+import { groupBy } from "../../common/group.ts";
+import { type Json, stringAt, valueAt, withValueAt } from "../../common/json.ts";
+import type { OutputFile } from "../../common/output.ts";
+import { reportProgress } from "../../common/progress.ts";
+import { JSON_NAME, whyOutsideFolder } from "../../config/output.ts";
 import {
   fillPlaceholders,
   isPlaceholder,
   type Placeholders,
   placeholdersIn,
   placeholdersOf,
-} from "../config/placeholders.ts";
-import { configError } from "../config/reader.ts";
-import type { CrdOutput, Entry } from "../config/types.ts";
-import { asJson, type DocumentText, joinYaml, printedAnew } from "../emit/documents.ts";
-import { type HelmDocument, helmTemplate } from "../emit/helm.ts";
-import { templateName } from "../emit/helm-safety.ts";
-import { isCrdKind } from "../schema/outline.ts";
-import type { Crd } from "../schema/types.ts";
-import { manifestsOf } from "../yaml/manifests.ts";
-import { joinDocuments, lineBreakOf, rewriteDocument } from "../yaml/rewrite.ts";
-import type { SourceDocument } from "../yaml/source.ts";
-import { type Build, type BuiltOutput, type CrdInput, patchesInPlace } from "./build.ts";
-import type { CrdManifest } from "./crds.ts";
+} from "../../config/placeholders.ts";
+import { configError } from "../../config/reader.ts";
+import type { CrdOutput, Entry } from "../../config/types.ts";
+import { asJson, type DocumentText, joinYaml, printedAnew } from "../../emit/documents.ts";
+import { type HelmDocument, helmTemplate } from "../../emit/helm.ts";
+import { templateName } from "../../emit/helm-safety.ts";
+import { isCrdKind } from "../../schema/outline.ts";
+import type { Crd } from "../../schema/types.ts";
+import { manifestsOf } from "../../yaml/manifests.ts";
+import { joinDocuments, lineBreakOf, rewriteDocument } from "../../yaml/rewrite.ts";
+import type { SourceDocument } from "../../yaml/source.ts";
+import { type Build, type BuiltOutput, type CrdInput, patchesInPlace } from "../build.ts";
+import type { CrdManifest } from "../crds.ts";
+import { stemOf } from "../paths.ts";
+import { type Project, withEnvironment } from "../project.ts";
 import type { OutputCrd } from "./output-crds.ts";
-import { stemOf } from "./paths.ts";
-import { type Project, withEnvironment } from "./project.ts";
 
 /** A file of CRDs. Its path is relative to its output's folder, unless it is an input that is patched in place. */
 interface CrdFile extends OutputFile {

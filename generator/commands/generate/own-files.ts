@@ -1,10 +1,10 @@
-import { InputErrors } from "../common/input-errors.ts";
-import { type Json, jsonEquals, stringAt } from "../common/json.ts";
-import { crdNamesIn, UNKNOWN_NAME } from "../emit/crd-names.ts";
-import { ACTION, isSilent } from "../emit/helm-actions.ts";
-import { isCrdKind } from "../schema/outline.ts";
-import { manifestsOf } from "../yaml/manifests.ts";
-import { parseSource } from "../yaml/source.ts";
+import { InputErrors } from "../../common/input-errors.ts";
+import { type Json, jsonEquals, stringAt } from "../../common/json.ts";
+import { crdNamesIn, UNKNOWN_NAME } from "../../emit/crd-names.ts";
+import { ACTION, isSilent } from "../../emit/helm-actions.ts";
+import { isCrdKind } from "../../schema/outline.ts";
+import { manifestsOf } from "../../yaml/manifests.ts";
+import { parseSource } from "../../yaml/source.ts";
 import type { PlannedFile } from "./outputs.ts";
 
 /** The first line of a model or a policy, or the `$comment` at the top of a JSON Schema. */

@@ -1,17 +1,17 @@
-import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
-import { groupBy } from "../common/group.ts";
-import type { Json } from "../common/json.ts";
-import { counted } from "../common/wording.ts";
-import { parseConfig } from "../config/parse.ts";
-import type { ConfigFile } from "../config/shape.ts";
-import { UnreadableTemplate } from "../emit/read-template.ts";
-import { printYaml } from "../yaml/print.ts";
-import { type Build, buildCrds } from "./build.ts";
-import { crdFiles } from "./crd-files.ts";
-import type { GivenTemplate } from "./init-files.ts";
-import { type ChartCrd, helmOutputFor, isSameTemplate, type KnownCrd, readChartCrds } from "./init-helm.ts";
-import { displayName } from "./paths.ts";
-import { type Project, resolvePath } from "./project.ts";
+import { type Diagnostic, InputError, warning } from "../../common/diagnostic.ts";
+import { groupBy } from "../../common/group.ts";
+import type { Json } from "../../common/json.ts";
+import { counted } from "../../common/wording.ts";
+import { parseConfig } from "../../config/parse.ts";
+import type { ConfigFile } from "../../config/shape.ts";
+import { UnreadableTemplate } from "../../emit/read-template.ts";
+import { printYaml } from "../../yaml/print.ts";
+import { type Build, buildCrds } from "../build.ts";
+import { crdFiles } from "../generate/crd-files.ts";
+import { displayName } from "../paths.ts";
+import { type Project, resolvePath } from "../project.ts";
+import type { GivenTemplate } from "./files.ts";
+import { type ChartCrd, helmOutputFor, isSameTemplate, type KnownCrd, readChartCrds } from "./helm.ts";
 
 /** Where the new config will be. */
 export type Home = Pick<Project, "host" | "file" | "root">;

@@ -1,17 +1,17 @@
-import type { ClusterOptions } from "../admission/index.ts";
-import { type Diagnostic, warning } from "../common/diagnostic.ts";
-import { InputErrors } from "../common/input-errors.ts";
-import { stringAt } from "../common/json.ts";
-import { reportProgress } from "../common/progress.ts";
-import type { Silencer } from "../config/ignore.ts";
-import { ObjectComparer } from "../diff/objects.ts";
-import type { BrokenObject, Sides } from "../diff/types.ts";
-import { splitApiVersion } from "../schema/kinds.ts";
-import type { Crd } from "../schema/types.ts";
-import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
-import type { Host } from "./host.ts";
-import { emptyFileWarning } from "./read.ts";
-import { documentsIn, findManifestFiles, textOf } from "./validate/inputs.ts";
+import type { ClusterOptions } from "../../admission/index.ts";
+import { type Diagnostic, warning } from "../../common/diagnostic.ts";
+import { InputErrors } from "../../common/input-errors.ts";
+import { stringAt } from "../../common/json.ts";
+import { reportProgress } from "../../common/progress.ts";
+import type { Silencer } from "../../config/ignore.ts";
+import { ObjectComparer } from "../../diff/objects.ts";
+import type { BrokenObject, Sides } from "../../diff/types.ts";
+import { splitApiVersion } from "../../schema/kinds.ts";
+import type { Crd } from "../../schema/types.ts";
+import { type Manifest, manifestsOf } from "../../yaml/manifests.ts";
+import type { Host } from "../host.ts";
+import { emptyFileWarning } from "../read.ts";
+import { documentsIn, findManifestFiles, textOf } from "../validate/inputs.ts";
 
 export interface ObjectsResult {
   broken: BrokenObject[];

@@ -1,10 +1,10 @@
-import { type Diagnostic, warning } from "../common/diagnostic.ts";
-import { groupBy } from "../common/group.ts";
-import { excessiveReleaseSize, RELEASE_LIMIT } from "../emit/helm-release.ts";
-import type { Host } from "./host.ts";
+import { type Diagnostic, warning } from "../../common/diagnostic.ts";
+import { groupBy } from "../../common/group.ts";
+import { excessiveReleaseSize, RELEASE_LIMIT } from "../../emit/helm-release.ts";
+import type { Host } from "../host.ts";
+import { displayName } from "../paths.ts";
+import { type Project, resolvePath } from "../project.ts";
 import type { PlannedFile } from "./outputs.ts";
-import { displayName } from "./paths.ts";
-import { type Project, resolvePath } from "./project.ts";
 
 function isChart(host: Host, folder: string): boolean {
   return host.disk.stat(host.path.join(folder, "Chart.yaml")) !== undefined;

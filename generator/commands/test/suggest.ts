@@ -1,12 +1,12 @@
-import type { Judge } from "../admission/types.ts";
-import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
-import { InputErrors } from "../common/input-errors.ts";
-import type { Entry } from "../config/types.ts";
-import { type Coverage, type CoverageTotals, coverageTotals, uncoveredRules } from "../prove/coverage.ts";
-import type { Host } from "./host.ts";
-import { displayName, STDIN } from "./paths.ts";
-import { findInputs, type Project, resolvePath } from "./project.ts";
-import { writeChanges } from "./write.ts";
+import type { Judge } from "../../admission/types.ts";
+import { type Diagnostic, error, InputError } from "../../common/diagnostic.ts";
+import { InputErrors } from "../../common/input-errors.ts";
+import type { Entry } from "../../config/types.ts";
+import { type Coverage, type CoverageTotals, coverageTotals, uncoveredRules } from "../../prove/coverage.ts";
+import type { Host } from "../host.ts";
+import { displayName, STDIN } from "../paths.ts";
+import { findInputs, type Project, resolvePath } from "../project.ts";
+import { writeChanges } from "../write.ts";
 
 export interface Suggested {
   /** Undefined if there was no case to write. */
@@ -51,8 +51,8 @@ export async function writeSuggestions(
 ): Promise<Suggested> {
   const { host, config } = project;
   const [{ suggestCases }, { printSuggestions }] = await Promise.all([
-    import("../prove/suggest.ts"),
-    import("../prove/suggestion-file.ts"),
+    import("../../prove/suggest.ts"),
+    import("../../prove/suggestion-file.ts"),
   ]);
   const suggestions = suggestCases(judge, covered, config.kubernetes);
   const { cases, coverage } = suggestions;

@@ -1,4 +1,4 @@
-import { groupBy } from "../common/group.ts";
+import { groupBy } from "../../common/group.ts";
 import {
   cloneJson,
   getOwn,
@@ -8,22 +8,22 @@ import {
   stringifyJson,
   valueAt,
   withValueAt,
-} from "../common/json.ts";
-import type { WrittenHelmOutput } from "../config/output-shape.ts";
-import { fillPlaceholders, PLACEHOLDER_NAMES, type Placeholders, placeholdersOf } from "../config/placeholders.ts";
-import { groupKindOf, selects } from "../config/selection.ts";
-import { dropDescriptions } from "../emit/descriptions.ts";
-import { snippetFor } from "../emit/helm.ts";
-import { readTemplate, type TemplateParts, UnreadableTemplate } from "../emit/read-template.ts";
-import { filtersFor, joinEntries, joinPatches } from "../inject/adopt/join.ts";
-import { patchesBetween, stepsTo } from "../inject/adopt/patches.ts";
-import { SCOPES } from "../inject/places.ts";
-import { isCrdKind, outlineGap } from "../schema/outline.ts";
-import { formatPath, type PathStep } from "../schema/path.ts";
-import type { Crd } from "../schema/types.ts";
-import type { Host } from "./host.ts";
-import { commonFolder, templatesFolderOf } from "./init-files.ts";
-import { portable, stemOf } from "./paths.ts";
+} from "../../common/json.ts";
+import type { WrittenHelmOutput } from "../../config/output-shape.ts";
+import { fillPlaceholders, PLACEHOLDER_NAMES, type Placeholders, placeholdersOf } from "../../config/placeholders.ts";
+import { groupKindOf, selects } from "../../config/selection.ts";
+import { dropDescriptions } from "../../emit/descriptions.ts";
+import { snippetFor } from "../../emit/helm.ts";
+import { readTemplate, type TemplateParts, UnreadableTemplate } from "../../emit/read-template.ts";
+import { filtersFor, joinEntries, joinPatches } from "../../inject/adopt/join.ts";
+import { patchesBetween, stepsTo } from "../../inject/adopt/patches.ts";
+import { SCOPES } from "../../inject/places.ts";
+import { isCrdKind, outlineGap } from "../../schema/outline.ts";
+import { formatPath, type PathStep } from "../../schema/path.ts";
+import type { Crd } from "../../schema/types.ts";
+import type { Host } from "../host.ts";
+import { portable, stemOf } from "../paths.ts";
+import { commonFolder, templatesFolderOf } from "./files.ts";
 
 /** A CRD as the config will generate it, and the input that it is read from. */
 export interface KnownCrd {

@@ -1,14 +1,14 @@
-import type { Diagnostic } from "../common/diagnostic.ts";
-import type { OutputFile } from "../common/output.ts";
-import { Silencer } from "../config/ignore.ts";
-import { groupKindOf } from "../config/selection.ts";
-import type { Entry } from "../config/types.ts";
-import { emitModels } from "../models/index.ts";
-import { emitPolicies, emitWorkloadModel } from "../placement/emit.ts";
-import type { Build } from "./build.ts";
+import type { Diagnostic } from "../../common/diagnostic.ts";
+import type { OutputFile } from "../../common/output.ts";
+import { Silencer } from "../../config/ignore.ts";
+import { groupKindOf } from "../../config/selection.ts";
+import type { Entry } from "../../config/types.ts";
+import { emitModels } from "../../models/index.ts";
+import { emitPolicies, emitWorkloadModel } from "../../placement/emit.ts";
+import type { Build } from "../build.ts";
+import { portable } from "../paths.ts";
+import { type Project, resolvePath } from "../project.ts";
 import { crdFiles, leftOutWarnings } from "./crd-files.ts";
-import { portable } from "./paths.ts";
-import { type Project, resolvePath } from "./project.ts";
 import { releaseSizeWarnings } from "./release-size.ts";
 
 export interface PlannedFile {
@@ -68,8 +68,8 @@ export async function planOutputs(
     add(models, emitModels(build.crds, config));
     add(models, { files: emitWorkloadModel(config), diagnostics: [] });
   }
-  if (schemas) add(schemas, (await import("../emit/json-schema.ts")).emitJsonSchemas(build.crds, config));
-  if (types) add(types, await (await import("../models/declarations.ts")).emitDeclarations(build.crds));
+  if (schemas) add(schemas, (await import("../../emit/json-schema.ts")).emitJsonSchemas(build.crds, config));
+  if (types) add(types, await (await import("../../models/declarations.ts")).emitDeclarations(build.crds));
   if (policies) add(policies, emitPolicies(config));
   return { files, diagnostics };
 }
