@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Environment } from "@marcbachmann/cel-js";
-import { OfflineCluster } from "tinybench";
+import { Bench } from "tinybench";
 import { parse as parseYaml } from "yaml";
 import { check } from "../generator/cel/check.ts";
 import { parse } from "../generator/cel/parse.ts";
@@ -89,7 +89,7 @@ function peer({ rule, self }: Work): () => unknown {
 export async function benchCel(): Promise<{ work: string; peer: string; oursMs: number; peerMs: number }[]> {
   const rows = [];
   for (const work of [labelWork(), ...gatewayWorks()]) {
-    const bench = new OfflineCluster({ time: 400, warmupTime: 200, throws: true });
+    const bench = new Bench({ time: 400, warmupTime: 200, throws: true });
     for (const [name, evaluate] of Object.entries({ ours: ours(work), peer: peer(work) })) {
       bench.add(name, () => {
         for (let count = 0; count < BATCH; count++) if (evaluate() !== true) throw new Error(`${name}: ${work.name}`);
