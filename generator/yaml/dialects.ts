@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, type Schema, Type } from "js-yaml";
-import { FALSE, NULL, resolveNumber, TRUE } from "./scalars.ts";
+import { FALSE, mayBeTyped, NULL, resolveNumber, resolvePlain, TRUE } from "./scalars.ts";
 
 /**
  * "kubectl" is for all that may reach a cluster. "config" differs where kubectl surprises: only `true` and `false`
@@ -31,6 +31,13 @@ function scalar(name: string, matches: (text: string) => boolean, construct: (te
 
 function schemaWith(isBoolean: (text: string) => boolean): Schema {
   const isNumber = (text: string): boolean => resolveNumber(text) !== undefined;
+  const isNull = (text: string): boolean => text === "" || NULL.test(text);
+  const typed = (text: string | null): unknown => {
+    // Under the standard tag, js-yaml would do the merge itself, in the standard order.
+    if (text === "<<") return MERGE_MARK + merges++;
+    const value = resolvePlain(text ?? "");
+    return typeof value === "boolean" && !isBoolean(text ?? "") ? text : value;
+  };
   const decodeBase64 = (text: string): string =>
     new TextDecoder().decode(Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)));
   // kubectl reads past a tag that it does not know, and takes such a tag alone for empty text.
@@ -38,22 +45,11 @@ function schemaWith(isBoolean: (text: string) => boolean): Schema {
     (kind) => new Type("", { kind, multi: true, construct: (data) => data ?? "" }),
   );
   return FAILSAFE_SCHEMA.extend({
-    implicit: [
-      scalar(
-        "null",
-        (text) => text === "" || NULL.test(text),
-        () => null,
-      ),
-      scalar("bool", isBoolean, (text) => TRUE.test(text)),
-      scalar("number", isNumber, resolveNumber),
-      // Under the standard tag, js-yaml would do the merge itself, in the standard order.
-      scalar(
-        "merge-mark",
-        (text) => text === "<<",
-        () => MERGE_MARK + merges++,
-      ),
-    ],
+    // One type for all, since js-yaml tries each in turn on every key and value.
+    implicit: [scalar("plain", mayBeTyped, typed)],
     explicit: [
+      scalar("null", isNull, () => null),
+      scalar("bool", isBoolean, (text) => TRUE.test(text)),
       scalar("int", isInteger, resolveNumber),
       scalar("float", isNumber, resolveNumber),
       scalar("binary", isBase64, decodeBase64),

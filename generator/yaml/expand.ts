@@ -27,6 +27,24 @@ export class AliasBudget {
   }
 }
 
+/** A `*` that does not go on from a word, a quote or a closing bracket, as it does in a pattern. */
+const MAY_HAVE_ALIAS = /\*(?<![\w\])}"'.\\]\*)\S/;
+
+function isPlain(node: unknown): boolean {
+  if (typeof node === "string") return !node.startsWith(MERGE_MARK);
+  if (typeof node !== "object" || node === null) return node !== undefined && !Number.isNaN(node);
+  if (Array.isArray(node)) return node.every(isPlain);
+  for (const key in node) {
+    if (key === MAPPING_AS_KEY || key.startsWith(MERGE_MARK) || !isPlain((node as JsonObject)[key])) return false;
+  }
+  return true;
+}
+
+/** Whether what was parsed from a text is plain JSON already, as most documents are. */
+export function needsNoExpansion(text: string, parsed: unknown): parsed is Json {
+  return !MAY_HAVE_ALIAS.test(text) && isPlain(parsed);
+}
+
 /** Turns a parsed document into plain JSON: aliases become copies, and merge keys are applied. */
 export function expand(parsed: unknown, budget: AliasBudget, dialect: Dialect): Json {
   const seen = new Set<object>();

@@ -146,8 +146,13 @@ const LIMITS: readonly (Limit & { pattern: RegExp })[] = [
     hint: "Add the space.",
   },
   {
-    pattern: /:(?<=(?:~|null|Null|NULL|[\da-fA-F_]{16}|!!null[ \t]+\S+)[ \t]*:)/y,
+    pattern: /:(?<=(?:~|null|Null|NULL|[\da-fA-F_]{16})[ \t]*:)/y,
     applies: (outline, offset) => outline.isMarkup(offset) && isUnusableKey(outline, keyStart(outline, offset)),
+    ...UNUSABLE_KEY,
+  },
+  {
+    pattern: /!!null[ \t]+(?=[^\s:]+[ \t]*:)/y,
+    applies: (outline, offset, end) => outline.isMarkup(offset) && isUnusableKey(outline, end),
     ...UNUSABLE_KEY,
   },
   {
@@ -223,11 +228,18 @@ export interface Suspect {
   end: number;
 }
 
-/** One pass for all patterns, which passes quickly over the characters that none starts with. */
+const SOURCES = LIMITS.map(({ pattern }) => pattern.source);
+const AFTER_COLON = SOURCES.flatMap((source) => (source.startsWith(":") ? source.slice(1) : []));
+const OTHERS = SOURCES.filter((source) => !source.startsWith(":"));
+
+/** One pass for all patterns. Nearly every line has a colon or a dash, so those meet only the patterns that can match. */
 const ANY_LIMIT = new RegExp(
-  `[^\\w\\n ./=()](?<=(?=${LIMITS.map(({ pattern }) => pattern.source).join("|")})[^])`,
+  `:(?:${AFTER_COLON.join("|")})|(?:[^\\w\\n ./=():-]|-(?=--))(?<=(?=${OTHERS.join("|")})[^])`,
   "gm",
 );
+
+/** Where a list or mapping in brackets can open. */
+export const FLOW_START = /[[{](?![\]}])(?<=(?:^\uFEFF?|[:?-][ \t]|&[^\s,[\]{}]+|>|[&!]\S*[ \t])[ \t]*.)/m;
 
 function* colonsOfLongLines(text: string): Generator<number> {
   for (let start = 0, end = 0; start + MAX_KEY_LENGTH < text.length; start = end + 1) {
@@ -242,12 +254,20 @@ function* colonsOfLongLines(text: string): Generator<number> {
 /** The places that may break a limit, judged by the characters alone. Most files have none. */
 export function findSuspects(text: string): Suspect[] {
   const suspects: Suspect[] = [];
+  let mayHaveFlow: boolean | undefined;
   ANY_LIMIT.lastIndex = 0;
   for (let match = ANY_LIMIT.exec(text); match; match = ANY_LIMIT.exec(text)) {
     const offset = match.index;
+    ANY_LIMIT.lastIndex = offset + 1;
     for (const limit of LIMITS) {
       limit.pattern.lastIndex = offset;
-      if (limit.pattern.test(text)) suspects.push({ limit, offset, end: limit.pattern.lastIndex });
+      if (!limit.pattern.test(text)) continue;
+      // Patterns and rules put a ? in nearly every CRD, and few CRDs have brackets.
+      if (limit.applies === inPlainFlowText) {
+        mayHaveFlow ??= FLOW_START.test(text);
+        if (!mayHaveFlow) continue;
+      }
+      suspects.push({ limit, offset, end: limit.pattern.lastIndex });
     }
   }
   for (const offset of colonsOfLongLines(text)) suspects.push({ limit: LONG_KEY, offset, end: offset + 1 });

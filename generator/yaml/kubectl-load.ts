@@ -1,5 +1,5 @@
 import { type LoadOptions, load, YAMLException } from "js-yaml";
-import { type BrokenLimit, findBrokenLimit, findSuspects, plainKeyBefore } from "./kubectl-limits.ts";
+import { type BrokenLimit, FLOW_START, findBrokenLimit, findSuspects, plainKeyBefore } from "./kubectl-limits.ts";
 import { Outline } from "./outline.ts";
 import type { Chunk } from "./split.ts";
 
@@ -24,8 +24,6 @@ export interface Loaded {
 }
 
 const FINAL_COLON = /:(?=[,\]}])(?<=\S:)/g;
-/** Where a list or mapping in brackets can open. */
-const FLOW_START = /[[{](?![\]}])(?<=(?:^|[:?-][ \t]|[&!]\S*[ \t])[ \t]*.)/m;
 /** An item with no value, before an item that stands further left. */
 const EMPTY_ITEM = /-(?=(?:[ \t]*(?:#.*)?\r?\n)+( *)-\s)(?<=^\1[ -]* -)/gm;
 const OTHER_LINE_BREAK = /[\x85\u2028\u2029]/g;

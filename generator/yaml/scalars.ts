@@ -4,8 +4,7 @@ export const NULL = /^(?:~|null|Null|NULL)$/;
 export const TRUE = /^(?:[yY]|yes|Yes|YES|on|On|ON|true|True|TRUE)$/;
 export const FALSE = /^(?:[nN]|no|No|NO|off|Off|OFF|false|False|FALSE)$/;
 
-/** Rules out most text in one test. */
-const MAY_BE_TYPED = /^(?:[-+.\d~]|[yYnNtTfFoO].{0,4}$|$)/;
+const LONGEST_WORD = "false".length;
 const SMALL_DECIMAL = /^[1-9]\d{0,14}$/;
 const INTEGER = /^([-+]?)(0[xX][\da-fA-F]+|0[oO][0-7]+|0[bB][01]+|0[0-7]*|[1-9]\d*)$/;
 const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?$/;
@@ -34,8 +33,14 @@ export function resolveNumber(text: string): number | bigint | undefined {
   return Number.isInteger(float) && Math.abs(float) < 1e21 ? narrow(BigInt(String(float))) : float;
 }
 
+/** Rules out most text by its first character and its length, which costs less than a pattern does. */
+export function mayBeTyped(text: string): boolean {
+  const first = text.charAt(0);
+  return first < "A" || first === "~" || (text.length <= LONGEST_WORD && "yYnNtTfFoO".includes(first));
+}
+
 export function resolvePlain(text: string): null | boolean | number | bigint | string {
-  if (!MAY_BE_TYPED.test(text)) return text;
+  if (!mayBeTyped(text)) return text;
   if (text === "" || NULL.test(text)) return null;
   if (TRUE.test(text)) return true;
   if (FALSE.test(text)) return false;

@@ -5,7 +5,7 @@ import type { Json, JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { reportProgress } from "../common/progress.ts";
 import { type Dialect, SCHEMAS } from "./dialects.ts";
-import { AliasBudget, ExpansionError, expand } from "./expand.ts";
+import { AliasBudget, ExpansionError, expand, needsNoExpansion } from "./expand.ts";
 import type { BrokenLimit } from "./kubectl-limits.ts";
 import { type Loaded, loadAsKubectl } from "./kubectl-load.ts";
 import { LIMITS } from "./limits.ts";
@@ -117,7 +117,9 @@ export class SourceDocument implements Located {
         this.#dialect === "kubectl"
           ? loadAsKubectl({ text: this.text, line: this.#firstLine }, options)
           : { parsed: load(this.text, options) };
-      return { value: expand(parsed, budget, this.#dialect), broken };
+      if (!needsNoExpansion(this.text, parsed)) return { value: expand(parsed, budget, this.#dialect), broken };
+      budget.characters -= this.text.length;
+      return { value: parsed, broken };
     } catch (thrown) {
       if (thrown instanceof YAMLException) {
         throw this.#syntaxError(thrown.reason, thrown.mark?.line ?? 0, thrown.mark?.column ?? 0);
