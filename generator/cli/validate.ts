@@ -4,6 +4,7 @@ import type { ValidateRequest } from "../commands/validate.ts";
 import { nodeHost } from "../node/host.ts";
 import { collect, configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
 import { type FailOnOptions, failOnOption } from "./fail-on.ts";
+import { startParserThread } from "./parser-thread.ts";
 
 export function validateCommand(present: Present): Command {
   const apply = new Option("--apply <mode>", "judge a server-side or client-side apply, not a create or replace");
@@ -33,7 +34,7 @@ export function validateCommand(present: Present): Command {
     .action((patterns: string[], request: ValidateRequest & FailOnOptions, command: Command) =>
       present(command, async () => {
         const { validate } = await import("../commands/validate.ts");
-        const result = await validate(nodeHost, patterns, request);
+        const result = await validate({ ...nodeHost, startParserThread }, patterns, request);
         const { diagnostics, files, counts, skipped, skippedFiles } = result;
         const data = { summary: counts, skipped, skippedFiles };
         return { diagnostics, files, summary: summaryOf(result), data, failOn: request.failOn };

@@ -3,6 +3,7 @@ import type { JsonObject, JsonPath } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
 import type { Answer } from "../prove/answers.ts";
 import type { Crd } from "../schema/types.ts";
+import type { ParsedBatch } from "../yaml/parse-ahead.ts";
 import type { SourceFile } from "../yaml/source.ts";
 
 /** All that a command can reach outside itself. */
@@ -20,6 +21,16 @@ export interface Host {
   /** What TypeScript says of files that are in memory; undefined where there is no compiler. */
   typeCheck(files: readonly OutputFile[]): Promise<CompilerMessage[] | undefined>;
   sleep(milliseconds: number): Promise<void>;
+  /** Absent, or undefined, where there is no second thread to be had. */
+  startParserThread?(): ParserThread | undefined;
+}
+
+/** Runs `parseAhead` on texts, in the order given. Nobody waits for it, so it does no harm if it lags or dies. */
+export interface ParserThread {
+  send(job: { file: number; text: string }): void;
+  /** The next batch, if one is ready. */
+  poll(): (ParsedBatch & { file: number }) | undefined;
+  stop(): void;
 }
 
 /** The platform's way of writing paths. `resolve` and `relative` start from the working folder. */
@@ -42,7 +53,7 @@ export interface Disk {
   /** What is at a path itself; undefined for nothing. */
   entryAt(path: string): EntryKind | undefined;
   /** What a path leads to, with a stamp that changes when that does; undefined for nothing. */
-  stat(path: string): { isFolder: boolean; stamp: string } | undefined;
+  stat(path: string): { isFolder: boolean; isFile: boolean; stamp: string } | undefined;
   /** Where a path really leads, links followed, even if its end does not exist yet. */
   realPath(path: string): string;
   list(folder: string): { name: string; kind: EntryKind }[];

@@ -15,6 +15,7 @@ import { createFileJudge, type FileResult } from "./validate/file.ts";
 import { documentsIn, findManifestFiles, type Input, type SkipReason, textOf } from "./validate/inputs.ts";
 import { about, type Outcome } from "./validate/manifest.ts";
 import { OldObjects } from "./validate/old-objects.ts";
+import { ReadAhead } from "./validate/read-ahead.ts";
 
 export interface ValidateRequest extends CheckOptions {
   crds?: readonly string[] | undefined;
@@ -84,6 +85,7 @@ export async function validate(
   const settings = await loadCheckSettings(host, request, crdPatterns);
   const { kubernetes, silencer, project } = settings;
   const inputs = await findManifestFiles(host, patterns, exclude);
+  const ahead = new ReadAhead(host, inputs);
   const loaded = crdPatterns.length > 0 ? await namedCrds(host, crdPatterns) : await impliedCrds(host, project, inputs);
   const crds = loaded.crds.map(({ value }) => value);
   const olds = await loadOldObjects(host, old, crds);
@@ -93,7 +95,8 @@ export async function validate(
     config: project?.config ?? { domains: [], targets: [] },
     predecessorOf: (object) => olds.predecessorOf(object),
   });
-  const judged = inputs.map((input) => ({ ...judgeFile(input), input }));
+  const judged = inputs.map((input, index) => ({ ...judgeFile(ahead.take(index)), input }));
+  ahead.stop();
 
   // A verdict means little under a CRD that would not install, so each one in use is checked.
   const used = [...new Set(judged.flatMap(({ usedCrds }) => [...usedCrds]))].map(

@@ -2,8 +2,8 @@ import { InputError } from "../common/diagnostic.ts";
 import { stringAt } from "../common/json.ts";
 import { isCrdKind } from "../schema/outline.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
-import { BYTE_ORDER_MARK, parseSource } from "../yaml/source.ts";
-import { splitDocuments } from "../yaml/split.ts";
+import { parseSource } from "../yaml/source.ts";
+import { BYTE_ORDER_MARK, splitDocuments } from "../yaml/split.ts";
 import { ACTION, isSilent } from "./helm-actions.ts";
 
 /** Stands for the name of a CRD that a template computes. */

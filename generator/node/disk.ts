@@ -95,7 +95,9 @@ export const nodeDisk: Disk = {
   },
   stat(path) {
     const stats = statsOf(path, fs.statSync);
-    return stats && { isFolder: stats.isDirectory(), stamp: `${stats.ino} ${stats.size} ${stats.mtimeMs}` };
+    if (!stats) return undefined;
+    const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+    return { isFolder: stats.isDirectory(), isFile: stats.isFile(), stamp };
   },
   realPath,
   list: (folder) =>

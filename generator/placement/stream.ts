@@ -1,5 +1,4 @@
-import { BYTE_ORDER_MARK } from "../yaml/source.ts";
-import { splitDocuments } from "../yaml/split.ts";
+import { BYTE_ORDER_MARK, splitDocuments } from "../yaml/split.ts";
 
 const CONTENT_LINE = /^[ \t]*[^\s#].*/m;
 

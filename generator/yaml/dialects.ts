@@ -1,4 +1,5 @@
-import { FAILSAFE_SCHEMA, type Schema, Type } from "js-yaml";
+import { FAILSAFE_SCHEMA, type LoadOptions, Type } from "js-yaml";
+import { LIMITS } from "./limits.ts";
 import { FALSE, mayBeTyped, NULL, resolveNumber, resolvePlain, TRUE } from "./scalars.ts";
 
 /**
@@ -29,7 +30,7 @@ function scalar(name: string, matches: (text: string) => boolean, construct: (te
   return new Type(`tag:yaml.org,2002:${name}`, { kind: "scalar", resolve, construct });
 }
 
-function schemaWith(isBoolean: (text: string) => boolean): Schema {
+function optionsWith(isBoolean: (text: string) => boolean): LoadOptions & { maxDepth: number } {
   const isNumber = (text: string): boolean => resolveNumber(text) !== undefined;
   const isNull = (text: string): boolean => text === "" || NULL.test(text);
   const typed = (text: string | null): unknown => {
@@ -44,7 +45,7 @@ function schemaWith(isBoolean: (text: string) => boolean): Schema {
   const unknownTags = (["scalar", "sequence", "mapping"] as const).map(
     (kind) => new Type("", { kind, multi: true, construct: (data) => data ?? "" }),
   );
-  return FAILSAFE_SCHEMA.extend({
+  const schema = FAILSAFE_SCHEMA.extend({
     // One type for all, since js-yaml tries each in turn on every key and value.
     implicit: [scalar("plain", mayBeTyped, typed)],
     explicit: [
@@ -57,9 +58,10 @@ function schemaWith(isBoolean: (text: string) => boolean): Schema {
       ...unknownTags,
     ],
   });
+  return { schema, maxDepth: LIMITS.depth };
 }
 
-export const SCHEMAS: Record<Dialect, Schema> = {
-  kubectl: schemaWith((text) => TRUE.test(text) || FALSE.test(text)),
-  config: schemaWith((text) => /^(?:true|True|TRUE|false|False|FALSE)$/.test(text)),
+export const LOAD_OPTIONS: Record<Dialect, LoadOptions> = {
+  kubectl: optionsWith((text) => TRUE.test(text) || FALSE.test(text)),
+  config: optionsWith((text) => /^(?:true|True|TRUE|false|False|FALSE)$/.test(text)),
 };

@@ -1,8 +1,9 @@
 import { error, InputError } from "../common/diagnostic.ts";
 import { type Json, jsonEquals } from "../common/json.ts";
-import { BYTE_ORDER_MARK, SourceDocument, type SourceFile } from "./source.ts";
+import { SourceDocument, type SourceFile } from "./source.ts";
 import { Splicer } from "./splice/splicer.ts";
 import { EditedText } from "./splice/text.ts";
+import { BYTE_ORDER_MARK } from "./split.ts";
 
 /** The line break of the first line. */
 export function lineBreakOf(text: string): string {

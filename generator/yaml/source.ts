@@ -1,21 +1,19 @@
-import { type LoadOptions, load, YAMLException } from "js-yaml";
+import { load, YAMLException } from "js-yaml";
 import { isScalar } from "yaml";
 import { type Diagnostic, error, InputError, type Location } from "../common/diagnostic.ts";
 import type { Json, JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { reportProgress } from "../common/progress.ts";
-import { type Dialect, SCHEMAS } from "./dialects.ts";
+import { type Dialect, LOAD_OPTIONS } from "./dialects.ts";
 import { AliasBudget, ExpansionError, expand, needsNoExpansion } from "./expand.ts";
 import type { BrokenLimit } from "./kubectl-limits.ts";
 import { type Loaded, loadAsKubectl } from "./kubectl-load.ts";
-import { LIMITS } from "./limits.ts";
 import { createItemParser, type ItemTree } from "./list-items.ts";
 import { type Skimmed, skim, skimmedOffset } from "./skim.ts";
-import { type Chunk, splitDocuments } from "./split.ts";
+import { type Chunk, splitDocuments, withoutByteOrderMark } from "./split.ts";
 import { describeSyntaxError } from "./syntax-error.ts";
 import { findEntry, parseTree, type Tree } from "./tree.ts";
 
-export const BYTE_ORDER_MARK = "\uFEFF";
 const QUICK_TREE_LENGTH = 200_000;
 
 export interface SourceFile {
@@ -39,12 +37,13 @@ export class SourceDocument implements Located {
   #parseItem: ReturnType<typeof createItemParser> | undefined;
   #lineStarts: number[] | undefined;
 
-  constructor(file: string, chunk: Chunk, dialect: Dialect, budget = new AliasBudget(chunk.text.length)) {
+  /** `known` is the value, where `parseAhead` has found it. */
+  constructor(file: string, chunk: Chunk, dialect: Dialect, budget = new AliasBudget(chunk.text.length), known?: Json) {
     this.file = file;
     this.text = chunk.text;
     this.#firstLine = chunk.line;
     this.#dialect = dialect;
-    ({ value: this.value, broken: this.#broken } = this.#parse(budget));
+    ({ value: this.value, broken: this.#broken } = this.#parse(budget, known));
   }
 
   /** Why kubectl cannot parse this document, if it cannot. It then applies nothing from here to the file's end. */
@@ -90,7 +89,7 @@ export class SourceDocument implements Located {
 
   #itemAt([list, index]: JsonPath): ItemTree | undefined {
     if (list !== "items" || typeof index !== "number" || this.#tree || this.text.length <= QUICK_TREE_LENGTH) return;
-    this.#parseItem ??= createItemParser(this.text, { schema: SCHEMAS[this.#dialect] });
+    this.#parseItem ??= createItemParser(this.text, LOAD_OPTIONS[this.#dialect]);
     return this.#parseItem(index);
   }
 
@@ -110,16 +109,20 @@ export class SourceDocument implements Located {
     return new InputError(describeSyntaxError({ reason, lines, index, column, locate: this.#at.bind(this) }));
   }
 
-  #parse(budget: AliasBudget): { value: Json; broken: BrokenLimit | undefined } {
-    const options: LoadOptions & { maxDepth: number } = { schema: SCHEMAS[this.#dialect], maxDepth: LIMITS.depth };
+  #load(): Loaded {
+    const options = LOAD_OPTIONS[this.#dialect];
+    return this.#dialect === "kubectl"
+      ? loadAsKubectl({ text: this.text, line: this.#firstLine }, options)
+      : { parsed: load(this.text, options) };
+  }
+
+  #parse(budget: AliasBudget, known: Json | undefined): { value: Json; broken: BrokenLimit | undefined } {
     try {
-      const { parsed, broken }: Loaded =
-        this.#dialect === "kubectl"
-          ? loadAsKubectl({ text: this.text, line: this.#firstLine }, options)
-          : { parsed: load(this.text, options) };
-      if (!needsNoExpansion(this.text, parsed)) return { value: expand(parsed, budget, this.#dialect), broken };
+      const { parsed, broken }: Loaded = known === undefined ? this.#load() : { parsed: known };
+      if (known === undefined && !needsNoExpansion(this.text, parsed))
+        return { value: expand(parsed, budget, this.#dialect), broken };
       budget.characters -= this.text.length;
-      return { value: parsed, broken };
+      return { value: parsed as Json, broken };
     } catch (thrown) {
       if (thrown instanceof YAMLException) {
         throw this.#syntaxError(thrown.reason, thrown.mark?.line ?? 0, thrown.mark?.column ?? 0);
@@ -136,15 +139,25 @@ export class SourceDocument implements Located {
   }
 }
 
+/** The value of a file's document with this index, if it has been parsed elsewhere. */
+export type ParsedAhead = (index: number) => Json | undefined;
+
 /** Reads the documents of a file one at a time, so that a caller need not hold them all. */
-export function* readDocuments(file: string, text: string, dialect: Dialect = "kubectl"): Generator<SourceDocument> {
-  const body = text.startsWith(BYTE_ORDER_MARK) ? text.slice(1) : text;
+export function* readDocuments(
+  file: string,
+  text: string,
+  dialect: Dialect = "kubectl",
+  parsedAhead?: ParsedAhead,
+): Generator<SourceDocument> {
+  const body = withoutByteOrderMark(text);
   if (/^[^\n\r]*\r+[^\n\r]/.test(body)) {
     const details = { file, line: 1, hint: "Save it with LF or CRLF." };
     throw new InputError(error("line-endings", "lines end in a carriage return alone", details));
   }
   const budget = new AliasBudget(body.length);
-  for (const chunk of splitDocuments(body)) yield new SourceDocument(file, chunk, dialect, budget);
+  let index = 0;
+  for (const chunk of splitDocuments(body))
+    yield new SourceDocument(file, chunk, dialect, budget, parsedAhead?.(index++));
 }
 
 /** Reads YAML or JSON. Throws an `InputError` that names the line and the cause. */

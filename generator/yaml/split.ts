@@ -5,6 +5,8 @@ export interface Chunk {
   line: number;
 }
 
+export const BYTE_ORDER_MARK = "\uFEFF";
+
 const MARKER_LINE = /(?:---|\.\.\.)(?<=(?:^|\n)...)(?=\s|$|(?<=-)#)[^\n]*\n?/g;
 const JSON_TOKEN = /\\.|(\}\s*(?=\{))|["{}]/g;
 
@@ -39,6 +41,10 @@ function splitJsonStream(text: string): string[] {
     else if (token.startsWith("}") && --depth === 0 && beforeNext) cuts.push(index + token.length);
   }
   return splitAt(text, cuts);
+}
+
+export function withoutByteOrderMark(text: string): string {
+  return text.startsWith(BYTE_ORDER_MARK) ? text.slice(1) : text;
 }
 
 export function countLineBreaks(text: string): number {

@@ -1,6 +1,6 @@
 import { InputErrors } from "../../common/input-errors.ts";
 import { type Json, stringAt, valueAt } from "../../common/json.ts";
-import { parseSource, readDocuments, type SourceDocument } from "../../yaml/source.ts";
+import { type ParsedAhead, parseSource, readDocuments, type SourceDocument } from "../../yaml/source.ts";
 import { findArguments } from "../find.ts";
 import type { Host } from "../host.ts";
 import { displayName, STDIN } from "../paths.ts";
@@ -21,10 +21,11 @@ export interface Input {
   /** It may lack `apiVersion` or `kind`, but must parse, or its patches are not known. */
   isKustomization: boolean;
   skipReason?: SkipReason | undefined;
-  /** Standard input's text, since that can be read only once. */
+  /** The text of standard input or of a pipe, which can be read only once, or of a file that is read ahead. */
   text?: string | undefined;
   /** Where the search for CRDs has parsed it already. */
   documents?: readonly SourceDocument[] | undefined;
+  parsedAhead?: ParsedAhead | undefined;
 }
 
 export function textOf(host: Host, { text, path }: Input): string {
@@ -32,8 +33,8 @@ export function textOf(host: Host, { text, path }: Input): string {
 }
 
 /** One at a time, so that memory does not grow with their number. */
-export function documentsIn({ file, documents }: Input, text: string): Iterable<SourceDocument> {
-  return documents ?? readDocuments(file, text);
+export function documentsIn({ file, documents, parsedAhead }: Input, text: string): Iterable<SourceDocument> {
+  return documents ?? readDocuments(file, text, "kubectl", parsedAhead);
 }
 
 /** Whether a path or a folder above it passes a test. Each folder is tested once. */
@@ -108,12 +109,14 @@ export async function findManifestFiles(
     return isTemplate(path) ? "chart-template" : undefined;
   };
   const stdin = named.has(STDIN) ? await host.readStdin() : undefined;
+  const pipedText = (path: string): string | undefined =>
+    named.has(path) && host.disk.stat(path)?.isFile === false ? readText(host, path) : undefined;
   return paths.map((path) => ({
     path,
     file: displayName(host, path),
     isNamed: named.has(path),
     isKustomization: KUSTOMIZATION_NAMES.includes(basename(path)),
     skipReason: named.has(path) ? undefined : skipReason(path),
-    text: path === STDIN ? stdin : undefined,
+    text: path === STDIN ? stdin : pipedText(path),
   }));
 }
