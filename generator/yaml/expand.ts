@@ -28,7 +28,9 @@ export class AliasBudget {
 }
 
 /** A `*` that does not go on from a word, a quote or a closing bracket, as it does in a pattern. */
-const MAY_HAVE_ALIAS = /\*(?<![\w\])}"'.\\]\*)\S/;
+export function mayHaveAlias(text: string): boolean {
+  return /\*(?<![\w\])}"'.\\]\*)\S/.test(text);
+}
 
 function isPlain(node: unknown): boolean {
   if (typeof node === "string") return !node.startsWith(MERGE_MARK);
@@ -42,7 +44,7 @@ function isPlain(node: unknown): boolean {
 
 /** Whether what was parsed from a text is plain JSON already, as most documents are. */
 export function needsNoExpansion(text: string, parsed: unknown): parsed is Json {
-  return !MAY_HAVE_ALIAS.test(text) && isPlain(parsed);
+  return !mayHaveAlias(text) && isPlain(parsed);
 }
 
 /** Turns a parsed document into plain JSON: aliases become copies, and merge keys are applied. */

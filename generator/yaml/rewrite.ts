@@ -1,9 +1,11 @@
 import { error, InputError } from "../common/diagnostic.ts";
 import { type Json, jsonEquals } from "../common/json.ts";
 import { SourceDocument, type SourceFile } from "./source.ts";
+import { abridge } from "./splice/abridge.ts";
 import { Splicer } from "./splice/splicer.ts";
 import { EditedText } from "./splice/text.ts";
 import { BYTE_ORDER_MARK } from "./split.ts";
+import { parseTree, type Tree } from "./tree.ts";
 
 /** The line break of the first line. */
 export function lineBreakOf(text: string): string {
@@ -19,13 +21,20 @@ export function readsAs(text: string, value: Json): boolean {
   }
 }
 
-export function rewriteDocument(document: SourceDocument, value: Json): string {
-  if (jsonEquals(document.value, value)) return document.text;
+/** The text edited by way of a tree, if it then reads as `value`. */
+export function spliced(document: SourceDocument, tree: Tree, value: Json): string | undefined {
   const text = new EditedText(document.text, lineBreakOf(document.text));
-  new Splicer(text, document.tree).update(document.tree.contents, document.value, value);
+  new Splicer(text, tree).update(tree.contents, document.value, value);
   const edited = text.result();
   // A `|+` text that has become the last value needs the final line break that the file lacked.
-  const result = [edited, edited + text.lineBreak].find((candidate) => readsAs(candidate, value));
+  return [edited, edited + text.lineBreak].find((candidate) => readsAs(candidate, value));
+}
+
+export function rewriteDocument(document: SourceDocument, value: Json): string {
+  if (jsonEquals(document.value, value)) return document.text;
+  const abridged = parseTree(abridge(document.text, document.value, value));
+  // Abridging goes by indentation, which a quoted text of several lines need not keep to.
+  const result = spliced(document, abridged, value) ?? spliced(document, document.tree, value);
   if (result !== undefined) return result;
   const [fault] = document.tree.errors;
   throw new InputError(
