@@ -26,17 +26,21 @@ function hideDeleted(text: string, lineBreak: string): string {
   return edited.result();
 }
 
-function survivesHelm({ text, value }: DocumentText): boolean {
+function survivesHelm({ text, value }: DocumentText, sound: string | undefined): boolean {
   const parts = text.replaceAll(DELETED, "").split(HELM_SEPARATOR);
   const [manifest = "", second] = parts.map((part) => part.trim()).filter(Boolean);
-  return second === undefined && readsAs(`${manifest}\n`, value);
+  const isUntouched = sound === `${manifest}\n` || sound === `---\n${manifest}\n`;
+  return second === undefined && (isUntouched || readsAs(`${manifest}\n`, value));
 }
 
-/** The document in a form that Helm's deleting, cutting and trimming leave equal to it; undefined if it has none. */
-export function safeForHelm({ text, value }: DocumentText, lineBreak: string): string | undefined {
+/**
+ * The document in a form that Helm's deleting, cutting and trimming leave equal to it; undefined if it has none.
+ * `sound` is a text that is known to read as its value, and so needs no second reading.
+ */
+export function safeForHelm({ text, value }: DocumentText, lineBreak: string, sound?: string): string | undefined {
   const hidden = hideDeleted(text, lineBreak);
   // A last line of comment keeps the white space at the end of a `|` text from being trimmed.
-  return [hidden, `${hidden}#${lineBreak}`].find((candidate) => survivesHelm({ text: candidate, value }));
+  return [hidden, `${hidden}#${lineBreak}`].find((candidate) => survivesHelm({ text: candidate, value }, sound));
 }
 
 /** A name that Helm renders as a manifest: it skips `_x`, `.x` and NOTES.txt, and prints the name in a comment. */

@@ -72,7 +72,7 @@ function prepared(document: HelmDocument, lineBreak: string, isPrinted: boolean)
   );
   const sections = SECTIONS.filter((section) => snippetFor(helm.snippets, section).length > 0);
   const opened = text === undefined ? undefined : withSections({ text, value }, sections, lineBreak, isPrinted);
-  return opened && safeForHelm(opened, lineBreak);
+  return opened && safeForHelm(opened, lineBreak, opened.value === value && !isPrinted ? document.text : undefined);
 }
 
 function insertSnippets(text: EditedText, snippets: HelmSnippets): void {
