@@ -42,15 +42,22 @@ function visitPlaces(
     visit(value, parent, at);
     return;
   }
-  let children: JsonPath = [];
-  if (step.kind === "property" && isObject(value)) children = [step.name];
-  else if (step.kind === "items" && Array.isArray(value)) children = value.map((_, index) => index);
-  else if (step.kind === "values" && isObject(value)) children = Object.keys(value);
-  for (const child of children) {
-    at.push(child);
-    visitPlaces(getOwn(value as JsonObject, child as string), value, path, at, visit);
-    at.pop();
+  const last = at.push(0) - 1;
+  if (step.kind === "property" && isObject(value)) {
+    at[last] = step.name;
+    visitPlaces(getOwn(value, step.name), value, path, at, visit);
+  } else if (step.kind === "items" && Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) {
+      at[last] = index;
+      visitPlaces(value[index], value, path, at, visit);
+    }
+  } else if (step.kind === "values" && isObject(value)) {
+    for (const key of Object.keys(value)) {
+      at[last] = key;
+      visitPlaces(value[key], value, path, at, visit);
+    }
   }
+  at.pop();
 }
 
 /** The values that a requirement lists beside its `key`. */

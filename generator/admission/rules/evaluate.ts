@@ -1,7 +1,7 @@
 import type { Program } from "../../cel/plan.ts";
 import { CelError, type Value } from "../../cel/values.ts";
 import type { Json } from "../../common/json.ts";
-import { byteLength } from "../../kube/formats/text.ts";
+import { byteLength, trimSpace } from "../../kube/formats/text.ts";
 import { showValue } from "../../kube/go-print.ts";
 import { hasFeature } from "../../kube/versions.ts";
 import { optionalOldSelf } from "../../schema/cel-bare.ts";
@@ -108,15 +108,6 @@ function evaluateRule(
     ? `'${message}': call arguments did not match a supported operator, function or macro signature for rule: ${name}`
     : `${message} evaluating rule: ${name}`;
   return errored(rule, detail, subject, run);
-}
-
-/** Go's idea of white space, which has U+0085 and lacks U+FEFF. */
-export function trimSpace(text: string): string {
-  const start = text.search(/\P{White_Space}/u);
-  if (start < 0) return "";
-  let end = text.length;
-  while (/\p{White_Space}/u.test(text.charAt(end - 1))) end--;
-  return text.slice(start, end);
 }
 
 function blamedPlace({ fieldPath }: ValidationRule, { pointer, tree }: Subject): FieldPointer {

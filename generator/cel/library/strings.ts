@@ -1,4 +1,4 @@
-import { codePointCount, hasAstral, shortEscape } from "../../kube/formats/text.ts";
+import { codePointCount, hasAstral, shortEscape, trimSpace } from "../../kube/formats/text.ts";
 import { exactly, larger, product, type Size, saturate, scale, sum } from "../cost/size.ts";
 import { compileRegex, type Regex } from "../regex.ts";
 import { listOf, show } from "../runtime/collections.ts";
@@ -66,14 +66,6 @@ function join(list: CelList, separator = ""): Value {
   const items = list.toArray();
   const bad = items.find((item) => typeof item !== "string");
   return bad === undefined ? joinText(items as string[], separator) : new CelError(`join: invalid input: ${show(bad)}`);
-}
-
-function trim(text: string): string {
-  const isSpace = (index: number): boolean => /\p{White_Space}/u.test(text.charAt(index));
-  let [start, end] = [0, text.length];
-  while (isSpace(start)) start++;
-  while (end > start && isSpace(end - 1)) end--;
-  return text.slice(start, end);
 }
 
 function quote(text: string): string {
@@ -171,7 +163,7 @@ export const STRINGS_LIBRARY: Overload[] = [
     SPLIT,
   ),
   ...withOptionalLast("substring", [STRING, INT, INT], STRING, substring, SAME_SIZE.price),
-  method("trim", [STRING], STRING, trim, SAME_SIZE),
+  method("trim", [STRING], STRING, trimSpace, SAME_SIZE),
   ...withOptionalLast("join", [STRINGS, STRING], STRING, join, JOIN),
   method("format", [STRING, listType(DYN)], STRING, format, { price: reading(1) }),
   func("strings.quote", [STRING], STRING, quote, { price: QUOTE }),

@@ -78,3 +78,13 @@ export function goFloat(value: number, exponentFrom = 6): string {
   const exponent = Number(scientific.split("e")[1]);
   return exponent < -4 || exponent >= exponentFrom ? scientific.replace(/e(.)(\d)$/, "e$10$2") : String(value);
 }
+
+/** Go's white space, which has U+0085 and lacks U+FEFF. It is spelt out, since `\p` makes V8 load Unicode's tables. */
+const SPACE = /[\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]/;
+
+export function trimSpace(text: string): string {
+  let [start, end] = [0, text.length];
+  while (SPACE.test(text.charAt(start))) start++;
+  while (end > start && SPACE.test(text.charAt(end - 1))) end--;
+  return text.slice(start, end);
+}

@@ -1,11 +1,11 @@
 import { reportProgress } from "../../../common/progress.ts";
+import { trimSpace } from "../../../kube/formats/text.ts";
 import type { Declared } from "../../../schema/cel-types.ts";
 import { structuralOf } from "../../../schema/structural.ts";
 import type { ValidationRule } from "../../../schema/types.ts";
 import { invalid, notSupported, required } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import { compileExpression, compileStored, type Expression } from "../../rules/compile.ts";
-import { trimSpace } from "../../rules/evaluate.ts";
 import { resolveFieldPath } from "../../rules/field-path.ts";
 import type { CrdCause, LocatedCause } from "../../types.ts";
 import type { CostedExpression, Location } from "../cost/estimate.ts";
