@@ -80,8 +80,29 @@ const FEATURES = {
 
 export type Feature = keyof typeof FEATURES;
 
+/** The minors, from and to, that have answered as the present one does since `withLikeMinors` began. */
+let alike: [number, number] | undefined;
+
 export function hasFeature(minor: number, feature: Feature): boolean {
-  return minor >= FEATURES[feature];
+  const first = FEATURES[feature];
+  if (alike) alike = minor >= first ? [Math.max(alike[0], first), alike[1]] : [alike[0], Math.min(alike[1], first - 1)];
+  return minor >= first;
+}
+
+/** For code that keeps a minor, to ask about its features later. */
+export function keptMinor(minor: number): number {
+  alike &&= [Math.max(alike[0], minor), Math.min(alike[1], minor)];
+  return minor;
+}
+
+/** Does some work for one minor, and finds the minors for which it would have gone the same way. */
+export function withLikeMinors<T>(work: () => T): { result: T; from: number; to: number } {
+  alike = [0, Number.POSITIVE_INFINITY];
+  try {
+    return { result: work(), from: alike[0], to: alike[1] };
+  } finally {
+    alike = undefined;
+  }
 }
 
 /** The minors after this one at which one of the features arrives, in order. */

@@ -1,3 +1,4 @@
+import { isNumber } from "../../kube/numbers.ts";
 import { type Feature, firstVersionWith, hasFeature, laterMinorsWith, minorOf } from "../../kube/versions.ts";
 import { structuralOf } from "../../schema/structural.ts";
 import { type FieldPointer, ROOT } from "../field-pointer.ts";
@@ -28,7 +29,12 @@ const STRICTER: Feature[] = [
 const SIGNS_IN_RULES: Partial<Record<Feature, RegExp>> = {
   celFormatCheck: /format/,
   celLibraryValueCosts: /\b(?:cidr|format|ip|quantity|semver|url)\b/,
+  strictUrlHosts: /url|format/i,
 };
+
+function holdsNumber(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.values(value).some(holdsNumber) : isNumber(value);
+}
 
 /** Leaves out the features that plainly cannot refuse this CRD, since each costs a check of the whole. */
 function featuresTouching(spec: DecodedSpec): Feature[] {
@@ -38,6 +44,10 @@ function featuresTouching(spec: DecodedSpec): Feature[] {
   return STRICTER.filter((feature) => {
     if (feature === "selectableFields") return spec.versions?.some((version) => version.selectableFields);
     if (feature === "nameFormatsOfDefaults") return schemas.some(({ format }) => /^-*k/.test(format ?? ""));
+    if (feature === "typedFormats") return schemas.some((schema) => holdsNumber(schema.default));
+    if (feature === "structuralExamples") return schemas.some((schema) => "example" in schema || schema.externalDocs);
+    if (feature === "strictUrlHosts" && schemas.some(({ format }) => format?.replaceAll("-", "") === "uri"))
+      return true;
     return SIGNS_IN_RULES[feature]?.test(text) ?? true;
   });
 }

@@ -2,6 +2,7 @@ import { type Checked, check } from "../../cel/check.ts";
 import { parse } from "../../cel/parse.ts";
 import { type Program, plan } from "../../cel/plan.ts";
 import { optionalType } from "../../cel/types.ts";
+import { withLikeMinors } from "../../kube/versions.ts";
 import { celTypeOf, type Declared } from "../../schema/cel-types.ts";
 import type { ValidationRule } from "../../schema/types.ts";
 
@@ -25,20 +26,32 @@ const WORDING = {
 
 const MAX_REMEMBERED = 20_000;
 /** By content, so that the same rule on the same type is compiled once, in whichever version or CRD it stands. */
-const remembered = /* @__PURE__ */ new Map<string, Compiled>();
+const remembered = /* @__PURE__ */ new Map<string, Map<number, ForMinors>>();
+
+type ForMinors = ReturnType<typeof withLikeMinors<Compiled>>;
+
+/** Most rules compile alike on every minor. Only their estimated cost differs, which is worked out later. */
+function fromOtherMinor(others: Iterable<ForMinors>, minor: number): ForMinors | undefined {
+  for (const { result, from, to } of others) {
+    if (minor < from || minor > to || result.error !== undefined) continue;
+    return { result: { ...result, checked: { ...result.checked, kubernetes: minor } }, from, to };
+  }
+  return undefined;
+}
 
 /** Compiles one of a rule's two expressions, with `self` of the declared type, as that minor does for a new CRD. */
 export function compileExpression(rule: ValidationRule, which: Expression, self: Declared, minor: number): Compiled {
   const source = rule[which] ?? "";
   const isOldOptional = rule.optionalOldSelf === true;
-  const key = `${minor} ${self.typeId} ${which} ${isOldOptional} ${source}`;
-  let compiled = remembered.get(key);
-  if (!compiled) {
-    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-    compiled = compile(source, which, self, isOldOptional, minor);
-    remembered.set(key, compiled);
-  }
-  return compiled;
+  const key = `${self.typeId} ${which} ${isOldOptional} ${source}`;
+  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  const byMinor = remembered.get(key) ?? new Map<number, ForMinors>();
+  const found =
+    byMinor.get(minor) ??
+    fromOtherMinor(byMinor.values(), minor) ??
+    withLikeMinors(() => compile(source, which, self, isOldOptional, minor));
+  remembered.set(key, byMinor.set(minor, found));
+  return found.result;
 }
 
 /** For an expression that is already installed, a server has the libraries that only its successor lets a new one use. */

@@ -104,7 +104,7 @@ export class Checker {
     if (owner.kind === "map") {
       type = owner.value;
     } else if (owner.kind === "object") {
-      const keyword = hasFeature(this.#kubernetes, "celKeywordFields") && RESERVED_WORDS.has(name);
+      const keyword = RESERVED_WORDS.has(name) && hasFeature(this.#kubernetes, "celKeywordFields");
       const field = owner.fields.get(name) ?? (keyword ? owner.fields.get(`__${name}__`) : undefined);
       type = field ?? this.#report(node, `undefined field '${name}'`);
     } else if (owner.kind === "opaque" && owner.name.startsWith("kubernetes.")) {

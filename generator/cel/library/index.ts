@@ -1,4 +1,5 @@
-import { type Feature, hasFeature } from "../../kube/versions.ts";
+import { groupBy } from "../../common/group.ts";
+import { type Feature, hasFeature, keptMinor } from "../../kube/versions.ts";
 import { runtimeName } from "../checker/unify.ts";
 import {
   BOOL,
@@ -52,30 +53,20 @@ const LIBRARIES = [
   LIST_EXTENSION,
 ];
 
-const functionsByVersion = new Map<number, Map<string, Overload[]>>();
+const FUNCTIONS = groupBy(LIBRARIES.flat(), ({ name }) => name);
 
-function functionsOf(kubernetes: number): Map<string, Overload[]> {
-  let functions = functionsByVersion.get(kubernetes);
-  if (!functions) {
-    functions = new Map();
-    for (const declared of LIBRARIES.flat()) {
-      if (declared.since && !hasFeature(kubernetes, declared.since)) continue;
-      const overload: Overload = declared.takesMinor
-        ? { ...declared, run: (...args) => declared.run(...args, kubernetes) }
-        : declared;
-      if (!functions.get(overload.name)?.push(overload)) functions.set(overload.name, [overload]);
-    }
-    functionsByVersion.set(kubernetes, functions);
-  }
-  return functions;
+function boundTo(minor: number, overload: Overload): Overload {
+  return { ...overload, run: (...args) => overload.run(...args, minor) };
 }
 
 export function findOverloads(name: string, kubernetes: number): Overload[] {
-  return functionsOf(kubernetes).get(name) ?? [];
+  return (FUNCTIONS.get(name) ?? [])
+    .filter(({ since }) => !since || hasFeature(kubernetes, since))
+    .map((overload) => (overload.takesMinor ? boundTo(keptMinor(kubernetes), overload) : overload));
 }
 
 export function functionNames(kubernetes: number): string[] {
-  return [...functionsOf(kubernetes).keys()];
+  return [...FUNCTIONS.keys()].filter((name) => findOverloads(name, kubernetes).length > 0);
 }
 
 const BUILT_IN: CelType[] = [

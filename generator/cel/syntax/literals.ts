@@ -30,7 +30,7 @@ export function readLiteral(
     case "STRING": {
       const parts = pieces(text);
       const codes = parts.filter((part) => typeof part === "number");
-      if (hasFeature(kubernetes, "celRefusesSurrogates") && !codes.every(isScalar)) return "invalid unicode code point";
+      if (!codes.every(isScalar) && hasFeature(kubernetes, "celRefusesSurrogates")) return "invalid unicode code point";
       if (codes.some((code) => code > 0x10ffff)) return "unable to unescape string";
       const character = (code: number): string => String.fromCodePoint(isScalar(code) ? code : 0xfffd);
       const value = parts.map((part) => (typeof part === "number" ? character(part) : part)).join("");
