@@ -1,4 +1,4 @@
-import { getOwn, isObject, type Json } from "../common/json.ts";
+import { isObject, type Json } from "../common/json.ts";
 import { type Feature, LATEST_MINOR, laterMinorsWith, minorOf } from "../kube/versions.ts";
 import type { Structural } from "../schema/structural.ts";
 import { isRulesNotCheckedNote } from "./causes.ts";
@@ -53,13 +53,15 @@ function doubtOf(node: Structural | undefined): Doubt | undefined {
   if (!node) return undefined;
   const doubts = ownDoubts(node);
   const ofEach = doubtOf(node.items ?? node.values);
-  if (ofEach) doubts.push((value) => typeof value === "object" && value !== null && Object.values(value).some(ofEach));
+  if (ofEach)
+    doubts.push((value) => (Array.isArray(value) ? value : isObject(value) ? Object.values(value) : []).some(ofEach));
   for (const [name, property] of node.properties) {
     const ofField = doubtOf(property);
-    if (ofField)
-      doubts.push((value) => isObject(value) && Object.hasOwn(value, name) && ofField(getOwn(value, name) as Json));
+    if (ofField) doubts.push((value) => isObject(value) && Object.hasOwn(value, name) && ofField(value[name] as Json));
   }
-  return doubts.length > 0 ? (value) => value !== null && doubts.some((doubt) => doubt(value)) : undefined;
+  if (doubts.length === 0) return undefined;
+  const any = doubts.reduce((first, second) => (value) => first(value) || second(value));
+  return (value) => value !== null && any(value);
 }
 
 /**

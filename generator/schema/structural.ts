@@ -60,12 +60,15 @@ export const HAS_UNIQUE_LISTS = 8;
 /** Deeper than any CRD that `checkCrd` takes; it keeps the recursion within the stack. */
 const MAX_DEPTH = 1000;
 
+const TYPES = ["object", "string", "array", "integer", "boolean", "number"];
 const NONE: readonly never[] = [];
 const NO_PROPERTIES = /* @__PURE__ */ new Map<string, Structural>();
 const ANYTHING: JsonObject = {};
 const built = /* @__PURE__ */ new WeakMap<object, Structural>();
 
 const text = (value: unknown): string => (typeof value === "string" ? value : "");
+/** The literal where there is one, since V8 compares two literals by address and other strings by content. */
+const typeName = (value: unknown): string => TYPES.find((type) => type === value) ?? text(value);
 const double = (value: unknown): number | undefined => (isNumber(value) ? Number(value) : undefined);
 const count = (value: unknown): Count => (isInt64(value) ? (value as Count) : undefined);
 const texts = (value: unknown): readonly string[] => (Array.isArray(value) ? value.map(text) : NONE);
@@ -94,7 +97,7 @@ function build(source: JsonObject, depth: number): Structural {
     : NONE;
   return {
     schema: source as Schema,
-    type: text(source.type),
+    type: typeName(source.type),
     format: text(source.format),
     nullable: source.nullable === true,
     default: source.default ?? undefined,

@@ -55,11 +55,12 @@ export function countLineBreaks(text: string): number {
 
 export function splitDocuments(text: string): Chunk[] {
   let line = 1;
-  return splitAtMarkers(text)
-    .flatMap(splitJsonStream)
-    .map((part) => {
-      const chunk = { text: part, line };
+  const chunks: Chunk[] = [];
+  for (const document of splitAtMarkers(text)) {
+    for (const part of splitJsonStream(document)) {
+      chunks.push({ text: part, line });
       line += countLineBreaks(part);
-      return chunk;
-    });
+    }
+  }
+  return chunks;
 }

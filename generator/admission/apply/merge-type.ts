@@ -96,14 +96,19 @@ function mapOf(node: Structural, preserves: boolean, isResource: boolean): MapTy
   const meta = structuralOf(OBJECT_META);
   if (isResource) named.set("apiVersion", structuralOf(STRING)).set("kind", structuralOf(STRING)).set("metadata", meta);
   const isOpen = node.allowsOtherKeys ?? (preserves || named.size === 0);
-  const types = new Map<Structural, MergeType>();
+  const types = new Map<string, MergeType>();
+  let ofValues: MergeType | undefined;
   return {
     isAtomic: node.schema["x-kubernetes-map-type"] === "atomic",
     named,
     child: (key) => {
-      const child = named.get(key) ?? node.values;
-      if (!child) return isOpen ? DEDUCED : undefined;
-      return types.get(child) ?? types.set(child, typeOf(child, preserves && child !== meta)).get(child);
+      const known = types.get(key);
+      if (known) return known;
+      const child = named.get(key);
+      if (child) return types.set(key, typeOf(child, preserves && child !== meta)).get(key);
+      if (!node.values) return isOpen ? DEDUCED : undefined;
+      ofValues ??= typeOf(node.values, preserves);
+      return ofValues;
     },
   };
 }

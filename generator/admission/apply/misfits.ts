@@ -116,8 +116,9 @@ function mapMisfits(object: Record<string, Json>, map: MapType, options: FitOpti
 /** What the server holds against a value before it merges. A null fits anywhere but in a keyed list or a set. */
 export function findMisfits(value: Json, type: MergeType, options: FitOptions): readonly Misfit[] {
   if (value === null || (typeof value === "string" && type.scalar === "string")) return FITS;
+  if (type.map && isObject(value)) return mapMisfits(value, type.map, options);
   const { scalar = "untyped", list, map } = partFor(type, value);
-  if (map) return isObject(value) ? mapMisfits(value, map, options) : [misfit(unexpected("map", value))];
+  if (map) return [misfit(unexpected("map", value))];
   if (list) return Array.isArray(value) ? listMisfits(value, list, options) : [misfit(unexpected("list", value))];
   const message = scalarMisfit(value, scalar);
   return message ? [misfit(message)] : FITS;

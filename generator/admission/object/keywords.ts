@@ -221,7 +221,8 @@ function checkCombinations(value: Json, node: Structural, pointer: FieldPointer,
     score += chosen.score;
   };
   if (anyOf.length > 0) {
-    const attempts = tryEach(anyOf);
+    const attempts: Attempt[] = [];
+    for (const one of anyOf) if (!attempts.some(isValid)) attempts.push(attempt(value, one, pointer, pass));
     const valid = attempts.find(isValid);
     if (!valid) keywordCauses.combination(pointer, "validate at least one schema (anyOf)");
     adopt(valid ?? closest(attempts));
