@@ -85,5 +85,5 @@ export function serverFields({ field, reason, message }: Cause): Cause {
 
 /** `push(...more)` without its limit on the number of arguments. */
 export function append<T>(list: T[], more: readonly T[]): void {
-  for (const item of more) list.push(item);
+  for (let index = 0; index < more.length; index++) list.push(more[index] as T);
 }

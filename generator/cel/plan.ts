@@ -32,7 +32,8 @@ export function plan(checked: Checked): Program | { ok: false; message: string }
   const { slotCount } = planner;
   const evaluate: Program["evaluate"] = (variables, limit = PER_CALL_LIMIT) => {
     const frame: Frame = { cost: 0, limit, slots: new Array(slotCount) };
-    for (const { name, slot, missing } of inputs) {
+    for (let at = 0; at < inputs.length; at++) {
+      const { name, slot, missing } = inputs[at] as (typeof inputs)[number];
       const value = variables[name];
       frame.slots[slot] = value === undefined ? missing : value;
     }

@@ -91,8 +91,9 @@ export function createValueCheck(
     const visit: Visit = (target, parent, at) => {
       if (isObject(target)) for (const key of Object.keys(target)) check(key, target[key], () => [...at, key]);
       if (typeof target !== "string" || at.at(-1) !== "key" || !labels.has(target)) return;
-      for (const [index, value] of listedValues(parent).entries())
+      listedValues(parent).forEach((value, index) => {
         check(target, value, () => [...at.slice(0, -1), "values", index]);
+      });
     };
     for (const path of paths) visitPlaces(manifest.value, null, path, [], visit);
     return warnings;

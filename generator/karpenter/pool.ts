@@ -37,6 +37,8 @@ export function itemsAt(object: Json, path: JsonPath): [item: Json, at: JsonPath
   return Array.isArray(list) ? list.map((item, index) => [item, [...path, index]]) : [];
 }
 
+const isText = (value: Json): value is string => typeof value === "string";
+
 function requirementsAt(object: Json, path: JsonPath): WrittenRequirement[] {
   const list = valueAt(object, path);
   return (Array.isArray(list) ? list : []).map((item, index) => {
@@ -44,7 +46,7 @@ function requirementsAt(object: Json, path: JsonPath): WrittenRequirement[] {
     return {
       key: typeof key === "string" ? key : "",
       operator: (typeof operator === "string" ? operator : "") as PoolRequirement["operator"],
-      values: Array.isArray(values) ? values.filter((value) => typeof value === "string") : [],
+      values: Array.isArray(values) ? (values.every(isText) ? values : values.filter(isText)) : [],
       minValues: typeof minValues === "number" ? minValues : undefined,
       at: [...path, index],
     };
@@ -53,7 +55,8 @@ function requirementsAt(object: Json, path: JsonPath): WrittenRequirement[] {
 
 function labelsOf(pool: Json): WrittenRequirement[] {
   const labels = valueAt(pool, TEMPLATE_LABELS);
-  return Object.entries(isObject(labels) ? labels : {}).map(([key, value]) => {
+  if (!isObject(labels)) return [];
+  return Object.entries(labels).map(([key, value]) => {
     return { key, operator: "In", values: [typeof value === "string" ? value : ""], at: [...TEMPLATE_LABELS, key] };
   });
 }

@@ -13,9 +13,9 @@ export interface Provider {
   /** The labels that it sets itself, and that a pool may narrow. */
   wellKnown: ReadonlySet<string>;
   /** All the values of those well-known labels whose values it checks. */
-  values: Readonly<Record<string, readonly string[]>>;
+  values: ReadonlyMap<string, readonly string[]>;
   /** Other keys that it reads as a well-known one. */
-  aliases: Readonly<Record<string, string>>;
+  aliases: ReadonlyMap<string, string>;
   /** In these and their subdomains, only well-known labels may be used. */
   restrictedDomains: readonly string[];
   /** The resources that an instance type states itself, so that a NodeOverlay may not add them. */
@@ -28,9 +28,9 @@ function keysIn(domain: string, names: string): string[] {
 
 function extend(base: Provider, added: Provider): Provider {
   return {
-    wellKnown: new Set([...base.wellKnown, ...added.wellKnown, ...Object.keys(added.values)]),
-    values: { ...base.values, ...added.values },
-    aliases: { ...base.aliases, ...added.aliases },
+    wellKnown: new Set([...base.wellKnown, ...added.wellKnown, ...added.values.keys()]),
+    values: new Map([...base.values, ...added.values]),
+    aliases: new Map([...base.aliases, ...added.aliases]),
     restrictedDomains: [...new Set([...base.restrictedDomains, ...added.restrictedDomains])],
     resources: [...new Set([...base.resources, ...added.resources])],
   };
@@ -41,14 +41,14 @@ const CORE: Provider = {
     ...[NODE_POOL_LABEL, CAPACITY_TYPE_LABEL, ZONE, REGION, INSTANCE_TYPE],
     ...["kubernetes.io/arch", "kubernetes.io/os", "node.kubernetes.io/windows-build"],
   ]),
-  values: { [CAPACITY_TYPE_LABEL]: ["on-demand", "spot", "reserved"] },
-  aliases: {
-    "beta.kubernetes.io/arch": "kubernetes.io/arch",
-    "beta.kubernetes.io/os": "kubernetes.io/os",
-    "beta.kubernetes.io/instance-type": INSTANCE_TYPE,
-    "failure-domain.beta.kubernetes.io/region": REGION,
-    "failure-domain.beta.kubernetes.io/zone": ZONE,
-  },
+  values: new Map([[CAPACITY_TYPE_LABEL, ["on-demand", "spot", "reserved"]]]),
+  aliases: new Map([
+    ["beta.kubernetes.io/arch", "kubernetes.io/arch"],
+    ["beta.kubernetes.io/os", "kubernetes.io/os"],
+    ["beta.kubernetes.io/instance-type", INSTANCE_TYPE],
+    ["failure-domain.beta.kubernetes.io/region", REGION],
+    ["failure-domain.beta.kubernetes.io/zone", ZONE],
+  ]),
   restrictedDomains: ["karpenter.sh"],
   resources: ["cpu", "memory", "ephemeral-storage", "pods"],
 };
@@ -67,8 +67,8 @@ const AWS = extend(CORE, {
        placement-group-id placement-group-partition`,
     ),
   ]),
-  values: { "karpenter.k8s.aws/instance-tenancy": ["default", "dedicated"] },
-  aliases: { "topology.ebs.csi.aws.com/zone": ZONE },
+  values: new Map([["karpenter.k8s.aws/instance-tenancy", ["default", "dedicated"]]]),
+  aliases: new Map([["topology.ebs.csi.aws.com/zone", ZONE]]),
   restrictedDomains: ["karpenter.k8s.aws"],
   resources: [
     ...keysIn("vpc.amazonaws.com", "efa pod-eni"),
@@ -80,8 +80,8 @@ const AWS = extend(CORE, {
 /** Its controller's source is not public, so nothing is known to be refused beyond what the core refuses. */
 const EKS_AUTO_MODE = extend(CORE, {
   wellKnown: new Set([AWS_ZONE_ID]),
-  values: {},
-  aliases: { ...AWS.aliases, "topology.ebs.csi.eks.amazonaws.com/zone": ZONE },
+  values: new Map(),
+  aliases: new Map([...AWS.aliases, ["topology.ebs.csi.eks.amazonaws.com/zone", ZONE]]),
   restrictedDomains: [],
   resources: [],
 });
@@ -95,20 +95,20 @@ const AZURE = extend(CORE, {
     ),
     ...keysIn("kubernetes.azure.com", "cluster sku-cpu sku-memory"),
   ]),
-  values: {
-    [CAPACITY_TYPE_LABEL]: ["on-demand", "spot"],
-    "karpenter.azure.com/placement-scope": ["zonal", "regional"],
-    "karpenter.azure.com/sku-gpu-manufacturer": ["nvidia", "amd"],
-    "karpenter.azure.com/sku-networking-accelerated": ["true", "false"],
-    "karpenter.azure.com/sku-storage-premium-capable": ["true", "false"],
-    "karpenter.azure.com/sku-storage-ultra-ssd": ["true", "false"],
-    "kubernetes.azure.com/fips_enabled": ["true"],
-    "kubernetes.azure.com/mode": ["system", "user"],
-    "kubernetes.azure.com/os-sku": ["Ubuntu", "AzureLinux"],
-    "kubernetes.azure.com/priority": ["regular", "spot"],
-    "kubernetes.azure.com/scalesetpriority": ["regular", "spot"],
-  },
-  aliases: { "topology.disk.csi.azure.com/zone": ZONE },
+  values: new Map([
+    [CAPACITY_TYPE_LABEL, ["on-demand", "spot"]],
+    ["karpenter.azure.com/placement-scope", ["zonal", "regional"]],
+    ["karpenter.azure.com/sku-gpu-manufacturer", ["nvidia", "amd"]],
+    ["karpenter.azure.com/sku-networking-accelerated", ["true", "false"]],
+    ["karpenter.azure.com/sku-storage-premium-capable", ["true", "false"]],
+    ["karpenter.azure.com/sku-storage-ultra-ssd", ["true", "false"]],
+    ["kubernetes.azure.com/fips_enabled", ["true"]],
+    ["kubernetes.azure.com/mode", ["system", "user"]],
+    ["kubernetes.azure.com/os-sku", ["Ubuntu", "AzureLinux"]],
+    ["kubernetes.azure.com/priority", ["regular", "spot"]],
+    ["kubernetes.azure.com/scalesetpriority", ["regular", "spot"]],
+  ]),
+  aliases: new Map([["topology.disk.csi.azure.com/zone", ZONE]]),
   restrictedDomains: ["karpenter.azure.com"],
   resources: [],
 });
@@ -130,7 +130,7 @@ export function providerOf(group?: string): Provider {
 
 /** The key that the controller reads in place of an alias. */
 export function currentKey({ aliases }: Provider, key: string): string {
-  return getOwn(aliases, key) ?? key;
+  return aliases.get(key) ?? key;
 }
 
 /** Whether the controller refuses a key, be it in a pool or in a pod's node affinity. */

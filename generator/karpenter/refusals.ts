@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../common/diagnostic.ts";
-import { getOwn, isObject, type Json, stringAt, valueAt } from "../common/json.ts";
+import { isObject, type Json, stringAt, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { counted } from "../common/wording.ts";
@@ -46,7 +46,7 @@ function keyError(provider: Provider, domains: ListedLabels, key: string): strin
 function checkValueCount(provider: Provider, requirement: WrittenRequirement, warn: Warn): void {
   const { values, minValues, at } = requirement;
   const key = currentKey(provider, requirement.key);
-  const known = getOwn(provider.values, key);
+  const known = provider.values.get(key);
   const usable = known ? values.filter((value) => known.includes(value)) : values;
   if (values[0] === undefined) {
     warn([...at, "values"], "In needs at least one value");
@@ -82,7 +82,7 @@ function checkRequirement(
 
 function checkTaints(pool: Json, warn: Warn): void {
   const seen = new Set<string>();
-  for (const [taint, at] of [...itemsAt(pool, TAINTS), ...itemsAt(pool, STARTUP_TAINTS)]) {
+  for (const [taint, at] of itemsAt(pool, TAINTS).concat(itemsAt(pool, STARTUP_TAINTS))) {
     const [key = "", value = "", effect = ""] = ["key", "value", "effect"].map((field) => stringAt(taint, [field]));
     warn([...at, "key"], labelKeyError(key));
     // The controller holds a taint's value to the syntax of a key.

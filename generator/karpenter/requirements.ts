@@ -59,10 +59,9 @@ export interface LabelRange {
 
 /** Whether at least `wanted` different values of one label each satisfy all the requirements on it. */
 export function canSatisfy(label: LabelRange, requirements: readonly PoolRequirement[], wanted = 1): boolean {
-  const values = [
-    ...(label.values ?? candidateValues(requirements, wanted)),
-    ...(label.canBeAbsent ? [undefined] : []),
-  ];
-  const fitting = values.filter((value) => requirements.every((requirement) => satisfies(value, requirement)));
-  return new Set(fitting).size >= wanted;
+  const fitting = new Set<string | undefined>();
+  const isEnoughWith = (value: string | undefined): boolean =>
+    requirements.every((requirement) => satisfies(value, requirement)) && fitting.add(value).size >= wanted;
+  if (wanted <= 0 || (label.canBeAbsent && isEnoughWith(undefined))) return true;
+  return (label.values ?? candidateValues(requirements, wanted)).some(isEnoughWith);
 }

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
-import { getOwn, type JsonPath, stringAt } from "../common/json.ts";
+import { type JsonPath, stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
 import { listedValueError } from "../config/label-values.ts";
@@ -25,19 +25,19 @@ const GROUP = "karpenter.sh";
 function unknownValues(manifest: Located, provider: Provider, all: readonly WrittenRequirement[]): Diagnostic[] {
   return collectWarnings(manifest, "unknown-label-value", "No node has this value.", (warn) => {
     for (const { key, values, at } of all) {
-      const known = getOwn(provider.values, key);
+      const known = provider.values.get(key);
       if (!known) continue;
-      for (const [index, value] of values.entries()) {
-        if (known.includes(value)) continue;
+      values.forEach((value, index) => {
+        if (known.includes(value)) return;
         warn(at.at(-1) === key ? at : [...at, "values", index], listedValueError({ key, values: known }, value));
-      }
+      });
     }
   });
 }
 
 function contradiction(provider: Provider, key: string, onKey: readonly WrittenRequirement[]): string | undefined {
   const wanted = Math.max(1, ...onKey.map(({ minValues }) => minValues ?? 1));
-  const label = { canBeAbsent: wanted === 1 && key !== CAPACITY_TYPE_LABEL, values: getOwn(provider.values, key) };
+  const label = { canBeAbsent: wanted === 1 && key !== CAPACITY_TYPE_LABEL, values: provider.values.get(key) };
   if (canSatisfy(label, onKey, wanted)) return undefined;
   const all = onKey.map(formatRequirement).join(" and ");
   return canSatisfy({ ...label, canBeAbsent: false }, onKey)
@@ -48,12 +48,12 @@ function contradiction(provider: Provider, key: string, onKey: readonly WrittenR
 function contradictions(manifest: Located, provider: Provider, all: readonly WrittenRequirement[]): Diagnostic[] {
   const hint = "All the requirements and labels must hold at once. Remove or widen one.";
   return collectWarnings(manifest, "contradictory-requirements", hint, (warn) => {
-    for (const [key, onKey] of groupBy(all, (requirement) => currentKey(provider, requirement.key))) {
+    groupBy(all, (requirement) => currentKey(provider, requirement.key)).forEach((onKey, key) => {
       const last = onKey.at(-1) as WrittenRequirement;
       // The usual case, in which only a label with known values can fail.
-      if (onKey.length === 1 && !last.minValues && (last.operator === "In" || !getOwn(provider.values, key))) continue;
+      if (onKey.length === 1 && !last.minValues && (last.operator === "In" || !provider.values.has(key))) return;
       warn(last.at, contradiction(provider, key, onKey));
-    }
+    });
   });
 }
 
@@ -68,9 +68,19 @@ function scheduleWarnings(pool: Located): Diagnostic[] {
   });
 }
 
-function withRequirementWarnings(selection: NodeSelection, refusals: readonly Diagnostic[]): Diagnostic[] {
+/** Whether a requirement is sure to draw no warning, if it is the only one on its key. */
+function isUnremarkable(provider: Provider, { key, operator, values, minValues }: WrittenRequirement): boolean {
+  if (minValues || provider.aliases.has(key)) return false;
+  const known = provider.values.get(key);
+  return !known || (operator === "In" && values.every((value) => known.includes(value)));
+}
+
+function withRequirementWarnings(selection: NodeSelection, refusals: Diagnostic[]): Diagnostic[] {
   const { manifest, provider } = selection;
-  const all = [...selection.labels, ...selection.requirements];
+  const all = selection.labels.concat(selection.requirements);
+  const keys = new Set<string>();
+  if (all.every((one) => isUnremarkable(provider, one) && keys.add(one.key)) && keys.size === all.length)
+    return refusals;
   // A requirement that is refused would mostly be named again, for the same cause.
   const sound = refusals.length === 0 ? all : all.filter(({ at }) => !refusals.some(isAbout(at)));
   return [...refusals, ...unknownValues(manifest, provider, sound), ...contradictions(manifest, provider, sound)];

@@ -1,5 +1,5 @@
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
-import { getOwn, type JsonPath } from "../common/json.ts";
+import type { JsonPath } from "../common/json.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
 import { listedValueError } from "../config/label-values.ts";
 import type { Config } from "../config/types.ts";
@@ -24,7 +24,7 @@ function expressionsIn({ policies = [], workloads = {} }: Config["placement"]): 
 export function unknownPlacementValues({ placement, domains, locate }: Config): Diagnostic[] {
   const hint = "Karpenter gives no node this value. Correct it, or list the label's `values` in its domain.";
   return expressionsIn(placement).flatMap(([{ key = "", values = [] } = {}, at]) => {
-    const known = getOwn(providerOf().values, key);
+    const known = providerOf().values.get(key);
     // Where the config lists the values itself, they have been checked against that list.
     if (!known || domains.some(({ labels }) => labels.some((label) => label.key === key && label.values))) return [];
     return values.flatMap((value, index) => {

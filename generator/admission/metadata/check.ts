@@ -41,19 +41,20 @@ export function checkMetadata(
   nameRule: NameRule,
   minor: number,
 ): LocatedCause[] {
-  const { name, generateName, namespace, generation = 0 } = metadata;
-  return [
-    ...(generateName ? invalidFor(pointer.child("generateName"), generateName, nameRule(generateName, true)) : []),
-    ...(name
-      ? invalidFor(pointer.child("name"), name, nameRule(name, false))
-      : [required(pointer.child("name"), "name or generateName is required")]),
-    ...(namespace ? invalidFor(pointer.child("namespace"), namespace, dns1123LabelErrors(namespace)) : []),
-    ...(generation < 0 ? [invalid(pointer.child("generation"), generation, "must be greater than or equal to 0")] : []),
-    ...(metadata.labels ? checkLabels(metadata.labels, pointer.child("labels"), minor) : []),
-    ...(metadata.annotations ? checkAnnotations(metadata.annotations, pointer.child("annotations"), minor) : []),
-    ...(metadata.ownerReferences ? checkOwners(metadata.ownerReferences, pointer.child("ownerReferences")) : []),
-    ...(metadata.finalizers ? checkFinalizers(metadata.finalizers, pointer.child("finalizers"), minor) : []),
-  ];
+  const { name, generateName, namespace, generation = 0, labels, annotations, ownerReferences, finalizers } = metadata;
+  const causes = generateName
+    ? invalidFor(pointer.child("generateName"), generateName, nameRule(generateName, true))
+    : [];
+  if (name) append(causes, invalidFor(pointer.child("name"), name, nameRule(name, false)));
+  else causes.push(required(pointer.child("name"), "name or generateName is required"));
+  if (namespace) append(causes, invalidFor(pointer.child("namespace"), namespace, dns1123LabelErrors(namespace)));
+  if (generation < 0)
+    causes.push(invalid(pointer.child("generation"), generation, "must be greater than or equal to 0"));
+  if (labels) append(causes, checkLabels(labels, pointer.child("labels"), minor));
+  if (annotations) append(causes, checkAnnotations(annotations, pointer.child("annotations"), minor));
+  if (ownerReferences) append(causes, checkOwners(ownerReferences, pointer.child("ownerReferences")));
+  if (finalizers) append(causes, checkFinalizers(finalizers, pointer.child("finalizers"), minor));
+  return causes;
 }
 
 function checkLabels(labels: Record<string, string>, pointer: FieldPointer, minor: number): LocatedCause[] {
@@ -70,10 +71,10 @@ function checkLabels(labels: Record<string, string>, pointer: FieldPointer, mino
 function checkAnnotations(annotations: Record<string, string>, pointer: FieldPointer, minor: number): LocatedCause[] {
   const causes: LocatedCause[] = [];
   let bytes = 0;
-  for (const [key, value] of Object.entries(annotations)) {
+  for (const key in annotations) {
     for (const complaint of qualifiedNameErrors(key.toLowerCase(), minor))
       causes.push(invalid(pointer.pointing(key), key, complaint));
-    bytes += byteLength(key) + byteLength(value);
+    bytes += byteLength(key) + byteLength(annotations[key] as string);
   }
   if (bytes > MAX_ANNOTATION_BYTES) causes.push(tooLong(pointer, MAX_ANNOTATION_BYTES));
   return causes;

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from "../../common/json.ts";
 import { hasFeature } from "../../kube/versions.ts";
-import { HAS_RULES, type Structural } from "../../schema/structural.ts";
-import { rulesNotCheckedNote } from "../causes.ts";
+import { HAS_EMBEDDED, HAS_RULES, type Structural } from "../../schema/structural.ts";
+import { append, rulesNotCheckedNote } from "../causes.ts";
 import { ROOT } from "../field-pointer.ts";
 import {
   checkMetadata,
@@ -22,21 +22,21 @@ import { checkScale } from "./scale.ts";
 
 type Context = Pick<RunOptions, "minor" | "onRule">;
 
-const SET_BY_SERVER = [
+const SET_BY_SERVER = /* @__PURE__ */ new Set([
   "uid",
   "creationTimestamp",
   "deletionTimestamp",
   "deletionGracePeriodSeconds",
   "selfLink",
   "generation",
-];
+]);
 const BLOCKING = /^FieldValue(NotSupported|Required|TooLong|TooMany|TypeInvalid)$/;
 
 /** Adds the rules' causes, unless the value is too broken for them to run within their estimated cost. */
 export function withRules(causes: LocatedCause[], value: Json, node: Structural, options: RunOptions): LocatedCause[] {
   if (!(node.contents & HAS_RULES)) return causes;
   if (causes.some(({ reason }) => BLOCKING.test(reason))) return [...causes, rulesNotCheckedNote()];
-  return [...causes, ...runRules(value, node, ROOT, options).causes];
+  return causes.concat(runRules(value, node, ROOT, options).causes);
 }
 
 /** Repeats are let through anywhere in an update if the stored object has one anywhere. */
@@ -55,18 +55,16 @@ export function copyStatus(from: JsonObject, to: Resource): Resource {
 export function admitCreate(object: Resource, endpoint: Endpoint, { minor, onRule }: Context): LocatedCause[] {
   const { root, scale } = endpoint;
   const { metadata } = object;
-  for (const key of Object.keys(metadata)) if (SET_BY_SERVER.includes(key)) delete metadata[key];
+  for (const key in metadata) if (SET_BY_SERVER.has(key)) delete metadata[key];
   if (endpoint.hasStatus && object.status !== undefined) delete object.status;
   const { name, generateName } = metadata;
   const named =
     !name && generateName ? { ...object, metadata: { ...metadata, name: generatedName(generateName) } } : object;
-  const causes = [
-    ...checkMetadata(named.metadata, ROOT.child("metadata"), subdomainName, minor),
-    ...checkKeywords(named, root, ROOT, { minor }),
-    ...checkScale(named, scale),
-    ...checkEmbedded(named, root, ROOT, minor),
-    ...checkListTypes(named, root, ROOT),
-  ];
+  const causes = checkMetadata(named.metadata, ROOT.child("metadata"), subdomainName, minor);
+  append(causes, checkKeywords(named, root, ROOT, { minor }));
+  if (scale.length > 0) append(causes, checkScale(named, scale));
+  if (root.contents & HAS_EMBEDDED) append(causes, checkEmbedded(named, root, ROOT, minor));
+  append(causes, checkListTypes(named, root, ROOT));
   return withRules(causes, named, root, { minor, onRule, isResource: true });
 }
 

@@ -12,7 +12,11 @@ export function applyDefaults(value: Json, node: Structural): void {
 }
 
 function defaultFields(object: JsonObject, node: Structural): void {
-  for (const [name, child] of node.propertiesWithDefaults) defaultField(object, name, child);
+  const fields = node.propertiesWithDefaults;
+  for (let index = 0; index < fields.length; index++) {
+    const { 0: name, 1: child } = fields[index] as (typeof fields)[number];
+    defaultField(object, name, child);
+  }
   if (!node.values) return;
   for (const key of Object.keys(object)) if (!node.properties.has(key)) defaultField(object, key, node.values);
 }

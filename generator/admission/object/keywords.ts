@@ -112,7 +112,7 @@ function checkString(text: string, node: Structural, pointer: FieldPointer, pass
     const complaint = patternComplaint(text, node.pattern);
     if (complaint) keywordCauses.should(pointer, text, complaint);
   }
-  const hasFormat = formatChecker(formatOf(node, pass), minor, pass.isDefault);
+  const hasFormat = node.format && formatChecker(formatOf(node, pass), minor, pass.isDefault);
   if (hasFormat && !hasFormat(text, minor)) keywordCauses.wrongType(pointer, node.format, text);
   return hasFormat ? 2 : 1;
 }
@@ -169,7 +169,7 @@ function checkObject(
   pass: Pass,
 ): number {
   const { keywordCauses } = pass;
-  const { minProperties, maxProperties } = node;
+  const { minProperties, maxProperties, required } = node;
   const size = minProperties === undefined && maxProperties === undefined ? 0 : Object.keys(object).length;
   if (minProperties !== undefined && size < minProperties) {
     keywordCauses.should(pointer, size, `have at least ${minProperties} properties`);
@@ -187,7 +187,10 @@ function checkObject(
       keywordCauses.forbiddenKey(pointer, key);
     }
   }
-  for (const key of node.required) if (!Object.hasOwn(object, key)) keywordCauses.missing(pointer, key);
+  for (let index = 0; index < required.length; index++) {
+    const key = required[index] as string;
+    if (!Object.hasOwn(object, key)) keywordCauses.missing(pointer, key);
+  }
   return score;
 }
 

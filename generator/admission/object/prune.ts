@@ -44,6 +44,7 @@ function pruneObject(
   for (const key in object) {
     const value = object[key] as Json;
     const child = node?.properties.get(key) ?? node?.values;
+    if (child && typeof value !== "object") continue;
     walk.path.push(key);
     if (isDroppedNull(value, child)) {
       delete object[key];

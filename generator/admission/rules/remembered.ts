@@ -24,7 +24,8 @@ export function evaluateUnlessPassed(subject: Parameters<typeof evaluateRules>[0
     run.budget -= cost;
     return;
   }
-  const [budget, causes] = [run.budget, run.causes.length];
+  const { budget } = run;
+  const causes = run.causes.length;
   evaluateRules(subject, run);
   if (run.causes.length > causes || passed.size >= MOST_PER_NODE) return;
   costs.set(tree, passed.set(value, budget - run.budget));

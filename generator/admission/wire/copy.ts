@@ -37,8 +37,8 @@ export function copyJson(value: unknown, depth = 0): Json {
       return null;
     case "object":
       checkDepth(depth);
-      if (value instanceof Date) return value.toJSON();
       if (Array.isArray(value)) return copyList(value, depth + 1);
+      if (value instanceof Date) return value.toJSON();
       return value && copyObject(value as Record<string, unknown>, depth + 1);
     default:
       throw new DecodeError(`json: unsupported type: ${typeof value}`);
@@ -46,13 +46,15 @@ export function copyJson(value: unknown, depth = 0): Json {
 }
 
 function copyList(list: readonly unknown[], depth: number): Json[] {
-  const copy: Json[] = [];
+  const copy = [...list];
+  let index = 0;
   try {
-    for (const item of list) copy.push(copyJson(item, depth));
+    for (; index < copy.length; index++)
+      if (typeof copy[index] !== "string") copy[index] = copyJson(copy[index], depth);
   } catch (thrown) {
-    throw within(copy.length, thrown);
+    throw within(index, thrown);
   }
-  return copy;
+  return copy as Json[];
 }
 
 function copyObject(object: Record<string, unknown>, depth: number): JsonObject {
@@ -60,7 +62,7 @@ function copyObject(object: Record<string, unknown>, depth: number): JsonObject 
   for (const key of Object.keys(object)) {
     try {
       const value = object[key];
-      if (value !== undefined) setOwn(copy, key, copyJson(value, depth));
+      if (value !== undefined) setOwn(copy, key, typeof value === "string" ? value : copyJson(value, depth));
     } catch (thrown) {
       throw within(key, thrown);
     }

@@ -169,6 +169,7 @@ function invalidKey(key: Value): CelError {
 function lookUp(owner: Value, key: Value): Value | undefined {
   if (owner instanceof CelMap) return owner.find(key);
   if (!(owner instanceof CelList)) return undefined;
+  if (typeof key === "bigint" && key >= 0n && Number(key) < owner.size) return owner.get(Number(key));
   if (typeof key === "string" || typeof key === "boolean") {
     return new CelError(`unsupported index type '${typeNameOf(key)}' in list`);
   }

@@ -69,7 +69,7 @@ function createWarningCheck(crd: Crd, { config }: Judging): Check {
   const checkValues = createValueCheck(config, groupKindOf(crd));
   return (manifest) => {
     const warnings = checkKarpenter?.(manifest) ?? [];
-    return [...warnings, ...checkValues(manifest).filter(({ field }) => !warnings.some((one) => one.field === field))];
+    return warnings.concat(checkValues(manifest).filter(({ field }) => !warnings.some((one) => one.field === field)));
   };
 }
 

@@ -70,15 +70,15 @@ class Parser {
   choice(depth: number): Re2Node {
     if (depth > MAX_DEPTH) throw new Malformed();
     const parts = [this.#sequence(depth)];
-    while (this.#read(/^\|/)) parts.push(this.#sequence(depth));
+    while (this.#skip("|")) parts.push(this.#sequence(depth));
     return { kind: "choice", parts };
   }
 
   /** A repeat takes the last part, even across a change of flags. */
   #sequence(depth: number): Re2Node {
     const parts: Re2Node[] = [];
-    while (/^[^|)]/.test(this.rest)) {
-      const repeat = this.#read(REPEAT);
+    while (!"|)".includes(this.rest.charAt(0))) {
+      const repeat = "*+?{".includes(this.rest.charAt(0)) && this.#read(REPEAT);
       if (repeat) parts.push(this.#repeat(parts.pop(), repeat));
       else for (const atom of this.#atoms(depth)) parts.push(atom);
     }
@@ -96,7 +96,7 @@ class Parser {
 
   #atoms(depth: number): Re2Node[] {
     if (this.rest.startsWith("(")) return this.#group(depth);
-    const quoted = this.#read(/^\\Q(.*?)(?:\\E|$)/s)?.[1];
+    const quoted = this.#readAt("\\Q", /^\\Q(.*?)(?:\\E|$)/s)?.[1];
     if (quoted !== undefined) return Array.from(quoted, (char) => this.#literal(char.codePointAt(0) as number));
     return [this.#assertion() ?? this.#class() ?? this.#literal(this.#codePoint())];
   }
@@ -104,12 +104,13 @@ class Parser {
   /** `(?i)` is no part, and holds to the end of the group that it stands in. */
   #group(depth: number): Re2Node[] {
     const outer = this.#flags;
-    const [, on = "", off = "", end] = this.#read(FLAGS) ?? this.#read(/^\((?:\?P?<\w+>|(?!\?))/) ?? this.#fail();
-    this.#flags = [...new Set(outer + on)].filter((flag) => !off.includes(flag)).join("");
+    const [, on = "", off = "", end] =
+      this.#readAt("(?", FLAGS) ?? this.#read(/^\((?:\?P?<\w+>|(?!\?))/) ?? this.#fail();
+    if (on || off) this.#flags = [...new Set(outer + on)].filter((flag) => !off.includes(flag)).join("");
     if (end === ")") return [];
     const group = this.choice(depth + 1);
     this.#flags = outer;
-    return this.#read(/^\)/) ? [group] : this.#fail();
+    return this.#skip(")") ? [group] : this.#fail();
   }
 
   #assertion(): Re2Node | undefined {
@@ -133,33 +134,35 @@ class Parser {
   }
 
   #dot(): Named | undefined {
-    return this.#read(/^\./) && { ranges: negated(rangesIn(this.#flags.includes("s") ? "" : "\n\n")) };
+    return this.#skip(".") ? { ranges: negated(rangesIn(this.#flags.includes("s") ? "" : "\n\n")) } : undefined;
   }
 
   #brackets(): Named | undefined {
-    const open = this.#read(/^\[\^?/)?.[0];
-    if (!open) return undefined;
+    if (!this.#skip("[")) return undefined;
+    const isNegated = this.#skip("^");
     const members: (Ranges | undefined)[] = [];
     do members.push((this.#posixClass() ?? this.#escapedClass() ?? this.#range()).ranges);
-    while (!this.#read(/^]/));
+    while (!this.#skip("]"));
     if (members.includes(undefined)) return { ranges: undefined };
     const ranges = merged((members as Ranges[]).flat());
-    return { ranges: open === "[" ? ranges : negated(ranges) };
+    return { ranges: isNegated ? negated(ranges) : ranges };
   }
 
   #range(): Named {
     const min = this.#codePoint();
-    const max = this.#read(/^-(?!])/) ? this.#codePoint() : min;
+    const max = !this.rest.startsWith("-]") && this.#skip("-") ? this.#codePoint() : min;
     return max < min ? this.#fail() : { ranges: this.#folded([{ min, max }]) };
   }
 
   #posixClass(): Named | undefined {
-    const [, not, name] = this.#read(/^\[:(\^)?(.*?):]/s) ?? [];
-    if (name === undefined) return undefined;
+    const match = this.#readAt("[:", /^\[:(\^)?(.*?):]/s);
+    if (!match) return undefined;
+    const [, not, name = ""] = match;
     return Object.hasOwn(POSIX_CLASSES, name) ? this.#named(POSIX_CLASSES[name] as string, !!not) : this.#fail();
   }
 
   #escapedClass(): Named | undefined {
+    if (!this.rest.startsWith("\\")) return undefined;
     if (this.#read(/^\\[pP](?:\{[^}]*\}|[^{])/u)) return { ranges: undefined };
     const letter = this.#read(/^\\([dwsDWS])/)?.[1];
     return letter ? this.#named(SHORTHANDS[letter.toLowerCase()] as string, letter < "a") : undefined;
@@ -175,12 +178,23 @@ class Parser {
   }
 
   #codePoint(): number {
-    const plain = this.#read(/^[^\\]/u)?.[0];
-    if (plain) return plain.codePointAt(0) as number;
+    const plain = this.rest.startsWith("\\") ? undefined : this.rest.codePointAt(0);
+    if (plain !== undefined && this.#skip(String.fromCodePoint(plain))) return plain;
     const [, long, short, octal, char] = this.#read(ESCAPE) ?? this.#fail();
     if (char) return CONTROLS[char] ?? char.charCodeAt(0);
     const point = octal ? Number.parseInt(octal, 8) : Number.parseInt(long ?? (short as string), 16);
     return point > MAX_CHARACTER ? this.#fail() : point;
+  }
+
+  #skip(text: string): boolean {
+    const isNext = this.rest.startsWith(text);
+    if (isNext) this.rest = this.rest.slice(text.length);
+    return isNext;
+  }
+
+  /** For a rare token, whose pattern V8 then need not even compile. */
+  #readAt(start: string, token: RegExp): RegExpExecArray | undefined {
+    return this.rest.startsWith(start) ? this.#read(token) : undefined;
   }
 
   #read(token: RegExp): RegExpExecArray | undefined {

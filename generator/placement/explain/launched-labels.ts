@@ -13,7 +13,7 @@ const OFFERED =
   /\/(?:zone|zone-id|capacity-type|capacity-reservation-.*|instance-tenancy|mode|priority|scalesetpriority|placement-.*|sku-storage-ultra-ssd)$/;
 
 /** What the clouds' instance types have, although the controller takes any value in a pool. */
-const LAUNCHED_VALUES: Record<string, Provider["values"]> = {
+const LAUNCHED_VALUES: Record<string, Record<string, readonly string[]>> = {
   "karpenter.k8s.aws": { "kubernetes.io/arch": ["amd64", "arm64"], "kubernetes.io/os": ["linux", "windows"] },
   "karpenter.azure.com": {
     "kubernetes.io/arch": ["amd64", "arm64"],
@@ -54,7 +54,7 @@ export function launchedLabels({ nodeClass }: NodePool, domains: readonly Domain
       if (!provider.wellKnown.has(key) && !(isGroupOpen && isInGroup(key))) return undefined;
       return {
         canBeAbsent: !(known.wellKnown.has(key) && ALWAYS_SET.test(key)),
-        values: getOwn(provider.values, key) ?? getOwn(launchedValues, key) ?? listed.get(key),
+        values: provider.values.get(key) ?? getOwn(launchedValues, key) ?? listed.get(key),
       };
     },
   };

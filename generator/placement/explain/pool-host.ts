@@ -1,4 +1,3 @@
-import { getOwn } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import type { Domain } from "../../config/labels.ts";
 import { currentKey, isRestricted, NODE_POOL_LABEL, type Provider } from "../../karpenter/providers.ts";
@@ -29,7 +28,7 @@ function whyEmpty({ isDeleted, isUnready, replicas, limits }: NodePool): string[
 function whyRefused(requirement: Requirement, provider: Provider): string | undefined {
   const key = currentKey(provider, requirement.key);
   if (isRestricted(provider, key)) return `selects on ${key}, which is restricted`;
-  const values = getOwn(provider.values, key);
+  const values = provider.values.get(key);
   if (!values || requirement.operator !== "In" || requirement.values?.some((value) => values.includes(value))) return;
   return `needs ${formatRequirement(requirement)}, where it knows only ${values.join(", ")}`;
 }
