@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
-import { described, name } from "./shape-parts.ts";
+import { described, name, optional } from "./shape-parts.ts";
 
 const manifest = z.record(z.string(), z.unknown());
 
 const expectedCause = z.strictObject({
-  field: described(
-    z.optional(z.string()),
+  field: optional(
+    z.string(),
     'The field as the server names it, such as spec.requirements[0].key; "." is the root. Any by default.',
   ),
   message: described(z.string(), "A part of the server's message."),
@@ -13,20 +13,17 @@ const expectedCause = z.strictObject({
 
 const testCase = z.strictObject({
   name: described(name, "What the case shows."),
-  object: described(z.optional(manifest), "The manifest to judge. Give this or `file`."),
-  file: described(
-    z.optional(name),
+  object: optional(manifest, "The manifest to judge. Give this or `file`."),
+  file: optional(
+    name,
     "A file of manifests to judge, relative to this one; with `rejected: true`, also a folder or glob. Give this or `object`.",
   ),
-  old: described(z.optional(manifest), "The stored object, which makes the request an update."),
-  subresource: described(z.optional(z.enum(["status"])), "The subresource that the request writes."),
-  apply: described(
-    z.optional(z.enum(["server", "client"])),
-    "Judge it as that kind of apply, not as a create or replace.",
-  ),
-  stored: described(z.optional(manifest), "A part of the object that must be there after defaulting."),
-  rejected: described(
-    z.optional(z.union([z.boolean(), z.array(expectedCause)])),
+  old: optional(manifest, "The stored object, which makes the request an update."),
+  subresource: optional(z.enum(["status"]), "The subresource that the request writes."),
+  apply: optional(z.enum(["server", "client"]), "Judge it as that kind of apply, not as a create or replace."),
+  stored: optional(manifest, "A part of the object that must be there after defaulting."),
+  rejected: optional(
+    z.union([z.boolean(), z.array(expectedCause)]),
     "Every cause of the refusal, or true for any refusal. Without it, the object must be accepted.",
   ),
 });

@@ -10,15 +10,15 @@ import { didYouMean } from "../common/nearest.ts";
 import { parseSchemaPath, type SchemaPath, schemaPathOf } from "../schema/path.ts";
 import type { ConfigReader } from "./reader.ts";
 import { type CrdFilter, crdFilterShape, type GroupKind, selects } from "./selection.ts";
-import { described, name, schemaPath } from "./shape-parts.ts";
+import { described, name, optional, schemaPath } from "./shape-parts.ts";
 import type { Config } from "./types.ts";
 
 export const ignoreShape = z.strictObject({
   code: described(name, "The code of the finding to silence."),
   ...crdFilterShape,
   path: z.optional(schemaPath),
-  check: described(z.optional(z.enum(DIFF_CHECKS)), "For a change that diff reports: the check that found it."),
-  reason: described(z.optional(name), "Why it is safe, for the next reader."),
+  check: optional(z.enum(DIFF_CHECKS), "For a change that diff reports: the check that found it."),
+  reason: optional(name, "Why it is safe, for the next reader."),
 });
 
 export interface Ignore extends CrdFilter {

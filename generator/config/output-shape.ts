@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Json } from "../common/json.ts";
 import { crdFilterShape, selectionShape } from "./selection.ts";
-import { described, name, oneOrMany, schemaPath } from "./shape-parts.ts";
+import { described, name, oneOrMany, optional, schemaPath } from "./shape-parts.ts";
 
 const data = z.unknown() as z.ZodMiniType<Json>;
 const documentPaths = described(oneOrMany(name), "A place in the CRD document; [name=ID] picks items by a field.");
@@ -10,32 +10,32 @@ export const patchShape = z.strictObject({
   ...selectionShape,
   path: z.optional(oneOrMany(schemaPath)),
   at: z.optional(documentPaths),
-  set: described(z.optional(z.record(z.string(), data)), "Keys to add or replace."),
-  append: described(z.optional(z.record(z.string(), z.array(data))), "Items to add to lists that lack them."),
-  remove: described(z.optional(z.union([z.literal(true), z.array(name)])), "true for the node itself, or its keys."),
+  set: optional(z.record(z.string(), data), "Keys to add or replace."),
+  append: optional(z.record(z.string(), z.array(data)), "Items to add to lists that lack them."),
+  remove: optional(z.union([z.literal(true), z.array(name)]), "true for the node itself, or its keys."),
 });
 
 function helmText(where: string): z.ZodMiniOptional<z.ZodMiniString<string>> {
-  return described(z.optional(z.string()), `Helm text for ${where}.`);
+  return optional(z.string(), `Helm text for ${where}.`);
 }
 
 const expression = z.strictObject({
   ...selectionShape,
   at: documentPaths,
-  value: described(z.optional(name), "Helm text in place of the value."),
+  value: optional(name, "Helm text in place of the value."),
   before: helmText("the line above the key or item"),
   after: helmText("the line below its value"),
 });
 
 const crdOutput = z.strictObject({
   dir: name,
-  name: described(
-    z.optional(name),
+  name: optional(
+    name,
     "Each CRD's file under dir, with $(group), $(kind), $(plural), $(singular) and $(file) filled in.",
   ),
   ...crdFilterShape,
-  descriptions: described(z.optional(z.boolean()), "false leaves the descriptions out."),
-  patches: described(z.optional(z.array(patchShape)), "Edits for this output alone, made after the rules are added."),
+  descriptions: optional(z.boolean(), "false leaves the descriptions out."),
+  patches: optional(z.array(patchShape), "Edits for this output alone, made after the rules are added."),
 });
 
 const helmOutput = z.extend(crdOutput, {
@@ -43,7 +43,7 @@ const helmOutput = z.extend(crdOutput, {
   labels: helmText("the top of metadata.labels"),
   before: helmText("the start of each file"),
   after: helmText("the end of each file"),
-  expressions: described(z.optional(z.array(expression)), "Helm text in the CRD's body."),
+  expressions: optional(z.array(expression), "Helm text in the CRD's body."),
 });
 
 function folders<T extends z.ZodMiniType>(
@@ -53,15 +53,12 @@ function folders<T extends z.ZodMiniType>(
 }
 
 export const outputShape = z.strictObject({
-  crds: described(
-    z.optional(folders(crdOutput)),
-    "Folders for the CRDs. An input that lies there is patched in place.",
-  ),
-  helm: described(z.optional(folders(helmOutput)), "Folders for the CRDs as Helm templates."),
-  schemas: described(z.optional(name), "A folder for JSON Schemas, for editors and kubeconform."),
-  types: described(z.optional(name), "A folder for TypeScript declarations that import nothing."),
-  models: described(z.optional(name), "A folder for the TypeScript models."),
-  policies: described(z.optional(name), "A folder for the placement policies."),
+  crds: optional(folders(crdOutput), "Folders for the CRDs. An input that lies there is patched in place."),
+  helm: optional(folders(helmOutput), "Folders for the CRDs as Helm templates."),
+  schemas: optional(name, "A folder for JSON Schemas, for editors and kubeconform."),
+  types: optional(name, "A folder for TypeScript declarations that import nothing."),
+  models: optional(name, "A folder for the TypeScript models."),
+  policies: optional(name, "A folder for the placement policies."),
 });
 
 export type WrittenPatch = z.infer<typeof patchShape>;

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { described, name } from "./shape-parts.ts";
+import { described, name, optional } from "./shape-parts.ts";
 
 export const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"] as const;
 export type Operator = (typeof OPERATORS)[number];
@@ -12,22 +12,22 @@ export const ANY_VALUE = "*";
 
 const key = described(name, "The key of a node label.");
 const operator = z.enum(OPERATORS);
-const values = described(
-  z.optional(z.array(z.string())),
+const values = optional(
+  z.array(z.string()),
   "One or more for In and NotIn, one whole number for Gt and Lt, none for Exists and DoesNotExist.",
 );
 const requirement = z.strictObject({ key, operator, values });
 
-const texts = described(z.optional(z.record(z.string(), z.string())), 'Keys with their exact value, or "*" for any.');
-const namespaces = described(z.optional(z.array(name).check(z.minLength(1))), "The pod is in one of these namespaces.");
+const texts = optional(z.record(z.string(), z.string()), 'Keys with their exact value, or "*" for any.');
+const namespaces = optional(z.array(name).check(z.minLength(1)), "The pod is in one of these namespaces.");
 const podSelector = z.strictObject({ annotations: texts, labels: texts, namespaces });
 
 const policy = z.strictObject({
   name: described(name, "The name of the generated policies and of their files."),
-  when: described(z.optional(podSelector), "A pod must match every entry. Without it, all pods match."),
-  unless: described(z.optional(podSelector), "A pod that matches any one entry is left alone."),
+  when: optional(podSelector, "A pod must match every entry. Without it, all pods match."),
+  unless: optional(podSelector, "A pod that matches any one entry is left alone."),
   require: described(requirement, "What a pod with no required node affinity gets."),
-  alongside: described(z.optional(requirement), "What is added to each term that a pod has; by default `require`."),
+  alongside: optional(requirement, "What is added to each term that a pod has; by default `require`."),
 });
 
 const expression = z.strictObject({ key, op: operator, values });
@@ -41,18 +41,18 @@ export const affinityEntriesShape = z.array(
     key: z.optional(key),
     op: z.optional(operator),
     values,
-    all: described(z.optional(z.array(expression).check(z.minLength(1))), "Expressions that must hold together."),
-    weight: described(z.optional(z.int().check(z.gte(1), z.lte(100))), "For a Soft entry; 1 by default."),
+    all: optional(z.array(expression).check(z.minLength(1)), "Expressions that must hold together."),
+    weight: optional(z.int().check(z.gte(1), z.lte(100)), "For a Soft entry; 1 by default."),
   }),
 );
 
 export const placementShape = z.strictObject({
-  engines: described(
-    z.optional(z.array(z.enum(ENGINES)).check(z.minLength(1))),
+  engines: optional(
+    z.array(z.enum(ENGINES)).check(z.minLength(1)),
     "The engines to write each policy for; by default native and kyverno.",
   ),
-  policies: described(z.optional(z.array(policy)), "Node requirements for pods, by annotation or label, in order."),
-  workloads: described(z.optional(z.record(z.string(), affinityEntriesShape)), "Node affinity, by a workload's name."),
+  policies: optional(z.array(policy), "Node requirements for pods, by annotation or label, in order."),
+  workloads: optional(z.record(z.string(), affinityEntriesShape), "Node affinity, by a workload's name."),
 });
 
 export type PlacementConfig = z.infer<typeof placementShape>;

@@ -4,7 +4,7 @@ import { parseSchemaPath, type SchemaPath } from "../schema/path.ts";
 import type { ValidationRule } from "../schema/types.ts";
 import type { ConfigReader } from "./reader.ts";
 import { readSelection, type Selection, selectionShape } from "./selection.ts";
-import { described, name, oneOrMany, replace, schemaPath } from "./shape-parts.ts";
+import { described, name, oneOrMany, optional, replace, schemaPath } from "./shape-parts.ts";
 
 const fields = (description: string): z.ZodMiniArray<typeof name> =>
   described(z.array(name).check(z.minLength(1)), description);
@@ -37,7 +37,7 @@ export interface NamedRule<Name extends keyof NamedRules = keyof NamedRules> {
 export const ruleShape = z.strictObject({
   ...selectionShape,
   path: oneOrMany(schemaPath),
-  rule: described(z.optional(name), "A CEL expression that must be true."),
+  rule: optional(name, "A CEL expression that must be true."),
   ...z.partial(namedShape).shape,
   message: z.optional(name),
   messageExpression: z.optional(name),

@@ -1,18 +1,18 @@
 import * as z from "zod/mini";
 import { type JsonPath, stringAt } from "../common/json.ts";
-import { described, name } from "./shape-parts.ts";
+import { name, optional } from "./shape-parts.ts";
 import type { Entry } from "./types.ts";
 
 const names = z.array(name).check(z.minLength(1));
 
 export const crdFilterShape = {
-  kinds: described(z.optional(names), "The kinds of CRD that it applies to; all by default."),
-  groups: described(z.optional(names), "The API groups that it applies to; all by default."),
+  kinds: optional(names, "The kinds of CRD that it applies to; all by default."),
+  groups: optional(names, "The API groups that it applies to; all by default."),
 };
 
 export const selectionShape = {
   ...crdFilterShape,
-  versions: described(z.optional(names), "The versions that it applies to; all by default."),
+  versions: optional(names, "The versions that it applies to; all by default."),
 };
 
 export interface CrdFilter {

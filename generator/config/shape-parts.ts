@@ -7,14 +7,18 @@ export function described<T extends z.ZodMiniType>(shape: T, description: string
   return shape.check(z.describe(description));
 }
 
+/** A key that may be left out, with its text for an editor. Unlike `described`, it need not copy a shape. */
+export function optional<T extends z.ZodMiniType>(shape: T, description: string): z.ZodMiniOptional<T> {
+  const key = z.optional(shape);
+  z.globalRegistry.add(key, { description });
+  return key;
+}
+
 export function oneOrMany<T extends z.ZodMiniType>(shape: T): z.ZodMiniUnion<readonly [T, z.ZodMiniArray<T>]> {
   return z.union([shape, z.array(shape).check(z.minLength(1))]);
 }
 
-export const replace = described(
-  z.optional(z.boolean()),
-  "Overwrite a rule of the same message that crdsmith does not own.",
-);
+export const replace = optional(z.boolean(), "Overwrite a rule of the same message that crdsmith does not own.");
 
 export const schemaPath = described(
   name,

@@ -4,29 +4,26 @@ import { deniedLabelShape, domainShape } from "./label-shape.ts";
 import { outputShape, patchShape } from "./output-shape.ts";
 import { placementShape } from "./placement-shape.ts";
 import { ruleShape } from "./rules.ts";
-import { described, name, oneOrMany } from "./shape-parts.ts";
+import { name, oneOrMany, optional } from "./shape-parts.ts";
 import { targetEntryShape } from "./targets.ts";
 
 /** The one source of both the checks on crdsmith.yaml and its JSON Schema. */
 export const configShape = z.strictObject({
   $schema: z.optional(z.string()),
-  kubernetes: described(z.optional(z.union([z.string(), z.number()])), "The oldest cluster to support, from 1.30."),
-  crds: described(z.optional(oneOrMany(name)), "The CRDs to read: a file, folder or glob, or a list of them."),
-  fixtures: described(z.optional(oneOrMany(name)), "The fixtures to prove: a file, folder or glob, or a list of them."),
+  kubernetes: optional(z.union([z.string(), z.number()]), "The oldest cluster to support, from 1.30."),
+  crds: optional(oneOrMany(name), "The CRDs to read: a file, folder or glob, or a list of them."),
+  fixtures: optional(oneOrMany(name), "The fixtures to prove: a file, folder or glob, or a list of them."),
   output: z.optional(outputShape),
-  domains: described(z.optional(z.array(domainShape)), "Label domains in which only the listed labels are allowed."),
-  deniedLabels: described(z.optional(z.array(deniedLabelShape)), "Whole keys that are never allowed."),
-  targets: described(
-    z.optional(z.array(targetEntryShape)),
+  domains: optional(z.array(domainShape), "Label domains in which only the listed labels are allowed."),
+  deniedLabels: optional(z.array(deniedLabelShape), "Whole keys that are never allowed."),
+  targets: optional(
+    z.array(targetEntryShape),
     "Where label rules go; by default Karpenter's requirements and template labels.",
   ),
-  rules: described(z.optional(z.array(ruleShape)), "CEL rules to add to any CRD."),
-  variables: described(
-    z.optional(z.array(name)),
-    "The environment variables that a patch's values may use as ${NAME}.",
-  ),
-  patches: described(z.optional(z.array(patchShape)), "Edits to make, in order, before rules are added."),
-  ignore: described(z.optional(z.array(ignoreShape)), "Findings to silence in CRDs that you do not own."),
+  rules: optional(z.array(ruleShape), "CEL rules to add to any CRD."),
+  variables: optional(z.array(name), "The environment variables that a patch's values may use as ${NAME}."),
+  patches: optional(z.array(patchShape), "Edits to make, in order, before rules are added."),
+  ignore: optional(z.array(ignoreShape), "Findings to silence in CRDs that you do not own."),
   placement: z.optional(placementShape),
 });
 

@@ -5,7 +5,7 @@ import { versionSchemas } from "../schema/walk.ts";
 import type { ConfigReader } from "./reader.ts";
 import type { RuleOrigin } from "./rule-origin.ts";
 import { crdFilterShape, groupKindOf, selects } from "./selection.ts";
-import { described, name, schemaPath } from "./shape-parts.ts";
+import { name, optional, schemaPath } from "./shape-parts.ts";
 import type { Target } from "./types.ts";
 
 export const DEFAULT_TARGETS: readonly Target[] = [
@@ -16,7 +16,7 @@ export const DEFAULT_TARGETS: readonly Target[] = [
 ].map(({ kind, path }) => ({ kinds: [kind], path: parseSchemaPath(path), at: undefined }));
 
 export const targetEntryShape = z.strictObject({
-  kind: described(z.optional(name), "Short for a kinds of one."),
+  kind: optional(name, "Short for a kinds of one."),
   ...crdFilterShape,
   path: schemaPath,
 });

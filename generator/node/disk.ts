@@ -1,4 +1,19 @@
-import * as fs from "node:fs";
+import {
+  chmodSync,
+  type Dirent,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
@@ -17,7 +32,7 @@ function attempt<T>(call: () => T): T {
 }
 
 /** Nothing is under a file, either. */
-function statsOf(path: string, read: typeof fs.statSync): fs.Stats | undefined {
+function statsOf(path: string, read: typeof statSync): Stats | undefined {
   try {
     return attempt(() => read(path, { throwIfNoEntry: false }));
   } catch (thrown) {
@@ -26,21 +41,21 @@ function statsOf(path: string, read: typeof fs.statSync): fs.Stats | undefined {
   }
 }
 
-function kindOf(entry: fs.Stats | fs.Dirent): EntryKind {
+function kindOf(entry: Stats | Dirent): EntryKind {
   if (entry.isSymbolicLink()) return "link";
   return entry.isDirectory() ? "folder" : "file";
 }
 
 function realPath(path: string): string {
   try {
-    return fs.realpathSync.native(path);
+    return realpathSync.native(path);
   } catch (thrown) {
     // Any other failure is reported by whatever goes on to use the path.
     if ((thrown as NodeJS.ErrnoException).code !== "ENOENT" || dirname(path) === path) return path;
   }
   const folder = realPath(dirname(path));
-  const isDangling = statsOf(path, fs.lstatSync)?.isSymbolicLink();
-  return isDangling ? realPath(resolve(folder, fs.readlinkSync(path))) : join(folder, basename(path));
+  const isDangling = statsOf(path, lstatSync)?.isSymbolicLink();
+  return isDangling ? realPath(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
 }
 
 /** Containers that share a folder do not see each other's processes. */
@@ -59,12 +74,12 @@ function hasEnded(runId: string): boolean {
 
 /** Not `recursive`, which reports a read-only disk as a missing folder. */
 function makeFolder(path: string): void {
-  if (statsOf(path, fs.statSync)?.isDirectory()) return;
+  if (statsOf(path, statSync)?.isDirectory()) return;
   if (dirname(path) !== path) makeFolder(dirname(path));
   try {
-    fs.mkdirSync(path);
+    mkdirSync(path);
   } catch (thrown) {
-    if (!statsOf(path, fs.statSync)?.isDirectory()) throw thrown;
+    if (!statsOf(path, statSync)?.isDirectory()) throw thrown;
   }
 }
 
@@ -74,34 +89,34 @@ const PLAIN_PARENTHESES = /(?<![\\?*+@!])\(([^()|\\]*)\)/g;
 /** Leading folders that exist are taken by name, though it be `copy (1)` or `[old]`. */
 function glob(pattern: string, cwd: string, options?: { dot: boolean }): string[] | undefined {
   const [, first, rest] = /^([^/]*\/)(.+)$/s.exec(pattern) ?? [];
-  if (first && rest && statsOf(resolve(cwd, first), fs.statSync)) return glob(rest, resolve(cwd, first), options);
+  if (first && rest && statsOf(resolve(cwd, first), statSync)) return glob(rest, resolve(cwd, first), options);
   if (!isDynamicPattern(pattern)) return undefined;
   const settings = { cwd, absolute: true, onlyFiles: false, expandDirectories: false, ...options };
   return globSync(pattern.replace(PLAIN_PARENTHESES, "\\($1\\)"), settings).map((path) => resolve(path));
 }
 
 function readText(path: string, shownAs: string): string {
-  const stats = fs.statSync(path);
+  const stats = statSync(path);
   refuseTooLarge(shownAs, stats.size);
   // Reading as text takes a single call into Node. A replacement character in it calls for a look at the bytes.
-  const text = stats.isFile() ? fs.readFileSync(path, "utf8") : undefined;
-  return text === undefined || text.includes("\uFFFD") ? decodeText(shownAs, fs.readFileSync(path)) : text;
+  const text = stats.isFile() ? readFileSync(path, "utf8") : undefined;
+  return text === undefined || text.includes("\uFFFD") ? decodeText(shownAs, readFileSync(path)) : text;
 }
 
 export const nodeDisk: Disk = {
   entryAt(path) {
-    const stats = statsOf(path, fs.lstatSync);
+    const stats = statsOf(path, lstatSync);
     return stats && kindOf(stats);
   },
   stat(path) {
-    const stats = statsOf(path, fs.statSync);
+    const stats = statsOf(path, statSync);
     if (!stats) return undefined;
     const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
     return { isFolder: stats.isDirectory(), isFile: stats.isFile(), stamp };
   },
   realPath,
   list: (folder) =>
-    attempt(() => fs.readdirSync(folder, { withFileTypes: true })).map((entry) => ({
+    attempt(() => readdirSync(folder, { withFileTypes: true })).map((entry) => ({
       name: entry.name,
       kind: kindOf(entry),
     })),
@@ -110,12 +125,12 @@ export const nodeDisk: Disk = {
   makeFolder: (path) => attempt(() => makeFolder(path)),
   create: (path, text, like) =>
     attempt(() => {
-      fs.writeFileSync(path, text, { flag: "wx", flush: true });
-      if (like !== undefined) fs.chmodSync(path, fs.statSync(like).mode);
+      writeFileSync(path, text, { flag: "wx", flush: true });
+      if (like !== undefined) chmodSync(path, statSync(like).mode);
     }),
-  rename: (from, to) => attempt(() => fs.renameSync(from, to)),
-  remove: (path) => attempt(() => fs.rmSync(path, { force: true })),
-  removeEmptyFolder: (path) => attempt(() => fs.rmdirSync(path)),
+  rename: (from, to) => attempt(() => renameSync(from, to)),
+  remove: (path) => attempt(() => rmSync(path, { force: true })),
+  removeEmptyFolder: (path) => attempt(() => rmdirSync(path)),
   runId: `${process.pid}@${MACHINE}`,
   hasEnded,
 };

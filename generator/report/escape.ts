@@ -2,9 +2,12 @@ import { unicodeEscape } from "../common/escape.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;" };
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
+const HIDDEN = /(?![\t\n]|\r\n)[\0-\x1f\x7f-\x9f\uD800-\uDFFF\uFFFE\uFFFF\u202A-\u202E\u2066-\u2069]/gu;
+
 /** Spells out control characters, which would steer a terminal and which XML cannot hold. Keeps tabs and line ends. */
 export function visible(text: string): string {
-  return text.replace(/(?![\t\n]|\r\n)[\p{Cc}\p{Cs}\uFFFE\uFFFF\u202A-\u202E\u2066-\u2069]/gu, unicodeEscape);
+  return text.replace(HIDDEN, unicodeEscape);
 }
 
 /** For what must stay on one line, such as a file's name. */
