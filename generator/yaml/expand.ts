@@ -29,7 +29,7 @@ export class AliasBudget {
 
 /** A `*` that does not go on from a word, a quote or a closing bracket, as it does in a pattern. */
 export function mayHaveAlias(text: string): boolean {
-  return /\*(?<![\w\])}"'.\\]\*)\S/.test(text);
+  return text.includes("*") && /\*(?<![\w\])}"'.\\]\*)\S/.test(text);
 }
 
 function isPlain(node: unknown): boolean {

@@ -239,7 +239,11 @@ const ANY_LIMIT = new RegExp(
 );
 
 /** Where a list or mapping in brackets can open. */
-export const FLOW_START = /[[{](?![\]}])(?<=(?:^\uFEFF?|[:?-][ \t]|&[^\s,[\]{}]+|>|[&!]\S*[ \t])[ \t]*.)/m;
+const FLOW_START = /[[{](?![\]}])(?<=(?:^\uFEFF?|[:?-][ \t]|&[^\s,[\]{}]+|>|[&!]\S*[ \t])[ \t]*.)/m;
+
+export function mayHaveFlow(text: string): boolean {
+  return (text.includes("[") || text.includes("{")) && FLOW_START.test(text);
+}
 
 function* colonsOfLongLines(text: string): Generator<number> {
   for (let start = 0, end = 0; start + MAX_KEY_LENGTH < text.length; start = end + 1) {
@@ -254,7 +258,7 @@ function* colonsOfLongLines(text: string): Generator<number> {
 /** The places that may break a limit, judged by the characters alone. Most files have none. */
 export function findSuspects(text: string): Suspect[] {
   const suspects: Suspect[] = [];
-  let mayHaveFlow: boolean | undefined;
+  let hasBrackets: boolean | undefined;
   ANY_LIMIT.lastIndex = 0;
   for (let match = ANY_LIMIT.exec(text); match; match = ANY_LIMIT.exec(text)) {
     const offset = match.index;
@@ -264,12 +268,13 @@ export function findSuspects(text: string): Suspect[] {
       if (!limit.pattern.test(text)) continue;
       // Patterns and rules put a ? in nearly every CRD, and few CRDs have brackets.
       if (limit.applies === inPlainFlowText) {
-        mayHaveFlow ??= FLOW_START.test(text);
-        if (!mayHaveFlow) continue;
+        hasBrackets ??= mayHaveFlow(text);
+        if (!hasBrackets) continue;
       }
       suspects.push({ limit, offset, end: limit.pattern.lastIndex });
     }
   }
+  if (text.length <= MAX_KEY_LENGTH) return suspects;
   for (const offset of colonsOfLongLines(text)) suspects.push({ limit: LONG_KEY, offset, end: offset + 1 });
   return suspects;
 }

@@ -1,5 +1,5 @@
 import { type LoadOptions, load, YAMLException } from "js-yaml";
-import { type BrokenLimit, FLOW_START, findBrokenLimit, findSuspects, plainKeyBefore } from "./kubectl-limits.ts";
+import { type BrokenLimit, findBrokenLimit, findSuspects, mayHaveFlow, plainKeyBefore } from "./kubectl-limits.ts";
 import { Outline } from "./outline.ts";
 import type { Chunk } from "./split.ts";
 
@@ -64,7 +64,7 @@ const RESPELLINGS: readonly Respelling[] = [
 
 /** kubectl cuts a file at each later `---` line before it parses, so a comment may touch it and a byte-order mark follow. */
 function withPlainMarker(text: string): string {
-  return text.startsWith("---")
+  return /^---(?:#|.*\r?\n\uFEFF)/.test(text)
     ? text.replace(/^---#.*/, (line) => "---".padEnd(line.length)).replace(/^(.*\r?\n)\uFEFF/, "$1")
     : text;
 }
@@ -98,7 +98,7 @@ function respelled(outline: Outline): string {
 function read(text: string, options: LoadOptions): Loaded {
   let outline = new Outline(text);
   const suspects = findSuspects(text);
-  const mayBeMisread = (text.search(FINAL_COLON) >= 0 && FLOW_START.test(text)) || text.search(EMPTY_ITEM) >= 0;
+  const mayBeMisread = (mayHaveFlow(text) && text.search(FINAL_COLON) >= 0) || text.search(EMPTY_ITEM) >= 0;
   const isSuspect = suspects.length > 0 || mayBeMisread;
   const parsed = tryLoad(text, isSuspect ? { ...options, listener: outline.listener } : options);
   const hasFailed = parsed instanceof YAMLException;
