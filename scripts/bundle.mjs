@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import Handlebars from "handlebars";
 import { buildParts, FOR_NODE, partsLiteral } from "./parts.mjs";
+import { quickenJsYaml } from "./quicken-js-yaml.mjs";
 import { readTemplates, root, templatesModule } from "./templates.mjs";
 
 /** Stands in for the module that compiles `templates/`, with the same options. */
@@ -45,7 +46,7 @@ function licenceNotices(inputs) {
 }
 
 async function buildParserThread() {
-  const settings = { ...FOR_NODE, write: false, format: "cjs", legalComments: "none" };
+  const settings = { ...FOR_NODE, write: false, format: "cjs", legalComments: "none", plugins: [quickenJsYaml] };
   const { outputFiles } = await build({ ...settings, entryPoints: ["generator/cli/parser-entry.ts"] });
   return outputFiles[0].text;
 }
@@ -59,7 +60,7 @@ export async function bundleCli(folder) {
     // Code from V8's cache cannot import, so a package is required.
     supported: { "dynamic-import": false },
     define: { CRDSMITH_VERSION: JSON.stringify(version), CRDSMITH_PARSER: JSON.stringify(await buildParserThread()) },
-    plugins: [embedTemplates],
+    plugins: [embedTemplates, quickenJsYaml],
   });
   const literal = asAscii(partsLiteral(parts));
   const hash = createHash("sha256").update(literal).digest("hex");
