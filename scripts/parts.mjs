@@ -1,10 +1,18 @@
 // The single file holds the program in parts, each the text of one function. A run compiles only those that it uses.
 import { readFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 import { root } from "./templates.mjs";
 
-export const FOR_NODE = { absWorkingDir: root, bundle: true, minify: true, platform: "node", target: "node20.19" };
+export const FOR_NODE = {
+  absWorkingDir: root,
+  bundle: true,
+  minify: true,
+  platform: "node",
+  target: "node20.19",
+  // Defining each field before its constructor sets it would double the cost of a small instance.
+  tsconfigRaw: { compilerOptions: { strict: true, useDefineForClassFields: false } },
+};
 
 /** Costly to load, and needed by only some runs of a command that imports them. */
 const DEFERRED = ["@marcbachmann/cel-js", "diff", "node:child_process", "re2js", "refa", "tinyglobby", "yaml"];
@@ -45,11 +53,19 @@ function deferModules(reached) {
   };
 }
 
+/** Minified code has line breaks only in template literals, where an escape means the same unless there is a tag. */
+async function inOneLine(code) {
+  const line = code.trimEnd().replaceAll("\n", "\\n");
+  const [before, after] = await Promise.all([transform(code), transform(line)]);
+  if (before.code !== after.code) throw new Error("a tagged template holds a line break");
+  return line;
+}
+
 async function buildPart(name, entry, options) {
   const settings = { ...FOR_NODE, metafile: true, write: false, format: "cjs", legalComments: "none" };
-  const define = { ...options.define, "import.meta.url": "ownUrl" };
+  const define = { ...options.define, "import.meta.url": "meta.url" };
   const { metafile, outputFiles } = await build({ ...settings, entryPoints: [entry], ...options, define });
-  const code = `(function (module, exports, require, loadPart, ownUrl) {${outputFiles[0].text}})`;
+  const code = `(function (module, exports, require, loadPart, meta) {${await inOneLine(outputFiles[0].text)}})`;
   return { name, code, inputs: Object.keys(metafile.inputs) };
 }
 
@@ -63,8 +79,6 @@ export async function buildParts(entry, options) {
 
 /** Each part as the comment of an empty function, since V8 passes over a comment faster than over a string. */
 export function partsLiteral(parts) {
-  const holders = parts.map(
-    ({ name, code }) => `${JSON.stringify(name)}() {${`\n${code}`.replaceAll("\n", "\n//")}\n}`,
-  );
+  const holders = parts.map(({ name, code }) => `${JSON.stringify(name)}() {//${code}\n}`);
   return `{${holders.join(",\n")}}`;
 }

@@ -50,4 +50,11 @@ process.stdout.on("error", (problem: NodeJS.ErrnoException) => {
   process.exit(EXIT.couldNotRun);
 });
 
-void main();
+function written(stream: NodeJS.WriteStream): Promise<unknown> {
+  return new Promise((resolve) => stream.write("", resolve));
+}
+
+// Left to end by itself, Node would first wait for V8 to optimise code that will not run again.
+void main()
+  .then(() => Promise.all([written(process.stdout), written(process.stderr)]))
+  .then(() => process.exit());

@@ -1,9 +1,14 @@
 // The program of the second thread. The build hands it to parser-thread.ts as text.
 import { type MessagePort, workerData } from "node:worker_threads";
+import type { ParserJob } from "../commands/host.ts";
+import { tuneCompiler } from "../node/tune-compiler.ts";
 import { parseAhead } from "../yaml/parse-ahead.ts";
 
 const port: MessagePort = workerData;
 
-port.on("message", ({ file, text }: { file: number; text: string }) => {
+function parse({ file, text }: NonNullable<ParserJob>): void {
   for (const { first, values } of parseAhead(text)) port.postMessage({ file, first, values });
-});
+}
+
+tuneCompiler();
+port.on("message", (job: ParserJob) => (job ? parse(job) : port.close()));

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { ParserThread } from "../commands/host.ts";
+import { undoTuning } from "../node/tune-compiler.ts";
 
 /** The build fills it in from parser-entry.ts. */
 declare const CRDSMITH_PARSER: string;
@@ -7,15 +8,14 @@ declare const CRDSMITH_PARSER: string;
 export function startParserThread(): ParserThread | undefined {
   // Node's permission model may forbid threads.
   if (availableParallelism() < 2 || process.permission?.has("worker") === false) return undefined;
+  undoTuning();
   const { MessageChannel, Worker, receiveMessageOnPort } = process.getBuiltinModule("node:worker_threads");
   const { port1: ours, port2: theirs } = new MessageChannel();
   const settings = { eval: true, execArgv: [], env: {}, workerData: theirs, transferList: [theirs] };
-  const worker = new Worker(CRDSMITH_PARSER, settings);
   // What it does not deliver is parsed here.
-  worker.on("error", () => {}).unref();
+  new Worker(CRDSMITH_PARSER, settings).on("error", () => {}).unref();
   return {
     send: (job) => ours.postMessage(job),
     poll: () => receiveMessageOnPort(ours)?.message,
-    stop: () => void worker.terminate(),
   };
 }

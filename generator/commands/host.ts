@@ -27,11 +27,14 @@ export interface Host {
 
 /** Runs `parseAhead` on texts, in the order given. Nobody waits for it, so it does no harm if it lags or dies. */
 export interface ParserThread {
-  send(job: { file: number; text: string }): void;
+  send(job: ParserJob): void;
   /** The next batch, if one is ready. */
-  poll(): (ParsedBatch & { file: number }) | undefined;
-  stop(): void;
+  poll(): ParserReply | undefined;
 }
+
+/** A text with a number to know it by, or null after the last. */
+export type ParserJob = { file: number; text: string } | null;
+export type ParserReply = ParsedBatch & { file: number };
 
 /** The platform's way of writing paths. `resolve` and `relative` start from the working folder. */
 interface Paths {

@@ -13,7 +13,7 @@ import { about, createManifestJudge, type Judging } from "./manifest.ts";
 import { withPlaceholderHint } from "./placeholders.ts";
 import { resemblesManifest, textResemblesManifest } from "./resemblance.ts";
 
-/** What one file came to. It is plain data, and depends on no other file. */
+/** What one file came to. */
 export interface FileResult {
   /** Why the file cannot be read, or not to its end. */
   inputErrors: Diagnostic[];
@@ -22,22 +22,27 @@ export interface FileResult {
   valid: number;
   invalid: number;
   skipped: { apiVersion: string; kind: string }[];
-  /** Those that judged something, by their index in `Judging.crds`. */
-  usedCrds: Set<number>;
   nodeClasses: string[];
   /** The node class that each valid NodePool names, by the pool's index among the file's manifests. */
   references: Map<number, string>;
 }
 
 function emptyResult(skipReason?: SkipReason): FileResult {
-  const counts = { valid: 0, invalid: 0, skipped: [] };
-  const links = { usedCrds: new Set<number>(), nodeClasses: [], references: new Map() };
-  return { inputErrors: [], diagnostics: [], skipReason, ...counts, ...links };
+  const references = new Map<number, string>();
+  return {
+    inputErrors: [],
+    diagnostics: [],
+    skipReason,
+    valid: 0,
+    invalid: 0,
+    skipped: [],
+    nodeClasses: [],
+    references,
+  };
 }
 
 export function createFileJudge(host: Host, judging: Judging): (input: Input) => FileResult {
   const judgeManifest = createManifestJudge(judging);
-  const crdIndexes = new Map(judging.crds.map((crd, index) => [crd, index]));
   let judged = 0;
 
   function add(result: FileResult, manifest: Manifest, index: number, isUnparsable: boolean): void {
@@ -48,7 +53,7 @@ export function createFileJudge(host: Host, judging: Judging): (input: Input) =>
     if (outcome === "skipped") result.skipped.push({ apiVersion, kind });
     else result[outcome]++;
     for (const diagnostic of diagnostics) result.diagnostics.push(diagnostic);
-    if (crd) result.usedCrds.add(crdIndexes.get(crd) as number);
+    if (crd) judging.onUse(crd);
     const nodeClass = nodeClassOf(manifest.value, apiVersion, kind);
     if (nodeClass) result.nodeClasses.push(nodeClass);
     const reference = outcome === "valid" && crd && isNodePool(crd) && referenceOf(manifest.value);

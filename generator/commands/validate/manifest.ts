@@ -21,7 +21,6 @@ import { isBuiltInGroup } from "./groups.ts";
 import { withPlaceholderHint } from "./placeholders.ts";
 import { isSopsFile, standInDiagnostics, withStandIns } from "./sops.ts";
 
-/** All that the verdict on a manifest depends on. */
 export interface Judging extends Omit<ValidateOptions, "old"> {
   crds: readonly Crd[];
   kubernetes: string;
@@ -29,6 +28,8 @@ export interface Judging extends Omit<ValidateOptions, "old"> {
   silencer: Silencer;
   requireCrds: boolean;
   predecessorOf(object: Json): Json | undefined;
+  /** Told of the CRD after each manifest that it judges. */
+  onUse(crd: Crd): void;
 }
 
 export type Outcome = "valid" | "invalid" | "skipped";

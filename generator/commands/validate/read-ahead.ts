@@ -1,6 +1,6 @@
 import { InputErrors } from "../../common/input-errors.ts";
 import type { Json } from "../../common/json.ts";
-import type { Host, ParserThread } from "../host.ts";
+import type { Host, ParserReply, ParserThread } from "../host.ts";
 import { type Input, textOf } from "./inputs.ts";
 
 /** In characters. With less to parse, a second thread costs more to start than it saves. */
@@ -10,26 +10,27 @@ const WINDOW = 2_000_000;
 
 /** Gives out the inputs in order, and has a second thread parse those to come while one is judged. */
 export class ReadAhead {
+  readonly inputs: readonly Input[];
   readonly #host: Host;
-  readonly #inputs: readonly Input[];
   /** Of the inputs that are read and not yet judged, by index. */
   readonly #texts = new Map<number, string>();
   readonly #thread: ParserThread | undefined;
   #length = 0;
   #unread = 0;
-  #batch: ReturnType<ParserThread["poll"]>;
+  #batch: ParserReply | undefined;
 
   constructor(host: Host, inputs: readonly Input[]) {
     this.#host = host;
-    this.#inputs = inputs;
+    this.inputs = inputs;
     this.#fill();
     this.#thread = this.#length >= WORTH_A_THREAD ? host.startParserThread?.() : undefined;
     for (const [file, text] of this.#texts) this.#thread?.send({ file, text });
+    if (this.#unread === inputs.length) this.#thread?.send(null);
   }
 
   /** The input with this index, as far as it is read and parsed. Each may be taken once, and in order. */
   take(file: number): Input {
-    const input = this.#inputs[file] as Input;
+    const input = this.inputs[file] as Input;
     const text = this.#texts.get(file);
     if (text === undefined) return input;
     this.#texts.delete(file);
@@ -38,25 +39,24 @@ export class ReadAhead {
     return { ...input, text, parsedAhead: this.#thread && ((index) => this.#valueOf(file, index)) };
   }
 
-  stop(): void {
-    this.#thread?.stop();
-  }
-
   #fill(): void {
     // The judging reports a file that cannot be read.
     const errors = new InputErrors();
-    for (; this.#length < WINDOW && this.#unread < this.#inputs.length; this.#unread++) {
-      const input = this.#inputs[this.#unread] as Input;
+    while (this.#length < WINDOW && this.#unread < this.inputs.length) {
+      const file = this.#unread++;
+      const input = this.inputs[file] as Input;
       const text = input.skipReason || input.documents ? undefined : errors.attempt(() => textOf(this.#host, input));
-      if (text === undefined) continue;
-      this.#texts.set(this.#unread, text);
-      this.#length += text.length;
-      this.#thread?.send({ file: this.#unread, text });
+      if (text !== undefined) {
+        this.#texts.set(file, text);
+        this.#length += text.length;
+        this.#thread?.send({ file, text });
+      }
+      if (this.#unread === this.inputs.length) this.#thread?.send(null);
     }
   }
 
   #valueOf(file: number, index: number): Json | undefined {
-    const isPast = (batch: NonNullable<ReturnType<ParserThread["poll"]>>): boolean =>
+    const isPast = (batch: ParserReply): boolean =>
       batch.file < file || (batch.file === file && batch.first + batch.values.length <= index);
     while (!this.#batch || isPast(this.#batch)) {
       this.#batch = this.#thread?.poll();
