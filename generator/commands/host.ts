@@ -56,7 +56,7 @@ export interface Disk {
   /** What is at a path itself; undefined for nothing. */
   entryAt(path: string): EntryKind | undefined;
   /** What a path leads to, with a stamp that changes when that does; undefined for nothing. */
-  stat(path: string): { isFolder: boolean; isFile: boolean; stamp: string } | undefined;
+  stat(path: string): { isFolder: boolean; isFile: boolean; size: number; stamp: string } | undefined;
   /** Where a path really leads, links followed, even if its end does not exist yet. */
   realPath(path: string): string;
   list(folder: string): { name: string; kind: EntryKind }[];

@@ -4,7 +4,9 @@ export const name = z.string().check(z.minLength(1));
 
 /** Adds the text that an editor shows for a key. */
 export function described<T extends z.ZodMiniType>(shape: T, description: string): T {
-  return shape.check(z.describe(description));
+  const copy = z.clone(shape, shape._zod.def);
+  z.globalRegistry.add(copy, { description });
+  return copy;
 }
 
 /** A key that may be left out, with its text for an editor. Unlike `described`, it need not copy a shape. */

@@ -5,7 +5,8 @@ const { join } = process.getBuiltinModule("node:path");
 const { Script } = process.getBuiltinModule("node:vm");
 const { crc32 } = process.getBuiltinModule("node:zlib");
 
-const CHECKSUM_BYTES = 4;
+/** The checksum takes four, but V8 copies data that does not start at a multiple of eight. */
+const HEADER_BYTES = 8;
 
 /** The cache only saves time, so a failure to read or write it is no failure of the run. */
 function ifPossible<T>(work: () => T): T | undefined {
@@ -29,16 +30,16 @@ function privateFolder(): string | undefined {
 /** V8 checks that the data is of its own version, but neither that it is whole nor that it is of this very code. */
 function readCache(file: string, build: string): Buffer | undefined {
   const stored = fs.readFileSync(file);
-  const data = stored.subarray(CHECKSUM_BYTES);
+  const data = stored.subarray(HEADER_BYTES);
   return stored.readUInt32BE() === crc32(data, crc32(build)) ? data : undefined;
 }
 
 function writeCache(file: string, build: string, data: Buffer): void {
-  const checksum = Buffer.alloc(CHECKSUM_BYTES);
-  checksum.writeUInt32BE(crc32(data, crc32(build)));
+  const header = Buffer.alloc(HEADER_BYTES);
+  header.writeUInt32BE(crc32(data, crc32(build)));
   const temporary = `${file}.${process.pid}`;
   try {
-    fs.writeFileSync(temporary, Buffer.concat([checksum, data]));
+    fs.writeFileSync(temporary, Buffer.concat([header, data]));
     fs.renameSync(temporary, file);
   } finally {
     fs.rmSync(temporary, { force: true });

@@ -112,7 +112,7 @@ export const nodeDisk: Disk = {
     const stats = statsOf(path, statSync);
     if (!stats) return undefined;
     const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
-    return { isFolder: stats.isDirectory(), isFile: stats.isFile(), stamp };
+    return { isFolder: stats.isDirectory(), isFile: stats.isFile(), size: stats.size, stamp };
   },
   realPath,
   list: (folder) =>

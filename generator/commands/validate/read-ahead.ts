@@ -3,10 +3,18 @@ import type { Json } from "../../common/json.ts";
 import type { Host, ParserReply, ParserThread } from "../host.ts";
 import { type Input, textOf } from "./inputs.ts";
 
-/** In characters. With less to parse, a second thread costs more to start than it saves. */
+/** In bytes. With less to parse, a second thread costs more to start than it saves. */
 const WORTH_A_THREAD = 400_000;
-/** How far the reading runs ahead of the judging. */
+/** How many characters the reading runs ahead of the judging. */
 const WINDOW = 2_000_000;
+
+function isWorthAThread({ disk }: Host, inputs: readonly Input[]): boolean {
+  let size = 0;
+  return inputs.some(({ skipReason, text, path }) => {
+    if (!skipReason) size += text?.length ?? disk.stat(path)?.size ?? 0;
+    return size >= WORTH_A_THREAD;
+  });
+}
 
 /** Gives out the inputs in order, and has a second thread parse those to come while one is judged. */
 export class ReadAhead {
@@ -22,10 +30,8 @@ export class ReadAhead {
   constructor(host: Host, inputs: readonly Input[]) {
     this.#host = host;
     this.inputs = inputs;
+    this.#thread = isWorthAThread(host, inputs) ? host.startParserThread?.() : undefined;
     this.#fill();
-    this.#thread = this.#length >= WORTH_A_THREAD ? host.startParserThread?.() : undefined;
-    for (const [file, text] of this.#texts) this.#thread?.send({ file, text });
-    if (this.#unread === inputs.length) this.#thread?.send(null);
   }
 
   /** The input with this index, as far as it is read and parsed. Each may be taken once, and in order. */
@@ -36,22 +42,23 @@ export class ReadAhead {
     this.#texts.delete(file);
     this.#length -= text.length;
     this.#fill();
-    return { ...input, text, parsedAhead: this.#thread && ((index) => this.#valueOf(file, index)) };
+    return { ...input, text, parsedAhead: (index) => this.#valueOf(file, index) };
   }
 
   #fill(): void {
+    if (!this.#thread) return;
     // The judging reports a file that cannot be read.
     const errors = new InputErrors();
     while (this.#length < WINDOW && this.#unread < this.inputs.length) {
       const file = this.#unread++;
       const input = this.inputs[file] as Input;
-      const text = input.skipReason || input.documents ? undefined : errors.attempt(() => textOf(this.#host, input));
+      const text = input.skipReason ? undefined : errors.attempt(() => textOf(this.#host, input));
       if (text !== undefined) {
         this.#texts.set(file, text);
         this.#length += text.length;
-        this.#thread?.send({ file, text });
+        this.#thread.send({ file, text });
       }
-      if (this.#unread === this.inputs.length) this.#thread?.send(null);
+      if (this.#unread === this.inputs.length) this.#thread.send(null);
     }
   }
 
