@@ -39,18 +39,20 @@ export function itemsAt(object: Json, path: JsonPath): [item: Json, at: JsonPath
 
 const isText = (value: Json): value is string => typeof value === "string";
 
+function readRequirement(item: Json, at: JsonPath): WrittenRequirement {
+  const { key, operator, values, minValues }: JsonObject = isObject(item) ? item : {};
+  return {
+    key: typeof key === "string" ? key : "",
+    operator: (typeof operator === "string" ? operator : "") as PoolRequirement["operator"],
+    values: Array.isArray(values) ? values.filter(isText) : [],
+    minValues: typeof minValues === "number" ? minValues : undefined,
+    at,
+  };
+}
+
 function requirementsAt(object: Json, path: JsonPath): WrittenRequirement[] {
   const list = valueAt(object, path);
-  return (Array.isArray(list) ? list : []).map((item, index) => {
-    const { key, operator, values, minValues }: JsonObject = isObject(item) ? item : {};
-    return {
-      key: typeof key === "string" ? key : "",
-      operator: (typeof operator === "string" ? operator : "") as PoolRequirement["operator"],
-      values: Array.isArray(values) ? (values.every(isText) ? values : values.filter(isText)) : [],
-      minValues: typeof minValues === "number" ? minValues : undefined,
-      at: [...path, index],
-    };
-  });
+  return Array.isArray(list) ? list.map((item, index) => readRequirement(item, [...path, index])) : [];
 }
 
 function labelsOf(pool: Json): WrittenRequirement[] {

@@ -28,6 +28,7 @@ import { integerOf } from "./requirements.ts";
 
 const COMPARISONS = ["Gt", "Lt", "Gte", "Lte"];
 const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist", ...COMPARISONS];
+const OWN_LABEL = `the label ${NODE_POOL_LABEL} is restricted: Karpenter sets it`;
 const TAINTS = [...TEMPLATE_SPEC, "taints"];
 const STARTUP_TAINTS = [...TEMPLATE_SPEC, "startupTaints"];
 const EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute", ""];
@@ -81,8 +82,10 @@ function checkRequirement(
 }
 
 function checkTaints(pool: Json, warn: Warn): void {
+  const taints = itemsAt(pool, TAINTS).concat(itemsAt(pool, STARTUP_TAINTS));
+  if (taints.length === 0) return;
   const seen = new Set<string>();
-  for (const [taint, at] of itemsAt(pool, TAINTS).concat(itemsAt(pool, STARTUP_TAINTS))) {
+  for (const [taint, at] of taints) {
     const [key = "", value = "", effect = ""] = ["key", "value", "effect"].map((field) => stringAt(taint, [field]));
     warn([...at, "key"], labelKeyError(key));
     // The controller holds a taint's value to the syntax of a key.
@@ -97,16 +100,15 @@ function checkTaints(pool: Json, warn: Warn): void {
 /** Why the controller never lets a NodePool become ready. */
 export function poolRefusals(pool: Located, domains: ListedLabels, selection = readPool(pool)): Diagnostic[] {
   const { provider, labels, requirements } = selection;
-  const ownLabel = `the label ${NODE_POOL_LABEL} is restricted: Karpenter sets it`;
   const hint = "The API server takes this NodePool, but Karpenter will not launch nodes from it.";
   return collectWarnings(pool, "karpenter-refuses", hint, (warn) => {
     for (const { key, values, at } of labels) {
-      warn(at, key === NODE_POOL_LABEL ? ownLabel : keyError(provider, domains, key), "key");
+      warn(at, key === NODE_POOL_LABEL ? OWN_LABEL : keyError(provider, domains, key), "key");
       for (const value of values) warn(at, labelValueError(value));
     }
     checkTaints(pool.value, warn);
     for (const requirement of requirements) {
-      if (requirement.key === NODE_POOL_LABEL) warn([...requirement.at, "key"], ownLabel);
+      if (requirement.key === NODE_POOL_LABEL) warn([...requirement.at, "key"], OWN_LABEL);
       checkRequirement(provider, domains, requirement, warn);
     }
   });

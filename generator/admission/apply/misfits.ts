@@ -82,6 +82,7 @@ function whyNoKey(item: Json, key: Json, keys: readonly string[], options: FitOp
 }
 
 function listMisfits(items: Json[], list: ListType, options: FitOptions): readonly Misfit[] {
+  const type = list.item();
   const found: Misfit[][] = [];
   const seen = list.keys && new Set<string>();
   for (let index = 0; index < items.length; index++) {
@@ -95,7 +96,7 @@ function listMisfits(items: Json[], list: ListType, options: FitOptions): readon
         found.push([misfit(`duplicate entries for key ${itemName(key)}`, [index])]);
       seen.add(text);
     }
-    const inside = findMisfits(item, list.item(), options);
+    const inside = findMisfits(item, type, options);
     if (inside.length > 0) found.push(under(index, list.keys ? itemName(key) : `[${index}]`, inside));
   }
   return found.length > 0 ? found.flat() : FITS;
@@ -117,9 +118,10 @@ function mapMisfits(object: Record<string, Json>, map: MapType, options: FitOpti
 export function findMisfits(value: Json, type: MergeType, options: FitOptions): readonly Misfit[] {
   if (value === null || (typeof value === "string" && type.scalar === "string")) return FITS;
   if (type.map && isObject(value)) return mapMisfits(value, type.map, options);
+  if (type.list && Array.isArray(value)) return listMisfits(value, type.list, options);
   const { scalar = "untyped", list, map } = partFor(type, value);
   if (map) return [misfit(unexpected("map", value))];
-  if (list) return Array.isArray(value) ? listMisfits(value, list, options) : [misfit(unexpected("list", value))];
+  if (list) return [misfit(unexpected("list", value))];
   const message = scalarMisfit(value, scalar);
   return message ? [misfit(message)] : FITS;
 }

@@ -18,6 +18,8 @@ export class RuleTree {
   readonly items: RuleTree | undefined;
   readonly values: RuleTree | undefined;
   readonly properties = new Map<string, RuleTree>();
+  /** What the rules cost for each string that is known to pass them all. */
+  readonly passed = new Map<string, number>();
   private readonly minor: number;
   private ready: ReadyRule[] | undefined;
 
