@@ -95,6 +95,7 @@ describe("a CRD", () => {
     { crd: crdWith({ ...SHORT_NAME, default: "A" }), kubernetes: "1.30", want: "1.34" },
     { crd: crdWith({ ...STRING, ...rules("'%d'.format(['a']) == self") }), kubernetes: "1.30", want: "1.31" },
     { crd: crdWith(STRING, { selectableFields: [{ jsonPath: ".none" }] }), kubernetes: "1.30", want: "1.31" },
+    { crd: crdWith({ ...URI, default: "http://a:b:1/" }), kubernetes: "1.30", want: "1.36" },
     { crd: crdWith(INT32), kubernetes: "1.30", want: undefined },
   ])("that $kubernetes takes is refused from $want (%#)", ({ crd, kubernetes, want }) => {
     expect(checkCrd(crd, { kubernetes }).causes).toEqual([]);
@@ -107,5 +108,32 @@ describe("a CRD", () => {
   ])("whose bound is beyond its format has $code on $kubernetes", ({ kubernetes, code }) => {
     const crd = crdWith({ ...INT32, maximum: 4294967295 });
     expect(findLaterRefusals(crd, { kubernetes })).toMatchObject([{ code, path: [...SPEC_PATH, "maximum"] }]);
+  });
+});
+
+describe("a rule that one version has compiled", () => {
+  const MINORS = [30, 31, 32, 33, 34, 35, 36];
+  const schema = object({ namespace: { ...STRING, maxLength: 9 } });
+
+  test.each([
+    "self.namespace == 'a'",
+    "[2, 1].sort() == [1, 2]",
+    "'\\ud800' != ''",
+    "isURL('http://a:b:1/')",
+    "isSemver('1.0.0')",
+    "[1].all(i, v, v > i)",
+    "'%d'.format(['a']) == ''",
+    "format.dns1123Label().validate('A').hasValue()",
+  ])("means to every other what it does when compiled afresh: %s", (rule) => {
+    // Spaces at the end make it another text, which has not been compiled before.
+    const verdict = (minor, spaces) => {
+      const [crd, kubernetes] = [crdWith({ ...schema, ...rules(rule + " ".repeat(spaces)) }), `1.${minor}`];
+      if (checkCrd(crd, { kubernetes }).causes.length > 0) return "not installed";
+      return createValidator([crd], { kubernetes }).validate(gizmo({ namespace: "a" })).causes.length;
+    };
+    const afresh = MINORS.map((minor) => verdict(minor, minor));
+    expect(new Set(afresh).size).toBeGreaterThan(1);
+    expect(MINORS.map((minor) => verdict(minor, 0))).toEqual(afresh);
+    expect(MINORS.toReversed().map((minor) => verdict(minor, 1))).toEqual(afresh.toReversed());
   });
 });
