@@ -12,8 +12,12 @@ export function startParserThread(): ParserThread | undefined {
   const { MessageChannel, Worker, receiveMessageOnPort } = process.getBuiltinModule("node:worker_threads");
   const { port1: ours, port2: theirs } = new MessageChannel();
   const settings = { eval: true, execArgv: [], env: {}, workerData: theirs, transferList: [theirs] };
-  // What it does not deliver is parsed here.
-  new Worker(CRDSMITH_PARSER, settings).on("error", () => {}).unref();
+  // Whether it fails to start or fails later, what it does not deliver is parsed here.
+  try {
+    new Worker(CRDSMITH_PARSER, settings).on("error", () => {}).unref();
+  } catch {
+    return undefined;
+  }
   return {
     send: (job) => ours.postMessage(job),
     poll: () => receiveMessageOnPort(ours)?.message,
