@@ -9,7 +9,9 @@ export interface Pair {
   peerMs: number;
 }
 
-const ROUNDS = 5;
+const LEAST_ROUNDS = 5;
+/** Short work gets more rounds, since a moment's load on the machine weighs more on it. */
+const LEAST_MS = 15_000;
 
 export function timed(work: () => unknown): number {
   const start = performance.now();
@@ -19,9 +21,11 @@ export function timed(work: () => unknown): number {
 
 /** The median time of each side. They take turns, so that a change in the machine's load meets both. */
 export function sideBySide(first: () => number, second: () => number): [number, number] {
-  const rounds = Array.from({ length: ROUNDS }, () => [first(), second()]);
+  const rounds: number[][] = [];
+  const end = performance.now() + LEAST_MS;
+  while (rounds.length < LEAST_ROUNDS || performance.now() < end) rounds.push([first(), second()]);
   const median = (side: number): number =>
-    rounds.map((round) => round[side] as number).sort((a, b) => a - b)[Math.floor(ROUNDS / 2)] as number;
+    rounds.map((round) => round[side] as number).sort((a, b) => a - b)[Math.floor(rounds.length / 2)] as number;
   return [median(0), median(1)];
 }
 
