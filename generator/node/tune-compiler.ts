@@ -3,7 +3,7 @@
 const FLAGS = [
   // The optimising compiler would work for as long as the run takes, and on a busy machine it takes the run's core.
   ["interrupt-budget", 250_000, 67_584],
-  ["max-inlined-bytecode-size-cumulative", 150, 920],
+  ["max-inlined-bytecode-size-cumulative", 400, 920],
   // Most patterns are used a few times, and need no machine code.
   ["regexp-tier-up-ticks", 10, 1],
   // What start-up makes stays alive, so it is no use to collect it often.

@@ -6,7 +6,7 @@ import { type Input, textOf } from "./inputs.ts";
 /** In bytes. With less to parse, a second thread costs more to start than it saves. */
 const WORTH_A_THREAD = 400_000;
 /** How many characters the reading runs ahead of the judging. */
-const WINDOW = 2_000_000;
+const WINDOW = 400_000;
 
 function isWorthAThread({ disk }: Host, inputs: readonly Input[]): boolean {
   let size = 0;
