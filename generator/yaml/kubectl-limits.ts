@@ -4,6 +4,8 @@ import type { Outline } from "./outline.ts";
 /** Something that YAML allows and kubectl's parser does not. */
 interface Limit {
   applies(outline: Outline, offset: number, end: number): boolean;
+  /** Where it applies, if only there. Patterns put many look-alikes in a CRD, and this rules them out at little cost. */
+  within?: "brackets" | "double-quotes";
   cause: string;
   hint: string;
 }
@@ -108,6 +110,7 @@ const LIMITS: readonly (Limit & { pattern: RegExp })[] = [
   },
   {
     pattern: /\\(?=\/)(?<=[^\\](?:\\\\)*\\)/y,
+    within: "double-quotes",
     applies: inDoubleQuotes,
     cause: "it does not know the escape \\/",
     hint: "Write / alone.",
@@ -126,18 +129,21 @@ const LIMITS: readonly (Limit & { pattern: RegExp })[] = [
   },
   {
     pattern: /\?/y,
+    within: "brackets",
     applies: inPlainFlowText,
     cause: "unquoted text within [ ] or { } may not have a ?",
     hint: QUOTE,
   },
   {
     pattern: /:(?=\S)(?<=[\s,[{]:)/y,
+    within: "brackets",
     applies: (outline, offset) => inPlainFlowText(outline, offset) && outline.at(offset).start === offset,
     cause: "unquoted text within [ ] or { } may not start with a colon",
     hint: QUOTE,
   },
   {
     pattern: /:[[{]/y,
+    within: "brackets",
     applies: (outline, offset) =>
       outline.at(offset).inFlow &&
       plainKeyBefore(outline, offset) !== undefined &&
@@ -162,6 +168,12 @@ const LIMITS: readonly (Limit & { pattern: RegExp })[] = [
   },
   {
     pattern: /[{,?]\s*(?=[[*~]|(?:null|Null|NULL|\d{19,20})(?:\s*[,}]|[ \t]*$))/my,
+    within: "brackets",
+    applies: (outline, offset, end) => outline.isMarkup(offset) && isUnusableKey(outline, end),
+    ...UNUSABLE_KEY,
+  },
+  {
+    pattern: /\?\s+(?=[[*~]|(?:null|Null|NULL|\d{19,20})(?:\s*[,}]|[ \t]*$))/my,
     applies: (outline, offset, end) => outline.isMarkup(offset) && isUnusableKey(outline, end),
     ...UNUSABLE_KEY,
   },
@@ -245,6 +257,9 @@ export function mayHaveFlow(text: string): boolean {
   return (text.includes("[") || text.includes("{")) && FLOW_START.test(text);
 }
 
+/** A \/ whose nearest quote before it is escaped, or may open a text. */
+const SLASH_IN_QUOTES = /"(?<![^\s[{,:?>\\]")[^"]*?\\\//;
+
 function* colonsOfLongLines(text: string): Generator<number> {
   for (let start = 0, end = 0; start + MAX_KEY_LENGTH < text.length; start = end + 1) {
     end = text.indexOf("\n", start);
@@ -258,7 +273,7 @@ function* colonsOfLongLines(text: string): Generator<number> {
 /** The places that may break a limit, judged by the characters alone. Most files have none. */
 export function findSuspects(text: string): Suspect[] {
   const suspects: Suspect[] = [];
-  let hasBrackets: boolean | undefined;
+  const mayHave: Partial<Record<NonNullable<Limit["within"]>, boolean>> = {};
   ANY_LIMIT.lastIndex = 0;
   for (let match = ANY_LIMIT.exec(text); match; match = ANY_LIMIT.exec(text)) {
     const offset = match.index;
@@ -266,11 +281,9 @@ export function findSuspects(text: string): Suspect[] {
     for (const limit of LIMITS) {
       limit.pattern.lastIndex = offset;
       if (!limit.pattern.test(text)) continue;
-      // Patterns and rules put a ? in nearly every CRD, and few CRDs have brackets.
-      if (limit.applies === inPlainFlowText) {
-        hasBrackets ??= mayHaveFlow(text);
-        if (!hasBrackets) continue;
-      }
+      const { within } = limit;
+      if (within) mayHave[within] ??= within === "brackets" ? mayHaveFlow(text) : SLASH_IN_QUOTES.test(text);
+      if (within && !mayHave[within]) continue;
       suspects.push({ limit, offset, end: limit.pattern.lastIndex });
     }
   }

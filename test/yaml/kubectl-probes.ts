@@ -23,6 +23,8 @@ export const UNPARSABLE = [
   { given: field(" !#x"), want: "tag" },
   { given: field(' "x\n"b": c'), want: "earlier line" },
   { given: field(" {~: b}"), want: "null" },
+  { given: field("\n  ? ~\n  : b"), want: "null" },
+  { given: field(' "b \\"\n  c\\/"'), want: "escape" },
   { given: field("\n  !!null null: b"), want: "null" },
   { given: field(" {b, null}"), want: "null" },
   { given: field(" &k ~\nb: {*k : c}"), want: "null" },
