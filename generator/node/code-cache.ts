@@ -5,8 +5,15 @@ const { join } = process.getBuiltinModule("node:path");
 const { Script } = process.getBuiltinModule("node:vm");
 const { crc32 } = process.getBuiltinModule("node:zlib");
 
-/** The checksum takes four, but V8 copies data that does not start at a multiple of eight. */
+/** A checksum and a count. V8 would copy data that does not start at a multiple of eight. */
 const HEADER_BYTES = 8;
+const FIRST_RENEWAL_MS = 5000;
+
+interface Cache {
+  data: Buffer;
+  /** How often it has been renewed. */
+  renewals: number;
+}
 
 /** The cache only saves time, so a failure to read or write it is no failure of the run. */
 function ifPossible<T>(work: () => T): T | undefined {
@@ -28,15 +35,16 @@ function privateFolder(): string | undefined {
 }
 
 /** V8 checks that the data is of its own version, but neither that it is whole nor that it is of this very code. */
-function readCache(file: string, build: string): Buffer | undefined {
+function readCache(file: string, build: string): Cache | undefined {
   const stored = fs.readFileSync(file);
   const data = stored.subarray(HEADER_BYTES);
-  return stored.readUInt32BE() === crc32(data, crc32(build)) ? data : undefined;
+  return stored.readUInt32BE() === crc32(data, crc32(build)) ? { data, renewals: stored.readUInt32BE(4) } : undefined;
 }
 
-function writeCache(file: string, build: string, data: Buffer): void {
+function writeCache(file: string, build: string, { data, renewals }: Cache): void {
   const header = Buffer.alloc(HEADER_BYTES);
   header.writeUInt32BE(crc32(data, crc32(build)));
+  header.writeUInt32BE(renewals, 4);
   const temporary = `${file}.${process.pid}`;
   try {
     fs.writeFileSync(temporary, Buffer.concat([header, data]));
@@ -47,16 +55,28 @@ function writeCache(file: string, build: string, data: Buffer): void {
 }
 
 /**
- * Evaluates `code`, with the functions that V8 compiled for it in an earlier run under the same `name`. Without such a
- * run, it leaves them for the next when the process ends, if `isTypical` says so. `build` identifies the code.
+ * The run that made a cache may have needed little of the program. So later runs add to it, but at ever longer
+ * intervals, since that takes time.
+ */
+function saveIfDue(file: string, build: string, script: InstanceType<typeof Script>, used: Cache | undefined): void {
+  if (used && Date.now() - fs.statSync(file).mtimeMs < FIRST_RENEWAL_MS * 2 ** used.renewals) return;
+  const data = script.createCachedData();
+  if (!used) writeCache(file, build, { data, renewals: 0 });
+  // In a long run, V8 drops code that it has not used for a while.
+  else
+    writeCache(file, build, { data: data.length > used.data.length ? data : used.data, renewals: used.renewals + 1 });
+}
+
+/**
+ * Evaluates `code`, with the functions that V8 compiled for it in earlier runs under the same `name`. When the process
+ * ends, it leaves them for the next, if `isTypical` says so. `build` identifies the code.
  */
 export function evaluateCached(code: string, build: string, name: string, isTypical: () => boolean): unknown {
   const folder = process.env.NODE_DISABLE_COMPILE_CACHE ? undefined : ifPossible(privateFolder);
   const file = folder && join(folder, name);
-  const cachedData = file === undefined ? undefined : ifPossible(() => readCache(file, build));
-  const script = new Script(code, { filename: "crdsmith", cachedData });
-  if (file && (!cachedData || script.cachedDataRejected)) {
-    process.once("exit", () => isTypical() && ifPossible(() => writeCache(file, build, script.createCachedData())));
-  }
+  const cache = file === undefined ? undefined : ifPossible(() => readCache(file, build));
+  const script = new Script(code, { filename: "crdsmith", cachedData: cache?.data });
+  const used = script.cachedDataRejected ? undefined : cache;
+  if (file) process.once("exit", () => isTypical() && ifPossible(() => saveIfDue(file, build, script, used)));
   return script.runInThisContext();
 }

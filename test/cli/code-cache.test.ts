@@ -1,8 +1,8 @@
-import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { crdsmith, tempProject } from "../support/cli.ts";
-import { widgetYaml } from "../support/widgets.ts";
+import { RULES, SPEC, widgetYaml } from "../support/widgets.ts";
 
 function warmed() {
   const TMPDIR = tempProject();
@@ -13,13 +13,29 @@ function warmed() {
   const cold = run();
   expect(cold.status).toBe(0);
   const folder = join(TMPDIR, readdirSync(TMPDIR)[0]);
-  return { run, cold, folder, file: join(folder, "lint") };
+  return { run, cold, TMPDIR, folder, file: join(folder, "lint") };
+}
+
+function setAge(file: string, seconds: number) {
+  const time = Date.now() / 1000 - seconds;
+  utimesSync(file, time, time);
 }
 
 test("a cache that fits is used as it is", () => {
   const { run, cold, file } = warmed();
+  setAge(file, -60);
   const { ino } = statSync(file);
   expect([run(), statSync(file).ino]).toEqual([cold, ino]);
+});
+
+test("a cache that has stood for a while gains the code that another run needs", () => {
+  const { run, cold, file, TMPDIR } = warmed();
+  const { size } = statSync(file);
+  setAge(file, 60);
+  const input = widgetYaml({ v1: { ...SPEC, [RULES]: [{ rule: "self.labels.all(k, k.matches('^a+$'))" }] } });
+  crdsmith(["lint", "-"], { input, env: { TMPDIR } });
+  expect(statSync(file).size).toBeGreaterThan(size * 1.1);
+  expect(run()).toEqual(cold);
 });
 
 test.each([
