@@ -1,27 +1,28 @@
 // A run is short, and V8 is set up for long ones. These settings were measured on the V8 of Node 20, which has no
-// quick optimising compiler to use first. Each has its value for a short run, and V8's own.
+// quick optimising compiler to use first.
 const FLAGS = [
   // The optimising compiler would work for as long as the run takes, and on a busy machine it takes the run's core.
-  ["interrupt-budget", 250_000, 67_584],
-  ["max-inlined-bytecode-size-cumulative", 400, 920],
+  { tuned: "--interrupt-budget=250000", usual: "--interrupt-budget=67584" },
+  { tuned: "--max-inlined-bytecode-size-cumulative=400", usual: "--max-inlined-bytecode-size-cumulative=920" },
+  // With batches, each function that was busy in the run that made the code cache is compiled at its first call.
+  { tuned: "--no-baseline-batch-compilation", usual: "--baseline-batch-compilation" },
   // Most patterns are used a few times, and need no machine code.
-  ["regexp-tier-up-ticks", 10, 1],
+  { tuned: "--regexp-tier-up-ticks=10", usual: "--regexp-tier-up-ticks=1" },
   // What start-up makes stays alive, so it is no use to collect it often.
-  ["semi-space-growth-factor", 16, 2],
-] as const;
+  { tuned: "--semi-space-growth-factor=16", usual: "--semi-space-growth-factor=2" },
+];
 
-function setFlags(column: 1 | 2): void {
+function setFlags(choice: "tuned" | "usual"): void {
   if (!process.versions.v8.startsWith("11.")) return;
-  const flags = FLAGS.map((flag) => `--${flag[0]}=${flag[column]}`);
-  process.getBuiltinModule("node:v8").setFlagsFromString(flags.join(" "));
+  process.getBuiltinModule("node:v8").setFlagsFromString(FLAGS.map((flag) => flag[choice]).join(" "));
 }
 
 /** For all threads. From here on Node compiles its own modules afresh, so load the costly ones before. */
 export function tuneCompiler(): void {
-  setFlags(1);
+  setFlags("tuned");
 }
 
 /** For a thread that is about to start, and to load many of Node's modules. */
 export function undoTuning(): void {
-  setFlags(2);
+  setFlags("usual");
 }
