@@ -35,6 +35,7 @@ function knownKeys(shape: z.core.$ZodType, path: JsonPath): string[] {
   const def = (shape as z.core.$ZodTypes)._zod.def;
   const [step, ...rest] = path;
   if (def.type === "optional") return knownKeys(def.innerType, path);
+  if (def.type === "lazy") return knownKeys(def.getter(), path);
   if (def.type === "union") return def.options.flatMap((option) => knownKeys(option, path));
   if (def.type === "object" && step === undefined) return Object.keys(def.shape);
   if (step === undefined) return [];

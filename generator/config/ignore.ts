@@ -13,13 +13,15 @@ import { type CrdFilter, crdFilterShape, type GroupKind, selects } from "./selec
 import { described, name, optional, schemaPath } from "./shape-parts.ts";
 import type { Config } from "./types.ts";
 
-export const ignoreShape = z.strictObject({
-  code: described(name, "The code of the finding to silence."),
-  ...crdFilterShape,
-  path: z.optional(schemaPath),
-  check: optional(z.enum(DIFF_CHECKS), "For a change that diff reports: the check that found it."),
-  reason: optional(name, "Why it is safe, for the next reader."),
-});
+export const ignoreShape = z.lazy(() =>
+  z.strictObject({
+    code: described(name, "The code of the finding to silence."),
+    ...crdFilterShape,
+    path: z.optional(schemaPath),
+    check: optional(z.enum(DIFF_CHECKS), "For a change that diff reports: the check that found it."),
+    reason: optional(name, "Why it is safe, for the next reader."),
+  }),
+);
 
 export interface Ignore extends CrdFilter {
   code: string;

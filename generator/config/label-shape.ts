@@ -21,4 +21,4 @@ export const domainShape = z.strictObject({
   replace,
 });
 
-export const deniedLabelShape = z.union([name, z.strictObject({ name, except, replace })]);
+export const deniedLabelShape = z.lazy(() => z.union([name, z.strictObject({ name, except, replace })]));

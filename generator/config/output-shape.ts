@@ -6,26 +6,30 @@ import { described, name, oneOrMany, optional, schemaPath } from "./shape-parts.
 const data = z.unknown() as z.ZodMiniType<Json>;
 const documentPaths = described(oneOrMany(name), "A place in the CRD document; [name=ID] picks items by a field.");
 
-export const patchShape = z.strictObject({
-  ...selectionShape,
-  path: z.optional(oneOrMany(schemaPath)),
-  at: z.optional(documentPaths),
-  set: optional(z.record(z.string(), data), "Keys to add or replace."),
-  append: optional(z.record(z.string(), z.array(data)), "Items to add to lists that lack them."),
-  remove: optional(z.union([z.literal(true), z.array(name)]), "true for the node itself, or its keys."),
-});
+export const patchShape = z.lazy(() =>
+  z.strictObject({
+    ...selectionShape,
+    path: z.optional(oneOrMany(schemaPath)),
+    at: z.optional(documentPaths),
+    set: optional(z.record(z.string(), data), "Keys to add or replace."),
+    append: optional(z.record(z.string(), z.array(data)), "Items to add to lists that lack them."),
+    remove: optional(z.union([z.literal(true), z.array(name)]), "true for the node itself, or its keys."),
+  }),
+);
 
 function helmText(where: string): z.ZodMiniOptional<z.ZodMiniString<string>> {
   return optional(z.string(), `Helm text for ${where}.`);
 }
 
-const expression = z.strictObject({
-  ...selectionShape,
-  at: documentPaths,
-  value: optional(name, "Helm text in place of the value."),
-  before: helmText("the line above the key or item"),
-  after: helmText("the line below its value"),
-});
+const expression = z.lazy(() =>
+  z.strictObject({
+    ...selectionShape,
+    at: documentPaths,
+    value: optional(name, "Helm text in place of the value."),
+    before: helmText("the line above the key or item"),
+    after: helmText("the line below its value"),
+  }),
+);
 
 const crdOutput = z.strictObject({
   dir: name,

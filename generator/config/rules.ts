@@ -9,22 +9,27 @@ import { described, name, oneOrMany, optional, replace, schemaPath } from "./sha
 const fields = (description: string): z.ZodMiniArray<typeof name> =>
   described(z.array(name).check(z.minLength(1)), description);
 
-const namedShape = z.object({
-  immutable: described(
-    z.union([z.literal(true), z.literal("onceSet")]),
-    "No update changes, adds or removes the field. With onceSet, one may add it.",
-  ),
-  exactlyOneOf: fields("Exactly one of these fields is set."),
-  atMostOneOf: fields("At most one of these fields is set."),
-  atLeastOneOf: fields("At least one of these fields is set."),
-  requires: described(z.record(name, fields("The fields that it needs.")), "If a field is set, so are those it lists."),
-  union: described(
-    z.strictObject({ discriminator: name, members: z.record(z.string(), name) }),
-    "Each member is set if, and only if, the discriminator has its value.",
-  ),
-  ordered: fields("Of every two of these fields that are set, the earlier is not the greater."),
-  uniqueBy: fields("No two items of the list agree in all these fields."),
-});
+const namedShape = z.lazy(() =>
+  z.object({
+    immutable: described(
+      z.union([z.literal(true), z.literal("onceSet")]),
+      "No update changes, adds or removes the field. With onceSet, one may add it.",
+    ),
+    exactlyOneOf: fields("Exactly one of these fields is set."),
+    atMostOneOf: fields("At most one of these fields is set."),
+    atLeastOneOf: fields("At least one of these fields is set."),
+    requires: described(
+      z.record(name, fields("The fields that it needs.")),
+      "If a field is set, so are those it lists.",
+    ),
+    union: described(
+      z.strictObject({ discriminator: name, members: z.record(z.string(), name) }),
+      "Each member is set if, and only if, the discriminator has its value.",
+    ),
+    ordered: fields("Of every two of these fields that are set, the earlier is not the greater."),
+    uniqueBy: fields("No two items of the list agree in all these fields."),
+  }),
+);
 
 /** The keys that stand in place of `rule`, each with what it takes. */
 export type NamedRules = z.infer<typeof namedShape>;
@@ -34,18 +39,22 @@ export interface NamedRule<Name extends keyof NamedRules = keyof NamedRules> {
   written: NamedRules[Name];
 }
 
-export const ruleShape = z.strictObject({
-  ...selectionShape,
-  path: oneOrMany(schemaPath),
-  rule: optional(name, "A CEL expression that must be true."),
-  ...z.partial(namedShape).shape,
-  message: z.optional(name),
-  messageExpression: z.optional(name),
-  reason: z.optional(z.enum(["FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate"])),
-  fieldPath: z.optional(name),
-  optionalOldSelf: z.optional(z.boolean()),
-  replace,
-});
+export const ruleShape = z.lazy(() =>
+  z.strictObject({
+    ...selectionShape,
+    path: oneOrMany(schemaPath),
+    rule: optional(name, "A CEL expression that must be true."),
+    ...z.partial(namedShape._zod.innerType).shape,
+    message: z.optional(name),
+    messageExpression: z.optional(name),
+    reason: z.optional(
+      z.enum(["FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate"]),
+    ),
+    fieldPath: z.optional(name),
+    optionalOldSelf: z.optional(z.boolean()),
+    replace,
+  }),
+);
 
 type WrittenRule = z.infer<typeof ruleShape>;
 
@@ -58,7 +67,6 @@ export interface CustomRule extends Selection<SchemaPath> {
 
 /** The order in which controller-gen writes a rule's fields. */
 const RULE_FIELDS = ["fieldPath", "message", "messageExpression", "optionalOldSelf", "reason", "rule"] as const;
-const NAMES = Object.keys(namedShape.shape) as (keyof NamedRules)[];
 
 export function inUsualOrder<Rule extends Partial<ValidationRule>>(rule: Rule): Rule {
   const given = RULE_FIELDS.map((field) => [field, rule[field]] as const).filter(([, value]) => value !== undefined);
@@ -82,8 +90,9 @@ function checkNamed(reader: ConfigReader, entry: WrittenRule, { name, written }:
 }
 
 function readNamed(reader: ConfigReader, entry: WrittenRule, at: JsonPath): NamedRule | undefined {
-  const [name, second] = (["rule", ...NAMES] as const).filter((key) => entry[key] !== undefined);
-  if (!name) reader.fail("config", at, `a rule needs "rule", or in its place one of ${NAMES.join(", ")}`);
+  const names = Object.keys(namedShape._zod.innerType.shape) as (keyof NamedRules)[];
+  const [name, second] = (["rule", ...names] as const).filter((key) => entry[key] !== undefined);
+  if (!name) reader.fail("config", at, `a rule needs "rule", or in its place one of ${names.join(", ")}`);
   if (second)
     reader.fail("config", [...at, second], `"${second}" cannot go with "${name}"`, "Give each its own entry.");
   if (!name || name === "rule") return undefined;

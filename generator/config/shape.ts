@@ -7,7 +7,10 @@ import { ruleShape } from "./rules.ts";
 import { name, oneOrMany, optional } from "./shape-parts.ts";
 import { targetEntryShape } from "./targets.ts";
 
-/** The one source of both the checks on crdsmith.yaml and its JSON Schema. */
+/**
+ * The one source of both the checks on crdsmith.yaml and its JSON Schema. The entries of most lists are `z.lazy`, so
+ * that a run builds only the shapes that its config uses.
+ */
 export const configShape = z.strictObject({
   $schema: z.optional(z.string()),
   kubernetes: optional(z.union([z.string(), z.number()]), "The oldest cluster to support, from 1.30."),

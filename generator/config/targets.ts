@@ -15,11 +15,13 @@ export const DEFAULT_TARGETS: readonly Target[] = [
   { kind: "NodeOverlay", path: "spec.requirements[].key" },
 ].map(({ kind, path }) => ({ kinds: [kind], path: parseSchemaPath(path), at: undefined }));
 
-export const targetEntryShape = z.strictObject({
-  kind: optional(name, "Short for a kinds of one."),
-  ...crdFilterShape,
-  path: schemaPath,
-});
+export const targetEntryShape = z.lazy(() =>
+  z.strictObject({
+    kind: optional(name, "Short for a kinds of one."),
+    ...crdFilterShape,
+    path: schemaPath,
+  }),
+);
 
 export function readTargets(
   reader: ConfigReader,
