@@ -12,6 +12,7 @@ const isHelp = !/^[a-z]{1,12}$/.test(command) || rest.includes("--help") || rest
 
 /** `createRequire` is slow to set up, and only the packages that are left out of this file need it. */
 function require(name: string): unknown {
+  if (name === "node:process") return process;
   return process.getBuiltinModule(name) ?? process.getBuiltinModule("node:module").createRequire(import.meta.url)(name);
 }
 

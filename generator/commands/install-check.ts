@@ -1,3 +1,4 @@
+import { readCrd } from "../admission/crd/check.ts";
 import { findUnknownCrdKeys } from "../admission/crd/codec.ts";
 import { KEYWORDS } from "../admission/crd/decoded.ts";
 import { findLaterRefusals } from "../admission/crd/other-versions.ts";
@@ -56,14 +57,15 @@ export function installDiagnostics(
 ): Diagnostic[] {
   const isHeard = (cause: CrdCause): boolean => !silencer.silences(groupKindOf(crd.value), cause);
   const advise = outlineGap(crd.value) ? undefined : createAdviser(crd.value as Crd, minorOf({ kubernetes }));
-  const causes = findCrdCauses(crd.value, { kubernetes });
+  const decoded = readCrd(crd.value);
+  const causes = findCrdCauses(crd.value, { kubernetes }, decoded);
   const errors = causes.filter(isHeard).map((cause) => {
     const { code, message, field, path } = cause;
     const advice = advise?.(cause);
     const hint = [cause.hint, advice?.hint].filter(Boolean).join("\n") || undefined;
     return error(code, message, { ...crd.locate(path), field, hint, brief: advice?.brief });
   });
-  const later = (causes.length > 0 ? [] : findLaterRefusals(crd.value, { kubernetes }))
+  const later = (causes.length > 0 ? [] : findLaterRefusals(crd.value, { kubernetes }, decoded))
     .filter(isHeard)
     .map(({ code, message, field, path, hint }) =>
       warning(code, message, { ...crd.locate(path), field, hint, brief: { foldKey: message } }),

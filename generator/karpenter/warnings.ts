@@ -110,7 +110,15 @@ export function createKarpenterCheck(
   domains: ListedLabels,
 ): ((manifest: Located) => Diagnostic[]) | undefined {
   if (!isNodePool(crd) && !(crd.spec.group === GROUP && crd.spec.names.kind === "NodeOverlay")) return undefined;
-  const listed = [...domains, { labels: keysInRules(crd) }];
+  // Few manifests have a restricted label, for which alone the rules are searched.
+  let inRules: { key: string }[] | undefined;
+  const ofCrd = {
+    get labels() {
+      inRules ??= keysInRules(crd);
+      return inRules;
+    },
+  };
+  const listed = [...domains, ofCrd];
   return (manifest) => {
     if (!isNodePool(crd)) {
       const overlay = readOverlay(manifest);

@@ -28,8 +28,12 @@ export class AliasBudget {
 }
 
 /** A `*` that does not go on from a word, a quote or a closing bracket, as it does in a pattern. */
+const ALIAS = /\*(?<![\w\])}"'.\\]\*)\S/;
+/** Any `&` but those of a rule's ` && `. That could be an anchor too, whose alias is `*&`. */
+const ANCHOR = /&(?<! &(?=& ))(?<! &&(?= ))|\*&/;
+
 export function mayHaveAlias(text: string): boolean {
-  return text.includes("*") && /\*(?<![\w\])}"'.\\]\*)\S/.test(text);
+  return text.includes("*") && ALIAS.test(text) && ANCHOR.test(text);
 }
 
 function isPlain(node: unknown): boolean {

@@ -17,13 +17,13 @@ type Check = (minor: number) => CrdCause[];
 
 /** Why a server would refuse a CRD; no cause if it would take it. */
 export function checkCrd(crd: unknown, options: CrdOptions = {}): { causes: Cause[] } {
-  return { causes: checkOf(crd, options.old)(minorOf(options)).map(serverFields) };
+  return { causes: checkOf(readCrd(crd), options.old)(minorOf(options)).map(serverFields) };
 }
 
 /** The causes of `checkCrd`, each with its place in the CRD as written and a code. A hint names a version that has none. */
-export function findCrdCauses(crd: unknown, options: CrdOptions = {}): CrdCause[] {
+export function findCrdCauses(crd: unknown, options: CrdOptions = {}, decoded = readCrd(crd)): CrdCause[] {
   const minor = minorOf(options);
-  const check = checkOf(crd, options.old);
+  const check = checkOf(decoded, options.old);
   const causes = check(minor);
   const hint = causes.length > 0 ? otherVersionHint(check, minor) : undefined;
   return causes.map(({ rule: _decodedCopy, ...cause }) => {
@@ -48,8 +48,7 @@ function ruleAt(crd: unknown, { path, code }: CrdCause): ValidationRule | undefi
   return list < 0 ? undefined : ((valueAt(crd, path.slice(0, list + 2)) ?? undefined) as ValidationRule | undefined);
 }
 
-function checkOf(document: unknown, oldDocument: unknown): Check {
-  const crd = readCrd(document);
+function checkOf(crd: ReturnType<typeof readCrd>, oldDocument: unknown): Check {
   if ("reason" in crd) return () => coded("malformed-crd", [crd]);
   if (oldDocument === undefined || oldDocument === null) return (minor) => checkDecoded(crd, creationTerms(minor));
   const old = readCrd(oldDocument);

@@ -56,7 +56,7 @@ function featuresTouching(spec: DecodedSpec): Feature[] {
 function checkBounds(schema: DecodedSchema, pointer: FieldPointer, minor: number, causes: CrdCause[]): void {
   const node = structuralOf(schema);
   const range = node.intOrString ? undefined : rangeOf(node);
-  for (const keyword of BOUNDS) {
+  for (const keyword of range ? BOUNDS : []) {
     const bound = node[keyword];
     if (!range || bound === undefined || range.holds(bound)) continue;
     const { field, path } = pointer.child(keyword);
@@ -73,9 +73,12 @@ function checkBounds(schema: DecodedSchema, pointer: FieldPointer, minor: number
 }
 
 /** For a CRD that installs: why the first later version that refuses it does, and the fields that come to take no value. */
-export function findLaterRefusals(document: unknown, options: ClusterOptions = {}): CrdCause[] {
+export function findLaterRefusals(
+  document: unknown,
+  options: ClusterOptions = {},
+  crd = readCrd(document),
+): CrdCause[] {
   const minor = minorOf(options);
-  const crd = readCrd(document);
   if ("reason" in crd) return [];
   const ofBounds: CrdCause[] = [];
   for (const [index, { schema }] of (crd.spec.versions ?? []).entries()) {
