@@ -20,9 +20,9 @@ export function timed(work: () => unknown): number {
 }
 
 /** The median time of each side. They take turns, so that a change in the machine's load meets both. */
-export function sideBySide(first: () => number, second: () => number): [number, number] {
+export function sideBySide(first: () => number, second: () => number, leastMs = LEAST_MS): [number, number] {
   const rounds: number[][] = [];
-  const end = performance.now() + LEAST_MS;
+  const end = performance.now() + leastMs;
   while (rounds.length < LEAST_ROUNDS || performance.now() < end) rounds.push([first(), second()]);
   const median = (side: number): number =>
     rounds.map((round) => round[side] as number).sort((a, b) => a - b)[Math.floor(rounds.length / 2)] as number;

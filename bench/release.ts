@@ -6,6 +6,8 @@ import { type Pair, sideBySide, timeCli } from "./measure.ts";
 import { BUILT_CLI, inScratchCopy, KARPENTER_EXAMPLE } from "./scratch.ts";
 
 const RELEASE = "8af4022";
+/** These ratios lie nearer to their targets than the others do, so they need more rounds. */
+const MS_PER_ROW = 45_000;
 const HTTP_ROUTE = "config/crd/experimental/gateway.networking.k8s.io_httproutes.yaml";
 
 function git(...args: string[]): Buffer {
@@ -32,6 +34,7 @@ export function benchRelease(gatewayApi: string | undefined): Promise<(Pair & { 
       const [oursMs, peerMs] = sideBySide(
         () => timeCli(folder, args),
         () => timeCli(folder, args, release),
+        MS_PER_ROW,
       );
       return { work, peer: RELEASE, oursMs, peerMs, must };
     };

@@ -9,7 +9,7 @@ const FLAGS = [
   // Most patterns are used a few times, and need no machine code.
   { tuned: "--regexp-tier-up-ticks=10", usual: "--regexp-tier-up-ticks=1" },
   // What start-up makes stays alive, so it is no use to collect it often.
-  { tuned: "--semi-space-growth-factor=16", usual: "--semi-space-growth-factor=2" },
+  { tuned: "--semi-space-growth-factor=8", usual: "--semi-space-growth-factor=2" },
 ];
 
 function setFlags(choice: "tuned" | "usual"): void {
