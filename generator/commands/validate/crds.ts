@@ -11,7 +11,7 @@ import type { Project } from "../project.ts";
 import { type Input, textOf } from "./inputs.ts";
 
 /** `kubectlError` is for a CRD that nothing else reads as a file. */
-export type LoadedCrd = Located<Crd> & { kubectlError?: Diagnostic | undefined };
+type LoadedCrd = Located<Crd> & { kubectlError?: Diagnostic | undefined };
 
 interface LoadedCrds {
   crds: LoadedCrd[];
