@@ -33,8 +33,6 @@ const policy = z.lazy(() => {
   });
 });
 
-const expression = z.lazy(() => z.strictObject({ key, op: operator, values }));
-
 export const affinityEntriesShape = z.lazy(() =>
   z.array(
     z.strictObject({
@@ -45,7 +43,10 @@ export const affinityEntriesShape = z.lazy(() =>
       key: z.optional(key),
       op: z.optional(operator),
       values,
-      all: optional(z.array(expression).check(z.minLength(1)), "Expressions that must hold together."),
+      all: optional(
+        z.array(z.strictObject({ key, op: operator, values })).check(z.minLength(1)),
+        "Expressions that must hold together.",
+      ),
       weight: optional(z.int().check(z.gte(1), z.lte(100)), "For a Soft entry; 1 by default."),
     }),
   ),

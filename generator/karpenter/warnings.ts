@@ -27,10 +27,10 @@ function unknownValues(manifest: Located, provider: Provider, all: readonly Writ
     for (const { key, values, at } of all) {
       const known = provider.values.get(key);
       if (!known) continue;
-      values.forEach((value, index) => {
-        if (known.includes(value)) return;
+      for (const [index, value] of values.entries()) {
+        if (known.includes(value)) continue;
         warn(at.at(-1) === key ? at : [...at, "values", index], listedValueError({ key, values: known }, value));
-      });
+      }
     }
   });
 }
@@ -48,12 +48,12 @@ function contradiction(provider: Provider, key: string, onKey: readonly WrittenR
 function contradictions(manifest: Located, provider: Provider, all: readonly WrittenRequirement[]): Diagnostic[] {
   const hint = "All the requirements and labels must hold at once. Remove or widen one.";
   return collectWarnings(manifest, "contradictory-requirements", hint, (warn) => {
-    groupBy(all, (requirement) => currentKey(provider, requirement.key)).forEach((onKey, key) => {
+    for (const [key, onKey] of groupBy(all, (requirement) => currentKey(provider, requirement.key))) {
       const last = onKey.at(-1) as WrittenRequirement;
       // The usual case, in which only a label with known values can fail.
-      if (onKey.length === 1 && !last.minValues && (last.operator === "In" || !provider.values.has(key))) return;
+      if (onKey.length === 1 && !last.minValues && (last.operator === "In" || !provider.values.has(key))) continue;
       warn(last.at, contradiction(provider, key, onKey));
-    });
+    }
   });
 }
 

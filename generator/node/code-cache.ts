@@ -60,11 +60,10 @@ function writeCache(file: string, build: string, { data, renewals }: Cache): voi
  */
 function saveIfDue(file: string, build: string, script: InstanceType<typeof Script>, used: Cache | undefined): void {
   if (used && Date.now() - fs.statSync(file).mtimeMs < FIRST_RENEWAL_MS * 2 ** used.renewals) return;
-  const data = script.createCachedData();
-  if (!used) writeCache(file, build, { data, renewals: 0 });
+  const fresh = script.createCachedData();
   // In a long run, V8 drops code that it has not used for a while.
-  else
-    writeCache(file, build, { data: data.length > used.data.length ? data : used.data, renewals: used.renewals + 1 });
+  const data = used && used.data.length >= fresh.length ? used.data : fresh;
+  writeCache(file, build, { data, renewals: used ? used.renewals + 1 : 0 });
 }
 
 /**

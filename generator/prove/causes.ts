@@ -27,6 +27,7 @@ export function causeDiagnostic(cause: LocatedCause, manifest: Located<unknown>)
 
 /** One error for each cause to a manifest, at its line. An accepted manifest has none and costs no parse. */
 export function verdictDiagnostics(verdict: LocatedVerdict, manifest: Located<unknown>): Diagnostic[] {
+  if (verdict.causes.length + verdict.unknownFields.length === 0) return [];
   const diagnostics = refusalCauses(verdict).map((cause) => causeDiagnostic(cause, manifest));
   const last = diagnostics.at(-1);
   if (last && verdict.causes.some(isRulesNotCheckedNote)) {

@@ -28,7 +28,7 @@ export function manifestDiagnostics(judge: Judge, manifest: Located, options: Va
   const { old, subresource, apply } = options;
   const losses: StorageLoss[] = [];
   const verdict = judge.judge(manifest.value, { old, subresource, apply, onLoss: (loss) => losses.push(loss) });
-  const errors = verdict.causes.length + verdict.unknownFields.length > 0 ? verdictDiagnostics(verdict, manifest) : [];
+  const errors = verdictDiagnostics(verdict, manifest);
   if (errors.length > 0) return errors;
   const applyCauses = options.apply ? [] : judge.serverApplyCauses(manifest.value, options);
   if (applyCauses.length + losses.length === 0) return errors;

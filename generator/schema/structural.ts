@@ -60,7 +60,8 @@ export const HAS_UNIQUE_LISTS = 8;
 /** Deeper than any CRD that `checkCrd` takes; it keeps the recursion within the stack. */
 const MAX_DEPTH = 1000;
 
-const TYPES = ["object", "string", "array", "integer", "boolean", "number"];
+/** In the order in which the server lists them. */
+export const TYPES = ["array", "boolean", "integer", "number", "object", "string"];
 const NONE: readonly never[] = [];
 const NO_PROPERTIES = /* @__PURE__ */ new Map<string, Structural>();
 const ANYTHING: JsonObject = {};

@@ -76,6 +76,10 @@ function lacksKey(outline: Outline, offset: number): boolean {
   );
 }
 
+function beforeOddKey(lead: RegExp): RegExp {
+  return new RegExp(lead.source + /(?=[[*~]|(?:null|Null|NULL|\d{19,20})(?:\s*[,}]|[ \t]*$))/.source, "my");
+}
+
 const UNUSABLE_KEY = {
   cause: "a key may not be null, a list, or an integer of 2^63 or more",
   hint: "Put the key in quotes.",
@@ -167,13 +171,13 @@ const LIMITS: readonly (Limit & { pattern: RegExp })[] = [
     ...UNUSABLE_KEY,
   },
   {
-    pattern: /[{,?]\s*(?=[[*~]|(?:null|Null|NULL|\d{19,20})(?:\s*[,}]|[ \t]*$))/my,
+    pattern: beforeOddKey(/[{,?]\s*/),
     within: "brackets",
     applies: (outline, offset, end) => outline.isMarkup(offset) && isUnusableKey(outline, end),
     ...UNUSABLE_KEY,
   },
   {
-    pattern: /\?\s+(?=[[*~]|(?:null|Null|NULL|\d{19,20})(?:\s*[,}]|[ \t]*$))/my,
+    pattern: beforeOddKey(/\?\s+/),
     applies: (outline, offset, end) => outline.isMarkup(offset) && isUnusableKey(outline, end),
     ...UNUSABLE_KEY,
   },
@@ -287,7 +291,6 @@ export function findSuspects(text: string): Suspect[] {
       suspects.push({ limit, offset, end: limit.pattern.lastIndex });
     }
   }
-  if (text.length <= MAX_KEY_LENGTH) return suspects;
   for (const offset of colonsOfLongLines(text)) suspects.push({ limit: LONG_KEY, offset, end: offset + 1 });
   return suspects;
 }

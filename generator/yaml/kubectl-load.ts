@@ -64,7 +64,7 @@ const RESPELLINGS: readonly Respelling[] = [
 
 /** kubectl cuts a file at each later `---` line before it parses, so a comment may touch it and a byte-order mark follow. */
 function withPlainMarker(text: string): string {
-  return /^---(?:#|.*\r?\n\uFEFF)/.test(text)
+  return text.startsWith("---")
     ? text.replace(/^---#.*/, (line) => "---".padEnd(line.length)).replace(/^(.*\r?\n)\uFEFF/, "$1")
     : text;
 }

@@ -32,9 +32,10 @@ export function spliced(document: SourceDocument, tree: Tree, value: Json): stri
 
 export function rewriteDocument(document: SourceDocument, value: Json): string {
   if (jsonEquals(document.value, value)) return document.text;
-  const abridged = parseTree(abridge(document.text, document.value, value));
+  const abridged = abridge(document.text, document.value, value);
+  const quick = abridged === document.text ? undefined : spliced(document, parseTree(abridged), value);
   // Abridging goes by indentation, which a quoted text of several lines need not keep to.
-  const result = spliced(document, abridged, value) ?? spliced(document, document.tree, value);
+  const result = quick ?? spliced(document, document.tree, value);
   if (result !== undefined) return result;
   const [fault] = document.tree.errors;
   throw new InputError(

@@ -56,7 +56,7 @@ function featuresTouching(spec: DecodedSpec): Feature[] {
 function checkBounds(schema: DecodedSchema, pointer: FieldPointer, minor: number, causes: CrdCause[]): void {
   const node = structuralOf(schema);
   const range = node.intOrString ? undefined : rangeOf(node);
-  for (const keyword of range ? BOUNDS : []) {
+  for (const keyword of BOUNDS) {
     const bound = node[keyword];
     if (!range || bound === undefined || range.holds(bound)) continue;
     const { field, path } = pointer.child(keyword);

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../common/json.ts";
 import { hasFeature } from "../../kube/versions.ts";
-import { HAS_EMBEDDED, HAS_RULES, type Structural } from "../../schema/structural.ts";
+import { HAS_RULES, type Structural } from "../../schema/structural.ts";
 import { append, rulesNotCheckedNote } from "../causes.ts";
 import { ROOT } from "../field-pointer.ts";
 import {
@@ -62,8 +62,8 @@ export function admitCreate(object: Resource, endpoint: Endpoint, { minor, onRul
     !name && generateName ? { ...object, metadata: { ...metadata, name: generatedName(generateName) } } : object;
   const causes = checkMetadata(named.metadata, ROOT.child("metadata"), subdomainName, minor);
   append(causes, checkKeywords(named, root, ROOT, { minor }));
-  if (scale.length > 0) append(causes, checkScale(named, scale));
-  if (root.contents & HAS_EMBEDDED) append(causes, checkEmbedded(named, root, ROOT, minor));
+  append(causes, checkScale(named, scale));
+  append(causes, checkEmbedded(named, root, ROOT, minor));
   append(causes, checkListTypes(named, root, ROOT));
   return withRules(causes, named, root, { minor, onRule, isResource: true });
 }

@@ -225,7 +225,11 @@ function checkCombinations(value: Json, node: Structural, pointer: FieldPointer,
   };
   if (anyOf.length > 0) {
     const attempts: Attempt[] = [];
-    for (const one of anyOf) if (!attempts.some(isValid)) attempts.push(attempt(value, one, pointer, pass));
+    for (const one of anyOf) {
+      const tried = attempt(value, one, pointer, pass);
+      attempts.push(tried);
+      if (isValid(tried)) break;
+    }
     const valid = attempts.find(isValid);
     if (!valid) keywordCauses.combination(pointer, "validate at least one schema (anyOf)");
     adopt(valid ?? closest(attempts));

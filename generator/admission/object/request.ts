@@ -30,7 +30,7 @@ export function decodeRequest(object: JsonObject, { root, apiVersion, kind }: En
   METADATA.findUnknown?.(object.metadata, ROOT.child("metadata"), inMetadata);
   object.metadata = metadata;
   const pruned = prune(object, root, true);
-  const failure = root.contents & HAS_EMBEDDED && coerceEmbedded(object, root, ROOT, inMetadata);
+  const failure = coerceEmbedded(object, root, ROOT, inMetadata);
   if (failure) return refusal(describeCause(failure), failure.path);
   fillIn(object, root);
   return inMetadata.length === 0 ? pruned : [...inMetadata.map(({ field, path }) => ({ field, path })), ...pruned];

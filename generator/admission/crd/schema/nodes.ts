@@ -1,3 +1,4 @@
+import { TYPES } from "../../../schema/structural.ts";
 import { append, forbidden, internalError, invalid, notSupported } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { CrdCause, LocatedCause } from "../../types.ts";
@@ -11,7 +12,6 @@ import { childScope, rootScope, type Scope } from "./scope.ts";
 import { placeOf, subschemas } from "./subschemas.ts";
 import { checkForeignKeywords } from "./unsupported.ts";
 
-const TYPES = ["array", "boolean", "integer", "number", "object", "string"];
 const RULES = "x-kubernetes-validations";
 
 interface Walk {
