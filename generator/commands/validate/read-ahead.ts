@@ -5,8 +5,8 @@ import { type Input, textOf } from "./inputs.ts";
 
 /** In bytes. With less to parse, a second thread costs more to start than it saves. */
 const WORTH_A_THREAD = 400_000;
-/** How many characters the reading runs ahead of the judging. */
-const WINDOW = 400_000;
+/** How many characters the reading runs ahead of the judging, at most. */
+const WINDOW = 800_000;
 
 function isWorthAThread({ disk }: Host, inputs: readonly Input[]): boolean {
   let size = 0;
@@ -41,7 +41,8 @@ export class ReadAhead {
     if (text === undefined) return input;
     this.#texts.delete(file);
     this.#length -= text.length;
-    this.#fill();
+    // Files are read faster in a row than between verdicts, and the thread is woken less often.
+    if (this.#length < WINDOW / 2) this.#fill();
     return { ...input, text, parsedAhead: (index) => this.#valueOf(file, index) };
   }
 
