@@ -7,7 +7,7 @@ import { parseAhead } from "../yaml/parse-ahead.ts";
 const port: MessagePort = workerData;
 
 function parse({ file, text }: NonNullable<ParserJob>): void {
-  for (const { first, values } of parseAhead(text)) port.postMessage({ file, first, values });
+  for (const { first, end, json } of parseAhead(text)) port.postMessage({ file, first, end, json });
 }
 
 tuneCompiler();

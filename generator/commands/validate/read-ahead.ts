@@ -26,6 +26,8 @@ export class ReadAhead {
   #length = 0;
   #unread = 0;
   #batch: ParserReply | undefined;
+  /** Those of the batch, once one of them is asked for. */
+  #values: Json[] | undefined;
 
   constructor(host: Host, inputs: readonly Input[]) {
     this.#host = host;
@@ -64,13 +66,14 @@ export class ReadAhead {
   }
 
   #valueOf(file: number, index: number): Json | undefined {
-    const isPast = (batch: ParserReply): boolean =>
-      batch.file < file || (batch.file === file && batch.first + batch.values.length <= index);
+    const isPast = (batch: ParserReply): boolean => batch.file < file || (batch.file === file && batch.end <= index);
     while (!this.#batch || isPast(this.#batch)) {
       this.#batch = this.#thread?.poll();
+      this.#values = undefined;
       if (!this.#batch) return undefined;
     }
-    const json = this.#batch.file === file ? this.#batch.values[index - this.#batch.first] : undefined;
-    return json === undefined ? undefined : JSON.parse(json);
+    if (this.#batch.file !== file) return undefined;
+    this.#values ??= JSON.parse(this.#batch.json) as Json[];
+    return this.#values[index - this.#batch.first] ?? undefined;
   }
 }
