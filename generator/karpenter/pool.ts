@@ -39,12 +39,17 @@ export function itemsAt(object: Json, path: JsonPath): [item: Json, at: JsonPath
 
 const isText = (value: Json): value is string => typeof value === "string";
 
+function textsIn(list: Json | undefined): string[] {
+  if (!Array.isArray(list)) return [];
+  return list.every(isText) ? list : list.filter(isText);
+}
+
 function readRequirement(item: Json, at: JsonPath): WrittenRequirement {
   const { key, operator, values, minValues }: JsonObject = isObject(item) ? item : {};
   return {
     key: typeof key === "string" ? key : "",
     operator: (typeof operator === "string" ? operator : "") as PoolRequirement["operator"],
-    values: Array.isArray(values) ? values.filter(isText) : [],
+    values: textsIn(values),
     minValues: typeof minValues === "number" ? minValues : undefined,
     at,
   };
@@ -52,7 +57,7 @@ function readRequirement(item: Json, at: JsonPath): WrittenRequirement {
 
 function requirementsAt(object: Json, path: JsonPath): WrittenRequirement[] {
   const list = valueAt(object, path);
-  return Array.isArray(list) ? list.map((item, index) => readRequirement(item, [...path, index])) : [];
+  return Array.isArray(list) ? list.map((item, index) => readRequirement(item, path.concat(index))) : [];
 }
 
 function labelsOf(pool: Json): WrittenRequirement[] {

@@ -39,15 +39,17 @@ export function satisfies(value: string | undefined, { operator, values }: PoolR
  * else, from zero and each lower bound on, more integers than they can exclude.
  */
 function candidateValues(requirements: readonly PoolRequirement[], wanted: number): readonly string[] {
-  const listing = requirements.find(({ operator }) => operator === "In");
-  if (listing) return listing.values ?? [];
-  const named = requirements.flatMap(({ values }) => values ?? []);
-  const bounds = requirements
-    .filter(({ operator }) => operator === "Gt" || operator === "Gte")
-    .flatMap(({ values }) => integerOf(values?.[0]) ?? []);
-  const from = (start: bigint): string[] =>
-    Array.from({ length: named.length + wanted }, (_, step) => String(start + BigInt(step)));
-  return [0n, ...bounds].flatMap(from);
+  const starts = [0n];
+  let count = wanted;
+  for (const { operator, values } of requirements) {
+    if (operator === "In") return values ?? [];
+    count += values?.length ?? 0;
+    const bound = operator === "Gt" || operator === "Gte" ? integerOf(values?.[0]) : undefined;
+    if (bound !== undefined) starts.push(bound);
+  }
+  const candidates: string[] = [];
+  for (const start of starts) for (let step = 0n; step < count; step++) candidates.push(String(start + step));
+  return candidates;
 }
 
 /** What a label can be on a node, before any requirement narrows it. */

@@ -67,6 +67,7 @@ function labelWording(minor: number): { noun: string; unit: string } {
 }
 
 export function labelValueErrors(value: string, minor = DEFAULT_MINOR): string[] {
+  if (value.length <= 63 && labelValue.fits.test(value)) return [];
   return errors(value, 63, labelValue, labelWording(minor).unit);
 }
 
