@@ -1,5 +1,6 @@
 // A run is short, and V8 is set up for long ones. These settings were measured on the V8 of Node 20, which has no
-// quick optimising compiler to use first.
+// quick optimising compiler to use first. The second thread sets them while the first one's code is being compiled, so
+// each must bear a change at any moment: with --max-inlined-bytecode-size, for one, V8 would abort.
 const FLAGS = [
   // The optimising compiler would work for as long as the run takes, and on a busy machine it takes the run's core.
   { tuned: "--interrupt-budget=250000", usual: "--interrupt-budget=67584" },
