@@ -57,7 +57,7 @@ function readRequirement(item: Json, at: JsonPath): WrittenRequirement {
 
 function requirementsAt(object: Json, path: JsonPath): WrittenRequirement[] {
   const list = valueAt(object, path);
-  return Array.isArray(list) ? list.map((item, index) => readRequirement(item, path.concat(index))) : [];
+  return Array.isArray(list) ? list.map((item, index) => readRequirement(item, [...path, index])) : [];
 }
 
 function labelsOf(pool: Json): WrittenRequirement[] {
