@@ -4,11 +4,11 @@ import type { ParserJob } from "../commands/host.ts";
 import { tuneCompiler } from "../node/tune-compiler.ts";
 import { parseAhead } from "../yaml/parse-ahead.ts";
 
-const port: MessagePort = workerData;
+const { port, isLongRun }: { port: MessagePort; isLongRun: boolean } = workerData;
 
 function parse({ file, text }: NonNullable<ParserJob>): void {
   for (const { first, end, json } of parseAhead(text)) port.postMessage({ file, first, end, json });
 }
 
-tuneCompiler();
+tuneCompiler(isLongRun);
 port.on("message", (job: ParserJob) => (job ? parse(job) : port.close()));

@@ -21,8 +21,8 @@ export interface Host {
   /** What TypeScript says of files that are in memory; undefined where there is no compiler. */
   typeCheck(files: readonly OutputFile[]): Promise<CompilerMessage[] | undefined>;
   sleep(milliseconds: number): Promise<void>;
-  /** Absent, or undefined, where there is no second thread to be had. */
-  startParserThread?(): ParserThread | undefined;
+  /** For about so many bytes. Absent, or undefined, where there is no second thread to be had. */
+  startParserThread?(size: number): ParserThread | undefined;
 }
 
 /** Runs `parseAhead` on texts, in the order given. Nobody waits for it, so it does no harm if it lags or dies. */

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { validate } from "../../generator/commands/validate.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { parseAhead } from "../../generator/yaml/parse-ahead.ts";
@@ -87,6 +87,15 @@ describe("a second thread", () => {
     const thread = fakeThread(() => true);
     const { counts } = await outcome(tempProject({ "crd.yaml": CRD, "m/a.yaml": widgets(10, "a") }), thread);
     expect([counts.valid, thread.polls]).toEqual([4, 0]);
+  });
+
+  test("is told about how much text there is, from a sample of the files", async () => {
+    const text = widgets(3, "a");
+    const files = Object.fromEntries(Array.from({ length: 300 }, (_, at) => [`m/${at}.yaml`, text]));
+    const folder = tempProject({ "crd.yaml": CRD, ...files });
+    const startParserThread = vi.fn();
+    await validate({ ...nodeHost, startParserThread }, [join(folder, "m")], { crds: [join(folder, "crd.yaml")] });
+    expect(startParserThread.mock.calls).toEqual([[300 * text.length]]);
   });
 
   test("of the command gives the report that it gives where threads are forbidden", () => {

@@ -5,15 +5,18 @@ import { type Input, textOf } from "./inputs.ts";
 
 /** In bytes. With less to parse, a second thread costs more to start than it saves. */
 const WORTH_A_THREAD = 400_000;
+const FEWEST_SAMPLED = 100;
 /** How many characters the reading runs ahead of the judging, at most. */
 const WINDOW = 800_000;
 
-function isWorthAThread({ disk }: Host, inputs: readonly Input[]): boolean {
+/** In bytes. Once a thread is known to pay, the other files are taken to be like those so far. */
+function estimateSize({ disk }: Host, inputs: readonly Input[]): number {
   let size = 0;
-  return inputs.some(({ skipReason, text, path }) => {
+  for (const [index, { skipReason, text, path }] of inputs.entries()) {
+    if (size >= WORTH_A_THREAD && index >= FEWEST_SAMPLED) return (size / index) * inputs.length;
     if (!skipReason) size += text?.length ?? disk.stat(path)?.size ?? 0;
-    return size >= WORTH_A_THREAD;
-  });
+  }
+  return size;
 }
 
 /** Gives out the inputs in order, and has a second thread parse those to come while one is judged. */
@@ -32,7 +35,8 @@ export class ReadAhead {
   constructor(host: Host, inputs: readonly Input[]) {
     this.#host = host;
     this.inputs = inputs;
-    this.#thread = isWorthAThread(host, inputs) ? host.startParserThread?.() : undefined;
+    const size = host.startParserThread ? estimateSize(host, inputs) : 0;
+    this.#thread = size >= WORTH_A_THREAD ? host.startParserThread?.(size) : undefined;
     this.#fill();
   }
 
