@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { checkCrd, createValidator } from "../../generator/admission/index.ts";
-import { readSuites } from "./answers.ts";
+import { readAnswers } from "./answers.ts";
 import { deepFreeze } from "./support.ts";
 
 /** Listed in docs/conformance.md. Each is run, and fails the suite once it agrees. */
@@ -19,26 +19,29 @@ const content = ({ metadata: _, ...rest }) => rest;
 const testNamed = (name, body) => (KNOWN_DIFFERENCES.includes(name) ? test.fails : test)(name, body);
 
 describe("CRDs", () => {
-  for (const { name, kubernetes, crd, causes } of readSuites("crds.jsonl")) {
+  for (const { name, kubernetes, crd, causes } of readAnswers("crds.jsonl")) {
     testNamed(name, () => {
       expect(comparable(checkCrd(deepFreeze(crd), { kubernetes }).causes)).toEqual(comparable(causes));
     });
   }
 });
 
-describe.each([...readSuites("objects.jsonl"), ...readSuites("rules.jsonl")])("$name", ({ kubernetes, crd, cases }) => {
-  const validator = createValidator([deepFreeze(crd)], { kubernetes });
+describe.each([...readAnswers("objects.jsonl"), ...readAnswers("rules.jsonl")])(
+  "$name",
+  ({ kubernetes, crd, cases }) => {
+    const validator = createValidator([deepFreeze(crd)], { kubernetes });
 
-  test("installs", () => {
-    expect(checkCrd(crd, { kubernetes }).causes).toEqual([]);
-  });
-
-  for (const { name, object, old, subresource, apply, causes, unknownFields = [], stored = object } of cases) {
-    testNamed(name, () => {
-      const verdict = validator.validate(deepFreeze(object), { old: deepFreeze(old), subresource, apply });
-      expect(comparable(verdict.causes)).toEqual(comparable(causes));
-      if (causes[0]?.reason !== "BadRequest") expect(verdict.unknownFields.toSorted()).toEqual(unknownFields);
-      if (causes.length === 0) expect(content(verdict.object)).toEqual(content(stored));
+    test("installs", () => {
+      expect(checkCrd(crd, { kubernetes }).causes).toEqual([]);
     });
-  }
-});
+
+    for (const { name, object, old, subresource, apply, causes, unknownFields = [], stored = object } of cases) {
+      testNamed(name, () => {
+        const verdict = validator.validate(deepFreeze(object), { old: deepFreeze(old), subresource, apply });
+        expect(comparable(verdict.causes)).toEqual(comparable(causes));
+        if (causes[0]?.reason !== "BadRequest") expect(verdict.unknownFields.toSorted()).toEqual(unknownFields);
+        if (causes.length === 0) expect(content(verdict.object)).toEqual(content(stored));
+      });
+    }
+  },
+);

@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkCrd, createJudge, findCrdCauses } from "../../generator/admission/index.ts";
 import { cloneJson, setOwn, valueAt } from "../../generator/common/json.ts";
-import { readSuites } from "./answers.ts";
+import { readAnswers } from "./answers.ts";
 import { crdWith, deepFreeze, gizmo, INTEGER, list, map, object, rules, STRING } from "./support.ts";
 
-const SUITES = [...readSuites("objects.jsonl"), ...readSuites("rules.jsonl")];
-const CRDS = [...readSuites("crds.jsonl"), ...SUITES].map(({ crd }) => crd);
+const SUITES = [...readAnswers("objects.jsonl"), ...readAnswers("rules.jsonl")];
+const CRDS = [...readAnswers("crds.jsonl"), ...SUITES].map(({ crd }) => crd);
 const QUESTIONS = SUITES.flatMap(({ crd, cases }) => cases.map((question) => ({ crd, ...question })));
 
 const KEYS =
