@@ -12,7 +12,7 @@ const JSON_TOKEN = /\\.|(\}\s*(?=\{))|["{}]/g;
 
 /** `%YAML` lines belong to the document that the next marker starts. */
 function holdsOnlyDirectives(text: string): boolean {
-  return text.includes("%") && !/^[ \t]*[^\s#%]/m.test(text) && /^%/m.test(text);
+  return !/^[ \t]*[^\s#%]/m.test(text) && /^%/m.test(text);
 }
 
 function splitAt(text: string, cuts: readonly number[]): string[] {
@@ -21,9 +21,7 @@ function splitAt(text: string, cuts: readonly number[]): string[] {
 
 function splitAtMarkers(text: string): string[] {
   const cuts: number[] = [];
-  // `matchAll` would copy the pattern for each file.
-  for (let match = MARKER_LINE.exec(text); match; match = MARKER_LINE.exec(text)) {
-    const { 0: marker, index } = match;
+  for (const { 0: marker, index } of text.matchAll(MARKER_LINE)) {
     if (marker.startsWith("...")) cuts.push(index + marker.length);
     else if (!holdsOnlyDirectives(text.slice(cuts.at(-1) ?? 0, index))) cuts.push(index);
   }
