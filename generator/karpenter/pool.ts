@@ -56,8 +56,7 @@ function readRequirement(item: Json, at: JsonPath): WrittenRequirement {
 }
 
 function requirementsAt(object: Json, path: JsonPath): WrittenRequirement[] {
-  const list = valueAt(object, path);
-  return Array.isArray(list) ? list.map((item, index) => readRequirement(item, [...path, index])) : [];
+  return itemsAt(object, path).map(([item, at]) => readRequirement(item, at));
 }
 
 function labelsOf(pool: Json): WrittenRequirement[] {
