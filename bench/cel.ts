@@ -6,9 +6,9 @@ import { check } from "../generator/cel/check.ts";
 import { parse } from "../generator/cel/parse.ts";
 import { plan } from "../generator/cel/plan.ts";
 import { isObject, type Json, type JsonObject } from "../generator/common/json.ts";
-import { celTypeOf, type Declared, declare } from "../generator/schema/cel-types.ts";
-import { toCelValue } from "../generator/schema/cel-values.ts";
-import { structuralOf } from "../generator/schema/structural.ts";
+import { celTypeOf, type Declared, declare } from "../generator/crd/cel-types.ts";
+import { toCelValue } from "../generator/crd/cel-values.ts";
+import { structuralOf } from "../generator/crd/structural.ts";
 
 interface Work {
   name: string;

@@ -1,7 +1,7 @@
 import type { Json } from "../common/json.ts";
+import { type Structural, structuralOf } from "../crd/structural.ts";
+import type { Schema } from "../crd/types.ts";
 import { minorOf } from "../kube/versions.ts";
-import { type Structural, structuralOf } from "../schema/structural.ts";
-import type { Schema } from "../schema/types.ts";
 import { badRequest } from "./causes.ts";
 import { ROOT } from "./field-pointer.ts";
 import { checkEmbedded } from "./metadata/embedded.ts";

@@ -1,6 +1,6 @@
 import { isObject, type Json } from "../common/json.ts";
+import type { Structural } from "../crd/structural.ts";
 import { type Feature, LATEST_MINOR, laterMinorsWith, minorOf } from "../kube/versions.ts";
-import type { Structural } from "../schema/structural.ts";
 import { isRulesNotCheckedNote } from "./causes.ts";
 import { ROOT } from "./field-pointer.ts";
 import { createJudge } from "./judge.ts";

@@ -1,5 +1,5 @@
 import { cloneJson, type Json, type JsonObject, type JsonPath } from "../common/json.ts";
-import { childValue } from "../schema/documents.ts";
+import { childValue } from "../crd/documents.ts";
 import type { Endpoint } from "./object/catalog.ts";
 import { applyDefaults } from "./object/defaults.ts";
 import { type Resource, readStored } from "./object/request.ts";

@@ -1,7 +1,7 @@
 import type { Code } from "../common/codes/index.ts";
 import type { Json, JsonObject, JsonPath } from "../common/json.ts";
+import type { Schema, ValidationRule } from "../crd/types.ts";
 import type { ClusterOptions } from "../kube/versions.ts";
-import type { Schema, ValidationRule } from "../schema/types.ts";
 
 export type { ClusterOptions };
 

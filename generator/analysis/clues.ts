@@ -1,7 +1,7 @@
 import { type Expr, walkExpr } from "../cel/ast.ts";
 import { parse, STORED } from "../cel/parse.ts";
 import type { Json } from "../common/json.ts";
-import type { ValidationRule } from "../schema/types.ts";
+import type { ValidationRule } from "../crd/types.ts";
 
 /** What an expression gives away about the values that matter to it. */
 export interface Clues {

@@ -1,5 +1,5 @@
 import { type Expr, MIRRORED } from "../cel/ast.ts";
-import type { Structural } from "../schema/structural.ts";
+import type { Structural } from "../crd/structural.ts";
 import { isMembership } from "./canonical.ts";
 import { literalValue } from "./clues.ts";
 

@@ -4,10 +4,10 @@ import { type Program, plan } from "../cel/plan.ts";
 import { type CelType, DYN, optionalType } from "../cel/types.ts";
 import { CelError, type Value } from "../cel/values.ts";
 import type { Json } from "../common/json.ts";
-import { optionalOldSelf } from "../schema/cel-bare.ts";
-import { celTypeOf, type Declared } from "../schema/cel-types.ts";
-import { toCelValue } from "../schema/cel-values.ts";
-import type { ValidationRule } from "../schema/types.ts";
+import { optionalOldSelf } from "../crd/cel-bare.ts";
+import { celTypeOf, type Declared } from "../crd/cel-types.ts";
+import { toCelValue } from "../crd/cel-values.ts";
+import type { ValidationRule } from "../crd/types.ts";
 
 /** The variables that an expression may read. */
 export interface Variables {

@@ -1,7 +1,7 @@
 import { childrenOf, type Expr, walkExpr } from "../cel/ast.ts";
-import { resourceView } from "../schema/cel-types.ts";
-import type { Structural } from "../schema/structural.ts";
-import type { ValidationRule } from "../schema/types.ts";
+import { resourceView } from "../crd/cel-types.ts";
+import type { Structural } from "../crd/structural.ts";
+import type { ValidationRule } from "../crd/types.ts";
 import { expressionOf } from "./clues.ts";
 import { bodyScope, fieldReference, type Reference, referenceOf, type Scope } from "./references.ts";
 

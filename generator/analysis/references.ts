@@ -1,8 +1,8 @@
 import type { Expr, ExprOf } from "../cel/ast.ts";
 import type { Json, JsonPath } from "../common/json.ts";
-import { unescapeProperty } from "../schema/cel-names.ts";
-import { viewOf } from "../schema/documents.ts";
-import { type Structural, structuralOf } from "../schema/structural.ts";
+import { unescapeProperty } from "../crd/cel-names.ts";
+import { viewOf } from "../crd/documents.ts";
+import { type Structural, structuralOf } from "../crd/structural.ts";
 import { literalValue } from "./clues.ts";
 
 /** What a name or a chain of selections in a rule stands for. */

@@ -1,5 +1,5 @@
 import { truncate } from "../common/wording.ts";
-import type { ValidationRule } from "../schema/types.ts";
+import type { ValidationRule } from "../crd/types.ts";
 
 const MAX_LENGTH = 100;
 

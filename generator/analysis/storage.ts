@@ -1,7 +1,7 @@
 import type { Json } from "../common/json.ts";
-import type { SchemaPath } from "../schema/path.ts";
-import { isResourceField, type Structural, structuralOf } from "../schema/structural.ts";
-import type { Crd, CrdVersion } from "../schema/types.ts";
+import type { SchemaPath } from "../crd/path.ts";
+import { isResourceField, type Structural, structuralOf } from "../crd/structural.ts";
+import type { Crd, CrdVersion } from "../crd/types.ts";
 
 /** What the storage version's schema does to an object that was written in another version. */
 export interface StorageEffect {

@@ -2,8 +2,8 @@ import { LibraryValue } from "../cel/library/declare.ts";
 import { show } from "../cel/runtime/collections.ts";
 import { CelList, CelMap, Optional, Timestamp, Uint, type Value } from "../cel/values.ts";
 import type { Json } from "../common/json.ts";
+import { SchemaMap, Untyped } from "../crd/cel-values.ts";
 import { formatTime } from "../kube/formats/time.ts";
-import { SchemaMap, Untyped } from "../schema/cel-values.ts";
 
 /** A CEL value for a report. What JSON has no form for is text; an empty optional is null. */
 export function jsonOfValue(value: Value): Json {

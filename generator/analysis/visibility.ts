@@ -1,8 +1,8 @@
 import type { JsonPath } from "../common/json.ts";
-import type { SchemaPath, SchemaStep } from "../schema/path.ts";
-import { type Structural, structuralOf } from "../schema/structural.ts";
-import type { ValidationRule } from "../schema/types.ts";
-import { schemaNodes } from "../schema/walk.ts";
+import type { SchemaPath, SchemaStep } from "../crd/path.ts";
+import { type Structural, structuralOf } from "../crd/structural.ts";
+import type { ValidationRule } from "../crd/types.ts";
+import { schemaNodes } from "../crd/walk.ts";
 import { type Read, readsOf, usesOldSelf } from "./reads.ts";
 
 export function childOf(node: Structural | undefined, step: SchemaStep): Structural | undefined {

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { DiffRequest, DiffResult } from "../commands/diff.ts";
+import type { DiffRequest, DiffResult } from "../commands/diff/index.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import type { BrokenObject, LocatedChange } from "../diff/types.ts";
 import { nodeHost } from "../node/host.ts";
@@ -72,7 +72,7 @@ export function diffCommand(present: Present): Command {
     .addOption(configOption())
     .action((old: string, next: string, options: DiffRequest & { failOn: FailOn }, command: Command) =>
       present(command, async () => {
-        const { diff } = await import("../commands/diff.ts");
+        const { diff } = await import("../commands/diff/index.ts");
         return reportOf(await diff(nodeHost, old, next, options), options.failOn);
       }),
     );

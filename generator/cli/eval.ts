@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { EvalRequest } from "../commands/eval.ts";
+import type { EvalRequest } from "../commands/eval/index.ts";
 import { nodeHost } from "../node/host.ts";
 import { collect, configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
 
@@ -20,7 +20,7 @@ export function evalCommand(present: Present): Command {
     .action((expression: string, patterns: string[], request: EvalRequest, command: Command) =>
       present(command, async () => {
         const [{ evaluate }, { evalText }] = await Promise.all([
-          import("../commands/eval.ts"),
+          import("../commands/eval/index.ts"),
           import("../commands/eval/text.ts"),
         ]);
         const result = await evaluate(nodeHost, expression, patterns, request);

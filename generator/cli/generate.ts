@@ -1,13 +1,13 @@
 import { type Command, Option } from "commander";
 import { formatPatch, OMIT_HEADERS, structuredPatch } from "diff";
-import { type FileChange, statusOf, withLineFeeds } from "../commands/file-change.ts";
+import { type Run, type RunOptions, runGenerate } from "../commands/generate/index.ts";
 import { watch } from "../commands/generate/watch.ts";
-import { type Run, type RunOptions, runGenerate } from "../commands/generate.ts";
-import { displayName } from "../commands/paths.ts";
 import { counted } from "../common/wording.ts";
 import { nodeHost } from "../node/host.ts";
 import { oneLine } from "../report/escape.ts";
 import type { Report } from "../report/report.ts";
+import { type FileChange, statusOf, withLineFeeds } from "../workspace/file-change.ts";
+import { displayName } from "../workspace/paths.ts";
 import { configOption, newCommand, type Present } from "./command.ts";
 
 /** Past this, finding the shortest diff takes longer than anyone would read it. */

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { InitOptions } from "../commands/init.ts";
+import type { InitOptions } from "../commands/init/index.ts";
 import { counted } from "../common/wording.ts";
 import { nodeHost } from "../node/host.ts";
 import { collect, newCommand, type Present } from "./command.ts";
@@ -15,7 +15,7 @@ export function initCommand(present: Present): Command {
     .option("--config <file>", "the config to write (default: crdsmith.yaml)")
     .action((patterns: string[], options: InitOptions, command: Command) =>
       present(command, async () => {
-        const { init } = await import("../commands/init.ts");
+        const { init } = await import("../commands/init/index.ts");
         const { file, written, diagnostics } = await init(nodeHost, patterns, options);
         const { domains = [], deniedLabels = [], rules = [], patches = [] } = written;
         const contents = [

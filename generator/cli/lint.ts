@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { LintRequest, LintResult } from "../commands/lint.ts";
+import type { LintRequest, LintResult } from "../commands/lint/index.ts";
 import { counted } from "../common/wording.ts";
 import { nodeHost } from "../node/host.ts";
 import { configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
@@ -25,7 +25,7 @@ export function lintCommand(present: Present): Command {
     .action((patterns: string[], options: LintRequest & FailOnOptions, command: Command) =>
       present(command, async () => {
         const [{ lint }, { costTable }] = await Promise.all([
-          import("../commands/lint.ts"),
+          import("../commands/lint/index.ts"),
           import("../lint/cost/table.ts"),
         ]);
         const result = await lint(nodeHost, patterns, options);

@@ -1,7 +1,7 @@
 // The program of the second thread. The build hands it to parser-thread.ts as text.
 import { type MessagePort, workerData } from "node:worker_threads";
-import type { ParserJob } from "../commands/host.ts";
 import { tuneCompiler } from "../node/tune-compiler.ts";
+import type { ParserJob } from "../workspace/host.ts";
 import { parseAhead } from "../yaml/parse-ahead.ts";
 
 const { port, isLongRun }: { port: MessagePort; isLongRun: boolean } = workerData;

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
-import type { ParserThread } from "../commands/host.ts";
 import { tuneCompiler, undoTuning } from "../node/tune-compiler.ts";
+import type { ParserThread } from "../workspace/host.ts";
 
 /** The build fills it in from parser-entry.ts. */
 declare const CRDSMITH_PARSER: string;

@@ -16,13 +16,13 @@ interface Flags {
 const MOST_PAIRS = { read: 200, all: 100_000, parsed: 1_000_000 };
 
 async function preview(paths: string[], { config, namespace }: Flags): Promise<Report> {
-  const { place } = await import("../commands/place.ts");
+  const { place } = await import("../commands/place/index.ts");
   const { manifests, diagnostics } = await place(nodeHost, { config, namespace, paths });
   return { diagnostics, product: manifests, data: { manifests } };
 }
 
 async function explainHosts(paths: string[], { config, namespace, all, format }: Flags): Promise<Report> {
-  const { explain } = await import("../commands/place.ts");
+  const { explain } = await import("../commands/place/index.ts");
   const { explanationsText } = await import("./explanations.ts");
   const isParsed = format === "json";
   const mostPairs = isParsed ? MOST_PAIRS.parsed : MOST_PAIRS[all ? "all" : "read"];

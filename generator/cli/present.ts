@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import picocolors from "picocolors";
-import { fromRepositoryRoot } from "../commands/repository.ts";
 import { error, InputError } from "../common/diagnostic.ts";
 import { nodeHost } from "../node/host.ts";
 import { githubReport } from "../report/github.ts";
@@ -9,6 +8,7 @@ import { junitReport } from "../report/junit.ts";
 import { markdownReport } from "../report/markdown.ts";
 import { isFailure, type Report } from "../report/report.ts";
 import { textReport } from "../report/text.ts";
+import { fromRepositoryRoot } from "../workspace/repository.ts";
 import type { Format } from "./command.ts";
 import { showProgress } from "./progress.ts";
 

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import type { TaintsOptions } from "../commands/taints.ts";
+import type { TaintsOptions } from "../commands/taints/index.ts";
 import { nodeHost } from "../node/host.ts";
 import type { Report } from "../report/report.ts";
 import { newCommand, type Present } from "./command.ts";
 
 async function compare(options: TaintsOptions): Promise<Report> {
-  const { checkTaints } = await import("../commands/taints.ts");
+  const { checkTaints } = await import("../commands/taints/index.ts");
   const { nodes, diagnostics } = await checkTaints(nodeHost, options);
   const count = (wanted: string): number => nodes.filter(({ status }) => status === wanted).length;
   const summary = `${count("matches")} matching, ${count("differs")} differing, ${count("unowned")} unowned`;

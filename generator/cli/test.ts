@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { displayName } from "../commands/paths.ts";
-import type { TestOptions, TestResults } from "../commands/test.ts";
+import type { TestOptions, TestResults } from "../commands/test/index.ts";
 import type { Diagnostic } from "../common/diagnostic.ts";
 import { counted } from "../common/wording.ts";
 import { nodeHost } from "../node/host.ts";
 import { describePercentage } from "../prove/coverage.ts";
 import { oneLine } from "../report/escape.ts";
 import type { Report } from "../report/report.ts";
+import { displayName } from "../workspace/paths.ts";
 import { configOption, type Format, newCommand, type Present } from "./command.ts";
 
 const UNCOVERED_SHOWN = 10;
@@ -69,7 +69,7 @@ function shortened(diagnostics: readonly Diagnostic[]): { diagnostics: readonly 
 }
 
 async function run(options: TestOptions & { format: Format }): Promise<Report> {
-  const { testProject } = await import("../commands/test.ts");
+  const { testProject } = await import("../commands/test/index.ts");
   const { diagnostics, results } = await testProject(nodeHost, options);
   if (!results) return { diagnostics, summary: "nothing was tested" };
   const { rules, passed, failed } = results.coverage;

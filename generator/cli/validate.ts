@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
+import type { ValidateRequest } from "../commands/validate/index.ts";
 import { summaryOf } from "../commands/validate/summary.ts";
-import type { ValidateRequest } from "../commands/validate.ts";
 import { nodeHost } from "../node/host.ts";
 import { collect, configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
 import { type FailOnOptions, failOnOption } from "./fail-on.ts";
@@ -33,7 +33,7 @@ export function validateCommand(present: Present): Command {
     .addOption(configOption())
     .action((patterns: string[], request: ValidateRequest & FailOnOptions, command: Command) =>
       present(command, async () => {
-        const { validate } = await import("../commands/validate.ts");
+        const { validate } = await import("../commands/validate/index.ts");
         const result = await validate({ ...nodeHost, startParserThread }, patterns, request);
         const { diagnostics, files, counts, skipped, skippedFiles } = result;
         const data = { summary: counts, skipped, skippedFiles };

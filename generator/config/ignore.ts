@@ -7,7 +7,7 @@ import { VERDICT_CODES } from "../common/codes/verdict.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { type JsonPath, jsonEquals } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
-import { parseSchemaPath, type SchemaPath, schemaPathOf } from "../schema/path.ts";
+import { parseSchemaPath, type SchemaPath, schemaPathOf } from "../crd/path.ts";
 import type { ConfigReader } from "./reader.ts";
 import { type CrdFilter, crdFilterShape, type GroupKind, selects } from "./selection.ts";
 import { described, name, optional, schemaPath } from "./shape-parts.ts";

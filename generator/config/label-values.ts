@@ -2,7 +2,7 @@ import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { getOwn, isObject, type Json, type JsonObject, type JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
-import { formatPath, type SchemaPath } from "../schema/path.ts";
+import { formatPath, type SchemaPath } from "../crd/path.ts";
 import { formatJsonPath } from "./check-shape.ts";
 import type { Label } from "./labels.ts";
 import { type GroupKind, selects } from "./selection.ts";

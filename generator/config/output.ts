@@ -1,6 +1,6 @@
 import type { JsonPath } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
-import { parseDocumentPath } from "../schema/path.ts";
+import { parseDocumentPath } from "../crd/path.ts";
 import type { WrittenExpression, WrittenHelmOutput } from "./output-shape.ts";
 import { isPlaceholder, PLACEHOLDER_NAMES, placeholdersIn } from "./placeholders.ts";
 import { readPatches } from "./read-edits.ts";

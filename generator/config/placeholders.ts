@@ -1,5 +1,5 @@
 import { stringAt } from "../common/json.ts";
-import type { Crd } from "../schema/types.ts";
+import type { Crd } from "../crd/types.ts";
 
 /** `${NAME}`: an environment variable. */
 export const VARIABLE = /\$\{(\w+)\}/g;

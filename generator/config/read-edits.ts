@@ -1,5 +1,5 @@
 import type { JsonPath } from "../common/json.ts";
-import { parseDocumentPath, parseSchemaPath } from "../schema/path.ts";
+import { parseDocumentPath, parseSchemaPath } from "../crd/path.ts";
 import type { WrittenPatch } from "./output-shape.ts";
 import type { ConfigReader } from "./reader.ts";
 import { readSelection } from "./selection.ts";

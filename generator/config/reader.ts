@@ -1,7 +1,7 @@
 import type { Code } from "../common/codes/index.ts";
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
-import { PathSyntaxError } from "../schema/path.ts";
+import { PathSyntaxError } from "../crd/path.ts";
 import { formatJsonPath } from "./check-shape.ts";
 import type { Config, Entry } from "./types.ts";
 

@@ -1,5 +1,5 @@
 import type { Json, JsonPath } from "../common/json.ts";
-import type { SchemaPath } from "../schema/path.ts";
+import type { SchemaPath } from "../crd/path.ts";
 import type { DeniedLabel, Domain } from "./labels.ts";
 import type { CustomRule } from "./rules.ts";
 import type { TargetShape } from "./targets.ts";

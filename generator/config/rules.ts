@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { JsonPath } from "../common/json.ts";
-import { parseSchemaPath, type SchemaPath } from "../schema/path.ts";
-import type { ValidationRule } from "../schema/types.ts";
+import { parseSchemaPath, type SchemaPath } from "../crd/path.ts";
+import type { ValidationRule } from "../crd/types.ts";
 import type { ConfigReader } from "./reader.ts";
 import { readSelection, type Selection, selectionShape } from "./selection.ts";
 import { described, name, oneOrMany, optional, replace, schemaPath } from "./shape-parts.ts";

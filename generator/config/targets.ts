@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import { formatPath, parseSchemaPath, type SchemaPath, schemaAt } from "../schema/path.ts";
-import type { Crd, Schema, ValidationRule } from "../schema/types.ts";
-import { versionSchemas } from "../schema/walk.ts";
+import { formatPath, parseSchemaPath, type SchemaPath, schemaAt } from "../crd/path.ts";
+import type { Crd, Schema, ValidationRule } from "../crd/types.ts";
+import { versionSchemas } from "../crd/walk.ts";
 import type { ConfigReader } from "./reader.ts";
 import type { RuleOrigin } from "./rule-origin.ts";
 import { crdFilterShape, groupKindOf, selects } from "./selection.ts";

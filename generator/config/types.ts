@@ -1,6 +1,6 @@
 import type { Json, JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import type { PathStep, SchemaPath } from "../schema/path.ts";
+import type { PathStep, SchemaPath } from "../crd/path.ts";
 import type { Ignore } from "./ignore.ts";
 import type { DeniedLabel, Domain } from "./labels.ts";
 import type { PlacementConfig } from "./placement-shape.ts";

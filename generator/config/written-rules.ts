@@ -1,9 +1,9 @@
 import type { Location } from "../common/diagnostic.ts";
 import { stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import { documentPathOf } from "../schema/path.ts";
-import type { Crd, ValidationRule } from "../schema/types.ts";
-import { schemaNodes, versionSchemas } from "../schema/walk.ts";
+import { documentPathOf } from "../crd/path.ts";
+import type { Crd, ValidationRule } from "../crd/types.ts";
+import { schemaNodes, versionSchemas } from "../crd/walk.ts";
 import type { SchemaSite } from "./targets.ts";
 
 export interface FoundRule extends SchemaSite {

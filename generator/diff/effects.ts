@@ -1,7 +1,7 @@
 import type { CheckName } from "../common/codes/diff.ts";
 import { getOwn, type Json, type JsonPath, jsonEquals, stringifyJson } from "../common/json.ts";
 import { truncate } from "../common/wording.ts";
-import { formatPath, type SchemaPath } from "../schema/path.ts";
+import { formatPath, type SchemaPath } from "../crd/path.ts";
 import type { Change, Check, CheckedChange, PartChange, Sides, Witness } from "./types.ts";
 
 const MAX_SHOWN_LENGTH = 120;

@@ -2,7 +2,7 @@ import type { ClusterOptions } from "../admission/index.ts";
 import { groupBy } from "../common/group.ts";
 import { compareText, type JsonObject, type JsonPath, jsonEquals } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
-import type { Crd } from "../schema/types.ts";
+import type { Crd } from "../crd/types.ts";
 import { breaking, changeOf, compatible, foundBy, runChecks } from "./effects.ts";
 import { METADATA_CHECKS } from "./outline/metadata.ts";
 import { NAME_CHECKS } from "./outline/names.ts";

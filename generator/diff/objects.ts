@@ -1,7 +1,7 @@
 import { type ClusterOptions, createJudge, type Judge, type LocatedVerdict } from "../admission/index.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, jsonEquals, stringAt, valueAt } from "../common/json.ts";
-import { indexKinds, type KindIndex, servedVersions, splitApiVersion } from "../schema/kinds.ts";
-import type { Crd } from "../schema/types.ts";
+import { indexKinds, type KindIndex, servedVersions, splitApiVersion } from "../crd/kinds.ts";
+import type { Crd } from "../crd/types.ts";
 import { routesOf } from "./stored-versions.ts";
 import type { Breakage, Sides } from "./types.ts";
 import { lossText, refusalsIn, refusalText } from "./witness/trial.ts";

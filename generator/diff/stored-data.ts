@@ -9,9 +9,9 @@ import {
 } from "../analysis/storage.ts";
 import { hasTransitionRules, nodesOn, rulesReading } from "../analysis/visibility.ts";
 import { type Json, jsonEquals, stringifyJson } from "../common/json.ts";
-import { documentPathOf, formatPath, type SchemaPath } from "../schema/path.ts";
-import type { Structural } from "../schema/structural.ts";
-import type { Crd, CrdVersion } from "../schema/types.ts";
+import { documentPathOf, formatPath, type SchemaPath } from "../crd/path.ts";
+import type { Structural } from "../crd/structural.ts";
+import type { Crd, CrdVersion } from "../crd/types.ts";
 import { changeOf, compatible, foundBy, show, suspected, unknown } from "./effects.ts";
 import { keepsUndeclared } from "./schema/children.ts";
 import { type Route, routesOf, versionNamed } from "./stored-versions.ts";

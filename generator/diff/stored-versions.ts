@@ -1,6 +1,6 @@
 import { storageVersion } from "../analysis/storage.ts";
 import { valueAt } from "../common/json.ts";
-import type { Crd, CrdVersion } from "../schema/types.ts";
+import type { Crd, CrdVersion } from "../crd/types.ts";
 import type { Sides } from "./types.ts";
 
 export function versionNamed(crd: Crd, name: string): CrdVersion | undefined {

@@ -3,8 +3,8 @@ import type { CheckName } from "../common/codes/diff.ts";
 import type { Code } from "../common/codes/index.ts";
 import type { Location } from "../common/diagnostic.ts";
 import type { JsonObject, JsonPath } from "../common/json.ts";
-import type { SchemaPath } from "../schema/path.ts";
-import type { Structural } from "../schema/structural.ts";
+import type { SchemaPath } from "../crd/path.ts";
+import type { Structural } from "../crd/structural.ts";
 import type { Trial } from "./witness/trial.ts";
 
 type Effect = "breaking" | "compatible" | "unknown";

@@ -1,8 +1,8 @@
 import { findNameClashes } from "../admission/crd/name-clashes.ts";
 import { type ClusterOptions, type CrdCause, findCrdCauses } from "../admission/index.ts";
-import { samePath } from "../schema/documents.ts";
-import { formatPath, schemaPathOf } from "../schema/path.ts";
-import type { Crd } from "../schema/types.ts";
+import { samePath } from "../crd/documents.ts";
+import { formatPath, schemaPathOf } from "../crd/path.ts";
+import type { Crd } from "../crd/types.ts";
 import { breaking, changeOf, foundBy } from "./effects.ts";
 import type { Comparison, Sides } from "./types.ts";
 import { refusalText } from "./witness/trial.ts";

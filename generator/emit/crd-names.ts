@@ -1,6 +1,6 @@
 import { InputError } from "../common/diagnostic.ts";
 import { stringAt } from "../common/json.ts";
-import { isCrdKind } from "../schema/outline.ts";
+import { isCrdKind } from "../crd/outline.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
 import { parseSource } from "../yaml/source.ts";
 import { BYTE_ORDER_MARK, splitDocuments } from "../yaml/split.ts";

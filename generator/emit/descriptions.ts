@@ -1,5 +1,5 @@
 import { isObject, type Json, valueAt } from "../common/json.ts";
-import type { Crd } from "../schema/types.ts";
+import type { Crd } from "../crd/types.ts";
 
 const SUBSCHEMAS = ["items", "additionalProperties", "allOf", "anyOf", "oneOf", "not", "externalDocs"];
 

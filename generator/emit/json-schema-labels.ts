@@ -3,10 +3,10 @@ import type { JsonObject } from "../common/json.ts";
 import { allowedLabels, type Domain, deniedLabelsFor, type Label, listedLabels } from "../config/labels.ts";
 import { labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import { addAll, allowNull, unlessSomeNull } from "../schema/json-schema/constraints.ts";
-import type { JsonSchemaOptions } from "../schema/json-schema/index.ts";
-import { formatPath } from "../schema/path.ts";
-import type { Crd, CrdVersion } from "../schema/types.ts";
+import { addAll, allowNull, unlessSomeNull } from "../crd/json-schema/constraints.ts";
+import type { JsonSchemaOptions } from "../crd/json-schema/index.ts";
+import { formatPath } from "../crd/path.ts";
+import type { Crd, CrdVersion } from "../crd/types.ts";
 
 export type LabelConfig = Pick<Config, "domains" | "deniedLabels" | "targets">;
 

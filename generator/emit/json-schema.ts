@@ -3,9 +3,9 @@ import { GENERATED_HEADER } from "../common/header.ts";
 import { stringifyJson } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { OutputFile } from "../common/output.ts";
-import { toJsonSchema } from "../schema/json-schema/index.ts";
-import type { Crd, CrdVersion } from "../schema/types.ts";
-import { versionFiles } from "../schema/version-files.ts";
+import { toJsonSchema } from "../crd/json-schema/index.ts";
+import type { Crd, CrdVersion } from "../crd/types.ts";
+import { versionFiles } from "../crd/version-files.ts";
 import { type LabelConfig, labelAmender } from "./json-schema-labels.ts";
 
 /** As kubeconform, flux-schema and the public catalogs have it. */

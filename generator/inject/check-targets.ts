@@ -3,7 +3,7 @@ import type { JsonPath } from "../common/json.ts";
 import { configError } from "../config/reader.ts";
 import { DEFAULT_TARGETS, sitesAt, targetShape } from "../config/targets.ts";
 import type { Config, Target } from "../config/types.ts";
-import { formatPath } from "../schema/path.ts";
+import { formatPath } from "../crd/path.ts";
 import type { Draft } from "./draft.ts";
 import { SCOPES } from "./places.ts";
 import { select, selected, unknownKind } from "./select.ts";

@@ -1,7 +1,7 @@
 import type { Location } from "../common/diagnostic.ts";
 import { cloneJson, type Json, type JsonObject, type JsonPath, setOwn, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import type { Crd } from "../schema/types.ts";
+import type { Crd } from "../crd/types.ts";
 
 /** Where a value came from: its key or index in the input, or a place in the config. */
 type Source = string | number | { config: JsonPath };

@@ -5,7 +5,7 @@ import type { OwnedRule } from "../config/lock.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
 import { type InjectedRule, labelTargets, sitesAt } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import type { Crd, ValidationRule } from "../schema/types.ts";
+import type { Crd, ValidationRule } from "../crd/types.ts";
 import { checkTargets } from "./check-targets.ts";
 import { Draft } from "./draft.ts";
 import { labelRules } from "./label-rules.ts";

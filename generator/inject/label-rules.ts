@@ -3,7 +3,7 @@ import { renderTemplate } from "../common/templates.ts";
 import { deniedLabelsFor, type LabelPolicy, listedLabels } from "../config/labels.ts";
 import type { RuleOrigin } from "../config/rule-origin.ts";
 import type { TargetShape } from "../config/targets.ts";
-import type { ValidationRule } from "../schema/types.ts";
+import type { ValidationRule } from "../crd/types.ts";
 
 export interface WantedRule {
   rule: ValidationRule;

@@ -1,7 +1,7 @@
 import { isObject, type JsonPath, valueAt } from "../common/json.ts";
-import { documentPathOf, formatPath, type PathStep, type SchemaPath, schemaAt } from "../schema/path.ts";
-import type { Crd } from "../schema/types.ts";
-import { schemaNodes, type VersionSchema, versionSchemas } from "../schema/walk.ts";
+import { documentPathOf, formatPath, type PathStep, type SchemaPath, schemaAt } from "../crd/path.ts";
+import type { Crd } from "../crd/types.ts";
+import { schemaNodes, type VersionSchema, versionSchemas } from "../crd/walk.ts";
 
 type Versions = readonly string[] | undefined;
 

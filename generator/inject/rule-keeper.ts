@@ -7,9 +7,9 @@ import { configError } from "../config/reader.ts";
 import { canonicalCel, ruleIdentity } from "../config/rule-identity.ts";
 import type { InjectedRule, SchemaSite } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import { documentPathOf, formatPath } from "../schema/path.ts";
-import type { ValidationRule } from "../schema/types.ts";
-import { schemaNodes, versionSchemas } from "../schema/walk.ts";
+import { documentPathOf, formatPath } from "../crd/path.ts";
+import type { ValidationRule } from "../crd/types.ts";
+import { schemaNodes, versionSchemas } from "../crd/walk.ts";
 import type { Draft } from "./draft.ts";
 import type { WantedRule } from "./label-rules.ts";
 

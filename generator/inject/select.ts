@@ -14,7 +14,7 @@ import {
   type WrittenFilter,
 } from "../config/selection.ts";
 import type { Config, Entry } from "../config/types.ts";
-import { formatPath, type PathStep } from "../schema/path.ts";
+import { formatPath, type PathStep } from "../crd/path.ts";
 import type { Draft } from "./draft.ts";
 import { type PathScope, SCOPES } from "./places.ts";
 

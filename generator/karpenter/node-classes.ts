@@ -2,7 +2,7 @@ import type { Diagnostic } from "../common/diagnostic.ts";
 import { type Json, stringAt, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
-import { splitApiVersion } from "../schema/kinds.ts";
+import { splitApiVersion } from "../crd/kinds.ts";
 import { collectWarnings, NODE_CLASS_REF } from "./pool.ts";
 
 /** With more node classes, looking for the nearest one for each pool would take too long. */

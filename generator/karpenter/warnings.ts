@@ -4,8 +4,8 @@ import { type JsonPath, stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
 import { listedValueError } from "../config/label-values.ts";
-import type { Crd } from "../schema/types.ts";
-import { schemaNodes, versionSchemas } from "../schema/walk.ts";
+import type { Crd } from "../crd/types.ts";
+import { schemaNodes, versionSchemas } from "../crd/walk.ts";
 import {
   collectWarnings,
   itemsAt,

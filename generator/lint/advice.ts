@@ -1,7 +1,7 @@
 import type { CrdCause } from "../admission/index.ts";
 import { valueAt } from "../common/json.ts";
-import { formatPath, schemaPathOf } from "../schema/path.ts";
-import type { Crd } from "../schema/types.ts";
+import { formatPath, schemaPathOf } from "../crd/path.ts";
+import type { Crd } from "../crd/types.ts";
 import type { Advice } from "./check.ts";
 import { compileAdvice, patternHint } from "./compile-error.ts";
 import { OverBudget } from "./cost/over-budget.ts";

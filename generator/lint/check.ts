@@ -2,9 +2,9 @@ import type { Expr } from "../cel/ast.ts";
 import type { Code } from "../common/codes/index.ts";
 import type { Diagnostic } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
-import type { SchemaPath } from "../schema/path.ts";
-import type { Structural } from "../schema/structural.ts";
-import type { Crd, CrdVersion, ValidationRule } from "../schema/types.ts";
+import type { SchemaPath } from "../crd/path.ts";
+import type { Structural } from "../crd/structural.ts";
+import type { Crd, CrdVersion, ValidationRule } from "../crd/types.ts";
 
 export interface LintWarning {
   message: string;

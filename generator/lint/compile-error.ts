@@ -11,9 +11,9 @@ import { parse } from "../cel/parse.ts";
 import { compileRegex } from "../cel/regex.ts";
 import { nearest } from "../common/nearest.ts";
 import { counted } from "../common/wording.ts";
-import { escapeProperty } from "../schema/cel-names.ts";
-import { type Declared, declare } from "../schema/cel-types.ts";
-import type { ValidationRule } from "../schema/types.ts";
+import { escapeProperty } from "../crd/cel-names.ts";
+import { type Declared, declare } from "../crd/cel-types.ts";
+import type { ValidationRule } from "../crd/types.ts";
 import type { Advice } from "./check.ts";
 
 type ExplainedError = CompileError & { hint?: string | undefined };

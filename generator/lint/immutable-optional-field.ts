@@ -2,8 +2,8 @@ import { usesOldSelf } from "../analysis/reads.ts";
 import { nodesOn, rulesReading } from "../analysis/visibility.ts";
 import type { Expr } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
-import { escapeProperty } from "../schema/cel-names.ts";
-import { isResourceField } from "../schema/structural.ts";
+import { escapeProperty } from "../crd/cel-names.ts";
+import { isResourceField } from "../crd/structural.ts";
 import type { LintCheck, RuleSite } from "./check.ts";
 
 function forbidsChange(expr: Expr): boolean {

@@ -1,7 +1,7 @@
 import type { Code } from "../common/codes/index.ts";
 import type { InjectedRule } from "../config/targets.ts";
+import type { Crd } from "../crd/types.ts";
 import { type ClusterOptions, minorOf } from "../kube/versions.ts";
-import type { Crd } from "../schema/types.ts";
 import { allowListOutsideDomain } from "./allow-list-outside-domain.ts";
 import { bareDomainSuffix } from "./bare-domain-suffix.ts";
 import type { LintCheck, LintWarning, Subject } from "./check.ts";

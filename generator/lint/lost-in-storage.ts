@@ -1,8 +1,8 @@
 import { hasConversionWebhook, storageEffects, storageVersion } from "../analysis/storage.ts";
 import { stringAt } from "../common/json.ts";
-import { documentPathOf, formatPath } from "../schema/path.ts";
-import type { Crd, CrdVersion } from "../schema/types.ts";
-import { versionSchemas } from "../schema/walk.ts";
+import { documentPathOf, formatPath } from "../crd/path.ts";
+import type { Crd, CrdVersion } from "../crd/types.ts";
+import { versionSchemas } from "../crd/walk.ts";
 import type { LintCheck } from "./check.ts";
 
 /**

@@ -4,11 +4,11 @@ import { readsOf } from "../analysis/reads.ts";
 import { ruleName } from "../analysis/rule-name.ts";
 import { nodesOn } from "../analysis/visibility.ts";
 import type { JsonObject } from "../common/json.ts";
-import { startsWith } from "../schema/documents.ts";
-import { formatPath } from "../schema/path.ts";
-import { type Structural, structuralOf } from "../schema/structural.ts";
-import type { Crd, CrdVersion } from "../schema/types.ts";
-import { versionSchemas } from "../schema/walk.ts";
+import { startsWith } from "../crd/documents.ts";
+import { formatPath } from "../crd/path.ts";
+import { type Structural, structuralOf } from "../crd/structural.ts";
+import type { Crd, CrdVersion } from "../crd/types.ts";
+import { versionSchemas } from "../crd/walk.ts";
 import { ruleRequests } from "../synthesis/rule-search.ts";
 import type { LintCheck, RuleSite } from "./check.ts";
 

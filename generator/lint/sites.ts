@@ -1,12 +1,12 @@
 import { expressionOf } from "../analysis/clues.ts";
 import { nodesOn } from "../analysis/visibility.ts";
 import { isObject } from "../common/json.ts";
-import { escapeProperty } from "../schema/cel-names.ts";
-import { type Declared, declare } from "../schema/cel-types.ts";
-import { documentPathOf, type SchemaPath } from "../schema/path.ts";
-import { type Structural, structuralOf } from "../schema/structural.ts";
-import type { Crd, CrdVersion, ValidationRule } from "../schema/types.ts";
-import { schemaNodes, versionSchemas } from "../schema/walk.ts";
+import { escapeProperty } from "../crd/cel-names.ts";
+import { type Declared, declare } from "../crd/cel-types.ts";
+import { documentPathOf, type SchemaPath } from "../crd/path.ts";
+import { type Structural, structuralOf } from "../crd/structural.ts";
+import type { Crd, CrdVersion, ValidationRule } from "../crd/types.ts";
+import { schemaNodes, versionSchemas } from "../crd/walk.ts";
 import type { NodeSite, RuleSite } from "./check.ts";
 
 /** None if that version lacks the node. */

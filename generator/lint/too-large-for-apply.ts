@@ -1,8 +1,8 @@
 import { LAST_APPLIED } from "../admission/apply/last-applied.ts";
 import { MAX_ANNOTATION_BYTES } from "../admission/metadata/check.ts";
 import { isObject, type JsonObject, valueAt } from "../common/json.ts";
+import { withField } from "../crd/documents.ts";
 import { goJson } from "../kube/go-print.ts";
-import { withField } from "../schema/documents.ts";
 import type { LintCheck } from "./check.ts";
 
 function objectAt(root: unknown, path: readonly string[]): JsonObject {

@@ -1,6 +1,6 @@
 import { nodesOn, rulesReading } from "../analysis/visibility.ts";
-import { formatPath } from "../schema/path.ts";
-import type { Structural } from "../schema/structural.ts";
+import { formatPath } from "../crd/path.ts";
+import type { Structural } from "../crd/structural.ts";
 import type { LintCheck, NodeSite } from "./check.ts";
 
 const SAYS_SWITCH =

@@ -7,7 +7,7 @@ import { printExpression } from "../cel/print.ts";
 import { CelError } from "../cel/values.ts";
 import { getOwn, isObject, type Json, type JsonPath, stringifyJson, valueAt, withValueAt } from "../common/json.ts";
 import { truncate } from "../common/wording.ts";
-import type { Crd } from "../schema/types.ts";
+import type { Crd } from "../crd/types.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
 import { type Example, requestsOf } from "../synthesis/requests.ts";
 import { ruleExamples } from "../synthesis/rule-search.ts";

@@ -1,5 +1,5 @@
 import { stringifyJson } from "../common/json.ts";
-import type { Structural } from "../schema/structural.ts";
+import type { Structural } from "../crd/structural.ts";
 import { escapeUnprintable, LINE_WIDTH } from "./literals.ts";
 
 /** A doc comment. The tags' names are ours; all other text may be anyone's. */

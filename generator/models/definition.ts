@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, jsonEquals, setOwn } from "../common/json.ts";
-import type { Crd, CrdVersion } from "../schema/types.ts";
+import type { Crd, CrdVersion } from "../crd/types.ts";
 
 const PROSE = new Set(["description", "title", "example", "externalDocs"]);
 const SUBSCHEMAS = new Set(["items", "additionalProperties", "not", "allOf", "anyOf", "oneOf"]);

@@ -2,7 +2,7 @@ import { type JsonObject, setOwn } from "../common/json.ts";
 import { renderTemplate } from "../common/templates.ts";
 import type { Domain, Label } from "../config/labels.ts";
 import { allowedLabels, deniedLabelsFor, type LabelPolicy } from "../config/labels.ts";
-import type { SchemaPath } from "../schema/path.ts";
+import type { SchemaPath } from "../crd/path.ts";
 import { printLiteral, printUnion, quote } from "./literals.ts";
 import { labelRulesName, modelNames } from "./names.ts";
 

@@ -1,4 +1,4 @@
-import type { Crd } from "../schema/types.ts";
+import type { Crd } from "../crd/types.ts";
 
 /** The names that a kind's model exports, nested types aside. */
 export interface ModelNames {

@@ -1,7 +1,7 @@
 import type { Json } from "../common/json.ts";
-import { possibleMembers } from "../schema/enum.ts";
-import { formatPath, type SchemaPath, type SchemaStep } from "../schema/path.ts";
-import { isResourceField, type Structural, structuralOf } from "../schema/structural.ts";
+import { possibleMembers } from "../crd/enum.ts";
+import { formatPath, type SchemaPath, type SchemaStep } from "../crd/path.ts";
+import { isResourceField, type Structural, structuralOf } from "../crd/structural.ts";
 import { type Comment, descriptionOf, type Tag, tagsOf } from "./comments.ts";
 import { quote } from "./literals.ts";
 import { nestedTypeName, storedName } from "./names.ts";

@@ -2,12 +2,12 @@ import * as http from "node:http";
 import * as https from "node:https";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Cluster } from "../commands/host.ts";
 import { error, InputError } from "../common/diagnostic.ts";
 import { type JsonObject, stringifyJson } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
+import type { Crd } from "../crd/types.ts";
 import type { Answer } from "../prove/answers.ts";
-import type { Crd } from "../schema/types.ts";
+import type { Cluster } from "../workspace/host.ts";
 import { parseSource } from "../yaml/source.ts";
 import type { Connection } from "./kubeconfig.ts";
 

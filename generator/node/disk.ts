@@ -17,7 +17,7 @@ import {
 import { hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
-import { type Disk, DiskError, type EntryKind } from "../commands/host.ts";
+import { type Disk, DiskError, type EntryKind } from "../workspace/host.ts";
 import { describeFailure } from "./failure.ts";
 import { decodeText, refuseTooLarge } from "./text.ts";
 

@@ -1,6 +1,6 @@
-import { statusOf } from "../commands/file-change.ts";
-import { runGenerate } from "../commands/generate.ts";
+import { runGenerate } from "../commands/generate/index.ts";
 import { type Diagnostic, InputError } from "../common/diagnostic.ts";
+import { statusOf } from "../workspace/file-change.ts";
 import { nodeHost } from "./host.ts";
 
 export interface GenerateOptions {

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { posix } from "node:path";
-import { MANIFEST_EXTENSION } from "../commands/find.ts";
 import { error, InputError } from "../common/diagnostic.ts";
+import { MANIFEST_EXTENSION } from "../workspace/find.ts";
 import { parseSource, type SourceFile } from "../yaml/source.ts";
 import { describeFailure } from "./failure.ts";
 import { decodeText } from "./text.ts";

@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { Host } from "../commands/host.ts";
+import type { Host } from "../workspace/host.ts";
 import { nodeDisk } from "./disk.ts";
 import { readStdin } from "./text.ts";
 

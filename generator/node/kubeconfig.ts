@@ -1,11 +1,11 @@
 import { dirname, resolve } from "node:path";
 import * as z from "zod/mini";
-import type { Host } from "../commands/host.ts";
-import { readSource, readText } from "../commands/read.ts";
 import { error, InputError } from "../common/diagnostic.ts";
 import { type JsonPath, stringAt, valueAt } from "../common/json.ts";
 import { type Located, within } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
+import type { Host } from "../workspace/host.ts";
+import { readSource, readText } from "../workspace/read.ts";
 import { type Credentials, runExecPlugin } from "./kubeconfig-exec.ts";
 
 /** How to reach the cluster of a kubeconfig's current context. */

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { STDIN_NAME } from "../commands/paths.ts";
 import { error, InputError } from "../common/diagnostic.ts";
+import { STDIN_NAME } from "../workspace/paths.ts";
 import { LIMITS } from "../yaml/limits.ts";
 import { countLineBreaks } from "../yaml/split.ts";
 

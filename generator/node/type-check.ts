@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type * as Morph from "ts-morph";
-import type { CompilerMessage } from "../commands/host.ts";
 import type { JsonPath } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
+import type { CompilerMessage } from "../workspace/host.ts";
 
 interface Compiler {
   morph: typeof Morph;

@@ -6,8 +6,8 @@ import { compareText } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { SchemaSite } from "../config/targets.ts";
 import { rulesOf } from "../config/written-rules.ts";
-import { formatPath } from "../schema/path.ts";
-import type { Crd, ValidationRule } from "../schema/types.ts";
+import { formatPath } from "../crd/path.ts";
+import type { Crd, ValidationRule } from "../crd/types.ts";
 import type { Fixture } from "./fixtures.ts";
 import { describePlace } from "./wording.ts";
 

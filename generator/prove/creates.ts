@@ -1,7 +1,7 @@
 import type { JsonObject } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { Config } from "../config/types.ts";
-import type { Crd } from "../schema/types.ts";
+import type { Crd } from "../crd/types.ts";
 import type { DerivedRun } from "./derived.ts";
 import type { Fixture, OfflineCluster } from "./fixtures.ts";
 import { describePlace } from "./wording.ts";

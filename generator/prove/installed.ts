@@ -1,5 +1,5 @@
 import { getOwn, isObject, type Json, type JsonObject, type JsonPath, jsonEquals, valueAt } from "../common/json.ts";
-import type { Crd } from "../schema/types.ts";
+import type { Crd } from "../crd/types.ts";
 
 /** The keywords whose values are data, in which `false`, `""` and `[]` mean something. */
 const DATA_KEYWORDS = new Set(["default", "enum"]);

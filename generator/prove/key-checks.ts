@@ -4,10 +4,10 @@ import { ruleName } from "../analysis/rule-name.ts";
 import { walkExpr } from "../cel/ast.ts";
 import { stringifyJson } from "../common/json.ts";
 import type { RuleOrigin } from "../config/rule-origin.ts";
-import { schemaAt } from "../schema/path.ts";
-import { whyNeverRun } from "../schema/typed.ts";
-import type { Schema, ValidationRule } from "../schema/types.ts";
-import { schemaOfVersion } from "../schema/walk.ts";
+import { schemaAt } from "../crd/path.ts";
+import { whyNeverRun } from "../crd/typed.ts";
+import type { Schema, ValidationRule } from "../crd/types.ts";
+import { schemaOfVersion } from "../crd/walk.ts";
 import type { acceptedBy } from "./key-languages.ts";
 import { type LabelSite, otherRules } from "./label-sites.ts";
 

@@ -3,7 +3,7 @@ import { deniedLabelsFor, isInDomain, listedLabels } from "../config/labels.ts";
 import type { RuleOrigin } from "../config/rule-origin.ts";
 import { type InjectedRule, labelTargets, type SchemaSite, type TargetShape } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import type { Crd, Schema, ValidationRule } from "../schema/types.ts";
+import type { Crd, Schema, ValidationRule } from "../crd/types.ts";
 
 /** A config, and the CRDs that were made from it. */
 export interface Generated {

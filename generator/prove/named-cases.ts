@@ -6,10 +6,10 @@ import { reportProgress } from "../common/progress.ts";
 import type { Meaning, Write } from "../config/rule-origin.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import { childSchema, formatPath, type SchemaPath, type SchemaStep, schemaAt } from "../schema/path.ts";
-import { structuralOf } from "../schema/structural.ts";
-import type { Schema, ValidationRule } from "../schema/types.ts";
-import { schemaOfVersion } from "../schema/walk.ts";
+import { childSchema, formatPath, type SchemaPath, type SchemaStep, schemaAt } from "../crd/path.ts";
+import { structuralOf } from "../crd/structural.ts";
+import type { Schema, ValidationRule } from "../crd/types.ts";
+import { schemaOfVersion } from "../crd/walk.ts";
 import { type Result, VERBS, worstResult } from "./results.ts";
 import { describePlace } from "./wording.ts";
 

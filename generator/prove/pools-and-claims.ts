@@ -3,8 +3,8 @@ import { type Diagnostic, error, hasErrors, warning } from "../common/diagnostic
 import type { RuleOrigin } from "../config/rule-origin.ts";
 import { DEFAULT_TARGETS, labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import { formatPath } from "../schema/path.ts";
-import type { Schema, ValidationRule } from "../schema/types.ts";
+import { formatPath } from "../crd/path.ts";
+import type { Schema, ValidationRule } from "../crd/types.ts";
 import { type KeyCheck, keyChecks } from "./key-checks.ts";
 import { type acceptedBy, exampleKey, wellFormedKeys } from "./key-languages.ts";
 import { type Demand, type Generated, type LabelSite, labelSites } from "./label-sites.ts";

@@ -2,7 +2,7 @@ import { createJudge } from "../admission/index.ts";
 import type { RuleOutcome } from "../admission/types.ts";
 import type { Diagnostic } from "../common/diagnostic.ts";
 import { counted } from "../common/wording.ts";
-import type { Crd } from "../schema/types.ts";
+import type { Crd } from "../crd/types.ts";
 import { type DerivedRun, runDerivedCases } from "./derived.ts";
 import { type Fixture, type FixtureResult, type OfflineCluster, runFixture } from "./fixtures.ts";
 import { type Generated, labelSites } from "./label-sites.ts";

@@ -1,7 +1,7 @@
 import { judgeValue } from "../admission/index.ts";
 import type { RuleOutcome } from "../admission/types.ts";
 import type { Write } from "../config/rule-origin.ts";
-import type { Schema } from "../schema/types.ts";
+import type { Schema } from "../crd/types.ts";
 
 export type Result = RuleOutcome["result"];
 

@@ -3,7 +3,7 @@ import { RE2JS } from "re2js";
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import type { Json } from "../common/json.ts";
 import type { Config } from "../config/types.ts";
-import { formatPath } from "../schema/path.ts";
+import { formatPath } from "../crd/path.ts";
 import type { DerivedRun } from "./derived.ts";
 import { describeEntry } from "./label-sites.ts";
 import { describePlace } from "./wording.ts";

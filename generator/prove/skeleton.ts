@@ -1,6 +1,6 @@
 import type { ClusterOptions, Judge } from "../admission/types.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, withValueAt } from "../common/json.ts";
-import type { Schema } from "../schema/types.ts";
+import type { Schema } from "../crd/types.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
 import { refusalCauses } from "./causes.ts";
 import type { LabelSite } from "./label-sites.ts";

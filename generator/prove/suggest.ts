@@ -1,8 +1,8 @@
 import type { Judge, LocatedCause, RuleOutcome } from "../admission/types.ts";
 import { type Json, stringifyJson, withValueAt } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
-import { documentPathOf, formatPath } from "../schema/path.ts";
-import type { Crd, ValidationRule } from "../schema/types.ts";
+import { documentPathOf, formatPath } from "../crd/path.ts";
+import type { Crd, ValidationRule } from "../crd/types.ts";
 import { fullListsRequests } from "../synthesis/full-lists.ts";
 import type { Request } from "../synthesis/requests.ts";
 import { ruleRequests } from "../synthesis/rule-search.ts";

@@ -1,5 +1,5 @@
 import type { SchemaSite } from "../config/targets.ts";
-import { formatPath } from "../schema/path.ts";
+import { formatPath } from "../crd/path.ts";
 
 /** "NodePool v1 spec.weight" */
 export function describePlace({ crd, version, path }: SchemaSite): string {

@@ -1,6 +1,6 @@
 import { createValidator } from "../admission/index.ts";
 import type { ValidateOptions, Validator, Verdict } from "../admission/types.ts";
-import type { Crd } from "../schema/types.ts";
+import type { Crd } from "../crd/types.ts";
 
 /** What a model embeds: its CRD with the one version, and the cluster to judge as. */
 export interface Definition {

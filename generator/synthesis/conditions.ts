@@ -4,9 +4,9 @@ import { fieldReference, macroScope, type Reference, referenceOf, type Scope } f
 import { type Expr, mapChildren } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
 import { type Json, type JsonObject, stringifyJson } from "../common/json.ts";
-import { samePath, viewOf } from "../schema/documents.ts";
-import type { Structural } from "../schema/structural.ts";
-import type { Schema } from "../schema/types.ts";
+import { samePath, viewOf } from "../crd/documents.ts";
+import type { Structural } from "../crd/structural.ts";
+import type { Schema } from "../crd/types.ts";
 import { type FieldGoal, type Plan, present, type Reader } from "./field-goals.ts";
 
 const SELF: Expr = { kind: "ident", offset: 0, name: "self" };

@@ -1,10 +1,10 @@
 import type { ClusterOptions } from "../admission/index.ts";
 import { readsOf } from "../analysis/reads.ts";
 import type { Json, JsonPath } from "../common/json.ts";
-import { childNode, childValue, nodeAt, withField } from "../schema/documents.ts";
-import type { SchemaPath } from "../schema/path.ts";
-import { type Structural, structuralOf } from "../schema/structural.ts";
-import type { Crd, Schema, ValidationRule } from "../schema/types.ts";
+import { childNode, childValue, nodeAt, withField } from "../crd/documents.ts";
+import type { SchemaPath } from "../crd/path.ts";
+import { type Structural, structuralOf } from "../crd/structural.ts";
+import type { Crd, Schema, ValidationRule } from "../crd/types.ts";
 import { objectBuilder } from "./objects.ts";
 import type { Request } from "./requests.ts";
 import type { Samples } from "./samples.ts";

@@ -1,7 +1,7 @@
 import { type ClusterOptions, judgeValue } from "../admission/index.ts";
 import { NO_CLUES } from "../analysis/clues.ts";
 import type { JsonPath } from "../common/json.ts";
-import type { Structural } from "../schema/structural.ts";
+import type { Structural } from "../crd/structural.ts";
 import { absent, type FieldGoal, type Plan, type PlanCombiner, present } from "./field-goals.ts";
 
 const SCALAR_KEYWORDS = ["enum", "pattern", "format", "minLength", "maxLength", "minimum", "maximum", "multipleOf"];

@@ -1,10 +1,10 @@
 import type { ClusterOptions } from "../admission/index.ts";
 import { cloneJson, isObject, type Json, type JsonObject, type JsonPath, valueAt } from "../common/json.ts";
-import { withField } from "../schema/documents.ts";
-import { childSchema, type SchemaPath, schemaAt } from "../schema/path.ts";
-import { type Structural, structuralOf } from "../schema/structural.ts";
-import type { Crd, Schema } from "../schema/types.ts";
-import { versionSchemas } from "../schema/walk.ts";
+import { withField } from "../crd/documents.ts";
+import { childSchema, type SchemaPath, schemaAt } from "../crd/path.ts";
+import { type Structural, structuralOf } from "../crd/structural.ts";
+import type { Crd, Schema } from "../crd/types.ts";
+import { versionSchemas } from "../crd/walk.ts";
 import { absent, equalTo, isMet, present } from "./field-goals.ts";
 import { type Goal, readerOf, Solver } from "./solver.ts";
 

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../common/json.ts";
-import { withField } from "../schema/documents.ts";
+import { withField } from "../crd/documents.ts";
 import type { Placed } from "./objects.ts";
 
 /** An object, with the one that it replaces if it is meant as an update. */

@@ -10,8 +10,8 @@ import {
 } from "../analysis/references.ts";
 import { childrenOf, type Expr, type ExprOf } from "../cel/ast.ts";
 import { isObject } from "../common/json.ts";
-import { samePath, startsWith } from "../schema/documents.ts";
-import { structuralOf } from "../schema/structural.ts";
+import { samePath, startsWith } from "../crd/documents.ts";
+import { structuralOf } from "../crd/structural.ts";
 import { conditionPlans } from "./conditions.ts";
 import { absent, type Plan, type PlanCombiner, present } from "./field-goals.ts";
 import { scalarCandidates } from "./scalars.ts";

@@ -1,7 +1,7 @@
 import { type Clues, NO_CLUES, sizesOf, textsOf } from "../analysis/clues.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, stringifyJson } from "../common/json.ts";
-import { childNode, childValue, withField } from "../schema/documents.ts";
-import type { Structural } from "../schema/structural.ts";
+import { childNode, childValue, withField } from "../crd/documents.ts";
+import type { Structural } from "../crd/structural.ts";
 import { type Plan, present } from "./field-goals.ts";
 import { renumbered, scalarCandidates, scalarSeries } from "./scalars.ts";
 

@@ -1,7 +1,7 @@
 import { type Clues, joinClues, ruleClues, sizesOf, textsOf } from "../analysis/clues.ts";
 import type { Json } from "../common/json.ts";
+import type { Structural } from "../crd/structural.ts";
 import { isNumber } from "../kube/numbers.ts";
-import type { Structural } from "../schema/structural.ts";
 import { knownStrings, ODD_STRINGS } from "./known-strings.ts";
 import { patternSample } from "./patterns.ts";
 

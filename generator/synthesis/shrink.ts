@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, type JsonPath, valueAt, withValueAt } from "../common/json.ts";
-import { withField } from "../schema/documents.ts";
+import { withField } from "../crd/documents.ts";
 import type { Request } from "./requests.ts";
 
 const IDENTITY = ["apiVersion", "kind", "metadata"];

@@ -2,9 +2,9 @@ import { type ClusterOptions, isRulesNotCheckedNote, judgeValue, type RuleOutcom
 import { expressionOf, joinClues, NO_CLUES, ruleClues } from "../analysis/clues.ts";
 import type { Reference } from "../analysis/references.ts";
 import { type Json, type JsonPath, stringifyJson } from "../common/json.ts";
-import { childNode, nodeAt, readAt, samePath, startsWith, withField } from "../schema/documents.ts";
-import { type Structural, structuralOf } from "../schema/structural.ts";
-import type { ValidationRule } from "../schema/types.ts";
+import { childNode, nodeAt, readAt, samePath, startsWith, withField } from "../crd/documents.ts";
+import { type Structural, structuralOf } from "../crd/structural.ts";
+import type { ValidationRule } from "../crd/types.ts";
 import { absent, type FieldGoal, isMet, type Plan, PlanCombiner, present, type Reader } from "./field-goals.ts";
 import { combinationPlans } from "./keyword-plans.ts";
 import { RulePlanner } from "./rule-plans.ts";

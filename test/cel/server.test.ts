@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checkCrd } from "../../generator/admission/index.ts";
 import { plan } from "../../generator/cel/plan.ts";
-import { celTypeOf, type Declared, declare } from "../../generator/schema/cel-types.ts";
-import { toCelValue } from "../../generator/schema/cel-values.ts";
-import { structuralOf } from "../../generator/schema/structural.ts";
+import { celTypeOf, type Declared, declare } from "../../generator/crd/cel-types.ts";
+import { toCelValue } from "../../generator/crd/cel-values.ts";
+import { structuralOf } from "../../generator/crd/structural.ts";
 import { compile, evaluate } from "./support.ts";
 
 // answers/ holds what kube-apiserver said of each expression, with subject.json as `self`: 1.34.3 unless a line names

@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { runGenerate } from "../../generator/commands/generate/index.ts";
 import { watch } from "../../generator/commands/generate/watch.ts";
-import { runGenerate } from "../../generator/commands/generate.ts";
-import { DiskError } from "../../generator/commands/host.ts";
-import { testProject } from "../../generator/commands/test.ts";
+import { testProject } from "../../generator/commands/test/index.ts";
 import { nodeHost } from "../../generator/node/host.ts";
+import { DiskError } from "../../generator/workspace/host.ts";
 import { cliPath, crdsmith, readTree, tempProject, writeFiles } from "../support/cli.ts";
 import { domainOf, IN_PLACE, KEY_TARGET, project, TO_OUT, widgetYaml } from "../support/widgets.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { createValidator } from "../../generator/admission/index.ts";
-import { diffCrds } from "../../generator/commands/diff-crds.ts";
+import { diffCrds } from "../../generator/commands/diff/crds.ts";
 import { cloneJson } from "../../generator/common/json.ts";
 import {
   crdOf,

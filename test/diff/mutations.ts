@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { checkCrd } from "../../generator/admission/index.ts";
 import { cloneJson } from "../../generator/common/json.ts";
-import { formatPath, schemaAt } from "../../generator/schema/path.ts";
-import { schemaNodes } from "../../generator/schema/walk.ts";
+import { formatPath, schemaAt } from "../../generator/crd/path.ts";
+import { schemaNodes } from "../../generator/crd/walk.ts";
 import { objectBuilder } from "../../generator/synthesis/objects.ts";
 import { acceptor, changesBetween, expectWitnessesToHold } from "./support.ts";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { checkCrd, judgeValue } from "../../generator/admission/index.ts";
 import { cloneJson, jsonEquals } from "../../generator/common/json.ts";
-import { schemaAt } from "../../generator/schema/path.ts";
-import { schemaNodes } from "../../generator/schema/walk.ts";
+import { schemaAt } from "../../generator/crd/path.ts";
+import { schemaNodes } from "../../generator/crd/walk.ts";
 import { MUTATIONS } from "./mutations.ts";
 import { crdOf, integer, list, map, object, rules, string, versionOf } from "./support.ts";
 

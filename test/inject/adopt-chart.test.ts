@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { init } from "../../generator/commands/init.ts";
+import { init } from "../../generator/commands/init/index.ts";
 import { generate } from "../../generator/index.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { readTree, tempProject } from "../support/cli.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { checkCrd, createValidator } from "../../generator/admission/index.ts";
-import { lintCrds } from "../../generator/commands/lint-crds.ts";
+import { lintCrds } from "../../generator/commands/lint/crds.ts";
 import { listCosts } from "../../generator/lint/cost/list.ts";
 import { integer, list, map, object, rules, string, widget } from "../diff/support.ts";
 import { following, lintText, PAIRWISE, patchesIn, series, widgetWith } from "./support.ts";

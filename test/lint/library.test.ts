@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { lintCrds } from "../../generator/commands/lint-crds.ts";
+import { lintCrds } from "../../generator/commands/lint/crds.ts";
 import { integer, list, map, object, rules, string, widget } from "../diff/support.ts";
 import { crdsmith, tempProject } from "../support/cli.ts";
 import { TO_OUT, widgetYaml } from "../support/widgets.ts";

@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
-import { lintLocated } from "../../generator/commands/lint-crds.ts";
+import { lintLocated } from "../../generator/commands/lint/crds.ts";
+import { parseSchemaPath, schemaAt } from "../../generator/crd/path.ts";
 import { textReport } from "../../generator/report/text.ts";
-import { parseSchemaPath, schemaAt } from "../../generator/schema/path.ts";
 import { readData } from "../support/widgets.ts";
 
 export const PAIRWISE = "self.all(x, self.exists_one(y, x == y))";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { lintCrds } from "../../generator/commands/lint-crds.ts";
+import { lintCrds } from "../../generator/commands/lint/crds.ts";
 import { integer, list, map, object, rules, string, widget } from "../diff/support.ts";
 import { following, PAIRWISE, patchesIn, series, widgetWith } from "../lint/support.ts";
 import { ApiServer } from "../support/api-server.ts";

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { buildCrds } from "../../generator/commands/build.ts";
-import { loadProject } from "../../generator/commands/project.ts";
 import { emitModels } from "../../generator/models/index.ts";
 import { nodeHost } from "../../generator/node/host.ts";
+import { buildCrds } from "../../generator/workspace/build.ts";
+import { loadProject } from "../../generator/workspace/project.ts";
 import { compilerFor, NODENEXT, ROOT } from "./support.ts";
 
 it("the examples in the docs compile against the sample project and the real client packages", async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { testProject } from "../../generator/commands/test.ts";
+import { testProject } from "../../generator/commands/test/index.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { crdsmith, readTree, tempProject } from "../support/cli.ts";
 import { crdOf, inputFaults, projectOf, proveProject, widget, withCode } from "./support.ts";

@@ -3,7 +3,7 @@ import { createServer } from "node:https";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
-import { testProject } from "../../generator/commands/test.ts";
+import { testProject } from "../../generator/commands/test/index.ts";
 import { ClusterClient } from "../../generator/node/cluster.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { loadKubeconfig } from "../../generator/node/kubeconfig.ts";

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { testProject } from "../../generator/commands/test.ts";
+import { testProject } from "../../generator/commands/test/index.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { crdOf, labelledSpec, projectOf, proveProject, targetsOf, withCode } from "./support.ts";
 

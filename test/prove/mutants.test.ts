@@ -1,14 +1,14 @@
 import { describe, expect, it } from "vitest";
 import { parse } from "../../generator/cel/parse.ts";
 import { printExpression } from "../../generator/cel/print.ts";
-import { buildCrds } from "../../generator/commands/build.ts";
-import { loadProject } from "../../generator/commands/project.ts";
-import { loadSubject } from "../../generator/commands/prove.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { emptyCoverage, recordOutcome } from "../../generator/prove/coverage.ts";
 import { runMutants } from "../../generator/prove/mutants.ts";
 import { mutationsOf } from "../../generator/prove/mutations.ts";
 import { prove } from "../../generator/prove/proof.ts";
+import { buildCrds } from "../../generator/workspace/build.ts";
+import { loadProject } from "../../generator/workspace/project.ts";
+import { loadSubject } from "../../generator/workspace/prove.ts";
 import { projectOf, widget } from "./support.ts";
 
 describe("mutationsOf", () => {

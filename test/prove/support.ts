@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { buildCrds } from "../../generator/commands/build.ts";
-import { loadProject } from "../../generator/commands/project.ts";
-import { proveBuild } from "../../generator/commands/prove.ts";
 import { InputError } from "../../generator/common/diagnostic.ts";
 import { nodeHost } from "../../generator/node/host.ts";
+import { buildCrds } from "../../generator/workspace/build.ts";
+import { loadProject } from "../../generator/workspace/project.ts";
+import { proveBuild } from "../../generator/workspace/prove.ts";
 import { tempProject } from "../support/cli.ts";
 
 export function crdOf(kind, spec, { group = "example.com", scope = "Cluster", versions = [{}] } = {}) {

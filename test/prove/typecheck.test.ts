@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { copyFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { testProject } from "../../generator/commands/test.ts";
+import { testProject } from "../../generator/commands/test/index.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { cliPath } from "../support/cli.ts";
 import { crdOf, projectOf, widget, withCode } from "./support.ts";

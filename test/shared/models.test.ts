@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { describe, expect, it } from "vitest";
-import { loadCrds } from "../../generator/commands/crds.ts";
 import { modelNames, modelPath } from "../../generator/models/index.ts";
 import { printLiteral } from "../../generator/models/literals.ts";
 import { nodeHost } from "../../generator/node/host.ts";
+import { loadCrds } from "../../generator/workspace/crds.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
 import { BUNDLER, compilerFor, modelsOf, NODENEXT, ROOT } from "../models/support.ts";
 

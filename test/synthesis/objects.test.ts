@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { compileRegex } from "../../generator/cel/regex.ts";
 import { valueAt } from "../../generator/common/json.ts";
-import { formatPath, parseSchemaPath } from "../../generator/schema/path.ts";
-import { schemaNodes } from "../../generator/schema/walk.ts";
+import { formatPath, parseSchemaPath } from "../../generator/crd/path.ts";
+import { schemaNodes } from "../../generator/crd/walk.ts";
 import { objectBuilder } from "../../generator/synthesis/objects.ts";
 import { patternSample } from "../../generator/synthesis/patterns.ts";
 import { acceptor, crdOf, integer, list, map, object, rules, string, versionOf, widget } from "../diff/support.ts";

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { validate } from "../../generator/commands/validate.ts";
+import { validate } from "../../generator/commands/validate/index.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { parseAhead } from "../../generator/yaml/parse-ahead.ts";
 import { cliPath, crdsmith, tempProject } from "../support/cli.ts";

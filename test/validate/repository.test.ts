@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { validate } from "../../generator/commands/validate/index.ts";
 import { summaryOf } from "../../generator/commands/validate/summary.ts";
-import { validate } from "../../generator/commands/validate.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { printYaml } from "../../generator/yaml/print.ts";
 import { tempProject } from "../support/cli.ts";

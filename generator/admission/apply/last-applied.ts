@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, stringAt, valueAt, withValueAt } from "../../common/json.ts";
+import { withField } from "../../crd/documents.ts";
 import { goJson } from "../../kube/go-print.ts";
-import { withField } from "../../schema/documents.ts";
 import { copyObject } from "../object/request.ts";
 import { DecodeError } from "../wire/copy.ts";
 

@@ -1,5 +1,5 @@
 import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../common/json.ts";
-import { type Structural, structuralOf } from "../../schema/structural.ts";
+import { type Structural, structuralOf } from "../../crd/structural.ts";
 
 export type Scalar = "string" | "numeric" | "boolean" | "untyped";
 

@@ -1,5 +1,5 @@
 import { getOwn, isObject, type Json, type JsonObject, type JsonPath, setOwn } from "../../common/json.ts";
-import { childValue } from "../../schema/documents.ts";
+import { childValue } from "../../crd/documents.ts";
 import {
   difference,
   type FieldSet,

@@ -1,5 +1,5 @@
 import { getOwn, type Json, jsonEquals } from "../../common/json.ts";
-import type { Crd, CrdVersion, Schema, ValidationRule } from "../../schema/types.ts";
+import type { Crd, CrdVersion, Schema, ValidationRule } from "../../crd/types.ts";
 
 /** How a keyword is held in Go, which decides both how it is read and how it is printed. */
 export type KeywordKind =

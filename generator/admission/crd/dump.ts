@@ -1,6 +1,6 @@
 import { compareText, type Json } from "../../common/json.ts";
+import type { ValidationRule } from "../../crd/types.ts";
 import { GoStruct, goJson } from "../../kube/go-print.ts";
-import type { ValidationRule } from "../../schema/types.ts";
 import { type Column, type DecodedSchema, type DecodedVersion, KEYWORDS, type KeywordKind, single } from "./decoded.ts";
 
 // Some causes show a whole part of the CRD, as the JSON of the server's internal structs.

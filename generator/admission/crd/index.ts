@@ -1,6 +1,6 @@
 import { valueAt } from "../../common/json.ts";
+import type { ValidationRule } from "../../crd/types.ts";
 import { LATEST_MINOR, minorOf, OLDEST_MINOR } from "../../kube/versions.ts";
-import type { ValidationRule } from "../../schema/types.ts";
 import { badRequest, serverFields } from "../causes.ts";
 import type { Cause, ClusterOptions, CrdCause } from "../types.ts";
 import { checkDecoded, readCrd } from "./check.ts";

@@ -1,6 +1,6 @@
+import { structuralOf } from "../../crd/structural.ts";
 import { isNumber } from "../../kube/numbers.ts";
 import { type Feature, firstVersionWith, hasFeature, laterMinorsWith, minorOf } from "../../kube/versions.ts";
-import { structuralOf } from "../../schema/structural.ts";
 import { type FieldPointer, ROOT } from "../field-pointer.ts";
 import { BOUNDS, rangeOf } from "../object/numbers.ts";
 import type { ClusterOptions, CrdCause } from "../types.ts";

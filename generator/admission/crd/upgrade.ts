@@ -1,5 +1,5 @@
+import { structuralOf } from "../../crd/structural.ts";
 import { hasFeature } from "../../kube/versions.ts";
-import { structuralOf } from "../../schema/structural.ts";
 import { invalid } from "../causes.ts";
 import { ROOT } from "../field-pointer.ts";
 import { checkMetadataUpdate } from "../metadata/check.ts";

@@ -1,5 +1,5 @@
+import { structuralOf } from "../../crd/structural.ts";
 import { hasFeature } from "../../kube/versions.ts";
-import { structuralOf } from "../../schema/structural.ts";
 import { duplicate, invalid, required, tooMany } from "../causes.ts";
 import { FieldPointer } from "../field-pointer.ts";
 import { resolveFieldPath } from "../rules/field-path.ts";

@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
-import { HAS_EMBEDDED, type Structural } from "../../schema/structural.ts";
+import { HAS_EMBEDDED, type Structural } from "../../crd/structural.ts";
 import { invalid } from "../causes.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 import { visitValues } from "../object/visit.ts";

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../common/json.ts";
+import type { Structural } from "../../crd/structural.ts";
 import { dns1035LabelErrors } from "../../kube/formats/names.ts";
-import type { Structural } from "../../schema/structural.ts";
 import { append, invalid, invalidFor, required } from "../causes.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";

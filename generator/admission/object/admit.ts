@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../common/json.ts";
+import { HAS_RULES, type Structural } from "../../crd/structural.ts";
 import { hasFeature } from "../../kube/versions.ts";
-import { HAS_RULES, type Structural } from "../../schema/structural.ts";
 import { append, rulesNotCheckedNote } from "../causes.ts";
 import { ROOT } from "../field-pointer.ts";
 import {

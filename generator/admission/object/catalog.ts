@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject, stringAt, valueAt } from "../../common/json.ts";
-import { type DefinedKind, indexKinds, type KindIndex, servedVersions, splitApiVersion } from "../../schema/kinds.ts";
-import { type Structural, structuralOf } from "../../schema/structural.ts";
+import { type DefinedKind, indexKinds, type KindIndex, servedVersions, splitApiVersion } from "../../crd/kinds.ts";
+import { type Structural, structuralOf } from "../../crd/structural.ts";
 import { badRequest, invalid, notSupported } from "../causes.ts";
 import { ROOT } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";

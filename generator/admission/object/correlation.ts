@@ -1,6 +1,6 @@
 import { getOwn, isObject, type Json, jsonEquals } from "../../common/json.ts";
+import { fieldSchema, type Structural } from "../../crd/structural.ts";
 import { isInt64 } from "../../kube/numbers.ts";
-import { fieldSchema, type Structural } from "../../schema/structural.ts";
 
 /** Finds the stored item that has the same keys as a new one. Only a list of type `map` has such pairs. */
 export function storedItemFinder(node: Structural, stored: Json | undefined): (item: Json) => Json | undefined {

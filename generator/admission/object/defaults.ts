@@ -1,5 +1,5 @@
 import { cloneJson, getOwn, type Json, type JsonObject, setOwn } from "../../common/json.ts";
-import { HAS_DEFAULTS, type Structural } from "../../schema/structural.ts";
+import { HAS_DEFAULTS, type Structural } from "../../crd/structural.ts";
 
 /** Fills in defaults, in place, for absent fields and for nulls that the schema does not allow. */
 export function applyDefaults(value: Json, node: Structural): void {

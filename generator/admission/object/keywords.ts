@@ -1,10 +1,10 @@
 import type { Json, JsonObject } from "../../common/json.ts";
+import type { Structural } from "../../crd/structural.ts";
 import { formatChecker, formatInForce } from "../../kube/formats/index.ts";
 import { codePointCount } from "../../kube/formats/text.ts";
 import { GoStruct } from "../../kube/go-print.ts";
 import { isInt64, isNumber, toInt64 } from "../../kube/numbers.ts";
 import { hasFeature } from "../../kube/versions.ts";
-import type { Structural } from "../../schema/structural.ts";
 import { append, describeCause } from "../causes.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";

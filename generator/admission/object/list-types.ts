@@ -1,6 +1,6 @@
 import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../common/json.ts";
+import { HAS_UNIQUE_LISTS, type Structural } from "../../crd/structural.ts";
 import { goJson } from "../../kube/go-print.ts";
-import { HAS_UNIQUE_LISTS, type Structural } from "../../schema/structural.ts";
 import { duplicate, invalid } from "../causes.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";

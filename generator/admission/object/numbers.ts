@@ -1,7 +1,7 @@
+import type { Structural } from "../../crd/structural.ts";
 import { isNumberFormat } from "../../kube/formats/index.ts";
 import { goFloat } from "../../kube/formats/text.ts";
 import { isInt64 } from "../../kube/numbers.ts";
-import type { Structural } from "../../schema/structural.ts";
 
 /** As Go holds it: a bigint is an `int64`, and a number a `float64`. */
 type GoNumber = number | bigint;

@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, type JsonPath } from "../../common/json.ts";
-import { isResourceField, type Structural } from "../../schema/structural.ts";
+import { isResourceField, type Structural } from "../../crd/structural.ts";
 
 export interface UnknownField {
   field: string;

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, type JsonPath } from "../../common/json.ts";
-import { HAS_DEFAULTS, HAS_EMBEDDED, type Structural } from "../../schema/structural.ts";
+import { HAS_DEFAULTS, HAS_EMBEDDED, type Structural } from "../../crd/structural.ts";
 import { describeCause } from "../causes.ts";
 import { type FieldPointer, ROOT } from "../field-pointer.ts";
 import { METADATA, type Metadata } from "../metadata/codec.ts";

@@ -1,5 +1,5 @@
 import type { Json } from "../../common/json.ts";
-import type { Structural } from "../../schema/structural.ts";
+import type { Structural } from "../../crd/structural.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 
 type Visitor = (value: Json, node: Structural, pointer: FieldPointer) => void;

@@ -2,9 +2,9 @@ import { type Checked, check } from "../../cel/check.ts";
 import { parse } from "../../cel/parse.ts";
 import { type Program, plan } from "../../cel/plan.ts";
 import { optionalType } from "../../cel/types.ts";
+import { celTypeOf, type Declared } from "../../crd/cel-types.ts";
+import type { ValidationRule } from "../../crd/types.ts";
 import { withLikeMinors } from "../../kube/versions.ts";
-import { celTypeOf, type Declared } from "../../schema/cel-types.ts";
-import type { ValidationRule } from "../../schema/types.ts";
 
 export type Expression = "rule" | "messageExpression";
 

@@ -1,12 +1,12 @@
 import type { Program } from "../../cel/plan.ts";
 import { CelError, type Value } from "../../cel/values.ts";
 import type { Json } from "../../common/json.ts";
+import { optionalOldSelf } from "../../crd/cel-bare.ts";
+import { toCelValue } from "../../crd/cel-values.ts";
+import type { ValidationRule } from "../../crd/types.ts";
 import { byteLength, trimSpace } from "../../kube/formats/text.ts";
 import { showValue } from "../../kube/go-print.ts";
 import { hasFeature } from "../../kube/versions.ts";
-import { optionalOldSelf } from "../../schema/cel-bare.ts";
-import { toCelValue } from "../../schema/cel-values.ts";
-import type { ValidationRule } from "../../schema/types.ts";
 import { duplicate, forbidden, invalid, required } from "../causes.ts";
 import { FieldPointer } from "../field-pointer.ts";
 import type { Correlation } from "../object/correlation.ts";

@@ -1,4 +1,4 @@
-import type { Structural } from "../../schema/structural.ts";
+import type { Structural } from "../../crd/structural.ts";
 import { type FieldPointer, ROOT } from "../field-pointer.ts";
 
 const TOKEN = /'(?:[^']|(?<=\\)')*'?|[.[\]]|[^.[\]]+/g;

@@ -1,5 +1,5 @@
 import { getOwn, isObject, type Json, type JsonObject } from "../../common/json.ts";
-import type { Structural } from "../../schema/structural.ts";
+import type { Structural } from "../../crd/structural.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 import { type Correlation, storedItemFinder } from "../object/correlation.ts";
 import type { JudgeOptions, LocatedCause } from "../types.ts";

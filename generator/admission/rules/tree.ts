@@ -1,7 +1,7 @@
-import { escapeProperty } from "../../schema/cel-names.ts";
-import { type Declared, declare, resourceView } from "../../schema/cel-types.ts";
-import { HAS_RULES, type Structural } from "../../schema/structural.ts";
-import type { ValidationRule } from "../../schema/types.ts";
+import { escapeProperty } from "../../crd/cel-names.ts";
+import { type Declared, declare, resourceView } from "../../crd/cel-types.ts";
+import { HAS_RULES, type Structural } from "../../crd/structural.ts";
+import type { ValidationRule } from "../../crd/types.ts";
 import { type Compiled, compileStored, type Expression } from "./compile.ts";
 
 export interface ReadyRule {

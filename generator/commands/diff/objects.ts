@@ -4,14 +4,14 @@ import { InputErrors } from "../../common/input-errors.ts";
 import { stringAt } from "../../common/json.ts";
 import { reportProgress } from "../../common/progress.ts";
 import type { Silencer } from "../../config/ignore.ts";
+import { splitApiVersion } from "../../crd/kinds.ts";
+import type { Crd } from "../../crd/types.ts";
 import { ObjectComparer } from "../../diff/objects.ts";
 import type { BrokenObject, Sides } from "../../diff/types.ts";
-import { splitApiVersion } from "../../schema/kinds.ts";
-import type { Crd } from "../../schema/types.ts";
+import type { Host } from "../../workspace/host.ts";
+import { documentsIn, findManifestFiles, textOf } from "../../workspace/manifest-files.ts";
+import { emptyFileWarning } from "../../workspace/read.ts";
 import { type Manifest, manifestsOf } from "../../yaml/manifests.ts";
-import type { Host } from "../host.ts";
-import { emptyFileWarning } from "../read.ts";
-import { documentsIn, findManifestFiles, textOf } from "../validate/inputs.ts";
 
 export interface ObjectsResult {
   broken: BrokenObject[];

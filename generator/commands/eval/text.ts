@@ -4,7 +4,7 @@ import { counted } from "../../common/wording.ts";
 import { formatCost } from "../../lint/cost/expressions.ts";
 import { formatShare } from "../../lint/cost/table.ts";
 import { oneLine } from "../../report/escape.ts";
-import type { EvalResult } from "../eval.ts";
+import type { EvalResult } from "./index.ts";
 
 function resultLines({ file, name, field, value, error, because = [] }: EvalResult["results"][number]): string[] {
   const outcome = error === undefined ? stringifyJson(value) : `error: ${error}`;

@@ -2,12 +2,12 @@ import { type Diagnostic, error, InputError, warning } from "../../common/diagno
 import { printLock } from "../../config/lock.ts";
 import { outputFolders } from "../../config/output.ts";
 import { configError } from "../../config/reader.ts";
-import type { Build } from "../build.ts";
-import { changeTo, currentText, type FileChange, statusOf } from "../file-change.ts";
-import type { Host } from "../host.ts";
-import { listedPath, lockPath } from "../lock-file.ts";
-import { displayName, isInside } from "../paths.ts";
-import { type Project, resolvePath } from "../project.ts";
+import type { Build } from "../../workspace/build.ts";
+import { changeTo, currentText, type FileChange, statusOf } from "../../workspace/file-change.ts";
+import type { Host } from "../../workspace/host.ts";
+import { listedPath, lockPath } from "../../workspace/lock-file.ts";
+import { displayName, isInside } from "../../workspace/paths.ts";
+import { type Project, resolvePath } from "../../workspace/project.ts";
 import type { PlannedFile } from "./outputs.ts";
 import { mayRemove, mayReplace } from "./own-files.ts";
 

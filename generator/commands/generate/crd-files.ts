@@ -13,19 +13,19 @@ import {
 } from "../../config/placeholders.ts";
 import { configError } from "../../config/reader.ts";
 import type { CrdOutput, Entry } from "../../config/types.ts";
+import { isCrdKind } from "../../crd/outline.ts";
+import type { Crd } from "../../crd/types.ts";
 import { asJson, type DocumentText, joinYaml, printedAnew } from "../../emit/documents.ts";
 import { type HelmDocument, helmTemplate } from "../../emit/helm.ts";
 import { templateName } from "../../emit/helm-safety.ts";
-import { isCrdKind } from "../../schema/outline.ts";
-import type { Crd } from "../../schema/types.ts";
+import { type Build, type BuiltOutput, type CrdInput, patchesInPlace } from "../../workspace/build.ts";
+import type { CrdManifest } from "../../workspace/crds.ts";
+import type { OutputCrd } from "../../workspace/output-crds.ts";
+import { stemOf } from "../../workspace/paths.ts";
+import { type Project, withEnvironment } from "../../workspace/project.ts";
 import { manifestsOf } from "../../yaml/manifests.ts";
 import { joinDocuments, lineBreakOf, rewriteDocument } from "../../yaml/rewrite.ts";
 import type { SourceDocument } from "../../yaml/source.ts";
-import { type Build, type BuiltOutput, type CrdInput, patchesInPlace } from "../build.ts";
-import type { CrdManifest } from "../crds.ts";
-import { stemOf } from "../paths.ts";
-import { type Project, withEnvironment } from "../project.ts";
-import type { OutputCrd } from "./output-crds.ts";
 
 /** A file of CRDs. Its path is relative to its output's folder, unless it is an input that is patched in place. */
 interface CrdFile extends OutputFile {

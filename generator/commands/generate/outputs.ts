@@ -5,9 +5,9 @@ import { groupKindOf } from "../../config/selection.ts";
 import type { Entry } from "../../config/types.ts";
 import { emitModels } from "../../models/index.ts";
 import { emitPolicies, emitWorkloadModel } from "../../placement/emit.ts";
-import type { Build } from "../build.ts";
-import { portable } from "../paths.ts";
-import { type Project, resolvePath } from "../project.ts";
+import type { Build } from "../../workspace/build.ts";
+import { portable } from "../../workspace/paths.ts";
+import { type Project, resolvePath } from "../../workspace/project.ts";
 import { crdFiles, leftOutWarnings } from "./crd-files.ts";
 import { releaseSizeWarnings } from "./release-size.ts";
 

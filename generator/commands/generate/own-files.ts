@@ -1,8 +1,8 @@
 import { InputErrors } from "../../common/input-errors.ts";
 import { type Json, jsonEquals, stringAt } from "../../common/json.ts";
+import { isCrdKind } from "../../crd/outline.ts";
 import { crdNamesIn, UNKNOWN_NAME } from "../../emit/crd-names.ts";
 import { ACTION, isSilent } from "../../emit/helm-actions.ts";
-import { isCrdKind } from "../../schema/outline.ts";
 import { manifestsOf } from "../../yaml/manifests.ts";
 import { parseSource } from "../../yaml/source.ts";
 import type { PlannedFile } from "./outputs.ts";

@@ -1,9 +1,9 @@
 import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { groupBy } from "../../common/group.ts";
 import { excessiveReleaseSize, RELEASE_LIMIT } from "../../emit/helm-release.ts";
-import type { Host } from "../host.ts";
-import { displayName } from "../paths.ts";
-import { type Project, resolvePath } from "../project.ts";
+import type { Host } from "../../workspace/host.ts";
+import { displayName } from "../../workspace/paths.ts";
+import { type Project, resolvePath } from "../../workspace/project.ts";
 import type { PlannedFile } from "./outputs.ts";
 
 function isChart(host: Host, folder: string): boolean {

@@ -1,7 +1,7 @@
 import { InputError } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
-import type { Host } from "../host.ts";
-import { CONFIG_NAME, findConfig, findInputs, loadProject } from "../project.ts";
+import type { Host } from "../../workspace/host.ts";
+import { CONFIG_NAME, findConfig, findInputs, loadProject } from "../../workspace/project.ts";
 
 const POLL_MS = 250;
 

@@ -2,12 +2,12 @@ import { error, InputError } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
 import { stringAt } from "../../common/json.ts";
 import { crdNamesIn } from "../../emit/crd-names.ts";
+import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "../../workspace/crds.ts";
+import { findArguments } from "../../workspace/find.ts";
+import type { Host } from "../../workspace/host.ts";
+import { displayName, isInside, STDIN } from "../../workspace/paths.ts";
+import { readText } from "../../workspace/read.ts";
 import { parseSource, type SourceFile } from "../../yaml/source.ts";
-import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "../crds.ts";
-import { findArguments } from "../find.ts";
-import type { Host } from "../host.ts";
-import { displayName, isInside, STDIN } from "../paths.ts";
-import { readText } from "../read.ts";
 
 export interface GivenFile {
   path: string;

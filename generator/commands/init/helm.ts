@@ -12,17 +12,17 @@ import {
 import type { WrittenHelmOutput } from "../../config/output-shape.ts";
 import { fillPlaceholders, PLACEHOLDER_NAMES, type Placeholders, placeholdersOf } from "../../config/placeholders.ts";
 import { groupKindOf, selects } from "../../config/selection.ts";
+import { isCrdKind, outlineGap } from "../../crd/outline.ts";
+import { formatPath, type PathStep } from "../../crd/path.ts";
+import type { Crd } from "../../crd/types.ts";
 import { dropDescriptions } from "../../emit/descriptions.ts";
 import { snippetFor } from "../../emit/helm.ts";
 import { readTemplate, type TemplateParts, UnreadableTemplate } from "../../emit/read-template.ts";
 import { filtersFor, joinEntries, joinPatches } from "../../inject/adopt/join.ts";
 import { patchesBetween, stepsTo } from "../../inject/adopt/patches.ts";
 import { SCOPES } from "../../inject/places.ts";
-import { isCrdKind, outlineGap } from "../../schema/outline.ts";
-import { formatPath, type PathStep } from "../../schema/path.ts";
-import type { Crd } from "../../schema/types.ts";
-import type { Host } from "../host.ts";
-import { portable, stemOf } from "../paths.ts";
+import type { Host } from "../../workspace/host.ts";
+import { portable, stemOf } from "../../workspace/paths.ts";
 import { commonFolder, templatesFolderOf } from "./files.ts";
 
 /** A CRD as the config will generate it, and the input that it is read from. */

@@ -5,11 +5,11 @@ import { counted } from "../../common/wording.ts";
 import { parseConfig } from "../../config/parse.ts";
 import type { ConfigFile } from "../../config/shape.ts";
 import { UnreadableTemplate } from "../../emit/read-template.ts";
+import { type Build, buildCrds } from "../../workspace/build.ts";
+import { displayName } from "../../workspace/paths.ts";
+import { type Project, resolvePath } from "../../workspace/project.ts";
 import { printYaml } from "../../yaml/print.ts";
-import { type Build, buildCrds } from "../build.ts";
 import { crdFiles } from "../generate/crd-files.ts";
-import { displayName } from "../paths.ts";
-import { type Project, resolvePath } from "../project.ts";
 import type { GivenTemplate } from "./files.ts";
 import { type ChartCrd, helmOutputFor, isSameTemplate, type KnownCrd, readChartCrds } from "./helm.ts";
 

@@ -5,11 +5,11 @@ import type { Located } from "../../common/located.ts";
 import { reportProgress } from "../../common/progress.ts";
 import { counted } from "../../common/wording.ts";
 import { formatJsonPath } from "../../config/check-shape.ts";
+import type { Crd } from "../../crd/types.ts";
 import { type Comparison, compareAnswer, describeAnswer } from "../../prove/answers.ts";
 import type { Create } from "../../prove/creates.ts";
 import { installedDifference } from "../../prove/installed.ts";
-import type { Crd } from "../../schema/types.ts";
-import type { Cluster } from "../host.ts";
+import type { Cluster } from "../../workspace/host.ts";
 
 export interface Replay {
   agreed: number;

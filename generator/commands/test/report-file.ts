@@ -1,8 +1,8 @@
 import { error, InputError } from "../../common/diagnostic.ts";
-import { currentText } from "../file-change.ts";
-import type { Host } from "../host.ts";
-import { displayName } from "../paths.ts";
-import { writeChanges } from "../write.ts";
+import { currentText } from "../../workspace/file-change.ts";
+import type { Host } from "../../workspace/host.ts";
+import { displayName } from "../../workspace/paths.ts";
+import { writeChanges } from "../../workspace/write.ts";
 
 /** Writes the file that a flag names. It replaces an earlier report of that format, and nothing else. */
 export function writeReportFile(host: Host, name: string, text: string, format: { name: string; start: RegExp }): void {

@@ -3,10 +3,10 @@ import { type Diagnostic, error, InputError } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
 import type { Entry } from "../../config/types.ts";
 import { type Coverage, type CoverageTotals, coverageTotals, uncoveredRules } from "../../prove/coverage.ts";
-import type { Host } from "../host.ts";
-import { displayName, STDIN } from "../paths.ts";
-import { findInputs, type Project, resolvePath } from "../project.ts";
-import { writeChanges } from "../write.ts";
+import type { Host } from "../../workspace/host.ts";
+import { displayName, STDIN } from "../../workspace/paths.ts";
+import { findInputs, type Project, resolvePath } from "../../workspace/project.ts";
+import { writeChanges } from "../../workspace/write.ts";
 
 export interface Suggested {
   /** Undefined if there was no case to write. */

@@ -4,12 +4,12 @@ import { isObject, type Json, type JsonObject, valueAt } from "../../common/json
 import type { Located } from "../../common/located.ts";
 import { formatJsonPath } from "../../config/check-shape.ts";
 import type { Config } from "../../config/types.ts";
+import type { Crd } from "../../crd/types.ts";
 import { emitModels, modelNames, modelPath } from "../../models/index.ts";
 import { printLiteral } from "../../models/literals.ts";
 import { refusalCauses } from "../../prove/causes.ts";
 import type { Create } from "../../prove/creates.ts";
-import type { Crd } from "../../schema/types.ts";
-import type { Host } from "../host.ts";
+import type { Host } from "../../workspace/host.ts";
 
 const MODELS = "models/";
 

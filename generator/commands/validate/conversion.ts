@@ -3,7 +3,7 @@ import { hasConversionWebhook, rootOf, storageVersion } from "../../analysis/sto
 import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { cloneJson, stringAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
-import type { Crd } from "../../schema/types.ts";
+import type { Crd } from "../../crd/types.ts";
 
 /** Warns, once for an accepted manifest, if it has a field that only the conversion webhook can keep. */
 export function trustedConversion(crd: Crd, manifest: Located): Diagnostic[] {

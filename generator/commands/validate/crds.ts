@@ -2,13 +2,13 @@ import { type Diagnostic, hasErrors, InputError, warning } from "../../common/di
 import { InputErrors } from "../../common/input-errors.ts";
 import { jsonEquals } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
+import type { Crd } from "../../crd/types.ts";
 import { positionOf } from "../../report/parts.ts";
-import type { Crd } from "../../schema/types.ts";
+import { crdsOf, loadCrds } from "../../workspace/crds.ts";
+import type { Host } from "../../workspace/host.ts";
+import { type Input, textOf } from "../../workspace/manifest-files.ts";
+import type { Project } from "../../workspace/project.ts";
 import { parseSource, type SourceFile } from "../../yaml/source.ts";
-import { crdsOf, loadCrds } from "../crds.ts";
-import type { Host } from "../host.ts";
-import type { Project } from "../project.ts";
-import { type Input, textOf } from "./inputs.ts";
 
 /** `kubectlError` is for a CRD that nothing else reads as a file. */
 type LoadedCrd = Located<Crd> & { kubectlError?: Diagnostic | undefined };
@@ -25,7 +25,7 @@ export async function namedCrds(host: Host, patterns: readonly string[]): Promis
 
 async function generatedCrds(project: Project | undefined): Promise<Located<Crd>[]> {
   if (!project?.config.crds.length) return [];
-  const { buildCrds } = await import("../build.ts");
+  const { buildCrds } = await import("../../workspace/build.ts");
   const { crds, diagnostics } = await buildCrds(project);
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
   return crds;

@@ -1,7 +1,7 @@
 import { InputErrors } from "../../common/input-errors.ts";
 import type { Json } from "../../common/json.ts";
-import type { Host, ParserReply, ParserThread } from "../host.ts";
-import { type Input, textOf } from "./inputs.ts";
+import type { Host, ParserReply, ParserThread } from "../../workspace/host.ts";
+import { type Input, textOf } from "../../workspace/manifest-files.ts";
 
 /** In bytes. With less to parse, a second thread costs more to start than it saves. */
 const WORTH_A_THREAD = 400_000;

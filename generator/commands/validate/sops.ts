@@ -3,9 +3,9 @@ import type { LocatedCause, LocatedVerdict } from "../../admission/types.ts";
 import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { getOwn, isObject, type Json, type JsonObject, type JsonPath, setOwn, valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
+import { childSchema } from "../../crd/path.ts";
+import type { Schema } from "../../crd/types.ts";
 import { verdictDiagnostics } from "../../prove/causes.ts";
-import { childSchema } from "../../schema/path.ts";
-import type { Schema } from "../../schema/types.ts";
 
 const ENCRYPTED = /^ENC\[AES256_GCM,.*\]$/s;
 /** `self` where no field of it is selected. */

@@ -1,9 +1,9 @@
 import { groupBy } from "../../common/group.ts";
 import { counted } from "../../common/wording.ts";
-import { splitApiVersion } from "../../schema/kinds.ts";
-import type { ValidateResult } from "../validate.ts";
+import { splitApiVersion } from "../../crd/kinds.ts";
+import type { SkipReason } from "../../workspace/manifest-files.ts";
 import { isBuiltInGroup } from "./groups.ts";
-import type { SkipReason } from "./inputs.ts";
+import type { ValidateResult } from "./index.ts";
 
 const FILE_NOUNS: Record<SkipReason, [one: string, several?: string]> = {
   "no-manifest": ["file with no manifest", "files with no manifest"],

@@ -1,4 +1,4 @@
-import type { Crd } from "../../schema/types.ts";
+import type { Crd } from "../../crd/types.ts";
 import { breaking, compatible, describe, unknown, without } from "../effects.ts";
 import type { Check, PartChange, Sides } from "../types.ts";
 

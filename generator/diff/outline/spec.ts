@@ -1,5 +1,5 @@
 import { jsonEquals } from "../../common/json.ts";
-import type { Crd } from "../../schema/types.ts";
+import type { Crd } from "../../crd/types.ts";
 import { breaking, compatible, describe, unknown } from "../effects.ts";
 import type { Check, PartChange, Sides } from "../types.ts";
 

@@ -1,7 +1,7 @@
 import { rootOf } from "../../analysis/storage.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json, jsonEquals, stringAt, valueAt } from "../../common/json.ts";
-import { withField } from "../../schema/documents.ts";
+import { withField } from "../../crd/documents.ts";
 import { compatible, describe, suspected, unknown } from "../effects.ts";
 import type { Check, PartChange } from "../types.ts";
 import { keywordsAboveSee } from "../witness/side-effects.ts";

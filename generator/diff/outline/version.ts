@@ -1,4 +1,4 @@
-import type { CrdVersion } from "../../schema/types.ts";
+import type { CrdVersion } from "../../crd/types.ts";
 import { breaking, compatible, describe, fieldOf, harmless, unknown, without } from "../effects.ts";
 import type { Check, PartChange, Sides } from "../types.ts";
 import type { Trial } from "../witness/trial.ts";

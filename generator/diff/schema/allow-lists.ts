@@ -4,7 +4,7 @@ import { type KeyChange, keyChanges, singlingOut, tightens, withKeys } from "../
 import { ruleName } from "../../analysis/rule-name.ts";
 import { printExpression } from "../../cel/print.ts";
 import { groupBy } from "../../common/group.ts";
-import type { ValidationRule } from "../../schema/types.ts";
+import type { ValidationRule } from "../../crd/types.ts";
 import { ruleRefuses } from "../../synthesis/rule-search.ts";
 import type { NodeSite, PartChange, Sides } from "../types.ts";
 import { listedWitness } from "../witness/rules.ts";

@@ -1,6 +1,6 @@
 import { nodesOn, rulesReading } from "../../analysis/visibility.ts";
-import type { SchemaPath, SchemaStep } from "../../schema/path.ts";
-import { HAS_RULES, type Structural, structuralOf } from "../../schema/structural.ts";
+import type { SchemaPath, SchemaStep } from "../../crd/path.ts";
+import { HAS_RULES, type Structural, structuralOf } from "../../crd/structural.ts";
 import type { NodeSite } from "../types.ts";
 
 const TEXT = { type: "string" };

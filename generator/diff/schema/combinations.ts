@@ -1,5 +1,5 @@
 import { type Json, jsonEquals } from "../../common/json.ts";
-import { type Structural, structuralOf } from "../../schema/structural.ts";
+import { type Structural, structuralOf } from "../../crd/structural.ts";
 import { PlanCombiner } from "../../synthesis/field-goals.ts";
 import { combinationPlans } from "../../synthesis/keyword-plans.ts";
 import { readerOf } from "../../synthesis/solver.ts";

@@ -1,8 +1,8 @@
 import { BOUNDS, rangeOf } from "../../admission/object/numbers.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
+import type { Structural } from "../../crd/structural.ts";
 import { formatInForce, isNumberFormat } from "../../kube/formats/index.ts";
 import { hasFeature, minorOf } from "../../kube/versions.ts";
-import type { Structural } from "../../schema/structural.ts";
 import { compatible, describe, suspected, unknown } from "../effects.ts";
 import type { Check, NodeSite, PartChange } from "../types.ts";
 import { TYPED_FORMATS } from "../witness/languages.ts";

@@ -1,5 +1,5 @@
 import { jsonEquals } from "../../common/json.ts";
-import type { SchemaPath } from "../../schema/path.ts";
+import type { SchemaPath } from "../../crd/path.ts";
 import { runCheck, runChecks } from "../effects.ts";
 import type { Check, CheckedChange, NodeSite } from "../types.ts";
 import { childSites } from "./children.ts";

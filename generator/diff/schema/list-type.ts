@@ -1,8 +1,8 @@
 import { NO_CLUES } from "../../analysis/clues.ts";
 import { hasTransitionRules, rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json } from "../../common/json.ts";
-import { childNode, startsWith } from "../../schema/documents.ts";
-import type { Structural } from "../../schema/structural.ts";
+import { childNode, startsWith } from "../../crd/documents.ts";
+import type { Structural } from "../../crd/structural.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
 import { compatible, describe, suspected, unknown, without } from "../effects.ts";
 import type { Check, NodeSite, PartChange, Witness } from "../types.ts";

@@ -1,5 +1,5 @@
 import { rulesReading } from "../../analysis/visibility.ts";
-import type { Structural } from "../../schema/structural.ts";
+import type { Structural } from "../../crd/structural.ts";
 import { compatible, suspected } from "../effects.ts";
 import type { Check, NodeSite, PartChange, Witness } from "../types.ts";
 import { keepsUndeclared } from "./children.ts";

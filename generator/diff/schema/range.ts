@@ -1,5 +1,5 @@
 import { valueClues } from "../../analysis/clues.ts";
-import type { Structural } from "../../schema/structural.ts";
+import type { Structural } from "../../crd/structural.ts";
 import { compatible, describe } from "../effects.ts";
 import type { Check, NodeSite, PartChange } from "../types.ts";
 import { narrowing } from "../witness/values.ts";

@@ -1,6 +1,6 @@
-import { escapeProperty } from "../../schema/cel-names.ts";
-import { startsWith } from "../../schema/documents.ts";
-import { isResourceField } from "../../schema/structural.ts";
+import { escapeProperty } from "../../crd/cel-names.ts";
+import { startsWith } from "../../crd/documents.ts";
+import { isResourceField } from "../../crd/structural.ts";
 import { compatible, suspected, without } from "../effects.ts";
 import type { Check, NodeSite, PartChange } from "../types.ts";
 import { unsetWitness } from "../witness/side-effects.ts";

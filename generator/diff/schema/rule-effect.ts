@@ -4,7 +4,7 @@ import type { Scopes } from "../../analysis/formula.ts";
 import { ruleScope, usesOldSelf } from "../../analysis/reads.ts";
 import type { Expr } from "../../cel/ast.ts";
 import { printExpression } from "../../cel/print.ts";
-import type { ValidationRule } from "../../schema/types.ts";
+import type { ValidationRule } from "../../crd/types.ts";
 import { ruleRefuses } from "../../synthesis/rule-search.ts";
 import type { NodeSite, PartChange } from "../types.ts";
 import { ruleLanguage, valuesOutside } from "../witness/languages.ts";

@@ -1,6 +1,6 @@
 import { meaningOf } from "../../analysis/canonical.ts";
 import { ruleName } from "../../analysis/rule-name.ts";
-import type { ValidationRule } from "../../schema/types.ts";
+import type { ValidationRule } from "../../crd/types.ts";
 import { compatible, describe } from "../effects.ts";
 import type { Check, NodeSite, PartChange, Sides } from "../types.ts";
 import { changedKeys, describeKeys, differInKeys, keyListChanges } from "./allow-lists.ts";

@@ -1,6 +1,6 @@
 import { Language } from "../../analysis/automata/index.ts";
 import { valueClues } from "../../analysis/clues.ts";
-import type { Structural } from "../../schema/structural.ts";
+import type { Structural } from "../../crd/structural.ts";
 import { compatible, describe } from "../effects.ts";
 import type { Check, NodeSite, PartChange } from "../types.ts";
 import { excludesType, narrowing } from "../witness/values.ts";

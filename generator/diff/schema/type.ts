@@ -1,7 +1,7 @@
 import { judgeValue } from "../../admission/index.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import type { Json } from "../../common/json.ts";
-import type { Structural } from "../../schema/structural.ts";
+import type { Structural } from "../../crd/structural.ts";
 import { compatible, suspected, unknown } from "../effects.ts";
 import type { Check, NodeSite } from "../types.ts";
 import { oldValues, takesOtherTypes } from "../witness/values.ts";

@@ -3,8 +3,8 @@ import { expressionOf } from "../../analysis/clues.ts";
 import { usesOldSelf } from "../../analysis/reads.ts";
 import type { Expr } from "../../cel/ast.ts";
 import type { Json } from "../../common/json.ts";
-import { childNode, withField } from "../../schema/documents.ts";
-import type { Structural } from "../../schema/structural.ts";
+import { childNode, withField } from "../../crd/documents.ts";
+import type { Structural } from "../../crd/structural.ts";
 import type { NodeSite } from "../types.ts";
 
 /** Rules see a string of these formats as a value of another type. */

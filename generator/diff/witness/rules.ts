@@ -1,8 +1,8 @@
 import { literalValue } from "../../analysis/clues.ts";
 import type { Expr } from "../../cel/ast.ts";
 import type { Json } from "../../common/json.ts";
-import { childNode, withField } from "../../schema/documents.ts";
-import type { ValidationRule } from "../../schema/types.ts";
+import { childNode, withField } from "../../crd/documents.ts";
+import type { ValidationRule } from "../../crd/types.ts";
 import { ruleExamples } from "../../synthesis/rule-search.ts";
 import type { NodeSite, Witness } from "../types.ts";
 import type { Blame } from "./trial.ts";

@@ -1,9 +1,9 @@
 import { ruleClues } from "../../analysis/clues.ts";
 import { childOf, nodesOn, rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
-import { startsWith, withField } from "../../schema/documents.ts";
-import type { SchemaPath } from "../../schema/path.ts";
-import type { Structural } from "../../schema/structural.ts";
+import { startsWith, withField } from "../../crd/documents.ts";
+import type { SchemaPath } from "../../crd/path.ts";
+import type { Structural } from "../../crd/structural.ts";
 import type { NodeSite, Witness } from "../types.ts";
 import type { Blame } from "./trial.ts";
 

@@ -8,10 +8,10 @@ import {
 } from "../../admission/index.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, jsonEquals, valueAt } from "../../common/json.ts";
 import { formatJsonPath } from "../../config/check-shape.ts";
-import { startsWith } from "../../schema/documents.ts";
-import { type SchemaPath, schemaAt } from "../../schema/path.ts";
-import { type Structural, structuralOf } from "../../schema/structural.ts";
-import type { Crd } from "../../schema/types.ts";
+import { startsWith } from "../../crd/documents.ts";
+import { type SchemaPath, schemaAt } from "../../crd/path.ts";
+import { type Structural, structuralOf } from "../../crd/structural.ts";
+import type { Crd } from "../../crd/types.ts";
 import { type ObjectBuilder, objectBuilder } from "../../synthesis/objects.ts";
 import { type Example, type Request, requestsOf } from "../../synthesis/requests.ts";
 import { show } from "../effects.ts";

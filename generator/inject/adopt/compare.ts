@@ -3,8 +3,8 @@ import { isObject, type JsonPath, jsonEquals, valueAt } from "../../common/json.
 import type { Located } from "../../common/located.ts";
 import { counted } from "../../common/wording.ts";
 import { formatJsonPath } from "../../config/check-shape.ts";
-import { formatPath, schemaPathOf } from "../../schema/path.ts";
-import type { Crd } from "../../schema/types.ts";
+import { formatPath, schemaPathOf } from "../../crd/path.ts";
+import type { Crd } from "../../crd/types.ts";
 import { RULES, rulesBeyond, siteOf } from "./survey.ts";
 
 /** The places at which two values differ. Lists of different lengths differ as a whole. */

@@ -9,7 +9,7 @@ import { parseConfig } from "../../config/parse.ts";
 import { ruleIdentity } from "../../config/rule-identity.ts";
 import type { ConfigFile } from "../../config/shape.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
-import type { Crd } from "../../schema/types.ts";
+import type { Crd } from "../../crd/types.ts";
 import { printYaml } from "../../yaml/print.ts";
 import { inject } from "../index.ts";
 import { type Recognised, recogniseRules } from "../named/recognise.ts";

@@ -2,7 +2,7 @@ import { groupBy } from "../../common/group.ts";
 import { stringifyJson } from "../../common/json.ts";
 import type { WrittenPatch } from "../../config/output-shape.ts";
 import { groupKindOf, selects } from "../../config/selection.ts";
-import type { Crd } from "../../schema/types.ts";
+import type { Crd } from "../../crd/types.ts";
 
 /** An entry of the config that one CRD needs, perhaps in one version alone. */
 export interface Wanted<T> {

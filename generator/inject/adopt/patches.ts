@@ -11,8 +11,8 @@ import {
 import type { WrittenPatch } from "../../config/output-shape.ts";
 import { sitesAt } from "../../config/targets.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
-import { documentPathOf, formatPath, type PathStep, schemaPathOf } from "../../schema/path.ts";
-import type { Crd } from "../../schema/types.ts";
+import { documentPathOf, formatPath, type PathStep, schemaPathOf } from "../../crd/path.ts";
+import type { Crd } from "../../crd/types.ts";
 import type { Wanted } from "./join.ts";
 import { RULES } from "./survey.ts";
 

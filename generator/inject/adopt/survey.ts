@@ -3,8 +3,8 @@ import { canonicalCel, ruleIdentity } from "../../config/rule-identity.ts";
 import type { ConfigFile } from "../../config/shape.ts";
 import type { SchemaSite } from "../../config/targets.ts";
 import { type FoundRule, rulesOf } from "../../config/written-rules.ts";
-import { formatPath } from "../../schema/path.ts";
-import type { Crd } from "../../schema/types.ts";
+import { formatPath } from "../../crd/path.ts";
+import type { Crd } from "../../crd/types.ts";
 
 export const RULES = "x-kubernetes-validations";
 

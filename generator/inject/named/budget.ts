@@ -1,8 +1,8 @@
 import { EXPRESSION_BUDGET } from "../../admission/crd/cost/estimate.ts";
 import { cloneJson } from "../../common/json.ts";
-import { declare, MAX_REQUEST_BYTES } from "../../schema/cel-types.ts";
-import { schemaAt } from "../../schema/path.ts";
-import { structuralOf } from "../../schema/structural.ts";
+import { declare, MAX_REQUEST_BYTES } from "../../crd/cel-types.ts";
+import { schemaAt } from "../../crd/path.ts";
+import { structuralOf } from "../../crd/structural.ts";
 import type { Subject } from "./kind.ts";
 
 /** What one evaluation of a rule on a node may cost, given how often the server reckons that it can run. */

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../common/json.ts";
-import { childSchema } from "../../schema/path.ts";
-import type { Schema } from "../../schema/types.ts";
+import { childSchema } from "../../crd/path.ts";
+import type { Schema } from "../../crd/types.ts";
 import { type Field, isIntOrString, isRequired, propertyNames } from "./fields.ts";
 
 const TEXTS: Readonly<Record<string, (rank: number) => string>> = {

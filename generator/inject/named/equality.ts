@@ -1,9 +1,9 @@
 import type { Json, JsonPath } from "../../common/json.ts";
+import { escapeProperty } from "../../crd/cel-names.ts";
+import { childSchema } from "../../crd/path.ts";
+import type { Schema } from "../../crd/types.ts";
+import { schemaNodes } from "../../crd/walk.ts";
 import { firstVersionWith, hasFeature } from "../../kube/versions.ts";
-import { escapeProperty } from "../../schema/cel-names.ts";
-import { childSchema } from "../../schema/path.ts";
-import type { Schema } from "../../schema/types.ts";
-import { schemaNodes } from "../../schema/walk.ts";
 import { sampleOf } from "./cases.ts";
 import { knownField, propertyNames } from "./fields.ts";
 import { type Subject, UnfitRuleError } from "./kind.ts";

@@ -1,9 +1,9 @@
 import { isObject, type Json, type JsonPath, valueAt } from "../../common/json.ts";
 import { didYouMean } from "../../common/nearest.ts";
-import { escapeProperty } from "../../schema/cel-names.ts";
-import { childSchema, type SchemaPath } from "../../schema/path.ts";
-import { isTyped } from "../../schema/typed.ts";
-import type { Schema } from "../../schema/types.ts";
+import { escapeProperty } from "../../crd/cel-names.ts";
+import { childSchema, type SchemaPath } from "../../crd/path.ts";
+import { isTyped } from "../../crd/typed.ts";
+import type { Schema } from "../../crd/types.ts";
 import { type Subject, UnfitRuleError } from "./kind.ts";
 
 /** A field of an object, which a rule can read. As in CEL's `has()`, one that is null is not set. */

@@ -1,7 +1,7 @@
 import type { JsonPath } from "../../common/json.ts";
 import type { Meaning } from "../../config/rule-origin.ts";
-import type { SchemaPath } from "../../schema/path.ts";
-import type { Schema } from "../../schema/types.ts";
+import type { SchemaPath } from "../../crd/path.ts";
+import type { Schema } from "../../crd/types.ts";
 
 /** The node that a named rule is for. */
 export interface Subject {

@@ -5,7 +5,7 @@ import { parseConfig } from "../../config/parse.ts";
 import type { ConfigFile } from "../../config/shape.ts";
 import { labelTargets } from "../../config/targets.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
-import type { Crd, ValidationRule } from "../../schema/types.ts";
+import type { Crd, ValidationRule } from "../../crd/types.ts";
 import { printYaml } from "../../yaml/print.ts";
 import { valueRules } from "./index.ts";
 

@@ -4,10 +4,10 @@ import { groupBy } from "../../common/group.ts";
 import { jsonEquals } from "../../common/json.ts";
 import type { NamedRule, NamedRules } from "../../config/rules.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
+import { unescapeProperty } from "../../crd/cel-names.ts";
+import { formatPath, type SchemaPath, schemaAt } from "../../crd/path.ts";
+import { schemaOfVersion } from "../../crd/walk.ts";
 import { DEFAULT_MINOR } from "../../kube/versions.ts";
-import { unescapeProperty } from "../../schema/cel-names.ts";
-import { formatPath, type SchemaPath, schemaAt } from "../../schema/path.ts";
-import { schemaOfVersion } from "../../schema/walk.ts";
 import { UnfitRuleError } from "./kind.ts";
 import { ruleOf, translate } from "./translate.ts";
 

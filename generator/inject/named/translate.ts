@@ -1,9 +1,9 @@
 import { renderTemplate } from "../../common/templates.ts";
 import type { NamedRule, NamedRules } from "../../config/rules.ts";
 import type { SchemaSite } from "../../config/targets.ts";
-import { whyNeverRun } from "../../schema/typed.ts";
-import type { ValidationRule } from "../../schema/types.ts";
-import { schemaOfVersion } from "../../schema/walk.ts";
+import { whyNeverRun } from "../../crd/typed.ts";
+import type { ValidationRule } from "../../crd/types.ts";
+import { schemaOfVersion } from "../../crd/walk.ts";
 import { oneOf } from "./count.ts";
 import { immutable } from "./immutable.ts";
 import { type Clause, type Subject, type Translation, UnfitRuleError } from "./kind.ts";

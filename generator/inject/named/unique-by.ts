@@ -1,5 +1,5 @@
 import { type Json, jsonEquals } from "../../common/json.ts";
-import { childSchema } from "../../schema/path.ts";
+import { childSchema } from "../../crd/path.ts";
 import { combinations } from "./cases.ts";
 import { checkComparable, comparands } from "./equality.ts";
 import { describeType, fieldsOf, listed, pathsOf, valueIn } from "./fields.ts";

@@ -1,6 +1,6 @@
 import { type Bounds, costOf, EXPRESSION_BUDGET, SCHEMA_BUDGET } from "../../admission/crd/cost/estimate.ts";
 import { OBJECT_BUDGET } from "../../admission/rules/run.ts";
-import { MAX_CONTENT_BYTES } from "../../schema/cel-types.ts";
+import { MAX_CONTENT_BYTES } from "../../crd/cel-types.ts";
 import { type Driver, driversOf, pathOf } from "./drivers.ts";
 import { CALL_LIMIT, costOnce, type SiteExpression } from "./expressions.ts";
 import { findOverrun } from "./overrun.ts";

@@ -4,7 +4,7 @@ import { ruleScope } from "../../analysis/reads.ts";
 import { bodyScope, isAlwaysSet, type Reference, referenceOf, type Scope } from "../../analysis/references.ts";
 import type { Expr, ExprOf } from "../../cel/ast.ts";
 import { printExpression } from "../../cel/print.ts";
-import { formatPath, type SchemaStep } from "../../schema/path.ts";
+import { formatPath, type SchemaStep } from "../../crd/path.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
 import type { RuleSite } from "../check.ts";
 

@@ -1,7 +1,7 @@
 import { type BoundKeyword, type CostedExpression, costOf, type Location } from "../../admission/crd/cost/estimate.ts";
-import type { Declared } from "../../schema/cel-types.ts";
-import { formatPath, type SchemaStep } from "../../schema/path.ts";
-import { fieldSchema, type Structural } from "../../schema/structural.ts";
+import type { Declared } from "../../crd/cel-types.ts";
+import { formatPath, type SchemaStep } from "../../crd/path.ts";
+import { fieldSchema, type Structural } from "../../crd/structural.ts";
 
 /** A list, map or string whose size an estimate depends on. */
 export interface Driver {

@@ -1,4 +1,4 @@
-import type { Crd } from "../../schema/types.ts";
+import type { Crd } from "../../crd/types.ts";
 import type { RuleSite } from "../check.ts";
 import type { Bound } from "./bounds.ts";
 import { cheaperForms } from "./cheaper-forms.ts";

@@ -1,6 +1,6 @@
 import { getOwn, isObject, type Json, type JsonObject, setOwn, stringifyJson } from "../../common/json.ts";
-import { childNode } from "../../schema/documents.ts";
-import { type Structural, structuralOf } from "../../schema/structural.ts";
+import { childNode } from "../../crd/documents.ts";
+import { type Structural, structuralOf } from "../../crd/structural.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
 import type { Solver } from "../../synthesis/solver.ts";
 

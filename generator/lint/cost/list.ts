@@ -1,7 +1,7 @@
 import { costOf, saturated } from "../../admission/crd/cost/estimate.ts";
 import { groupBy } from "../../common/group.ts";
-import { formatPath } from "../../schema/path.ts";
-import type { Crd } from "../../schema/types.ts";
+import { formatPath } from "../../crd/path.ts";
+import type { Crd } from "../../crd/types.ts";
 import { nodeSites, ruleSites } from "../sites.ts";
 import { costOnce, expressionsOf } from "./expressions.ts";
 

@@ -1,8 +1,8 @@
 import { costOf, EXPRESSION_BUDGET, SCHEMA_BUDGET } from "../../admission/crd/cost/estimate.ts";
 import type { CrdCause } from "../../admission/index.ts";
-import { samePath } from "../../schema/documents.ts";
-import { formatPath } from "../../schema/path.ts";
-import type { Crd } from "../../schema/types.ts";
+import { samePath } from "../../crd/documents.ts";
+import { formatPath } from "../../crd/path.ts";
+import type { Crd } from "../../crd/types.ts";
 import type { Advice } from "../check.ts";
 import { nodeSites, ruleSites } from "../sites.ts";
 import { findBounds } from "./bounds.ts";

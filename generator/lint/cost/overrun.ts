@@ -4,7 +4,7 @@ import { Evaluator, ruleVariables } from "../../analysis/evaluation.ts";
 import { readsOf } from "../../analysis/reads.ts";
 import type { Reference } from "../../analysis/references.ts";
 import { nodesOn } from "../../analysis/visibility.ts";
-import type { Structural } from "../../schema/structural.ts";
+import type { Structural } from "../../crd/structural.ts";
 import { Solver } from "../../synthesis/solver.ts";
 import { CALL_LIMIT, type SiteExpression } from "./expressions.ts";
 import { LargeValue, MAX_OBJECT_BYTES } from "./large-values.ts";

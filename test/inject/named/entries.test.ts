@@ -1,12 +1,12 @@
 import { describe, expect, it } from "vitest";
 import { checkCrd, createValidator } from "../../../generator/admission/index.ts";
 import { rulesOf } from "../../../generator/config/written-rules.ts";
+import { formatPath } from "../../../generator/crd/path.ts";
 import { recogniseRules } from "../../../generator/inject/named/recognise.ts";
 import { recogniseLabelValues } from "../../../generator/inject/named/recognise-values.ts";
 import { emptyCoverage } from "../../../generator/prove/coverage.ts";
 import { runMutants } from "../../../generator/prove/mutants.ts";
 import { prove } from "../../../generator/prove/proof.ts";
-import { formatPath } from "../../../generator/schema/path.ts";
 import { crdWith, crdWithSpec, generated, LABEL_SPECS, labelCases, labelConfig, object } from "./support.ts";
 
 const [TEXT, INT] = [{ type: "string" }, { type: "integer" }];

@@ -1,10 +1,10 @@
 import type { Checked } from "../../../cel/check.ts";
 import { estimateCost, type SizeAt } from "../../../cel/cost.ts";
+import { unescapeProperty } from "../../../crd/cel-names.ts";
+import { type Declared, MAX_CONTENT_BYTES, MAX_REQUEST_BYTES } from "../../../crd/cel-types.ts";
+import type { SchemaStep } from "../../../crd/path.ts";
+import type { Structural } from "../../../crd/structural.ts";
 import { hasFeature } from "../../../kube/versions.ts";
-import { unescapeProperty } from "../../../schema/cel-names.ts";
-import { type Declared, MAX_CONTENT_BYTES, MAX_REQUEST_BYTES } from "../../../schema/cel-types.ts";
-import type { SchemaStep } from "../../../schema/path.ts";
-import type { Structural } from "../../../schema/structural.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { Expression } from "../../rules/compile.ts";
 

@@ -1,5 +1,5 @@
 import { cloneJson, isObject, type Json, type JsonObject, type JsonPath } from "../../../common/json.ts";
-import { HAS_DEFAULTS, HAS_RULES, isResourceField, type Structural } from "../../../schema/structural.ts";
+import { HAS_DEFAULTS, HAS_RULES, isResourceField, type Structural } from "../../../crd/structural.ts";
 import { append, describeCause, invalid } from "../../causes.ts";
 import { type FieldPointer, ROOT } from "../../field-pointer.ts";
 import { coerceEmbedded, coerceResource } from "../../metadata/coerce.ts";

@@ -1,4 +1,4 @@
-import { structuralOf } from "../../../schema/structural.ts";
+import { structuralOf } from "../../../crd/structural.ts";
 import { forbidden, invalid } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { CrdCause, LocatedCause } from "../../types.ts";

@@ -1,4 +1,4 @@
-import { TYPES } from "../../../schema/structural.ts";
+import { TYPES } from "../../../crd/structural.ts";
 import { append, forbidden, internalError, invalid, notSupported } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { CrdCause, LocatedCause } from "../../types.ts";

@@ -1,8 +1,8 @@
 import { reportProgress } from "../../../common/progress.ts";
+import type { Declared } from "../../../crd/cel-types.ts";
+import { structuralOf } from "../../../crd/structural.ts";
+import type { ValidationRule } from "../../../crd/types.ts";
 import { trimSpace } from "../../../kube/formats/text.ts";
-import type { Declared } from "../../../schema/cel-types.ts";
-import { structuralOf } from "../../../schema/structural.ts";
-import type { ValidationRule } from "../../../schema/types.ts";
 import { invalid, notSupported, required } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import { compileExpression, compileStored, type Expression } from "../../rules/compile.ts";

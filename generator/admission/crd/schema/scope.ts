@@ -1,7 +1,7 @@
-import { escapeProperty } from "../../../schema/cel-names.ts";
-import { type Declared, declare } from "../../../schema/cel-types.ts";
-import type { SchemaStep } from "../../../schema/path.ts";
-import { isResourceField, structuralOf } from "../../../schema/structural.ts";
+import { escapeProperty } from "../../../crd/cel-names.ts";
+import { type Declared, declare } from "../../../crd/cel-types.ts";
+import type { SchemaStep } from "../../../crd/path.ts";
+import { isResourceField, structuralOf } from "../../../crd/structural.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { Location } from "../cost/estimate.ts";
 import type { DecodedSchema } from "../decoded.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { escapeProperty, unescapeProperty } from "../../generator/schema/cel-names.ts";
+import { escapeProperty, unescapeProperty } from "../../generator/crd/cel-names.ts";
 
 test.each([
   { given: "plain_name", want: "plain_name" },

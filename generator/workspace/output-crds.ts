@@ -1,19 +1,19 @@
-import { type Diagnostic, InputError, warning } from "../../common/diagnostic.ts";
-import { cloneJson, type JsonPath, jsonEquals } from "../../common/json.ts";
-import type { Located } from "../../common/located.ts";
-import { formatJsonPath } from "../../config/check-shape.ts";
-import { editsOf } from "../../config/output.ts";
-import { configError } from "../../config/reader.ts";
-import { groupKindOf, selects } from "../../config/selection.ts";
-import type { Config, CrdOutput, HelmExpression } from "../../config/types.ts";
-import { dropDescriptions } from "../../emit/descriptions.ts";
-import { SECTIONS, snippetFor } from "../../emit/helm.ts";
-import { Draft } from "../../inject/draft.ts";
-import { applyPatches } from "../../inject/patches.ts";
-import { SCOPES } from "../../inject/places.ts";
-import { filterErrors, select, selected } from "../../inject/select.ts";
-import { startsWith } from "../../schema/documents.ts";
-import type { Crd } from "../../schema/types.ts";
+import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
+import { cloneJson, type JsonPath, jsonEquals } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import { formatJsonPath } from "../config/check-shape.ts";
+import { editsOf } from "../config/output.ts";
+import { configError } from "../config/reader.ts";
+import { groupKindOf, selects } from "../config/selection.ts";
+import type { Config, CrdOutput, HelmExpression } from "../config/types.ts";
+import { startsWith } from "../crd/documents.ts";
+import type { Crd } from "../crd/types.ts";
+import { dropDescriptions } from "../emit/descriptions.ts";
+import { SECTIONS, snippetFor } from "../emit/helm.ts";
+import { Draft } from "../inject/draft.ts";
+import { applyPatches } from "../inject/patches.ts";
+import { SCOPES } from "../inject/places.ts";
+import { filterErrors, select, selected } from "../inject/select.ts";
 
 const ADD_FIRST = 'To template what the CRD lacks, first add it with one of this output\'s "patches".';
 

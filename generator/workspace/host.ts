@@ -1,8 +1,8 @@
 import { error, InputError } from "../common/diagnostic.ts";
 import type { JsonObject, JsonPath } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
+import type { Crd } from "../crd/types.ts";
 import type { Answer } from "../prove/answers.ts";
-import type { Crd } from "../schema/types.ts";
 import type { ParsedBatch } from "../yaml/parse-ahead.ts";
 import type { SourceFile } from "../yaml/source.ts";
 

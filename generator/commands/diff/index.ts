@@ -1,14 +1,14 @@
-import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
-import type { Silencer } from "../config/ignore.ts";
-import { groupKindOf } from "../config/selection.ts";
-import { compareCrds, crdName } from "../diff/index.ts";
-import type { Change, LocatedChange } from "../diff/types.ts";
-import { parseSchemaPath, schemaPathOf } from "../schema/path.ts";
-import { type CheckOptions, loadCheckSettings } from "./check-settings.ts";
-import { type CrdManifest, crdsOf, noCrdsIn } from "./crds.ts";
-import type { ObjectsResult } from "./diff/objects.ts";
-import type { Host } from "./host.ts";
-import { readPathOrRevision, refuseSecondStdin } from "./read.ts";
+import { type Diagnostic, InputError, warning } from "../../common/diagnostic.ts";
+import type { Silencer } from "../../config/ignore.ts";
+import { groupKindOf } from "../../config/selection.ts";
+import { parseSchemaPath, schemaPathOf } from "../../crd/path.ts";
+import { compareCrds, crdName } from "../../diff/index.ts";
+import type { Change, LocatedChange } from "../../diff/types.ts";
+import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
+import { type CrdManifest, crdsOf, noCrdsIn } from "../../workspace/crds.ts";
+import type { Host } from "../../workspace/host.ts";
+import { readPathOrRevision, refuseSecondStdin } from "../../workspace/read.ts";
+import type { ObjectsResult } from "./objects.ts";
 
 export interface DiffRequest extends CheckOptions {
   objects?: readonly string[] | undefined;
@@ -64,7 +64,7 @@ export async function diff(
     .map(({ crd, code, message, at }) => warning(code, `${message} (${crd})`, manifestOf(crd).locate(at)));
   const objects =
     request.objects &&
-    (await (await import("./diff/objects.ts")).diffObjects(host, request.objects, crds, { kubernetes, silencer }));
+    (await (await import("./objects.ts")).diffObjects(host, request.objects, crds, { kubernetes, silencer }));
   return {
     changes,
     objects,

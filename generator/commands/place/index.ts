@@ -1,19 +1,19 @@
-import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
-import type { Config } from "../config/types.ts";
-import { dns1123LabelErrors } from "../kube/formats/names.ts";
-import { type ExplainOptions, type Explanations, explainPlacement } from "../placement/explain/explain.ts";
-import { assumedNamespaces, placeWorkloads } from "../placement/place.ts";
-import { misnamedWorkloads, type Workload, workloadsOf } from "../placement/pods.ts";
-import { type Resource, resourcesOf } from "../placement/resources.ts";
-import { joinStreams } from "../placement/stream.ts";
-import { manifestsOf } from "../yaml/manifests.ts";
-import { rewriteSource } from "../yaml/rewrite.ts";
-import type { SourceFile } from "../yaml/source.ts";
-import { findArguments } from "./find.ts";
-import type { Host } from "./host.ts";
-import { STDIN } from "./paths.ts";
-import { findConfig, loadProject } from "./project.ts";
-import { readSources, refuseSecondStdin } from "./read.ts";
+import { type Diagnostic, error, InputError } from "../../common/diagnostic.ts";
+import type { Config } from "../../config/types.ts";
+import { dns1123LabelErrors } from "../../kube/formats/names.ts";
+import { type ExplainOptions, type Explanations, explainPlacement } from "../../placement/explain/explain.ts";
+import { assumedNamespaces, placeWorkloads } from "../../placement/place.ts";
+import { misnamedWorkloads, type Workload, workloadsOf } from "../../placement/pods.ts";
+import { type Resource, resourcesOf } from "../../placement/resources.ts";
+import { joinStreams } from "../../placement/stream.ts";
+import { findArguments } from "../../workspace/find.ts";
+import type { Host } from "../../workspace/host.ts";
+import { STDIN } from "../../workspace/paths.ts";
+import { findConfig, loadProject } from "../../workspace/project.ts";
+import { readSources, refuseSecondStdin } from "../../workspace/read.ts";
+import { manifestsOf } from "../../yaml/manifests.ts";
+import { rewriteSource } from "../../yaml/rewrite.ts";
+import type { SourceFile } from "../../yaml/source.ts";
 
 interface PlaceOptions {
   config?: string | undefined;

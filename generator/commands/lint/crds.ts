@@ -1,16 +1,16 @@
-import { findNameClashes } from "../admission/crd/name-clashes.ts";
-import { type Diagnostic, error } from "../common/diagnostic.ts";
-import { cloneJson, stringAt } from "../common/json.ts";
-import type { Located } from "../common/located.ts";
-import { reportProgress } from "../common/progress.ts";
-import { formatJsonPath } from "../config/check-shape.ts";
-import { groupKindOf } from "../config/selection.ts";
-import { type ClusterOptions, minorOf } from "../kube/versions.ts";
-import { outlineGap } from "../schema/outline.ts";
-import type { Crd } from "../schema/types.ts";
-import { apiVersionError, duplicateErrors } from "./crds.ts";
-import { installDiagnostics } from "./install-check.ts";
-import { lintWarnings, type Silences } from "./lint-warnings.ts";
+import { findNameClashes } from "../../admission/crd/name-clashes.ts";
+import { type Diagnostic, error } from "../../common/diagnostic.ts";
+import { cloneJson, stringAt } from "../../common/json.ts";
+import type { Located } from "../../common/located.ts";
+import { reportProgress } from "../../common/progress.ts";
+import { formatJsonPath } from "../../config/check-shape.ts";
+import { groupKindOf } from "../../config/selection.ts";
+import { outlineGap } from "../../crd/outline.ts";
+import type { Crd } from "../../crd/types.ts";
+import { type ClusterOptions, minorOf } from "../../kube/versions.ts";
+import { apiVersionError, duplicateErrors } from "../../workspace/crds.ts";
+import { installDiagnostics } from "../../workspace/install-check.ts";
+import { lintWarnings, type Silences } from "../../workspace/lint-warnings.ts";
 
 /** Whether a document has the group, kind and versions that every check relies on. */
 export function isOutlined<T extends Located<unknown>>(crd: T): crd is T & Located<Crd> {

@@ -1,13 +1,13 @@
-import { type Diagnostic, warning } from "../../common/diagnostic.ts";
-import { isObject, type JsonPath } from "../../common/json.ts";
-import { truncate } from "../../common/wording.ts";
-import { formatJsonPath } from "../../config/check-shape.ts";
-import type { Silencer } from "../../config/ignore.ts";
-import { VARIABLE } from "../../config/placeholders.ts";
-import { type GroupKind, selects } from "../../config/selection.ts";
-import type { Config, Entry, Patch } from "../../config/types.ts";
-import { documentPathOf, type SchemaPath } from "../../schema/path.ts";
-import { type Project, variableValue } from "../project.ts";
+import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { isObject, type JsonPath } from "../common/json.ts";
+import { truncate } from "../common/wording.ts";
+import { formatJsonPath } from "../config/check-shape.ts";
+import type { Silencer } from "../config/ignore.ts";
+import { VARIABLE } from "../config/placeholders.ts";
+import { type GroupKind, selects } from "../config/selection.ts";
+import type { Config, Entry, Patch } from "../config/types.ts";
+import { documentPathOf, type SchemaPath } from "../crd/path.ts";
+import { type Project, variableValue } from "./project.ts";
 
 const HELM_TEXT = /\{\{.*?\}\}/s;
 

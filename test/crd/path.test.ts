@@ -7,7 +7,7 @@ import {
   parseDocumentPath,
   parseSchemaPath,
   schemaPathOf,
-} from "../../generator/schema/path.ts";
+} from "../../generator/crd/path.ts";
 
 const property = (name: string) => ({ kind: "property", name });
 const RUNS = { seed: 5, numRuns: 2000 };

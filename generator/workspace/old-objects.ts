@@ -1,10 +1,10 @@
-import { type Diagnostic, error, InputError, warning } from "../../common/diagnostic.ts";
-import { type Json, stringAt } from "../../common/json.ts";
-import { manifestError } from "../../prove/lookup.ts";
-import { type Manifest, manifestsOf } from "../../yaml/manifests.ts";
-import { findArguments } from "../find.ts";
-import type { Host } from "../host.ts";
-import { readSources } from "../read.ts";
+import { type Diagnostic, error, InputError, warning } from "../common/diagnostic.ts";
+import { type Json, stringAt } from "../common/json.ts";
+import { manifestError } from "../prove/lookup.ts";
+import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
+import { findArguments } from "./find.ts";
+import type { Host } from "./host.ts";
+import { readSources } from "./read.ts";
 
 /** The stored objects of `validate --old`, each found by its group, kind, namespace and name. */
 export class OldObjects {

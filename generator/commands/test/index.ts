@@ -1,6 +1,6 @@
-import { type Diagnostic, error, hasErrors } from "../common/diagnostic.ts";
-import { reportProgress } from "../common/progress.ts";
-import { type KeyProofs, proveKeys } from "../prove/all-keys.ts";
+import { type Diagnostic, error, hasErrors } from "../../common/diagnostic.ts";
+import { reportProgress } from "../../common/progress.ts";
+import { type KeyProofs, proveKeys } from "../../prove/all-keys.ts";
 import {
   type CoverageTotals,
   coverageTotals,
@@ -10,19 +10,19 @@ import {
   lcovOf,
   recordOutcome,
   uncoveredRules,
-} from "../prove/coverage.ts";
-import { derivedCreates, fixtureCreates } from "../prove/creates.ts";
-import { type MutantResults, runMutants } from "../prove/mutants.ts";
-import { prove } from "../prove/proof.ts";
-import { askSecondEngine } from "../prove/second-engine.ts";
-import { buildCrds } from "./build.ts";
-import type { Host } from "./host.ts";
-import { loadProject } from "./project.ts";
-import { loadSubject } from "./prove.ts";
-import { type Replay, replayOnCluster } from "./test/cluster-replay.ts";
-import { writeReportFile } from "./test/report-file.ts";
-import { checkSuggestionFile, type Suggested, withoutAwaitedFixtures, writeSuggestions } from "./test/suggest.ts";
-import { type TypeCheck, typeCheckFixtures } from "./test/type-check.ts";
+} from "../../prove/coverage.ts";
+import { derivedCreates, fixtureCreates } from "../../prove/creates.ts";
+import { type MutantResults, runMutants } from "../../prove/mutants.ts";
+import { prove } from "../../prove/proof.ts";
+import { askSecondEngine } from "../../prove/second-engine.ts";
+import { buildCrds } from "../../workspace/build.ts";
+import type { Host } from "../../workspace/host.ts";
+import { loadProject } from "../../workspace/project.ts";
+import { loadSubject } from "../../workspace/prove.ts";
+import { type Replay, replayOnCluster } from "./cluster-replay.ts";
+import { writeReportFile } from "./report-file.ts";
+import { checkSuggestionFile, type Suggested, withoutAwaitedFixtures, writeSuggestions } from "./suggest.ts";
+import { type TypeCheck, typeCheckFixtures } from "./type-check.ts";
 
 export interface TestOptions {
   config?: string | undefined;

@@ -1,8 +1,8 @@
-import { auditTaints } from "../placement/taints/audit.ts";
-import type { TaintOptions } from "../placement/taints/compare.ts";
-import { findArguments } from "./find.ts";
-import type { Host } from "./host.ts";
-import { readSources } from "./read.ts";
+import { auditTaints } from "../../placement/taints/audit.ts";
+import type { TaintOptions } from "../../placement/taints/compare.ts";
+import { findArguments } from "../../workspace/find.ts";
+import type { Host } from "../../workspace/host.ts";
+import { readSources } from "../../workspace/read.ts";
 
 export interface TaintsOptions extends TaintOptions {
   /** Each is a file, folder or glob. */

@@ -1,10 +1,10 @@
-import { InputErrors } from "../../common/input-errors.ts";
-import { type Json, stringAt, valueAt } from "../../common/json.ts";
-import { type ParsedAhead, parseSource, readDocuments, type SourceDocument } from "../../yaml/source.ts";
-import { findArguments } from "../find.ts";
-import type { Host } from "../host.ts";
-import { displayName, STDIN } from "../paths.ts";
-import { readText } from "../read.ts";
+import { InputErrors } from "../common/input-errors.ts";
+import { type Json, stringAt, valueAt } from "../common/json.ts";
+import { type ParsedAhead, parseSource, readDocuments, type SourceDocument } from "../yaml/source.ts";
+import { findArguments } from "./find.ts";
+import type { Host } from "./host.ts";
+import { displayName, STDIN } from "./paths.ts";
+import { readText } from "./read.ts";
 
 const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 

@@ -5,9 +5,9 @@ import { formatJsonPath } from "../config/check-shape.ts";
 import type { Silencer } from "../config/ignore.ts";
 import { groupKindOf } from "../config/selection.ts";
 import type { InjectedRule } from "../config/targets.ts";
+import { formatPath, schemaPathOf } from "../crd/path.ts";
+import type { Crd } from "../crd/types.ts";
 import { type CodedWarning, lintCrd, lintRules } from "../lint/index.ts";
-import { formatPath, schemaPathOf } from "../schema/path.ts";
-import type { Crd } from "../schema/types.ts";
 
 /** The part of a `Silencer` that checks use. */
 export type Silences = Pick<Silencer, "silences">;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { celTypeOf, declare } from "../../generator/schema/cel-types.ts";
-import { structuralOf } from "../../generator/schema/structural.ts";
+import { celTypeOf, declare } from "../../generator/crd/cel-types.ts";
+import { structuralOf } from "../../generator/crd/structural.ts";
 import { INTEGER, list, map, object, STRING } from "../admission/support.ts";
 
 const declared = (schema, isResource = false) => declare(structuralOf(schema), isResource);

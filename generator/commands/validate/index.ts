@@ -1,11 +1,11 @@
-import type { ApplyMode } from "../admission/types.ts";
-import type { Diagnostic } from "../common/diagnostic.ts";
-import type { CheckOptions } from "./check-settings.ts";
-import type { Host } from "./host.ts";
-import { refuseSecondStdin } from "./read.ts";
-import { findManifestFiles, type SkipReason } from "./validate/inputs.ts";
-import type { Outcome } from "./validate/manifest.ts";
-import { ReadAhead } from "./validate/read-ahead.ts";
+import type { ApplyMode } from "../../admission/types.ts";
+import type { Diagnostic } from "../../common/diagnostic.ts";
+import type { CheckOptions } from "../../workspace/check-settings.ts";
+import type { Host } from "../../workspace/host.ts";
+import { findManifestFiles, type SkipReason } from "../../workspace/manifest-files.ts";
+import { refuseSecondStdin } from "../../workspace/read.ts";
+import type { Outcome } from "./manifest.ts";
+import { ReadAhead } from "./read-ahead.ts";
 
 export interface ValidateRequest extends CheckOptions {
   crds?: readonly string[] | undefined;
@@ -36,6 +36,6 @@ export async function validate(
   // The reading comes first, so that a second thread can start while the rest of the program loads.
   const reading = findManifestFiles(host, patterns, exclude).then((inputs) => new ReadAhead(host, inputs));
   await Promise.allSettled([reading]);
-  const { judgeInputs } = await import("./validate/run.ts");
+  const { judgeInputs } = await import("./run.ts");
   return judgeInputs(host, reading, request);
 }

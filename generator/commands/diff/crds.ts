@@ -1,15 +1,15 @@
-import { decodeCrd } from "../admission/crd/codec.ts";
-import type { ClusterOptions } from "../admission/index.ts";
-import { copyObject } from "../admission/object/request.ts";
-import { DecodeError } from "../admission/wire/copy.ts";
-import { type Diagnostic, error, hasErrors, warning } from "../common/diagnostic.ts";
-import { type JsonPath, stringAt } from "../common/json.ts";
-import { formatJsonPath } from "../config/check-shape.ts";
-import { resolveKubernetes } from "../config/kubernetes.ts";
-import { compareCrds, crdName } from "../diff/index.ts";
-import type { Change } from "../diff/types.ts";
-import { outlineGap } from "../schema/outline.ts";
-import type { Crd } from "../schema/types.ts";
+import { decodeCrd } from "../../admission/crd/codec.ts";
+import type { ClusterOptions } from "../../admission/index.ts";
+import { copyObject } from "../../admission/object/request.ts";
+import { DecodeError } from "../../admission/wire/copy.ts";
+import { type Diagnostic, error, hasErrors, warning } from "../../common/diagnostic.ts";
+import { type JsonPath, stringAt } from "../../common/json.ts";
+import { formatJsonPath } from "../../config/check-shape.ts";
+import { resolveKubernetes } from "../../config/kubernetes.ts";
+import { outlineGap } from "../../crd/outline.ts";
+import type { Crd } from "../../crd/types.ts";
+import { compareCrds, crdName } from "../../diff/index.ts";
+import type { Change } from "../../diff/types.ts";
 
 export interface DiffCrdsResult {
   changes: Change[];

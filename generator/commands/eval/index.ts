@@ -1,23 +1,23 @@
-import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
-import { stringAt } from "../common/json.ts";
-import { didYouMean } from "../common/nearest.ts";
-import { reportProgress } from "../common/progress.ts";
-import { minorOf } from "../kube/versions.ts";
-import { nodeSiteAt, selfOf } from "../lint/sites.ts";
-import { type Evaluation, TriedExpression } from "../lint/try-expression.ts";
-import { manifestError } from "../prove/lookup.ts";
-import { splitApiVersion } from "../schema/kinds.ts";
-import { formatPath, PathSyntaxError, parseSchemaPath, type SchemaPath } from "../schema/path.ts";
-import type { Crd } from "../schema/types.ts";
-import { schemaNodes, versionSchemas } from "../schema/walk.ts";
-import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
-import { type CheckOptions, loadCheckSettings } from "./check-settings.ts";
-import { loadCrds } from "./crds.ts";
-import { findArguments } from "./find.ts";
-import type { Host } from "./host.ts";
-import { findConfig, loadProject } from "./project.ts";
-import { emptyFileWarnings, readSources, refuseSecondStdin } from "./read.ts";
-import { OldObjects } from "./validate/old-objects.ts";
+import { type Diagnostic, error, InputError } from "../../common/diagnostic.ts";
+import { stringAt } from "../../common/json.ts";
+import { didYouMean } from "../../common/nearest.ts";
+import { reportProgress } from "../../common/progress.ts";
+import { splitApiVersion } from "../../crd/kinds.ts";
+import { formatPath, PathSyntaxError, parseSchemaPath, type SchemaPath } from "../../crd/path.ts";
+import type { Crd } from "../../crd/types.ts";
+import { schemaNodes, versionSchemas } from "../../crd/walk.ts";
+import { minorOf } from "../../kube/versions.ts";
+import { nodeSiteAt, selfOf } from "../../lint/sites.ts";
+import { type Evaluation, TriedExpression } from "../../lint/try-expression.ts";
+import { manifestError } from "../../prove/lookup.ts";
+import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
+import { loadCrds } from "../../workspace/crds.ts";
+import { findArguments } from "../../workspace/find.ts";
+import type { Host } from "../../workspace/host.ts";
+import { OldObjects } from "../../workspace/old-objects.ts";
+import { findConfig, loadProject } from "../../workspace/project.ts";
+import { emptyFileWarnings, readSources, refuseSecondStdin } from "../../workspace/read.ts";
+import { type Manifest, manifestsOf } from "../../yaml/manifests.ts";
 
 export interface EvalRequest extends CheckOptions {
   crds?: readonly string[] | undefined;
@@ -41,7 +41,7 @@ async function crdsFor(host: Host, { crds, config }: EvalRequest, diagnostics: D
   if (crds) return (await loadCrds(host, crds)).map(({ value }) => value);
   if (config === undefined && findConfig(host) === undefined)
     throw new InputError(error("usage", "name the CRDs with --crds, or run this beside a crdsmith.yaml"));
-  const { buildCrds } = await import("./build.ts");
+  const { buildCrds } = await import("../../workspace/build.ts");
   const build = await buildCrds(await loadProject(host, config));
   // A rule of the config that does not work yet may be just the one that is being tried.
   for (const one of build.diagnostics) if (one.severity === "error") diagnostics.push({ ...one, severity: "warning" });

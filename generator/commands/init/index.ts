@@ -1,17 +1,17 @@
-import { type Diagnostic, error, InputError, warning } from "../common/diagnostic.ts";
-import { counted } from "../common/wording.ts";
-import { fillPlaceholders, placeholdersOf } from "../config/placeholders.ts";
-import type { ConfigFile } from "../config/shape.ts";
-import { type Adoptee, adopt } from "../inject/adopt/index.ts";
-import type { CrdManifest } from "./crds.ts";
-import { findArguments } from "./find.ts";
-import type { Host } from "./host.ts";
-import { commonFolder, type GivenFile, readGiven } from "./init/files.ts";
-import { generalise } from "./init/helm.ts";
-import { adoptTemplates, asInitWarning, type Home, printConfig, trial } from "./init/trial.ts";
-import { displayName, isInside, portable, stemOf } from "./paths.ts";
-import { CONFIG_NAME, findConfig } from "./project.ts";
-import { writeChanges } from "./write.ts";
+import { type Diagnostic, error, InputError, warning } from "../../common/diagnostic.ts";
+import { counted } from "../../common/wording.ts";
+import { fillPlaceholders, placeholdersOf } from "../../config/placeholders.ts";
+import type { ConfigFile } from "../../config/shape.ts";
+import { type Adoptee, adopt } from "../../inject/adopt/index.ts";
+import type { CrdManifest } from "../../workspace/crds.ts";
+import { findArguments } from "../../workspace/find.ts";
+import type { Host } from "../../workspace/host.ts";
+import { displayName, isInside, portable, stemOf } from "../../workspace/paths.ts";
+import { CONFIG_NAME, findConfig } from "../../workspace/project.ts";
+import { writeChanges } from "../../workspace/write.ts";
+import { commonFolder, type GivenFile, readGiven } from "./files.ts";
+import { generalise } from "./helm.ts";
+import { adoptTemplates, asInitWarning, type Home, printConfig, trial } from "./trial.ts";
 
 export interface InitOptions {
   base?: readonly string[] | undefined;

@@ -1,15 +1,15 @@
-import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnostic.ts";
-import { reportProgress } from "../common/progress.ts";
-import { countLineBreaks } from "../yaml/split.ts";
-import { buildCrds } from "./build.ts";
-import { type FileChange, statusOf, withLineFeeds } from "./file-change.ts";
-import { planChanges } from "./generate/changes.ts";
-import { planOutputs } from "./generate/outputs.ts";
-import type { Host } from "./host.ts";
-import { displayName } from "./paths.ts";
-import { loadProject } from "./project.ts";
-import { proveBuild } from "./prove.ts";
-import { writeChanges } from "./write.ts";
+import { type Diagnostic, error, hasErrors, InputError } from "../../common/diagnostic.ts";
+import { reportProgress } from "../../common/progress.ts";
+import { buildCrds } from "../../workspace/build.ts";
+import { type FileChange, statusOf, withLineFeeds } from "../../workspace/file-change.ts";
+import type { Host } from "../../workspace/host.ts";
+import { displayName } from "../../workspace/paths.ts";
+import { loadProject } from "../../workspace/project.ts";
+import { proveBuild } from "../../workspace/prove.ts";
+import { writeChanges } from "../../workspace/write.ts";
+import { countLineBreaks } from "../../yaml/split.ts";
+import { planChanges } from "./changes.ts";
+import { planOutputs } from "./outputs.ts";
 
 const FOREIGN_HINT = "It is not plainly crdsmith's output, so only `generate --force` would replace it.";
 

@@ -8,11 +8,11 @@ import type { JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { groupKindOf } from "../config/selection.ts";
+import { outlineGap } from "../crd/outline.ts";
+import { schemaPathOf } from "../crd/path.ts";
+import type { Crd } from "../crd/types.ts";
 import { minorOf } from "../kube/versions.ts";
 import { createAdviser } from "../lint/advice.ts";
-import { outlineGap } from "../schema/outline.ts";
-import { schemaPathOf } from "../schema/path.ts";
-import type { Crd } from "../schema/types.ts";
 import type { Silences } from "./lint-warnings.ts";
 
 /** The server reads the schemas under `items` and `additionalProperties` without minding unknown keys. */

@@ -1,14 +1,14 @@
-import { type Diagnostic, InputError } from "../common/diagnostic.ts";
-import { minorOf } from "../kube/versions.ts";
-import { listCosts, type VersionCost } from "../lint/cost/list.ts";
-import { manifestsOf } from "../yaml/manifests.ts";
-import { kubectlErrors } from "../yaml/source.ts";
-import { type CheckOptions, loadCheckSettings } from "./check-settings.ts";
-import { crdManifestsOf, noCrdsIn } from "./crds.ts";
-import { findArguments } from "./find.ts";
-import type { Host } from "./host.ts";
-import { isOutlined, lintLocated } from "./lint-crds.ts";
-import { emptyFileWarnings, readSources } from "./read.ts";
+import { type Diagnostic, InputError } from "../../common/diagnostic.ts";
+import { minorOf } from "../../kube/versions.ts";
+import { listCosts, type VersionCost } from "../../lint/cost/list.ts";
+import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
+import { crdManifestsOf, noCrdsIn } from "../../workspace/crds.ts";
+import { findArguments } from "../../workspace/find.ts";
+import type { Host } from "../../workspace/host.ts";
+import { emptyFileWarnings, readSources } from "../../workspace/read.ts";
+import { manifestsOf } from "../../yaml/manifests.ts";
+import { kubectlErrors } from "../../yaml/source.ts";
+import { isOutlined, lintLocated } from "./crds.ts";
 
 export interface LintRequest extends CheckOptions {
   costs?: boolean | undefined;
