@@ -1,7 +1,7 @@
 import type { Json } from "../common/json.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { Schema } from "../crd/types.ts";
-import { minorOf } from "../kube/versions.ts";
+import { kubernetesOf } from "../kube/versions.ts";
 import { badRequest } from "./causes.ts";
 import { ROOT } from "./field-pointer.ts";
 import { checkEmbedded } from "./metadata/embedded.ts";
@@ -23,7 +23,7 @@ function prepare(given: Json, node: Structural, isResource: boolean): Json {
 
 /** Judges a value by one schema node and those under it: pruned, defaulted, then by the keywords and the rules. */
 export function judgeValue(schema: Schema, given: Json, options: ValueOptions = {}): LocatedCause[] {
-  const minor = minorOf(options);
+  const kubernetes = kubernetesOf(options);
   const node = structuralOf(schema);
   const { old, onRule, isRoot = false } = options;
   const isResource = isRoot || node.embedded;
@@ -33,9 +33,9 @@ export function judgeValue(schema: Schema, given: Json, options: ValueOptions = 
   if (stored instanceof DecodeError) return [badRequest([], `the old value is unreadable: ${stored.message}`)];
   const correlation = stored === undefined ? undefined : new Correlation(value, stored, node, isRoot);
   const causes = [
-    ...checkKeywords(value, node, ROOT, { minor, correlation }),
-    ...checkEmbedded(value, node, ROOT, minor),
+    ...checkKeywords(value, node, ROOT, { kubernetes, correlation }),
+    ...checkEmbedded(value, node, ROOT, kubernetes),
     ...newRepeats(value, stored, node),
   ];
-  return withRules(causes, value, node, { minor, onRule, isResource, stored, correlation });
+  return withRules(causes, value, node, { kubernetes, onRule, isResource, stored, correlation });
 }

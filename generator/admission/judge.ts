@@ -1,11 +1,11 @@
 import { isObject, type Json, type JsonObject } from "../common/json.ts";
-import { minorOf } from "../kube/versions.ts";
+import { type ClusterOptions, Kubernetes, kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import { judgeApply, serverApplyCauses } from "./apply/index.ts";
 import { unmergeable } from "./apply/server.ts";
 import { badRequest, serverFields } from "./causes.ts";
 import { Catalog } from "./object/catalog.ts";
 import { copyObject } from "./object/request.ts";
-import type { ClusterOptions, Judge, JudgeOptions, LocatedVerdict, Validator } from "./types.ts";
+import type { Judge, JudgeOptions, LocatedVerdict, Validator } from "./types.ts";
 import { DecodeError } from "./wire/copy.ts";
 import { copyOld, judgeWhole, readOld, refuse, unreadableOld, type Write } from "./write.ts";
 
@@ -13,12 +13,12 @@ import { copyOld, judgeWhole, readOld, refuse, unreadableOld, type Write } from 
  * Judges objects as a server with these CRDs would. What it prepares is cached by the identity of the schema nodes, so
  * they must not be changed afterwards.
  */
-export function createJudge(crds: readonly unknown[], options: ClusterOptions = {}): Judge {
-  const minor = minorOf(options);
+export function createJudge(crds: readonly unknown[], options: VersionOptions = {}): Judge {
+  const kubernetes = kubernetesOf(options);
   const catalog = new Catalog(crds);
   return {
     judge: (value, request = {}) => {
-      const read = readRequest(value, request, catalog, minor);
+      const read = readRequest(value, request, catalog, kubernetes);
       if ("causes" in read) return read;
       const { object, old, write } = read;
       return write.apply
@@ -29,9 +29,9 @@ export function createJudge(crds: readonly unknown[], options: ClusterOptions = 
       // A first apply differs from a create only by its types and its nulls, so most need no copy and no verdict.
       if (!request.old && !request.subresource && isObject(value) && !hasNull(value)) {
         const endpoint = catalog.find(value);
-        return "reason" in endpoint ? [] : unmergeable(value, { endpoint, minor });
+        return "reason" in endpoint ? [] : unmergeable(value, { endpoint, kubernetes });
       }
-      const read = readRequest(value, request, catalog, minor);
+      const read = readRequest(value, request, catalog, kubernetes);
       return "causes" in read ? [] : serverApplyCauses(read.object, read.old, read.write);
     },
   };
@@ -40,7 +40,7 @@ export function createJudge(crds: readonly unknown[], options: ClusterOptions = 
 /** Judges objects as a server with these CRDs, as they are now, would. */
 export function createValidator(crds: readonly unknown[], options: ClusterOptions = {}): Validator {
   const copies = crds.map((crd) => copyObject(crd));
-  const { judge } = createJudge(copies, options);
+  const { judge } = createJudge(copies, { kubernetes: Kubernetes.named(options.kubernetes) });
   return {
     validate: (value, { old, subresource, apply } = {}) => {
       const { causes, unknownFields, object } = judge(value, { old, subresource, apply });
@@ -61,7 +61,7 @@ function readRequest(
   value: unknown,
   options: JudgeOptions,
   catalog: Catalog,
-  minor: number,
+  kubernetes: Kubernetes,
 ): { object: JsonObject; old: JsonObject | undefined; write: Write } | LocatedVerdict {
   const { subresource, apply, onRule, onLoss } = options;
   if (apply !== undefined && apply !== "server" && apply !== "client")
@@ -80,5 +80,5 @@ function readRequest(
   const old = copyOld(object, options);
   if (old instanceof DecodeError) return refuse(unreadableOld(old), object);
   // Spelt out, since a spread with more fields after it takes V8 some microseconds.
-  return { object, old, write: { old: options.old, subresource, apply, onRule, onLoss, endpoint, minor } };
+  return { object, old, write: { old: options.old, subresource, apply, onRule, onLoss, endpoint, kubernetes } };
 }

@@ -1,13 +1,13 @@
 import { isObject, type Json } from "../common/json.ts";
 import type { Structural } from "../crd/structural.ts";
-import { type Feature, LATEST_MINOR, laterMinorsWith, minorOf } from "../kube/versions.ts";
+import { type Feature, type Kubernetes, kubernetesOf, LATEST, type VersionOptions } from "../kube/versions.ts";
 import { isRulesNotCheckedNote } from "./causes.ts";
 import { ROOT } from "./field-pointer.ts";
 import { createJudge } from "./judge.ts";
 import { Catalog } from "./object/catalog.ts";
 import { checkKeywords } from "./object/keywords.ts";
 import { BOUNDS, rangeOf } from "./object/numbers.ts";
-import type { ClusterOptions, Judge, LocatedCause, ValidateOptions } from "./types.ts";
+import type { Judge, LocatedCause, ValidateOptions } from "./types.ts";
 
 /** The features with which an object that passed before can be refused. */
 const STRICTER: Feature[] = ["nameFormats", "typedFormats", "strictUrlHosts"];
@@ -38,7 +38,7 @@ function ownDoubts(node: Structural): Doubt[] {
   if (hasFormatInBranch(node) || hasBoundOutside) return [() => true];
   if (range) doubts.push((value) => typeof value !== "number" || !range.holds(value));
   else if (hasChangingFormat(node))
-    doubts.push((value) => checkKeywords(value, node, ROOT, { minor: LATEST_MINOR }).length > 0);
+    doubts.push((value) => checkKeywords(value, node, ROOT, { kubernetes: LATEST }).length > 0);
   if (node.rules.some(({ rule }) => READS_URLS.test(rule))) doubts.push(hasOddHost);
   return doubts;
 }
@@ -70,25 +70,25 @@ function doubtOf(node: Structural | undefined): Doubt | undefined {
  */
 export function createLaterCheck(
   crds: readonly unknown[],
-  options: ClusterOptions = {},
+  options: VersionOptions = {},
 ): (object: unknown, request?: ValidateOptions) => LocatedCause[] {
-  const minors = laterMinorsWith(minorOf(options), STRICTER);
-  const catalog = new Catalog(minors.length > 0 ? crds : []);
+  const later = kubernetesOf(options).laterWith(STRICTER);
+  const catalog = new Catalog(later.length > 0 ? crds : []);
   const doubts = new Map<Structural, Doubt | undefined>();
-  const judges = new Map<number, Judge>();
+  const judges = new Map<Kubernetes, Judge>();
   return (object, request) => {
     const endpoint = isObject(object) ? catalog.find(object) : undefined;
     if (!endpoint || "reason" in endpoint) return [];
     if (!doubts.has(endpoint.root)) doubts.set(endpoint.root, doubtOf(endpoint.root));
     if (!doubts.get(endpoint.root)?.(object as Json)) return [];
-    for (const minor of minors) {
-      const judge = judges.get(minor) ?? createJudge(crds, { kubernetes: `1.${minor}` });
-      judges.set(minor, judge);
+    for (const kubernetes of later) {
+      const judge = judges.get(kubernetes) ?? createJudge(crds, { kubernetes });
+      judges.set(kubernetes, judge);
       const causes = judge.judge(object, request).causes.filter((cause) => !isRulesNotCheckedNote(cause));
       if (causes.length > 0)
         return causes.map((cause) => ({
           ...cause,
-          message: `Kubernetes 1.${minor} would refuse this: ${cause.message}`,
+          message: `Kubernetes ${kubernetes} would refuse this: ${cause.message}`,
         }));
     }
     return [];

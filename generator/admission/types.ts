@@ -1,9 +1,7 @@
 import type { Code } from "../common/codes/index.ts";
 import type { Json, JsonObject, JsonPath } from "../common/json.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
-import type { ClusterOptions } from "../kube/versions.ts";
-
-export type { ClusterOptions };
+import type { VersionOptions } from "../kube/versions.ts";
 
 /** One reason for a refusal, as the API server gives it. */
 export interface Cause {
@@ -76,7 +74,7 @@ export interface JudgeOptions extends ValidateOptions {
   onRule?: ((outcome: RuleOutcome) => void) | undefined;
 }
 
-export interface ValueOptions extends ClusterOptions, Pick<JudgeOptions, "onRule"> {
+export interface ValueOptions extends VersionOptions, Pick<JudgeOptions, "onRule"> {
   /** The stored value, which makes it an update. */
   old?: Json | undefined;
   /** The node is a version's root, where rules see `apiVersion`, `kind` and `metadata.name`. */

@@ -1,4 +1,5 @@
 import { cloneJson, type JsonObject } from "../common/json.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import { badRequest } from "./causes.ts";
 import { generatedName } from "./metadata/check.ts";
 import { admitCreate, admitStatus, admitUpdate, copyStatus } from "./object/admit.ts";
@@ -11,7 +12,7 @@ import { DecodeError } from "./wire/copy.ts";
 /** A write to one endpoint of one version of the server. */
 export interface Write extends JudgeOptions {
   endpoint: Endpoint;
-  minor: number;
+  kubernetes: Kubernetes;
 }
 
 export function refuse(reason: LocatedCause | DecodeError, object: JsonObject): LocatedVerdict {

@@ -8,6 +8,7 @@ import { optionalOldSelf } from "../crd/cel-bare.ts";
 import { celTypeOf, type Declared } from "../crd/cel-types.ts";
 import { toCelValue } from "../crd/cel-values.ts";
 import type { ValidationRule } from "../crd/types.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 
 /** The variables that an expression may read. */
 export interface Variables {
@@ -25,22 +26,22 @@ export function ruleTypes({ optionalOldSelf: isOptional }: ValidationRule, decla
 export function ruleVariables(
   rule: ValidationRule,
   declared: Declared,
-  minor: number,
+  kubernetes: Kubernetes,
   value: Json,
   old?: Json,
 ): Variables {
-  const stored = old === undefined || old === null ? undefined : toCelValue(old, declared.node, minor);
+  const stored = old === undefined || old === null ? undefined : toCelValue(old, declared.node, kubernetes);
   const oldSelf = rule.optionalOldSelf === true ? optionalOldSelf(stored) : stored;
-  return { types: ruleTypes(rule, declared), values: { self: toCelValue(value, declared.node, minor), oldSelf } };
+  return { types: ruleTypes(rule, declared), values: { self: toCelValue(value, declared.node, kubernetes), oldSelf } };
 }
 
 /** Evaluates any part of a parsed expression. Each part is compiled once, so its variables must keep their types. */
 export class Evaluator {
-  readonly #minor: number;
+  readonly #kubernetes: Kubernetes;
   readonly #compiled = new Map<Expr, { type: CelType; program: Program | undefined }>();
 
-  constructor(minor: number) {
-    this.#minor = minor;
+  constructor(kubernetes: Kubernetes) {
+    this.#kubernetes = kubernetes;
   }
 
   evaluate(expr: Expr, variables: Variables, costLimit?: number): { type: CelType; value: Value; cost: number } {
@@ -50,7 +51,7 @@ export class Evaluator {
   }
 
   #compile(expr: Expr, { types }: Variables): { type: CelType; program: Program | undefined } {
-    const checked = check({ ok: true, source: "", expr, kubernetes: this.#minor }, types);
+    const checked = check({ ok: true, source: "", expr, kubernetes: this.#kubernetes }, types);
     const program = checked.ok ? plan(checked) : undefined;
     const compiled = { type: checked.ok ? checked.type : DYN, program: program?.ok ? program : undefined };
     this.#compiled.set(expr, compiled);

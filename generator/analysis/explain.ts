@@ -1,4 +1,4 @@
-import type { ClusterOptions, RuleOutcome } from "../admission/index.ts";
+import type { RuleOutcome } from "../admission/index.ts";
 import { storedItemFinder } from "../admission/object/correlation.ts";
 import { applyDefaults } from "../admission/object/defaults.ts";
 import { prune } from "../admission/object/prune.ts";
@@ -13,7 +13,7 @@ import { declare } from "../crd/cel-types.ts";
 import { childNode, childValue } from "../crd/documents.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { Schema } from "../crd/types.ts";
-import { minorOf } from "../kube/versions.ts";
+import { type Kubernetes, kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import { expressionOf } from "./clues.ts";
 import { Evaluator, ruleVariables, type Variables } from "./evaluation.ts";
 import { jsonOfValue } from "./value-json.ts";
@@ -49,8 +49,8 @@ function accessesIn(expr: Expr): Expr[] {
 class Explainer {
   readonly #evaluator: Evaluator;
 
-  constructor(minor: number) {
-    this.#evaluator = new Evaluator(minor);
+  constructor(kubernetes: Kubernetes) {
+    this.#evaluator = new Evaluator(kubernetes);
   }
 
   lines(expr: Expr, variables: Variables): string[] {
@@ -138,8 +138,8 @@ function isCostLimit(value: Value): boolean {
 }
 
 /** Which parts gave a condition its value, a line each: `self.a <= self.b is false, where self.a = 5, self.b = 3`. */
-export function explainCondition(expr: Expr, variables: Variables, minor: number): string[] {
-  const lines = [...new Set(new Explainer(minor).lines(expr, variables))];
+export function explainCondition(expr: Expr, variables: Variables, kubernetes: Kubernetes): string[] {
+  const lines = [...new Set(new Explainer(kubernetes).lines(expr, variables))];
   const rest = lines.length - MAX_LINES;
   return rest > 0 ? [...lines.slice(0, MAX_LINES), `and ${counted(rest, "more part")}`] : lines;
 }
@@ -167,14 +167,14 @@ export function pairAt(root: Structural, path: JsonPath, object: Json, stored?: 
 export function explainOutcome(
   { schema, rule, path }: Pick<RuleOutcome, "schema" | "rule" | "path">,
   request: { root: Schema; object: Json; old?: Json | undefined },
-  options: ClusterOptions,
+  options: VersionOptions,
 ): string[] {
   const [root, node] = [structuralOf(request.root), structuralOf(schema)];
   const declared = declare(node, path.length === 0 || node.embedded);
   const expr = expressionOf(rule);
   if (!declared || !expr) return [];
   const stored = request.old === undefined ? undefined : asJudged(root, request.old);
-  const minor = minorOf(options);
-  const variables = ruleVariables(rule, declared, minor, ...pairAt(root, path, request.object, stored));
-  return explainCondition(expr, variables, minor);
+  const kubernetes = kubernetesOf(options);
+  const variables = ruleVariables(rule, declared, kubernetes, ...pairAt(root, path, request.object, stored));
+  return explainCondition(expr, variables, kubernetes);
 }

@@ -1,4 +1,4 @@
-import { hasFeature } from "../kube/versions.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import type { Expr } from "./ast.ts";
 import { Checker } from "./checker/checker.ts";
 import { checkLiterals } from "./checker/literals.ts";
@@ -17,7 +17,7 @@ export interface Checked {
   typeOf(expr: Expr): CelType | undefined;
   /** For `estimateCost` and `plan`. */
   root: Node;
-  kubernetes: number;
+  kubernetes: Kubernetes;
 }
 
 /** Type-checks against the libraries of the version that was given to `parse`. */
@@ -36,7 +36,7 @@ export function check(parsed: Parsed, variables: Readonly<Record<string, CelType
   const { errors, references } = checker;
   if (errors.length === 0) checkLiterals(root, kubernetes, errors);
   if (errors.length > 0)
-    return failure(source, hasFeature(kubernetes, "celOptionalTypeName") ? errors : errors.map(inFormerWords));
+    return failure(source, kubernetes.has("celOptionalTypeName") ? errors : errors.map(inFormerWords));
   const typeOf = (expr: Expr): CelType | undefined => {
     const type = lowering.nodes.get(expr)?.type;
     return type?.kind === "error" ? undefined : type;

@@ -1,4 +1,4 @@
-import { hasFeature } from "../kube/versions.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import type { Expr, ExprOf, Literal } from "./ast.ts";
 import type { Overload } from "./library/declare.ts";
 import type { CelType } from "./types.ts";
@@ -90,10 +90,10 @@ function list(offset: number, ...values: Node[]): Node {
 export class Lowering {
   /** The node that stands for each parsed one. */
   readonly nodes = new Map<Expr, Node>();
-  readonly #kubernetes: number;
+  readonly #kubernetes: Kubernetes;
   #count = 0;
 
-  constructor(kubernetes: number) {
+  constructor(kubernetes: Kubernetes) {
     this.#kubernetes = kubernetes;
   }
 
@@ -190,7 +190,7 @@ export class Lowering {
       case "optMap":
       case "optFlatMap": {
         // An older server uses one node twice, and so refuses a target whose types differ the second time.
-        const again = hasFeature(this.#kubernetes, "celOptMapCopiesTarget") ? this.lower(target) : range;
+        const again = this.#kubernetes.has("celOptMapCopiesTarget") ? this.lower(target) : range;
         const mapped = bind(offset, variable, call(offset, "value", [again], true), body);
         const some = name === "optMap" ? call(offset, "optional.of", [mapped]) : mapped;
         return call(offset, "_?_:_", [

@@ -1,3 +1,4 @@
+import type { Kubernetes } from "../kube/versions.ts";
 import type { Checked } from "./check.ts";
 import type { Node, NodeOf } from "./core.ts";
 import { extend } from "./cost/path.ts";
@@ -19,11 +20,11 @@ export function estimateCost(checked: Checked, sizeAt: SizeAt): bigint {
 
 class Estimator {
   readonly #sizes: Sizes;
-  readonly #kubernetes: number;
+  readonly #kubernetes: Kubernetes;
   /** Innermost last. A variable's facts are worked out each time that it is read. */
   readonly #scope: { name: string; facts: () => Facts }[] = [];
 
-  constructor(kubernetes: number, sizeAt: SizeAt) {
+  constructor(kubernetes: Kubernetes, sizeAt: SizeAt) {
     this.#sizes = new Sizes(sizeAt, kubernetes);
     this.#kubernetes = kubernetes;
   }

@@ -1,5 +1,5 @@
 import { codePointCount } from "../kube/formats/text.ts";
-import { DEFAULT_MINOR, LATEST_MINOR } from "../kube/versions.ts";
+import { Kubernetes, LATEST } from "../kube/versions.ts";
 import { childrenOf, type Expr } from "./ast.ts";
 import { type CompileError, type Failure, failure } from "./compile-errors.ts";
 import { Abandoned } from "./syntax/cursor.ts";
@@ -9,20 +9,20 @@ export interface Parsed {
   ok: true;
   source: string;
   expr: Expr;
-  /** The minor version that it was parsed for. */
-  kubernetes: number;
+  /** The version that it was parsed for. */
+  kubernetes: Kubernetes;
 }
 
 /**
- * In place of a minor version: all that any server can run. A server takes a library in new expressions one release after it
+ * All that any server can run. A server takes a library in new expressions one release after it
  * learns to run it, so this is what it uses for the rules of a CRD that is already installed.
  */
-export const STORED = LATEST_MINOR;
+export const STORED = LATEST;
 
 const MAX_LENGTH = 100_000;
 
-/** Parses for new expressions on a Kubernetes minor version, which decides the macros that exist. */
-export function parse(source: string, kubernetes = DEFAULT_MINOR): Parsed | Failure {
+/** Parses for new expressions on a Kubernetes version, which decides the macros that exist. */
+export function parse(source: string, kubernetes = new Kubernetes()): Parsed | Failure {
   const length = codePointCount(source);
   if (length > MAX_LENGTH) {
     const message = `expression code point size exceeds limit: size: ${length}, limit ${MAX_LENGTH}`;

@@ -1,19 +1,19 @@
 import { type Diagnostic, error, type Location, warning } from "../common/diagnostic.ts";
-import { DEFAULT_MINOR, LATEST_MINOR, OLDEST_MINOR, parseKubernetesVersion } from "../kube/versions.ts";
+import { Kubernetes, LATEST_MINOR, OLDEST_MINOR, parseKubernetesVersion } from "../kube/versions.ts";
 
 /** The version to judge by, for what a user wrote in the config or after `--kubernetes`. */
 export function resolveKubernetes(
   text: string,
   writtenAt: () => Location = () => ({}),
-): { kubernetes: string; diagnostics: Diagnostic[] } {
+): { kubernetes: Kubernetes; diagnostics: Diagnostic[] } {
   const minor = parseKubernetesVersion(text);
   if (minor === undefined || minor < OLDEST_MINOR) {
-    const usual = `1.${DEFAULT_MINOR}`;
+    const usual = new Kubernetes();
     const message = `the Kubernetes version must be 1.${OLDEST_MINOR} or later, such as "${usual}", but is "${text}"`;
     return { kubernetes: usual, diagnostics: [error("kubernetes-version", message, writtenAt())] };
   }
-  if (minor <= LATEST_MINOR) return { kubernetes: `1.${minor}`, diagnostics: [] };
-  const latest = `1.${LATEST_MINOR}`;
+  if (minor <= LATEST_MINOR) return { kubernetes: new Kubernetes(minor), diagnostics: [] };
+  const latest = new Kubernetes(LATEST_MINOR);
   const message = `Kubernetes 1.${minor} is judged as ${latest}, the latest that this crdsmith knows`;
   return { kubernetes: latest, diagnostics: [warning("kubernetes-version", message, writtenAt())] };
 }

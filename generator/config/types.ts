@@ -1,6 +1,7 @@
 import type { Json, JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { PathStep, SchemaPath } from "../crd/path.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import type { Ignore } from "./ignore.ts";
 import type { DeniedLabel, Domain } from "./labels.ts";
 import type { PlacementConfig } from "./placement-shape.ts";
@@ -63,7 +64,7 @@ export interface Output {
 
 export interface Config {
   /** Such as "1.31"; never later than the latest version that crdsmith knows. */
-  kubernetes: string;
+  kubernetes: Kubernetes;
   crds: readonly Entry<string>[];
   fixtures: readonly Entry<string>[];
   output: Output;

@@ -14,6 +14,7 @@ import {
 } from "../cel/values.ts";
 import { getOwn, isObject, type Json } from "../common/json.ts";
 import { goTypeOf } from "../kube/numbers.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import { BareList, BareMap, bareValue } from "./cel-bare.ts";
 import { escapeProperty } from "./cel-names.ts";
 import { SchemaMap, toCelValue, Untyped, unexpectedType } from "./cel-values.ts";
@@ -56,8 +57,8 @@ function toItem(value: Value): Item {
   return new Native(getOwn(GO_TYPES, name) ?? name, value);
 }
 
-function toValue(item: Item, node: Structural, minor: number): Value {
-  if (!(item instanceof Native)) return toCelValue(item, node, minor);
+function toValue(item: Item, node: Structural, kubernetes: Kubernetes): Value {
+  if (!(item instanceof Native)) return toCelValue(item, node, kubernetes);
   return node.type === "number" && typeof item.value === "number" ? item.value : unexpectedType(node, item.goType);
 }
 
@@ -75,22 +76,22 @@ function hashOf(item: Item | undefined): string {
   return `${goType} ${value instanceof Uint ? value.value : (value ?? null)}`;
 }
 
-export function listToCel(items: Json[], node: Structural, minor: number): Value {
+export function listToCel(items: Json[], node: Structural, kubernetes: Kubernetes): Value {
   if (!node.items) return new CelError("invalid array type, expected Items with a non-empty Schema");
-  if (node.listType === "set") return new SetList(items, node, minor);
-  return node.listType === "map" ? new MapList(items, node, minor) : new SchemaList(items, node, minor);
+  if (node.listType === "set") return new SetList(items, node, kubernetes);
+  return node.listType === "map" ? new MapList(items, node, kubernetes) : new SchemaList(items, node, kubernetes);
 }
 
 class SchemaList extends CelList {
   readonly items: readonly Item[];
   protected readonly node: Structural;
-  protected readonly minor: number;
+  protected readonly kubernetes: Kubernetes;
 
-  constructor(items: readonly Item[], node: Structural, minor: number) {
+  constructor(items: readonly Item[], node: Structural, kubernetes: Kubernetes) {
     super();
     this.items = items;
     this.node = node;
-    this.minor = minor;
+    this.kubernetes = kubernetes;
   }
 
   get size(): number {
@@ -102,7 +103,7 @@ class SchemaList extends CelList {
   }
 
   get(index: number): Value {
-    return toValue(this.items[index] as Item, this.node.items as Structural, this.minor);
+    return toValue(this.items[index] as Item, this.node.items as Structural, this.kubernetes);
   }
 
   override equals(other: Value): boolean | CelError {
@@ -111,7 +112,7 @@ class SchemaList extends CelList {
   }
 
   override concat(other: CelList): Value {
-    return new SchemaList([...this.items, ...itemsOf(other)], this.node, this.minor);
+    return new SchemaList([...this.items, ...itemsOf(other)], this.node, this.kubernetes);
   }
 
   override contains(wanted: Value): boolean | CelError {
@@ -149,7 +150,7 @@ class SetList extends SchemaList {
       if (!seen.has(hash)) union.push(item);
       seen.add(hash);
     }
-    return new SetList(union, this.node, this.minor);
+    return new SetList(union, this.node, this.kubernetes);
   }
 
   protected override hasItemsOf(other: CelList): boolean {
@@ -164,7 +165,7 @@ class MapList extends SchemaList {
     const places = this.placesByKey();
     const items = [...this.items];
     for (const item of itemsOf(other)) items[places.get(this.keyOf(item)) ?? items.length] = item;
-    return new MapList(items, this.node, this.minor);
+    return new MapList(items, this.node, this.kubernetes);
   }
 
   protected override hasItemsOf(other: CelList): boolean | CelError {

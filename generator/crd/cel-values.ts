@@ -1,7 +1,7 @@
 import { CelError, CelMap, CelObject, noSuchOverload, type Value, valueEquals } from "../cel/values.ts";
 import { getOwn, isObject, type Json, type JsonObject, jsonEquals } from "../common/json.ts";
 import { goTypeOf, isInt64, isNumber, toInt64 } from "../kube/numbers.ts";
-import { DEFAULT_MINOR, hasFeature } from "../kube/versions.ts";
+import { Kubernetes } from "../kube/versions.ts";
 import { bareValue } from "./cel-bare.ts";
 import { listToCel } from "./cel-lists.ts";
 import { escapeProperty, unescapeProperty } from "./cel-names.ts";
@@ -26,7 +26,7 @@ export function unexpectedType(node: Structural, goType: string): CelError {
 }
 
 /** A value as rules see it. Objects and lists are wrapped, and convert their parts when a rule reads them. */
-export function toCelValue(value: Json, node: Structural, minor = DEFAULT_MINOR): Value {
+export function toCelValue(value: Json, node: Structural, kubernetes = new Kubernetes()): Value {
   if (value === null) return node.nullable ? null : invalidData("got null for schema with nullable=false");
   if (node.intOrString && typeof value === "string") return value;
   switch (node.intOrString ? "integer" : node.type) {
@@ -34,10 +34,10 @@ export function toCelValue(value: Json, node: Structural, minor = DEFAULT_MINOR)
       if (typeof value === "string") return node.format ? stringToCel(value, node.format) : value;
       break;
     case "object":
-      if (isObject(value)) return new SchemaMap(value, node.embedded ? resourceView(node) : node, minor);
+      if (isObject(value)) return new SchemaMap(value, node.embedded ? resourceView(node) : node, kubernetes);
       break;
     case "array":
-      if (Array.isArray(value)) return listToCel(value, node, minor);
+      if (Array.isArray(value)) return listToCel(value, node, kubernetes);
       break;
     case "integer":
       if (isInt64(value)) return toInt64(value as number | bigint);
@@ -80,13 +80,13 @@ export class Untyped extends CelObject {
 export class SchemaMap extends CelMap {
   readonly json: JsonObject;
   private readonly node: Structural;
-  private readonly minor: number;
+  private readonly kubernetes: Kubernetes;
 
-  constructor(json: JsonObject, node: Structural, minor: number) {
+  constructor(json: JsonObject, node: Structural, kubernetes: Kubernetes) {
     super();
     this.json = json;
     this.node = node;
-    this.minor = minor;
+    this.kubernetes = kubernetes;
   }
 
   get size(): number {
@@ -101,7 +101,7 @@ export class SchemaMap extends CelMap {
     const value = getOwn(this.json, name);
     if (value === undefined || (hasFields && value === null)) return undefined;
     const child = this.schemaOf(name);
-    return child && toCelValue(value, child, this.minor);
+    return child && toCelValue(value, child, this.kubernetes);
   }
 
   keys(): readonly Value[] {
@@ -134,8 +134,7 @@ export class SchemaMap extends CelMap {
 
   private fieldEquals(name: string, other: CelMap): boolean | CelError {
     const [mine, theirs] = [this.find(name), other.find(name)];
-    if (!hasFeature(this.minor, "celNullFieldEquality"))
-      return theirs !== undefined && valueEquals(mine ?? null, theirs);
+    if (!this.kubernetes.has("celNullFieldEquality")) return theirs !== undefined && valueEquals(mine ?? null, theirs);
     return mine === undefined || theirs === undefined ? mine === theirs : valueEquals(mine, theirs);
   }
 

@@ -1,8 +1,8 @@
-import type { ClusterOptions } from "../admission/index.ts";
 import { groupBy } from "../common/group.ts";
 import { compareText, type JsonObject, type JsonPath, jsonEquals } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
 import type { Crd } from "../crd/types.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { breaking, changeOf, compatible, foundBy, runChecks } from "./effects.ts";
 import { METADATA_CHECKS } from "./outline/metadata.ts";
 import { NAME_CHECKS } from "./outline/names.ts";
@@ -36,7 +36,7 @@ function outlineChanges({ old, next }: Sides<Crd>): Comparison["changes"] {
   ];
 }
 
-function compareCrd(old: Crd | undefined, next: Crd | undefined, options: ClusterOptions): Comparison {
+function compareCrd(old: Crd | undefined, next: Crd | undefined, options: VersionOptions): Comparison {
   if (!old || !next) {
     const part = old ? breaking("the CRD was removed") : compatible("the CRD was added");
     return { changes: [changeOf(foundBy("crd", part), "", ["metadata", "name"])], caveats: [] };
@@ -54,7 +54,7 @@ function compareCrd(old: Crd | undefined, next: Crd | undefined, options: Cluste
 export function compareCrds(
   old: readonly Crd[],
   next: readonly Crd[],
-  options: ClusterOptions = {},
+  options: VersionOptions = {},
 ): { changes: Change[]; caveats: (Caveat & { crd: string })[] } {
   const [before, after] = [old, next].map((crds) => new Map(crds.map((crd) => [crdName(crd), crd])));
   const clashes = groupBy(nameClashes({ old, next }), ({ crd }) => crdName(crd));

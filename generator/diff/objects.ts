@@ -1,7 +1,8 @@
-import { type ClusterOptions, createJudge, type Judge, type LocatedVerdict } from "../admission/index.ts";
+import { createJudge, type Judge, type LocatedVerdict } from "../admission/index.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, jsonEquals, stringAt, valueAt } from "../common/json.ts";
 import { indexKinds, type KindIndex, servedVersions, splitApiVersion } from "../crd/kinds.ts";
 import type { Crd } from "../crd/types.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { routesOf } from "./stored-versions.ts";
 import type { Breakage, Sides } from "./types.ts";
 import { lossText, refusalsIn, refusalText } from "./witness/trial.ts";
@@ -38,9 +39,9 @@ export class ObjectComparer {
   readonly #judges: Sides<Judge>;
   /** For each old CRD, the judges that read what was stored in another version than the next write's. */
   readonly #readers = new Map<Crd, Sides<Judge>[]>();
-  readonly #options: ClusterOptions;
+  readonly #options: VersionOptions;
 
-  constructor({ old, next }: Sides<readonly Crd[]>, options: ClusterOptions) {
+  constructor({ old, next }: Sides<readonly Crd[]>, options: VersionOptions) {
     this.#kinds = { old: indexKinds(old), next: indexKinds(next) };
     this.#judges = { old: createJudge(old, options), next: createJudge(next, options) };
     this.#options = options;

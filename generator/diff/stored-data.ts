@@ -1,4 +1,4 @@
-import { type ClusterOptions, judgeValue } from "../admission/index.ts";
+import { judgeValue } from "../admission/index.ts";
 import { usesOldSelf } from "../analysis/reads.ts";
 import {
   hasConversionWebhook,
@@ -12,6 +12,7 @@ import { type Json, jsonEquals, stringifyJson } from "../common/json.ts";
 import { documentPathOf, formatPath, type SchemaPath } from "../crd/path.ts";
 import type { Structural } from "../crd/structural.ts";
 import type { Crd, CrdVersion } from "../crd/types.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { changeOf, compatible, foundBy, show, suspected, unknown } from "./effects.ts";
 import { keepsUndeclared } from "./schema/children.ts";
 import { type Route, routesOf, versionNamed } from "./stored-versions.ts";
@@ -56,14 +57,14 @@ function canHold(root: Structural, path: SchemaPath): boolean {
 }
 
 /** Whether an object that is read with a default of the storage version's can be written back. */
-function suitsServed(root: Structural, { path, value }: StorageEffect, options: ClusterOptions): boolean {
+function suitsServed(root: Structural, { path, value }: StorageEffect, options: VersionOptions): boolean {
   const node = nodesOn(root, path)[path.length];
   const isValid = !node || judgeValue(node.schema, value as Json, options).length === 0;
   return isValid && !keywordsAboveSee(root, path) && rulesReading(root, path).length === 0;
 }
 
 /** What one way through storage now does, or no longer does, to the objects of a version that both CRDs serve. */
-function routeChanges(route: Route, name: string, options: ClusterOptions): [SchemaPath, PartChange][] {
+function routeChanges(route: Route, name: string, options: VersionOptions): [SchemaPath, PartChange][] {
   const [before, after] = [effectsIn(route.old, name), effectsIn(route.next, name)];
   const [gained, gone] = [onlyIn(after, before), onlyIn(before, after)];
   if (gained.length + gone.length === 0) return [];
@@ -147,7 +148,7 @@ function trustedConversion(crds: Sides<Crd>): Caveat[] {
 }
 
 /** What the upgrade does to data on its way through the versions that it is stored in. */
-export function compareStorage(crds: Sides<Crd>, options: ClusterOptions): Comparison {
+export function compareStorage(crds: Sides<Crd>, options: VersionOptions): Comparison {
   const { versions } = crds.next.spec;
   const routes = routesOf(crds);
   const changes = versions.flatMap(({ name, served }, index) => {

@@ -1,10 +1,10 @@
-import type { ClusterOptions } from "../admission/index.ts";
 import type { CheckName } from "../common/codes/diff.ts";
 import type { Code } from "../common/codes/index.ts";
 import type { Location } from "../common/diagnostic.ts";
 import type { JsonObject, JsonPath } from "../common/json.ts";
 import type { SchemaPath } from "../crd/path.ts";
 import type { Structural } from "../crd/structural.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import type { Trial } from "./witness/trial.ts";
 
 type Effect = "breaking" | "compatible" | "unknown";
@@ -106,6 +106,6 @@ export interface NodeSite extends Sides<Structural> {
   roots: Sides<Structural>;
   /** The old schemas of the other versions that objects are, or will be, stored in. */
   otherStores: readonly Structural[];
-  options: ClusterOptions;
+  options: VersionOptions;
   trial: Trial;
 }

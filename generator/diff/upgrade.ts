@@ -1,8 +1,9 @@
 import { findNameClashes } from "../admission/crd/name-clashes.ts";
-import { type ClusterOptions, type CrdCause, findCrdCauses } from "../admission/index.ts";
+import { type CrdCause, findCrdCauses } from "../admission/index.ts";
 import { samePath } from "../crd/documents.ts";
 import { formatPath, schemaPathOf } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { breaking, changeOf, foundBy } from "./effects.ts";
 import type { Comparison, Sides } from "./types.ts";
 import { refusalText } from "./witness/trial.ts";
@@ -27,7 +28,7 @@ function refusedChange(cause: CrdCause, next: Crd, isUpgrade: boolean): CrdChang
 }
 
 /** Adds the server's reasons to refuse the new CRD. A change that refuses no object can be one, by a rule's cost. */
-export function withUpgrade(found: Comparison, old: Crd | undefined, next: Crd, options: ClusterOptions): Comparison {
+export function withUpgrade(found: Comparison, old: Crd | undefined, next: Crd, options: VersionOptions): Comparison {
   const causes = findCrdCauses(next, { ...options, old });
   const known = old && causes.length > 0 ? findCrdCauses(old, options) : [];
   const [changes, caveats] = [[...found.changes], [...found.caveats]];

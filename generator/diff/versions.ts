@@ -1,10 +1,10 @@
-import type { ClusterOptions } from "../admission/index.ts";
 import { hasConversionWebhook, rootOf } from "../analysis/storage.ts";
 import { rulesReading } from "../analysis/visibility.ts";
 import { jsonEquals } from "../common/json.ts";
 import { documentPathOf } from "../crd/path.ts";
 import type { Structural } from "../crd/structural.ts";
 import type { Crd, CrdVersion } from "../crd/types.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { breaking, changeOf, compatible, foundBy, runChecks, unknown } from "./effects.ts";
 import { VERSION_CHECKS } from "./outline/version.ts";
 import { compareNodes, type NodeChange } from "./schema/index.ts";
@@ -81,7 +81,7 @@ function removal(old: Crd, { name, served }: CrdVersion): PartChange[] {
   ];
 }
 
-export function versionChanges(crds: Sides<Crd>, options: ClusterOptions): Comparison["changes"] {
+export function versionChanges(crds: Sides<Crd>, options: VersionOptions): Comparison["changes"] {
   const removed = crds.old.spec.versions
     .filter(({ name }) => !versionNamed(crds.next, name))
     .flatMap((version) =>

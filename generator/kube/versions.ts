@@ -80,34 +80,95 @@ const FEATURES = {
 
 export type Feature = keyof typeof FEATURES;
 
-/** The minors, from and to, that have answered as the present one does since `withLikeMinors` began. */
-let alike: [number, number] | undefined;
+/**
+ * The Kubernetes version to judge by. A command or a call of the library makes one, and passes it to all that it does.
+ * It prints as "1.34".
+ */
+export class Kubernetes {
+  readonly minor: number;
+  /** This version and those reached from it by `at`. */
+  readonly #family: Map<number, Kubernetes>;
 
-export function hasFeature(minor: number, feature: Feature): boolean {
-  const first = FEATURES[feature];
-  if (alike) alike = minor >= first ? [Math.max(alike[0], first), alike[1]] : [alike[0], Math.min(alike[1], first - 1)];
-  return minor >= first;
-}
+  constructor(minor = DEFAULT_MINOR, relative?: Kubernetes) {
+    this.minor = minor;
+    this.#family = relative ? relative.#family : new Map();
+    if (!this.#family.has(minor)) this.#family.set(minor, this);
+  }
 
-/** For code that keeps a minor, to ask about its features later. */
-export function keptMinor(minor: number): number {
-  alike &&= [Math.max(alike[0], minor), Math.min(alike[1], minor)];
-  return minor;
-}
+  /** For a library's caller. Throws a `RangeError` for a version that is unreadable or too old. */
+  static named(text: string | undefined): Kubernetes {
+    if (text === undefined) return new Kubernetes();
+    const minor = parseKubernetesVersion(text);
+    if (minor === undefined || minor < OLDEST_MINOR) {
+      throw new RangeError(`kubernetes must be a version from "1.${OLDEST_MINOR}" on, not ${JSON.stringify(text)}`);
+    }
+    return new Kubernetes(Math.min(minor, LATEST_MINOR));
+  }
 
-/** Does some work for one minor, and finds the minors for which it would have gone the same way. */
-export function withLikeMinors<T>(work: () => T): { result: T; from: number; to: number } {
-  alike = [0, Number.POSITIVE_INFINITY];
-  try {
-    return { result: work(), from: alike[0], to: alike[1] };
-  } finally {
-    alike = undefined;
+  has(feature: Feature): boolean {
+    return this.minor >= FEATURES[feature];
+  }
+
+  at(minor: number): Kubernetes {
+    return this.#family.get(minor) ?? new Kubernetes(minor, this);
+  }
+
+  /** The versions after this one at which one of the features arrives, in order. */
+  laterWith(features: readonly Feature[]): Kubernetes[] {
+    const firsts = new Set(features.map((feature) => FEATURES[feature]));
+    return [...firsts]
+      .filter((first) => first > this.minor)
+      .sort()
+      .map((first) => this.at(first));
+  }
+
+  /** For code that keeps the version, to ask about its features after the present work is done. */
+  kept(): Kubernetes {
+    return this;
+  }
+
+  toString(): string {
+    return `1.${this.minor}`;
   }
 }
 
-/** The minors after this one at which one of the features arrives, in order. */
-export function laterMinorsWith(minor: number, features: readonly Feature[]): number[] {
-  return [...new Set(features.map((feature) => FEATURES[feature]))].filter((first) => first > minor).sort();
+/** Stands in for a version during one piece of work, to learn for which others the work would have gone the same way. */
+export class WatchedKubernetes extends Kubernetes {
+  #from = 0;
+  #to = Number.POSITIVE_INFINITY;
+
+  constructor(watched: Kubernetes) {
+    super(watched.minor, watched);
+  }
+
+  override has(feature: Feature): boolean {
+    const isPresent = super.has(feature);
+    if (isPresent) this.#from = Math.max(this.#from, FEATURES[feature]);
+    else this.#to = Math.min(this.#to, FEATURES[feature] - 1);
+    return isPresent;
+  }
+
+  override kept(): Kubernetes {
+    this.#from = this.#to = this.minor;
+    return this.at(this.minor);
+  }
+
+  /** Whether the other version would have given every answer that this one has given. */
+  isLike({ minor }: Kubernetes): boolean {
+    return minor >= this.#from && minor <= this.#to;
+  }
+}
+
+/** For asking what any version can do. */
+export const LATEST = /* @__PURE__ */ new Kubernetes(LATEST_MINOR);
+
+/** `ClusterOptions`, once the version has been read. */
+export interface VersionOptions {
+  kubernetes?: Kubernetes | undefined;
+}
+
+export function kubernetesOf({ kubernetes }: VersionOptions): Kubernetes {
+  return kubernetes ?? new Kubernetes();
 }
 
 /** The first version that has a feature, such as "1.34". */
@@ -119,14 +180,4 @@ export function firstVersionWith(feature: Feature): string {
 export function parseKubernetesVersion(text: string): number | undefined {
   const minor = /^v?1\.(\d{1,4})(?:\.\d+(?:[-+][\w.+-]+)?)?$/.exec(text)?.[1];
   return minor === undefined ? undefined : Number(minor);
-}
-
-/** The minor to judge by. Throws a `RangeError` for a version that is unreadable or too old. */
-export function minorOf({ kubernetes }: ClusterOptions): number {
-  if (kubernetes === undefined) return DEFAULT_MINOR;
-  const minor = parseKubernetesVersion(kubernetes);
-  if (minor === undefined || minor < OLDEST_MINOR) {
-    throw new RangeError(`kubernetes must be a version from "1.${OLDEST_MINOR}" on, not ${JSON.stringify(kubernetes)}`);
-  }
-  return Math.min(minor, LATEST_MINOR);
 }

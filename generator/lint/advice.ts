@@ -2,12 +2,13 @@ import type { CrdCause } from "../admission/index.ts";
 import { valueAt } from "../common/json.ts";
 import { formatPath, schemaPathOf } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import type { Advice } from "./check.ts";
 import { compileAdvice, patternHint } from "./compile-error.ts";
 import { OverBudget } from "./cost/over-budget.ts";
 import { nodeSiteAt, selfOf } from "./sites.ts";
 
-function ofCompileError(crd: Crd, { rule, path }: CrdCause, minor: number): Advice {
+function ofCompileError(crd: Crd, { rule, path }: CrdCause, kubernetes: Kubernetes): Advice {
   const site = nodeSiteAt(crd, Number(path[2]), schemaPathOf(path) ?? []);
   const self = site && selfOf(site);
   const source = valueAt(crd, path);
@@ -15,7 +16,7 @@ function ofCompileError(crd: Crd, { rule, path }: CrdCause, minor: number): Advi
   const { hint, brief } = compileAdvice(
     source,
     { rule, self, wanted: path.at(-1) === "rule" ? "bool" : "string" },
-    minor,
+    kubernetes,
   );
   if (!brief) return {};
   const message = `${brief.message}, in a ${path.at(-1)} on ${formatPath(site.path)}`;
@@ -23,16 +24,16 @@ function ofCompileError(crd: Crd, { rule, path }: CrdCause, minor: number): Advi
 }
 
 /** Gives, for each cause of a CRD's refusal, what the server leaves out: the cure, and the cause in plain words. */
-export function createAdviser(crd: Crd, minor: number): (cause: CrdCause) => Advice {
+export function createAdviser(crd: Crd, kubernetes: Kubernetes): (cause: CrdCause) => Advice {
   const versions = new Map<number, OverBudget>();
   return (cause) => {
     const { code, path } = cause;
     if (!schemaPathOf(path)) return {};
-    if (code === "rule-compile") return ofCompileError(crd, cause, minor);
+    if (code === "rule-compile") return ofCompileError(crd, cause, kubernetes);
     if (path.at(-1) === "pattern") return { hint: patternHint(String(valueAt(crd, path))) };
     if (code !== "rule-cost" && code !== "schema-cost") return {};
     const index = Number(path[2]);
-    const overBudget = versions.get(index) ?? new OverBudget(crd, index, minor);
+    const overBudget = versions.get(index) ?? new OverBudget(crd, index, kubernetes);
     versions.set(index, overBudget);
     return overBudget.advise(cause);
   };

@@ -42,14 +42,14 @@ function keysOutside({ left, right }: Membership, guard: Expr, evaluator: Evalua
 
 export const allowListOutsideDomain: LintCheck = {
   code: "allow-list-outside-domain",
-  run: ({ rules, minor }) =>
+  run: ({ rules, kubernetes }) =>
     rules.flatMap(({ expr, ruleAt }) => {
       const messages: string[] = [];
       walkExpr(expr, (node) => {
         const terms = alternativesOf(node);
         for (const list of terms.filter(isMembership)) {
           for (const guard of terms.filter(isGuard)) {
-            const keys = keysOutside(list, guard, new Evaluator(minor));
+            const keys = keysOutside(list, guard, new Evaluator(kubernetes));
             if (keys.length === 0) continue;
             const rest = keys.length > MAX_NAMED ? ` and ${counted(keys.length - MAX_NAMED, "other key")}` : "";
             messages.push(

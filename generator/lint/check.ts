@@ -5,6 +5,7 @@ import type { JsonPath } from "../common/json.ts";
 import type { SchemaPath } from "../crd/path.ts";
 import type { Structural } from "../crd/structural.ts";
 import type { Crd, CrdVersion, ValidationRule } from "../crd/types.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 
 export interface LintWarning {
   message: string;
@@ -37,7 +38,7 @@ export interface RuleSite extends NodeSite {
 
 export interface Subject {
   crd: Crd;
-  minor: number;
+  kubernetes: Kubernetes;
   nodes: readonly NodeSite[];
   rules: readonly RuleSite[];
 }

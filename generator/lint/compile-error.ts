@@ -14,6 +14,7 @@ import { counted } from "../common/wording.ts";
 import { escapeProperty } from "../crd/cel-names.ts";
 import { type Declared, declare } from "../crd/cel-types.ts";
 import type { ValidationRule } from "../crd/types.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import type { Advice } from "./check.ts";
 
 type ExplainedError = CompileError & { hint?: string | undefined };
@@ -60,9 +61,9 @@ function fieldHint(name: string, owner: Expr, scope: Scope): string | undefined 
   return suggest(dashed ?? nearest(name, fields)) ?? listed;
 }
 
-function nameHint(name: string, expr: Expr, scope: Scope, minor: number): string | undefined {
+function nameHint(name: string, expr: Expr, scope: Scope, kubernetes: Kubernetes): string | undefined {
   if (expr.kind === "call") {
-    const known = [...functionNames(minor).map((full) => full.slice(full.lastIndexOf(".") + 1)), ...MACROS];
+    const known = [...functionNames(kubernetes).map((full) => full.slice(full.lastIndexOf(".") + 1)), ...MACROS];
     if (MACROS.includes(name)) return `The macro ${name} does not take these arguments.`;
     return suggest(
       FOREIGN_WORDS.get(name) ??
@@ -80,7 +81,7 @@ function causeOf(
   { message, offset }: CompileError,
   source: string,
   nodes: ReturnType<typeof scoped>,
-  minor: number,
+  kubernetes: Kubernetes,
 ): ExplainedError {
   const [, kind, name = ""] = /^(undefined field|undeclared reference to) '([^']*)'/.exec(message) ?? [];
   for (const { expr, scope } of nodes.filter((node) => node.expr.offset === offset)) {
@@ -92,7 +93,11 @@ function causeOf(
       };
     const start = expr.kind === "call" ? Math.max(0, offset - expr.name.length) : offset;
     if (kind === "undeclared reference to")
-      return { offset: start, message: `undeclared reference to '${name}'`, hint: nameHint(name, expr, scope, minor) };
+      return {
+        offset: start,
+        message: `undeclared reference to '${name}'`,
+        hint: nameHint(name, expr, scope, kubernetes),
+      };
   }
   const word =
     /^Syntax error|does not support field selection/.test(message) && /^\.?(\w+|=)/.exec(source.slice(offset));
@@ -124,16 +129,16 @@ function causesOf(
   rule: ValidationRule,
   self: Declared,
   wanted: string | undefined,
-  minor: number,
+  kubernetes: Kubernetes,
 ): ExplainedError[] {
-  const parsed = parse(source, minor);
-  if (!parsed.ok) return parsed.errors.map((error) => causeOf(error, source, [], minor));
+  const parsed = parse(source, kubernetes);
+  if (!parsed.ok) return parsed.errors.map((error) => causeOf(error, source, [], kubernetes));
   const nodes = scoped(parsed.expr, ruleScope(rule, self.node, false));
   const checked = check(parsed, ruleTypes(rule, self));
   const pattern = patternCause(nodes);
   if (!checked.ok)
     return checked.errors.map((error) =>
-      error.offset === pattern?.offset ? pattern : causeOf(error, source, nodes, minor),
+      error.offset === pattern?.offset ? pattern : causeOf(error, source, nodes, kubernetes),
     );
   if (wanted === undefined || checked.type.kind === wanted) return pattern ? [pattern] : [];
   return [
@@ -145,9 +150,9 @@ function causesOf(
 export function compileAdvice(
   source: string,
   { rule, self, wanted }: { rule: ValidationRule; self: Declared; wanted?: "bool" | "string" },
-  minor: number,
+  kubernetes: Kubernetes,
 ): Advice {
-  const [first, ...rest] = causesOf(source, rule, self, wanted, minor);
+  const [first, ...rest] = causesOf(source, rule, self, wanted, kubernetes);
   if (!first) return {};
   const message = first.message + (rest.length > 0 ? ` (and ${counted(rest.length, "more error")})` : "");
   const excerpt = first.offset < 0 ? undefined : { text: source, offset: first.offset };

@@ -1,7 +1,7 @@
 import type { Code } from "../common/codes/index.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import type { Crd } from "../crd/types.ts";
-import { type ClusterOptions, minorOf } from "../kube/versions.ts";
+import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import { allowListOutsideDomain } from "./allow-list-outside-domain.ts";
 import { bareDomainSuffix } from "./bare-domain-suffix.ts";
 import type { LintCheck, LintWarning, Subject } from "./check.ts";
@@ -50,22 +50,22 @@ function runChecks(checks: readonly LintCheck[], subject: Subject): CodedWarning
 }
 
 /** What is suspect in a CRD, whether or not it would install. */
-export function lintCrd(crd: Crd, options: ClusterOptions = {}): CodedWarning[] {
+export function lintCrd(crd: Crd, options: VersionOptions = {}): CodedWarning[] {
   const nodes = nodeSites(crd);
-  return runChecks(CHECKS, { crd, minor: minorOf(options), nodes, rules: nodes.flatMap(ruleSites) });
+  return runChecks(CHECKS, { crd, kubernetes: kubernetesOf(options), nodes, rules: nodes.flatMap(ruleSites) });
 }
 
 /**
  * What is suspect in the rules that a config gave a CRD; the rest of it is not looked at. Of a named rule, only the cost
  * is the user's doing, and label rules are just what the config asked for.
  */
-export function lintRules(crd: Crd, injected: readonly InjectedRule[], options: ClusterOptions): CodedWarning[] {
+export function lintRules(crd: Crd, injected: readonly InjectedRule[], options: VersionOptions): CodedWarning[] {
   const subjectOf = (kind: InjectedRule["origin"]["kind"]): Subject => {
     const rules = injected.flatMap(({ versionIndex, path, rule, origin }) => {
       const site = origin.kind === kind ? nodeSiteAt(crd, versionIndex, path) : undefined;
       return (site && ruleSite(site, rule)) ?? [];
     });
-    return { crd, minor: minorOf(options), nodes: [], rules };
+    return { crd, kubernetes: kubernetesOf(options), nodes: [], rules };
   };
   return [...runChecks(RULE_CHECKS, subjectOf("custom")), ...runChecks([runTimeCost], subjectOf("named"))];
 }

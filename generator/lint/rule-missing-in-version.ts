@@ -9,6 +9,7 @@ import { formatPath } from "../crd/path.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { Crd, CrdVersion } from "../crd/types.ts";
 import { versionSchemas } from "../crd/walk.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import { ruleRequests } from "../synthesis/rule-search.ts";
 import type { LintCheck, RuleSite } from "./check.ts";
 
@@ -24,8 +25,8 @@ function isMissedIn(root: Structural, { rule, node, path }: RuleSite): boolean {
 }
 
 /** Whether the other version refuses, in some way of its own, each request that is found to fail the rule. */
-function isCoveredIn(crd: Crd, other: CrdVersion, { version, path, rule }: RuleSite, minor: number): boolean {
-  const options = { kubernetes: `1.${minor}` };
+function isCoveredIn(crd: Crd, other: CrdVersion, { version, path, rule }: RuleSite, kubernetes: Kubernetes): boolean {
+  const options = { kubernetes };
   const { judge } = createJudge([crd], options);
   const moved = (object: JsonObject): JsonObject => ({ ...object, apiVersion: `${crd.spec.group}/${other.name}` });
   let isSeenToFail = false;
@@ -45,14 +46,14 @@ function isCoveredIn(crd: Crd, other: CrdVersion, { version, path, rule }: RuleS
 
 export const ruleMissingInVersion: LintCheck = {
   code: "rule-missing-in-version",
-  run: ({ crd, rules, minor }) => {
+  run: ({ crd, rules, kubernetes }) => {
     const served = rules.length > 0 ? versionSchemas(crd).filter(({ version }) => version.served === true) : [];
     const told = new Set<string>();
     return rules.flatMap((site) => {
       // A rule whose message names its version is meant for that alone.
       const isForAll = site.version.served === true && !site.rule.message?.split(/\W+/).includes(site.version.name);
       const lacking = (isForAll ? served : []).filter(
-        ({ root, version }) => isMissedIn(structuralOf(root), site) && !isCoveredIn(crd, version, site, minor),
+        ({ root, version }) => isMissedIn(structuralOf(root), site) && !isCoveredIn(crd, version, site, kubernetes),
       );
       if (lacking.length === 0) return [];
       const versions = lacking.map(({ version }) => version.name).join(", ");

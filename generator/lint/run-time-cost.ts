@@ -1,5 +1,6 @@
 import { type Bounds, costOf, EXPRESSION_BUDGET } from "../admission/crd/cost/estimate.ts";
 import { OBJECT_BUDGET } from "../admission/rules/run.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import type { LintCheck } from "./check.ts";
 import { findBounds, overrunWithin } from "./cost/bounds.ts";
 import { driversOf } from "./cost/drivers.ts";
@@ -11,27 +12,27 @@ const DECLARED_SIZES: Bounds = ({ node }, keyword) =>
   BigInt(Math.ceil(Number(node[keyword] ?? 1) / (keyword === "maxLength" ? 4 : 1)));
 
 /** An estimate can fall short of the real cost, by far for a map's keys. */
-function isWorthMeasuring(expression: SiteExpression, minor: number): boolean {
-  if (expression.which !== "rule" || costOf(expression, minor) > EXPRESSION_BUDGET) return false;
-  const margin = driversOf(expression, minor).some(({ keyword }) => keyword === "maxProperties") ? 10 : 2;
+function isWorthMeasuring(expression: SiteExpression, kubernetes: Kubernetes): boolean {
+  if (expression.which !== "rule" || costOf(expression, kubernetes) > EXPRESSION_BUDGET) return false;
+  const margin = driversOf(expression, kubernetes).some(({ keyword }) => keyword === "maxProperties") ? 10 : 2;
   return (
-    costOnce(expression, minor, DECLARED_SIZES) > CALL_LIMIT / margin ||
-    costOf(expression, minor, DECLARED_SIZES) > OBJECT_BUDGET / margin
+    costOnce(expression, kubernetes, DECLARED_SIZES) > CALL_LIMIT / margin ||
+    costOf(expression, kubernetes, DECLARED_SIZES) > OBJECT_BUDGET / margin
   );
 }
 
 export const runTimeCost: LintCheck = {
   code: "run-time-cost",
-  run: ({ crd, rules, minor }) =>
+  run: ({ crd, rules, kubernetes }) =>
     rules
-      .flatMap((site) => expressionsOf(site, minor))
+      .flatMap((site) => expressionsOf(site, kubernetes))
       .flatMap((expression) => {
-        const overrun = isWorthMeasuring(expression, minor) && overrunWithin(expression, [], minor);
+        const overrun = isWorthMeasuring(expression, kubernetes) && overrunWithin(expression, [], kubernetes);
         if (!overrun) return [];
         return {
           message: `the rule installs, but valid objects within its bounds can exceed the run-time cost limit of ${formatCost(overrun.limit)}: one of about ${Math.ceil(overrun.bytes / 1000)} kB is refused for it`,
           path: expression.site.ruleAt,
-          hint: costHint(crd, findBounds([expression], [expression], minor), expression.site),
+          hint: costHint(crd, findBounds([expression], [expression], kubernetes), expression.site),
         };
       }),
 };

@@ -14,6 +14,7 @@ import type { Declared } from "../crd/cel-types.ts";
 import { childValue } from "../crd/documents.ts";
 import type { SchemaPath } from "../crd/path.ts";
 import type { Crd, ValidationRule } from "../crd/types.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import type { NodeSite } from "./check.ts";
 import { compileAdvice } from "./compile-error.ts";
 import { findBounds } from "./cost/bounds.ts";
@@ -41,19 +42,24 @@ function placesOf(value: Json | undefined, [step, ...rest]: SchemaPath, pointer:
 /** An expression of any type, compiled as if it were a rule on a node. */
 export class TriedExpression {
   readonly #expression: SiteExpression;
-  readonly #minor: number;
+  readonly #kubernetes: Kubernetes;
   readonly #evaluator: Evaluator;
 
-  private constructor(expression: SiteExpression, minor: number) {
+  private constructor(expression: SiteExpression, kubernetes: Kubernetes) {
     this.#expression = expression;
-    this.#minor = minor;
-    this.#evaluator = new Evaluator(minor);
+    this.#kubernetes = kubernetes;
+    this.#evaluator = new Evaluator(kubernetes);
   }
 
-  static compile(rule: ValidationRule, site: NodeSite, self: Declared, minor: number): TriedExpression | Diagnostic {
-    const parsed = parse(rule.rule, minor);
+  static compile(
+    rule: ValidationRule,
+    site: NodeSite,
+    self: Declared,
+    kubernetes: Kubernetes,
+  ): TriedExpression | Diagnostic {
+    const parsed = parse(rule.rule, kubernetes);
     const refuse = (message: string): Diagnostic =>
-      error("rule-compile", message, compileAdvice(rule.rule, { rule, self }, minor));
+      error("rule-compile", message, compileAdvice(rule.rule, { rule, self }, kubernetes));
     if (!parsed.ok) return refuse(parsed.message);
     const checked = check(parsed, ruleTypes(rule, self));
     if (!checked.ok) return refuse(checked.message);
@@ -68,19 +74,19 @@ export class TriedExpression {
       self,
       location: locationOf(site),
     };
-    return new TriedExpression(expression, minor);
+    return new TriedExpression(expression, kubernetes);
   }
 
   get estimate(): { type: string; cost: bigint; total: bigint } {
     const expression = this.#expression;
     const type = formatType(expression.checked.type).replaceAll("selfType", "self");
-    return { type, cost: costOnce(expression, this.#minor), total: costOf(expression, this.#minor) };
+    return { type, cost: costOnce(expression, this.#kubernetes), total: costOf(expression, this.#kubernetes) };
   }
 
   costWarnings(crd: Crd): Diagnostic[] {
     const expression = this.#expression;
     if (this.estimate.total <= EXPRESSION_BUDGET) return [];
-    const hint = costHint(crd, findBounds([expression], [expression], this.#minor), expression.site);
+    const hint = costHint(crd, findBounds([expression], [expression], this.#kubernetes), expression.site);
     return [warning("rule-cost", "as a rule it would be over budget, and the CRD would not install", { hint })];
   }
 
@@ -96,11 +102,11 @@ export class TriedExpression {
 
   #evaluateOn(self: Json, old: Json | undefined): Omit<Evaluation, "field"> {
     const { site, checked } = this.#expression;
-    const variables = ruleVariables(site.rule, this.#expression.self, this.#minor, self, old);
+    const variables = ruleVariables(site.rule, this.#expression.self, this.#kubernetes, self, old);
     if (checked.references.has("oldSelf") && variables.values.oldSelf === undefined)
       return { error: "there is no old value here, so the server would skip the rule" };
     const { value } = this.#evaluator.evaluate(site.expr, variables);
-    const because = (): string[] => explainCondition(site.expr, variables, this.#minor);
+    const because = (): string[] => explainCondition(site.expr, variables, this.#kubernetes);
     if (value instanceof CelError) return { error: value.message, because: because() };
     return value === false ? { value, because: because() } : { value: jsonOfValue(value) };
   }

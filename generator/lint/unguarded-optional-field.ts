@@ -1,4 +1,4 @@
-import { type ClusterOptions, createJudge } from "../admission/index.ts";
+import { createJudge } from "../admission/index.ts";
 import { literalValue } from "../analysis/clues.ts";
 import { Evaluator, ruleVariables } from "../analysis/evaluation.ts";
 import { asJudged, pairAt } from "../analysis/explain.ts";
@@ -8,6 +8,7 @@ import { CelError } from "../cel/values.ts";
 import { getOwn, isObject, type Json, type JsonPath, stringifyJson, valueAt, withValueAt } from "../common/json.ts";
 import { truncate } from "../common/wording.ts";
 import type { Crd } from "../crd/types.ts";
+import type { Kubernetes, VersionOptions } from "../kube/versions.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
 import { type Example, requestsOf } from "../synthesis/requests.ts";
 import { ruleExamples } from "../synthesis/rule-search.ts";
@@ -58,13 +59,18 @@ function limitsValueAlone({ expr }: RuleSite, read: UnguardedRead): boolean {
 }
 
 /** The reads for want of which a rule refuses a value that it has nothing against. */
-function harmfulReads(site: RuleSite, reads: readonly UnguardedRead[], given: Pair, minor: number): UnguardedRead[] {
+function harmfulReads(
+  site: RuleSite,
+  reads: readonly UnguardedRead[],
+  given: Pair,
+  kubernetes: Kubernetes,
+): UnguardedRead[] {
   const self = selfOf(site);
-  const evaluator = new Evaluator(minor);
+  const evaluator = new Evaluator(kubernetes);
   const missed: UnguardedRead[] = [];
   let pair = given;
   const result = (): unknown =>
-    self && evaluator.evaluate(site.expr, ruleVariables(site.rule, self, minor, pair.self, pair.oldSelf)).value;
+    self && evaluator.evaluate(site.expr, ruleVariables(site.rule, self, kubernetes, pair.self, pair.oldSelf)).value;
   for (const read of reads) {
     const { path, node } = read.reference;
     const isUnset = isObject(valueAt(pair, path.slice(0, -1))) && valueAt(pair, path) === undefined;
@@ -93,10 +99,10 @@ function findWitness(
   crd: Crd,
   site: RuleSite,
   reads: UnguardedRead[],
-  minor: number,
+  kubernetes: Kubernetes,
 ): { pair: Pair; missed: UnguardedRead[] } | undefined {
   const { rule, node, path, root, version, expr } = site;
-  const options: ClusterOptions = { kubernetes: `1.${minor}` };
+  const options: VersionOptions = { kubernetes };
   const builder = objectBuilder(withoutSuspects(crd, site), version.name, options);
   const { judge } = createJudge(
     [{ ...crd, spec: { ...crd.spec, versions: [{ ...version, served: true, storage: true }] } }],
@@ -120,7 +126,7 @@ function findWitness(
       example.stored && asJudged(root, example.stored),
     );
     const pair = oldSelf === undefined ? { self } : { self, oldSelf };
-    const missed = harmfulReads(site, reads, pair, minor);
+    const missed = harmfulReads(site, reads, pair, kubernetes);
     if (missed.length > 0) return { pair, missed };
   }
   return undefined;
@@ -128,10 +134,10 @@ function findWitness(
 
 export const unguardedOptionalField: LintCheck = {
   code: "unguarded-optional-field",
-  run: ({ crd, rules, minor }) =>
+  run: ({ crd, rules, kubernetes }) =>
     rules.flatMap((site) => {
       const reads = unguardedReads(site);
-      const witness = reads.length > 0 ? findWitness(crd, site, reads, minor) : undefined;
+      const witness = reads.length > 0 ? findWitness(crd, site, reads, kubernetes) : undefined;
       if (!witness) return [];
       const names = [...new Set(witness.missed.map(({ expr }) => printExpression(expr)))];
       const [self, oldSelf] = [witness.pair.self, witness.pair.oldSelf].map(

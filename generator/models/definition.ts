@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject, jsonEquals, setOwn } from "../common/json.ts";
 import type { Crd, CrdVersion } from "../crd/types.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 
 const PROSE = new Set(["description", "title", "example", "externalDocs"]);
 const SUBSCHEMAS = new Set(["items", "additionalProperties", "not", "allOf", "anyOf", "oneOf"]);
@@ -42,11 +43,11 @@ function versionsFor({ spec }: Crd, version: CrdVersion): JsonObject[] {
 }
 
 /** As much of a CRD as judges the objects of one version. */
-export function definitionOf(crd: Crd, version: CrdVersion, kubernetes: string): JsonObject {
+export function definitionOf(crd: Crd, version: CrdVersion, kubernetes: Kubernetes): JsonObject {
   const { group, scope, names } = crd.spec;
   const versions = versionsFor(crd, version);
   return {
-    kubernetes,
+    kubernetes: String(kubernetes),
     crd: {
       apiVersion: crd.apiVersion,
       kind: crd.kind,

@@ -4,7 +4,7 @@ import type { OutputFile } from "../common/output.ts";
 import { renderTemplate } from "../common/templates.ts";
 import { type Engine, OPERATORS } from "../config/placement-shape.ts";
 import type { Config } from "../config/types.ts";
-import { firstVersionWith, hasFeature, minorOf } from "../kube/versions.ts";
+import { firstVersionWith, type Kubernetes } from "../kube/versions.ts";
 import { printYaml, quote } from "../yaml/print.ts";
 import { affinityOf } from "./affinity.ts";
 import { kyvernoCelPolicy, nativePolicy } from "./policies/cel.ts";
@@ -22,10 +22,15 @@ function policyFile(path: string, documents: readonly JsonObject[], earlier: rea
   return { path, text: header.join("") + documents.map(printYaml).join("---\n") };
 }
 
-function documentsFor(engine: Engine, policy: PolicyPlan, earlier: readonly PolicyPlan[], minor: number): JsonObject[] {
+function documentsFor(
+  engine: Engine,
+  policy: PolicyPlan,
+  earlier: readonly PolicyPlan[],
+  kubernetes: Kubernetes,
+): JsonObject[] {
   if (engine === "kyverno") return [kyvernoPolicy(policy, earlier)];
   if (engine === "kyverno-cel") return [kyvernoCelPolicy(policy, earlier)];
-  return nativePolicy(policy, earlier, hasFeature(minor, "mutatingPolicyV1") ? "v1" : "v1beta1");
+  return nativePolicy(policy, earlier, kubernetes.has("mutatingPolicyV1") ? "v1" : "v1beta1");
 }
 
 function noNativePolicy({ kubernetes, locate }: Config): Diagnostic {
@@ -37,16 +42,16 @@ function noNativePolicy({ kubernetes, locate }: Config): Diagnostic {
 /** The policy files, relative to `output.policies`. */
 export function emitPolicies(config: Config): { files: OutputFile[]; diagnostics: Diagnostic[] } {
   const policies = (config.placement.policies ?? []).map(planPolicy);
-  const minor = minorOf(config);
+  const kubernetes = config.kubernetes;
   const engines = new Set(config.placement.engines ?? DEFAULT_ENGINES);
-  const lacksNative = engines.has("native") && !hasFeature(minor, "mutatingPolicyBeta");
+  const lacksNative = engines.has("native") && !kubernetes.has("mutatingPolicyBeta");
   if (lacksNative) engines.delete("native");
   const files = policies.flatMap((policy, index) => {
     // No engine runs separate policies in a set order, yet the first to reach a pod decides between `require`
     // and `alongside`. So each carries those before it; whichever runs later finds nothing left to add.
     const earlier = policies.slice(0, index).filter((other) => canOverlap(other, policy));
     return [...engines].map((engine) =>
-      policyFile(`${policy.name}.${engine}.yaml`, documentsFor(engine, policy, earlier, minor), earlier),
+      policyFile(`${policy.name}.${engine}.yaml`, documentsFor(engine, policy, earlier, kubernetes), earlier),
     );
   });
   return { files, diagnostics: lacksNative && policies.length > 0 ? [noNativePolicy(config)] : [] };

@@ -8,6 +8,7 @@ import { formatPath } from "../crd/path.ts";
 import { whyNeverRun } from "../crd/typed.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
 import { schemaOfVersion } from "../crd/walk.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import { type Demand, describeEntry, type LabelSite } from "./label-sites.ts";
 import { keysToTry } from "./near-misses.ts";
 import { refusedLabels } from "./refused-labels.ts";
@@ -43,7 +44,7 @@ export interface DerivedRun {
 const BATCH_SIZE = 16;
 
 /** Runs one rule on the target node alone, with none of the node's other checks to stand in its way. */
-export function ruleAlone(site: LabelSite, rule: ValidationRule, kubernetes: string): (value: Json) => Result {
+export function ruleAlone(site: LabelSite, rule: ValidationRule, kubernetes: Kubernetes): (value: Json) => Result {
   const bare: Schema = site.shape === "map" ? { type: "object", additionalProperties: { type: "string" } } : {};
   const schema: Schema = { type: "string", ...bare, "x-kubernetes-validations": [rule] };
   return (value) => {

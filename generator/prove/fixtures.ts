@@ -6,6 +6,7 @@ import type { Located } from "../common/located.ts";
 import type { ExpectedCause } from "../config/fixture-shape.ts";
 import { startsWith } from "../crd/documents.ts";
 import { versionSchemas } from "../crd/walk.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import { causeDiagnostic, refusalCauses, verdictDiagnostics } from "./causes.ts";
 import type { Lookup } from "./lookup.ts";
 import { mismatchError, mismatches } from "./stored.ts";
@@ -33,7 +34,7 @@ export interface Fixture {
 
 /** The stand-in for a cluster that has the generated CRDs. */
 export interface OfflineCluster {
-  kubernetes?: string;
+  kubernetes?: Kubernetes;
   judge: Judge;
   lookup: (manifest: Located) => Lookup;
 }

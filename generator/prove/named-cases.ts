@@ -10,6 +10,7 @@ import { childSchema, formatPath, type SchemaPath, type SchemaStep, schemaAt } f
 import { structuralOf } from "../crd/structural.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
 import { schemaOfVersion } from "../crd/walk.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import { type Result, VERBS, worstResult } from "./results.ts";
 import { describePlace } from "./wording.ts";
 
@@ -68,7 +69,7 @@ function schemaFor({ meaning, injected }: Pick<NamedRun, "meaning" | "injected">
 export function rulesAlone(
   run: Pick<NamedRun, "meaning" | "injected">,
   rules: ValidationRule[],
-  kubernetes: string,
+  kubernetes: Kubernetes,
 ): (write: Write) => Result {
   const schema = schemaFor(run, rules);
   return (write) => worstResult(schema, write, kubernetes) ?? "passed";

@@ -3,6 +3,7 @@ import type { RuleOutcome } from "../admission/types.ts";
 import type { Diagnostic } from "../common/diagnostic.ts";
 import { counted } from "../common/wording.ts";
 import type { Crd } from "../crd/types.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import { type DerivedRun, runDerivedCases } from "./derived.ts";
 import { type Fixture, type FixtureResult, type OfflineCluster, runFixture } from "./fixtures.ts";
 import { type Generated, labelSites } from "./label-sites.ts";
@@ -25,7 +26,7 @@ export interface Proof {
   summary: string;
 }
 
-export function createOfflineCluster(crds: readonly Crd[], kubernetes: string): OfflineCluster {
+export function createOfflineCluster(crds: readonly Crd[], kubernetes: Kubernetes): OfflineCluster {
   return { judge: createJudge(crds, { kubernetes }), lookup: createLookup(crds), kubernetes };
 }
 

@@ -2,6 +2,7 @@ import { judgeValue } from "../admission/index.ts";
 import type { RuleOutcome } from "../admission/types.ts";
 import type { Write } from "../config/rule-origin.ts";
 import type { Schema } from "../crd/types.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 
 export type Result = RuleOutcome["result"];
 
@@ -12,7 +13,7 @@ export const VERBS: Readonly<Record<Result, string>> = {
 };
 
 /** The worst result of a schema's rules on a write; none if no rule ran. */
-export function worstResult(schema: Schema, { value, old }: Write, kubernetes: string): Result | undefined {
+export function worstResult(schema: Schema, { value, old }: Write, kubernetes: Kubernetes): Result | undefined {
   let worst: Result | undefined;
   const onRule = ({ result }: RuleOutcome): void => {
     if (worst !== "errored" && (result !== "passed" || !worst)) worst = result;

@@ -1,6 +1,7 @@
-import type { ClusterOptions, Judge } from "../admission/types.ts";
+import type { Judge } from "../admission/types.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, withValueAt } from "../common/json.ts";
 import type { Schema } from "../crd/types.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
 import { refusalCauses } from "./causes.ts";
 import type { LabelSite } from "./label-sites.ts";
@@ -44,7 +45,7 @@ export function harmlessKeys(site: LabelSite): string[] {
 }
 
 /** None if no object could be built that is valid, leaving aside the rules under test. */
-export function buildSkeleton(site: LabelSite, judge: Judge, options: ClusterOptions): Skeleton | undefined {
+export function buildSkeleton(site: LabelSite, judge: Judge, options: VersionOptions): Skeleton | undefined {
   const builder = objectBuilder(site.crd, site.version, options);
   const underTest = new Set(site.demands.map(({ rule }) => rule));
   for (const key of harmlessKeys(site)) {

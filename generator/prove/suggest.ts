@@ -3,6 +3,7 @@ import { type Json, stringifyJson, withValueAt } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
 import { documentPathOf, formatPath } from "../crd/path.ts";
 import type { Crd, ValidationRule } from "../crd/types.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import { fullListsRequests } from "../synthesis/full-lists.ts";
 import type { Request } from "../synthesis/requests.ts";
 import { ruleRequests } from "../synthesis/rule-search.ts";
@@ -64,7 +65,7 @@ function withRuleAlone({ place: { crd, versionIndex, path, schema }, rule }: Rul
 }
 
 /** Some rules fail only together with another, such as a second one about the same list's duplicates. */
-function* candidatesFor(covered: RuleCoverage, result: Result, kubernetes: string): Generator<Request> {
+function* candidatesFor(covered: RuleCoverage, result: Result, kubernetes: Kubernetes): Generator<Request> {
   const site = { ...covered.place, rule: covered.rule };
   if (result === "failed") yield* fullListsRequests(site, site.rule, { kubernetes });
   yield* ruleRequests(site.crd, site, result === "passed", { kubernetes });
@@ -95,7 +96,7 @@ function bestAnswer(
 }
 
 /** Finds cases for the results that no fixture gives. Refusals come first, since each also makes other rules pass. */
-export function suggestCases(judge: Judge, existing: Coverage, kubernetes: string): Suggestions {
+export function suggestCases(judge: Judge, existing: Coverage, kubernetes: Kubernetes): Suggestions {
   const coverage = new Map(Array.from(existing, ([rule, covered]) => [rule, { ...covered }]));
   const cases: Suggestion[] = [];
   // What was found for a rule in one version nearly always serves in the next.

@@ -1,4 +1,4 @@
-import { type ClusterOptions, judgeValue } from "../admission/index.ts";
+import { judgeValue } from "../admission/index.ts";
 import { cluesIn, joinClues, valueClues } from "../analysis/clues.ts";
 import { fieldReference, macroScope, type Reference, referenceOf, type Scope } from "../analysis/references.ts";
 import { type Expr, mapChildren } from "../cel/ast.ts";
@@ -7,6 +7,7 @@ import { type Json, type JsonObject, stringifyJson } from "../common/json.ts";
 import { samePath, viewOf } from "../crd/documents.ts";
 import type { Structural } from "../crd/structural.ts";
 import type { Schema } from "../crd/types.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { type FieldGoal, type Plan, present, type Reader } from "./field-goals.ts";
 
 const SELF: Expr = { kind: "ident", offset: 0, name: "self" };
@@ -71,7 +72,7 @@ export function conditionPlans(
   truth: boolean,
   scope: Scope,
   read: Reader,
-  options: ClusterOptions,
+  options: VersionOptions,
 ): Plan[] {
   const inputs: Input[] = [];
   const text = printExpression(isolate(expr, scope, inputs));

@@ -1,10 +1,10 @@
-import type { ClusterOptions } from "../admission/index.ts";
 import { readsOf } from "../analysis/reads.ts";
 import type { Json, JsonPath } from "../common/json.ts";
 import { childNode, childValue, nodeAt, withField } from "../crd/documents.ts";
 import type { SchemaPath } from "../crd/path.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { Crd, Schema, ValidationRule } from "../crd/types.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { objectBuilder } from "./objects.ts";
 import type { Request } from "./requests.ts";
 import type { Samples } from "./samples.ts";
@@ -29,7 +29,7 @@ function filled(samples: Samples, node: Structural, value: Json | undefined, [st
 export function fullListsRequests(
   { crd, version, path, schema }: { crd: Crd; version: string; path: SchemaPath; schema: Schema },
   rule: ValidationRule,
-  options: ClusterOptions,
+  options: VersionOptions,
 ): Request[] {
   const node = structuralOf(schema);
   const counted = readsOf(rule, node, path.length === 0)

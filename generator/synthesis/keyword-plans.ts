@@ -1,7 +1,8 @@
-import { type ClusterOptions, judgeValue } from "../admission/index.ts";
+import { judgeValue } from "../admission/index.ts";
 import { NO_CLUES } from "../analysis/clues.ts";
 import type { JsonPath } from "../common/json.ts";
 import type { Structural } from "../crd/structural.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { absent, type FieldGoal, type Plan, type PlanCombiner, present } from "./field-goals.ts";
 
 const SCALAR_KEYWORDS = ["enum", "pattern", "format", "minLength", "maxLength", "minimum", "maximum", "multipleOf"];
@@ -12,7 +13,7 @@ function keywordGoal(
   schema: Structural,
   truth: boolean,
   path: JsonPath,
-  options: ClusterOptions,
+  options: VersionOptions,
 ): FieldGoal | undefined {
   const entries = Object.entries(schema.schema).filter(([key]) => [...SCALAR_KEYWORDS, ...SIZE_KEYWORDS].includes(key));
   if (entries.length === 0) return undefined;
@@ -37,7 +38,7 @@ function branchPlans(
   truth: boolean,
   path: JsonPath,
   combiner: PlanCombiner,
-  options: ClusterOptions,
+  options: VersionOptions,
 ): Plan[] {
   const own = keywordGoal(branch, truth, path, options);
   const required = branch.required.map((name) => combiner.only((truth ? present : absent)([...path, name])));
@@ -63,7 +64,7 @@ export function combinationPlans(
   truth: boolean,
   path: JsonPath,
   combiner: PlanCombiner,
-  options: ClusterOptions,
+  options: VersionOptions,
 ): Plan[] {
   const plans =
     (wanted: boolean) =>

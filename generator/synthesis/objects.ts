@@ -1,10 +1,10 @@
-import type { ClusterOptions } from "../admission/index.ts";
 import { cloneJson, isObject, type Json, type JsonObject, type JsonPath, valueAt } from "../common/json.ts";
 import { withField } from "../crd/documents.ts";
 import { childSchema, type SchemaPath, schemaAt } from "../crd/path.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { Crd, Schema } from "../crd/types.ts";
 import { versionSchemas } from "../crd/walk.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { absent, equalTo, isMet, present } from "./field-goals.ts";
 import { type Goal, readerOf, Solver } from "./solver.ts";
 
@@ -67,7 +67,7 @@ class Builder implements ObjectBuilder {
   readonly #frames = new Map<string, Json>();
   #base: Json | undefined;
 
-  constructor(crd: Crd, version: string, options: ClusterOptions) {
+  constructor(crd: Crd, version: string, options: VersionOptions) {
     const declared = versionSchemas(crd).find((entry) => entry.version.name === version)?.root ?? {};
     this.root = structuralOf(resourceSchema(crd, version, declared));
     this.solver = new Solver(options);
@@ -156,7 +156,7 @@ class Builder implements ObjectBuilder {
   }
 }
 
-export function objectBuilder(crd: Crd, version: string, options: ClusterOptions = {}): ObjectBuilder {
+export function objectBuilder(crd: Crd, version: string, options: VersionOptions = {}): ObjectBuilder {
   return new Builder(crd, version, options);
 }
 

@@ -1,4 +1,3 @@
-import type { ClusterOptions } from "../admission/index.ts";
 import { type Clues, cluesIn, joinClues, literalValue, NO_CLUES, ruleClues, sizesOf } from "../analysis/clues.ts";
 import {
   constantReference,
@@ -12,6 +11,7 @@ import { childrenOf, type Expr, type ExprOf } from "../cel/ast.ts";
 import { isObject } from "../common/json.ts";
 import { samePath, startsWith } from "../crd/documents.ts";
 import { structuralOf } from "../crd/structural.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { conditionPlans } from "./conditions.ts";
 import { absent, type Plan, type PlanCombiner, present } from "./field-goals.ts";
 import { scalarCandidates } from "./scalars.ts";
@@ -29,12 +29,12 @@ const MAX_VISITS = 2000;
 /** Works out, from a rule's syntax, what would make it true or false. A plan is a guess: the validator has the say. */
 export class RulePlanner {
   readonly #book: PlanCombiner;
-  readonly #options: ClusterOptions;
+  readonly #options: VersionOptions;
   readonly #keyClues: Clues;
   #visits = 0;
 
   /** `keyClues` suggest map keys beyond those that the rule gives away. */
-  constructor(combiner: PlanCombiner, options: ClusterOptions, keyClues = NO_CLUES) {
+  constructor(combiner: PlanCombiner, options: VersionOptions, keyClues = NO_CLUES) {
     this.#book = combiner;
     this.#options = options;
     this.#keyClues = keyClues;

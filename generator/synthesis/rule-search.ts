@@ -1,4 +1,4 @@
-import { type ClusterOptions, judgeValue } from "../admission/index.ts";
+import { judgeValue } from "../admission/index.ts";
 import { canonicalExpression } from "../analysis/canonical.ts";
 import { cluesIn, joinClues, ruleClues } from "../analysis/clues.ts";
 import { readsOf, usesOldSelf } from "../analysis/reads.ts";
@@ -11,6 +11,7 @@ import { viewOf } from "../crd/documents.ts";
 import { documentPathOf, type SchemaPath, schemaAt } from "../crd/path.ts";
 import { fieldSchema, type Structural, structuralOf } from "../crd/structural.ts";
 import type { Crd, Schema, ValidationRule } from "../crd/types.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { bareSchema } from "./conditions.ts";
 import { absent, type Plan, PlanCombiner, present } from "./field-goals.ts";
 import { type ObjectBuilder, objectBuilder } from "./objects.ts";
@@ -40,7 +41,7 @@ const MAX_PAIRS = 400;
 const MAX_OBJECTS = 12;
 
 /** Whether one rule refuses a value, whatever else does. */
-export function ruleRefuses({ rule, node, path }: RuleSite, options: ClusterOptions): (pair: Pair) => boolean {
+export function ruleRefuses({ rule, node, path }: RuleSite, options: VersionOptions): (pair: Pair) => boolean {
   const probe: Schema = {
     ...bareSchema(path.length === 0 ? resourceView(node) : node),
     "x-kubernetes-validations": [rule],
@@ -149,7 +150,7 @@ export function* ruleRequests(
   crd: Crd,
   { version, path, rule }: { version: string; path: SchemaPath; rule: ValidationRule },
   passes: boolean,
-  options: ClusterOptions = {},
+  options: VersionOptions = {},
 ): Generator<Request> {
   const index = crd.spec.versions.findIndex(({ name }) => name === version);
   const at = documentPathOf(index, path);

@@ -1,10 +1,11 @@
-import { type ClusterOptions, isRulesNotCheckedNote, judgeValue, type RuleOutcome } from "../admission/index.ts";
+import { isRulesNotCheckedNote, judgeValue, type RuleOutcome } from "../admission/index.ts";
 import { expressionOf, joinClues, NO_CLUES, ruleClues } from "../analysis/clues.ts";
 import type { Reference } from "../analysis/references.ts";
 import { type Json, type JsonPath, stringifyJson } from "../common/json.ts";
 import { childNode, nodeAt, readAt, samePath, startsWith, withField } from "../crd/documents.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { ValidationRule } from "../crd/types.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { absent, type FieldGoal, isMet, type Plan, PlanCombiner, present, type Reader } from "./field-goals.ts";
 import { combinationPlans } from "./keyword-plans.ts";
 import { RulePlanner } from "./rule-plans.ts";
@@ -37,11 +38,11 @@ const MAX_CANDIDATES = 800;
 
 /** Makes values valid by a bounded search: it takes a fault that the validator finds, and tries each plan against it. */
 export class Solver {
-  readonly options: ClusterOptions;
+  readonly options: VersionOptions;
   readonly samples: Samples = new Samples(this);
   readonly #keys = new Map<Structural, string | undefined>();
 
-  constructor(options: ClusterOptions) {
+  constructor(options: VersionOptions) {
     this.options = { kubernetes: options.kubernetes };
   }
 

@@ -1,7 +1,7 @@
 import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts";
 import { Silencer } from "../config/ignore.ts";
 import { resolveKubernetes } from "../config/kubernetes.ts";
-import { DEFAULT_MINOR } from "../kube/versions.ts";
+import { DEFAULT_MINOR, type Kubernetes } from "../kube/versions.ts";
 import type { Host } from "./host.ts";
 import { isInside } from "./paths.ts";
 import { findConfig, loadProject, type Project } from "./project.ts";
@@ -12,7 +12,7 @@ export interface CheckOptions {
 }
 
 interface CheckSettings {
-  kubernetes: string;
+  kubernetes: Kubernetes;
   silencer: Silencer;
   diagnostics: Diagnostic[];
   /** Undefined without a config. */

@@ -11,7 +11,7 @@ import { groupKindOf } from "../config/selection.ts";
 import { outlineGap } from "../crd/outline.ts";
 import { schemaPathOf } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
-import { minorOf } from "../kube/versions.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import { createAdviser } from "../lint/advice.ts";
 import type { Silences } from "./lint-warnings.ts";
 
@@ -26,7 +26,7 @@ function escapesStrictValidation(path: JsonPath): boolean {
 
 function unknownKeyDiagnostics(
   crd: Located<unknown>,
-  kubernetes: string,
+  kubernetes: Kubernetes,
   silencer: Silences,
   isStrict: boolean,
 ): Diagnostic[] {
@@ -51,12 +51,12 @@ function unknownKeyDiagnostics(
  */
 export function installDiagnostics(
   crd: Located<unknown>,
-  kubernetes: string,
+  kubernetes: Kubernetes,
   silencer: Silences,
   { isStrict = false } = {},
 ): Diagnostic[] {
   const isHeard = (cause: CrdCause): boolean => !silencer.silences(groupKindOf(crd.value), cause);
-  const advise = outlineGap(crd.value) ? undefined : createAdviser(crd.value as Crd, minorOf({ kubernetes }));
+  const advise = outlineGap(crd.value) ? undefined : createAdviser(crd.value as Crd, kubernetes);
   const decoded = readCrd(crd.value);
   const causes = findCrdCauses(crd.value, { kubernetes }, decoded);
   const errors = causes.filter(isHeard).map((cause) => {

@@ -7,6 +7,7 @@ import { groupKindOf } from "../config/selection.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import { formatPath, schemaPathOf } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import { type CodedWarning, lintCrd, lintRules } from "../lint/index.ts";
 
 /** The part of a `Silencer` that checks use. */
@@ -22,7 +23,7 @@ function located(crd: Located<Crd>, found: readonly CodedWarning[], silencer: Si
     });
 }
 
-export function lintWarnings(crd: Located<Crd>, silencer: Silences, kubernetes?: string): Diagnostic[] {
+export function lintWarnings(crd: Located<Crd>, silencer: Silences, kubernetes?: Kubernetes): Diagnostic[] {
   return located(crd, lintCrd(crd.value, { kubernetes }), silencer);
 }
 
@@ -31,7 +32,7 @@ export function ownRuleWarnings(
   crds: readonly Located<Crd>[],
   injected: readonly InjectedRule[],
   silencer: Silences,
-  kubernetes: string,
+  kubernetes: Kubernetes,
 ): Diagnostic[] {
   const own = groupBy(injected, ({ crd }) => crd);
   const all = crds.flatMap((crd) =>

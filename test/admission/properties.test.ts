@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkCrd, createJudge, findCrdCauses } from "../../generator/admission/index.ts";
 import { cloneJson, setOwn, valueAt } from "../../generator/common/json.ts";
+import { Kubernetes } from "../../generator/kube/versions.ts";
 import { readAnswers } from "./answers.ts";
 import { crdWith, deepFreeze, gizmo, INTEGER, list, map, object, rules, STRING } from "./support.ts";
 
@@ -65,7 +66,7 @@ test("no damaged CRD crashes the check, and a malformed one is blamed on a place
   fc.assert(
     fc.property(fc.constantFrom(...CRDS), edits, fc.integer({ min: 30, max: 34 }), (original, changes, minor) => {
       const crd = damage(original, changes);
-      const problems = findCrdCauses(crd, { kubernetes: `1.${minor}` });
+      const problems = findCrdCauses(crd, { kubernetes: new Kubernetes(minor) });
       expectWellFormed(problems);
       if (problems[0]?.reason === "BadRequest") expect(valueAt(crd, problems[0].path)).toBeDefined();
     }),

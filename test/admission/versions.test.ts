@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { findLaterRefusals } from "../../generator/admission/crd/other-versions.ts";
 import { checkCrd, createValidator, findCrdCauses } from "../../generator/admission/index.ts";
 import { createLaterCheck } from "../../generator/admission/later-versions.ts";
+import { Kubernetes } from "../../generator/kube/versions.ts";
 import { crdWith, crdWithRoot, gizmo, INTEGER, list, map, object, rules, SPEC_PATH, STRING } from "./support.ts";
 
 const INT32 = { ...INTEGER, format: "int32" };
@@ -42,7 +43,7 @@ describe("an object", () => {
   test("is not warned about where ratcheting lets it through, or on the latest version", () => {
     const [crds, large] = [[crdWith(INT32)], gizmo(2 ** 31)];
     expect(createLaterCheck(crds)(large, { old: large })).toEqual([]);
-    expect(createLaterCheck(crds, { kubernetes: "1.36" })(large)).toEqual([]);
+    expect(createLaterCheck(crds, { kubernetes: new Kubernetes(36) })(large)).toEqual([]);
   });
 
   test.each([
@@ -86,7 +87,7 @@ describe("a CRD", () => {
     { crd: withExample, kubernetes: "1.36", want: "Kubernetes 1.35 is the last version that takes this CRD." },
     { crd: crdWith({ type: "text" }), kubernetes: "1.34", want: undefined },
   ])("that $kubernetes refuses has the hint $want", ({ crd, kubernetes, want }) => {
-    expect(findCrdCauses(crd, { kubernetes })[0].hint).toBe(want);
+    expect(findCrdCauses(crd, { kubernetes: Kubernetes.named(kubernetes) })[0].hint).toBe(want);
   });
 
   test.each([
@@ -99,7 +100,7 @@ describe("a CRD", () => {
     { crd: crdWith(INT32), kubernetes: "1.30", want: undefined },
   ])("that $kubernetes takes is refused from $want (%#)", ({ crd, kubernetes, want }) => {
     expect(checkCrd(crd, { kubernetes }).causes).toEqual([]);
-    expect(findLaterRefusals(crd, { kubernetes })[0]?.message.split(" ")[1]).toBe(want);
+    expect(findLaterRefusals(crd, { kubernetes: Kubernetes.named(kubernetes) })[0]?.message.split(" ")[1]).toBe(want);
   });
 
   test.each([
@@ -107,7 +108,9 @@ describe("a CRD", () => {
     { kubernetes: "1.36", code: "bound-out-of-range" },
   ])("whose bound is beyond its format has $code on $kubernetes", ({ kubernetes, code }) => {
     const crd = crdWith({ ...INT32, maximum: 4294967295 });
-    expect(findLaterRefusals(crd, { kubernetes })).toMatchObject([{ code, path: [...SPEC_PATH, "maximum"] }]);
+    expect(findLaterRefusals(crd, { kubernetes: Kubernetes.named(kubernetes) })).toMatchObject([
+      { code, path: [...SPEC_PATH, "maximum"] },
+    ]);
   });
 });
 

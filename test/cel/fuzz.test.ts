@@ -47,12 +47,12 @@ const { expression } = fc.letrec<{ expression: string }>((tie) => {
   };
 });
 
-const scope = { types: { x: { kind: "dyn" } } as const, values: { x: 1n }, kubernetes: STORED };
+const scope = { types: { x: { kind: "dyn" } } as const, values: { x: 1n }, kubernetes: STORED.minor };
 
 test("every expression has an estimate and a value, or an error", () => {
   let ran = 0;
   const property = fc.property(expression, (source) => {
-    const checked = compile(source, scope.types, STORED);
+    const checked = compile(source, scope.types, STORED.minor);
     if (checked.ok) expect(estimateCost(checked, () => undefined)).toBeLessThan(2n ** 64n);
     const { stage, value, error } = evaluate(source, scope);
     expect(value === undefined).toBe(typeof error === "string");

@@ -32,7 +32,7 @@ test.for([
   { name: "a squaring string", given: `['abc']${".map(x, x.replace('', x))".repeat(9)}`, want: OVER_BUDGET },
   { name: "a long range", given: "lists.range(9223372036854775807)", want: OVER_BUDGET },
 ])("stops at $name", ({ given, want }) => {
-  expect(evaluate(given, { kubernetes: STORED }).error).toMatch(want);
+  expect(evaluate(given, { kubernetes: STORED.minor }).error).toMatch(want);
 });
 
 test.for([

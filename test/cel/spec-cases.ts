@@ -57,7 +57,7 @@ export function attempt(spec: Message): string | undefined {
   const declared = (spec.typeEnv ?? []).filter((entry) => entry.ident);
   const types = Object.fromEntries(declared.map((entry) => [entry.name, toType(entry.ident.type)]));
   if (spec.checkOnly) {
-    const checked = compile(spec.expr, types, STORED);
+    const checked = compile(spec.expr, types, STORED.minor);
     if (!checked.ok) return checked.errors[0]?.message;
     return JSON.stringify(checked.type) === JSON.stringify(toType(spec.typedResult.deducedType))
       ? undefined
@@ -66,7 +66,7 @@ export function attempt(spec: Message): string | undefined {
   const values = Object.fromEntries(
     Object.entries(spec.bindings ?? {}).map(([name, { value }]) => [name, toValue(value)]),
   );
-  const { stage, value, error } = evaluate(spec.expr, { types, values, kubernetes: STORED });
+  const { stage, value, error } = evaluate(spec.expr, { types, values, kubernetes: STORED.minor });
   if (spec.evalError) {
     // The server finds some of these errors early. A name that it lacks is not one of them.
     const early = spec.disableCheck || !/^undeclared reference/.test(error ?? "");

@@ -3,9 +3,10 @@ import { parse } from "../../generator/cel/parse.ts";
 import { plan } from "../../generator/cel/plan.ts";
 import type { CelType } from "../../generator/cel/types.ts";
 import { CelError, type Value } from "../../generator/cel/values.ts";
+import { Kubernetes } from "../../generator/kube/versions.ts";
 
-export function compile(source: string, types: Record<string, CelType> = {}, kubernetes = 34) {
-  const parsed = parse(source, kubernetes);
+export function compile(source: string, types: Record<string, CelType> = {}, minor = 34) {
+  const parsed = parse(source, new Kubernetes(minor));
   return parsed.ok ? check(parsed, types) : parsed;
 }
 

@@ -36,5 +36,5 @@ test.for([
   { given: "[dyn(1), dyn('a')].sort()", want: "list elements must have the same type" },
   { given: "dyn([[1]]).sort()", want: "list elements must be comparable" },
 ])("the list extension refuses $given", ({ given, want }) => {
-  expect(evaluate(given, { kubernetes: STORED }).error).toBe(want);
+  expect(evaluate(given, { kubernetes: STORED.minor }).error).toBe(want);
 });

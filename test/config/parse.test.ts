@@ -12,18 +12,18 @@ function faultsOf(text: string) {
 }
 
 test.each(["1.30", '"1.30"', "v1.30", "1.30.3"])("kubernetes: %s", (given) => {
-  expect(read(`kubernetes: ${given}`)).toMatchObject({ config: { kubernetes: "1.30" }, diagnostics: [] });
+  expect(read(`kubernetes: ${given}`)).toMatchObject({ config: { kubernetes: { minor: 30 } }, diagnostics: [] });
 });
 
 test("a later version is judged as the latest, with a warning", () => {
   expect(read("kubernetes: 1.40")).toMatchObject({
-    config: { kubernetes: "1.36" },
+    config: { kubernetes: { minor: 36 } },
     diagnostics: [{ severity: "warning", line: 1 }],
   });
 });
 
 test.each(["", "# nothing\n", "---\n...\n", "domains:\nrules:\n"])("%j is an empty config", (given) => {
-  expect(read(given).config).toMatchObject({ kubernetes: "1.34", domains: [], rules: [] });
+  expect(read(given).config).toMatchObject({ kubernetes: { minor: 34 }, domains: [], rules: [] });
 });
 
 test("text stays as it was typed, and data stays data", () => {

@@ -1,6 +1,7 @@
 import picocolors from "picocolors";
 import { lintLocated } from "../../generator/commands/lint/crds.ts";
 import { parseSchemaPath, schemaAt } from "../../generator/crd/path.ts";
+import { Kubernetes } from "../../generator/kube/versions.ts";
 import { textReport } from "../../generator/report/text.ts";
 import { readData } from "../support/widgets.ts";
 
@@ -9,7 +10,7 @@ export const PAIRWISE = "self.all(x, self.exists_one(y, x == y))";
 /** What lint prints for a CRD, with the length of each path in place of a line. */
 export function lintText(crd) {
   const located = { value: crd, locate: (path = []) => ({ file: "f", line: path.join().length }) };
-  const diagnostics = lintLocated([located], "1.34", { silences: () => false });
+  const diagnostics = lintLocated([located], new Kubernetes(), { silences: () => false });
   return textReport({ diagnostics }, picocolors.createColors(false));
 }
 

@@ -1,5 +1,4 @@
 import { cloneJson, type Json, type JsonObject, stringAt, valueAt } from "../../common/json.ts";
-import { hasFeature } from "../../kube/versions.ts";
 import { badRequest } from "../causes.ts";
 import { salvageMetadata } from "../metadata/coerce.ts";
 import { applyDefaults } from "../object/defaults.ts";
@@ -29,8 +28,8 @@ const UNOWNED = {
   },
 };
 
-function misfitCauses(object: JsonObject, role: "patch" | "live", { endpoint, minor }: Write): LocatedCause[] {
-  const options = { allowsRepeats: role === "live", allowsPartialKeys: hasFeature(minor, "partialListKeys") };
+function misfitCauses(object: JsonObject, role: "patch" | "live", { endpoint, kubernetes }: Write): LocatedCause[] {
+  const options = { allowsRepeats: role === "live", allowsPartialKeys: kubernetes.has("partialListKeys") };
   return findMisfits(object, resourceType(endpoint.root), options).map(({ path, at, message }) => {
     const [namespace = "", name = ""] = ["namespace", "name"].map((key) => stringAt(object, ["metadata", key]));
     const subject = `${namespace}/${name}; ${endpoint.apiVersion}, Kind=${endpoint.kind}`;

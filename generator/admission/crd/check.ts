@@ -27,7 +27,7 @@ export function readCrd(document: unknown): DecodedCrd | LocatedCause {
 }
 
 export function checkDecoded(crd: DecodedCrd, terms: Terms): CrdCause[] {
-  const { old, minor } = terms;
+  const { old, kubernetes } = terms;
   if (old?.metadata.name && crd.metadata.name !== old.metadata.name) {
     const message = `the name of the object (${crd.metadata.name ?? ""}) does not match the name on the URL (${old.metadata.name})`;
     return coded("refused-upgrade", [badRequest(["metadata", "name"], message)]);
@@ -37,6 +37,6 @@ export function checkDecoded(crd: DecodedCrd, terms: Terms): CrdCause[] {
     ...coded("invalid-names", checkNames(crd.spec)),
     ...checkVersions(crd.spec, terms),
     ...coded("invalid-conversion", checkConversion(crd.spec, terms)),
-    ...coded("refused-upgrade", old ? checkImmutable(crd, old, minor) : []),
+    ...coded("refused-upgrade", old ? checkImmutable(crd, old, kubernetes) : []),
   ];
 }

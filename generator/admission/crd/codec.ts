@@ -1,6 +1,6 @@
 import { isObject, type Json } from "../../common/json.ts";
 import { isBase64 } from "../../kube/formats/openapi.ts";
-import { type ClusterOptions, hasFeature, minorOf } from "../../kube/versions.ts";
+import { kubernetesOf, type VersionOptions } from "../../kube/versions.ts";
 import { type FieldPointer, ROOT } from "../field-pointer.ts";
 import { METADATA, type Metadata, TIME } from "../metadata/codec.ts";
 import { DecodeError } from "../wire/copy.ts";
@@ -180,11 +180,11 @@ function crdCodec(): Codec {
 let codec: Codec | undefined;
 
 /** The keys that the server does not know and so drops, such as a misspelt keyword. */
-export function findUnknownCrdKeys(crd: unknown, options: ClusterOptions = {}): FieldPointer[] {
+export function findUnknownCrdKeys(crd: unknown, options: VersionOptions = {}): FieldPointer[] {
   const found: FieldPointer[] = [];
   codec ??= crdCodec();
   codec.findUnknown?.(crd, ROOT, found);
-  if (!hasFeature(minorOf(options), "observedGeneration")) return found;
+  if (!kubernetesOf(options).has("observedGeneration")) return found;
   return found.filter(({ field }) => !/^status(?:\.conditions\[\d+])?\.observedGeneration$/.test(field));
 }
 

@@ -1,5 +1,6 @@
 import { dns1035LabelErrors, dns1123SubdomainErrors } from "../../kube/formats/names.ts";
 import { parseUrl, percentDecode } from "../../kube/formats/url.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { forbidden, invalid, invalidFor, required } from "../causes.ts";
 import { FieldPointer, ROOT } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
@@ -24,7 +25,7 @@ export function checkConversion({ conversion, preserveUnknownFields }: DecodedSp
   if (strategy === "Webhook") {
     return [
       ...causes,
-      ...checkClient(clientConfig, client, terms.minor),
+      ...checkClient(clientConfig, client, terms.kubernetes),
       ...(terms.waived.has("caBundle") ? [] : checkCaBundle(clientConfig?.caBundle, client.child("caBundle"))),
       ...checkReviewVersions(conversionReviewVersions, reviews, terms),
     ];
@@ -54,17 +55,17 @@ function checkReviewVersions(versions: string[] | undefined, pointer: FieldPoint
   return causes;
 }
 
-function checkClient(client: ClientConfig | undefined, pointer: FieldPointer, minor: number): LocatedCause[] {
+function checkClient(client: ClientConfig | undefined, pointer: FieldPointer, kubernetes: Kubernetes): LocatedCause[] {
   if (!client) return [required(pointer, "required when strategy is set to Webhook")];
   const { url, service } = client;
-  if (url !== undefined && !service) return checkUrl(url, pointer.child("url"), minor);
+  if (url !== undefined && !service) return checkUrl(url, pointer.child("url"), kubernetes);
   if (url === undefined && service) return checkService(service, pointer.child("service"));
   return [required(pointer, "exactly one of url or service is required")];
 }
 
-function checkUrl(text: string, pointer: FieldPointer, minor: number): LocatedCause[] {
+function checkUrl(text: string, pointer: FieldPointer, kubernetes: Kubernetes): LocatedCause[] {
   const isRelative = !/^[^/?#]*:|^\//.test(text);
-  const url = parseUrl(isRelative ? `/${text}` : text, minor);
+  const url = parseUrl(isRelative ? `/${text}` : text, kubernetes);
   if (typeof url === "string") {
     const reason = url.replace(/invalid URI for request$/, "first path segment in URL cannot contain colon");
     return [

@@ -1,5 +1,5 @@
 import type { Code } from "../../common/codes/index.ts";
-import { hasFeature } from "../../kube/versions.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import type { CrdCause, LocatedCause } from "../types.ts";
 
 export function coded(code: Code, causes: readonly LocatedCause[]): CrdCause[] {
@@ -7,6 +7,6 @@ export function coded(code: Code, causes: readonly LocatedCause[]): CrdCause[] {
 }
 
 /** Before 1.34 some details began by repeating the name of their field. */
-export function worded(minor: number, formerSubject: string, detail: string): string {
-  return hasFeature(minor, "shortDetails") ? detail : `${formerSubject} ${detail}`;
+export function worded(kubernetes: Kubernetes, formerSubject: string, detail: string): string {
+  return kubernetes.has("shortDetails") ? detail : `${formerSubject} ${detail}`;
 }

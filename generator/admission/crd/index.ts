@@ -1,8 +1,15 @@
 import { valueAt } from "../../common/json.ts";
 import type { ValidationRule } from "../../crd/types.ts";
-import { LATEST_MINOR, minorOf, OLDEST_MINOR } from "../../kube/versions.ts";
+import {
+  type ClusterOptions,
+  Kubernetes,
+  kubernetesOf,
+  LATEST_MINOR,
+  OLDEST_MINOR,
+  type VersionOptions,
+} from "../../kube/versions.ts";
 import { badRequest, serverFields } from "../causes.ts";
-import type { Cause, ClusterOptions, CrdCause } from "../types.ts";
+import type { Cause, CrdCause } from "../types.ts";
 import { checkDecoded, readCrd } from "./check.ts";
 import { coded } from "./crd-causes.ts";
 import { creationTerms } from "./terms.ts";
@@ -13,31 +20,37 @@ export interface CrdOptions extends ClusterOptions {
   old?: unknown;
 }
 
-type Check = (minor: number) => CrdCause[];
+type Check = (kubernetes: Kubernetes) => CrdCause[];
 
 /** Why a server would refuse a CRD; no cause if it would take it. */
 export function checkCrd(crd: unknown, options: CrdOptions = {}): { causes: Cause[] } {
-  return { causes: checkOf(readCrd(crd), options.old)(minorOf(options)).map(serverFields) };
+  return { causes: checkOf(readCrd(crd), options.old)(Kubernetes.named(options.kubernetes)).map(serverFields) };
 }
 
 /** The causes of `checkCrd`, each with its place in the CRD as written and a code. A hint names a version that has none. */
-export function findCrdCauses(crd: unknown, options: CrdOptions = {}, decoded = readCrd(crd)): CrdCause[] {
-  const minor = minorOf(options);
+export function findCrdCauses(
+  crd: unknown,
+  options: VersionOptions & Pick<CrdOptions, "old"> = {},
+  decoded = readCrd(crd),
+): CrdCause[] {
+  const kubernetes = kubernetesOf(options);
   const check = checkOf(decoded, options.old);
-  const causes = check(minor);
-  const hint = causes.length > 0 ? otherVersionHint(check, minor) : undefined;
+  const causes = check(kubernetes);
+  const hint = causes.length > 0 ? otherVersionHint(check, kubernetes) : undefined;
   return causes.map(({ rule: _decodedCopy, ...cause }) => {
     const rule = ruleAt(crd, cause);
     return { ...cause, ...(rule && { rule }), ...(hint && { hint }) };
   });
 }
 
-function otherVersionHint(check: Check, minor: number): string | undefined {
-  for (let later = minor + 1; later <= LATEST_MINOR; later++) {
-    if (check(later).length === 0) return `Kubernetes 1.${later} is the first version that takes this CRD.`;
+function otherVersionHint(check: Check, kubernetes: Kubernetes): string | undefined {
+  for (let later = kubernetes.minor + 1; later <= LATEST_MINOR; later++) {
+    if (check(kubernetes.at(later)).length === 0)
+      return `Kubernetes 1.${later} is the first version that takes this CRD.`;
   }
-  const takesBefore = minor > OLDEST_MINOR && check(minor - 1).length === 0;
-  return takesBefore ? `Kubernetes 1.${minor - 1} is the last version that takes this CRD.` : undefined;
+  const before = kubernetes.at(kubernetes.minor - 1);
+  const takesBefore = before.minor >= OLDEST_MINOR && check(before).length === 0;
+  return takesBefore ? `Kubernetes ${before} is the last version that takes this CRD.` : undefined;
 }
 
 function ruleAt(crd: unknown, { path, code }: CrdCause): ValidationRule | undefined {
@@ -50,9 +63,10 @@ function ruleAt(crd: unknown, { path, code }: CrdCause): ValidationRule | undefi
 
 function checkOf(crd: ReturnType<typeof readCrd>, oldDocument: unknown): Check {
   if ("reason" in crd) return () => coded("malformed-crd", [crd]);
-  if (oldDocument === undefined || oldDocument === null) return (minor) => checkDecoded(crd, creationTerms(minor));
+  if (oldDocument === undefined || oldDocument === null)
+    return (kubernetes) => checkDecoded(crd, creationTerms(kubernetes));
   const old = readCrd(oldDocument);
   if ("reason" in old)
     return () => coded("malformed-crd", [badRequest([], `the old CRD is unreadable: ${old.message}`)]);
-  return (minor) => checkDecoded(crd, upgradeTerms(old, crd, minor));
+  return (kubernetes) => checkDecoded(crd, upgradeTerms(old, crd, kubernetes));
 }

@@ -1,6 +1,7 @@
 import { getOwn } from "../../common/json.ts";
 import { dns1035LabelErrors, dns1123SubdomainErrors } from "../../kube/formats/names.ts";
 import { parseRequestUri } from "../../kube/formats/url.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { invalid, invalidFor, notSupported, required } from "../causes.ts";
 import { type FieldPointer, ROOT } from "../field-pointer.ts";
 import { checkMetadata, generatedName, type NameRule, pathSegmentName, subdomainName } from "../metadata/check.ts";
@@ -27,7 +28,7 @@ export function checkChoice(value: string, pointer: FieldPointer, choices: reado
   return choices.includes(value) ? [] : [notSupported(pointer, value, choices)];
 }
 
-export function checkCrdMetadata({ metadata, spec }: DecodedCrd, { minor, old }: Terms): LocatedCause[] {
+export function checkCrdMetadata({ metadata, spec }: DecodedCrd, { kubernetes, old }: Terms): LocatedCause[] {
   const nameRule: NameRule = (name, isPrefix) => [
     ...subdomainName(name, isPrefix),
     ...(name === `${spec.names.plural}.${spec.group}` ? [] : ['must be spec.names.plural+"."+spec.group']),
@@ -35,25 +36,25 @@ export function checkCrdMetadata({ metadata, spec }: DecodedCrd, { minor, old }:
   const name = metadata.name ?? (metadata.generateName ? generatedName(metadata.generateName) : "");
   const pointer = ROOT.child("metadata");
   const isProtected = /(?:^|\.)(?:k8s|kubernetes)\.io$/.test(spec.group);
-  const ofApproval = isProtected ? checkApproval(metadata, minor) : [];
-  const isAsBefore = old && checkApproval(old.metadata, minor)[0]?.reason === ofApproval[0]?.reason;
+  const ofApproval = isProtected ? checkApproval(metadata, kubernetes) : [];
+  const isAsBefore = old && checkApproval(old.metadata, kubernetes)[0]?.reason === ofApproval[0]?.reason;
   return [
     ...checkMetadata(
       { ...metadata, name, namespace: "", generation: 0 },
       pointer,
       old ? pathSegmentName : nameRule,
-      minor,
+      kubernetes,
     ),
     ...(isAsBefore ? [] : ofApproval),
   ];
 }
 
-function checkApproval({ annotations }: Metadata, minor: number): LocatedCause[] {
+function checkApproval({ annotations }: Metadata, kubernetes: Kubernetes): LocatedCause[] {
   const approval = getOwn(annotations, APPROVAL);
   const pointer = ROOT.child("metadata").child("annotations").entry(APPROVAL);
   const demand = `protected groups must have approval annotation "${APPROVAL}"`;
   if (!approval) return [required(pointer, `${demand}, ${APPROVAL_POLICY}`)];
-  const url = parseRequestUri(approval, minor);
+  const url = parseRequestUri(approval, kubernetes);
   if (approval.startsWith("unapproved") || (typeof url !== "string" && url.scheme && url.host)) return [];
   return [
     invalid(

@@ -1,9 +1,15 @@
 import { structuralOf } from "../../crd/structural.ts";
 import { isNumber } from "../../kube/numbers.ts";
-import { type Feature, firstVersionWith, hasFeature, laterMinorsWith, minorOf } from "../../kube/versions.ts";
+import {
+  type Feature,
+  firstVersionWith,
+  type Kubernetes,
+  kubernetesOf,
+  type VersionOptions,
+} from "../../kube/versions.ts";
 import { type FieldPointer, ROOT } from "../field-pointer.ts";
 import { BOUNDS, rangeOf } from "../object/numbers.ts";
-import type { ClusterOptions, CrdCause } from "../types.ts";
+import type { CrdCause } from "../types.ts";
 import { checkDecoded, readCrd } from "./check.ts";
 import type { DecodedSchema, DecodedSpec } from "./decoded.ts";
 import { everySchema, placeOf, rootsOf, subschemas } from "./schema/subschemas.ts";
@@ -53,7 +59,7 @@ function featuresTouching(spec: DecodedSpec): Feature[] {
 }
 
 /** A bound that its own type cannot hold makes the server refuse every number. */
-function checkBounds(schema: DecodedSchema, pointer: FieldPointer, minor: number, causes: CrdCause[]): void {
+function checkBounds(schema: DecodedSchema, pointer: FieldPointer, kubernetes: Kubernetes, causes: CrdCause[]): void {
   const node = structuralOf(schema);
   const range = node.intOrString ? undefined : rangeOf(node);
   for (const keyword of BOUNDS) {
@@ -61,7 +67,7 @@ function checkBounds(schema: DecodedSchema, pointer: FieldPointer, minor: number
     if (!range || bound === undefined || range.holds(bound)) continue;
     const { field, path } = pointer.child(keyword);
     causes.push({
-      code: hasFeature(minor, "typedFormats") ? "bound-out-of-range" : "later-kubernetes",
+      code: kubernetes.has("typedFormats") ? "bound-out-of-range" : "later-kubernetes",
       field,
       path,
       reason: "FieldValueInvalid",
@@ -69,28 +75,25 @@ function checkBounds(schema: DecodedSchema, pointer: FieldPointer, minor: number
       hint: "Give the field a type and format that can hold the bound, or change the bound.",
     });
   }
-  for (const child of subschemas(schema)) checkBounds(child.schema, placeOf(child, pointer), minor, causes);
+  for (const child of subschemas(schema)) checkBounds(child.schema, placeOf(child, pointer), kubernetes, causes);
 }
 
 /** For a CRD that installs: why the first later version that refuses it does, and the fields that come to take no value. */
 export function findLaterRefusals(
   document: unknown,
-  options: ClusterOptions = {},
+  options: VersionOptions = {},
   crd = readCrd(document),
 ): CrdCause[] {
-  const minor = minorOf(options);
+  const kubernetes = kubernetesOf(options);
   if ("reason" in crd) return [];
   const ofBounds: CrdCause[] = [];
   for (const [index, { schema }] of (crd.spec.versions ?? []).entries()) {
     const pointer = ROOT.child("spec").child("versions").entry(index).child("schema").child("openAPIV3Schema");
-    if (schema?.openAPIV3Schema) checkBounds(schema.openAPIV3Schema, pointer, minor, ofBounds);
+    if (schema?.openAPIV3Schema) checkBounds(schema.openAPIV3Schema, pointer, kubernetes, ofBounds);
   }
   const features = featuresTouching(crd.spec);
-  const withRules = laterMinorsWith(
-    minor,
-    features.filter((feature) => STRICTER_ON_RULES.includes(feature)),
-  );
-  for (const later of laterMinorsWith(minor, features)) {
+  const withRules = kubernetes.laterWith(features.filter((feature) => STRICTER_ON_RULES.includes(feature)));
+  for (const later of kubernetes.laterWith(features)) {
     const causes = checkDecoded(crd, withRules.includes(later) ? creationTerms(later) : creationTerms(later, "rules"));
     if (causes.length === 0) continue;
     const ofInstall = causes.map(
@@ -99,7 +102,7 @@ export function findLaterRefusals(
         field,
         path,
         reason,
-        message: `Kubernetes 1.${later} would refuse this CRD: ${message}`,
+        message: `Kubernetes ${later} would refuse this CRD: ${message}`,
       }),
     );
     return [...ofInstall, ...ofBounds];

@@ -1,4 +1,4 @@
-import { hasFeature } from "../../kube/versions.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { invalid } from "../causes.ts";
 import { FieldPointer } from "../field-pointer.ts";
 import type { CrdCause } from "../types.ts";
@@ -19,13 +19,13 @@ function storedVersionsOf({ spec, status }: DecodedCrd): string[] {
   return status?.storedVersions ?? storageVersion(spec);
 }
 
-function droppedDetail(name: string, minor: number): string {
-  if (!hasFeature(minor, "storedVersionExplained")) return "must appear in spec.versions";
+function droppedDetail(name: string, kubernetes: Kubernetes): string {
+  if (!kubernetes.has("storedVersionExplained")) return "must appear in spec.versions";
   return `missing from spec.versions; ${name} was previously a storage version, and must remain in spec.versions until a storage migration ensures no data remains persisted in ${name} and removes ${name} from status.storedVersions`;
 }
 
 /** Every version that objects were ever stored as must stay, until a migration takes it out of the status. */
-export function checkStoredVersions(spec: DecodedSpec, { old, minor }: Terms): CrdCause[] {
+export function checkStoredVersions(spec: DecodedSpec, { old, kubernetes }: Terms): CrdCause[] {
   const before = old ? storedVersionsOf(old) : [];
   const stored = [...before, ...storageVersion(spec).filter((name) => !before.includes(name))];
   const at = (field: string): FieldPointer => FieldPointer.at(`status.${field}`, ["spec", "versions"]);
@@ -40,7 +40,9 @@ export function checkStoredVersions(spec: DecodedSpec, { old, minor }: Terms): C
     ),
     ...coded(
       "refused-upgrade",
-      [...unmatched].map(([name, index]) => invalid(at(`storedVersions[${index}]`), name, droppedDetail(name, minor))),
+      [...unmatched].map(([name, index]) =>
+        invalid(at(`storedVersions[${index}]`), name, droppedDetail(name, kubernetes)),
+      ),
     ),
   ];
 }

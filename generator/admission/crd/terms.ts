@@ -1,3 +1,4 @@
+import type { Kubernetes } from "../../kube/versions.ts";
 import type { Expression } from "../rules/compile.ts";
 import type { DecodedCrd } from "./codec.ts";
 import type { DecodedSchema } from "./decoded.ts";
@@ -17,7 +18,7 @@ export type Requirement =
 
 /** What a CRD is held to. */
 export interface Terms {
-  minor: number;
+  kubernetes: Kubernetes;
   /** The installed CRD, in an upgrade. */
   old: DecodedCrd | undefined;
   waived: ReadonlySet<Requirement>;
@@ -27,9 +28,9 @@ export interface Terms {
   unchangedSchemas: ReadonlySet<DecodedSchema>;
 }
 
-export function creationTerms(minor: number, ...waived: Requirement[]): Terms {
+export function creationTerms(kubernetes: Kubernetes, ...waived: Requirement[]): Terms {
   return {
-    minor,
+    kubernetes,
     old: undefined,
     waived: new Set(["caBundle", ...waived]),
     storedExpressions: { rule: new Set(), messageExpression: new Set() },

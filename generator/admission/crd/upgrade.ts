@@ -1,5 +1,5 @@
 import { structuralOf } from "../../crd/structural.ts";
-import { hasFeature } from "../../kube/versions.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { invalid } from "../causes.ts";
 import { ROOT } from "../field-pointer.ts";
 import { checkMetadataUpdate } from "../metadata/check.ts";
@@ -22,9 +22,9 @@ function hasBadCaBundle({ spec }: DecodedCrd): boolean {
 }
 
 /** As its status says. Without one it is, unless its `caBundle` would have kept it from that. */
-function isEstablished(crd: DecodedCrd, minor: number): boolean {
+function isEstablished(crd: DecodedCrd, kubernetes: Kubernetes): boolean {
   const condition = crd.status?.conditions?.find(({ type }) => type === "Established");
-  return condition ? condition.status === "True" : !(hasFeature(minor, "caBundleCheck") && hasBadCaBundle(crd));
+  return condition ? condition.status === "True" : !(kubernetes.has("caBundleCheck") && hasBadCaBundle(crd));
 }
 
 function needsStructure(schema: DecodedSchema): boolean {
@@ -36,14 +36,16 @@ function needsStructure(schema: DecodedSchema): boolean {
   );
 }
 
-function waivedBy(old: DecodedCrd, { spec }: DecodedCrd, minor: number): Set<Requirement> {
+function waivedBy(old: DecodedCrd, { spec }: DecodedCrd, kubernetes: Kubernetes): Set<Requirement> {
   const roots = rootsOf(old.spec);
   const nodes = roots.flatMap(everySchema);
-  const structural = roots.filter((root) => !findUnsupported(root) && checkStructure(root, ROOT, minor).length === 0);
+  const structural = roots.filter(
+    (root) => !findUnsupported(root) && checkStructure(root, ROOT, kubernetes).length === 0,
+  );
   const reviewVersions = old.spec.conversion?.webhook?.conversionReviewVersions;
   const isWaived: Partial<Record<Requirement, boolean | undefined>> = {
     atomicSetItems: nodes.some((node) => checkSetItems(node, ROOT).length > 0),
-    caBundle: !hasFeature(minor, "caBundleCheck") || !isEstablished(old, minor) || hasBadCaBundle(old),
+    caBundle: !kubernetes.has("caBundleCheck") || !isEstablished(old, kubernetes) || hasBadCaBundle(old),
     identifiableItems: nodes.some((node) => checkItemIdentity(node, ROOT).length > 0),
     knownReviewVersion: reviewVersions && !reviewVersions.some(isKnownReviewVersion),
     knownTypes: nodes.some(hasUnknownType),
@@ -70,14 +72,14 @@ function unchangedSchemas({ spec: { versions = [] } }: DecodedCrd, crd: DecodedC
   );
 }
 
-export function upgradeTerms(old: DecodedCrd, crd: DecodedCrd, minor: number): Terms {
+export function upgradeTerms(old: DecodedCrd, crd: DecodedCrd, kubernetes: Kubernetes): Terms {
   const rules = rootsOf(old.spec)
     .flatMap(everySchema)
     .flatMap((node) => node["x-kubernetes-validations"] ?? []);
   return {
-    minor,
+    kubernetes,
     old,
-    waived: waivedBy(old, crd, minor),
+    waived: waivedBy(old, crd, kubernetes),
     storedExpressions: {
       rule: new Set(rules.map(({ rule }) => rule)),
       messageExpression: new Set(rules.flatMap(({ messageExpression }) => messageExpression ?? [])),
@@ -87,7 +89,11 @@ export function upgradeTerms(old: DecodedCrd, crd: DecodedCrd, minor: number): T
 }
 
 /** What an upgrade may not change. */
-export function checkImmutable({ metadata, spec }: DecodedCrd, old: DecodedCrd, minor: number): LocatedCause[] {
+export function checkImmutable(
+  { metadata, spec }: DecodedCrd,
+  old: DecodedCrd,
+  kubernetes: Kubernetes,
+): LocatedCause[] {
   const [inSpec, inNames] = [ROOT.child("spec"), ROOT.child("spec").child("names")];
   const always = [
     [inSpec.child("group"), spec.group, old.spec.group],
@@ -101,7 +107,7 @@ export function checkImmutable({ metadata, spec }: DecodedCrd, old: DecodedCrd, 
   const { uid: _uid, namespace: _namespace, ...applied } = metadata;
   return [
     ...checkMetadataUpdate(applied, old.metadata, ROOT.child("metadata")),
-    ...[...(isEstablished(old, minor) ? onceEstablished : []), ...always]
+    ...[...(isEstablished(old, kubernetes) ? onceEstablished : []), ...always]
       .filter(([, value, before]) => value !== before)
       .map(([pointer, value]) => invalid(pointer, value, "field is immutable")),
   ];

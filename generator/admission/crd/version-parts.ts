@@ -1,5 +1,5 @@
 import { structuralOf } from "../../crd/structural.ts";
-import { hasFeature } from "../../kube/versions.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { duplicate, invalid, required, tooMany } from "../causes.ts";
 import { FieldPointer } from "../field-pointer.ts";
 import { resolveFieldPath } from "../rules/field-path.ts";
@@ -61,17 +61,15 @@ export function checkSelectableFields(
   { selectableFields, schema }: DecodedVersion,
   pointer: FieldPointer,
   isShared: { schema: boolean; fields: boolean },
-  minor: number,
+  kubernetes: Kubernetes,
   mayBeMany: boolean,
 ): LocatedCause[] {
   if (!selectableFields) return [];
   const root = schema?.openAPIV3Schema;
   if (!root || isShared.schema !== isShared.fields) {
-    const own = hasFeature(minor, "shortDetails")
-      ? "`version.schema.openAPIV3Schema`"
-      : "version.schema.openAPIV3Schema";
+    const own = kubernetes.has("shortDetails") ? "`version.schema.openAPIV3Schema`" : "version.schema.openAPIV3Schema";
     const when = isShared.fields ? "validations.schema is included" : `${own} is not included`;
-    return [invalid(pointer, "", worded(minor, "selectableFields", `may only be set when ${when}`))];
+    return [invalid(pointer, "", worded(kubernetes, "selectableFields", `may only be set when ${when}`))];
   }
   const unsupported = findUnsupported(root);
   if (unsupported) {

@@ -1,7 +1,6 @@
 import { jsonEquals } from "../../common/json.ts";
 import { byteLength } from "../../kube/formats/text.ts";
 import { GoStruct } from "../../kube/go-print.ts";
-import { hasFeature } from "../../kube/versions.ts";
 import { invalidFor, required } from "../causes.ts";
 import { FieldPointer, ROOT } from "../field-pointer.ts";
 import { unprintables } from "../metadata/check.ts";
@@ -55,16 +54,16 @@ export function isShared(versions: readonly DecodedVersion[], part: Part): boole
 }
 
 /** Whether the same selectable fields are installed, and in the same place: for all versions, or for this one. */
-function keepsSelectableFields(version: DecodedVersion, isForAll: boolean, { old, minor }: Terms): boolean {
+function keepsSelectableFields(version: DecodedVersion, isForAll: boolean, { old, kubernetes }: Terms): boolean {
   const versions = old?.spec.versions ?? [];
-  if (!hasFeature(minor, "selectableFieldsRatcheting") || isForAll !== isShared(versions, "selectableFields"))
+  if (!kubernetes.has("selectableFieldsRatcheting") || isForAll !== isShared(versions, "selectableFields"))
     return false;
   const installed = isForAll ? versions[0] : versions.find(({ name }) => name === version.name);
   return installed !== undefined && haveSame("selectableFields", version, installed);
 }
 
 export function checkVersions(spec: DecodedSpec, terms: Terms): CrdCause[] {
-  const { minor } = terms;
+  const { kubernetes } = terms;
   const { versions = [] } = spec;
   const parts = Object.keys(SHARED_NAMES) as Part[];
   const shared = new Set(parts.filter((part) => isShared(versions, part)));
@@ -75,13 +74,13 @@ export function checkVersions(spec: DecodedSpec, terms: Terms): CrdCause[] {
   const scales = of("subresources").flatMap(({ version, pointer }) =>
     checkScalePaths(version.subresources?.scale, pointer.child("scale")),
   );
-  const selectable = (hasFeature(minor, "selectableFields") ? of("selectableFields") : []).flatMap(
+  const selectable = (kubernetes.has("selectableFields") ? of("selectableFields") : []).flatMap(
     ({ version, pointer }) =>
       checkSelectableFields(
         version,
         pointer,
         { schema: shared.has("schema"), fields: shared.has("selectableFields") },
-        minor,
+        kubernetes,
         keepsSelectableFields(version, shared.has("selectableFields"), terms),
       ),
   );
@@ -122,12 +121,11 @@ function checkHasSchema(
   { schema, served }: DecodedVersion,
   index: number,
   spec: DecodedSpec,
-  { minor, waived }: Terms,
+  { kubernetes, waived }: Terms,
 ): LocatedCause[] {
   if (schema?.openAPIV3Schema) return [];
   const pointer = versionsPlace().entry(index).child("schema").child("openAPIV3Schema");
-  if (!waived.has("schemas"))
-    return [required(pointer, hasFeature(minor, "shortDetails") ? "" : "schemas are required")];
+  if (!waived.has("schemas")) return [required(pointer, kubernetes.has("shortDetails") ? "" : "schemas are required")];
   return served && !spec.preserveUnknownFields ? [required(pointer, "because otherwise all fields are pruned")] : [];
 }
 

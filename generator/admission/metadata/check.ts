@@ -8,6 +8,7 @@ import {
 } from "../../kube/formats/names.ts";
 import { byteLength } from "../../kube/formats/text.ts";
 import { GoStruct, showValue } from "../../kube/go-print.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { append, forbidden, invalid, invalidFor, required, tooLong } from "../causes.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
@@ -39,7 +40,7 @@ export function checkMetadata(
   metadata: Metadata,
   pointer: FieldPointer,
   nameRule: NameRule,
-  minor: number,
+  kubernetes: Kubernetes,
 ): LocatedCause[] {
   const { name, generateName, namespace, generation = 0, labels, annotations, ownerReferences, finalizers } = metadata;
   const causes = generateName
@@ -50,29 +51,33 @@ export function checkMetadata(
   if (namespace) append(causes, invalidFor(pointer.child("namespace"), namespace, dns1123LabelErrors(namespace)));
   if (generation < 0)
     causes.push(invalid(pointer.child("generation"), generation, "must be greater than or equal to 0"));
-  if (labels) append(causes, checkLabels(labels, pointer.child("labels"), minor));
-  if (annotations) append(causes, checkAnnotations(annotations, pointer.child("annotations"), minor));
+  if (labels) append(causes, checkLabels(labels, pointer.child("labels"), kubernetes));
+  if (annotations) append(causes, checkAnnotations(annotations, pointer.child("annotations"), kubernetes));
   if (ownerReferences) append(causes, checkOwners(ownerReferences, pointer.child("ownerReferences")));
-  if (finalizers) append(causes, checkFinalizers(finalizers, pointer.child("finalizers"), minor));
+  if (finalizers) append(causes, checkFinalizers(finalizers, pointer.child("finalizers"), kubernetes));
   return causes;
 }
 
-function checkLabels(labels: Record<string, string>, pointer: FieldPointer, minor: number): LocatedCause[] {
+function checkLabels(labels: Record<string, string>, pointer: FieldPointer, kubernetes: Kubernetes): LocatedCause[] {
   const causes: LocatedCause[] = [];
   for (const [key, value] of Object.entries(labels)) {
-    for (const complaint of qualifiedNameErrors(key, minor))
+    for (const complaint of qualifiedNameErrors(key, kubernetes))
       causes.push(invalid(pointer.pointing(key), key, complaint));
-    for (const complaint of labelValueErrors(value, minor))
+    for (const complaint of labelValueErrors(value, kubernetes))
       causes.push(invalid(pointer.pointing(key), value, complaint));
   }
   return causes;
 }
 
-function checkAnnotations(annotations: Record<string, string>, pointer: FieldPointer, minor: number): LocatedCause[] {
+function checkAnnotations(
+  annotations: Record<string, string>,
+  pointer: FieldPointer,
+  kubernetes: Kubernetes,
+): LocatedCause[] {
   const causes: LocatedCause[] = [];
   let bytes = 0;
   for (const key in annotations) {
-    for (const complaint of qualifiedNameErrors(key.toLowerCase(), minor))
+    for (const complaint of qualifiedNameErrors(key.toLowerCase(), kubernetes))
       causes.push(invalid(pointer.pointing(key), key, complaint));
     bytes += byteLength(key) + byteLength(annotations[key] as string);
   }
@@ -114,9 +119,9 @@ function checkOwner(owner: OwnerReference, pointer: FieldPointer): LocatedCause[
   return causes;
 }
 
-function checkFinalizers(finalizers: string[], pointer: FieldPointer, minor: number): LocatedCause[] {
+function checkFinalizers(finalizers: string[], pointer: FieldPointer, kubernetes: Kubernetes): LocatedCause[] {
   const causes = finalizers.flatMap((name, index) =>
-    invalidFor(pointer.pointing(index), name, qualifiedNameErrors(name, minor)),
+    invalidFor(pointer.pointing(index), name, qualifiedNameErrors(name, kubernetes)),
   );
   if (finalizers.includes("orphan") && finalizers.includes("foregroundDeletion")) {
     causes.push(invalid(pointer, finalizers, "finalizer orphan and foregroundDeletion cannot be both set"));

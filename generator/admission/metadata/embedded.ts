@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "../../common/json.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { dns1035LabelErrors } from "../../kube/formats/names.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { append, invalid, invalidFor, required } from "../causes.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
@@ -27,11 +28,11 @@ function checkTypeField(
   return invalidFor(pointer, value, value === "" ? ["must not be empty"] : complain(value));
 }
 
-function checkEmbeddedMetadata(value: Json, pointer: FieldPointer, minor: number): LocatedCause[] {
+function checkEmbeddedMetadata(value: Json, pointer: FieldPointer, kubernetes: Kubernetes): LocatedCause[] {
   const metadata = decodeMetadata(value);
   if (metadata instanceof DecodeError) return [invalid(pointer, value, metadata.message)];
   return [
-    ...checkMetadata({ name: "unnamed", ...metadata }, pointer, pathSegmentName, minor),
+    ...checkMetadata({ name: "unnamed", ...metadata }, pointer, pathSegmentName, kubernetes),
     ...(metadata.managedFields ?? []).flatMap((entry, index) =>
       checkManagedFields(entry, pointer.child("managedFields").entry(index)),
     ),
@@ -39,18 +40,25 @@ function checkEmbeddedMetadata(value: Json, pointer: FieldPointer, minor: number
 }
 
 /** An embedded resource needs a type, but no name. */
-export function checkResource(resource: JsonObject, pointer: FieldPointer, minor: number): LocatedCause[] {
+export function checkResource(resource: JsonObject, pointer: FieldPointer, kubernetes: Kubernetes): LocatedCause[] {
   return [
     ...checkTypeField(resource.apiVersion, pointer.child("apiVersion"), apiVersionComplaints),
     ...checkTypeField(resource.kind, pointer.child("kind"), kindComplaints),
     ...(resource.metadata === undefined
       ? []
-      : checkEmbeddedMetadata(resource.metadata, pointer.child("metadata"), minor)),
+      : checkEmbeddedMetadata(resource.metadata, pointer.child("metadata"), kubernetes)),
   ];
 }
 
-export function checkEmbedded(value: Json, root: Structural, origin: FieldPointer, minor: number): LocatedCause[] {
+export function checkEmbedded(
+  value: Json,
+  root: Structural,
+  origin: FieldPointer,
+  kubernetes: Kubernetes,
+): LocatedCause[] {
   const causes: LocatedCause[] = [];
-  forEachEmbedded(value, root, origin, (resource, pointer) => append(causes, checkResource(resource, pointer, minor)));
+  forEachEmbedded(value, root, origin, (resource, pointer) =>
+    append(causes, checkResource(resource, pointer, kubernetes)),
+  );
   return causes;
 }

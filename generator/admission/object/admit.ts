@@ -1,6 +1,5 @@
 import type { Json, JsonObject } from "../../common/json.ts";
 import { HAS_RULES, type Structural } from "../../crd/structural.ts";
-import { hasFeature } from "../../kube/versions.ts";
 import { append, rulesNotCheckedNote } from "../causes.ts";
 import { ROOT } from "../field-pointer.ts";
 import {
@@ -20,7 +19,7 @@ import { checkListTypes } from "./list-types.ts";
 import type { Resource } from "./request.ts";
 import { checkScale } from "./scale.ts";
 
-type Context = Pick<RunOptions, "minor" | "onRule">;
+type Context = Pick<RunOptions, "kubernetes" | "onRule">;
 
 const SET_BY_SERVER = /* @__PURE__ */ new Set([
   "uid",
@@ -52,7 +51,7 @@ export function copyStatus(from: JsonObject, to: Resource): Resource {
 }
 
 /** Each `admit…` first changes the object, in place, into what would be written. */
-export function admitCreate(object: Resource, endpoint: Endpoint, { minor, onRule }: Context): LocatedCause[] {
+export function admitCreate(object: Resource, endpoint: Endpoint, { kubernetes, onRule }: Context): LocatedCause[] {
   const { root, scale } = endpoint;
   const { metadata } = object;
   for (const key in metadata) if (SET_BY_SERVER.has(key)) delete metadata[key];
@@ -60,33 +59,33 @@ export function admitCreate(object: Resource, endpoint: Endpoint, { minor, onRul
   const { name, generateName } = metadata;
   const named =
     !name && generateName ? { ...object, metadata: { ...metadata, name: generatedName(generateName) } } : object;
-  const causes = checkMetadata(named.metadata, ROOT.child("metadata"), subdomainName, minor);
-  append(causes, checkKeywords(named, root, ROOT, { minor }));
+  const causes = checkMetadata(named.metadata, ROOT.child("metadata"), subdomainName, kubernetes);
+  append(causes, checkKeywords(named, root, ROOT, { kubernetes }));
   append(causes, checkScale(named, scale));
-  append(causes, checkEmbedded(named, root, ROOT, minor));
+  append(causes, checkEmbedded(named, root, ROOT, kubernetes));
   append(causes, checkListTypes(named, root, ROOT));
-  return withRules(causes, named, root, { minor, onRule, isResource: true });
+  return withRules(causes, named, root, { kubernetes, onRule, isResource: true });
 }
 
 export function admitUpdate(
   object: Resource,
   stored: Resource,
   endpoint: Endpoint,
-  { minor, onRule }: Context,
+  { kubernetes, onRule }: Context,
 ): LocatedCause[] {
   const { root, scale } = endpoint;
   if (endpoint.hasStatus) copyStatus(stored, object);
   const correlation = new Correlation(object, stored, root, true);
   const pointer = ROOT.child("metadata");
   const causes = [
-    ...checkMetadata({ ...object.metadata, generation: 0 }, pointer, pathSegmentName, minor),
+    ...checkMetadata({ ...object.metadata, generation: 0 }, pointer, pathSegmentName, kubernetes),
     ...checkMetadataUpdate(object.metadata, stored.metadata, pointer),
-    ...checkKeywords(object, root, ROOT, { minor, correlation }),
+    ...checkKeywords(object, root, ROOT, { kubernetes, correlation }),
     ...checkScale(object, scale),
-    ...checkEmbedded(object, root, ROOT, minor),
+    ...checkEmbedded(object, root, ROOT, kubernetes),
     ...newRepeats(object, stored, root),
   ];
-  return withRules(causes, object, root, { minor, onRule, isResource: true, stored, correlation });
+  return withRules(causes, object, root, { kubernetes, onRule, isResource: true, stored, correlation });
 }
 
 /** `object` is the stored one with the new status. Its schema is checked under `status` alone, but every rule runs. */
@@ -94,16 +93,19 @@ export function admitStatus(
   object: Resource,
   stored: Resource,
   endpoint: Endpoint,
-  { minor, onRule }: Context,
+  { kubernetes, onRule }: Context,
 ): LocatedCause[] {
   const { root, scale } = endpoint;
-  const ratchets = hasFeature(minor, "statusRatcheting");
+  const ratchets = kubernetes.has("statusRatcheting");
   const correlation = ratchets ? new Correlation(object, stored, root, true) : undefined;
   const node = root.properties.get("status");
   const causes = [
-    ...checkMetadata(object.metadata, ROOT.child("metadata"), pathSegmentName, minor),
+    ...checkMetadata(object.metadata, ROOT.child("metadata"), pathSegmentName, kubernetes),
     ...(node && object.status !== undefined
-      ? checkKeywords(object.status, node, ROOT.child("status"), { minor, correlation: correlation?.field("status") })
+      ? checkKeywords(object.status, node, ROOT.child("status"), {
+          kubernetes,
+          correlation: correlation?.field("status"),
+        })
       : []),
     ...checkScale(
       object,
@@ -111,5 +113,5 @@ export function admitStatus(
     ),
     ...newRepeats(object, stored, root),
   ];
-  return withRules(causes, object, root, { minor, onRule, isResource: true, stored, correlation });
+  return withRules(causes, object, root, { kubernetes, onRule, isResource: true, stored, correlation });
 }

@@ -4,7 +4,7 @@ import { formatChecker, formatInForce } from "../../kube/formats/index.ts";
 import { codePointCount } from "../../kube/formats/text.ts";
 import { GoStruct } from "../../kube/go-print.ts";
 import { isInt64, isNumber, toInt64 } from "../../kube/numbers.ts";
-import { hasFeature } from "../../kube/versions.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { append, describeCause } from "../causes.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
@@ -14,7 +14,7 @@ import { BOUND_NAMES, BOUNDS, boundComplaint, isNearlyWhole, rangeOf, showNumber
 import { isAllowed, jsonTypeOf, patternComplaint } from "./scalars.ts";
 
 interface KeywordOptions {
-  minor: number;
+  kubernetes: Kubernetes;
   /** The value's pairing with the stored one, which lets errors in unchanged parts through. */
   correlation?: Correlation | undefined;
   /**
@@ -27,7 +27,7 @@ interface KeywordOptions {
 interface Pass {
   keywordCauses: KeywordCauses;
   origin: FieldPointer;
-  minor: number;
+  kubernetes: Kubernetes;
   isDefault: boolean;
 }
 
@@ -36,10 +36,10 @@ export function checkKeywords(
   value: Json,
   node: Structural,
   origin: FieldPointer,
-  { minor, correlation, isDefault = false }: KeywordOptions,
+  { kubernetes, correlation, isDefault = false }: KeywordOptions,
 ): LocatedCause[] {
   const keywordCauses = new KeywordCauses(origin);
-  check(value, node, origin, correlation, { keywordCauses, origin, minor, isDefault });
+  check(value, node, origin, correlation, { keywordCauses, origin, kubernetes, isDefault });
   if (keywordCauses.causes.length < 2) return keywordCauses.causes;
   return [...new Map(keywordCauses.causes.map((cause) => [describeCause(cause), cause])).values()];
 }
@@ -70,8 +70,8 @@ function check(
   return score;
 }
 
-function formatOf(node: Structural, { minor, isDefault }: Pass): string {
-  return isDefault ? node.format : formatInForce(node, minor);
+function formatOf(node: Structural, { kubernetes, isDefault }: Pass): string {
+  return isDefault ? node.format : formatInForce(node, kubernetes);
 }
 
 function checkType(value: Json, node: Structural, pointer: FieldPointer, pass: Pass): number {
@@ -102,7 +102,7 @@ function checkType(value: Json, node: Structural, pointer: FieldPointer, pass: P
 }
 
 function checkString(text: string, node: Structural, pointer: FieldPointer, pass: Pass): number {
-  const { keywordCauses, minor } = pass;
+  const { keywordCauses, kubernetes } = pass;
   const { minLength, maxLength } = node;
   if (maxLength !== undefined && text.length > maxLength && codePointCount(text) > maxLength) {
     keywordCauses.tooLong(pointer, maxLength);
@@ -112,8 +112,8 @@ function checkString(text: string, node: Structural, pointer: FieldPointer, pass
     const complaint = patternComplaint(text, node.pattern);
     if (complaint) keywordCauses.should(pointer, text, complaint);
   }
-  const hasFormat = node.format && formatChecker(formatOf(node, pass), minor, pass.isDefault);
-  if (hasFormat && !hasFormat(text, minor)) keywordCauses.wrongType(pointer, node.format, text);
+  const hasFormat = node.format && formatChecker(formatOf(node, pass), kubernetes, pass.isDefault);
+  if (hasFormat && !hasFormat(text, kubernetes)) keywordCauses.wrongType(pointer, node.format, text);
   return hasFormat ? 2 : 1;
 }
 
@@ -121,9 +121,9 @@ function checkNumber(
   value: number | bigint,
   node: Structural,
   pointer: FieldPointer,
-  { keywordCauses, minor, isDefault }: Pass,
+  { keywordCauses, kubernetes, isDefault }: Pass,
 ): number {
-  const range = hasFeature(minor, "typedFormats") && (isDefault || !node.intOrString) ? rangeOf(node) : undefined;
+  const range = kubernetes.has("typedFormats") && (isDefault || !node.intOrString) ? rangeOf(node) : undefined;
   if (range && !range.holds(value)) keywordCauses.outOfRange(pointer, "Checked", range.name);
   for (const keyword of BOUNDS) {
     const bound = node[keyword];

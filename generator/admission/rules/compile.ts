@@ -4,7 +4,7 @@ import { type Program, plan } from "../../cel/plan.ts";
 import { optionalType } from "../../cel/types.ts";
 import { celTypeOf, type Declared } from "../../crd/cel-types.ts";
 import type { ValidationRule } from "../../crd/types.ts";
-import { withLikeMinors } from "../../kube/versions.ts";
+import { type Kubernetes, WatchedKubernetes } from "../../kube/versions.ts";
 
 export type Expression = "rule" | "messageExpression";
 
@@ -26,38 +26,42 @@ const WORDING = {
 
 const MAX_REMEMBERED = 20_000;
 /** By content, so that the same rule on the same type is compiled once, in whichever version or CRD it stands. */
-const remembered = /* @__PURE__ */ new Map<string, Map<number, ForMinors>>();
+const remembered = /* @__PURE__ */ new Map<string, { compiled: Compiled; under: WatchedKubernetes }[]>();
 
-type ForMinors = ReturnType<typeof withLikeMinors<Compiled>>;
-
-/** Most rules compile alike on every minor. Only their estimated cost differs, which is worked out later. */
-function fromOtherMinor(others: Iterable<ForMinors>, minor: number): ForMinors | undefined {
-  for (const { result, from, to } of others) {
-    if (minor < from || minor > to || result.error !== undefined) continue;
-    return { result: { ...result, checked: { ...result.checked, kubernetes: minor } }, from, to };
-  }
-  return undefined;
-}
-
-/** Compiles one of a rule's two expressions, with `self` of the declared type, as that minor does for a new CRD. */
-export function compileExpression(rule: ValidationRule, which: Expression, self: Declared, minor: number): Compiled {
+/** Compiles one of a rule's two expressions, with `self` of the declared type, as that version does for a new CRD. */
+export function compileExpression(
+  rule: ValidationRule,
+  which: Expression,
+  self: Declared,
+  kubernetes: Kubernetes,
+): Compiled {
   const source = rule[which] ?? "";
   const isOldOptional = rule.optionalOldSelf === true;
   const key = `${self.typeId} ${which} ${isOldOptional} ${source}`;
   if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-  const byMinor = remembered.get(key) ?? new Map<number, ForMinors>();
-  const found =
-    byMinor.get(minor) ??
-    fromOtherMinor(byMinor.values(), minor) ??
-    withLikeMinors(() => compile(source, which, self, isOldOptional, minor));
-  remembered.set(key, byMinor.set(minor, found));
-  return found.result;
+  const earlier = remembered.get(key) ?? [];
+  let found = earlier.find(({ under }) => under.isLike(kubernetes));
+  if (!found) {
+    const under = new WatchedKubernetes(kubernetes);
+    found = { compiled: compile(source, which, self, isOldOptional, under), under };
+    remembered.set(key, [...earlier, found]);
+  }
+  // Most rules compile alike on every version. Only their estimated cost differs, which is worked out later.
+  const { compiled } = found;
+  return compiled.error === undefined ? { ...compiled, checked: { ...compiled.checked, kubernetes } } : compiled;
 }
 
 /** For an expression that is already installed, a server has the libraries that only its successor lets a new one use. */
-export function compileStored(rule: ValidationRule, which: Expression, self: Declared, minor: number): Compiled {
-  const compiled = compileExpression(rule, which, self, minor);
-  return compiled.error === undefined ? compiled : compileExpression(rule, which, self, minor + 1);
+export function compileStored(
+  rule: ValidationRule,
+  which: Expression,
+  self: Declared,
+  kubernetes: Kubernetes,
+): Compiled {
+  const compiled = compileExpression(rule, which, self, kubernetes);
+  return compiled.error === undefined
+    ? compiled
+    : compileExpression(rule, which, self, kubernetes.at(kubernetes.minor + 1));
 }
 
 function compile(
@@ -65,11 +69,11 @@ function compile(
   which: Expression,
   declared: Declared,
   isOldOptional: boolean,
-  minor: number,
+  kubernetes: Kubernetes,
 ): Compiled {
   const wording = WORDING[which];
   const self = celTypeOf(declared);
-  const parsed = parse(source, minor);
+  const parsed = parse(source, kubernetes);
   const checked = parsed.ok ? check(parsed, { self, oldSelf: isOldOptional ? optionalType(self) : self }) : parsed;
   if (!checked.ok) return { usesOldSelf: false, error: `${wording.compile} failed: ${checked.message}` };
   if (checked.type.kind !== wording.type) return { usesOldSelf: false, error: wording.mistyped };

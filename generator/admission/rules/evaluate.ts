@@ -6,7 +6,7 @@ import { toCelValue } from "../../crd/cel-values.ts";
 import type { ValidationRule } from "../../crd/types.ts";
 import { byteLength, trimSpace } from "../../kube/formats/text.ts";
 import { showValue } from "../../kube/go-print.ts";
-import { hasFeature } from "../../kube/versions.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { duplicate, forbidden, invalid, required } from "../causes.ts";
 import { FieldPointer } from "../field-pointer.ts";
 import type { Correlation } from "../object/correlation.ts";
@@ -15,7 +15,7 @@ import { resolveFieldPath } from "./field-path.ts";
 import type { RuleTree } from "./tree.ts";
 
 export interface Run extends Pick<JudgeOptions, "onRule"> {
-  minor: number;
+  kubernetes: Kubernetes;
   causes: LocatedCause[];
   /** Negative once no further rule may run. */
   budget: number;
@@ -52,8 +52,8 @@ export function evaluateRules(subject: Subject, run: Run): void {
   }
   const readsOld = stored !== undefined && tree.rules.some(({ compiled }) => compiled.usesOldSelf);
   const variables = {
-    self: toCelValue(value, tree.view, run.minor),
-    oldSelf: readsOld ? toCelValue(stored, tree.view, run.minor) : undefined,
+    self: toCelValue(value, tree.view, run.kubernetes),
+    oldSelf: readsOld ? toCelValue(stored, tree.view, run.kubernetes) : undefined,
   };
   for (const { rule, compiled } of tree.rules) {
     if (run.budget < 0) return;
@@ -116,8 +116,8 @@ function blamedPlace({ fieldPath }: ValidationRule, { pointer, tree }: Subject):
   return FieldPointer.at(pointer.child(found.pointer.field).field, [...pointer.path, ...found.pointer.path]);
 }
 
-function shownValue({ value, tree: { node } }: Subject, minor: number): Json | undefined {
-  if (!hasFeature(minor, "valuesInRuleCauses")) return node.type;
+function shownValue({ value, tree: { node } }: Subject, kubernetes: Kubernetes): Json | undefined {
+  if (!kubernetes.has("valuesInRuleCauses")) return node.type;
   return node.type === "object" || node.type === "array" ? undefined : value;
 }
 
@@ -142,7 +142,7 @@ function explain(rule: ValidationRule, variables: Variables, subject: Subject, r
     const text = typeof value === "string" ? trimSpace(value) : "";
     if (text && !text.includes("\n") && byteLength(text) <= MAX_MESSAGE_BYTES) message = text;
   }
-  const shown = shownValue(subject, run.minor);
+  const shown = shownValue(subject, run.kubernetes);
   switch (rule.reason) {
     case "FieldValueForbidden":
       return forbidden(pointer, message);

@@ -1,5 +1,6 @@
 import { getOwn, isObject, type Json, type JsonObject } from "../../common/json.ts";
 import type { Structural } from "../../crd/structural.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 import { type Correlation, storedItemFinder } from "../object/correlation.ts";
 import type { JudgeOptions, LocatedCause } from "../types.ts";
@@ -11,7 +12,7 @@ import { type RuleTree, ruleTreeOf } from "./tree.ts";
 export const OBJECT_BUDGET = 10_000_000;
 
 export interface RunOptions extends Pick<JudgeOptions, "onRule"> {
-  minor: number;
+  kubernetes: Kubernetes;
   isResource: boolean;
   stored?: Json | undefined;
   correlation?: Correlation | undefined;
@@ -33,9 +34,16 @@ export function runRules(
   pointer: FieldPointer,
   options: RunOptions,
 ): { causes: LocatedCause[]; budget: number } {
-  const { minor, isResource, stored, correlation, onRule, budget = OBJECT_BUDGET } = options;
-  const run: Run = { minor, causes: [], budget, onRule };
-  visit(value, stored, ruleTreeOf(node, isResource, minor), pointer, { own: correlation, nearest: undefined }, run);
+  const { kubernetes, isResource, stored, correlation, onRule, budget = OBJECT_BUDGET } = options;
+  const run: Run = { kubernetes, causes: [], budget, onRule };
+  visit(
+    value,
+    stored,
+    ruleTreeOf(node, isResource, kubernetes),
+    pointer,
+    { own: correlation, nearest: undefined },
+    run,
+  );
   return run;
 }
 

@@ -2,6 +2,7 @@ import { escapeProperty } from "../../crd/cel-names.ts";
 import { type Declared, declare, resourceView } from "../../crd/cel-types.ts";
 import { HAS_RULES, type Structural } from "../../crd/structural.ts";
 import type { ValidationRule } from "../../crd/types.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { type Compiled, compileStored, type Expression } from "./compile.ts";
 
 export interface ReadyRule {
@@ -20,16 +21,16 @@ export class RuleTree {
   readonly properties = new Map<string, RuleTree>();
   /** What the rules cost for each string that is known to pass them all. */
   readonly passed = new Map<string, number>();
-  private readonly minor: number;
+  private readonly kubernetes: Kubernetes;
   private ready: ReadyRule[] | undefined;
 
-  constructor(node: Structural, declared: Declared | undefined, isResource: boolean, minor: number) {
+  constructor(node: Structural, declared: Declared | undefined, isResource: boolean, kubernetes: Kubernetes) {
     const branch = (child: Structural | undefined, type: Declared | undefined): RuleTree | undefined =>
-      child && child.contents & HAS_RULES ? new RuleTree(child, type, child.embedded, minor) : undefined;
+      child && child.contents & HAS_RULES ? new RuleTree(child, type, child.embedded, kubernetes) : undefined;
     this.node = node;
     this.view = isResource ? resourceView(node) : node;
     this.declared = declared;
-    this.minor = minor;
+    this.kubernetes = kubernetes;
     this.items = branch(node.items, declared?.element);
     this.values = branch(node.values, declared?.element);
     for (const [name, property] of node.properties) {
@@ -49,18 +50,18 @@ export class RuleTree {
   }
 
   compile(rule: ValidationRule, which: Expression): Compiled {
-    return compileStored(rule, which, this.declared as Declared, this.minor);
+    return compileStored(rule, which, this.declared as Declared, this.kubernetes);
   }
 }
 
 const trees = /* @__PURE__ */ new WeakMap<Structural, Map<number, RuleTree>>();
 
-export function ruleTreeOf(node: Structural, isResource: boolean, minor: number): RuleTree {
+export function ruleTreeOf(node: Structural, isResource: boolean, kubernetes: Kubernetes): RuleTree {
   const variants = trees.get(node) ?? new Map<number, RuleTree>();
-  const variant = minor * 2 + Number(isResource);
+  const variant = kubernetes.minor * 2 + Number(isResource);
   let tree = variants.get(variant);
   if (!tree) {
-    tree = new RuleTree(node, declare(node, isResource), isResource, minor);
+    tree = new RuleTree(node, declare(node, isResource), isResource, kubernetes);
     trees.set(node, variants.set(variant, tree));
   }
   return tree;

@@ -1,4 +1,4 @@
-import { hasFeature } from "../../kube/versions.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import type { CompileError } from "../compile-errors.ts";
 import { type Item, type Node, type NodeOf, TooComplex } from "../core.ts";
 import type { Overload } from "../library/declare.ts";
@@ -17,12 +17,12 @@ export class Checker {
   readonly references = new Set<string>();
   readonly #unifier = new Unifier();
   readonly #nodes = new Set<Node>();
-  readonly #kubernetes: number;
+  readonly #kubernetes: Kubernetes;
   /** Innermost last. */
   readonly #scope: [string, CelType][];
   #depth = 0;
 
-  constructor(kubernetes: number, variables: Readonly<Record<string, CelType>>) {
+  constructor(kubernetes: Kubernetes, variables: Readonly<Record<string, CelType>>) {
     this.#kubernetes = kubernetes;
     this.#scope = Object.entries(variables);
   }
@@ -104,7 +104,7 @@ export class Checker {
     if (owner.kind === "map") {
       type = owner.value;
     } else if (owner.kind === "object") {
-      const keyword = RESERVED_WORDS.has(name) && hasFeature(this.#kubernetes, "celKeywordFields");
+      const keyword = RESERVED_WORDS.has(name) && this.#kubernetes.has("celKeywordFields");
       const field = owner.fields.get(name) ?? (keyword ? owner.fields.get(`__${name}__`) : undefined);
       type = field ?? this.#report(node, `undefined field '${name}'`);
     } else if (owner.kind === "opaque" && owner.name.startsWith("kubernetes.")) {

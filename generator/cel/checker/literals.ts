@@ -1,4 +1,4 @@
-import { hasFeature } from "../../kube/versions.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import type { CompileError } from "../compile-errors.ts";
 import { type Item, type Node, type NodeOf, partsOf } from "../core.ts";
 import { CLAUSES, readTemplate, wrongType } from "../library/format-template.ts";
@@ -10,7 +10,7 @@ import { mismatch } from "./checker.ts";
 import { runtimeName, sameType } from "./unify.ts";
 
 /** The checks of literals that the server runs on an expression that has passed the type checker. */
-export function checkLiterals(node: Node, kubernetes: number, errors: CompileError[], inFormat = false): void {
+export function checkLiterals(node: Node, kubernetes: Kubernetes, errors: CompileError[], inFormat = false): void {
   const mixedAllowed = inFormat || (node.kind === "call" && node.name === "format");
   for (const part of partsOf(node)) checkLiterals(part, kubernetes, errors, mixedAllowed);
   if (node.kind === "call") errors.push(...argumentErrors(node, kubernetes));
@@ -33,7 +33,7 @@ function mixedTypes(items: Item[]): CompileError[] {
   return types.flatMap((type, at) => (sameType(first, type) ? [] : mismatch((items[at] as Item).value, first, type)));
 }
 
-function argumentErrors(call: NodeOf<"call">, kubernetes: number): CompileError[] {
+function argumentErrors(call: NodeOf<"call">, kubernetes: Kubernetes): CompileError[] {
   const { name, args } = call;
   if (name === "format") return formatErrors(call, kubernetes);
   // For the global `matches(text, pattern)` the server checks the text, as it does here.
@@ -46,9 +46,9 @@ function argumentErrors(call: NodeOf<"call">, kubernetes: number): CompileError[
   return invalid ? [{ offset: arg.offset, message: `invalid ${name} argument` }] : [];
 }
 
-function formatErrors({ offset, args: [template, list] }: NodeOf<"call">, kubernetes: number): CompileError[] {
-  if (!hasFeature(kubernetes, "celFormatCheck")) return [];
-  if (!hasFeature(kubernetes, "celFormatOfComputedText") && template?.kind !== "literal") {
+function formatErrors({ offset, args: [template, list] }: NodeOf<"call">, kubernetes: Kubernetes): CompileError[] {
+  if (!kubernetes.has("celFormatCheck")) return [];
+  if (!kubernetes.has("celFormatOfComputedText") && template?.kind !== "literal") {
     return [{ offset, message: "the API server cannot compile 'format' on a computed string in 1.31" }];
   }
   if (template?.kind !== "literal" || list?.kind !== "list") return [];

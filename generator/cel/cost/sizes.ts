@@ -1,5 +1,5 @@
 import { codePointCount } from "../../kube/formats/text.ts";
-import { hasFeature } from "../../kube/versions.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { argumentsOf } from "../checker/unify.ts";
 import type { Node } from "../core.ts";
 import type { CelType } from "../types.ts";
@@ -32,9 +32,9 @@ export class Sizes {
   /** Whether the estimator follows sizes through literals, macros and optionals, and keeps a size once it is read. */
   readonly tracking: boolean;
 
-  constructor(sizeAt: (path: readonly string[]) => bigint | undefined, kubernetes: number) {
+  constructor(sizeAt: (path: readonly string[]) => bigint | undefined, kubernetes: Kubernetes) {
     this.#sizeAt = sizeAt;
-    this.tracking = hasFeature(kubernetes, "celSizeTracking");
+    this.tracking = kubernetes.has("celSizeTracking");
   }
 
   of(node: Node): Facts {

@@ -1,5 +1,4 @@
 import { compareCodePoints } from "../../kube/formats/text.ts";
-import { hasFeature } from "../../kube/versions.ts";
 import { sameType } from "../checker/unify.ts";
 import { scale, smaller } from "../cost/size.ts";
 import { BOOL, BYTES, type CelType, DOUBLE, DURATION, INT, STRING, TIMESTAMP, UINT } from "../types.ts";
@@ -52,7 +51,7 @@ const EQUALITY: Price = {
 
 function libraryEqualityCost(call: CallSite): bigint | undefined {
   const [left, right] = call.args.map((arg) => arg.type) as [CelType, CelType];
-  if (!hasFeature(call.kubernetes, "celLibraryValueCosts") || left.kind !== "opaque" || !sameType(left, right))
+  if (!call.kubernetes.has("celLibraryValueCosts") || left.kind !== "opaque" || !sameType(left, right))
     return undefined;
   if (left.name === "kubernetes.URL") return scale(call.computedSize(1)?.max ?? 1n, PER_CHAR);
   return left.name === "kubernetes.NamedFormat" ? 7n : 1n;

@@ -1,4 +1,4 @@
-import type { Feature } from "../../kube/versions.ts";
+import type { Feature, Kubernetes } from "../../kube/versions.ts";
 import { argumentsOf } from "../checker/unify.ts";
 import type { Node } from "../core.ts";
 import type { Size } from "../cost/size.ts";
@@ -22,8 +22,8 @@ interface Options {
   price?: Price | undefined;
   /** What a version must have to take it in a new expression. */
   since?: Feature;
-  /** Its result differs between versions, so `run` gets the minor as one more argument. */
-  takesMinor?: boolean;
+  /** Its result differs between versions, so `run` gets the version as one more argument. */
+  takesVersion?: boolean;
   /** `run` takes values of any type, and serves every overload of the function. */
   unguarded?: boolean;
 }
@@ -41,7 +41,7 @@ export interface Price {
 /** A call as the estimator knows it. Arguments go by their index. */
 export interface CallSite {
   args: Node[];
-  kubernetes: number;
+  kubernetes: Kubernetes;
   size(index: number): Size;
   computedSize(index: number): Size | undefined;
   /** None if the argument is not known to be a list. */

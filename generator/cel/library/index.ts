@@ -1,5 +1,5 @@
 import { groupBy } from "../../common/group.ts";
-import { type Feature, hasFeature, keptMinor } from "../../kube/versions.ts";
+import type { Feature, Kubernetes } from "../../kube/versions.ts";
 import { runtimeName } from "../checker/unify.ts";
 import {
   BOOL,
@@ -55,17 +55,17 @@ const LIBRARIES = [
 
 const FUNCTIONS = groupBy(LIBRARIES.flat(), ({ name }) => name);
 
-function boundTo(minor: number, overload: Overload): Overload {
-  return { ...overload, run: (...args) => overload.run(...args, minor) };
+function boundTo(kubernetes: Kubernetes, overload: Overload): Overload {
+  return { ...overload, run: (...args) => overload.run(...args, kubernetes as never) };
 }
 
-export function findOverloads(name: string, kubernetes: number): Overload[] {
+export function findOverloads(name: string, kubernetes: Kubernetes): Overload[] {
   return (FUNCTIONS.get(name) ?? [])
-    .filter(({ since }) => !since || hasFeature(kubernetes, since))
-    .map((overload) => (overload.takesMinor ? boundTo(keptMinor(kubernetes), overload) : overload));
+    .filter(({ since }) => !since || kubernetes.has(since))
+    .map((overload) => (overload.takesVersion ? boundTo(kubernetes.kept(), overload) : overload));
 }
 
-export function functionNames(kubernetes: number): string[] {
+export function functionNames(kubernetes: Kubernetes): string[] {
   return [...FUNCTIONS.keys()].filter((name) => findOverloads(name, kubernetes).length > 0);
 }
 
@@ -91,13 +91,13 @@ const ADDED = new Map<CelType, Feature>([
 const NAMED_TYPES = new Map([...BUILT_IN, ...ADDED.keys()].map((type) => [runtimeName(type), type]));
 
 /** The type of an identifier such as `int`. `duration` and `timestamp` pass the checker, but have no value. */
-export function findType(name: string, kubernetes: number): CelType | undefined {
+export function findType(name: string, kubernetes: Kubernetes): CelType | undefined {
   if (name === "duration" || name === "timestamp") {
-    return hasFeature(kubernetes, "celTimeTypeNames") ? { kind: "type", of: { kind: name } } : { kind: name };
+    return kubernetes.has("celTimeTypeNames") ? { kind: "type", of: { kind: name } } : { kind: name };
   }
   const type = NAMED_TYPES.get(name);
   const feature = type && ADDED.get(type);
-  return type && (!feature || hasFeature(kubernetes, feature)) ? { kind: "type", of: type } : undefined;
+  return type && (!feature || kubernetes.has(feature)) ? { kind: "type", of: type } : undefined;
 }
 
 export function findTypeValue(name: string): TypeValue | undefined {

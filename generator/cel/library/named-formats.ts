@@ -8,6 +8,7 @@ import {
 } from "../../kube/formats/names.ts";
 import { isBase64, isDate, isDateTime, isUuid } from "../../kube/formats/openapi.ts";
 import { parseRequestUri } from "../../kube/formats/url.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { scale } from "../cost/size.ts";
 import { listOf, NONE } from "../runtime/collections.ts";
 import { type CelType, listType, optionalType, STRING } from "../types.ts";
@@ -17,7 +18,7 @@ import { PER_CHAR, patternCost, sizeOf } from "./prices.ts";
 
 const FORMAT: CelType = { kind: "opaque", name: "kubernetes.NamedFormat" };
 
-type Check = (text: string, minor: number) => string[];
+type Check = (text: string, kubernetes: Kubernetes) => string[];
 
 class Format extends LibraryValue {
   readonly errors: Check;
@@ -37,7 +38,7 @@ class Format extends LibraryValue {
 }
 
 function asPrefix(errors: Check): Check {
-  return (text, minor) => errors(maskTrailingDash(text), minor);
+  return (text, kubernetes) => errors(maskTrailingDash(text), kubernetes);
 }
 
 function unless(test: (text: string) => boolean, message: string): Check {
@@ -55,7 +56,10 @@ const FORMATS = new Map([
   ["labelValue", new Format(labelValueErrors, 40)],
   [
     "uri",
-    new Format((text, minor) => [parseRequestUri(text, minor)].filter((result) => typeof result === "string"), 1103),
+    new Format(
+      (text, kubernetes) => [parseRequestUri(text, kubernetes)].filter((result) => typeof result === "string"),
+      1103,
+    ),
   ],
   ["uuid", new Format(unless(isUuid, "does not match the UUID format"), 70)],
   ["byte", new Format(unless(isBase64, "invalid base64"), 84)],
@@ -63,8 +67,8 @@ const FORMATS = new Map([
   ["datetime", new Format(unless(isDateTime, "invalid datetime"), 71)],
 ]);
 
-function validate(format: Format, text: string, minor: number): Value {
-  const errors = format.errors(text, minor);
+function validate(format: Format, text: string, kubernetes: Kubernetes): Value {
+  const errors = format.errors(text, kubernetes);
   return errors.length === 0 ? NONE : new Optional(listOf(errors));
 }
 
@@ -76,5 +80,8 @@ const VALIDATE: Price = {
 export const NAMED_FORMATS: Overload[] = since("celNamedFormats", [
   ...[...FORMATS].map(([name, format]) => func(`format.${name}`, [], FORMAT, () => format)),
   func("format.named", [STRING], optionalType(FORMAT), (name: string) => new Optional(FORMATS.get(name))),
-  method("validate", [FORMAT, STRING], optionalType(listType(STRING)), validate, { price: VALIDATE, takesMinor: true }),
+  method("validate", [FORMAT, STRING], optionalType(listType(STRING)), validate, {
+    price: VALIDATE,
+    takesVersion: true,
+  }),
 ]);

@@ -9,7 +9,7 @@ import {
   reencode,
   type Url,
 } from "../../kube/formats/url.ts";
-import { hasFeature } from "../../kube/versions.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { scale } from "../cost/size.ts";
 import { BuiltMap, listOf } from "../runtime/collections.ts";
 import { BOOL, type CelType, listType, mapType, STRING } from "../types.ts";
@@ -54,9 +54,9 @@ function canonical(url: Url): string {
   return (scheme && `${scheme}:`) + (opaque || authority + escapedPath(url)) + tail;
 }
 
-function toUrl(text: string, minor: number): Value {
-  const request = parseRequestUri(text, minor);
-  const url = typeof request === "string" ? request : parseUrl(text, minor);
+function toUrl(text: string, kubernetes: Kubernetes): Value {
+  const request = parseRequestUri(text, kubernetes);
+  const url = typeof request === "string" ? request : parseUrl(text, kubernetes);
   return typeof url === "string"
     ? new CelError(`URL parse error during conversion from string: ${url}`)
     : new UrlValue(url);
@@ -92,13 +92,13 @@ const PARSE: Price = {
   ...reading(1),
   estimate: ({ size, kubernetes }) => ({
     cost: scale(size(0).max, PER_CHAR),
-    size: hasFeature(kubernetes, "celLibraryValueCosts") ? size(0) : undefined,
+    size: kubernetes.has("celLibraryValueCosts") ? size(0) : undefined,
   }),
 };
 
 export const URLS: Overload[] = [
-  func("url", [STRING], URL_TYPE, toUrl, { price: PARSE, takesMinor: true }),
-  func("isURL", [STRING], BOOL, isUri, { takesMinor: true }),
+  func("url", [STRING], URL_TYPE, toUrl, { price: PARSE, takesVersion: true }),
+  func("isURL", [STRING], BOOL, isUri, { takesVersion: true }),
   ...Object.entries(PARTS).map(([name, read]) => method(name, [URL_TYPE], STRING, ({ url }: UrlValue) => read(url))),
   method("getQuery", [URL_TYPE], mapType(STRING, listType(STRING)), queryOf),
 ];

@@ -1,5 +1,5 @@
 import { utf8 } from "../../kube/formats/text.ts";
-import { hasFeature } from "../../kube/versions.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import type { Literal } from "../ast.ts";
 import type { Token } from "./tokens.ts";
 
@@ -11,7 +11,7 @@ export function readLiteral(
   { type, text }: Token,
   negative: boolean,
   offset: number,
-  kubernetes: number,
+  kubernetes: Kubernetes,
 ): Literal | string {
   const kind = "literal";
   switch (type) {
@@ -30,7 +30,7 @@ export function readLiteral(
     case "STRING": {
       const parts = pieces(text);
       const codes = parts.filter((part) => typeof part === "number");
-      if (!codes.every(isScalar) && hasFeature(kubernetes, "celRefusesSurrogates")) return "invalid unicode code point";
+      if (!codes.every(isScalar) && kubernetes.has("celRefusesSurrogates")) return "invalid unicode code point";
       if (codes.some((code) => code > 0x10ffff)) return "unable to unescape string";
       const character = (code: number): string => String.fromCodePoint(isScalar(code) ? code : 0xfffd);
       const value = parts.map((part) => (typeof part === "number" ? character(part) : part)).join("");

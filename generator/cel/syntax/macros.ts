@@ -1,4 +1,4 @@
-import { type Feature, hasFeature } from "../../kube/versions.ts";
+import type { Feature, Kubernetes } from "../../kube/versions.ts";
 import type { Expr, ExprOf, MacroName } from "../ast.ts";
 import type { CompileError } from "../compile-errors.ts";
 
@@ -31,11 +31,11 @@ const MACROS = new Map<string, Macro>([
 ]);
 
 /** A call as the macro that it is, the call itself if it is none, or what is wrong with it. */
-export function recogniseMacro(call: ExprOf<"call">, kubernetes: number): Expr | CompileError {
+export function recogniseMacro(call: ExprOf<"call">, kubernetes: Kubernetes): Expr | CompileError {
   const { offset, name, target, args } = call;
   if (!target) return name === "has" && args.length === 1 ? presenceTest(offset, args[0] as Expr) : call;
   const macro = MACROS.get(`${name}/${args.length}`);
-  if (!macro || (macro.since && !hasFeature(kubernetes, macro.since))) return call;
+  if (!macro || (macro.since && !kubernetes.has(macro.since))) return call;
   if (name === "sortBy" && ["literal", "map", "struct"].includes(target.kind)) {
     const message = "sortBy can only be applied to a list, identifier, comprehension, call or select expression";
     return { offset: target.offset, message };

@@ -1,3 +1,4 @@
+import type { Kubernetes } from "../../kube/versions.ts";
 import type { BinaryOperator, Expr, ExprOf, StructField } from "../ast.ts";
 import type { CompileError } from "../compile-errors.ts";
 import { Cursor, type Follow } from "./cursor.ts";
@@ -19,10 +20,10 @@ export const RESERVED_WORDS = new Set(
 export class Parser {
   readonly #in: Cursor;
   readonly #errors: CompileError[];
-  readonly #kubernetes: number;
+  readonly #kubernetes: Kubernetes;
   readonly #depth = { expr: 0, relation: 0, arithmetic: 0 };
 
-  constructor(source: string, kubernetes: number, errors: CompileError[]) {
+  constructor(source: string, kubernetes: Kubernetes, errors: CompileError[]) {
     this.#in = new Cursor(tokenize(source, errors), errors);
     this.#errors = errors;
     this.#kubernetes = kubernetes;

@@ -1,4 +1,3 @@
-import type { ClusterOptions } from "../../admission/index.ts";
 import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
 import { stringAt } from "../../common/json.ts";
@@ -8,6 +7,7 @@ import { splitApiVersion } from "../../crd/kinds.ts";
 import type { Crd } from "../../crd/types.ts";
 import { ObjectComparer } from "../../diff/objects.ts";
 import type { BrokenObject, Sides } from "../../diff/types.ts";
+import type { VersionOptions } from "../../kube/versions.ts";
 import type { Host } from "../../workspace/host.ts";
 import { documentsIn, findManifestFiles, textOf } from "../../workspace/manifest-files.ts";
 import { emptyFileWarning } from "../../workspace/read.ts";
@@ -26,7 +26,7 @@ export async function diffObjects(
   host: Host,
   patterns: readonly string[],
   crds: Sides<readonly Crd[]>,
-  { silencer, ...options }: ClusterOptions & { silencer: Silencer },
+  { silencer, ...options }: VersionOptions & { silencer: Silencer },
 ): Promise<ObjectsResult & { diagnostics: Diagnostic[] }> {
   const comparer = new ObjectComparer(crds, options);
   const result = { broken: [] as BrokenObject[], compared: 0, skipped: 0, diagnostics: [] as Diagnostic[] };

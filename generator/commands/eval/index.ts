@@ -6,7 +6,7 @@ import { splitApiVersion } from "../../crd/kinds.ts";
 import { formatPath, PathSyntaxError, parseSchemaPath, type SchemaPath } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
 import { schemaNodes, versionSchemas } from "../../crd/walk.ts";
-import { minorOf } from "../../kube/versions.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { nodeSiteAt, selfOf } from "../../lint/sites.ts";
 import { type Evaluation, TriedExpression } from "../../lint/try-expression.ts";
 import { manifestError } from "../../prove/lookup.ts";
@@ -85,7 +85,7 @@ function compileForVersions(
   crd: Crd,
   text: string,
   request: EvalRequest,
-  minor: number,
+  kubernetes: Kubernetes,
 ): Map<string, TriedExpression | Diagnostic> {
   const path = readPath(request.path);
   const rule = { rule: text, optionalOldSelf: request.optionalOldSelf === true };
@@ -95,7 +95,7 @@ function compileForVersions(
   const compiled = versions.flatMap(({ version, index }) => {
     const site = nodeSiteAt(crd, index, path);
     const self = site && selfOf(site);
-    return site && self ? [[version.name, TriedExpression.compile(rule, site, self, minor)] as const] : [];
+    return site && self ? [[version.name, TriedExpression.compile(rule, site, self, kubernetes)] as const] : [];
   });
   if (compiled.length === 0) throw unknownPath(crd, path);
   return new Map(compiled);
@@ -112,7 +112,7 @@ export async function evaluate(
   const { kubernetes, diagnostics } = await loadCheckSettings(host, request, request.crds ?? ["."]);
   const crd = crdOfKind(await crdsFor(host, request, diagnostics), request.kind);
   const { group, names, scope, versions } = crd.spec;
-  const byVersion = compileForVersions(crd, text, request, minorOf({ kubernetes }));
+  const byVersion = compileForVersions(crd, text, request, kubernetes);
   const result: EvalResult = { diagnostics, results: [], counts: { absent: 0, skipped: 0 } };
   const main = [...byVersion.values()].find((one) => one instanceof TriedExpression);
   if (!main)

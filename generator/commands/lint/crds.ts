@@ -7,7 +7,7 @@ import { formatJsonPath } from "../../config/check-shape.ts";
 import { groupKindOf } from "../../config/selection.ts";
 import { outlineGap } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
-import { type ClusterOptions, minorOf } from "../../kube/versions.ts";
+import { type ClusterOptions, Kubernetes } from "../../kube/versions.ts";
 import { apiVersionError, duplicateErrors } from "../../workspace/crds.ts";
 import { installDiagnostics } from "../../workspace/install-check.ts";
 import { lintWarnings, type Silences } from "../../workspace/lint-warnings.ts";
@@ -17,7 +17,7 @@ export function isOutlined<T extends Located<unknown>>(crd: T): crd is T & Locat
   return !outlineGap(crd.value);
 }
 
-function ofOneCrd(crd: Located<unknown>, kubernetes: string, silencer: Silences): Diagnostic[] {
+function ofOneCrd(crd: Located<unknown>, kubernetes: Kubernetes, silencer: Silences): Diagnostic[] {
   reportProgress(`Checking ${stringAt(crd.value, ["metadata", "name"]) ?? "a CRD"}`);
   const wrongVersion = apiVersionError(crd);
   if (wrongVersion) return [wrongVersion];
@@ -38,7 +38,11 @@ function clashErrors(crds: readonly Located<Crd>[], silencer: Silences): Diagnos
   });
 }
 
-export function lintLocated(crds: readonly Located<unknown>[], kubernetes: string, silencer: Silences): Diagnostic[] {
+export function lintLocated(
+  crds: readonly Located<unknown>[],
+  kubernetes: Kubernetes,
+  silencer: Silences,
+): Diagnostic[] {
   return [
     ...crds.flatMap((crd) => ofOneCrd(crd, kubernetes, silencer)),
     ...clashErrors(crds.filter(isOutlined), silencer),
@@ -52,6 +56,6 @@ export function lintCrds(crds: readonly unknown[], options: ClusterOptions = {})
     // A copy, since what is known of a schema is cached by its identity.
     return { value: cloneJson(crd), locate: () => ({ file: undefined, object }) };
   });
-  const diagnostics = lintLocated(located, `1.${minorOf(options)}`, { silences: () => false });
+  const diagnostics = lintLocated(located, Kubernetes.named(options.kubernetes), { silences: () => false });
   return { diagnostics: diagnostics.map(({ brief: _forText, file: _none, ...diagnostic }) => diagnostic) };
 }

@@ -1,5 +1,4 @@
 import { type Diagnostic, InputError } from "../../common/diagnostic.ts";
-import { minorOf } from "../../kube/versions.ts";
 import { listCosts, type VersionCost } from "../../lint/cost/list.ts";
 import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
 import { crdManifestsOf, noCrdsIn } from "../../workspace/crds.ts";
@@ -40,9 +39,9 @@ export async function lint(host: Host, patterns: readonly string[], request: Lin
       ...silencer.unusedWarnings(),
     ],
     files: sources.map(({ file }) => file),
-    kubernetes,
+    kubernetes: String(kubernetes),
     crds: manifests.length,
     skipped: sources.flatMap(({ documents }) => manifestsOf(documents)).length - manifests.length,
-    costs: request.costs ? outlined.flatMap(({ value }) => listCosts(value, minorOf({ kubernetes }))) : undefined,
+    costs: request.costs ? outlined.flatMap(({ value }) => listCosts(value, kubernetes)) : undefined,
   };
 }

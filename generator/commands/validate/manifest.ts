@@ -13,6 +13,7 @@ import { splitApiVersion } from "../../crd/kinds.ts";
 import type { Crd } from "../../crd/types.ts";
 import { versionSchemas } from "../../crd/walk.ts";
 import { createKarpenterCheck } from "../../karpenter/warnings.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { createLookup, isOneSlipFrom } from "../../prove/lookup.ts";
 import { manifestDiagnostics } from "../../prove/manifest-verdict.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
@@ -23,7 +24,7 @@ import { isSopsFile, standInDiagnostics, withStandIns } from "./sops.ts";
 
 export interface Judging extends Omit<ValidateOptions, "old"> {
   crds: readonly Crd[];
-  kubernetes: string;
+  kubernetes: Kubernetes;
   config: Pick<Config, "domains" | "targets">;
   silencer: Silencer;
   requireCrds: boolean;

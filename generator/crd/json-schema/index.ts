@@ -1,6 +1,6 @@
 import { type Json, type JsonObject, setOwn, stringifyJson } from "../../common/json.ts";
 import { formatChecker } from "../../kube/formats/index.ts";
-import { LATEST_MINOR } from "../../kube/versions.ts";
+import { LATEST } from "../../kube/versions.ts";
 import { possibleMembers } from "../enum.ts";
 import type { SchemaPath, SchemaStep } from "../path.ts";
 import { type Structural, structuralOf } from "../structural.ts";
@@ -44,7 +44,7 @@ function typesOf({ type, intOrString, format }: Structural, { typesOnly }: Site)
   if (intOrString) return ["integer", "string"];
   if (type === "" || typesOnly || type === "integer" || type === "number") return type ? [type] : [];
   // Where there is a format that it knows, the server takes any string or list for any type but a numeric one.
-  return formatChecker(format, LATEST_MINOR) ? [...new Set([type, "string", "array"])] : [type];
+  return formatChecker(format, LATEST) ? [...new Set([type, "string", "array"])] : [type];
 }
 
 function below({ path, typesOnly = false, amend, isIgnored = false }: Site, step: SchemaStep): Site {

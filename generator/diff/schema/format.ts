@@ -2,7 +2,7 @@ import { BOUNDS, rangeOf } from "../../admission/object/numbers.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { formatInForce, isNumberFormat } from "../../kube/formats/index.ts";
-import { hasFeature, minorOf } from "../../kube/versions.ts";
+import { kubernetesOf } from "../../kube/versions.ts";
 import { compatible, describe, suspected, unknown } from "../effects.ts";
 import type { Check, NodeSite, PartChange } from "../types.ts";
 import { TYPED_FORMATS } from "../witness/languages.ts";
@@ -32,7 +32,7 @@ export const boundsInFormat: Check<NodeSite> = {
   keys: ["format", "type", ...BOUNDS],
   run: (site) => {
     const bound = boundOutOfRange(site.next);
-    if (!bound || boundOutOfRange(site.old) || !hasFeature(minorOf(site.options), "typedFormats")) return [];
+    if (!bound || boundOutOfRange(site.old) || !kubernetesOf(site.options).has("typedFormats")) return [];
     const witness = site.trial.withValues(
       site.path,
       oldValues(site, () => true, []),
@@ -48,8 +48,8 @@ export const format: Check<NodeSite> = {
     const { old, next, roots, path } = site;
     if (old.format === next.format) return [];
     const message = describe("format", old.format || undefined, next.format || undefined);
-    const minor = minorOf(site.options);
-    const inForce = formatInForce(next, minor);
+    const kubernetes = kubernetesOf(site.options);
+    const inForce = formatInForce(next, kubernetes);
     if (isNumberFormat(next.type, inForce)) return [numberFormat(site, message)];
     const isChecked = inForce !== "" && inForce !== "password";
     const change = isChecked ? narrowing(site, { message, keywords: ["format"] }) : compatible(message, "format");

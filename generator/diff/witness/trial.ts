@@ -1,5 +1,4 @@
 import {
-  type ClusterOptions,
   createJudge,
   isRulesNotCheckedNote,
   type Judge,
@@ -12,6 +11,7 @@ import { startsWith } from "../../crd/documents.ts";
 import { type SchemaPath, schemaAt } from "../../crd/path.ts";
 import { type Structural, structuralOf } from "../../crd/structural.ts";
 import type { Crd } from "../../crd/types.ts";
+import type { VersionOptions } from "../../kube/versions.ts";
 import { type ObjectBuilder, objectBuilder } from "../../synthesis/objects.ts";
 import { type Example, type Request, requestsOf } from "../../synthesis/requests.ts";
 import { show } from "../effects.ts";
@@ -33,11 +33,11 @@ export const blameWithin: Blame = ({ path, isNote }, at) => !isNote && startsWit
 /** Puts objects of one version before both CRDs. Every witness comes from here. */
 export class Trial {
   readonly builder: ObjectBuilder;
-  readonly options: ClusterOptions;
+  readonly options: VersionOptions;
   readonly #judges: Sides<Judge>;
   readonly #hasStatus: boolean;
 
-  constructor({ old, next }: Sides<Crd>, version: string, options: ClusterOptions) {
+  constructor({ old, next }: Sides<Crd>, version: string, options: VersionOptions) {
     this.options = options;
     this.builder = objectBuilder(old, version, options);
     this.#judges = { old: createJudge([old], options), next: createJudge([next], options) };

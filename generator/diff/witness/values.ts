@@ -5,7 +5,7 @@ import type { Json } from "../../common/json.ts";
 import type { Structural } from "../../crd/structural.ts";
 import type { Schema } from "../../crd/types.ts";
 import { formatChecker } from "../../kube/formats/index.ts";
-import { LATEST_MINOR } from "../../kube/versions.ts";
+import { LATEST } from "../../kube/versions.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
 import { compatible, fieldOf, suspected } from "../effects.ts";
 import type { NodeSite, PartChange } from "../types.ts";
@@ -15,9 +15,7 @@ import { blameWithin } from "./trial.ts";
 /** Beside a format that it knows, the server lets any string or list pass for any type but a numeric one. */
 export function takesOtherTypes(node: Structural): boolean {
   const isNumeric = node.intOrString || node.type === "integer" || node.type === "number";
-  return (
-    node.type !== "" && !isNumeric && node.enum.length === 0 && formatChecker(node.format, LATEST_MINOR) !== undefined
-  );
+  return node.type !== "" && !isNumeric && node.enum.length === 0 && formatChecker(node.format, LATEST) !== undefined;
 }
 
 /** Whether a keyword for values of one type can never meet such a value at a node. */

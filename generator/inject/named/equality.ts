@@ -3,7 +3,7 @@ import { escapeProperty } from "../../crd/cel-names.ts";
 import { childSchema } from "../../crd/path.ts";
 import type { Schema } from "../../crd/types.ts";
 import { schemaNodes } from "../../crd/walk.ts";
-import { firstVersionWith, hasFeature } from "../../kube/versions.ts";
+import { firstVersionWith } from "../../kube/versions.ts";
 import { sampleOf } from "./cases.ts";
 import { knownField, propertyNames } from "./fields.ts";
 import { type Subject, UnfitRuleError } from "./kind.ts";
@@ -36,8 +36,8 @@ function lookalikesOf(schema: Schema): Json[] {
 }
 
 /** Values for cases that compare a node's values. A null inside one is left out where the server mishandles it. */
-export function comparands({ minor }: Subject, schema: Schema): Json[] {
-  const lookalikes = hasFeature(minor, "celNullFieldEquality") ? lookalikesOf(schema) : [];
+export function comparands({ kubernetes }: Subject, schema: Schema): Json[] {
+  const lookalikes = kubernetes.has("celNullFieldEquality") ? lookalikesOf(schema) : [];
   return [sampleOf(schema, 1), sampleOf(schema, 2), ...lookalikes];
 }
 
@@ -53,7 +53,7 @@ export function checkComparable(subject: Subject, name: string, schema: Schema, 
     subject.warn(`${name} keeps unknown fields, and the server sees no difference when one takes the place of another`);
   }
   const hasNullField = nodes.some((node) => node.schema.nullable && node.path.at(-1)?.kind === "property");
-  if (hasNullField && !hasFeature(subject.minor, "celNullFieldEquality")) {
+  if (hasNullField && !subject.kubernetes.has("celNullFieldEquality")) {
     const version = firstVersionWith("celNullFieldEquality");
     subject.warn(
       `${name} has a nullable field, and before Kubernetes ${version} the rule refuses any value with a null there`,

@@ -8,7 +8,6 @@ import type { Config } from "../../config/types.ts";
 import { schemaAt } from "../../crd/path.ts";
 import type { Schema } from "../../crd/types.ts";
 import { schemaOfVersion } from "../../crd/walk.ts";
-import { minorOf } from "../../kube/versions.ts";
 import { describeSite, type Request } from "../rule-keeper.ts";
 import { type Translation, UnfitRuleError } from "./kind.ts";
 import { labelValues } from "./label-values.ts";
@@ -44,7 +43,7 @@ export function namedRules(
     diagnostics.push({ ...configError(config, "doubtful-rule", at, about(message)), severity: "warning" });
   };
   try {
-    return requestsOf(site, translate(named, site, { minor: minorOf(config), warn }), entry, entry.rule);
+    return requestsOf(site, translate(named, site, { kubernetes: config.kubernetes, warn }), entry, entry.rule);
   } catch (thrown) {
     if (!(thrown instanceof UnfitRuleError)) throw thrown;
     diagnostics.push(configError(config, "rule-misfit", [...at, ...thrown.at], about(thrown.message), thrown.hint));

@@ -2,6 +2,7 @@ import type { JsonPath } from "../../common/json.ts";
 import type { Meaning } from "../../config/rule-origin.ts";
 import type { SchemaPath } from "../../crd/path.ts";
 import type { Schema } from "../../crd/types.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 
 /** The node that a named rule is for. */
 export interface Subject {
@@ -10,7 +11,7 @@ export interface Subject {
   schema: Schema;
   hasStatusSubresource: boolean;
   /** Of the oldest Kubernetes to support. */
-  minor: number;
+  kubernetes: Kubernetes;
   /** For a rule that does what it says, but hardly what its author wants. */
   warn(message: string): void;
 }

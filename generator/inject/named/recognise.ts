@@ -7,7 +7,7 @@ import type { FoundRule } from "../../config/written-rules.ts";
 import { unescapeProperty } from "../../crd/cel-names.ts";
 import { formatPath, type SchemaPath, schemaAt } from "../../crd/path.ts";
 import { schemaOfVersion } from "../../crd/walk.ts";
-import { DEFAULT_MINOR } from "../../kube/versions.ts";
+import { Kubernetes } from "../../kube/versions.ts";
 import { UnfitRuleError } from "./kind.ts";
 import { ruleOf, translate } from "./translate.ts";
 
@@ -86,7 +86,11 @@ function confirmed(run: readonly FoundRule[], { below = [], ...named }: Guess): 
     const warn = (): void => {
       isDoubtful = true;
     };
-    const { clauses, anchor = path } = translate(named, { ...first, path, schema }, { minor: DEFAULT_MINOR, warn });
+    const { clauses, anchor = path } = translate(
+      named,
+      { ...first, path, schema },
+      { kubernetes: new Kubernetes(), warn },
+    );
     if (isDoubtful || anchor.length !== first.path.length || clauses.length !== run.length) return undefined;
     const [made, given] = [clauses.map(ruleOf), run.map(({ rule }) => rule)];
     const { message } = first.rule;

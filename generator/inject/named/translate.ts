@@ -29,7 +29,7 @@ const TRANSLATORS: { [Name in keyof NamedRules]: Translator<Name> } = {
 export function translate<Name extends keyof NamedRules>(
   { name, written }: NamedRule<Name>,
   site: SchemaSite,
-  context: Pick<Subject, "minor" | "warn">,
+  context: Pick<Subject, "kubernetes" | "warn">,
 ): Translation {
   const root = schemaOfVersion(site.crd, site.versionIndex);
   const obstacle = whyNeverRun(root, site.path);

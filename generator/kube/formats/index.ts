@@ -1,5 +1,5 @@
 import { getOwn } from "../../common/json.ts";
-import { DEFAULT_MINOR, hasFeature } from "../versions.ts";
+import { Kubernetes } from "../versions.ts";
 import { isCreditCard, isIsbn10, isIsbn13 } from "./checksums.ts";
 import { parseSchemaDuration } from "./duration.ts";
 import { isEmail } from "./email.ts";
@@ -7,7 +7,7 @@ import { dns1123LabelErrors, dns1123SubdomainErrors } from "./names.ts";
 import { isCidr, isHostname, isIpv4, isIpv6, isMac } from "./network.ts";
 import { isBase64, isDate, isDateTime, isUri, isUuid } from "./openapi.ts";
 
-type Checker = (text: string, minor: number) => boolean;
+type Checker = (text: string, kubernetes: Kubernetes) => boolean;
 
 const RGB = /^rgb\([ \t\n\f\r]*(\d+)[ \t\n\f\r]*,[ \t\n\f\r]*(\d+)[ \t\n\f\r]*,[ \t\n\f\r]*(\d+)[ \t\n\f\r]*\)$/;
 
@@ -54,10 +54,10 @@ const NAME_FORMATS = /* @__PURE__ */ new Map<string, Checker>([
 ]);
 
 /** The test for a string's `format`, if the server has one. It learnt the formats of names for defaults first. */
-export function formatChecker(format: string, minor = DEFAULT_MINOR, isDefault = false): Checker | undefined {
+export function formatChecker(format: string, kubernetes = new Kubernetes(), isDefault = false): Checker | undefined {
   if (format === "") return undefined;
   const name = format.replaceAll("-", "");
-  const knowsNames = hasFeature(minor, isDefault ? "nameFormatsOfDefaults" : "nameFormats");
+  const knowsNames = kubernetes.has(isDefault ? "nameFormatsOfDefaults" : "nameFormats");
   return FORMATS.get(name) ?? (knowsNames ? NAME_FORMATS.get(name) : undefined);
 }
 
@@ -70,9 +70,9 @@ export function isNumberFormat(type: string, format: string): boolean {
 /** The format that the server holds objects to: the one written, or "" where it drops that. */
 export function formatInForce(
   { type, format, intOrString }: { type: string; format: string; intOrString: boolean },
-  minor: number,
+  kubernetes: Kubernetes,
 ): string {
   if (format === "") return "";
-  const isText = !hasFeature(minor, "typedFormats") || intOrString || type === "" || type === "string";
-  return (isText ? formatChecker(format, minor) : isNumberFormat(type, format)) ? format : "";
+  const isText = !kubernetes.has("typedFormats") || intOrString || type === "" || type === "string";
+  return (isText ? formatChecker(format, kubernetes) : isNumberFormat(type, format)) ? format : "";
 }

@@ -1,4 +1,4 @@
-import { DEFAULT_MINOR, hasFeature } from "../versions.ts";
+import { Kubernetes } from "../versions.ts";
 import { byteLength } from "./text.ts";
 
 // Each check gives apimachinery's messages, and none for a valid name.
@@ -60,23 +60,23 @@ export function dns1035LabelErrors(name: string): string[] {
   return errors(name, 63, dns1035);
 }
 
-function labelWording(minor: number): { noun: string; unit: string } {
-  return hasFeature(minor, "labelKeyWording")
+function labelWording(kubernetes: Kubernetes): { noun: string; unit: string } {
+  return kubernetes.has("labelKeyWording")
     ? { noun: "valid label key", unit: "bytes" }
     : { noun: "qualified name", unit: "characters" };
 }
 
-export function labelValueErrors(value: string, minor = DEFAULT_MINOR): string[] {
+export function labelValueErrors(value: string, kubernetes = new Kubernetes()): string[] {
   if (value.length <= 63 && labelValue.fits.test(value)) return [];
-  return errors(value, 63, labelValue, labelWording(minor).unit);
+  return errors(value, 63, labelValue, labelWording(kubernetes).unit);
 }
 
 const VALID_KEY = new RegExp(`^(?:${SUBDOMAIN}/)?${QUALIFIED}$`);
 
 /** A label or annotation key: a name with an optional `prefix/`. */
-export function qualifiedNameErrors(key: string, minor = DEFAULT_MINOR): string[] {
+export function qualifiedNameErrors(key: string, kubernetes = new Kubernetes()): string[] {
   if (key.length <= 63 && VALID_KEY.test(key)) return [];
-  const { noun, unit } = labelWording(minor);
+  const { noun, unit } = labelWording(kubernetes);
   const parts = key.split("/");
   if (parts.length > 2) {
     return [`a ${noun} ${qualified.message} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')`];

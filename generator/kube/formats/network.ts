@@ -1,4 +1,4 @@
-import { hasFeature } from "../versions.ts";
+import type { Kubernetes } from "../versions.ts";
 import { type Address, parseAddress } from "./ip.ts";
 import { byteLength } from "./text.ts";
 
@@ -26,9 +26,9 @@ export function isCidr(text: string): boolean {
   return Number(length) <= (sloppyAddress(address)?.bits ?? -1);
 }
 
-export function isMac(text: string, minor: number): boolean {
+export function isMac(text: string, kubernetes: Kubernetes): boolean {
   const isGrouped = /^[\da-f]{2}([:-])[\da-f]{2}(?:\1[\da-f]{2}){4,18}$|^[\da-f]{4}(?:\.[\da-f]{4}){2,9}$/i.test(text);
-  const isBare = hasFeature(minor, "bareMacAddresses") && /^[\da-f]+$/i.test(text);
+  const isBare = kubernetes.has("bareMacAddresses") && /^[\da-f]+$/i.test(text);
   return (isGrouped || isBare) && [12, 16, 40].includes(text.replace(/[:.-]/g, "").length);
 }
 

@@ -1,10 +1,11 @@
+import type { Kubernetes } from "../versions.ts";
 import { parseTime } from "./time.ts";
 import { parseRequestUri } from "./url.ts";
 
 // The OpenAPI string formats that CEL's format library shares with schemas.
 
-export function isUri(text: string, minor: number): boolean {
-  return typeof parseRequestUri(text, minor) !== "string";
+export function isUri(text: string, kubernetes: Kubernetes): boolean {
+  return typeof parseRequestUri(text, kubernetes) !== "string";
 }
 
 export function isUuid(text: string): boolean {

@@ -1,4 +1,4 @@
-import { hasFeature } from "../versions.ts";
+import type { Kubernetes } from "../versions.ts";
 import { parseAddress } from "./ip.ts";
 import { byteLength, fromUtf8, goQuote, hex, utf8 } from "./text.ts";
 
@@ -20,14 +20,14 @@ export interface Url {
 class Malformed extends Error {}
 
 /** Go's `url.ParseRequestURI`: an absolute URL or path, in which `#` is not special. Gives Go's error if it is neither. */
-export function parseRequestUri(text: string, minor: number): Url | string {
-  return attempt(text, () => read(text, true, minor));
+export function parseRequestUri(text: string, kubernetes: Kubernetes): Url | string {
+  return attempt(text, () => read(text, true, kubernetes));
 }
 
 /** Go's `url.Parse`, for text that `parseRequestUri` takes. */
-export function parseUrl(text: string, minor: number): Url | string {
+export function parseUrl(text: string, kubernetes: Kubernetes): Url | string {
   const [before, fragment = ""] = cut(text, "#");
-  const url = attempt(before, () => read(before, false, minor));
+  const url = attempt(before, () => read(before, false, kubernetes));
   return typeof url === "string" ? url : attempt(text, () => ({ ...url, fragment: checkEscapes(fragment) }));
 }
 
@@ -46,7 +46,7 @@ export function cut(text: string, separator: string): [string, string?] {
   return at < 0 ? [text] : [text.slice(0, at), text.slice(at + 1)];
 }
 
-function read(text: string, request: boolean, minor: number): Url {
+function read(text: string, request: boolean, kubernetes: Kubernetes): Url {
   if (/[^ -~\x80-\uffff]/.test(text)) throw new Malformed("net/url: invalid control character in URL");
   if (text === "") throw new Malformed("empty url");
   if (text[0] === ":") throw new Malformed("missing protocol scheme");
@@ -61,7 +61,7 @@ function read(text: string, request: boolean, minor: number): Url {
   if (path.startsWith("//") && (scheme || (!request && !path.startsWith("///")))) {
     const [authority] = cut(path.slice(2), "/");
     const at = authority.lastIndexOf("@");
-    url.host = readHost(authority.slice(at + 1), scheme, hasFeature(minor, "strictUrlHosts"));
+    url.host = readHost(authority.slice(at + 1), scheme, kubernetes.has("strictUrlHosts"));
     if (at >= 0) url.user = readUser(authority.slice(0, at));
     url.path = path.slice(2 + authority.length);
   }

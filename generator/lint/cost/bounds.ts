@@ -1,6 +1,7 @@
 import { type Bounds, costOf, EXPRESSION_BUDGET, SCHEMA_BUDGET } from "../../admission/crd/cost/estimate.ts";
 import { OBJECT_BUDGET } from "../../admission/rules/run.ts";
 import { MAX_CONTENT_BYTES } from "../../crd/cel-types.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { type Driver, driversOf, pathOf } from "./drivers.ts";
 import { CALL_LIMIT, costOnce, type SiteExpression } from "./expressions.ts";
 import { findOverrun } from "./overrun.ts";
@@ -37,13 +38,13 @@ class Trial {
   readonly #present = new Map<SiteExpression, bigint>();
   readonly #readers = new Map<string, SiteExpression[]>();
   readonly #mustRun: ReadonlySet<SiteExpression>;
-  readonly #minor: number;
+  readonly #kubernetes: Kubernetes;
 
-  constructor(expressions: readonly SiteExpression[], mustRun: readonly SiteExpression[], minor: number) {
+  constructor(expressions: readonly SiteExpression[], mustRun: readonly SiteExpression[], kubernetes: Kubernetes) {
     const byPath = new Map<string, Driver>();
     for (const expression of expressions) {
-      this.#present.set(expression, costOf(expression, minor));
-      for (const driver of driversOf(expression, minor)) {
+      this.#present.set(expression, costOf(expression, kubernetes));
+      for (const driver of driversOf(expression, kubernetes)) {
         byPath.set(driver.path, driver);
         this.#readers.set(driver.path, [...(this.#readers.get(driver.path) ?? []), expression]);
       }
@@ -53,7 +54,7 @@ class Trial {
       [...this.affectedBy([driver])].reduce((sum, one) => sum + Number(this.#present.get(one)), 0);
     this.drivers = [...byPath.values()].sort((a, b) => weight(a) - weight(b));
     this.#mustRun = new Set(mustRun);
-    this.#minor = minor;
+    this.#kubernetes = kubernetes;
   }
 
   affectedBy(drivers: readonly Driver[]): Set<SiteExpression> {
@@ -76,13 +77,13 @@ class Trial {
     const affected = this.affectedBy(drivers);
     let [total, running] = [0n, 0n];
     for (const [expression, present] of this.#present) {
-      const cost = affected.has(expression) ? costOf(expression, this.#minor, bounds) : present;
+      const cost = affected.has(expression) ? costOf(expression, this.#kubernetes, bounds) : present;
       total += cost;
       if (cost > EXPRESSION_BUDGET || total > SCHEMA_BUDGET) return false;
       if (this.share === undefined || !(this.#mustRun.size > 0 ? this.#mustRun : affected).has(expression)) continue;
       running += cost;
       if (running > OBJECT_BUDGET * this.share) return false;
-      if (costOnce(expression, this.#minor, bounds) > CALL_LIMIT * this.share) return false;
+      if (costOnce(expression, this.#kubernetes, bounds) > CALL_LIMIT * this.share) return false;
     }
     return true;
   }
@@ -121,13 +122,13 @@ class Trial {
 export function overrunWithin(
   expression: SiteExpression,
   bounds: readonly Bound[],
-  minor: number,
+  kubernetes: Kubernetes,
 ): ReturnType<typeof findOverrun> {
-  const sizes = driversOf(expression, minor).flatMap(({ path, node, limit }) => {
+  const sizes = driversOf(expression, kubernetes).flatMap(({ path, node, limit }) => {
     const size = bounds.find((bound) => bound.path === path)?.bound ?? limit;
     return size === undefined ? [] : [[node, size] as const];
   });
-  return expression.which === "rule" ? findOverrun(expression, new Map(sizes), minor) : undefined;
+  return expression.which === "rule" ? findOverrun(expression, new Map(sizes), kubernetes) : undefined;
 }
 
 /**
@@ -137,9 +138,9 @@ export function overrunWithin(
 export function findBounds(
   expressions: readonly SiteExpression[],
   mustRun: readonly SiteExpression[],
-  minor: number,
+  kubernetes: Kubernetes,
 ): Bound[] | undefined {
-  const trial = new Trial(expressions, mustRun, minor);
+  const trial = new Trial(expressions, mustRun, kubernetes);
   let found: Bound[] | undefined;
   for (const share of SHARES) {
     trial.share = share;
@@ -147,7 +148,7 @@ export function findBounds(
     if (!bounds) break;
     found = bounds;
     const measured = mustRun.length > 0 ? mustRun : [...trial.affectedBy(bounds)];
-    if (!measured.some((expression) => overrunWithin(expression, bounds, minor))) break;
+    if (!measured.some((expression) => overrunWithin(expression, bounds, kubernetes))) break;
   }
   trial.share = undefined;
   found ??= trial.mildestBounds();

@@ -2,6 +2,7 @@ import { type BoundKeyword, type CostedExpression, costOf, type Location } from 
 import type { Declared } from "../../crd/cel-types.ts";
 import { formatPath, type SchemaStep } from "../../crd/path.ts";
 import { fieldSchema, type Structural } from "../../crd/structural.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 
 /** A list, map or string whose size an estimate depends on. */
 export interface Driver {
@@ -37,9 +38,9 @@ function driverAt(location: Location, keyword: BoundKeyword, declared: Declared 
   return { path: pathOf(location), node, keyword, limit, isImplicit };
 }
 
-export function driversOf(expression: CostedExpression, minor: number): Driver[] {
+export function driversOf(expression: CostedExpression, kubernetes: Kubernetes): Driver[] {
   const byPath = new Map<string, Driver>();
-  costOf(expression, minor, (location, keyword, declared) => {
+  costOf(expression, kubernetes, (location, keyword, declared) => {
     const driver = driverAt(location, keyword, declared);
     // An enum already bounds a string as tightly as it can be.
     const isEnum = keyword === "maxLength" && driver.node.enum.length > 0 && driver.limit === undefined;

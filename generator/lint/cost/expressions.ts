@@ -2,6 +2,7 @@ import { type Bounds, type CostedExpression, costOf, type Location } from "../..
 import { FieldPointer } from "../../admission/field-pointer.ts";
 import { compileExpression } from "../../admission/rules/compile.ts";
 import { nodesOn } from "../../analysis/visibility.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import type { NodeSite, RuleSite } from "../check.ts";
 import { selfOf } from "../sites.ts";
 
@@ -21,10 +22,10 @@ export function locationOf({ root, path }: NodeSite): Location {
 }
 
 /** A rule's own expression and that of its message, as far as they compile. */
-export function expressionsOf(site: RuleSite, minor: number): SiteExpression[] {
+export function expressionsOf(site: RuleSite, kubernetes: Kubernetes): SiteExpression[] {
   const self = selfOf(site);
   return (["rule", "messageExpression"] as const).flatMap((which) => {
-    const compiled = self && site.rule[which] ? compileExpression(site.rule, which, self, minor) : undefined;
+    const compiled = self && site.rule[which] ? compileExpression(site.rule, which, self, kubernetes) : undefined;
     if (!self || !compiled || compiled.error !== undefined) return [];
     const pointer = FieldPointer.at("", site.ruleAt.with(-1, which));
     return { site, which, pointer, checked: compiled.checked, self, location: locationOf(site) };
@@ -32,8 +33,8 @@ export function expressionsOf(site: RuleSite, minor: number): SiteExpression[] {
 }
 
 /** The estimate for one evaluation, which is how the server counts a message. */
-export function costOnce(expression: CostedExpression, minor: number, bounds?: Bounds): bigint {
-  return costOf({ ...expression, which: "messageExpression" }, minor, bounds);
+export function costOnce(expression: CostedExpression, kubernetes: Kubernetes, bounds?: Bounds): bigint {
+  return costOf({ ...expression, which: "messageExpression" }, kubernetes, bounds);
 }
 
 export function formatCost(cost: bigint | number): string {

@@ -2,6 +2,7 @@ import { costOf, saturated } from "../../admission/crd/cost/estimate.ts";
 import { groupBy } from "../../common/group.ts";
 import { formatPath } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { nodeSites, ruleSites } from "../sites.ts";
 import { costOnce, expressionsOf } from "./expressions.ts";
 
@@ -26,19 +27,19 @@ export interface VersionCost {
 }
 
 /** For each version that has rules that compile. */
-export function listCosts(document: Crd, minor: number): VersionCost[] {
+export function listCosts(document: Crd, kubernetes: Kubernetes): VersionCost[] {
   const crd = document.metadata.name;
   const expressions = nodeSites(document)
     .flatMap(ruleSites)
-    .flatMap((site) => expressionsOf(site, minor));
+    .flatMap((site) => expressionsOf(site, kubernetes));
   return [...groupBy(expressions, ({ site }) => site.version.name)].map(([version, own]) => {
     const rules = own
       .filter(({ which }) => which === "rule")
       .map((expression) => {
-        const [cost, total] = [costOnce(expression, minor), costOf(expression, minor)];
+        const [cost, total] = [costOnce(expression, kubernetes), costOf(expression, kubernetes)];
         return { crd, version, path: formatPath(expression.site.path), rule: expression.site.rule.rule, cost, total };
       });
-    const total = saturated(own.reduce((sum, expression) => sum + costOf(expression, minor), 0n));
+    const total = saturated(own.reduce((sum, expression) => sum + costOf(expression, kubernetes), 0n));
     return { crd, version, total, rules: rules.sort((a, b) => Number(b.total - a.total)) };
   });
 }

@@ -3,6 +3,7 @@ import type { CrdCause } from "../../admission/index.ts";
 import { samePath } from "../../crd/documents.ts";
 import { formatPath } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import type { Advice } from "../check.ts";
 import { nodeSites, ruleSites } from "../sites.ts";
 import { findBounds } from "./bounds.ts";
@@ -18,26 +19,26 @@ function against(cost: bigint, budget: bigint): string {
 /** Explains the cost causes of one version of a CRD. */
 export class OverBudget {
   readonly #crd: Crd;
-  readonly #minor: number;
+  readonly #kubernetes: Kubernetes;
   readonly #version: string;
   readonly #costs: Map<SiteExpression, bigint>;
   /** For each expression that is over its own budget, the paths of its drivers. */
   readonly #over = new Map<SiteExpression, string[]>();
   readonly #bounds = new Map<string, ReturnType<typeof findBounds>>();
 
-  constructor(crd: Crd, versionIndex: number, minor: number) {
+  constructor(crd: Crd, versionIndex: number, kubernetes: Kubernetes) {
     const sites = nodeSites(crd).filter(({ at }) => at[2] === versionIndex);
-    const expressions = sites.flatMap(ruleSites).flatMap((site) => expressionsOf(site, minor));
-    this.#costs = new Map(expressions.map((expression) => [expression, costOf(expression, minor)]));
+    const expressions = sites.flatMap(ruleSites).flatMap((site) => expressionsOf(site, kubernetes));
+    this.#costs = new Map(expressions.map((expression) => [expression, costOf(expression, kubernetes)]));
     for (const [expression, cost] of this.#costs) {
       if (cost <= EXPRESSION_BUDGET) continue;
       this.#over.set(
         expression,
-        driversOf(expression, minor).map(({ path }) => path),
+        driversOf(expression, kubernetes).map(({ path }) => path),
       );
     }
     this.#crd = crd;
-    this.#minor = minor;
+    this.#kubernetes = kubernetes;
     this.#version = sites[0]?.version.name ?? "";
   }
 
@@ -68,7 +69,7 @@ export class OverBudget {
 
   #boundsFor(expressions: SiteExpression[], mustRun: SiteExpression[]): ReturnType<typeof findBounds> {
     const key = JSON.stringify(expressions.map(({ pointer }) => pointer.path));
-    if (!this.#bounds.has(key)) this.#bounds.set(key, findBounds(expressions, mustRun, this.#minor));
+    if (!this.#bounds.has(key)) this.#bounds.set(key, findBounds(expressions, mustRun, this.#kubernetes));
     return this.#bounds.get(key);
   }
 }

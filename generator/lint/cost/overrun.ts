@@ -5,6 +5,7 @@ import { readsOf } from "../../analysis/reads.ts";
 import type { Reference } from "../../analysis/references.ts";
 import { nodesOn } from "../../analysis/visibility.ts";
 import type { Structural } from "../../crd/structural.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { Solver } from "../../synthesis/solver.ts";
 import { CALL_LIMIT, type SiteExpression } from "./expressions.ts";
 import { LargeValue, MAX_OBJECT_BYTES } from "./large-values.ts";
@@ -25,18 +26,18 @@ function nodesOf(reference: Reference | undefined): Structural[] {
 export function findOverrun(
   { site, self }: SiteExpression,
   sizes: ReadonlyMap<Structural, number>,
-  minor: number,
+  kubernetes: Kubernetes,
 ): Overrun | undefined {
   const { rule, expr, node, root, path } = site;
-  const options = { kubernetes: `1.${minor}`, isRoot: path.length === 0 };
-  const [solver, evaluator] = [new Solver(options), new Evaluator(minor)];
+  const options = { kubernetes, isRoot: path.length === 0 };
+  const [solver, evaluator] = [new Solver(options), new Evaluator(kubernetes)];
   const fields = new Set(readsOf(rule, node, options.isRoot).flatMap(({ reference }) => nodesOf(reference)));
   const above = nodesOn(root, path).slice(0, -1);
   const allowed = above.reduce((product, holder) => product * (sizes.get(holder) ?? 1), 1);
   for (const hasLongText of [false, true]) {
     const builder = new LargeValue(solver, { sizes, fields, hasLongText });
     const value = builder.of(self.node);
-    const { value: result, cost } = evaluator.evaluate(expr, ruleVariables(rule, self, minor, value, value));
+    const { value: result, cost } = evaluator.evaluate(expr, ruleVariables(rule, self, kubernetes, value, value));
     const times = Math.min(allowed, Math.floor(MAX_OBJECT_BYTES / builder.bytes));
     if (cost <= CALL_LIMIT && (result !== true || cost * times <= OBJECT_BUDGET)) continue;
     if (!judgeValue(node.schema, value, options).every(({ message }) => /cost (limit|budget)/.test(message))) continue;

@@ -1,3 +1,4 @@
+import type { Kubernetes } from "../../../kube/versions.ts";
 import { forbidden } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { CrdCause } from "../../types.ts";
@@ -24,10 +25,10 @@ function overBudget(subject: string, cost: bigint, budget: bigint): string {
 export function checkBudgets(
   expressions: readonly CostedExpression[],
   root: FieldPointer,
-  minor: number,
+  kubernetes: Kubernetes,
   isInstalled: boolean,
 ): CrdCause[] {
-  const costs = expressions.map((expression) => ({ expression, cost: costOf(expression, minor) }));
+  const costs = expressions.map((expression) => ({ expression, cost: costOf(expression, kubernetes) }));
   const causes = costs
     .filter(({ cost }) => cost > EXPRESSION_BUDGET && !isInstalled)
     .map(

@@ -4,7 +4,7 @@ import { unescapeProperty } from "../../../crd/cel-names.ts";
 import { type Declared, MAX_CONTENT_BYTES, MAX_REQUEST_BYTES } from "../../../crd/cel-types.ts";
 import type { SchemaStep } from "../../../crd/path.ts";
 import type { Structural } from "../../../crd/structural.ts";
-import { hasFeature } from "../../../kube/versions.ts";
+import type { Kubernetes } from "../../../kube/versions.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { Expression } from "../../rules/compile.ts";
 
@@ -56,15 +56,15 @@ function estimateOnce(checked: Checked, sizeOfPath: SizeAt): bigint {
 }
 
 /** The estimated cost for a whole object: a rule counts once for each value that it can run on, a message just once. */
-export function costOf(expression: CostedExpression, minor: number, bounds?: Bounds): bigint {
-  const once = estimateOnce(expression.checked, (path) => sizeAt(path, expression, minor, bounds));
+export function costOf(expression: CostedExpression, kubernetes: Kubernetes, bounds?: Bounds): bigint {
+  const once = estimateOnce(expression.checked, (path) => sizeAt(path, expression, kubernetes, bounds));
   return expression.which === "rule" ? saturated(once * timesRun(expression, bounds)) : once;
 }
 
 function sizeAt(
   path: readonly string[],
   expression: CostedExpression,
-  minor: number,
+  kubernetes: Kubernetes,
   bounds?: Bounds,
 ): bigint | undefined {
   let { self: declared, location } = expression;
@@ -81,12 +81,12 @@ function sizeAt(
     location = { node: next.node, above: { location, step } };
     declared = next;
   }
-  return sizeOf(declared, location, minor, bounds);
+  return sizeOf(declared, location, kubernetes, bounds);
 }
 
-function sizeOf(declared: Declared, location: Location, minor: number, bounds?: Bounds): bigint {
+function sizeOf(declared: Declared, location: Location, kubernetes: Kubernetes, bounds?: Bounds): bigint {
   const { kind, maxSize } = declared;
-  if (kind === "dyn" && !hasFeature(minor, "boundedIntOrString")) return BigInt(MAX_CONTENT_BYTES);
+  if (kind === "dyn" && !kubernetes.has("boundedIntOrString")) return BigInt(MAX_CONTENT_BYTES);
   if (kind === "list" || kind === "map")
     return bounds?.(location, kind === "list" ? "maxItems" : "maxProperties", declared) ?? maxSize;
   const length =

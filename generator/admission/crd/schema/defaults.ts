@@ -1,5 +1,6 @@
 import { cloneJson, isObject, type Json, type JsonObject, type JsonPath } from "../../../common/json.ts";
 import { HAS_DEFAULTS, HAS_RULES, isResourceField, type Structural } from "../../../crd/structural.ts";
+import type { Kubernetes } from "../../../kube/versions.ts";
 import { append, describeCause, invalid } from "../../causes.ts";
 import { type FieldPointer, ROOT } from "../../field-pointer.ts";
 import { coerceEmbedded, coerceResource } from "../../metadata/coerce.ts";
@@ -14,7 +15,7 @@ interface Walk {
   causes: LocatedCause[];
   /** All the defaults of a schema share one object's budget. */
   budget: number;
-  minor: number;
+  kubernetes: Kubernetes;
   allowsUnknownFields: boolean;
 }
 
@@ -27,8 +28,13 @@ interface Site {
 }
 
 /** Checks each default by its own node. The server does not look under `additionalProperties`. */
-export function checkDefaults(root: Structural, pointer: FieldPointer, { minor, waived }: Terms): LocatedCause[] {
-  const walk: Walk = { causes: [], budget: OBJECT_BUDGET, minor, allowsUnknownFields: waived.has("prunedDefaults") };
+export function checkDefaults(root: Structural, pointer: FieldPointer, { kubernetes, waived }: Terms): LocatedCause[] {
+  const walk: Walk = {
+    causes: [],
+    budget: OBJECT_BUDGET,
+    kubernetes,
+    allowsUnknownFields: waived.has("prunedDefaults"),
+  };
   visit({ node: root, pointer, isResource: true, inResourceField: undefined }, walk);
   return walk.causes;
 }
@@ -61,19 +67,25 @@ function checkDefault(value: Json, site: Site, walk: Walk): void {
     walk.causes.push(invalid(pointer, value, "must not have unknown fields"));
   }
   let causes = inResourceField
-    ? checkAsMetadata(value, inResourceField, pointer, walk.minor)
-    : checkResources(value, site, pointer, walk.minor);
-  if (causes.length === 0) causes = checkKeywords(value, node, pointer, { minor: walk.minor, isDefault: true });
+    ? checkAsMetadata(value, inResourceField, pointer, walk.kubernetes)
+    : checkResources(value, site, pointer, walk.kubernetes);
+  if (causes.length === 0)
+    causes = checkKeywords(value, node, pointer, { kubernetes: walk.kubernetes, isDefault: true });
   if (causes.length === 0 && node.contents & HAS_RULES) causes = checkByRules(value, site, pointer, walk);
   append(walk.causes, causes);
 }
 
-function checkResources(value: Json, { node, isResource }: Site, pointer: FieldPointer, minor: number): LocatedCause[] {
+function checkResources(
+  value: Json,
+  { node, isResource }: Site,
+  pointer: FieldPointer,
+  kubernetes: Kubernetes,
+): LocatedCause[] {
   const root = isResource && !node.embedded && isObject(value) ? value : undefined;
   const failure = (root && coerceResource(root, pointer, [])) ?? coerceEmbedded(value, node, pointer);
   return failure
     ? [failure]
-    : [...(root ? checkResource(root, pointer, minor) : []), ...checkEmbedded(value, node, pointer, minor)];
+    : [...(root ? checkResource(root, pointer, kubernetes) : []), ...checkEmbedded(value, node, pointer, kubernetes)];
 }
 
 function resourceAround(value: Json, way: JsonPath): JsonObject {
@@ -99,10 +111,10 @@ export function hasUnprunedDefault(node: Structural, resource = node, way: JsonP
 }
 
 /** Puts the default where it would stand in a resource, and checks that resource. */
-function checkAsMetadata(value: Json, way: JsonPath, pointer: FieldPointer, minor: number): LocatedCause[] {
+function checkAsMetadata(value: Json, way: JsonPath, pointer: FieldPointer, kubernetes: Kubernetes): LocatedCause[] {
   const resource = resourceAround(value, way);
   const failure = coerceResource(resource, ROOT, []);
-  const reasons = [...new Set((failure ? [failure] : checkResource(resource, ROOT, minor)).map(describeCause))];
+  const reasons = [...new Set((failure ? [failure] : checkResource(resource, ROOT, kubernetes)).map(describeCause))];
   if (reasons.length === 0) return [];
   return [
     invalid(
@@ -115,7 +127,7 @@ function checkAsMetadata(value: Json, way: JsonPath, pointer: FieldPointer, mino
 
 /** A default must pass as an update of itself, and as a new value. */
 function checkByRules(value: Json, { node, isResource }: Site, pointer: FieldPointer, walk: Walk): LocatedCause[] {
-  const options = { minor: walk.minor, isResource, budget: walk.budget };
+  const options = { kubernetes: walk.kubernetes, isResource, budget: walk.budget };
   const updated = runRules(value, node, pointer, { ...options, stored: value });
   const created = updated.causes.length > 0 ? updated : runRules(value, node, pointer, options);
   walk.budget = Math.min(updated.budget, created.budget);

@@ -17,10 +17,10 @@ const ALLOWED_BESIDE_STATUS =
 
 /** Checks one version's schema. As in the server, its defaults wait for a sound structure, and its rules for both. */
 export function checkSchema(root: DecodedSchema, pointer: FieldPointer, hasStatus: boolean, terms: Terms): CrdCause[] {
-  const { minor, waived } = terms;
+  const { kubernetes, waived } = terms;
   const needsStructure = !waived.has("structure");
   const unsupported = needsStructure ? findUnsupported(root) : undefined;
-  const ofStructure = needsStructure && !unsupported ? checkStructure(root, pointer, minor) : [];
+  const ofStructure = needsStructure && !unsupported ? checkStructure(root, pointer, kubernetes) : [];
   const isStructural = needsStructure && !unsupported && ofStructure.length === 0;
   const ofDefaults = isStructural ? checkDefaults(structuralOf(root), pointer, terms) : [];
   const nodes = checkNodes(root, pointer, isStructural && ofDefaults.length === 0 && !waived.has("rules"), terms);
@@ -33,7 +33,7 @@ export function checkSchema(root: DecodedSchema, pointer: FieldPointer, hasStatu
     ...coded("invalid-schema", ofStructure),
     ...coded("invalid-default", ofDefaults),
     ...nodes.causes,
-    ...checkBudgets(nodes.expressions, pointer, minor, terms.unchangedSchemas.has(root)),
+    ...checkBudgets(nodes.expressions, pointer, kubernetes, terms.unchangedSchemas.has(root)),
   ];
   if (causes.length > 0 || !unsupported) return causes;
   return coded("invalid-schema", [invalid(pointer.pointing(...unsupported.path), "", unsupported.detail)]);

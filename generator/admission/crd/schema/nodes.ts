@@ -50,7 +50,7 @@ function visit(schema: DecodedSchema, pointer: FieldPointer, scope: Scope, walk:
   if (!schema[RULES]?.length) return;
   const rulesPlace = pointer.child(RULES);
   const causes = schema[RULES].flatMap((rule, index) =>
-    checkRuleFields(rule, schema, rulesPlace.entry(index), walk.terms.minor),
+    checkRuleFields(rule, schema, rulesPlace.entry(index), walk.terms.kubernetes),
   );
   append(walk.ofKeywords, coded("invalid-rule", causes));
   if (walk.ofKeywords.length === before) compileRules(schema, rulesPlace, scope, walk);

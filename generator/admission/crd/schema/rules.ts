@@ -3,6 +3,7 @@ import type { Declared } from "../../../crd/cel-types.ts";
 import { structuralOf } from "../../../crd/structural.ts";
 import type { ValidationRule } from "../../../crd/types.ts";
 import { trimSpace } from "../../../kube/formats/text.ts";
+import type { Kubernetes } from "../../../kube/versions.ts";
 import { invalid, notSupported, required } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import { compileExpression, compileStored, type Expression } from "../../rules/compile.ts";
@@ -22,14 +23,14 @@ const hasLineBreak = (text: string): boolean => /[\n\r]/.test(text);
 function checkTexts(
   { rule, message = "" }: ValidationRule,
   pointer: FieldPointer,
-  minor: number,
+  kubernetes: Kubernetes,
 ): LocatedCause | undefined {
   const at = pointer.child("message");
   if (!trimSpace(rule)) return required(pointer.child("rule"), "rule is not specified");
   if (message && !trimSpace(message))
-    return invalid(at, message, worded(minor, "message", "must be non-empty if specified"));
+    return invalid(at, message, worded(kubernetes, "message", "must be non-empty if specified"));
   if (hasLineBreak(trimSpace(message)))
-    return invalid(at, message, worded(minor, "message", "must not contain line breaks"));
+    return invalid(at, message, worded(kubernetes, "message", "must not contain line breaks"));
   if (!message && hasLineBreak(trimSpace(rule)))
     return required(at, "message must be specified if rule contains line breaks");
   return undefined;
@@ -50,17 +51,19 @@ export function checkRuleFields(
   rule: ValidationRule,
   schema: DecodedSchema,
   pointer: FieldPointer,
-  minor: number,
+  kubernetes: Kubernetes,
 ): LocatedCause[] {
   const { messageExpression, reason, fieldPath } = rule;
-  const ownCauses = [checkTexts(rule, pointer, minor)].filter((cause) => cause !== undefined);
+  const ownCauses = [checkTexts(rule, pointer, kubernetes)].filter((cause) => cause !== undefined);
   if (messageExpression && !trimSpace(messageExpression)) {
     ownCauses.push(required(pointer.child("messageExpression"), "messageExpression must be non-empty if specified"));
   }
   if (reason !== undefined && !REASONS.includes(reason))
     ownCauses.push(notSupported(pointer.child("reason"), reason, REASONS));
   for (const complaint of fieldPath ? fieldPathComplaints(fieldPath, schema) : []) {
-    ownCauses.push(invalid(pointer.child("fieldPath"), fieldPath as string, worded(minor, "fieldPath", complaint)));
+    ownCauses.push(
+      invalid(pointer.child("fieldPath"), fieldPath as string, worded(kubernetes, "fieldPath", complaint)),
+    );
   }
   return ownCauses;
 }
@@ -85,7 +88,7 @@ export function compileRule(
   const expressions: CostedExpression[] = [];
   const compile = (which: Expression): boolean => {
     const isStored = terms.storedExpressions[which].has(rule[which] ?? "");
-    const compiled = (isStored ? compileStored : compileExpression)(rule, which, self, terms.minor);
+    const compiled = (isStored ? compileStored : compileExpression)(rule, which, self, terms.kubernetes);
     if (compiled.error !== undefined) failures.push(invalid(pointer.child(which), dumpRule(rule), compiled.error));
     else expressions.push({ which, pointer: pointer.child(which), checked: compiled.checked, self, location });
     return compiled.usesOldSelf;

@@ -1,6 +1,6 @@
 import { compileRegex } from "../../../cel/regex.ts";
 import { compareText, getOwn } from "../../../common/json.ts";
-import { hasFeature } from "../../../kube/versions.ts";
+import type { Kubernetes } from "../../../kube/versions.ts";
 import { describeCause, forbidden, invalid, required } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { LocatedCause } from "../../types.ts";
@@ -9,7 +9,7 @@ import { isCombinator, placeOf, type Subschema, subschemas } from "./subschemas.
 
 interface Walk {
   causes: LocatedCause[];
-  minor: number;
+  kubernetes: Kubernetes;
 }
 
 const EMBEDDED = "x-kubernetes-embedded-resource";
@@ -32,8 +32,8 @@ const STRUCTURE_ONLY = {
 } as const;
 
 /** Checks that a schema is structural: types and shape are stated outside the logical keywords, and only there. */
-export function checkStructure(root: DecodedSchema, pointer: FieldPointer, minor: number): LocatedCause[] {
-  const walk: Walk = { causes: [], minor };
+export function checkStructure(root: DecodedSchema, pointer: FieldPointer, kubernetes: Kubernetes): LocatedCause[] {
+  const walk: Walk = { causes: [], kubernetes };
   checkNode(root, pointer, "root", walk);
   for (const branch of subschemas(root).filter(isCombinator)) {
     checkDeclared(branch.schema, placeOf(branch, pointer), root, pointer, walk.causes);
@@ -70,7 +70,7 @@ function checkNode(
   for (const child of subschemas(schema)) {
     if (!isCombinator(child))
       checkNode(child.schema, placeOf(child, pointer), child.keyword === "items" ? "item" : "field", walk);
-    else if (!spellsIntOrString(schema, child, walk.minor)) {
+    else if (!spellsIntOrString(schema, child, walk.kubernetes)) {
       checkBranch(child.schema, placeOf(child, pointer), walk, child.keyword === "allOf" && child.key === 0);
     }
   }
@@ -86,14 +86,14 @@ function checkEmbedded(schema: DecodedSchema, pointer: FieldPointer, causes: Loc
   }
 }
 
-function checkRoot(root: DecodedSchema, pointer: FieldPointer, { causes, minor }: Walk): void {
+function checkRoot(root: DecodedSchema, pointer: FieldPointer, { causes, kubernetes }: Walk): void {
   if (root.additionalProperties !== undefined)
     causes.push(forbidden(pointer.child("additionalProperties"), "must not be used at the root"));
   if (root.type) causes.push(...needsType(root, "object", pointer, "must be object at the root"));
   const metadata = getOwn(root.properties, "metadata");
   if (!metadata) return;
   const namesOnly = Object.keys(metadata.properties ?? {}).every((name) => name === "name" || name === "generateName");
-  if (!namesOnly || !saysOnly(metadata, ["type", "default", "properties"], minor)) {
+  if (!namesOnly || !saysOnly(metadata, ["type", "default", "properties"], kubernetes)) {
     const detail = "must not specify anything other than name and generateName, but metadata is implicitly specified";
     causes.push(forbidden(pointer.child("properties").entry("metadata"), detail));
   }
@@ -118,36 +118,38 @@ function checkPattern({ pattern }: DecodedSchema, pointer: FieldPointer, causes:
 }
 
 /** Whether a schema has no keyword but these, aside from those that the server drops when it reads the structure. */
-function saysOnly(schema: DecodedSchema, keywords: readonly string[], minor: number): boolean {
+function saysOnly(schema: DecodedSchema, keywords: readonly string[], kubernetes: Kubernetes): boolean {
   return Object.entries(schema).every(([keyword, value]) => {
     if (keywords.includes(keyword)) return true;
-    if (keyword === "example" || keyword === "externalDocs") return !hasFeature(minor, "structuralExamples");
+    if (keyword === "example" || keyword === "externalDocs") return !kubernetes.has("structuralExamples");
     return !isFilled(value) && DROPPED_WHEN_EMPTY.test(keyword);
   });
 }
 
 /** From 1.31 the structural check overlooks `additionalProperties: false` in a branch, though objects are held to it. */
-function isIgnoredFalse(branch: DecodedSchema, minor: number): boolean {
-  return branch.additionalProperties === false && hasFeature(minor, "closedBranches");
+function isIgnoredFalse(branch: DecodedSchema, kubernetes: Kubernetes): boolean {
+  return branch.additionalProperties === false && kubernetes.has("closedBranches");
 }
 
 /** `anyOf: [{type: integer}, {type: string}]`, on a node or in its first `allOf`, is the one place for a nested type. */
-function spellsIntOrString({ anyOf = [] }: DecodedSchema, { keyword }: Subschema, minor: number): boolean {
+function spellsIntOrString({ anyOf = [] }: DecodedSchema, { keyword }: Subschema, kubernetes: Kubernetes): boolean {
   if (keyword !== "anyOf") return false;
   return (
     anyOf.map(({ type }) => type).join() === "integer,string" &&
     anyOf.length === 2 &&
-    anyOf.every((one) => saysOnly(one, isIgnoredFalse(one, minor) ? ["type", "additionalProperties"] : ["type"], minor))
+    anyOf.every((one) =>
+      saysOnly(one, isIgnoredFalse(one, kubernetes) ? ["type", "additionalProperties"] : ["type"], kubernetes),
+    )
   );
 }
 
 function checkBranch(schema: DecodedSchema, pointer: FieldPointer, walk: Walk, maySpellIntOrString: boolean): void {
-  const { causes, minor } = walk;
+  const { causes, kubernetes } = walk;
   checkPattern(schema, pointer, causes);
   for (const [absence, keywords] of Object.entries(STRUCTURE_ONLY)) {
     for (const keyword of keywords) {
       const value = schema[keyword];
-      if (keyword === "additionalProperties" && isIgnoredFalse(schema, minor)) continue;
+      if (keyword === "additionalProperties" && isIgnoredFalse(schema, kubernetes)) continue;
       if (absence === "undefined" ? value !== undefined : isFilled(value)) {
         causes.push(forbidden(pointer.child(keyword), `must be ${absence} to be structural`));
       }
@@ -157,7 +159,10 @@ function checkBranch(schema: DecodedSchema, pointer: FieldPointer, walk: Walk, m
     causes.push(forbidden(pointer.child("properties").entry("metadata"), "must not be specified in a nested context"));
   }
   for (const child of subschemas(schema)) {
-    if (child.keyword === "additionalProperties" || (maySpellIntOrString && spellsIntOrString(schema, child, minor)))
+    if (
+      child.keyword === "additionalProperties" ||
+      (maySpellIntOrString && spellsIntOrString(schema, child, kubernetes))
+    )
       continue;
     checkBranch(child.schema, placeOf(child, pointer), walk, false);
   }
