@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { checkCrd, createValidator } from "../../generator/admission/index.ts";
 import { lintCrds } from "../../generator/commands/lint/crds.ts";
+import { Kubernetes } from "../../generator/kube/versions.ts";
 import { listCosts } from "../../generator/lint/cost/list.ts";
 import { integer, list, map, object, rules, string, widget } from "../diff/support.ts";
 import { following, lintText, PAIRWISE, patchesIn, series, widgetWith } from "./support.ts";
@@ -107,5 +108,5 @@ test("costs are listed for one evaluation and for all", () => {
     { ...where, path: "spec[]", rule: "self > 0", cost: 2n, total: 20n },
     { ...where, path: "spec", rule: "size(self) > 1", cost: 3n, total: 3n },
   ];
-  expect(listCosts(crd, 34)).toEqual([{ ...where, total: 23n, rules: listed }]);
+  expect(listCosts(crd, new Kubernetes())).toEqual([{ ...where, total: 23n, rules: listed }]);
 });
