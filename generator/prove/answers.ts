@@ -1,8 +1,8 @@
 import { isRulesNotCheckedNote } from "../admission/causes.ts";
+import { refusalCauses } from "../admission/diagnostics.ts";
 import type { Cause, LocatedVerdict } from "../admission/types.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import { compareText, stringAt, valueAt } from "../common/json.ts";
-import { refusalCauses } from "./causes.ts";
 import type { Create } from "./creates.ts";
 
 /** An API server's response, with its body parsed if it is JSON. */

@@ -1,3 +1,4 @@
+import { causeDiagnostic, refusalCauses, verdictDiagnostics } from "../admission/diagnostics.ts";
 import type { Judge, JudgeOptions, LocatedCause, LocatedVerdict, RuleOutcome } from "../admission/types.ts";
 import { explainOutcome } from "../analysis/explain.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
@@ -5,10 +6,9 @@ import type { Json } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { ExpectedCause } from "../config/fixture-shape.ts";
 import { startsWith } from "../crd/documents.ts";
+import type { Lookup } from "../crd/lookup.ts";
 import { versionSchemas } from "../crd/walk.ts";
 import type { Kubernetes } from "../kube/versions.ts";
-import { causeDiagnostic, refusalCauses, verdictDiagnostics } from "./causes.ts";
-import type { Lookup } from "./lookup.ts";
 import { mismatchError, mismatches } from "./stored.ts";
 
 /** One write to the API server. */

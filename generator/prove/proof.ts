@@ -2,12 +2,12 @@ import { createJudge } from "../admission/index.ts";
 import type { RuleOutcome } from "../admission/types.ts";
 import type { Diagnostic } from "../common/diagnostic.ts";
 import { counted } from "../common/wording.ts";
+import { createLookup } from "../crd/lookup.ts";
 import type { Crd } from "../crd/types.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { type DerivedRun, runDerivedCases } from "./derived.ts";
 import { type Fixture, type FixtureResult, type OfflineCluster, runFixture } from "./fixtures.ts";
 import { type Generated, labelSites } from "./label-sites.ts";
-import { createLookup } from "./lookup.ts";
 import { type NamedRun, runNamedCases } from "./named-cases.ts";
 
 /** What is to be proved. */

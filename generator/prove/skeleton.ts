@@ -1,9 +1,9 @@
+import { refusalCauses } from "../admission/diagnostics.ts";
 import type { Judge } from "../admission/types.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, withValueAt } from "../common/json.ts";
 import type { Schema } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
-import { refusalCauses } from "./causes.ts";
 import type { LabelSite } from "./label-sites.ts";
 
 /** A valid object with one place in it, the target, that takes any value. */

@@ -1,3 +1,4 @@
+import { refusalCauses } from "../admission/diagnostics.ts";
 import type { Judge, LocatedCause, RuleOutcome } from "../admission/types.ts";
 import { type Json, stringifyJson, withValueAt } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
@@ -8,7 +9,6 @@ import { fullListsRequests } from "../synthesis/full-lists.ts";
 import type { Request } from "../synthesis/requests.ts";
 import { ruleRequests } from "../synthesis/rule-search.ts";
 import { shrinkRequest } from "../synthesis/shrink.ts";
-import { refusalCauses } from "./causes.ts";
 import { type Coverage, countOutcome, type RuleCoverage } from "./coverage.ts";
 
 type Result = "passed" | "failed";

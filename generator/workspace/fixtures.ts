@@ -4,8 +4,8 @@ import { isObject, type Json, type JsonPath, stringAt } from "../common/json.ts"
 import { type Located, within } from "../common/located.ts";
 import { checkShape } from "../config/check-shape.ts";
 import { fixtureShape, type WrittenCase } from "../config/fixture-shape.ts";
+import { manifestError } from "../crd/lookup.ts";
 import type { Fixture } from "../prove/fixtures.ts";
-import { manifestError } from "../prove/lookup.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
 import { kubectlErrors, parseSource, type SourceDocument } from "../yaml/source.ts";
 import { findFiles } from "./find.ts";

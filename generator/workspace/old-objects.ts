@@ -1,6 +1,6 @@
 import { type Diagnostic, error, InputError, warning } from "../common/diagnostic.ts";
 import { type Json, stringAt } from "../common/json.ts";
-import { manifestError } from "../prove/lookup.ts";
+import { manifestError } from "../crd/lookup.ts";
 import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
 import { findArguments } from "./find.ts";
 import type { Host } from "./host.ts";

@@ -1,3 +1,4 @@
+import { refusalCauses } from "../../admission/diagnostics.ts";
 import type { Judge } from "../../admission/types.ts";
 import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../common/json.ts";
@@ -7,7 +8,6 @@ import type { Config } from "../../config/types.ts";
 import type { Crd } from "../../crd/types.ts";
 import { emitModels, modelNames, modelPath } from "../../models/index.ts";
 import { printLiteral } from "../../models/literals.ts";
-import { refusalCauses } from "../../prove/causes.ts";
 import type { Create } from "../../prove/creates.ts";
 import type { Host } from "../../workspace/host.ts";
 

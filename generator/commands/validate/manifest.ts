@@ -10,17 +10,17 @@ import { createValueCheck } from "../../config/label-values.ts";
 import { type GroupKind, groupKindOf } from "../../config/selection.ts";
 import type { Config } from "../../config/types.ts";
 import { splitApiVersion } from "../../crd/kinds.ts";
+import { createLookup, isOneSlipFrom } from "../../crd/lookup.ts";
 import type { Crd } from "../../crd/types.ts";
 import { versionSchemas } from "../../crd/walk.ts";
 import { createKarpenterCheck } from "../../karpenter/warnings.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
-import { createLookup, isOneSlipFrom } from "../../prove/lookup.ts";
-import { manifestDiagnostics } from "../../prove/manifest-verdict.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
 import { trustedConversion } from "./conversion.ts";
 import { isBuiltInGroup } from "./groups.ts";
 import { withPlaceholderHint } from "./placeholders.ts";
 import { isSopsFile, standInDiagnostics, withStandIns } from "./sops.ts";
+import { manifestDiagnostics } from "./verdict.ts";
 
 export interface Judging extends Omit<ValidateOptions, "old"> {
   crds: readonly Crd[];

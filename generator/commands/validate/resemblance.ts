@@ -1,5 +1,5 @@
 import { isObject, type Json } from "../../common/json.ts";
-import { isOneSlipFrom } from "../../prove/lookup.ts";
+import { isOneSlipFrom } from "../../crd/lookup.ts";
 
 // A folder holds other YAML too: values files, workflows, programs' settings. These tell a manifest with a slip in it
 // from those, since to skip one would let it pass.

@@ -1,11 +1,11 @@
 import { isRulesNotCheckedNote } from "../../admission/causes.ts";
+import { verdictDiagnostics } from "../../admission/diagnostics.ts";
 import type { LocatedCause, LocatedVerdict } from "../../admission/types.ts";
 import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { getOwn, isObject, type Json, type JsonObject, type JsonPath, setOwn, valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { childSchema } from "../../crd/path.ts";
 import type { Schema } from "../../crd/types.ts";
-import { verdictDiagnostics } from "../../prove/causes.ts";
 
 const ENCRYPTED = /^ENC\[AES256_GCM,.*\]$/s;
 /** `self` where no field of it is selected. */

@@ -1,7 +1,7 @@
-import { isRulesNotCheckedNote } from "../admission/causes.ts";
-import type { LocatedCause, LocatedVerdict } from "../admission/types.ts";
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import type { Located } from "../common/located.ts";
+import { isRulesNotCheckedNote } from "./causes.ts";
+import type { LocatedCause, LocatedVerdict } from "./types.ts";
 
 /** The reason of a cause to a field that the schema lacks. The server gives no cause for one. */
 const UNKNOWN_FIELD = "UnknownField";

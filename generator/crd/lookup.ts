@@ -2,8 +2,8 @@ import { type Diagnostic, error } from "../common/diagnostic.ts";
 import { isObject, stringAt, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean, editDistance } from "../common/nearest.ts";
-import { type DefinedKind, indexKinds, servedVersions, splitApiVersion } from "../crd/kinds.ts";
-import type { Crd } from "../crd/types.ts";
+import { type DefinedKind, indexKinds, servedVersions, splitApiVersion } from "./kinds.ts";
+import type { Crd } from "./types.ts";
 
 /** What to do with a document. */
 export type Lookup =

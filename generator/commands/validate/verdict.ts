@@ -1,10 +1,10 @@
-import { isRulesNotCheckedNote } from "../admission/causes.ts";
-import { dotted } from "../admission/object/prune.ts";
-import type { Judge, LocatedCause, StorageLoss, ValidateOptions } from "../admission/types.ts";
-import { type Diagnostic, warning } from "../common/diagnostic.ts";
-import { stringifyJson, valueAt } from "../common/json.ts";
-import type { Located } from "../common/located.ts";
-import { verdictDiagnostics } from "./causes.ts";
+import { isRulesNotCheckedNote } from "../../admission/causes.ts";
+import { verdictDiagnostics } from "../../admission/diagnostics.ts";
+import { dotted } from "../../admission/object/prune.ts";
+import type { Judge, LocatedCause, StorageLoss, ValidateOptions } from "../../admission/types.ts";
+import { type Diagnostic, warning } from "../../common/diagnostic.ts";
+import { stringifyJson, valueAt } from "../../common/json.ts";
+import type { Located } from "../../common/located.ts";
 
 function lossWarning({ path, stored, version }: StorageLoss, manifest: Located): Diagnostic {
   const fate = stored === undefined ? "drops this field" : `changes this value to ${stringifyJson(stored)}`;
