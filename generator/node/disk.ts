@@ -1,11 +1,14 @@
 import {
   chmodSync,
+  closeSync,
   type Dirent,
   lstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
   readlinkSync,
+  readSync,
   realpathSync,
   renameSync,
   rmdirSync,
@@ -43,7 +46,8 @@ function statsOf(path: string, read: typeof statSync): Stats | undefined {
 
 function kindOf(entry: Stats | Dirent): EntryKind {
   if (entry.isSymbolicLink()) return "link";
-  return entry.isDirectory() ? "folder" : "file";
+  if (entry.isDirectory()) return "folder";
+  return entry.isFile() ? "file" : "special";
 }
 
 function realPath(path: string): string {
@@ -62,7 +66,7 @@ function realPath(path: string): string {
 const MACHINE = hostname().replace(/\W/g, "").slice(0, 64);
 
 function hasEnded(runId: string): boolean {
-  const [pid, machine = MACHINE] = runId.split("@");
+  const [pid, machine] = runId.split("@");
   if (machine !== MACHINE) return false;
   try {
     // Signal 0 sends nothing: it only asks whether the process is there.
@@ -95,12 +99,30 @@ function glob(pattern: string, cwd: string, options?: { dot: boolean }): string[
   return globSync(pattern.replace(PLAIN_PARENTHESES, "\\($1\\)"), settings).map((path) => resolve(path));
 }
 
+/** A pipe has no size to ask for, and may have no end. */
+function readPipe(path: string, shownAs: string): Buffer {
+  const pipe = openSync(path, "r");
+  try {
+    const parts: Buffer[] = [];
+    const part = Buffer.allocUnsafe(2 ** 16);
+    for (let size = 0, count = readSync(pipe, part); count > 0; count = readSync(pipe, part)) {
+      size += count;
+      refuseTooLarge(shownAs, size);
+      parts.push(Buffer.from(part.subarray(0, count)));
+    }
+    return Buffer.concat(parts);
+  } finally {
+    closeSync(pipe);
+  }
+}
+
 function readText(path: string, shownAs: string): string {
   const stats = statSync(path);
+  if (!stats.isFile()) return decodeText(shownAs, readPipe(path, shownAs));
   refuseTooLarge(shownAs, stats.size);
   // Reading as text takes a single call into Node. A replacement character in it calls for a look at the bytes.
-  const text = stats.isFile() ? readFileSync(path, "utf8") : undefined;
-  return text === undefined || text.includes("\uFFFD") ? decodeText(shownAs, readFileSync(path)) : text;
+  const text = readFileSync(path, "utf8");
+  return text.includes("\uFFFD") ? decodeText(shownAs, readFileSync(path)) : text;
 }
 
 export const nodeDisk: Disk = {

@@ -16,6 +16,9 @@ const NO_TEXT = "\uFFFD\n";
 export function currentText(host: Host, path: string): string | undefined {
   const file = displayName(host, path);
   try {
+    // Reading a pipe would wait for ever, and renaming a file over a device would destroy the device.
+    const found = host.disk.stat(path);
+    if (found && !found.isFile && !found.isFolder) throw new DiskError("it is not a regular file");
     return host.disk.readText(path, file);
   } catch (thrown) {
     if (!(thrown instanceof InputError)) throw thrown;

@@ -18,6 +18,13 @@ function isEditorLock({ disk, path: { basename } }: Host, path: string): boolean
   return basename(path).startsWith(".#") && disk.entryAt(path) === "link" && !disk.stat(path);
 }
 
+/** A pipe is read only where it is named, since one that nobody writes to would hang the run. */
+function unlessSpecial({ disk }: Host, path: string, isExcluded?: PathTest): string {
+  const found = isExcluded?.(path) ? undefined : disk.stat(path);
+  if (found && !found.isFile) throw new DiskError("it is not a regular file", undefined, path);
+  return path;
+}
+
 /** Not a glob, which would pass over an unreadable folder or a broken link without a word. */
 function filesUnder(host: Host, folder: string, visited: Set<string>, isExcluded?: PathTest): string[] {
   // It stands for its files, unopened, so that it counts as a match.
@@ -30,7 +37,8 @@ function filesUnder(host: Host, folder: string, visited: Set<string>, isExcluded
     if (kind === "folder" || (kind === "link" && isFolder(host, path))) {
       return SKIPPED_FOLDERS.has(name) ? [] : filesUnder(host, path, visited, isExcluded);
     }
-    return MANIFEST_EXTENSION.test(name) && !isEditorLock(host, path) ? [path] : [];
+    if (!MANIFEST_EXTENSION.test(name) || isEditorLock(host, path)) return [];
+    return kind === "file" ? path : unlessSpecial(host, path, isExcluded);
   });
 }
 
@@ -43,7 +51,7 @@ function matches(host: Host, text: string, cwd: string, isExcluded?: PathTest): 
   const named = exists ? [path] : host.disk.glob(text, cwd);
   const files = named?.flatMap((match) => {
     if (isFolder(host, match)) return filesUnder(host, match, new Set(), isExcluded);
-    return MANIFEST_EXTENSION.test(match) && !isEditorLock(host, match) ? [match] : [];
+    return MANIFEST_EXTENSION.test(match) && !isEditorLock(host, match) ? unlessSpecial(host, match, isExcluded) : [];
   });
   if (files?.length) return files;
   if (exists) return "the folder holds no .yaml, .yml or .json file";

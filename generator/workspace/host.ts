@@ -49,7 +49,8 @@ interface Paths {
   posix: Pick<Paths, "join">;
 }
 
-export type EntryKind = "file" | "folder" | "link";
+/** A pipe, a socket or a device is `special`. */
+export type EntryKind = "file" | "folder" | "link" | "special";
 
 /** Each of these throws a `DiskError` when it fails. */
 export interface Disk {
