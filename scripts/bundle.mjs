@@ -45,12 +45,6 @@ function licenceNotices(inputs) {
   return `/*\ncrdsmith is licensed under Apache-2.0. It includes:\n\n${notices.join("\n").replaceAll("*/", "* /")}*/\n`;
 }
 
-async function buildParserThread() {
-  const settings = { ...FOR_NODE, write: false, format: "cjs", legalComments: "none", plugins: [quickenJsYaml] };
-  const { outputFiles } = await build({ ...settings, entryPoints: ["generator/cli/parser-entry.ts"] });
-  return outputFiles[0].text;
-}
-
 /** The CLI as one file that needs nothing but node. Only the type check of `test` and `output.types` look for a package. */
 export async function bundleCli(folder) {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -59,7 +53,7 @@ export async function bundleCli(folder) {
     external: ["ts-morph", "json-schema-to-typescript"],
     // Code from V8's cache cannot import, so a package is required.
     supported: { "dynamic-import": false },
-    define: { CRDSMITH_VERSION: JSON.stringify(version), CRDSMITH_PARSER: JSON.stringify(await buildParserThread()) },
+    define: { CRDSMITH_VERSION: JSON.stringify(version) },
     plugins: [embedTemplates, quickenJsYaml],
   });
   const literal = asAscii(partsLiteral(parts));

@@ -4,7 +4,6 @@ import { summaryOf } from "../commands/validate/summary.ts";
 import { nodeHost } from "../node/host.ts";
 import { collect, configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
 import { type FailOnOptions, failOnOption } from "./fail-on.ts";
-import { startParserThread } from "./parser-thread.ts";
 
 export function validateCommand(present: Present): Command {
   const apply = new Option("--apply <mode>", "judge a server-side or client-side apply, not a create or replace");
@@ -34,7 +33,7 @@ export function validateCommand(present: Present): Command {
     .action((patterns: string[], request: ValidateRequest & FailOnOptions, command: Command) =>
       present(command, async () => {
         const { validate } = await import("../commands/validate/index.ts");
-        const result = await validate({ ...nodeHost, startParserThread }, patterns, request);
+        const result = await validate(nodeHost, patterns, request);
         const { diagnostics, files, counts, skipped, skippedFiles } = result;
         const data = { summary: counts, skipped, skippedFiles };
         return { diagnostics, files, summary: summaryOf(result), data, failOn: request.failOn };

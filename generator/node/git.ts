@@ -2,13 +2,17 @@ import { spawnSync } from "node:child_process";
 import { posix } from "node:path";
 import { error, InputError } from "../common/diagnostic.ts";
 import { MANIFEST_EXTENSION } from "../workspace/find.ts";
-import { parseSource, type SourceFile } from "../yaml/source.ts";
 import { describeFailure } from "./failure.ts";
 import { decodeText } from "./text.ts";
 
 interface GitObject {
   id: string;
   type: string;
+}
+
+interface GitFile {
+  file: string;
+  text: string;
 }
 
 const LINK_MODE = "120000";
@@ -62,12 +66,12 @@ class Revision {
   }
 
   /** A file, or the YAML and JSON files under a folder. What is reached twice is read once. */
-  sources(path: string, { id, type }: GitObject): SourceFile[] {
+  files(path: string, { id, type }: GitObject): GitFile[] {
     if (this.#visited.has(id)) return [];
     this.#visited.add(id);
     if (type === "blob") {
       const file = `${this.#name}:${path}`;
-      return [parseSource(file, decodeText(file, git(["cat-file", "blob", id]) ?? Buffer.alloc(0)))];
+      return [{ file, text: decodeText(file, git(["cat-file", "blob", id]) ?? Buffer.alloc(0)) }];
     }
     const entries = git(["ls-tree", "-r", "-z", "--full-tree", id])?.toString().split("\0").slice(0, -1) ?? [];
     return entries.flatMap((entry) => {
@@ -75,16 +79,16 @@ class Revision {
       if (name.split("/").includes("node_modules")) return [];
       const inner = path === "" ? name : `${path.replace(/\/$/, "")}/${name}`;
       const found = mode === LINK_MODE ? this.find(inner) : { id: child, type: kind };
-      if (found?.type === "tree") return this.sources(inner, found);
+      if (found?.type === "tree") return this.files(inner, found);
       if (!MANIFEST_EXTENSION.test(name) || kind !== "blob") return [];
       if (!found) throw refusal(`${this.#name}:${inner} is a link that leads nowhere in that revision`);
-      return this.sources(inner, found);
+      return this.files(inner, found);
     });
   }
 }
 
 /** Reads `REV:PATH`. As in git, the path starts at the top of the repository unless it starts with a dot. */
-export function readRevision(argument: string): SourceFile[] {
+export function readRevision(argument: string): GitFile[] {
   // A colon between braces belongs to the revision, as in HEAD@{yesterday 10:00}.
   const colon = /^(?:[^:{]|\{[^}]*\})*(?=:)/.exec(argument)?.[0].length ?? argument.indexOf(":");
   const [name, written] = [argument.slice(0, colon), argument.slice(colon + 1)];
@@ -99,5 +103,5 @@ export function readRevision(argument: string): SourceFile[] {
       `The path starts at the top of the repository, or with ./ at the working folder. It cannot be a glob.`,
     );
   }
-  return revision.sources(path, found);
+  return revision.files(path, found);
 }

@@ -6,9 +6,8 @@ import { isCrdKind, outlineGap } from "../crd/outline.ts";
 import type { Crd } from "../crd/types.ts";
 import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
 import type { SourceFile } from "../yaml/source.ts";
-import { findArguments } from "./find.ts";
 import type { Host } from "./host.ts";
-import { readPathOrRevision, readSources } from "./read.ts";
+import { readArguments } from "./read.ts";
 
 const CRD_API_VERSION = "apiextensions.k8s.io/v1";
 
@@ -71,12 +70,7 @@ export function noCrdsIn(patterns: readonly string[]): Diagnostic {
 
 /** The CRDs that command-line arguments name. Finding none is an error. */
 export async function loadCrds(host: Host, patterns: readonly string[]): Promise<CrdManifest[]> {
-  // Paths are found together, so that a file that two of them match is read once.
-  const paths = patterns.filter((pattern) => !pattern.includes(":"));
-  const sources = await readSources(host, findArguments(host, paths));
-  for (const pattern of patterns)
-    if (!paths.includes(pattern)) sources.push(...(await readPathOrRevision(host, pattern)));
-  const crds = crdsOf(sources);
+  const crds = crdsOf(await readArguments(host, patterns));
   if (crds.length === 0) throw new InputError(noCrdsIn(patterns));
   return crds;
 }

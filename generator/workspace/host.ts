@@ -3,8 +3,6 @@ import type { JsonObject, JsonPath } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
 import type { Crd } from "../crd/types.ts";
 import type { Answer } from "../prove/answers.ts";
-import type { ParsedBatch } from "../yaml/parse-ahead.ts";
-import type { SourceFile } from "../yaml/source.ts";
 
 /** All that a command can reach outside itself. */
 export interface Host {
@@ -14,27 +12,14 @@ export interface Host {
   variable(name: string): string | undefined;
   /** Throws an `InputError` for what is too large or no text. */
   readStdin(): Promise<string>;
-  /** The files of `REV:PATH` in git. Throws an `InputError`. */
-  readRevision(argument: string): Promise<SourceFile[]>;
+  /** The files of `REV:PATH` in git, each named likewise. Throws an `InputError`. */
+  readRevision(argument: string): Promise<{ file: string; text: string }[]>;
   /** The cluster of a kubeconfig's current context. Throws an `InputError`. */
   connect(kubeconfig: string): Promise<Cluster>;
   /** What TypeScript says of files that are in memory; undefined where there is no compiler. */
   typeCheck(files: readonly OutputFile[]): Promise<CompilerMessage[] | undefined>;
   sleep(milliseconds: number): Promise<void>;
-  /** For about so many bytes. Absent, or undefined, where there is no second thread to be had. */
-  startParserThread?(size: number): ParserThread | undefined;
 }
-
-/** Runs `parseAhead` on texts, in the order given. Nobody waits for it, so it does no harm if it lags or dies. */
-export interface ParserThread {
-  send(job: ParserJob): void;
-  /** The next batch, if one is ready. */
-  poll(): ParserReply | undefined;
-}
-
-/** A text with a number to know it by, or null after the last. */
-export type ParserJob = { file: number; text: string } | null;
-export type ParserReply = ParsedBatch & { file: number };
 
 /** The platform's way of writing paths. `resolve` and `relative` start from the working folder. */
 interface Paths {

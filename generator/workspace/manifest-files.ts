@@ -1,40 +1,26 @@
 import { InputErrors } from "../common/input-errors.ts";
 import { type Json, stringAt, valueAt } from "../common/json.ts";
-import { type ParsedAhead, parseSource, readDocuments, type SourceDocument } from "../yaml/source.ts";
-import { findArguments } from "./find.ts";
+import { parseSource, readDocuments, type SourceDocument } from "../yaml/source.ts";
 import type { Host } from "./host.ts";
-import { displayName, STDIN } from "./paths.ts";
-import { readText } from "./read.ts";
+import { findNamedFiles, type NamedFile, textOf } from "./read.ts";
 
 const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 /** Why a whole file is passed over. */
 export type SkipReason = "no-manifest" | "chart-template" | "patch";
 
-export interface Input {
-  /** Absolute, or `-`. */
-  path: string;
-  /** Its name in a report. */
-  file: string;
-  /** Whether it was named itself, and not through a folder or glob. Such a file is always judged. */
-  isNamed: boolean;
+/** A file that may hold manifests. One that was named itself is always judged. */
+export interface Input extends NamedFile {
   /** It may lack `apiVersion` or `kind`, but must parse, or its patches are not known. */
   isKustomization: boolean;
   skipReason?: SkipReason | undefined;
-  /** The text of standard input or of a pipe, which can be read only once, or of a file that is read ahead. */
-  text?: string | undefined;
   /** Where the search for CRDs has parsed it already. */
   documents?: readonly SourceDocument[] | undefined;
-  parsedAhead?: ParsedAhead | undefined;
-}
-
-export function textOf(host: Host, { text, path }: Input): string {
-  return text ?? readText(host, path);
 }
 
 /** One at a time, so that memory does not grow with their number. */
-export function documentsIn({ file, documents, parsedAhead }: Input, text: string): Iterable<SourceDocument> {
-  return documents ?? readDocuments(file, text, "kubectl", parsedAhead);
+export function documentsIn({ file, documents }: Input, text: string): Iterable<SourceDocument> {
+  return documents ?? readDocuments(file, text);
 }
 
 /** Whether a path or a folder above it passes a test. Each folder is tested once. */
@@ -71,15 +57,17 @@ function listedPaths(kustomization: Json, keys: readonly string[]): string[] {
     .flatMap((entry) => (typeof entry === "string" ? entry : (stringAt(entry, ["path"]) ?? [])));
 }
 
+type FileAt = (path: string) => Pick<NamedFile, "path" | "text"> | undefined;
+
 /** The files that the kustomizations in some folders name as patches, and none of them as a resource. */
-function patchFiles(host: Host, folders: Iterable<string>): Set<string> {
+function patchFiles(host: Host, folders: Iterable<string>, fileAt: FileAt): Set<string> {
   const { resolve, join } = host.path;
   const [patches, resources] = [new Set<string>(), new Set<string>()];
   // One that is among the inputs has its errors reported when it is judged.
   const errors = new InputErrors();
   for (const folder of folders) {
-    const path = KUSTOMIZATION_NAMES.map((name) => join(folder, name)).find((one) => host.disk.stat(one));
-    const documents = path === undefined ? [] : errors.attempt(() => parseSource(path, readText(host, path)).documents);
+    const [file] = KUSTOMIZATION_NAMES.flatMap((name) => fileAt(join(folder, name)) ?? []);
+    const documents = file && errors.attempt(() => parseSource(file.path, textOf(host, file)).documents);
     for (const { value } of documents ?? []) {
       const named = (...keys: string[]): string[] => listedPaths(value, keys).map((one) => resolve(folder, one));
       for (const patch of named("patches", "patchesStrategicMerge", "patchesJson6902")) patches.add(patch);
@@ -95,12 +83,13 @@ export async function findManifestFiles(
   patterns: readonly string[],
   exclude: readonly string[],
 ): Promise<Input[]> {
-  const { resolve, basename, join } = host.path;
-  const paths = findArguments(host, patterns, exclude.length > 0 ? excludedBy(host, exclude) : undefined);
-  const named = new Set(patterns.map((pattern) => (pattern === STDIN ? STDIN : resolve(pattern))));
-  const found = paths.filter((path) => !named.has(path));
-  const patches = patchFiles(host, foldersAround(host, found));
-  const isBesideChart = (path: string): boolean => host.disk.stat(join(path, "..", "Chart.yaml")) !== undefined;
+  const { basename, join } = host.path;
+  const files = await findNamedFiles(host, patterns, exclude.length > 0 ? excludedBy(host, exclude) : undefined);
+  const offDisk = new Map(files.flatMap((file) => (file.text === undefined ? [] : [[file.path, file] as const])));
+  const fileAt: FileAt = (path) => offDisk.get(path) ?? (host.disk.stat(path) && { path });
+  const found = files.flatMap(({ path, isNamed }) => (isNamed ? [] : path));
+  const patches = patchFiles(host, foldersAround(host, found), fileAt);
+  const isBesideChart = (path: string): boolean => fileAt(join(path, "..", "Chart.yaml")) !== undefined;
   const isTemplate = atOrUnder(host, (path) => basename(path) === "templates" && isBesideChart(path));
   const skipReason = (path: string): SkipReason | undefined => {
     if (patches.has(path)) return "patch";
@@ -108,15 +97,12 @@ export async function findManifestFiles(
     if (/^values\b/.test(basename(path)) && isBesideChart(path)) return "no-manifest";
     return isTemplate(path) ? "chart-template" : undefined;
   };
-  const stdin = named.has(STDIN) ? await host.readStdin() : undefined;
-  const pipedText = (path: string): string | undefined =>
-    named.has(path) && host.disk.stat(path)?.isFile === false ? readText(host, path) : undefined;
-  return paths.map((path) => ({
+  return files.map(({ path, file, isNamed, text }) => ({
     path,
-    file: displayName(host, path),
-    isNamed: named.has(path),
+    file,
+    isNamed,
+    text,
     isKustomization: KUSTOMIZATION_NAMES.includes(basename(path)),
-    skipReason: named.has(path) ? undefined : skipReason(path),
-    text: path === STDIN ? stdin : pipedText(path),
+    skipReason: isNamed ? undefined : skipReason(path),
   }));
 }

@@ -2,9 +2,8 @@ import { type Diagnostic, error, InputError, warning } from "../common/diagnosti
 import { type Json, stringAt } from "../common/json.ts";
 import { manifestError } from "../crd/lookup.ts";
 import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
-import { findArguments } from "./find.ts";
 import type { Host } from "./host.ts";
-import { readSources } from "./read.ts";
+import { readArguments } from "./read.ts";
 
 /** The stored objects of `validate --old`, each found by its group, kind, namespace and name. */
 export class OldObjects {
@@ -18,7 +17,7 @@ export class OldObjects {
   }
 
   async load(host: Host, patterns: readonly string[]): Promise<void> {
-    const sources = await readSources(host, findArguments(host, patterns));
+    const sources = await readArguments(host, patterns);
     for (const manifest of sources.flatMap(({ documents }) => manifestsOf(documents))) {
       const fault = manifestError(manifest);
       if (fault) throw new InputError(fault);

@@ -1,8 +1,8 @@
 import { type Diagnostic, error, InputError, type Location, warning } from "../common/diagnostic.ts";
-import { InputErrors } from "../common/input-errors.ts";
+import { InputErrors, readEach } from "../common/input-errors.ts";
 import type { Dialect } from "../yaml/dialects.ts";
 import { parseSource, type SourceFile } from "../yaml/source.ts";
-import { findArguments } from "./find.ts";
+import { distinctFiles, findArguments } from "./find.ts";
 import { DiskError, type Host } from "./host.ts";
 import { displayName, STDIN } from "./paths.ts";
 
@@ -51,8 +51,69 @@ export async function readSources(host: Host, paths: readonly string[]): Promise
   return sources;
 }
 
-/** Reads a file, folder or glob, or else `REV:PATH` from git. A file with a colon in its name comes first. */
-export async function readPathOrRevision(host: Host, argument: string): Promise<SourceFile[]> {
-  const isInGit = argument.includes(":") && !host.path.isAbsolute(argument) && !host.disk.stat(argument);
-  return isInGit ? host.readRevision(argument) : readSources(host, findArguments(host, [argument]));
+/** A file that an argument names: on disk, in git, or standard input. */
+export interface NamedFile {
+  /** Absolute, or `-`. A revision stands as a folder, `REV:`, that is not on the disk. */
+  path: string;
+  /** Its name in a report. */
+  file: string;
+  /** Whether it was named itself, and not through a folder or glob. */
+  isNamed: boolean;
+  /** Where it cannot be read from its path, or only once. */
+  text?: string | undefined;
+}
+
+export function textOf(host: Host, { text, path }: Pick<NamedFile, "path" | "text">): string {
+  return text ?? readText(host, path);
+}
+
+/** Files with a colon in their names come first. */
+export function isRevision({ path, disk }: Host, argument: string): boolean {
+  if (!argument.includes(":") || argument.startsWith(".") || path.isAbsolute(argument)) return false;
+  return !disk.stat(argument) && !disk.glob(argument, path.resolve())?.length;
+}
+
+async function filesInGit(host: Host, argument: string): Promise<NamedFile[]> {
+  const pathOf = (name: string): string => host.path.resolve(name.replace(":", ":/"));
+  const named = host.path.basename(pathOf(argument));
+  return (await host.readRevision(argument)).map(({ file, text }) => {
+    const path = pathOf(file);
+    return { path, file, text, isNamed: host.path.basename(path) === named };
+  });
+}
+
+/** The files of some arguments, in order and each once. An argument is a file, folder, glob, `REV:PATH` or `-`. */
+export async function findNamedFiles(
+  host: Host,
+  patterns: readonly string[],
+  isExcluded?: (path: string) => boolean,
+): Promise<NamedFile[]> {
+  const named = new Set(patterns.map((pattern) => host.path.resolve(pattern)));
+  const onDisk = (path: string): NamedFile => ({ path, file: displayName(host, path), isNamed: named.has(path) });
+  const groups: NamedFile[][] = [];
+  for (const pattern of patterns) {
+    if (pattern === STDIN) groups.push([{ ...onDisk(STDIN), isNamed: true }]);
+    else if (isRevision(host, pattern)) groups.push(await filesInGit(host, pattern));
+    else groups.push(findArguments(host, [pattern], isExcluded).map(onDisk));
+  }
+  let files = groups.flat();
+  if (groups.length > 1) {
+    const firsts = new Set(
+      distinctFiles(
+        host,
+        files.map(({ path }) => path),
+      ),
+    );
+    files = files.filter(({ path }) => firsts.delete(path));
+  }
+  for (const file of files.filter(({ isNamed }) => isNamed)) {
+    if (file.path === STDIN || host.disk.stat(file.path)?.isFile === false)
+      file.text = await readInput(host, file.path);
+  }
+  return files;
+}
+
+/** Reads all the files of some arguments, so that one `InputError` names every file that is unreadable. */
+export async function readArguments(host: Host, patterns: readonly string[]): Promise<SourceFile[]> {
+  return readEach(await findNamedFiles(host, patterns), (named) => parseSource(named.file, textOf(host, named)));
 }

@@ -37,13 +37,12 @@ export class SourceDocument implements Located {
   #parseItem: ReturnType<typeof createItemParser> | undefined;
   #lineStarts: number[] | undefined;
 
-  /** `known` is the value, where `parseAhead` has found it. */
-  constructor(file: string, chunk: Chunk, dialect: Dialect, budget = new AliasBudget(chunk.text.length), known?: Json) {
+  constructor(file: string, chunk: Chunk, dialect: Dialect, budget = new AliasBudget(chunk.text.length)) {
     this.file = file;
     this.text = chunk.text;
     this.#firstLine = chunk.line;
     this.#dialect = dialect;
-    ({ value: this.value, broken: this.#broken } = this.#parse(budget, known));
+    ({ value: this.value, broken: this.#broken } = this.#parse(budget));
   }
 
   /** Why kubectl cannot parse this document, if it cannot. It then applies nothing from here to the file's end. */
@@ -116,11 +115,10 @@ export class SourceDocument implements Located {
       : { parsed: load(this.text, options) };
   }
 
-  #parse(budget: AliasBudget, known: Json | undefined): { value: Json; broken: BrokenLimit | undefined } {
+  #parse(budget: AliasBudget): { value: Json; broken: BrokenLimit | undefined } {
     try {
-      const { parsed, broken }: Loaded = known === undefined ? this.#load() : { parsed: known };
-      if (known === undefined && !needsNoExpansion(this.text, parsed))
-        return { value: expand(parsed, budget, this.#dialect), broken };
+      const { parsed, broken }: Loaded = this.#load();
+      if (!needsNoExpansion(this.text, parsed)) return { value: expand(parsed, budget, this.#dialect), broken };
       budget.characters -= this.text.length;
       return { value: parsed as Json, broken };
     } catch (thrown) {
@@ -139,25 +137,15 @@ export class SourceDocument implements Located {
   }
 }
 
-/** The value of a file's document with this index, if it has been parsed elsewhere. */
-export type ParsedAhead = (index: number) => Json | undefined;
-
 /** Reads the documents of a file one at a time, so that a caller need not hold them all. */
-export function* readDocuments(
-  file: string,
-  text: string,
-  dialect: Dialect = "kubectl",
-  parsedAhead?: ParsedAhead,
-): Generator<SourceDocument> {
+export function* readDocuments(file: string, text: string, dialect: Dialect = "kubectl"): Generator<SourceDocument> {
   const body = withoutByteOrderMark(text);
   if (/^[^\n\r]*\r+[^\n\r]/.test(body)) {
     const details = { file, line: 1, hint: "Save it with LF or CRLF." };
     throw new InputError(error("line-endings", "lines end in a carriage return alone", details));
   }
   const budget = new AliasBudget(body.length);
-  let index = 0;
-  for (const chunk of splitDocuments(body))
-    yield new SourceDocument(file, chunk, dialect, budget, parsedAhead?.(index++));
+  for (const chunk of splitDocuments(body)) yield new SourceDocument(file, chunk, dialect, budget);
 }
 
 /** Reads YAML or JSON. Throws an `InputError` that names the line and the cause. */

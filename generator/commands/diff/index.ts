@@ -1,13 +1,13 @@
-import { type Diagnostic, InputError, warning } from "../../common/diagnostic.ts";
+import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import type { Silencer } from "../../config/ignore.ts";
 import { groupKindOf } from "../../config/selection.ts";
 import { parseSchemaPath, schemaPathOf } from "../../crd/path.ts";
 import { compareCrds, crdName } from "../../diff/index.ts";
 import type { Change, LocatedChange } from "../../diff/types.ts";
 import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
-import { type CrdManifest, crdsOf, noCrdsIn } from "../../workspace/crds.ts";
+import { type CrdManifest, loadCrds } from "../../workspace/crds.ts";
 import type { Host } from "../../workspace/host.ts";
-import { readPathOrRevision, refuseSecondStdin } from "../../workspace/read.ts";
+import { refuseSecondStdin } from "../../workspace/read.ts";
 import type { ObjectsResult } from "./objects.ts";
 
 export interface DiffRequest extends CheckOptions {
@@ -24,8 +24,7 @@ export interface DiffResult {
 }
 
 async function readSide(host: Host, argument: string): Promise<Map<string, CrdManifest>> {
-  const crds = crdsOf(await readPathOrRevision(host, argument));
-  if (crds.length === 0) throw new InputError(noCrdsIn([argument]));
+  const crds = await loadCrds(host, [argument]);
   return new Map(crds.map((crd) => [crdName(crd.value), crd]));
 }
 

@@ -9,8 +9,8 @@ import { ObjectComparer } from "../../diff/objects.ts";
 import type { BrokenObject, Sides } from "../../diff/types.ts";
 import type { VersionOptions } from "../../kube/versions.ts";
 import type { Host } from "../../workspace/host.ts";
-import { documentsIn, findManifestFiles, textOf } from "../../workspace/manifest-files.ts";
-import { emptyFileWarning } from "../../workspace/read.ts";
+import { documentsIn, findManifestFiles } from "../../workspace/manifest-files.ts";
+import { emptyFileWarning, textOf } from "../../workspace/read.ts";
 import { type Manifest, manifestsOf } from "../../yaml/manifests.ts";
 
 export interface ObjectsResult {

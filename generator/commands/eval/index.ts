@@ -12,11 +12,10 @@ import { nodeSiteAt, selfOf } from "../../lint/sites.ts";
 import { type Evaluation, TriedExpression } from "../../lint/try-expression.ts";
 import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
 import { loadCrds } from "../../workspace/crds.ts";
-import { findArguments } from "../../workspace/find.ts";
 import type { Host } from "../../workspace/host.ts";
 import { OldObjects } from "../../workspace/old-objects.ts";
 import { findConfig, loadProject } from "../../workspace/project.ts";
-import { emptyFileWarnings, readSources, refuseSecondStdin } from "../../workspace/read.ts";
+import { emptyFileWarnings, readArguments, refuseSecondStdin } from "../../workspace/read.ts";
 import { type Manifest, manifestsOf } from "../../yaml/manifests.ts";
 
 export interface EvalRequest extends CheckOptions {
@@ -120,7 +119,7 @@ export async function evaluate(
 
   const olds = new OldObjects(new Set(scope === "Cluster" ? [`${names.kind}.${group}`] : []));
   await olds.load(host, request.old ?? []);
-  const sources = await readSources(host, findArguments(host, patterns));
+  const sources = await readArguments(host, patterns);
 
   function evaluateOn(manifest: Manifest): void {
     const { value, locate, document } = manifest;

@@ -2,9 +2,8 @@ import { type Diagnostic, InputError } from "../../common/diagnostic.ts";
 import { listCosts, type VersionCost } from "../../lint/cost/list.ts";
 import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
 import { crdManifestsOf, noCrdsIn } from "../../workspace/crds.ts";
-import { findArguments } from "../../workspace/find.ts";
 import type { Host } from "../../workspace/host.ts";
-import { emptyFileWarnings, readSources } from "../../workspace/read.ts";
+import { emptyFileWarnings, readArguments } from "../../workspace/read.ts";
 import { manifestsOf } from "../../yaml/manifests.ts";
 import { kubectlErrors } from "../../yaml/source.ts";
 import { isOutlined, lintLocated } from "./crds.ts";
@@ -25,7 +24,7 @@ export interface LintResult {
 
 export async function lint(host: Host, patterns: readonly string[], request: LintRequest): Promise<LintResult> {
   const { kubernetes, silencer, diagnostics } = await loadCheckSettings(host, request, patterns);
-  const sources = await readSources(host, findArguments(host, patterns));
+  const sources = await readArguments(host, patterns);
   const manifests = crdManifestsOf(sources);
   if (manifests.length === 0) throw new InputError(noCrdsIn(patterns));
   const found = lintLocated(manifests, kubernetes, silencer);

@@ -6,11 +6,10 @@ import { assumedNamespaces, placeWorkloads } from "../../placement/place.ts";
 import { misnamedWorkloads, type Workload, workloadsOf } from "../../placement/pods.ts";
 import { type Resource, resourcesOf } from "../../placement/resources.ts";
 import { joinStreams } from "../../placement/stream.ts";
-import { findArguments } from "../../workspace/find.ts";
 import type { Host } from "../../workspace/host.ts";
 import { STDIN } from "../../workspace/paths.ts";
 import { findConfig, loadProject } from "../../workspace/project.ts";
-import { readSources, refuseSecondStdin } from "../../workspace/read.ts";
+import { readArguments, refuseSecondStdin } from "../../workspace/read.ts";
 import { manifestsOf } from "../../yaml/manifests.ts";
 import { rewriteSource } from "../../yaml/rewrite.ts";
 import type { SourceFile } from "../../yaml/source.ts";
@@ -38,11 +37,11 @@ async function load(host: Host, options: PlaceOptions, needsConfig: boolean): Pr
   if (namespace !== undefined && dns1123LabelErrors(namespace).length > 0) {
     throw new InputError(error("namespace-name", `no namespace can have the name ${JSON.stringify(namespace)}`));
   }
-  const files = findArguments(host, options.paths.length > 0 ? options.paths : [STDIN]);
+  const files = options.paths.length > 0 ? options.paths : [STDIN];
   refuseSecondStdin([options.config, ...files]);
   const file = options.config ?? findConfig(host);
   const project = file === undefined && !needsConfig ? NO_PROJECT : await loadProject(host, file);
-  const sources = await readSources(host, files);
+  const sources = await readArguments(host, files);
   const { resources, diagnostics } = resourcesOf(manifestsOf(sources.flatMap((source) => source.documents)));
   const workloads = workloadsOf(resources, namespace);
   const assumed = assumedNamespaces(project.config.placement, workloads);

@@ -1,8 +1,7 @@
 import { auditTaints } from "../../placement/taints/audit.ts";
 import type { TaintOptions } from "../../placement/taints/compare.ts";
-import { findArguments } from "../../workspace/find.ts";
 import type { Host } from "../../workspace/host.ts";
-import { readSources } from "../../workspace/read.ts";
+import { readArguments } from "../../workspace/read.ts";
 
 export interface TaintsOptions extends TaintOptions {
   /** Each is a file, folder or glob. */
@@ -14,8 +13,8 @@ export async function checkTaints(
   host: Host,
   { cluster, nodes, ignore }: TaintsOptions,
 ): Promise<ReturnType<typeof auditTaints>> {
-  const declaring = await readSources(host, findArguments(host, [cluster]));
+  const declaring = await readArguments(host, [cluster]);
   // Standard input can be read only once.
-  const listing = nodes === cluster ? declaring : await readSources(host, findArguments(host, [nodes]));
+  const listing = nodes === cluster ? declaring : await readArguments(host, [nodes]);
   return auditTaints(declaring, listing, { ignore });
 }

@@ -6,8 +6,9 @@ import type { Crd } from "../../crd/types.ts";
 import { positionOf } from "../../report/parts.ts";
 import { crdsOf, loadCrds } from "../../workspace/crds.ts";
 import type { Host } from "../../workspace/host.ts";
-import { type Input, textOf } from "../../workspace/manifest-files.ts";
+import type { Input } from "../../workspace/manifest-files.ts";
 import type { Project } from "../../workspace/project.ts";
+import { textOf } from "../../workspace/read.ts";
 import { parseSource, type SourceFile } from "../../yaml/source.ts";
 
 /** `kubectlError` is for a CRD that nothing else reads as a file. */

@@ -5,7 +5,7 @@ import type { Host } from "../../workspace/host.ts";
 import { findManifestFiles, type SkipReason } from "../../workspace/manifest-files.ts";
 import { refuseSecondStdin } from "../../workspace/read.ts";
 import type { Outcome } from "./manifest.ts";
-import { ReadAhead } from "./read-ahead.ts";
+import { judgeInputs } from "./run.ts";
 
 export interface ValidateRequest extends CheckOptions {
   crds?: readonly string[] | undefined;
@@ -33,9 +33,5 @@ export async function validate(
 ): Promise<ValidateResult> {
   const { config, crds = [], old = [], exclude = [] } = request;
   refuseSecondStdin([config, ...crds, ...old, ...patterns]);
-  // The reading comes first, so that a second thread can start while the rest of the program loads.
-  const reading = findManifestFiles(host, patterns, exclude).then((inputs) => new ReadAhead(host, inputs));
-  await Promise.allSettled([reading]);
-  const { judgeInputs } = await import("./run.ts");
-  return judgeInputs(host, reading, request);
+  return judgeInputs(host, findManifestFiles(host, patterns, exclude), request);
 }

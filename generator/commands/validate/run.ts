@@ -7,14 +7,14 @@ import { unknownClassWarnings } from "../../karpenter/node-classes.ts";
 import { loadCheckSettings } from "../../workspace/check-settings.ts";
 import type { Host } from "../../workspace/host.ts";
 import { installDiagnostics } from "../../workspace/install-check.ts";
-import { documentsIn, type Input, textOf } from "../../workspace/manifest-files.ts";
+import { documentsIn, type Input } from "../../workspace/manifest-files.ts";
 import { OldObjects } from "../../workspace/old-objects.ts";
+import { textOf } from "../../workspace/read.ts";
 import { manifestsOf } from "../../yaml/manifests.ts";
 import { impliedCrds, namedCrds } from "./crds.ts";
 import { createFileJudge, type FileResult } from "./file.ts";
 import type { ValidateRequest, ValidateResult } from "./index.ts";
 import { about } from "./manifest.ts";
-import type { ReadAhead } from "./read-ahead.ts";
 
 type JudgedFile = FileResult & { input: Input };
 
@@ -58,14 +58,14 @@ async function loadOldObjects(host: Host, patterns: readonly string[], crds: rea
 /** A fault in the config is told before one in `reading`. */
 export async function judgeInputs(
   host: Host,
-  reading: Promise<ReadAhead>,
+  reading: Promise<Input[]>,
   request: ValidateRequest,
 ): Promise<ValidateResult> {
   const { crds: crdPatterns = [], old = [], subresource, apply, requireCrds = false } = request;
+  await Promise.allSettled([reading]);
   const settings = await loadCheckSettings(host, request, crdPatterns);
   const { kubernetes, silencer, project } = settings;
-  const ahead = await reading;
-  const { inputs } = ahead;
+  const inputs = await reading;
   const loaded = crdPatterns.length > 0 ? await namedCrds(host, crdPatterns) : await impliedCrds(host, project, inputs);
   const crds = loaded.crds.map(({ value }) => value);
   const olds = await loadOldObjects(host, old, crds);
@@ -84,7 +84,7 @@ export async function judgeInputs(
     config: project?.config ?? { domains: [], targets: [] },
     predecessorOf: (object) => olds.predecessorOf(object),
   });
-  const judged = inputs.map((input, index) => ({ ...judgeFile(ahead.take(index)), input }));
+  const judged = inputs.map((input) => ({ ...judgeFile(input), input }));
 
   const classes = new Set(judged.flatMap(({ nodeClasses }) => nodeClasses));
   const diagnostics = [

@@ -40,6 +40,10 @@ export const INSTALL_CODES = {
     meaning: "A CRD asks for a kind, plural, singular or short name that is taken in its group.",
     cure: "Choose another name.",
   },
+  "too-large": {
+    meaning: "A CRD or an object is past the 1.5 MiB that etcd takes by default. A dry run does not show this.",
+    cure: "Make it smaller; for a CRD, try `descriptions: false`. If your etcd takes more, `ignore` this code.",
+  },
   "invalid-metadata": {
     meaning: "The server refuses the CRD's name, labels or annotations.",
     cure: "Name it `<plural>.<group>`; a `k8s.io` group needs its approval annotation.",

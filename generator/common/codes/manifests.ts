@@ -1,4 +1,8 @@
 export const MANIFESTS_CODES = {
+  "nothing-judged": {
+    meaning: "The input is empty, as after a command that failed, or all of it was skipped. A pass would mean nothing.",
+    cure: "Correct the path, or the command that makes the input. If there may be nothing, `ignore` this code.",
+  },
   "not-a-manifest": {
     meaning: "A document has no `apiVersion` or no `kind`.",
     cure: "Add them, or leave the file out.",
@@ -12,15 +16,15 @@ export const MANIFESTS_CODES = {
     cure: "Use a served version.",
   },
   "unknown-group": {
-    meaning: "No CRD is in a group that the config names, or a skipped manifest's group is one slip from a loaded one.",
-    cure: "Correct the group, or add the group's CRDs.",
+    meaning: "No CRD is in a group that the config names, or a manifest has a loaded kind under another group.",
+    cure: "Correct the group, or add the group's CRDs. For `validate`, an `ignore` entry with this code skips the kind.",
   },
   "missing-crd": {
-    meaning: "Under `--require-crds`, a custom resource has no CRD.",
-    cure: "Add its CRD, `--exclude` the file, or `ignore` this code for the kind.",
+    meaning: "A custom resource has no CRD.",
+    cure: "Add its CRD, `--exclude` the file, `ignore` this code for the kind, or pass `--no-require-crds`.",
   },
   "unused-crd": {
-    meaning: "A CRD among the manifests judges nothing: it is incomplete, or differs from an earlier one of its kind.",
+    meaning: "A CRD among the manifests differs from an earlier one of its kind, so a manifest must pass both.",
     cure: "`--exclude` the file that should not count, or name the CRDs with `--crds`.",
   },
   "encrypted-value": {

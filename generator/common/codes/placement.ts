@@ -12,8 +12,8 @@ export const PLACEMENT_CODES = {
     cure: "Write the namespace's name in full.",
   },
   "assumed-namespace": {
-    meaning: "A policy selects by namespace and a workload names none, so it is placed as if in `default`.",
-    cure: "Pass `--namespace`, or set `metadata.namespace`.",
+    meaning: "A policy selects by namespace, and a workload names none.",
+    cure: "Pass `--namespace`, or set `metadata.namespace`. With an `ignore` entry, `default` is assumed.",
   },
   "affinity-entry": {
     meaning: "An affinity entry is malformed.",

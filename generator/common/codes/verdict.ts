@@ -28,6 +28,10 @@ export const VERDICT_CODES = {
     meaning: "`--old` has one object twice.",
     cure: "Keep one.",
   },
+  "ambiguous-old": {
+    meaning: "A namespace is left out, so a manifest and the objects of `--old` can be paired in more than one way.",
+    cure: "Set `metadata.namespace`, or give `--old` the objects of one namespace.",
+  },
   "unpaired-old": {
     meaning: "No manifest updates an object of `--old`.",
     cure: "Check its kind, namespace and name.",
