@@ -1,4 +1,6 @@
 import { RE2JS, RE2JSSyntaxException } from "re2js";
+import { remembering } from "../common/remembering.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import { readPlainPattern } from "./regex/translate.ts";
 
 /** A compiled RE2 pattern. Like Go's, its methods search: they match anywhere unless the pattern is anchored. */
@@ -10,18 +12,16 @@ export interface Regex {
   findAll(text: string, limit: number): string[];
 }
 
-const MAX_CACHED = 2000;
-const cache = new Map<string, Regex | string>();
-
 /** The compiled pattern, or Go's error: "error parsing regexp: missing closing ): `(a`". */
 export function compileRegex(pattern: string): Regex | string {
-  let regex = cache.get(pattern);
-  if (regex === undefined) {
-    if (cache.size >= MAX_CACHED) cache.clear();
-    regex = compilePlain(pattern) ?? compileRe2(pattern);
-    cache.set(pattern, regex);
-  }
-  return regex;
+  return compilePlain(pattern) ?? compileRe2(pattern);
+}
+
+const newPatterns = (): typeof compileRegex => remembering(2000, compileRegex);
+
+/** A schema's `pattern`, compiled once for all the nodes and CRDs that have it. */
+export function schemaRegex(pattern: string, kubernetes: Kubernetes): Regex | string {
+  return kubernetes.shared(newPatterns)(pattern);
 }
 
 /** Most patterns are only checked and never run, so each engine is made ready when a text first needs it. */

@@ -1,15 +1,13 @@
 import { type CelType, listType, mapType, objectType, STRING } from "../cel/types.ts";
 import { byteLength } from "../kube/formats/text.ts";
 import { escapeProperty } from "./cel-names.ts";
-import { type Structural, structuralOf } from "./structural.ts";
+import { derived, type Structural, structuralOf } from "./structural.ts";
 
 type ScalarKind = "bool" | "int" | "double" | "string" | "bytes" | "duration" | "timestamp" | "dyn";
 
 /** What rules know of a schema node: its CEL type, and the sizes that their cost is estimated from. */
 export interface Declared {
   readonly kind: ScalarKind | "list" | "map" | "object";
-  /** Equal for nodes of the same type, whatever their bounds, so that they can share compiled rules. */
-  readonly typeId: number;
   readonly node: Structural;
   /** The most items, entries or bytes that a value can have. */
   readonly maxSize: bigint;
@@ -25,25 +23,19 @@ export const MAX_REQUEST_BYTES = 3_145_728;
 /** A request less the quotes or brackets around one value. */
 export const MAX_CONTENT_BYTES = 3_145_726;
 const MAX_BYTES_PER_CHARACTER = 4n;
-const MAX_REMEMBERED_TYPES = 50_000;
 
 const TEXT = { type: "string" };
 const METADATA = { type: "object", properties: { name: TEXT, generateName: TEXT } };
 
-const resourceViews = /* @__PURE__ */ new WeakMap<Structural, Structural>();
-const declarations = /* @__PURE__ */ new WeakMap<Structural, Declared | undefined>();
-const typeIds = /* @__PURE__ */ new Map<string, number>();
-let lastTypeId = 0;
-
 /** A resource as rules see it: `apiVersion`, `kind` and the names in `metadata` exist even if the schema omits them. */
 export function resourceView(node: Structural): Structural {
-  let view = resourceViews.get(node);
-  if (!view) {
-    const properties = { ...node.schema.properties, apiVersion: TEXT, kind: TEXT, metadata: METADATA };
-    view = declaresResourceFields(node) ? node : structuralOf({ ...node.schema, properties });
-    resourceViews.set(node, view);
-  }
-  return view;
+  return derived(node, withResourceFields);
+}
+
+function withResourceFields(node: Structural): Structural {
+  if (declaresResourceFields(node)) return node;
+  const properties = { ...node.schema.properties, apiVersion: TEXT, kind: TEXT, metadata: METADATA };
+  return structuralOf({ ...node.schema, properties });
 }
 
 function declaresResourceFields({ properties }: Structural): boolean {
@@ -55,19 +47,7 @@ function declaresResourceFields({ properties }: Structural): boolean {
 
 /** None for a node that rules cannot see, which is one with no type, or a list or map of such nodes. */
 export function declare(node: Structural, isResource = node.embedded): Declared | undefined {
-  const seen = isResource ? resourceView(node) : node;
-  if (!declarations.has(seen)) declarations.set(seen, declareAnew(seen));
-  return declarations.get(seen);
-}
-
-function typeIdOf(signature: string): number {
-  let id = typeIds.get(signature);
-  if (id === undefined) {
-    if (typeIds.size >= MAX_REMEMBERED_TYPES) typeIds.clear();
-    id = ++lastTypeId;
-    typeIds.set(signature, id);
-  }
-  return id;
+  return derived(isResource ? resourceView(node) : node, declareAnew);
 }
 
 function bound(limit: number | bigint | undefined): bigint | undefined {
@@ -75,7 +55,7 @@ function bound(limit: number | bigint | undefined): bigint | undefined {
 }
 
 function scalar(node: Structural, kind: ScalarKind, minJsonSize: number, maxSize = 0n): Declared {
-  return { kind, typeId: typeIdOf(kind), node, maxSize, minJsonSize, element: undefined, fields: undefined };
+  return { kind, node, maxSize, minJsonSize, element: undefined, fields: undefined };
 }
 
 function declareAnew(node: Structural): Declared | undefined {
@@ -134,14 +114,12 @@ function declareCollection(node: Structural, kind: "list" | "map"): Declared | u
   const element = child && declare(child);
   if (!element) return undefined;
   const maxSize = bound(limit) ?? BigInt(Math.floor(MAX_CONTENT_BYTES / (element.minJsonSize + overhead)));
-  const typeId = typeIdOf(`${kind} ${element.typeId}`);
-  return { kind, typeId, node, maxSize, minJsonSize: 2, element, fields: undefined };
+  return { kind, node, maxSize, minJsonSize: 2, element, fields: undefined };
 }
 
 function declareObject(node: Structural): Declared {
   const fields = new Map<string, Declared>();
   let minJsonSize = 2;
-  let signature = "object";
   for (const [name, property] of node.properties) {
     const field = declare(property);
     if (!field) continue;
@@ -149,11 +127,9 @@ function declareObject(node: Structural): Declared {
       minJsonSize += byteLength(name) + field.minJsonSize + 4;
     }
     const escaped = escapeProperty(name);
-    if (escaped === undefined) continue;
-    fields.set(escaped, field);
-    signature += ` ${escaped} ${field.typeId}`;
+    if (escaped !== undefined) fields.set(escaped, field);
   }
-  return { kind: "object", typeId: typeIdOf(signature), node, maxSize: 0n, minJsonSize, element: undefined, fields };
+  return { kind: "object", node, maxSize: 0n, minJsonSize, element: undefined, fields };
 }
 
 /** The type of `self`. The server names each object type by the way to it, and its errors show those names. */

@@ -50,6 +50,8 @@ export interface Structural {
   readonly rules: readonly ValidationRule[];
   /** The `HAS_…` bits of this node and all that are under it, which let a walk skip the rest. */
   contents: number;
+  /** What `derived` has worked out from this node. */
+  derivations: Map<unknown, unknown> | undefined;
 }
 
 export const HAS_RULES = 1;
@@ -132,6 +134,7 @@ function build(source: JsonObject, depth: number): Structural {
     listMapKeys: texts(source["x-kubernetes-list-map-keys"]),
     rules: Array.isArray(rules) ? (rules as unknown[]).filter(isRule) : NONE,
     contents: 0,
+    derivations: undefined,
   };
 }
 
@@ -148,6 +151,13 @@ function contentsOf(node: Structural): number {
   if (node.embedded) contents |= HAS_EMBEDDED;
   if (node.listType === "set" || node.listType === "map") contents |= HAS_UNIQUE_LISTS;
   return contents;
+}
+
+/** What `derive` gives for a node. It is worked out once, and lives as long as the node. */
+export function derived<T>(node: Structural, derive: (node: Structural) => T): T {
+  node.derivations ??= new Map();
+  if (!node.derivations.has(derive)) node.derivations.set(derive, derive(node));
+  return node.derivations.get(derive) as T;
 }
 
 /** The schema of an object's field or a map's value. */

@@ -81,18 +81,18 @@ const FEATURES = {
 export type Feature = keyof typeof FEATURES;
 
 /**
- * The Kubernetes version to judge by. A command or a call of the library makes one, and passes it to all that it does.
- * It prints as "1.34".
+ * The Kubernetes version to judge by, which prints as "1.34". A command or a call of the library makes one and passes it
+ * to all that it does, so it also owns what that work compiles.
  */
 export class Kubernetes {
   readonly minor: number;
-  /** This version and those reached from it by `at`. */
-  readonly #family: Map<number, Kubernetes>;
+  /** The version that this one was reached from, or else itself. */
+  readonly #origin: Kubernetes;
+  #shared: Map<() => unknown, unknown> | undefined;
 
   constructor(minor = DEFAULT_MINOR, relative?: Kubernetes) {
     this.minor = minor;
-    this.#family = relative ? relative.#family : new Map();
-    if (!this.#family.has(minor)) this.#family.set(minor, this);
+    this.#origin = relative ? relative.#origin : this;
   }
 
   /** For a library's caller. Throws a `RangeError` for a version that is unreadable or too old. */
@@ -109,8 +109,21 @@ export class Kubernetes {
     return this.minor >= FEATURES[feature];
   }
 
+  /** Another version, which shares its caches with this one. */
   at(minor: number): Kubernetes {
-    return this.#family.get(minor) ?? new Kubernetes(minor, this);
+    return new Kubernetes(minor, this);
+  }
+
+  /** What `make` makes, once for this version and all that `at` leads to. It must keep to a bounded size. */
+  shared<T>(make: () => T): T {
+    const origin = this.#origin;
+    origin.#shared ??= new Map();
+    let made = origin.#shared.get(make) as T | undefined;
+    if (made === undefined) {
+      made = make();
+      origin.#shared.set(make, made);
+    }
+    return made;
   }
 
   /** The versions after this one at which one of the features arrives, in order. */
@@ -159,7 +172,7 @@ export class WatchedKubernetes extends Kubernetes {
   }
 }
 
-/** For asking what any version can do. */
+/** For asking what any version can do. Nothing is compiled with it, since it lives as long as the process. */
 export const LATEST = /* @__PURE__ */ new Kubernetes(LATEST_MINOR);
 
 /** `ClusterOptions`, once the version has been read. */

@@ -12,20 +12,16 @@ export interface Definition {
 export type Validation<Stored> = Omit<Verdict, "object"> &
   ({ ok: true; object: Stored } | { ok: false; object: Verdict["object"] });
 
-const validators = /* @__PURE__ */ new WeakMap<() => Definition, Validator>();
-
-/** The work of `validate<Kind>`. A definition is read and compiled at its first use. */
+/** The work of `validate<Kind>`. A definition is read at its first use, and keeps the validator made from it. */
 export function validate<Stored>(
-  definition: () => Definition,
+  definition: (() => Definition) & { validator?: Validator },
   value: unknown,
   options?: ValidateOptions,
 ): Validation<Stored> {
-  let validator = validators.get(definition);
-  if (!validator) {
+  if (!definition.validator) {
     const { crd, kubernetes } = definition();
-    validator = createValidator([crd as Crd], { kubernetes });
-    validators.set(definition, validator);
+    definition.validator = createValidator([crd as Crd], { kubernetes });
   }
-  const verdict = validator.validate(value, options);
+  const verdict = definition.validator.validate(value, options);
   return { ok: verdict.causes.length === 0 && verdict.unknownFields.length === 0, ...verdict } as Validation<Stored>;
 }

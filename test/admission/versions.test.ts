@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { findLaterRefusals } from "../../generator/admission/crd/other-versions.ts";
-import { checkCrd, createValidator, findCrdCauses } from "../../generator/admission/index.ts";
+import { checkCrd, createJudge, createValidator, findCrdCauses } from "../../generator/admission/index.ts";
 import { createLaterCheck } from "../../generator/admission/later-versions.ts";
 import { Kubernetes } from "../../generator/kube/versions.ts";
 import { crdWith, crdWithRoot, gizmo, INTEGER, list, map, object, rules, SPEC_PATH, STRING } from "./support.ts";
@@ -128,15 +128,15 @@ describe("a rule that one version has compiled", () => {
     "'%d'.format(['a']) == ''",
     "format.dns1123Label().validate('A').hasValue()",
   ])("means to every other what it does when compiled afresh: %s", (rule) => {
-    // Spaces at the end make it another text, which has not been compiled before.
-    const verdict = (minor, spaces) => {
-      const [crd, kubernetes] = [crdWith({ ...schema, ...rules(rule + " ".repeat(spaces)) }), `1.${minor}`];
-      if (checkCrd(crd, { kubernetes }).causes.length > 0) return "not installed";
-      return createValidator([crd], { kubernetes }).validate(gizmo({ namespace: "a" })).causes.length;
+    const crd = crdWith({ ...schema, ...rules(rule) });
+    const verdict = (kubernetes) => {
+      if (findCrdCauses(structuredClone(crd), { kubernetes }).length > 0) return "not installed";
+      return createJudge([structuredClone(crd)], { kubernetes }).judge(gizmo({ namespace: "a" })).causes.length;
     };
-    const afresh = MINORS.map((minor) => verdict(minor, minor));
+    const afresh = MINORS.map((minor) => verdict(new Kubernetes(minor)));
     expect(new Set(afresh).size).toBeGreaterThan(1);
-    expect(MINORS.map((minor) => verdict(minor, 0))).toEqual(afresh);
-    expect(MINORS.toReversed().map((minor) => verdict(minor, 1))).toEqual(afresh.toReversed());
+    const [first, second] = [new Kubernetes(), new Kubernetes()];
+    expect(MINORS.map((minor) => verdict(first.at(minor)))).toEqual(afresh);
+    expect(MINORS.toReversed().map((minor) => verdict(second.at(minor)))).toEqual(afresh.toReversed());
   });
 });

@@ -20,13 +20,6 @@ test.each([
   expect([declared(given)?.kind, declared(given)?.maxSize]).toEqual(want);
 });
 
-test("bounds do not make another type, but fields do", () => {
-  const { typeId } = declared(object({ a: STRING }));
-  expect(declared(object({ a: { ...STRING, maxLength: 1 }, hidden: UNTYPED })).typeId).toBe(typeId);
-  expect(declared(object({ a: INTEGER })).typeId).not.toBe(typeId);
-  expect(declared(object({ b: STRING })).typeId).not.toBe(typeId);
-});
-
 test("a resource has its type fields and names, and no other metadata", () => {
   const { fields } = declared(object({ metadata: object({ labels: map(STRING) }) }), true);
   expect([...fields.keys()].sort()).toEqual(["apiVersion", "kind", "metadata"]);

@@ -1,5 +1,5 @@
 import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../common/json.ts";
-import { type Structural, structuralOf } from "../../crd/structural.ts";
+import { derived, type Structural, structuralOf } from "../../crd/structural.ts";
 
 export type Scalar = "string" | "numeric" | "boolean" | "untyped";
 
@@ -122,12 +122,11 @@ function typeOf(node: Structural, inherited: boolean, isResource = node.embedded
   return node.type ? { scalar } : { scalar, list: listOf(node, preserves), map: mapOf(node, preserves, isResource) };
 }
 
-const resourceTypes = /* @__PURE__ */ new WeakMap<Structural, MergeType>();
+const typeOfResource = (root: Structural): MergeType => typeOf(root, false, true);
 
 /** The type of a whole object. Its parts are built as values reach them. */
 export function resourceType(root: Structural): MergeType {
-  if (!resourceTypes.has(root)) resourceTypes.set(root, typeOf(root, false, true));
-  return resourceTypes.get(root) as MergeType;
+  return derived(root, typeOfResource);
 }
 
 /** The part of a type that deals with a value: that of its own kind, or else the first that there is. */

@@ -177,21 +177,17 @@ function crdCodec(): Codec {
   ]);
 }
 
-let codec: Codec | undefined;
+const CRD = /* @__PURE__ */ crdCodec();
 
 /** The keys that the server does not know and so drops, such as a misspelt keyword. */
 export function findUnknownCrdKeys(crd: unknown, options: VersionOptions = {}): FieldPointer[] {
   const found: FieldPointer[] = [];
-  codec ??= crdCodec();
-  codec.findUnknown?.(crd, ROOT, found);
+  CRD.findUnknown?.(crd, ROOT, found);
   if (!kubernetesOf(options).has("observedGeneration")) return found;
   return found.filter(({ field }) => !/^status(?:\.conditions\[\d+])?\.observedGeneration$/.test(field));
 }
 
 /** A private copy of a CRD in which every field has its type, or the first place where one has not. */
 export function decodeCrd(crd: unknown): DecodedCrd | DecodeError {
-  return attempt(() => {
-    codec ??= crdCodec();
-    return codec.read(crd, 0) as unknown as DecodedCrd;
-  });
+  return attempt(() => CRD.read(crd, 0) as unknown as DecodedCrd);
 }

@@ -94,7 +94,10 @@ export function findLaterRefusals(
   const features = featuresTouching(crd.spec);
   const withRules = kubernetes.laterWith(features.filter((feature) => STRICTER_ON_RULES.includes(feature)));
   for (const later of kubernetes.laterWith(features)) {
-    const causes = checkDecoded(crd, withRules.includes(later) ? creationTerms(later) : creationTerms(later, "rules"));
+    const causes = checkDecoded(
+      crd,
+      withRules.some(({ minor }) => minor === later.minor) ? creationTerms(later) : creationTerms(later, "rules"),
+    );
     if (causes.length === 0) continue;
     const ofInstall = causes.map(
       ({ field, path, reason, message }): CrdCause => ({

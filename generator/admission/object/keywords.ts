@@ -109,7 +109,7 @@ function checkString(text: string, node: Structural, pointer: FieldPointer, pass
   } else if (minLength !== undefined && codePointCount(text) < minLength) {
     keywordCauses.should(pointer, text, `be at least ${minLength} chars long`);
   } else if (node.pattern) {
-    const complaint = patternComplaint(text, node.pattern);
+    const complaint = patternComplaint(text, node.pattern, kubernetes);
     if (complaint) keywordCauses.should(pointer, text, complaint);
   }
   const hasFormat = node.format && formatChecker(formatOf(node, pass), kubernetes, pass.isDefault);

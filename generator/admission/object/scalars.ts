@@ -1,6 +1,7 @@
-import { compileRegex } from "../../cel/regex.ts";
+import { schemaRegex } from "../../cel/regex.ts";
 import { isObject, type Json, jsonEquals } from "../../common/json.ts";
 import { isInt64, isNumber, toInt64 } from "../../kube/numbers.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { truncate } from "./numbers.ts";
 
 export function jsonTypeOf(value: Json): string {
@@ -27,8 +28,8 @@ function characterFor(code: number): string {
 }
 
 /** What follows "should" in the complaint about a string that misses its pattern. */
-export function patternComplaint(text: string, pattern: string): string | undefined {
-  const regex = compileRegex(pattern);
+export function patternComplaint(text: string, pattern: string, kubernetes: Kubernetes): string | undefined {
+  const regex = schemaRegex(pattern, kubernetes);
   if (typeof regex === "string") return `match '${pattern}, but pattern is invalid: ${regex}'`;
   return regex.test(text) ? undefined : `match '${pattern}'`;
 }

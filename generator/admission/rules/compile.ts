@@ -24,9 +24,47 @@ const WORDING = {
   },
 } as const;
 
-const MAX_REMEMBERED = 20_000;
+/** Of types and expressions together. */
+const MAX_REMEMBERED = 50_000;
+
+interface Compilation {
+  compiled: Compiled;
+  under: WatchedKubernetes;
+}
+
 /** By content, so that the same rule on the same type is compiled once, in whichever version or CRD it stands. */
-const remembered = /* @__PURE__ */ new Map<string, { compiled: Compiled; under: WatchedKubernetes }[]>();
+class Compilations {
+  readonly #byRule = new Map<string, Compilation[]>();
+  readonly #idBySignature = new Map<string, number>();
+  #idByType = new WeakMap<Declared, number>();
+
+  /** The list of one expression's compilations, to be added to. */
+  of(expression: string, self: Declared): Compilation[] {
+    if (this.#byRule.size + this.#idBySignature.size >= MAX_REMEMBERED) {
+      this.#byRule.clear();
+      this.#idBySignature.clear();
+      this.#idByType = new WeakMap();
+    }
+    const key = `${this.#idOf(self)} ${expression}`;
+    const compilations = this.#byRule.get(key) ?? [];
+    this.#byRule.set(key, compilations);
+    return compilations;
+  }
+
+  /** Equal for nodes of the same type, whatever their bounds. */
+  #idOf(type: Declared): number {
+    let id = this.#idByType.get(type);
+    if (id !== undefined) return id;
+    let signature = type.element ? `${type.kind} ${this.#idOf(type.element)}` : type.kind;
+    for (const [name, field] of type.fields ?? []) signature += ` ${name} ${this.#idOf(field)}`;
+    id = this.#idBySignature.get(signature) ?? this.#idBySignature.size;
+    this.#idBySignature.set(signature, id);
+    this.#idByType.set(type, id);
+    return id;
+  }
+}
+
+const newCompilations = (): Compilations => new Compilations();
 
 /** Compiles one of a rule's two expressions, with `self` of the declared type, as that version does for a new CRD. */
 export function compileExpression(
@@ -37,14 +75,12 @@ export function compileExpression(
 ): Compiled {
   const source = rule[which] ?? "";
   const isOldOptional = rule.optionalOldSelf === true;
-  const key = `${self.typeId} ${which} ${isOldOptional} ${source}`;
-  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-  const earlier = remembered.get(key) ?? [];
+  const earlier = kubernetes.shared(newCompilations).of(`${which} ${isOldOptional} ${source}`, self);
   let found = earlier.find(({ under }) => under.isLike(kubernetes));
   if (!found) {
     const under = new WatchedKubernetes(kubernetes);
     found = { compiled: compile(source, which, self, isOldOptional, under), under };
-    remembered.set(key, [...earlier, found]);
+    earlier.push(found);
   }
   // Most rules compile alike on every version. Only their estimated cost differs, which is worked out later.
   const { compiled } = found;

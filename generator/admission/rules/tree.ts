@@ -1,6 +1,6 @@
 import { escapeProperty } from "../../crd/cel-names.ts";
 import { type Declared, declare, resourceView } from "../../crd/cel-types.ts";
-import { HAS_RULES, type Structural } from "../../crd/structural.ts";
+import { derived, HAS_RULES, type Structural } from "../../crd/structural.ts";
 import type { ValidationRule } from "../../crd/types.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 import { type Compiled, compileStored, type Expression } from "./compile.ts";
@@ -54,15 +54,15 @@ export class RuleTree {
   }
 }
 
-const trees = /* @__PURE__ */ new WeakMap<Structural, Map<number, RuleTree>>();
+const newVariants = (): Map<number, RuleTree> => new Map();
 
 export function ruleTreeOf(node: Structural, isResource: boolean, kubernetes: Kubernetes): RuleTree {
-  const variants = trees.get(node) ?? new Map<number, RuleTree>();
+  const variants = derived(node, newVariants);
   const variant = kubernetes.minor * 2 + Number(isResource);
   let tree = variants.get(variant);
   if (!tree) {
     tree = new RuleTree(node, declare(node, isResource), isResource, kubernetes);
-    trees.set(node, variants.set(variant, tree));
+    variants.set(variant, tree);
   }
   return tree;
 }

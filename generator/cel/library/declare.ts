@@ -24,6 +24,8 @@ interface Options {
   since?: Feature;
   /** Its result differs between versions, so `run` gets the version as one more argument. */
   takesVersion?: boolean;
+  /** Reads a text that is costly to read. `run` gets it as a first argument, with a memory for each call in a rule. */
+  reader?: (text: string) => unknown;
   /** `run` takes values of any type, and serves every overload of the function. */
   unguarded?: boolean;
 }

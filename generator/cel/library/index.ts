@@ -1,4 +1,5 @@
 import { groupBy } from "../../common/group.ts";
+import { remembering } from "../../common/remembering.ts";
 import type { Feature, Kubernetes } from "../../kube/versions.ts";
 import { runtimeName } from "../checker/unify.ts";
 import {
@@ -16,7 +17,7 @@ import {
   TIMESTAMP,
   UINT,
 } from "../types.ts";
-import { TypeValue } from "../values.ts";
+import { TypeValue, type Value } from "../values.ts";
 import { ARITHMETIC } from "./arithmetic.ts";
 import { AUTHORIZATION } from "./authorization.ts";
 import { COMPARISON } from "./comparison.ts";
@@ -55,14 +56,22 @@ const LIBRARIES = [
 
 const FUNCTIONS = groupBy(LIBRARIES.flat(), ({ name }) => name);
 
-function boundTo(kubernetes: Kubernetes, overload: Overload): Overload {
-  return { ...overload, run: (...args) => overload.run(...args, kubernetes as never) };
+const TEXTS_PER_CALL = 100;
+
+/** The overload for one call, with a `run` that takes the call's arguments and no others. */
+function bound(overload: Overload, kubernetes: Kubernetes): Overload {
+  const { reader, takesVersion } = overload;
+  const run = overload.run as (...args: unknown[]) => Value;
+  if (reader) return { ...overload, run: run.bind(undefined, remembering(TEXTS_PER_CALL, reader)) };
+  if (!takesVersion) return overload;
+  const kept = kubernetes.kept();
+  return { ...overload, run: (...args) => run(...args, kept) };
 }
 
 export function findOverloads(name: string, kubernetes: Kubernetes): Overload[] {
   return (FUNCTIONS.get(name) ?? [])
     .filter(({ since }) => !since || kubernetes.has(since))
-    .map((overload) => (overload.takesVersion ? boundTo(kubernetes.kept(), overload) : overload));
+    .map((overload) => bound(overload, kubernetes));
 }
 
 export function functionNames(kubernetes: Kubernetes): string[] {

@@ -21,10 +21,10 @@ function isIn(item: Value, container: Value): Value {
   return container instanceof CelList || container instanceof CelMap ? container.contains(item) : NO_SUCH_OVERLOAD;
 }
 
-function matches(text: Value, pattern: Value): Value {
+function matches(compile: typeof compileRegex, text: Value, pattern: Value): Value {
   if (typeof text !== "string") return unsupported("matches", text);
   if (typeof pattern !== "string") return NO_SUCH_OVERLOAD;
-  const regex = compileRegex(pattern);
+  const regex = compile(pattern);
   return typeof regex === "string" ? new CelError(regex) : regex.test(text);
 }
 
@@ -58,6 +58,6 @@ export const STANDARD: Overload[] = [
   search("contains", CONTAINS, (text, part) => text.includes(part)),
   search("startsWith", AFFIX, (text, part) => text.startsWith(part)),
   search("endsWith", AFFIX, (text, part) => text.endsWith(part)),
-  func("matches", [STRING, STRING], BOOL, matches, { unguarded: true }),
-  method("matches", [STRING, STRING], BOOL, matches, { unguarded: true, price: matching(false) }),
+  func("matches", [STRING, STRING], BOOL, matches, { unguarded: true, reader: compileRegex }),
+  method("matches", [STRING, STRING], BOOL, matches, { unguarded: true, reader: compileRegex, price: matching(false) }),
 ];

@@ -72,10 +72,19 @@ function quote(text: string): string {
   return `"${text.replace(/[^ !#-[\]-\uffff]/g, (char) => shortEscape(char) ?? char)}"`;
 }
 
-function withRegex(pattern: string, use: (regex: Regex) => Value): Value {
-  const regex = compileRegex(pattern);
+function withRegex(regex: Regex | string, use: (regex: Regex) => Value): Value {
   return typeof regex === "string" ? new CelError(`Illegal regex: ${regex}`) : use(regex);
 }
+
+function find(compile: typeof compileRegex, text: string, pattern: string): Value {
+  return withRegex(compile(pattern), (regex) => regex.find(text));
+}
+
+function findAll(compile: typeof compileRegex, text: string, pattern: string, limit = -1n): Value {
+  return withRegex(compile(pattern), (regex) => listOf(regex.findAll(text, Number(limit))));
+}
+
+const SEARCH = { price: matching(true), reader: compileRegex };
 
 /** The bounds on the length of `text.replace(old, replacement)`. */
 function replacedSize(text: Size, old: Size, replacement: Size): Size {
@@ -167,19 +176,7 @@ export const STRINGS_LIBRARY: Overload[] = [
   ...withOptionalLast("join", [STRINGS, STRING], STRING, join, JOIN),
   method("format", [STRING, listType(DYN)], STRING, format, { price: reading(1) }),
   func("strings.quote", [STRING], STRING, quote, { price: QUOTE }),
-  method(
-    "find",
-    [STRING, STRING],
-    STRING,
-    (text: string, pattern: string) => withRegex(pattern, (regex) => regex.find(text)),
-    { price: matching(true) },
-  ),
-  ...withOptionalLast(
-    "findAll",
-    [STRING, STRING, INT],
-    STRINGS,
-    (text: string, pattern: string, limit = -1n) =>
-      withRegex(pattern, (regex) => listOf(regex.findAll(text, Number(limit)))),
-    matching(true),
-  ),
+  method("find", [STRING, STRING], STRING, find, SEARCH),
+  method("findAll", [STRING, STRING], STRINGS, findAll, SEARCH),
+  method("findAll", [STRING, STRING, INT], STRINGS, findAll, SEARCH),
 ];

@@ -8,11 +8,10 @@ import { method, type Overload } from "./declare.ts";
 const DAY_MS = 86_400_000;
 /** Intl also knows abbreviations such as PST, which the time zone database does not. */
 const ZONE_NAME = /^(?:[CEMW]ET|[EHM]ST|GMT|PRC|RO[CK]|UCT|(?!...$)[A-Z].*)$/;
-const zones = new Map<string, Intl.DateTimeFormat>();
 
 function findZone(name: string): Intl.DateTimeFormat | undefined {
-  let zone = zones.get(name);
-  if (zone || !ZONE_NAME.test(name)) return zone;
+  if (!ZONE_NAME.test(name)) return undefined;
+  let zone: Intl.DateTimeFormat;
   try {
     zone = new Intl.DateTimeFormat("en-US", { timeZone: name, timeZoneName: "longOffset" });
   } catch {
@@ -20,13 +19,11 @@ function findZone(name: string): Intl.DateTimeFormat | undefined {
   }
   // Intl ignores case, and Go does not.
   const { timeZone } = zone.resolvedOptions();
-  if (timeZone !== name && timeZone.toLowerCase() === name.toLowerCase()) return undefined;
-  zones.set(name, zone);
-  return zone;
+  return timeZone !== name && timeZone.toLowerCase() === name.toLowerCase() ? undefined : zone;
 }
 
 /** Seconds east of UTC, for a zone's name or for `+hh:mm`. */
-function offsetIn(zone: string, time: Timestamp): number | CelError {
+function offsetIn(zone: string, time: Timestamp, find: typeof findZone): number | CelError {
   if (zone === "" || zone === "UTC" || zone === "Local") return 0;
   const colon = zone.indexOf(":");
   if (colon >= 0) {
@@ -39,7 +36,7 @@ function offsetIn(zone: string, time: Timestamp): number | CelError {
     return Number(BigInt.asIntN(64, (hours * 60n + (zone[0] === "-" ? -minutes : minutes)) * 60n * SECOND) / SECOND);
   }
   if (/^[/\\]|\.\./.test(zone)) return new CelError("time: invalid location name");
-  const shown = findZone(zone)?.format(wallClock(time, 0));
+  const shown = find(zone)?.format(wallClock(time, 0));
   if (shown === undefined) return new CelError(`unknown time zone ${zone}`);
   const [, direction, hours = 0, minutes = 0, seconds = 0] = /GMT(\D)(\d+):(\d+)(?::(\d+))?/.exec(shown) ?? [];
   return (direction === "+" ? 1 : -1) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));
@@ -62,11 +59,15 @@ const DURATION_UNITS = { getHours: 3600n * SECOND, getMinutes: 60n * SECOND, get
 
 export const TIME: Overload[] = [
   ...Object.entries(CLOCK_PARTS).flatMap(([name, read]) => {
-    const run = (time: Timestamp, zone = ""): Value => {
-      const offset = offsetIn(zone, time);
+    const inUtc = (time: Timestamp): Value => BigInt(read(wallClock(time, 0)));
+    const inZone = (find: typeof findZone, time: Timestamp, zone: string): Value => {
+      const offset = offsetIn(zone, time, find);
       return offset instanceof CelError ? offset : BigInt(read(wallClock(time, offset)));
     };
-    return [method(name, [TIMESTAMP], INT, run), method(name, [TIMESTAMP, STRING], INT, run)];
+    return [
+      method(name, [TIMESTAMP], INT, inUtc),
+      method(name, [TIMESTAMP, STRING], INT, inZone, { reader: findZone }),
+    ];
   }),
   ...Object.entries(DURATION_UNITS).map(([name, unit]) =>
     method(name, [DURATION], INT, (duration: Duration) => BigInt(Math.trunc(inUnits(duration, unit)))),

@@ -1,4 +1,4 @@
-import { compileRegex } from "../../../cel/regex.ts";
+import { schemaRegex } from "../../../cel/regex.ts";
 import { compareText, getOwn } from "../../../common/json.ts";
 import type { Kubernetes } from "../../../kube/versions.ts";
 import { describeCause, forbidden, invalid, required } from "../../causes.ts";
@@ -66,7 +66,7 @@ function checkNode(
   }
   if (level === "root") checkRoot(schema, pointer, walk);
   if (level === "root" || schema[EMBEDDED]) checkResourceFields(schema, pointer, causes);
-  checkPattern(schema, pointer, causes);
+  checkPattern(schema, pointer, walk);
   for (const child of subschemas(schema)) {
     if (!isCombinator(child))
       checkNode(child.schema, placeOf(child, pointer), child.keyword === "items" ? "item" : "field", walk);
@@ -108,8 +108,8 @@ function checkResourceFields(schema: DecodedSchema, pointer: FieldPointer, cause
   }
 }
 
-function checkPattern({ pattern }: DecodedSchema, pointer: FieldPointer, causes: LocatedCause[]): void {
-  const regex = pattern ? compileRegex(pattern) : undefined;
+function checkPattern({ pattern }: DecodedSchema, pointer: FieldPointer, { causes, kubernetes }: Walk): void {
+  const regex = pattern ? schemaRegex(pattern, kubernetes) : undefined;
   if (typeof regex === "string") {
     causes.push(
       invalid(pointer.child("pattern"), pattern as string, `must be a valid regular expression, but isn't: ${regex}`),
@@ -145,7 +145,7 @@ function spellsIntOrString({ anyOf = [] }: DecodedSchema, { keyword }: Subschema
 
 function checkBranch(schema: DecodedSchema, pointer: FieldPointer, walk: Walk, maySpellIntOrString: boolean): void {
   const { causes, kubernetes } = walk;
-  checkPattern(schema, pointer, causes);
+  checkPattern(schema, pointer, walk);
   for (const [absence, keywords] of Object.entries(STRUCTURE_ONLY)) {
     for (const keyword of keywords) {
       const value = schema[keyword];

@@ -20,13 +20,9 @@ const HOLD_SEVERAL = [
   "dependencies",
 ] as const;
 
-const found = /* @__PURE__ */ new WeakMap<DecodedSchema, Subschema[]>();
-
 /** The schemas directly inside one, under whichever keyword. */
 export function subschemas(parent: DecodedSchema): readonly Subschema[] {
-  let all = found.get(parent);
-  if (all) return all;
-  all = [];
+  const all: Subschema[] = [];
   for (const keyword of HOLD_ONE) {
     const schema = single(parent[keyword]);
     if (schema) all.push({ schema, keyword, key: undefined });
@@ -39,7 +35,6 @@ export function subschemas(parent: DecodedSchema): readonly Subschema[] {
       if (schema) all.push({ schema, keyword, key });
     }
   }
-  found.set(parent, all);
   return all;
 }
 
