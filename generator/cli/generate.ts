@@ -9,6 +9,7 @@ import type { Report } from "../report/report.ts";
 import { type FileChange, statusOf, withLineFeeds } from "../workspace/file-change.ts";
 import { displayName } from "../workspace/paths.ts";
 import { configOption, newCommand, type Present } from "./command.ts";
+import { failOnOption } from "./fail-on.ts";
 
 /** Past this, finding the shortest diff takes longer than anyone would read it. */
 const MOST_CHANGED_LINES = 4000;
@@ -52,13 +53,14 @@ export function generateCommand(present: Present): Command {
     .addOption(configOption())
     .option("--check", "write nothing; print a diff and exit 1 if the output is out of date")
     .option("--force", "also replace files that are not plainly crdsmith's output")
+    .addOption(failOnOption())
     .addOption(new Option("--watch", "run again whenever an input changes"))
     .action(async (options: RunOptions & { watch?: boolean }, command: Command) => {
       const once = async (): Promise<string[]> => {
         let run: Run | undefined;
         await present(command, async () => {
           run = await runGenerate(nodeHost, options);
-          return reportOf(run, options.check ?? false);
+          return { ...reportOf(run, options.check ?? false), failOn: options.failOn };
         });
         if (options.watch) process.stderr.write("Watching for changes. Press Ctrl-C to stop.\n");
         return run?.fixtures ?? [];

@@ -8,6 +8,9 @@ import { oneLine } from "../report/escape.ts";
 import type { Report } from "../report/report.ts";
 import { displayName } from "../workspace/paths.ts";
 import { configOption, type Format, newCommand, type Present } from "./command.ts";
+import { type FailOnOptions, failOnOption } from "./fail-on.ts";
+
+type Options = TestOptions & FailOnOptions & { format: Format };
 
 const UNCOVERED_SHOWN = 10;
 
@@ -68,7 +71,7 @@ function shortened(diagnostics: readonly Diagnostic[]): { diagnostics: readonly 
   return { diagnostics: diagnostics.filter((one) => !hidden.has(one)), note: hidden.size > 0 ? more : "" };
 }
 
-async function run(options: TestOptions & { format: Format }): Promise<Report> {
+async function run(options: Options): Promise<Report> {
   const { testProject } = await import("../commands/test/index.ts");
   const { diagnostics, results } = await testProject(nodeHost, options);
   if (!results) return { diagnostics, summary: "nothing was tested" };
@@ -80,6 +83,7 @@ async function run(options: TestOptions & { format: Format }): Promise<Report> {
   const shown = options.format === "text" && !suggested ? shortened(diagnostics) : { diagnostics, note: "" };
   return {
     diagnostics: shown.diagnostics,
+    failOn: options.failOn,
     summary: `${shown.note}${summarize(results)}\n${nextStep(results, diagnostics)}`.trimEnd(),
     files: results.files.map((path) => displayName(nodeHost, path)),
     data: {
@@ -103,5 +107,6 @@ export function testCommand(present: Present): Command {
     .option("--kubeconfig <file>", "also replay the creates as dry runs on the cluster of its current context")
     .option("--suggest <file>", "write cases for the uncovered rules to this new file")
     .option("--lcov <file>", "write the coverage there, as LCOV")
-    .action((options: TestOptions & { format: Format }, command: Command) => present(command, () => run(options)));
+    .addOption(failOnOption())
+    .action((options: Options, command: Command) => present(command, () => run(options)));
 }

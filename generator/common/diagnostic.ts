@@ -1,4 +1,5 @@
 import type { Code } from "./codes/index.ts";
+import type { JsonPath } from "./json.ts";
 
 /** A place in a file. Lines and columns count from 1. */
 export interface Location {
@@ -21,6 +22,13 @@ interface Brief {
   isImplied?: boolean | undefined;
 }
 
+/** A kind of CRD, and a place in it or in one of its objects: the code's entry says which. */
+export interface Topic {
+  group: string;
+  kind: string;
+  path: JsonPath;
+}
+
 export interface Diagnostic extends Location {
   severity: "error" | "warning";
   /** A stable kebab-case name, which the config's `ignore` can refer to. */
@@ -33,6 +41,8 @@ export interface Diagnostic extends Location {
   /** What to do next. */
   hint?: string | undefined;
   brief?: Brief | undefined;
+  /** What `ignore` must cover to silence it. An error without this cannot be silenced. */
+  about?: readonly Topic[] | undefined;
 }
 
 type Details = Omit<Diagnostic, "severity" | "code" | "message">;

@@ -1,15 +1,18 @@
 import * as z from "zod/mini";
+import { CONFIG_CODES } from "../common/codes/config.ts";
 import { type CheckName, DIFF_CHECKS, DIFF_CODES } from "../common/codes/diff.ts";
-import { CODES } from "../common/codes/index.ts";
-import { MANIFESTS_CODES } from "../common/codes/manifests.ts";
-import { RETIRED_CODES } from "../common/codes/retired.ts";
-import { VERDICT_CODES } from "../common/codes/verdict.ts";
-import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { FIXTURES_CODES } from "../common/codes/fixtures.ts";
+import { CODE_ENTRIES } from "../common/codes/index.ts";
+import { INSTALL_CODES } from "../common/codes/install.ts";
+import { LINT_CODES } from "../common/codes/lint.ts";
+import { PROOF_CODES } from "../common/codes/proof.ts";
+import { RULES_CODES } from "../common/codes/rules.ts";
+import { type Diagnostic, type Topic, warning } from "../common/diagnostic.ts";
 import { type JsonPath, jsonEquals } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { parseSchemaPath, type SchemaPath, schemaPathOf } from "../crd/path.ts";
 import type { ConfigReader } from "./reader.ts";
-import { type CrdFilter, crdFilterShape, type GroupKind, selects } from "./selection.ts";
+import { type CrdFilter, crdFilterShape, type GroupKind, groupKindOf, selects } from "./selection.ts";
 import { described, name, optional, schemaPath } from "./shape-parts.ts";
 import type { Config } from "./types.ts";
 
@@ -31,11 +34,24 @@ export interface Ignore extends CrdFilter {
   at: JsonPath;
 }
 
+/** Only a warning, so that a config opens in a release that has renamed or dropped the code. */
+function unknownCode({ locate }: ConfigReader, code: string, at: JsonPath): Diagnostic {
+  const codes = [...CODE_ENTRIES.keys()];
+  const words = (text: string): string => text.split("-").sort().join("-");
+  const reordered = codes.find((known) => words(known) === words(code));
+  const suggestion = reordered ? `; did you mean "${reordered}"?` : didYouMean(code, codes);
+  return warning("unused-ignore", `there is no code "${code}"${suggestion}`, {
+    ...locate(at),
+    hint: "Correct or remove this entry. A diagnostic shows its code in brackets.",
+  });
+}
+
 export function readIgnores(reader: ConfigReader, written: z.infer<typeof ignoreShape>[] = []): Ignore[] {
   return written.map(({ code, kinds, groups, path, check, reason }, index) => {
     const at = ["ignore", index];
+    if (!CODE_ENTRIES.has(code)) reader.diagnostics.push(unknownCode(reader, code, [...at, "code"]));
     return {
-      code: RETIRED_CODES.get(code) ?? code,
+      code,
       kinds,
       groups,
       check,
@@ -53,21 +69,20 @@ interface Target {
   node: SchemaPath | undefined;
 }
 
-const ABOUT_OBJECTS = ["broken-object", "unjudged-object"];
-/** Objects come and go, and `lint` cannot tell what only `generate` finds. */
-const NEVER_UNUSED = [...ABOUT_OBJECTS, "literal-template", "release-too-large", "left-out"];
+/** The codes of which a command sees every finding, so that it can tell that an entry is of no use. */
+const FULLY_SEEN = {
+  lint: [INSTALL_CODES, LINT_CODES],
+  generate: [INSTALL_CODES, LINT_CODES, RULES_CODES, CONFIG_CODES],
+  test: [INSTALL_CODES, LINT_CODES, RULES_CODES, FIXTURES_CODES, PROOF_CODES],
+  diff: [DIFF_CODES],
+};
 
-type Command = "lint" | "diff" | "validate";
+/** Only an entry without `kinds` and `groups` selects it. */
+const NO_CRD: Topic = { group: "", kind: "", path: [] };
 
-/** The command that can tell whether an entry is of use. Each tells of a code that none knows. */
-function commandFor(code: string): Command | undefined {
-  if (Object.hasOwn(DIFF_CODES, code)) return "diff";
-  if (Object.hasOwn(MANIFESTS_CODES, code) || Object.hasOwn(VERDICT_CODES, code)) return "validate";
-  return allCodes().includes(code) ? "lint" : undefined;
-}
-
-function allCodes(): string[] {
-  return Object.values(CODES).flatMap((topic) => Object.keys(topic));
+/** For a diagnostic's `about`: a place in a CRD's document, by default the whole. */
+export function topicOf(crd: unknown, path: JsonPath = []): Topic {
+  return { ...groupKindOf(crd), path };
 }
 
 function covers(prefix: SchemaPath, node: SchemaPath): boolean {
@@ -91,12 +106,21 @@ export class Silencer {
     this.#config = config;
   }
 
-  /** `path` is a place in the CRD document, or in the object if the code is about a manifest. */
+  /** `path` is a place in the CRD document or in an object, as the code's entry says. */
   silences(subject: GroupKind, { code, path }: { code: string; path: JsonPath }): boolean {
     if (!this.#config.ignore.some((entry) => entry.code === code)) return false;
-    const node =
-      commandFor(code) === "validate" || ABOUT_OBJECTS.includes(code) ? fieldPathOf(path) : schemaPathOf(path);
+    const kind = CODE_ENTRIES.get(code)?.path;
+    const node = (kind === "object" ? undefined : schemaPathOf(path)) ?? (kind && fieldPathOf(path));
     return this.entryFor(subject, { code, node }) !== undefined;
+  }
+
+  /** The diagnostics that are not silenced. A warning that does not say what it is about is about all of `crds`. */
+  heard(diagnostics: readonly Diagnostic[], crds: readonly { value: unknown }[]): Diagnostic[] {
+    const all = crds.map(({ value }) => topicOf(value));
+    return diagnostics.filter(({ severity, code, about = severity === "warning" ? all : undefined }) => {
+      const topics = about?.length === 0 ? [NO_CRD] : about;
+      return !topics?.every((topic) => this.silences(topic, { code, path: topic.path }));
+    });
   }
 
   /** An entry's `path` covers its node and all that is under it. */
@@ -112,18 +136,17 @@ export class Silencer {
     return entries[0];
   }
 
-  /** For the entries that are the command's to use. `generate` uses those of `lint`. */
-  unusedWarnings(command: Command = "lint"): Diagnostic[] {
+  /** Objects come and go, so an entry for a finding about one is never called unused. */
+  unusedWarnings(command: keyof typeof FULLY_SEEN = "lint"): Diagnostic[] {
+    const isSeen = (code: string): boolean =>
+      !CODE_ENTRIES.get(code)?.path && FULLY_SEEN[command].some((codes) => Object.hasOwn(codes, code));
     return this.#config.ignore
-      .filter(({ code }) => !NEVER_UNUSED.includes(code))
-      .filter((entry) => !this.#used.has(entry) && (commandFor(entry.code) ?? command) === command)
-      .map(({ code, at }) => {
-        const suggestion = commandFor(code) ? "" : didYouMean(code, allCodes());
-        const noun = command === "diff" ? "change" : "finding";
-        return warning("unused-ignore", `this entry for "${code}" matches no ${noun}${suggestion}`, {
+      .filter((entry) => !this.#used.has(entry) && isSeen(entry.code))
+      .map(({ code, at }) =>
+        warning("unused-ignore", `this entry for "${code}" matches no ${command === "diff" ? "change" : "finding"}`, {
           ...this.#config.locate(at),
           hint: "Remove it, or correct its code, kinds, groups or path.",
-        });
-      });
+        }),
+      );
   }
 }

@@ -1,4 +1,4 @@
-import { type Diagnostic, error, hasErrors, InputError, warning } from "../common/diagnostic.ts";
+import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnostic.ts";
 import { isObject, type Json, type JsonPath } from "../common/json.ts";
 import { DEFAULT_MINOR } from "../kube/versions.ts";
 import { parseSource, type SourceDocument } from "../yaml/source.ts";
@@ -34,12 +34,6 @@ function asTyped(document: SourceDocument, value: Json, path: JsonPath): Json {
   if (!isObject(value)) return document.typedText(path) ?? String(value);
   const fields = Object.entries(value).filter(([, field]) => field !== null || path.length > 0);
   return Object.fromEntries(fields.map(([key, field]) => [key, asTyped(document, field, [...path, key])]));
-}
-
-function idleOutputWarnings({ crds, output, locate }: Config): Diagnostic[] {
-  const folder = output.crds[0] ?? output.schemas ?? output.types;
-  if (!folder || crds.length > 0) return [];
-  return [warning("no-crds", 'nothing is written here, since "crds" names no input', locate(folder.at))];
 }
 
 /** Unlike a manifest, a config may well hold Helm text, so its cure is another. */
@@ -80,7 +74,7 @@ export function parseConfig(file: string, text: string): { config: Config; diagn
     locate,
   };
   checkPlacement(reader, config);
-  const diagnostics = [...cluster.diagnostics, ...idleOutputWarnings(config), ...reader.diagnostics];
+  const diagnostics = [...cluster.diagnostics, ...reader.diagnostics];
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
   return { config, diagnostics };
 }

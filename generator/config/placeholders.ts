@@ -1,5 +1,6 @@
-import { stringAt } from "../common/json.ts";
+import { isObject, type JsonPath, stringAt } from "../common/json.ts";
 import type { Crd } from "../crd/types.ts";
+import type { Entry, Patch } from "./types.ts";
 
 /** `${NAME}`: an environment variable. */
 export const VARIABLE = /\$\{(\w+)\}/g;
@@ -25,4 +26,26 @@ export function placeholdersIn(text: string | undefined): string[] {
 
 export function fillPlaceholders(text: string, values: Placeholders): string {
   return text.replace(PLACEHOLDER, (whole, name: string) => (isPlaceholder(name) ? values[name] : whole));
+}
+
+/** In a patch, `$$(kind)` stands for `$(kind)` itself. In Helm text that would be the name of a variable. */
+export function fillPatchText(text: string, values: Placeholders): string {
+  return text.replace(/\$?\$\((\w+)\)/g, (whole, name: string) => {
+    if (!isPlaceholder(name)) return whole;
+    return whole.startsWith("$$") ? whole.slice(1) : values[name];
+  });
+}
+
+/** A copy of a patch with each key and text under `set` and `append` changed. */
+export function withTexts(patch: Patch, change: (text: Entry<string>) => string): Patch {
+  const changed = (value: unknown, at: JsonPath): unknown => {
+    if (typeof value === "string") return change({ value, at });
+    if (Array.isArray(value)) return value.map((item, index) => changed(item, [...at, index]));
+    if (!isObject(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, field]) => [changed(key, [...at, key]), changed(field, [...at, key])]),
+    );
+  };
+  const set = changed(patch.set, [...patch.at, "set"]) as Patch["set"];
+  return { ...patch, set, append: changed(patch.append, [...patch.at, "append"]) as Patch["append"] };
 }

@@ -10,13 +10,16 @@ type Source = string | number | { config: JsonPath };
 export class Draft implements Located<Crd> {
   readonly value: Crd;
   readonly input: Located<Crd>;
+  /** The name of the input file without its extension, for `$(file)`. */
+  readonly stem: string;
   readonly #locateInConfig: Located["locate"];
   readonly #keySources = new Map<unknown, Map<string, Source>>();
   readonly #itemSources = new Map<unknown, Source[]>();
 
-  constructor(input: Located<Crd>, locateInConfig: Located["locate"]) {
+  constructor(input: Located<Crd>, locateInConfig: Located["locate"], stem = "") {
     this.value = cloneJson(input.value);
     this.input = input;
+    this.stem = stem;
     this.#locateInConfig = locateInConfig;
   }
 

@@ -13,16 +13,18 @@ import { idleValueWarnings, namedRules, valueRules } from "./named/index.ts";
 import { applyPatches } from "./patches.ts";
 import { SCOPES } from "./places.ts";
 import { type Request, RuleKeeper } from "./rule-keeper.ts";
-import { select } from "./select.ts";
+import { select, throwIfFatal } from "./select.ts";
 
 export interface InjectInput {
   crd: Located<Crd>;
   inPlace: boolean;
+  /** The name of its file without the extension. */
+  stem?: string;
 }
 
 export interface Injection {
   /** One for each input, in order. */
-  crds: Located<Crd>[];
+  crds: Draft[];
   injected: InjectedRule[];
   /** The rules now kept in the CRDs that are patched in place. */
   owned: OwnedRule[];
@@ -55,14 +57,14 @@ function attempt(
   owned: readonly OwnedRule[],
   isRerun: boolean,
 ): Injection {
-  const drafts = inputs.map(({ crd }) => new Draft(crd, config.locate));
+  const drafts = inputs.map(({ crd, stem }) => new Draft(crd, config.locate, stem));
   const inPlace = new Set(drafts.filter((_, index) => inputs[index]?.inPlace));
   const errors = applyPatches(config, drafts, (draft) => isRerun || inPlace.has(draft));
   if (!errors.some(({ code }) => code === "bad-patch")) {
     errors.push(...checkTargets(config, drafts));
     errors.push(...config.rules.flatMap((rule) => select(config, drafts, rule, SCOPES.schema).errors));
   }
-  if (errors.length > 0) throw new InputError(...errors);
+  throwIfFatal(errors);
   const diagnostics: Diagnostic[] = [];
   const requests = drafts.map((draft) => requestsFor(config, draft, diagnostics));
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
@@ -76,6 +78,7 @@ function attempt(
     injected: keepers.flatMap((keeper) => keeper.injected),
     owned: keepers.flatMap((keeper, index) => (inputs[index]?.inPlace ? keeper.kept : [])),
     diagnostics: [
+      ...errors,
       ...diagnostics,
       ...idleValueWarnings(config, requests.flat()),
       ...keepers.flatMap((keeper) => keeper.diagnostics),

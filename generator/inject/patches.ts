@@ -2,6 +2,7 @@ import type { Diagnostic } from "../common/diagnostic.ts";
 import { cloneJson, getOwn, isObject, type JsonObject, jsonEquals, valueAt } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
+import { fillPatchText, placeholdersOf, withTexts } from "../config/placeholders.ts";
 import { configError } from "../config/reader.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
 import type { Config, Patch } from "../config/types.ts";
@@ -9,7 +10,7 @@ import { outlineGap } from "../crd/outline.ts";
 import { formatPath, type PathStep, startsWithPath } from "../crd/path.ts";
 import type { Draft } from "./draft.ts";
 import { SCOPES } from "./places.ts";
-import { type Match, select } from "./select.ts";
+import { type Match, select, selected } from "./select.ts";
 
 type Path = readonly PathStep[];
 
@@ -51,6 +52,25 @@ function removeNodes(matches: readonly Match[]): void {
   }
 }
 
+/** `set` at metadata.annotations or metadata.labels also holds for a CRD that has no such map yet. */
+function createMetadataMaps(patch: Patch, drafts: readonly Draft[]): void {
+  if (patch.scope !== "document" || Object.keys(patch.set).length === 0) return;
+  for (const { value: path, at } of patch.paths) {
+    const section = /^metadata\.(annotations|labels)$/.exec(formatPath(path))?.[1];
+    if (!section) continue;
+    for (const draft of selected(drafts, patch)) {
+      const metadata = draft.value.metadata as unknown as JsonObject;
+      if ((metadata[section] ?? null) === null) draft.set(metadata, section, {}, at);
+    }
+  }
+}
+
+/** The patch for one CRD, with `$(plural)` and its like filled in. */
+function filledIn(patch: Patch, { value: crd, stem }: Draft): Patch {
+  const placeholders = placeholdersOf(crd, stem);
+  return withTexts(patch, ({ value }) => fillPatchText(value, placeholders));
+}
+
 /** Returns what is wrong, if the patch does not suit the node. */
 function editNode(patch: Patch, draft: Draft, node: JsonObject): string | undefined {
   for (const key of patch.remove === true ? [] : patch.remove) delete node[key];
@@ -83,7 +103,7 @@ function applyPatch(config: Config, patch: Patch, matches: readonly Match[]): Di
     const node = valueAt(draft.value, place);
     let fault: string | undefined;
     if (patch.remove !== true)
-      fault = isObject(node) ? editNode(patch, draft, node) : "it is no mapping, so it has no keys";
+      fault = isObject(node) ? editNode(filledIn(patch, draft), draft, node) : "it is no mapping, so it has no keys";
     const gap = outlineGap(draft.value);
     if (gap) fault = `the patch leaves the CRD without ${gap.wanted} at ${formatJsonPath(gap.path)}`;
     if (fault) return [configError(config, "bad-patch", path.at, `${draft.kind} ${formatPath(path.value)}: ${fault}`)];
@@ -101,12 +121,13 @@ export function applyPatches(
   for (const [index, patch] of config.patches.entries()) {
     const mayLack = (draft: Draft, path: Path): boolean =>
       isRerun(draft) && wasTaken(config.patches.slice(index), patch, draft, path);
-    const selected = select(config, drafts, patch, SCOPES[patch.scope], mayLack);
-    errors.push(...selected.errors);
-    if (selected.matches.length > 0 && !selected.matches.some(({ draft }) => isRerun(draft))) {
-      errors.push(...unknownKeys(config, patch, selected.matches));
+    createMetadataMaps(patch, drafts);
+    const found = select(config, drafts, patch, SCOPES[patch.scope], mayLack);
+    errors.push(...found.errors);
+    if (found.matches.length > 0 && !found.matches.some(({ draft }) => isRerun(draft))) {
+      errors.push(...unknownKeys(config, patch, found.matches));
     }
-    const failure = applyPatch(config, patch, selected.matches);
+    const failure = applyPatch(config, patch, found.matches);
     if (failure.length > 0) return [...errors, ...failure];
   }
   return errors;

@@ -1,7 +1,8 @@
 import type { Code } from "../common/codes/index.ts";
-import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { type Diagnostic, error } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { isObject, type Json, type JsonObject, jsonEquals, stringAt } from "../common/json.ts";
+import { topicOf } from "../config/ignore.ts";
 import { type OwnedRule, ownedRuleKey } from "../config/lock.ts";
 import { configError } from "../config/reader.ts";
 import { canonicalCel, ruleIdentity } from "../config/rule-identity.ts";
@@ -162,8 +163,11 @@ export class RuleKeeper {
     const { file, line } = this.#draft.locate([...documentPathOf(place.versionIndex, place.path), RULES, index]);
     const hint = "To overwrite the CRD's rule, add `replace: true` to this entry.";
     if (hasSameCel) {
-      const message = `${describeSite(place)}: ${file}:${line} has this rule with other options, and stays as it is`;
-      this.diagnostics.push(warning("rule-options", message, { ...this.#config.locate(wanted.origin.entry.at), hint }));
+      const message = `${describeSite(place)}: ${file}:${line} has this rule with other options, so the config's are not applied`;
+      const about = [topicOf(place.crd, documentPathOf(place.versionIndex, place.path))];
+      this.diagnostics.push(
+        error("rule-options", message, { ...this.#config.locate(wanted.origin.entry.at), hint, about }),
+      );
       return;
     }
     const problem = [

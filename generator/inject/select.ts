@@ -1,8 +1,9 @@
-import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import type { JsonPath } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
+import { topicOf } from "../config/ignore.ts";
 import { editsOf } from "../config/output.ts";
 import { configError } from "../config/reader.ts";
 import {
@@ -14,9 +15,9 @@ import {
   type WrittenFilter,
 } from "../config/selection.ts";
 import type { Config, Entry } from "../config/types.ts";
-import { formatPath, type PathStep } from "../crd/path.ts";
+import { documentPathOf, formatPath, type PathStep, type SchemaPath } from "../crd/path.ts";
 import type { Draft } from "./draft.ts";
-import { type PathScope, SCOPES } from "./places.ts";
+import type { PathScope } from "./places.ts";
 
 type Path = readonly PathStep[];
 
@@ -58,12 +59,7 @@ function unknownPath(
   // The part of the path that is there is no correction of it.
   for (const index of path.keys()) alternatives.delete(formatPath(path.slice(0, index + 1)));
   const message = `no ${versions ? "listed " : ""}version of ${subject} has ${text}${didYouMean(text, alternatives)}`;
-  const section = /^metadata\.(annotations|labels)$/.exec(text)?.[1];
-  const hint =
-    section && scope === SCOPES.document
-      ? `To add the key, patch { at: metadata, set: { ${section}: … } }.`
-      : undefined;
-  return configError(config, "unknown-path", at, message, noInputHint(config) ?? hint);
+  return configError(config, "unknown-path", at, message, noInputHint(config));
 }
 
 export function selected(drafts: readonly Draft[], filter: CrdFilter): Draft[] {
@@ -105,6 +101,7 @@ export function ambiguousKindWarnings(config: Config, crds: readonly GroupKind[]
         ...config.locate(at),
         field: formatJsonPath(at),
         hint: 'Add "groups" to say which are meant.',
+        about: groups.map((group) => ({ group, kind, path: [] })),
       });
     });
   return [
@@ -125,9 +122,34 @@ function unknownVersions(config: Config, drafts: readonly Draft[], selection: Se
   });
 }
 
+/** An error for each listed version that gets nothing in a CRD that the entry reaches, or in any that has the version. */
+function passedOverVersions(
+  config: Config,
+  drafts: readonly Draft[],
+  { versions = [], paths, at }: Selection<Path>,
+  reaches: (draft: Draft, versions: readonly string[]) => boolean,
+): Diagnostic[] {
+  return versions.flatMap((version, index) => {
+    const holders = drafts.filter(({ value }) => value.spec.versions.some(({ name }) => name === version));
+    const lacking = holders.filter((draft) => !reaches(draft, [version]));
+    const reached = lacking.filter((draft) => reaches(draft, versions));
+    return (reached.length === 0 && lacking.length === holders.length ? lacking : reached).map((draft) => {
+      const wanted = paths.map(({ value }) => formatPath(value)).join(" or ");
+      const message = `${draft.kind} ${version} has no ${wanted}, so it gets nothing from this entry`;
+      const about = paths.map(({ value }) => topicOf(draft.input.value, documentPathOf(0, value as SchemaPath)));
+      return { ...configError(config, "version-passed-over", [...at, "versions", index], message), about };
+    });
+  });
+}
+
+/** Throws an `InputError` unless the run can go on, with only errors that `ignore` may silence. */
+export function throwIfFatal(errors: readonly Diagnostic[]): void {
+  if (errors.some(({ about }) => !about)) throw new InputError(...errors.filter(({ about }) => !about));
+}
+
 /**
- * The places that a rule or patch is for. Each path must be in some selected CRD, and each listed kind and group must
- * have some path, or be excused by `mayLack`.
+ * The places that a rule or patch is for. Each path must be in some selected CRD, and each listed kind, group and
+ * version must have some path, or be excused by `mayLack`.
  */
 export function select(
   config: Config,
@@ -153,6 +175,9 @@ export function select(
     const missed = listed.map((one) => selected(drafts, one)).filter((some) => !some.some((one) => reached.has(one)));
     errors.push(...missed.flatMap((some) => paths.map((path) => unknownPath(config, scope, some, path, versions))));
   }
+  const reaches = (draft: Draft, listed: readonly string[]): boolean =>
+    paths.some(({ value }) => scope.find(draft.value, value, listed).length > 0 || mayLack(draft, value));
+  if (errors.length === 0) errors.push(...passedOverVersions(config, drafts, selection, reaches));
   const matches = pairs.flatMap(({ draft, path, places }) => places.map((place) => ({ draft, path, place })));
   return { matches, errors };
 }

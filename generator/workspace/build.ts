@@ -1,8 +1,9 @@
 import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts";
+import { groupBy } from "../common/group.ts";
 import { stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { reportProgress } from "../common/progress.ts";
-import { Silencer } from "../config/ignore.ts";
+import { Silencer, topicOf } from "../config/ignore.ts";
 import type { Lock, OwnedRule } from "../config/lock.ts";
 import { mayPatchInPlace } from "../config/output.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
@@ -12,12 +13,12 @@ import type { Crd } from "../crd/types.ts";
 import { crdNamesIn } from "../emit/crd-names.ts";
 import { inject } from "../inject/index.ts";
 import { ambiguousKindWarnings } from "../inject/select.ts";
-import { kubectlErrors, type SourceFile } from "../yaml/source.ts";
+import type { SourceFile } from "../yaml/source.ts";
 import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "./crds.ts";
-import { installDiagnostics } from "./install-check.ts";
+import { clashErrors, installDiagnostics } from "./install-check.ts";
 import { listedPath, loadLock } from "./lock-file.ts";
 import { type OutputCrd, outputCrds } from "./output-crds.ts";
-import { literalTemplateWarnings, withVariables } from "./patch-values.ts";
+import { literalTemplates, withVariables } from "./patch-values.ts";
 import { isInside, stemOf } from "./paths.ts";
 import { findInputs, type Project, resolvePath } from "./project.ts";
 import { emptyFileWarnings, readSources, readText } from "./read.ts";
@@ -43,6 +44,8 @@ export interface Build {
   injected: InjectedRule[];
   /** From checking the generated CRDs. With an error among them, there is no use in going on. */
   diagnostics: Diagnostic[];
+  /** Has heard `diagnostics`. What later stages find goes through it too. */
+  silencer: Silencer;
   inputs: CrdInput[];
   outputs: BuiltOutput[];
   /** The lock as the last run left it, and the rules for the next one to list. */
@@ -87,49 +90,68 @@ async function readInputs(project: Project, lock: Lock | undefined): Promise<Crd
   });
 }
 
-function installChecks({ kubernetes }: Config, { crds, outputs }: Build, silencer: Silencer): Diagnostic[] {
-  const check = (crd: Located<Crd>): Diagnostic[] => {
-    reportProgress(`Checking ${crd.value.metadata.name}`);
-    return installDiagnostics(crd, kubernetes, silencer);
-  };
-  const common = crds.flatMap(check);
-  const ofOutputs = outputs.flatMap((built) => [...built.crds.values()].filter(({ isPatched }) => isPatched));
-  // What an output's CRD has in common with the generated one is said once.
-  const said = new Set(common.map((one) => JSON.stringify(one)));
-  return [...common, ...ofOutputs.flatMap(({ crd }) => check(crd)).filter((one) => !said.has(JSON.stringify(one)))];
+/** A file with nothing in it is what a failed download leaves, and going on would remove its CRDs from the outputs. */
+function emptyInputs(inputs: readonly CrdInput[], crds: readonly Located<Crd>[]): Diagnostic[] {
+  return inputs.flatMap(({ source }) =>
+    emptyFileWarnings([source]).map((one): Diagnostic => {
+      const isBlank = source.documents.every(({ text }) => text.trim() === "");
+      return isBlank ? { ...one, severity: "error", about: crds.map(({ value }) => topicOf(value)) } : one;
+    }),
+  );
 }
 
-/** A warning alone, since a Helm or JSON output may be free of it. */
-function syntaxWarnings({ inputs }: Build, silencer: Silencer): Diagnostic[] {
-  return inputs.flatMap(({ source, crds }) =>
-    kubectlErrors([source])
-      .filter(
-        ({ code }) => !crds.some(({ generated }) => silencer.silences(groupKindOf(generated), { code, path: [] })),
-      )
-      .map((one): Diagnostic => ({ ...one, severity: "warning" })),
+/** What `lint` would refuse. A key that only kubectl refuses is an error where the CRD is written with it. */
+function installChecks({ kubernetes }: Config, { crds, outputs }: Build, silencer: Silencer): Diagnostic[] {
+  const check = (crd: Located<Crd>, isStrict: boolean): Diagnostic[] => {
+    reportProgress(`Checking ${crd.value.metadata.name}`);
+    return installDiagnostics(crd, kubernetes, silencer, { isStrict });
+  };
+  const written = outputs.map((built) => [...built.crds.values()]);
+  const unpatched = new Set(written.flat().flatMap(({ generated, isPatched }) => (isPatched ? [] : generated)));
+  const all = [
+    ...crds.flatMap((crd) => check(crd, unpatched.has(crd))),
+    ...written.flat().flatMap(({ crd, isPatched }) => (isPatched ? check(crd, true) : [])),
+    ...written.flatMap((some) =>
+      clashErrors(
+        some.map(({ crd }) => crd),
+        silencer,
+      ),
+    ),
+  ];
+  // What several outputs have in common is said once.
+  return [...groupBy(all, ({ severity: _, ...rest }) => JSON.stringify(rest)).values()].flatMap(
+    (same) => same.find(({ severity }) => severity === "error") ?? same.slice(0, 1),
   );
 }
 
 async function checkBuild(config: Config, build: Build): Promise<Diagnostic[]> {
-  const { crds, injected } = build;
-  const silencer = new Silencer(config);
+  const { crds, injected, silencer } = build;
   const kinds = crds.map(({ value }) => groupKindOf(value));
   const diagnostics = [
     ...installChecks(config, build, silencer),
-    ...syntaxWarnings(build, silencer),
-    ...ambiguousKindWarnings(config, kinds),
-    ...literalTemplateWarnings(config, kinds, silencer),
+    ...silencer.heard(ambiguousKindWarnings(config, kinds), crds),
+    ...literalTemplates(config, kinds, silencer),
   ];
   if (!hasErrors(diagnostics) && injected.some(({ origin }) => origin.kind === "custom" || origin.kind === "named")) {
     const { ownRuleWarnings } = await import("./lint-warnings.ts");
     diagnostics.push(...ownRuleWarnings(crds, injected, silencer, config.kubernetes));
   }
+  // The run ends here, and an entry that was meant for one of these errors may be what is wrong.
+  return hasErrors(diagnostics) ? [...diagnostics, ...(await unusedIgnores(config, build, "lint"))] : diagnostics;
+}
+
+/** Warnings for the entries of `ignore` that silenced nothing in a whole run. */
+export async function unusedIgnores(
+  config: Config,
+  { crds, silencer }: Build,
+  command: "lint" | "generate" | "test",
+): Promise<Diagnostic[]> {
   if (silencer.unusedWarnings().length > 0) {
     // An entry may be there for a warning, which only `lint` shows.
     const { lintWarnings } = await import("./lint-warnings.ts");
     for (const crd of crds) lintWarnings(crd, silencer, config.kubernetes);
   }
-  return [...diagnostics, ...silencer.unusedWarnings()];
+  return silencer.unusedWarnings(command);
 }
 
 /** Loads the CRDs, injects and checks them. Throws an `InputError` where the config or an input is at fault. */
@@ -149,7 +171,7 @@ export async function buildCrds(project: Project): Promise<Build> {
     const inPlace = config.output.crds.some(
       (output) => selects(output, groupKindOf(crd.value)) && patchesInPlace(project, output, input.path),
     );
-    return { crd, input, inPlace };
+    return { crd, input, inPlace, stem: stemOf(project.host, input.path) };
   });
   const withPatches = (patches: readonly Patch[]): Config => ({ ...config, patches: withVariables(project, patches) });
   const { crds, injected, owned, diagnostics } = inject(withPatches(config.patches), requests, lock?.rules ?? []);
@@ -164,8 +186,9 @@ export async function buildCrds(project: Project): Promise<Build> {
       crds: new Map(made.crds.flatMap((crd, index) => (crd ? [[manifests[index] as CrdManifest, crd]] : []))),
     };
   });
-  diagnostics.unshift(...emptyFileWarnings(sources));
-  const build = { crds, injected, diagnostics, inputs, outputs, lock, owned };
-  if (!hasErrors(diagnostics)) diagnostics.push(...(await checkBuild(config, build)));
+  const silencer = new Silencer(config);
+  const heard = silencer.heard([...emptyInputs(inputs, crds), ...diagnostics], crds);
+  const build = { crds, injected, diagnostics: heard, silencer, inputs, outputs, lock, owned };
+  if (!hasErrors(heard)) heard.push(...(await checkBuild(config, build)));
   return build;
 }

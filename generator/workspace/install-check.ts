@@ -1,18 +1,21 @@
 import { readCrd } from "../admission/crd/check.ts";
 import { findUnknownCrdKeys } from "../admission/crd/codec.ts";
 import { KEYWORDS } from "../admission/crd/decoded.ts";
+import { findNameClashes } from "../admission/crd/name-clashes.ts";
 import { findLaterRefusals } from "../admission/crd/other-versions.ts";
 import { type CrdCause, findCrdCauses } from "../admission/index.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
+import { formatJsonPath } from "../config/check-shape.ts";
 import { groupKindOf } from "../config/selection.ts";
 import { outlineGap } from "../crd/outline.ts";
 import { schemaPathOf } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { createAdviser } from "../lint/advice.ts";
+import { duplicateErrors } from "./crds.ts";
 import type { Silences } from "./lint-warnings.ts";
 
 /** The server reads the schemas under `items` and `additionalProperties` without minding unknown keys. */
@@ -71,4 +74,16 @@ export function installDiagnostics(
       warning(code, message, { ...crd.locate(path), field, hint, brief: { foldKey: message } }),
     );
   return [...errors, ...later, ...unknownKeyDiagnostics(crd, kubernetes, silencer, isStrict)];
+}
+
+/** Why these CRDs could not all be installed in one cluster. */
+export function clashErrors(crds: readonly Located<Crd>[], silencer: Silences): Diagnostic[] {
+  const duplicates = duplicateErrors(crds);
+  if (duplicates.length > 0) return duplicates;
+  const code = "name-clash";
+  return findNameClashes(crds.map(({ value }) => value)).flatMap(({ index, path, message }) => {
+    const crd = crds[index] as Located<Crd>;
+    if (silencer.silences(groupKindOf(crd.value), { code, path })) return [];
+    return error(code, message, { ...crd.locate(path), field: formatJsonPath(path) });
+  });
 }

@@ -1,4 +1,4 @@
-import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
+import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { cloneJson, type JsonPath, jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
@@ -13,13 +13,15 @@ import { SECTIONS, snippetFor } from "../emit/helm.ts";
 import { Draft } from "../inject/draft.ts";
 import { applyPatches } from "../inject/patches.ts";
 import { SCOPES } from "../inject/places.ts";
-import { filterErrors, select, selected } from "../inject/select.ts";
+import { filterErrors, select, selected, throwIfFatal } from "../inject/select.ts";
 
 const ADD_FIRST = 'To template what the CRD lacks, first add it with one of this output\'s "patches".';
 
 /** A CRD as one output writes it. */
 export interface OutputCrd {
   crd: Located<Crd>;
+  /** What it is made from. */
+  generated: Located<Crd>;
   /** Whether the output's own patches have changed it. */
   isPatched: boolean;
   expressions: { expression: HelmExpression; place: JsonPath }[];
@@ -60,24 +62,28 @@ function unusedWarnings(config: Config, output: CrdOutput, written: readonly Loc
 export function outputCrds(
   config: Config,
   output: CrdOutput,
-  generated: readonly Located<Crd>[],
+  generated: readonly Draft[],
 ): { crds: (OutputCrd | undefined)[]; diagnostics: Diagnostic[] } {
   if (output.descriptions && !output.kinds && !output.groups && editsOf(output).length === 0) {
-    return { crds: generated.map((crd) => ({ crd, isPatched: false, expressions: [] })), diagnostics: [] };
+    return {
+      crds: generated.map((crd) => ({ crd, generated: crd, isPatched: false, expressions: [] })),
+      diagnostics: [],
+    };
   }
   // Edits are tried on every CRD, so that outputs which divide the CRDs between them can share one list of edits.
-  const drafts = generated.map((crd) => new Draft(crd, config.locate));
+  const drafts = generated.map((crd) => new Draft(crd, config.locate, crd.stem));
   // Before the patches, which can then put back a description that is wanted.
   if (!output.descriptions) for (const { value } of drafts) dropDescriptions(value);
   const unpatched = config.patches.length > 0 ? drafts.map(({ value }) => cloneJson(value)) : undefined;
   const errors = [...filterErrors(config, drafts, output), ...applyPatches(config, drafts, () => false)];
-  if (errors.length > 0) throw new InputError(...errors);
+  throwIfFatal(errors);
   const patched = new Set(drafts.filter(({ value }, index) => unpatched && !jsonEquals(value, unpatched[index])));
   const chosen = new Map(
     selected(drafts, output).map((draft): [Draft, OutputCrd] => [
       draft,
       {
         crd: patched.has(draft) || !output.descriptions ? draft : draft.input,
+        generated: draft.input,
         isPatched: patched.has(draft),
         expressions: [],
       },
@@ -92,9 +98,12 @@ export function outputCrds(
   errors.push(
     ...([...chosen.values()].map((one) => overlapErrors(config, output, one)).find((some) => some.length) ?? []),
   );
-  if (errors.length > 0) throw new InputError(...errors);
+  throwIfFatal(errors);
   return {
     crds: drafts.map((draft) => chosen.get(draft)),
-    diagnostics: unusedWarnings(config, output, [...chosen.keys()]),
+    diagnostics: [
+      ...errors.filter(({ about }) => about?.some((topic) => selects(output, topic))),
+      ...unusedWarnings(config, output, [...chosen.keys()]),
+    ],
   };
 }

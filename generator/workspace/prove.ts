@@ -17,5 +17,9 @@ export async function proveBuild(
 ): Promise<{ diagnostics: Diagnostic[]; summary: string; files: string[] }> {
   const subject = loadSubject(project, build);
   const { diagnostics, summary } = prove(subject);
-  return { diagnostics: [...subject.warnings, ...diagnostics], summary, files: subject.files };
+  return {
+    diagnostics: build.silencer.heard([...subject.warnings, ...diagnostics], build.crds),
+    summary,
+    files: subject.files,
+  };
 }

@@ -139,7 +139,7 @@ describe("reading", () => {
   test.each([
     { want: "empty-file", files: { ...TWO, "crds/empty.yaml": "" } },
     { want: "empty-file", config: `${TO_OUT}fixtures: f.yaml`, files: { ...TWO, "f.yaml": "# soon\n" } },
-    { want: "no-crds", config: "crds:\noutput: { crds: out }", files: TWO },
+    { want: "empty-output", config: "crds:\noutput: { crds: out }", files: TWO },
     { want: "malformed-crd", files: { "crds/w.yaml": clean.replace("Definition", "Defintion") } },
   ])("nothing is passed over in silence: $want", async ({ want, config = TO_OUT, files }) => {
     expect((await project(config, files).run()).diagnostics).toMatchObject([{ code: want }]);

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { CODES } from "../../generator/common/codes/index.ts";
-import { RETIRED_CODES } from "../../generator/common/codes/retired.ts";
 import { readTree } from "../support/cli.ts";
 
 const codes = Object.values(CODES).flatMap(Object.keys);
@@ -8,7 +7,7 @@ const row = (...cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).
 
 test("each code has one entry, and some source gives it", () => {
   const sources = Object.entries(readTree("generator")).filter(([file]) => !/codes[/\\]/.test(file));
-  expect(codes.filter((code, index) => codes.indexOf(code) !== index || RETIRED_CODES.has(code))).toEqual([]);
+  expect(codes.filter((code, index) => codes.indexOf(code) !== index)).toEqual([]);
   expect(codes.filter((code) => !sources.some(([, text]) => text.includes(`"${code}"`)))).toEqual([]);
 });
 
@@ -26,8 +25,6 @@ test("docs/codes.md is made from the registry", async () => {
     "# Codes",
     "Every error and warning has a code, shown in brackets after its message. The config's `ignore` refers to it.",
     ...topics,
-    "## Former spellings",
-    ...Array.from(RETIRED_CODES, ([old, code]) => `\`ignore\` still takes \`${old}\` for \`${code}\`.`),
   ];
   await expect(`${page.join("\n\n")}\n`).toMatchFileSnapshot("../../docs/codes.md");
 });

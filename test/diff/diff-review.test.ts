@@ -43,15 +43,12 @@ describe("waivers", () => {
   });
 
   test("an entry is unused only for the command that could use it", () => {
-    const codes = ["breaking-change", "duplicate-rule", "unknown-kind", "braking-change"];
+    const codes = ["breaking-change", "duplicate-rule", "unknown-kind"];
     const silencer = new Silencer(
       parseConfig("crdsmith.yaml", printYaml({ ignore: codes.map((code) => ({ code })) })).config,
     );
     const unused = (command) => silencer.unusedWarnings(command).map(({ line }) => codes[line - 2]);
-    expect([unused("diff"), unused("lint")]).toEqual([
-      ["breaking-change", "braking-change"],
-      ["duplicate-rule", "braking-change"],
-    ]);
+    expect([unused("diff"), unused("lint")]).toEqual([["breaking-change"], ["duplicate-rule"]]);
   });
 
   test("for a manifest, an entry's path is a field of the object", () => {

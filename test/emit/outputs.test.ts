@@ -141,13 +141,6 @@ test.each([
   expect((await generated(`output: { ${given} }`)).said).toEqual(want);
 });
 
-test("a patch of annotations that no CRD has says how to add them, and suggests no part of its path", async () => {
-  const { run } = project("crds: crds\npatches: [{ at: metadata.annotations, set: { a: b } }]");
-  expect((await run().catch((thrown) => thrown)).diagnostics).toMatchObject([
-    { message: expect.stringMatching(/has metadata\.annotations$/), hint: expect.stringContaining("at: metadata,") },
-  ]);
-});
-
 test("Helm text without quotes in the config is told to get them", async () => {
   const { run } = project("output:\n  helm:\n    dir: out\n    before: {{- if .Values.a }}\n");
   expect((await run().catch((thrown) => thrown)).diagnostics).toMatchObject([
@@ -159,10 +152,11 @@ test("only a listed variable is filled in, once and as text", async () => {
   vi.stubEnv("VERSION", "1.10${OTHER}$&");
   vi.stubEnv("OTHER", "no");
   const { out, said } = await generated(`output: { crds: out }
+ignore: [{ code: literal-template }]
 variables: [VERSION]
 patches: [{ at: metadata, set: { annotations: { a: "\${VERSION}", b: "\${OTHER}" } } }]`);
   expect(readData(out["b.yaml"]).metadata.annotations).toEqual({ a: "1.10${OTHER}$&", b: "${OTHER}" });
-  expect(said).toEqual(["literal-template 4"]);
+  expect(said).toEqual([]);
 });
 
 test("an output's patches and expressions are for it alone, and a wrapper that differs wraps each CRD", async () => {

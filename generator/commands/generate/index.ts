@@ -1,6 +1,7 @@
 import { type Diagnostic, error, hasErrors, InputError } from "../../common/diagnostic.ts";
 import { reportProgress } from "../../common/progress.ts";
-import { buildCrds } from "../../workspace/build.ts";
+import { isFailure, type Report } from "../../report/report.ts";
+import { buildCrds, unusedIgnores } from "../../workspace/build.ts";
 import { type FileChange, statusOf, withLineFeeds } from "../../workspace/file-change.ts";
 import type { Host } from "../../workspace/host.ts";
 import { displayName } from "../../workspace/paths.ts";
@@ -17,6 +18,7 @@ export interface RunOptions {
   config?: string | undefined;
   check?: boolean | undefined;
   force?: boolean | undefined;
+  failOn?: Report["failOn"];
 }
 
 export interface Run {
@@ -48,7 +50,7 @@ function driftError(host: Host, change: FileChange): Diagnostic {
 }
 
 /** The whole flow. Throws an `InputError` where it cannot run. */
-export async function runGenerate(host: Host, { config, check, force }: RunOptions): Promise<Run> {
+export async function runGenerate(host: Host, { config, check, force, failOn }: RunOptions): Promise<Run> {
   const project = await loadProject(host, config);
   const build = await buildCrds(project);
   const diagnostics = [...project.diagnostics, ...build.diagnostics];
@@ -60,7 +62,12 @@ export async function runGenerate(host: Host, { config, check, force }: RunOptio
   reportProgress("Emitting");
   const outputs = await planOutputs(project, build);
   const plan = planChanges(project, build, outputs.files, proof.files);
-  const all = [...diagnostics, ...proof.diagnostics, ...outputs.diagnostics];
+  const all = [
+    ...diagnostics,
+    ...proof.diagnostics,
+    ...outputs.diagnostics,
+    ...(await unusedIgnores(project.config, build, "generate")),
+  ];
   if (hasErrors(all)) return { diagnostics: all, ...proved };
 
   const { changes, foreign, warnings } = plan;
@@ -71,6 +78,8 @@ export async function runGenerate(host: Host, { config, check, force }: RunOptio
     return { diagnostics: [...all, ...warnings, ...hinted], changes, ...proved };
   }
   if (foreign.length > 0 && !force) throw new InputError(...foreign);
+  if ([...all, ...warnings].some((one) => isFailure(one, { failOn })))
+    return { diagnostics: [...all, ...warnings], ...proved };
   writeChanges(host, changes, project.root);
   return { diagnostics: [...all, ...warnings], changes, ...proved };
 }

@@ -1,13 +1,14 @@
-import type { Diagnostic } from "../../common/diagnostic.ts";
+import { type Diagnostic, error, hasErrors } from "../../common/diagnostic.ts";
 import type { OutputFile } from "../../common/output.ts";
-import { Silencer } from "../../config/ignore.ts";
-import { groupKindOf } from "../../config/selection.ts";
-import type { Entry } from "../../config/types.ts";
+import { topicOf } from "../../config/ignore.ts";
+import { outputFolders } from "../../config/output.ts";
+import type { Config, Entry } from "../../config/types.ts";
 import { emitModels } from "../../models/index.ts";
 import { emitPolicies, emitWorkloadModel } from "../../placement/emit.ts";
 import type { Build } from "../../workspace/build.ts";
 import { portable } from "../../workspace/paths.ts";
 import { type Project, resolvePath } from "../../workspace/project.ts";
+import { kubectlErrors, parseSource } from "../../yaml/source.ts";
 import { crdFiles, leftOutWarnings } from "./crd-files.ts";
 import { releaseSizeWarnings } from "./release-size.ts";
 
@@ -47,6 +48,32 @@ function plannedCrdFiles(project: Project, { inputs, outputs }: Build): PlannedF
   );
 }
 
+/** What kubectl cannot parse in an input. It is an error if a written file has it too; JSON, for one, is printed anew. */
+function syntaxFaults({ inputs }: Build, files: readonly PlannedFile[]): Diagnostic[] {
+  return inputs.flatMap(({ path, source, crds }) => {
+    const faults = kubectlErrors([source]);
+    if (faults.length === 0) return [];
+    const names = crds.map(({ generated }) => generated.metadata.name);
+    const copies = files.filter((file) => file.input === path || file.crds?.some((name) => names.includes(name)));
+    const written = kubectlErrors(copies.map((file) => parseSource(file.path, file.rendered ?? file.text)));
+    const about = crds.map(({ generated }) => topicOf(generated));
+    return faults.map((fault): Diagnostic => ({ ...fault, severity: written.length > 0 ? "error" : "warning", about }));
+  });
+}
+
+function emptyOutputErrors(config: Config, { crds }: Build, files: readonly PlannedFile[]): Diagnostic[] {
+  return outputFolders(config)
+    .filter((folder) => !files.some((file) => file.folder === folder))
+    .map((folder) => {
+      const cause = folder === config.output.policies ? "the config has no policy" : '"crds" gives it no CRD';
+      return error("empty-output", `nothing is written to ${folder.value}, since ${cause}`, {
+        ...config.locate(folder.at),
+        hint: 'Add what it is made from, or remove it from "output".',
+        about: crds.map(({ value }) => topicOf(value)),
+      });
+    });
+}
+
 /** Every file that the config asks for. */
 export async function planOutputs(
   project: Project,
@@ -55,11 +82,11 @@ export async function planOutputs(
   const { config } = project;
   const { models, policies, schemas, types } = config.output;
   const files = plannedCrdFiles(project, build);
-  const silencer = new Silencer(config);
-  // These are about no one CRD, so an entry of `ignore` must cover them all.
-  const diagnostics = [...leftOutWarnings(build), ...(await releaseSizeWarnings(project, files))].filter(({ code }) =>
-    build.crds.some(({ value }) => !silencer.silences(groupKindOf(value), { code, path: [] })),
-  );
+  const diagnostics = [
+    ...syntaxFaults(build, files),
+    ...leftOutWarnings(build),
+    ...(await releaseSizeWarnings(project, files)),
+  ];
   const add = (folder: Entry<string>, emitted: { files: OutputFile[]; diagnostics: Diagnostic[] }): void => {
     files.push(...emitted.files.map((file) => under(project, folder, file)));
     diagnostics.push(...emitted.diagnostics);
@@ -71,5 +98,6 @@ export async function planOutputs(
   if (schemas) add(schemas, (await import("../../emit/json-schema.ts")).emitJsonSchemas(build.crds, config));
   if (types) add(types, await (await import("../../models/declarations.ts")).emitDeclarations(build.crds));
   if (policies) add(policies, emitPolicies(config));
-  return { files, diagnostics };
+  if (!hasErrors(diagnostics)) diagnostics.push(...emptyOutputErrors(config, build, files));
+  return { files, diagnostics: build.silencer.heard(diagnostics, build.crds) };
 }

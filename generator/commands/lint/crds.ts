@@ -1,15 +1,12 @@
-import { findNameClashes } from "../../admission/crd/name-clashes.ts";
-import { type Diagnostic, error } from "../../common/diagnostic.ts";
+import type { Diagnostic } from "../../common/diagnostic.ts";
 import { cloneJson, stringAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { reportProgress } from "../../common/progress.ts";
-import { formatJsonPath } from "../../config/check-shape.ts";
-import { groupKindOf } from "../../config/selection.ts";
 import { outlineGap } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
 import { type ClusterOptions, Kubernetes } from "../../kube/versions.ts";
-import { apiVersionError, duplicateErrors } from "../../workspace/crds.ts";
-import { installDiagnostics } from "../../workspace/install-check.ts";
+import { apiVersionError } from "../../workspace/crds.ts";
+import { clashErrors, installDiagnostics } from "../../workspace/install-check.ts";
 import { lintWarnings, type Silences } from "../../workspace/lint-warnings.ts";
 
 /** Whether a document has the group, kind and versions that every check relies on. */
@@ -25,17 +22,6 @@ function ofOneCrd(crd: Located<unknown>, kubernetes: Kubernetes, silencer: Silen
   return [...installDiagnostics(crd, kubernetes, silencer, { isStrict: true }), ...warnings].sort(
     (a, b) => (a.line ?? 0) - (b.line ?? 0),
   );
-}
-
-function clashErrors(crds: readonly Located<Crd>[], silencer: Silences): Diagnostic[] {
-  const duplicates = duplicateErrors(crds);
-  if (duplicates.length > 0) return duplicates;
-  const code = "name-clash";
-  return findNameClashes(crds.map(({ value }) => value)).flatMap(({ index, path, message }) => {
-    const crd = crds[index] as Located<Crd>;
-    if (silencer.silences(groupKindOf(crd.value), { code, path })) return [];
-    return error(code, message, { ...crd.locate(path), field: formatJsonPath(path) });
-  });
 }
 
 export function lintLocated(

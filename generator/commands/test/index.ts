@@ -15,7 +15,7 @@ import { derivedCreates, fixtureCreates } from "../../prove/creates.ts";
 import { type MutantResults, runMutants } from "../../prove/mutants.ts";
 import { prove } from "../../prove/proof.ts";
 import { askSecondEngine } from "../../prove/second-engine.ts";
-import { buildCrds } from "../../workspace/build.ts";
+import { buildCrds, unusedIgnores } from "../../workspace/build.ts";
 import type { Host } from "../../workspace/host.ts";
 import { loadProject } from "../../workspace/project.ts";
 import { loadSubject } from "../../workspace/prove.ts";
@@ -95,8 +95,7 @@ export async function testProject(
       : await writeSuggestions(project, options.suggest, offline.judge, covered);
   const coverage = coverageTotals(covered);
   // The errors come last, so that a long list of uncovered rules does not push them off the screen.
-  const diagnostics = [
-    ...earlier,
+  const found = [
     ...subject.warnings,
     ...(suggested?.diagnostics ?? uncoveredRules(covered)),
     // The new cases notice most of the mutants that survived without them.
@@ -104,6 +103,8 @@ export async function testProject(
     ...[proof, keys, secondEngine, types, cluster].flatMap((part) => part?.diagnostics ?? []),
     ...coverageShortfall(coverage, options.minCoverage),
   ];
+  const heard = build.silencer.heard(found, build.crds);
+  const diagnostics = [...earlier, ...(await unusedIgnores(config, build, "test")), ...heard];
   if (options.lcov !== undefined) writeReportFile(host, options.lcov, lcovOf(covered), LCOV);
   const { files } = subject;
   return {

@@ -19,6 +19,10 @@ export const CONFIG_CODES = {
     meaning: "A path in the config leads nowhere in the CRD.",
     cure: "Correct the path.",
   },
+  "version-passed-over": {
+    meaning: "An entry lists a version that has none of its paths, so that version gets nothing.",
+    cure: "Add the path that the version has, or take it out of `versions`.",
+  },
   "bad-patch": {
     meaning: "A patch does not fit the value that it edits.",
     cure: "Correct the patch or its path.",
@@ -28,7 +32,8 @@ export const CONFIG_CODES = {
     cure: "Add `groups` to say which are meant.",
   },
   "literal-template": {
-    meaning: "A patch's value holds `{{ … }}` or an unlisted `${NAME}`, which is written as it stands.",
+    meaning:
+      "A patch's value holds an unlisted `${NAME}`, a misspelt `$(name)` or, as a warning, `{{ … }}`. Nothing fills it in.",
     cure: "Put Helm text in the output's `expressions`, or list the name in `variables`. Else `ignore` it.",
   },
   "unknown-placeholder": {
@@ -47,6 +52,10 @@ export const CONFIG_CODES = {
     meaning: "An output's patch or expression fits only CRDs that the output does not write.",
     cure: "Remove it, or move it to the output that has them.",
   },
+  "empty-output": {
+    meaning: "An output folder gets no file.",
+    cure: "Add what it is made from, or remove it from `output`.",
+  },
   "left-out": {
     meaning: "An output with a `name` writes CRDs alone, and no other output takes this document.",
     cure: "Narrow `crds`, or add an output without a `name`.",
@@ -56,7 +65,7 @@ export const CONFIG_CODES = {
     cure: "Set `descriptions: false` on the output, or split the chart.",
   },
   "unused-ignore": {
-    meaning: "An `ignore` entry matches nothing.",
+    meaning: "An `ignore` entry matches nothing, or has an unknown code.",
     cure: "Remove it, or correct its code, kinds or path.",
   },
   "config-exists": {

@@ -10,10 +10,12 @@ export const DIFF_CODES = {
   "broken-object": {
     meaning: "The old CRDs accept an object of `--objects`, and the new ones refuse it or store it with a loss.",
     cure: "Change the object before the upgrade, or undo the change.",
+    path: "object",
   },
   "unjudged-object": {
     meaning: "An object of `--objects` was not compared, because the old CRDs refuse it too.",
     cure: "Run `crdsmith validate` on it with the old CRDs.",
+    path: "object",
   },
   "lossy-addition": {
     meaning: "A new field or version harms no present client, but a client that uses it loses data.",
@@ -27,7 +29,7 @@ export const DIFF_CODES = {
     meaning: "The old CRD would not install either, so this is not counted against the change.",
     cure: "Pass the cluster's version with `--kubernetes`, or run `crdsmith lint`.",
   },
-};
+} as const;
 
 /** Each change names the check that found it. */
 export const DIFF_CHECKS = [

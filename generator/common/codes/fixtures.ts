@@ -12,8 +12,13 @@ export const FIXTURES_CODES = {
     cure: "Correct the default, or the case.",
   },
   "skipped-case": {
-    meaning: "No loaded CRD defines the API group of a case.",
-    cure: "Correct its `apiVersion`, or add the CRD.",
+    meaning: "No CRD judges a case, or a fixture has a loaded kind under another group.",
+    cure: "Correct its `apiVersion` or `output`, or add the CRD.",
+  },
+  "stray-field": {
+    meaning: "A case is refused only for an unknown field that it does not name, or its `old` has one.",
+    cure: "Correct the field's spelling, or name it under `rejected`.",
+    path: "object",
   },
   "uncovered-rule": {
     meaning: "No fixture makes a rule pass, or none makes it fail.",
@@ -23,4 +28,4 @@ export const FIXTURES_CODES = {
     meaning: "Coverage is below `--min-coverage`.",
     cure: "Add cases for the uncovered rules.",
   },
-};
+} as const;

@@ -12,6 +12,13 @@ import { RULES_CODES } from "./rules.ts";
 import { VERDICT_CODES } from "./verdict.ts";
 import { WRITING_CODES } from "./writing.ts";
 
+interface CodeEntry {
+  meaning: string;
+  cure: string;
+  /** What the path of such a finding leads through: an object, either that or a CRD document, or by default a CRD. */
+  path?: "object" | "either";
+}
+
 /** Every code that a diagnostic can have, by topic. docs/codes.md is made from it. */
 export const CODES = {
   "Reading files": READING_CODES,
@@ -27,6 +34,10 @@ export const CODES = {
   Models: MODELS_CODES,
   Changes: DIFF_CODES,
   "Placement and taints": PLACEMENT_CODES,
-} satisfies Record<string, Record<string, { meaning: string; cure: string }>>;
+} satisfies Record<string, Record<string, CodeEntry>>;
 
 export type Code = { [Topic in keyof typeof CODES]: keyof (typeof CODES)[Topic] }[keyof typeof CODES];
+
+export const CODE_ENTRIES: ReadonlyMap<string, CodeEntry> = new Map(
+  Object.values(CODES).flatMap((topic) => Object.entries<CodeEntry>(topic)),
+);

@@ -26,6 +26,7 @@ export const INSTALL_CODES = {
   "later-kubernetes": {
     meaning: "A later Kubernetes version refuses a CRD, a field's every value, or an object that the chosen one takes.",
     cure: "Correct it before a cluster is upgraded to the version named.",
+    path: "either",
   },
   "bound-out-of-range": {
     meaning: "A bound does not fit its field's type and format, so the server refuses every value.",
@@ -96,4 +97,4 @@ export const INSTALL_CODES = {
     meaning: "The expressions of one version are together estimated to cost over 100,000,000.",
     cure: "Add the bounds that the hint gives.",
   },
-};
+} as const;

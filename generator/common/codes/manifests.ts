@@ -10,18 +10,22 @@ export const MANIFESTS_CODES = {
   "unknown-kind": {
     meaning: "No CRD has the kind that a manifest or the config names.",
     cure: "Correct the kind, or add its CRD. For `validate`, an `ignore` entry with this code skips the kind.",
+    path: "object",
   },
   "unknown-version": {
     meaning: "A CRD does not serve the version that a manifest or the config names.",
     cure: "Use a served version.",
+    path: "object",
   },
   "unknown-group": {
     meaning: "No CRD is in a group that the config names, or a manifest has a loaded kind under another group.",
     cure: "Correct the group, or add the group's CRDs. For `validate`, an `ignore` entry with this code skips the kind.",
+    path: "object",
   },
   "missing-crd": {
     meaning: "A custom resource has no CRD.",
     cure: "Add its CRD, `--exclude` the file, `ignore` this code for the kind, or pass `--no-require-crds`.",
+    path: "object",
   },
   "unused-crd": {
     meaning: "A CRD among the manifests differs from an earlier one of its kind, so a manifest must pass both.",
@@ -30,25 +34,31 @@ export const MANIFESTS_CODES = {
   "encrypted-value": {
     meaning: "The CEL rules could not be run on a SOPS file, since they need a value that is encrypted.",
     cure: "Validate the output of `sops decrypt`.",
+    path: "object",
   },
   "unknown-label-value": {
     meaning: "A label's value is not among those that Karpenter or the config knows, or is not of the label's `type`.",
     cure: "Correct the value, or the label's entry in the config.",
+    path: "object",
   },
   "karpenter-refuses": {
     meaning: "The API server takes a NodePool or NodeOverlay, but Karpenter's controller will not use it.",
     cure: "Correct what the message names.",
+    path: "object",
   },
   "contradictory-requirements": {
     meaning: "No value of a label meets all that a NodePool or NodeOverlay requires of it.",
     cure: "Remove or widen one of the requirements.",
+    path: "object",
   },
   "budget-schedule": {
     meaning: "A disruption budget's schedule does not parse, so Karpenter disrupts none of the pool's nodes.",
     cure: "Write five cron fields, such as `0 9 * * mon-fri`, or a shorthand such as `@daily`.",
+    path: "object",
   },
   "unknown-node-class": {
     meaning: "The input has node classes, but not the one that a NodePool's `nodeClassRef` names.",
     cure: "Correct the reference, or add the node class to the input.",
+    path: "object",
   },
-};
+} as const;

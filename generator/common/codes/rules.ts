@@ -36,7 +36,8 @@ export const RULES_CODES = {
     cure: "Change the message, or set `replace: true`.",
   },
   "rule-options": {
-    meaning: "The CRD has the same rule with another `reason`, `fieldPath` or the like.",
+    meaning:
+      "The CRD has the same rule with another `reason`, `fieldPath` or the like, so the config's is not applied.",
     cure: "Set `replace: true` to overwrite it.",
   },
 };
