@@ -1,4 +1,6 @@
+import { schemaRegex } from "../../cel/regex.ts";
 import type { Json, JsonObject } from "../../common/json.ts";
+import { isObject, jsonEquals } from "../../common/json.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { formatChecker, formatInForce } from "../../kube/formats/index.ts";
 import { codePointCount } from "../../kube/formats/text.ts";
@@ -11,7 +13,6 @@ import type { LocatedCause } from "../types.ts";
 import type { Correlation } from "./correlation.ts";
 import { KeywordCauses } from "./keyword-causes.ts";
 import { BOUND_NAMES, BOUNDS, boundComplaint, isNearlyWhole, rangeOf, showNumber, truncate } from "./numbers.ts";
-import { isAllowed, jsonTypeOf, patternComplaint } from "./scalars.ts";
 
 interface KeywordOptions {
   kubernetes: Kubernetes;
@@ -253,4 +254,34 @@ function checkCombinations(value: Json, node: Structural, pointer: FieldPointer,
   if (not && isValid(attempt(value, not, pointer, pass)))
     keywordCauses.combination(pointer, "not validate the schema (not)");
   return score;
+}
+
+function jsonTypeOf(value: Json): string {
+  if (value === null) return "null";
+  if (isNumber(value)) return isInt64(value) ? "integer" : "number";
+  return Array.isArray(value) ? "array" : typeof value;
+}
+
+/** The server first converts the value to the type of each allowed one: 1.5 matches 1, and 97 matches "a". */
+function isAllowed(value: Json, allowed: readonly Json[]): boolean {
+  if (typeof value === "string" || typeof value === "boolean") return allowed.includes(value);
+  if (!isNumber(value))
+    return (isObject(value) || Array.isArray(value)) && allowed.some((one) => jsonEquals(value, one));
+  const whole = isInt64(value) ? toInt64(value) : truncate(Number(value));
+  return allowed.some((one) => {
+    if (typeof one === "string") return isInt64(value) && one === characterFor(Number(value));
+    return isNumber(one) && (isInt64(one) ? toInt64(one) === whole : Number(one) === Number(value));
+  });
+}
+
+function characterFor(code: number): string {
+  const isCharacter = code >= 0 && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+  return isCharacter ? String.fromCodePoint(code) : "\ufffd";
+}
+
+/** What follows "should" in the complaint about a string that misses its pattern. */
+function patternComplaint(text: string, pattern: string, kubernetes: Kubernetes): string | undefined {
+  const regex = schemaRegex(pattern, kubernetes);
+  if (typeof regex === "string") return `match '${pattern}, but pattern is invalid: ${regex}'`;
+  return regex.test(text) ? undefined : `match '${pattern}'`;
 }

@@ -5,7 +5,7 @@ import type { FieldPointer } from "../field-pointer.ts";
 import { type Correlation, storedItemFinder } from "../object/correlation.ts";
 import type { JudgeOptions, LocatedCause } from "../types.ts";
 import type { Run } from "./evaluate.ts";
-import { evaluateUnlessPassed } from "./remembered.ts";
+import { evaluateRules } from "./evaluate.ts";
 import { type RuleTree, ruleTreeOf } from "./tree.ts";
 
 /** What all the rules of one object may spend. */
@@ -65,6 +65,33 @@ function visit(
   if (Array.isArray(value)) visitItems(value, stored, tree, pointer, pairing, run);
   else if (typeof value === "object")
     visitFields(value, isObject(stored) ? stored : undefined, tree, pointer, pairing, run);
+}
+
+const LONGEST_REMEMBERED = 128;
+const REMEMBERED_PER_NODE = 256;
+
+/**
+ * `evaluateRules`, but a short string that has passed a node's rules is not run through them again, since manifests
+ * repeat their keys and names. It is still charged to the budget.
+ */
+function evaluateUnlessPassed(subject: Parameters<typeof evaluateRules>[0], run: Run): void {
+  const { value, stored, correlation, tree } = subject;
+  const dependsOnMore = stored !== undefined || correlation !== undefined || run.onRule !== undefined;
+  if (typeof value !== "string" || value.length > LONGEST_REMEMBERED || dependsOnMore) {
+    evaluateRules(subject, run);
+    return;
+  }
+  const { passed } = tree;
+  const cost = passed.get(value);
+  if (cost !== undefined && cost < run.budget) {
+    run.budget -= cost;
+    return;
+  }
+  const { budget } = run;
+  const causes = run.causes.length;
+  evaluateRules(subject, run);
+  if (run.causes.length > causes || passed.size >= REMEMBERED_PER_NODE) return;
+  passed.set(value, budget - run.budget);
 }
 
 function visitItems(

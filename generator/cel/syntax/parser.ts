@@ -1,12 +1,38 @@
 import type { Kubernetes } from "../../kube/versions.ts";
 import type { BinaryOperator, Expr, ExprOf, StructField } from "../ast.ts";
 import type { CompileError } from "../compile-errors.ts";
-import { Cursor, type Follow } from "./cursor.ts";
-import * as Next from "./follow.ts";
-import { AFTER } from "./follow.ts";
+import { Cursor, END, type Follow } from "./cursor.ts";
 import { readLiteral } from "./literals.ts";
 import { recogniseMacro } from "./macros.ts";
 import { type Token, tokenize } from "./tokens.ts";
+
+const LITERAL_START = ["-", "true", "false", "null", "NUM_FLOAT", "NUM_INT", "NUM_UINT", "STRING", "BYTES"];
+const PRIMARY_START = ["[", "{", "(", ".", "IDENTIFIER", ...LITERAL_START];
+const EXPR_START = ["!", ...PRIMARY_START];
+const ITEM_START = ["?", ...EXPR_START];
+const NAME_START = ["IDENTIFIER", "ESC_IDENTIFIER"];
+const FIELD_START = ["?", ...NAME_START];
+
+const RELATIONS = ["==", "!=", "in", "<", "<=", ">=", ">"];
+const SUMS = ["+", "-"];
+const PRODUCTS = ["*", "/", "%"];
+
+/** What may follow each part of the grammar within the rule that holds it. Only error recovery reads these. */
+const AFTER = {
+  all: [END],
+  condition: ["?", END],
+  "||": ["||", END],
+  "&&": ["&&", END],
+  comparand: [...RELATIONS, END],
+  operand: [...SUMS, ...PRODUCTS, END],
+  primary: [".", "[", END],
+  item: [",", END],
+  key: [":"],
+  group: [END],
+  call: [END],
+  list: [END],
+  map: [END],
+};
 
 export const MAX_DEPTH = 250;
 
@@ -52,7 +78,7 @@ export class Parser {
     const mark = this.#in.accept("?");
     if (mark) {
       const ifTrue = this.#part(AFTER.key, this.#logic, "||");
-      const ifFalse = this.#in.expect(":", Next.EXPR_START) ? this.#part(AFTER.all, this.#expr) : standIn(mark);
+      const ifFalse = this.#in.expect(":", EXPR_START) ? this.#part(AFTER.all, this.#expr) : standIn(mark);
       expr = { kind: "conditional", offset: mark.offset, condition: expr, ifTrue, ifFalse };
     }
     this.#depth.expr--;
@@ -78,7 +104,7 @@ export class Parser {
   #relation(chain: boolean): Expr {
     this.#descend("relation");
     let left = this.#part(AFTER.comparand, this.#arithmetic, 0);
-    while (chain && Next.RELATIONS.includes(this.#in.peek().type)) {
+    while (chain && RELATIONS.includes(this.#in.peek().type)) {
       left = binary(this.#in.take(), left, this.#part(AFTER.comparand, this.#relation, false));
     }
     this.#depth.relation--;
@@ -91,7 +117,7 @@ export class Parser {
     let left = this.#part(AFTER.operand, this.#unary);
     for (;;) {
       const { type } = this.#in.peek();
-      const next = Next.PRODUCTS.includes(type) ? 2 : Number(Next.SUMS.includes(type));
+      const next = PRODUCTS.includes(type) ? 2 : Number(SUMS.includes(type));
       if (next <= level) break;
       left = binary(this.#in.take(), left, this.#part(AFTER.operand, this.#arithmetic, next));
     }
@@ -100,16 +126,16 @@ export class Parser {
   }
 
   #unary(): Expr {
-    if (!this.#decide("unary", Next.EXPR_START)) return standIn(this.#in.peek());
+    if (!this.#decide("unary", EXPR_START)) return standIn(this.#in.peek());
     const first = this.#in.peek();
     const operator = first.type;
     if ((operator !== "!" && operator !== "-") || this.#atNegativeNumber()) return this.#member();
     let count = 0;
     while (this.#in.peek().type === operator) {
-      if (operator === "-" && !Next.PRIMARY_START.includes(this.#in.peek(1).type)) return this.#deadEnd("minus", 2);
+      if (operator === "-" && !PRIMARY_START.includes(this.#in.peek(1).type)) return this.#deadEnd("minus", 2);
       this.#in.take();
       count++;
-      this.#in.repeat(operator === "!" ? Next.EXPR_START : Next.PRIMARY_START);
+      this.#in.repeat(operator === "!" ? EXPR_START : PRIMARY_START);
     }
     const operand = this.#member();
     return count % 2 === 0 ? operand : { kind: "unary", offset: first.offset, operator, operand };
@@ -120,11 +146,11 @@ export class Parser {
     for (let mark = this.#in.peek(); mark.type === "." || mark.type === "["; mark = this.#in.peek()) {
       const { offset } = mark;
       if (this.#in.accept("[")) {
-        if (!this.#in.choose(Next.ITEM_START)) break;
+        if (!this.#in.choose(ITEM_START)) break;
         const optional = Boolean(this.#in.accept("?"));
         operand = { kind: "index", offset, operand, index: this.#part(["]"], this.#expr), optional };
         if (!this.#in.expect("]", AFTER.primary)) break;
-      } else if (!Next.FIELD_START.includes(this.#in.peek(1).type)) {
+      } else if (!FIELD_START.includes(this.#in.peek(1).type)) {
         this.#in.deadEnd("member", 2);
         break;
       } else if (this.#in.take() && this.#in.peek().type === "IDENTIFIER" && this.#in.peek(1).type === "(") {
@@ -141,7 +167,7 @@ export class Parser {
 
   #fieldName(): string {
     const start = this.#in.peek().offset;
-    if (!this.#decide("name", Next.NAME_START)) {
+    if (!this.#decide("name", NAME_START)) {
       this.#errors.push({ offset: start, message: "unsupported ident kind" });
       return "";
     }
@@ -154,7 +180,7 @@ export class Parser {
     const call: ExprOf<"call"> = { kind: "call", offset: this.#in.take().offset, name, args: [] };
     if (target) call.target = target;
     const chosen = this.#in.choose(ARGUMENTS_START);
-    if (chosen && Next.EXPR_START.includes(this.#in.peek().type)) call.args = this.#part([")"], this.#arguments);
+    if (chosen && EXPR_START.includes(this.#in.peek().type)) call.args = this.#part([")"], this.#arguments);
     const closed = chosen && this.#in.expect(")", target ? AFTER.primary : AFTER.call);
     const expr = recogniseMacro(call, this.#kubernetes);
     return { expr: "kind" in expr ? expr : this.#fail(expr), closed };
@@ -167,11 +193,11 @@ export class Parser {
   }
 
   #primary(): Expr {
-    if (!this.#decide("primary", Next.PRIMARY_START)) return standIn(this.#in.peek());
+    if (!this.#decide("primary", PRIMARY_START)) return standIn(this.#in.peek());
     const { type, offset } = this.#in.peek();
     if (type === "." || type === "IDENTIFIER") return this.#named();
-    if (type === "[") return { kind: "list", offset, items: this.#enclosed("]", Next.ITEM_START, this.#item) };
-    if (type === "{") return { kind: "map", offset, entries: this.#enclosed("}", Next.ITEM_START, this.#entry) };
+    if (type === "[") return { kind: "list", offset, items: this.#enclosed("]", ITEM_START, this.#item) };
+    if (type === "{") return { kind: "map", offset, entries: this.#enclosed("}", ITEM_START, this.#entry) };
     if (!this.#in.accept("(")) return this.#literal();
     const expr = this.#part([")"], this.#expr);
     this.#in.expect(")", AFTER.group);
@@ -189,7 +215,7 @@ export class Parser {
     if (this.#in.peek(ahead).type === "{") {
       for (; ahead > 0; ahead--) name += this.#in.take().text;
       const { offset } = this.#in.peek();
-      return { kind: "struct", offset, name, fields: this.#enclosed("}", Next.FIELD_START, this.#field) };
+      return { kind: "struct", offset, name, fields: this.#enclosed("}", FIELD_START, this.#field) };
     }
     const expr: Expr =
       this.#in.peek().type === "(" ? this.#call(name).expr : { kind: "ident", offset: word.offset, name };
@@ -219,7 +245,7 @@ export class Parser {
 
   #item(follow = AFTER.item): { value: Expr; optional: boolean } {
     this.#in.open.push(follow);
-    const chosen = this.#in.choose(Next.ITEM_START);
+    const chosen = this.#in.choose(ITEM_START);
     const optional = chosen && Boolean(this.#in.accept("?"));
     const value = chosen ? this.#expr() : standIn(this.#in.peek());
     this.#in.open.pop();
@@ -228,7 +254,7 @@ export class Parser {
 
   #entry(): { key: Expr; value: Expr; optional: boolean } | undefined {
     const { value: key, optional } = this.#item(AFTER.key);
-    if (!this.#in.expect(":", Next.EXPR_START)) return undefined;
+    if (!this.#in.expect(":", EXPR_START)) return undefined;
     return { key, value: this.#part(AFTER.item, this.#expr), optional };
   }
 
@@ -236,7 +262,7 @@ export class Parser {
     const optional = Boolean(this.#in.accept("?"));
     const name = this.#part(AFTER.key, this.#fieldName);
     const { offset } = this.#in.peek();
-    if (!this.#in.expect(":", Next.EXPR_START)) return undefined;
+    if (!this.#in.expect(":", EXPR_START)) return undefined;
     return { offset, name, value: this.#part(AFTER.item, this.#expr), optional };
   }
 
@@ -268,7 +294,7 @@ export class Parser {
   }
 }
 
-const ARGUMENTS_START = [")", ...Next.EXPR_START];
+const ARGUMENTS_START = [")", ...EXPR_START];
 
 function binary({ type, offset }: Token, left: Expr, right: Expr): Expr {
   return { kind: "binary", offset, operator: type as BinaryOperator, left, right };
