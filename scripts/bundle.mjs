@@ -1,11 +1,22 @@
 import { createHash } from "node:crypto";
-import { appendFileSync, readdirSync, readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
 import Handlebars from "handlebars";
-import { buildParts, FOR_NODE, partsLiteral } from "./parts.mjs";
+import { licenceNotices } from "./licences.mjs";
 import { quickenJsYaml } from "./quicken-js-yaml.mjs";
 import { readTemplates, root, templatesModule } from "./templates.mjs";
+
+const FOR_NODE = {
+  absWorkingDir: root,
+  bundle: true,
+  minify: true,
+  platform: "node",
+  target: "node20.19",
+  // Defining each field before its constructor sets it would double the cost of a small instance.
+  tsconfigRaw: { compilerOptions: { strict: true, useDefineForClassFields: false } },
+};
 
 /** Stands in for the module that compiles `templates/`, with the same options. */
 const embedTemplates = {
@@ -30,42 +41,54 @@ const embedTemplates = {
   },
 };
 
-/** One character past ASCII would put Node on its slow way of decoding the whole file. */
-function asAscii(text) {
-  return text.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-
-/** The file is copied into other repositories, and the licences of the packages in it ask to go along. */
-function licenceNotices(inputs) {
-  const folders = new Set(inputs.flatMap((input) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
-  const notices = [...folders].sort().map((folder) => {
-    const file = readdirSync(join(root, folder)).find((name) => /^licen[cs]e/i.test(name));
-    return `${folder.split("node_modules/").at(-1)}\n\n${readFileSync(join(root, folder, file), "utf8")}`;
-  });
-  return `/*\ncrdsmith is licensed under Apache-2.0. It includes:\n\n${notices.join("\n").replaceAll("*/", "* /")}*/\n`;
-}
+/** These are costly to load, and only some runs need them. So each is loaded when one of its exports is first read. */
+const deferModules = {
+  name: "defer-modules",
+  setup(bundler) {
+    const filter = /^(?:diff|node:child_process|re2js|refa|tinyglobby|yaml)$/;
+    bundler.onResolve({ filter, namespace: "file" }, ({ path }) => ({ path, namespace: "deferred" }));
+    bundler.onLoad({ filter, namespace: "deferred" }, ({ path }) => ({
+      contents: `let loaded;
+        for (const name of ${JSON.stringify(Object.keys(createRequire(import.meta.url)(path)))}) {
+          Object.defineProperty(exports, name, { enumerable: true, get: () => (loaded ??= require("${path}"))[name] });
+        }`,
+      resolveDir: root,
+    }));
+  },
+};
 
 /** The CLI as one file that needs nothing but node. Only the type check of `test` and `output.types` look for a package. */
 export async function bundleCli(folder) {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const outfile = join(folder, "crdsmith.mjs");
-  const parts = await buildParts("generator/cli/main.ts", {
+  const { metafile, outputFiles } = await build({
+    ...FOR_NODE,
+    entryPoints: ["generator/cli/main.ts"],
+    outfile,
+    format: "cjs",
     external: ["ts-morph", "json-schema-to-typescript"],
-    // Code from V8's cache cannot import, so a package is required.
-    supported: { "dynamic-import": false },
-    define: { CRDSMITH_VERSION: JSON.stringify(version) },
-    plugins: [embedTemplates, quickenJsYaml],
+    // Code from V8's cache cannot import. And without template literals, the program is one line.
+    supported: { "dynamic-import": false, "template-literal": false },
+    define: { "import.meta.url": "moduleUrl", CRDSMITH_VERSION: JSON.stringify(version) },
+    plugins: [embedTemplates, deferModules, quickenJsYaml],
+    legalComments: "none",
+    // The line for the head of the function that launch.ts puts around the program.
+    banner: { js: " " },
+    sourcemap: "external",
+    sourcesContent: false,
+    metafile: true,
+    write: false,
   });
-  const literal = asAscii(partsLiteral(parts));
-  const hash = createHash("sha256").update(literal).digest("hex");
+  const [map, program] = outputFiles.map(({ text }) => text);
   await build({
     ...FOR_NODE,
     entryPoints: ["generator/cli/launch.ts"],
     outfile,
     format: "esm",
-    banner: { js: `const CRDSMITH_PARTS = ${literal};` },
-    define: { CRDSMITH_BUILD: JSON.stringify(hash) },
+    banner: { js: `function CRDSMITH_PROGRAM() {//${program.trim()}\n}` },
+    footer: { js: licenceNotices(metafile) },
+    define: { CRDSMITH_BUILD: JSON.stringify(createHash("sha256").update(program).digest("hex")) },
   });
-  appendFileSync(outfile, asAscii(licenceNotices(parts.flatMap(({ inputs }) => inputs))));
+  writeFileSync(`${outfile}.map`, map);
   return outfile;
 }

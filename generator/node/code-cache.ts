@@ -68,14 +68,15 @@ function saveIfDue(file: string, build: string, script: InstanceType<typeof Scri
 
 /**
  * Evaluates `code`, with the functions that V8 compiled for it in earlier runs under the same `name`. When the process
- * ends, it leaves them for the next, if `isTypical` says so. `build` identifies the code.
+ * ends, it leaves them for the next. `build` identifies the code.
  */
-export function evaluateCached(code: string, build: string, name: string, isTypical: () => boolean): unknown {
+export function evaluateCached(code: string, build: string, name: string): unknown {
   const folder = process.env.NODE_DISABLE_COMPILE_CACHE ? undefined : ifPossible(privateFolder);
   const file = folder && join(folder, name);
   const cache = file === undefined ? undefined : ifPossible(() => readCache(file, build));
   const script = new Script(code, { filename: "crdsmith", cachedData: cache?.data });
   const used = script.cachedDataRejected ? undefined : cache;
-  if (file) process.once("exit", () => isTypical() && ifPossible(() => saveIfDue(file, build, script, used)));
+  // A run that could not do its work has compiled too little to be of use to the next.
+  if (file) process.once("exit", (status) => status !== 2 && ifPossible(() => saveIfDue(file, build, script, used)));
   return script.runInThisContext();
 }

@@ -2,7 +2,7 @@ import { chmodSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSy
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { crdsmith, tempProject } from "../support/cli.ts";
-import { RULES, SPEC, widget, widgetYaml } from "../support/widgets.ts";
+import { RULES, SPEC, widgetYaml } from "../support/widgets.ts";
 
 function warmed() {
   const TMPDIR = tempProject();
@@ -26,18 +26,6 @@ test("a cache that fits is used as it is", () => {
   setAge(file, -60);
   const { ino } = statSync(file);
   expect([run(), statSync(file).ino]).toEqual([cold, ino]);
-});
-
-test("a long run, for which V8 is set up otherwise, leaves a cache that fits a short one", () => {
-  const long = `${widget("size: 2")}# ${"-".repeat(900)}\n---\n`.repeat(5000);
-  const cwd = tempProject({ "crd.yaml": widgetYaml(), "long.yaml": long, "short.yaml": widget("size: 2") });
-  const TMPDIR = tempProject();
-  const run = (name) => crdsmith(["validate", "--crds", "crd.yaml", name], { cwd, env: { TMPDIR } }).stdout;
-  expect(run("long.yaml")).toContain("5000 valid");
-  const file = join(TMPDIR, readdirSync(TMPDIR)[0], "validate");
-  setAge(file, -60);
-  const { ino } = statSync(file);
-  expect([run("short.yaml"), statSync(file).ino]).toEqual([expect.stringContaining("1 valid"), ino]);
 });
 
 test("a cache that has stood for a while gains the code that another run needs", () => {
