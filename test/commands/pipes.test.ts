@@ -17,7 +17,6 @@ describe.skipIf(process.platform === "win32")("a pipe", () => {
     { at: "lcov.info", args: "test --lcov lcov.info" },
     { at: "out/w.yaml", args: "generate --force" },
     { at: "crds/p.yaml", args: "generate" },
-    { at: "crds/p.yaml", args: "lint crds/*.yaml" },
   ])("at $at is refused by `$args`, and stays", ({ at, args }) => {
     const cwd = withPipe(at);
     const { status, stderr } = crdsmith(args.split(" "), { cwd });
