@@ -1,8 +1,8 @@
 import { type Expr, type ExprOf, mapChildren } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
 import { compareText } from "../common/json.ts";
+import { expressionOf } from "../crd/rules.ts";
 import type { ValidationRule } from "../crd/types.ts";
-import { expressionOf } from "./clues.ts";
 
 /** `x in [literals]`: an allow-list, or under a `!` its opposite. */
 export type Membership = ExprOf<"binary"> & { right: ExprOf<"list"> };

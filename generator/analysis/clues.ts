@@ -1,6 +1,6 @@
 import { type Expr, walkExpr } from "../cel/ast.ts";
-import { parse, STORED } from "../cel/parse.ts";
 import type { Json } from "../common/json.ts";
+import { expressionOf } from "../crd/rules.ts";
 import type { ValidationRule } from "../crd/types.ts";
 
 /** What an expression gives away about the values that matter to it. */
@@ -14,16 +14,6 @@ export interface Clues {
 export const NO_CLUES: Clues = { values: [], patterns: [], functions: [] };
 
 const REGEX_FUNCTIONS = new Set(["matches", "find", "findAll"]);
-const parsedRules = /* @__PURE__ */ new WeakMap<ValidationRule, Expr | undefined>();
-
-/** A rule's expression; none if it does not parse. */
-export function expressionOf(rule: ValidationRule): Expr | undefined {
-  if (!parsedRules.has(rule)) {
-    const parsed = parse(rule.rule, STORED);
-    parsedRules.set(rule, parsed.ok ? parsed.expr : undefined);
-  }
-  return parsedRules.get(rule);
-}
 
 /** The JSON that equals a literal, if there is any. */
 export function literalValue(expr: Expr): Json | undefined {

@@ -11,10 +11,9 @@ import { cloneJson, type Json, type JsonPath, stringifyJson } from "../common/js
 import { counted, truncate } from "../common/wording.ts";
 import { declare } from "../crd/cel-types.ts";
 import { childNode, childValue } from "../crd/documents.ts";
+import { expressionOf } from "../crd/rules.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
-import type { Schema } from "../crd/types.ts";
 import { type Kubernetes, kubernetesOf, type VersionOptions } from "../kube/versions.ts";
-import { expressionOf } from "./clues.ts";
 import { Evaluator, ruleVariables, type Variables } from "./evaluation.ts";
 import { jsonOfValue } from "./value-json.ts";
 
@@ -166,10 +165,10 @@ export function pairAt(root: Structural, path: JsonPath, object: Json, stored?: 
 /** Why a rule failed or ended in an error. `object` is that of the verdict, and `root` its version's schema. */
 export function explainOutcome(
   { schema, rule, path }: Pick<RuleOutcome, "schema" | "rule" | "path">,
-  request: { root: Schema; object: Json; old?: Json | undefined },
+  request: { root: Structural; object: Json; old?: Json | undefined },
   options: VersionOptions,
 ): string[] {
-  const [root, node] = [structuralOf(request.root), structuralOf(schema)];
+  const [root, node] = [request.root, structuralOf(schema)];
   const declared = declare(node, path.length === 0 || node.embedded);
   const expr = expressionOf(rule);
   if (!declared || !expr) return [];

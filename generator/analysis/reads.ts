@@ -1,8 +1,8 @@
 import { childrenOf, type Expr, walkExpr } from "../cel/ast.ts";
 import { resourceView } from "../crd/cel-types.ts";
+import { expressionOf } from "../crd/rules.ts";
 import type { Structural } from "../crd/structural.ts";
 import type { ValidationRule } from "../crd/types.ts";
-import { expressionOf } from "./clues.ts";
 import { bodyScope, fieldReference, type Reference, referenceOf, type Scope } from "./references.ts";
 
 /** A place that a rule depends on. Unless it is read `whole`, what lies under it does not count. */

@@ -1,7 +1,7 @@
 import type { Json } from "../common/json.ts";
+import type { VersionModel } from "../crd/model.ts";
 import type { SchemaPath } from "../crd/path.ts";
 import { isResourceField, type Structural, structuralOf } from "../crd/structural.ts";
-import type { Crd, CrdVersion } from "../crd/types.ts";
 
 /** What the storage version's schema does to an object that was written in another version. */
 export interface StorageEffect {
@@ -81,20 +81,8 @@ function effectsUnder(served: Shape, stored: Shape, path: SchemaPath): StorageEf
 }
 
 /** What happens to an object of one version while it is stored in another, when no webhook converts it. */
-export function storageEffects(served: CrdVersion, storage: CrdVersion): StorageEffect[] {
+export function storageEffects(served: VersionModel, storage: VersionModel): StorageEffect[] {
   if (served === storage) return [];
-  const [from, to] = [shapeOf(rootOf(served)), shapeOf(rootOf(storage))];
+  const [from, to] = [shapeOf(served.root), shapeOf(storage.root)];
   return objectEffects(from, to, []);
-}
-
-export function rootOf(version: CrdVersion): Structural {
-  return structuralOf(version.schema?.openAPIV3Schema);
-}
-
-export function storageVersion(crd: Crd): CrdVersion | undefined {
-  return crd.spec.versions.find(({ storage }) => storage === true);
-}
-
-export function hasConversionWebhook(crd: Crd): boolean {
-  return crd.spec.conversion?.strategy === "Webhook";
 }

@@ -1,24 +1,9 @@
 import type { JsonPath } from "../common/json.ts";
-import type { SchemaPath, SchemaStep } from "../crd/path.ts";
+import type { SchemaPath } from "../crd/path.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { ValidationRule } from "../crd/types.ts";
-import { schemaNodes } from "../crd/walk.ts";
+import { nodesOn, schemaNodes } from "../crd/walk.ts";
 import { type Read, readsOf, usesOldSelf } from "./reads.ts";
-
-export function childOf(node: Structural | undefined, step: SchemaStep): Structural | undefined {
-  return step.kind === "property" ? node?.properties.get(step.name) : node?.[step.kind];
-}
-
-/** The nodes on a path, from the root, as far as they exist. */
-export function nodesOn(root: Structural, path: SchemaPath): Structural[] {
-  const nodes = [root];
-  for (const step of path) {
-    const child = childOf(nodes.at(-1), step);
-    if (!child) break;
-    nodes.push(child);
-  }
-  return nodes;
-}
 
 function reaches({ reference, whole }: Read, target: SchemaPath): boolean {
   const steps: JsonPath = reference.path.slice(1);

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import { formatPath, parseSchemaPath, type SchemaPath, schemaAt } from "../crd/path.ts";
+import { formatPath, parseSchemaPath } from "../crd/path.ts";
+import { type SchemaSite, sitesAt } from "../crd/sites.ts";
 import type { Crd, Schema, ValidationRule } from "../crd/types.ts";
-import { versionSchemas } from "../crd/walk.ts";
 import type { ConfigReader } from "./reader.ts";
 import type { RuleOrigin } from "./rule-origin.ts";
 import { crdFilterShape, groupKindOf, selects } from "./selection.ts";
@@ -43,15 +43,6 @@ export function readTargets(
 /** Label rules judge a string itself, or the keys of a map. */
 export type TargetShape = "string" | "map";
 
-/** A schema node in one version of a CRD. */
-export interface SchemaSite {
-  crd: Crd;
-  version: string;
-  versionIndex: number;
-  path: SchemaPath;
-  schema: Schema;
-}
-
 /** A rule that the config asks for. `rule` is the very object in `schema`'s list, in the generated CRD. */
 export interface InjectedRule extends SchemaSite {
   rule: ValidationRule;
@@ -61,14 +52,6 @@ export interface InjectedRule extends SchemaSite {
 export function targetShape(schema: Schema): TargetShape | undefined {
   if (schema.type === "string") return "string";
   return schema.type === "object" && schema.additionalProperties ? "map" : undefined;
-}
-
-/** The node at a path, in every version that has it. */
-export function sitesAt(crd: Crd, path: SchemaPath): SchemaSite[] {
-  return versionSchemas(crd).flatMap(({ version, index, root }) => {
-    const schema = schemaAt(root, path);
-    return schema ? [{ crd, version: version.name, versionIndex: index, path, schema }] : [];
-  });
 }
 
 /** The nodes of a CRD that take label rules. */

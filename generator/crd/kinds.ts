@@ -1,30 +1,19 @@
-import { type Json, stringAt, valueAt } from "../common/json.ts";
-
-/** A kind, with the CRD that defines it and that CRD's versions by name, served or not. */
-export interface DefinedKind<C> {
-  crd: C;
-  versions: ReadonlyMap<string, Json>;
-}
+import { CrdModel } from "./model.ts";
+import type { Crd } from "./types.ts";
 
 /** By API group, then by kind. */
-export type KindIndex<C> = ReadonlyMap<string, ReadonlyMap<string, DefinedKind<C>>>;
+export type KindIndex = ReadonlyMap<string, ReadonlyMap<string, CrdModel>>;
 
 /** Of two CRDs for one kind, the later counts. What names no group or kind defines nothing. */
-export function indexKinds<C>(crds: readonly C[]): KindIndex<C> {
-  const groups = new Map<string, Map<string, DefinedKind<C>>>();
-  for (const crd of crds) {
-    const group = stringAt(crd, ["spec", "group"]);
-    const kind = stringAt(crd, ["spec", "names", "kind"]);
-    const listed = valueAt(crd, ["spec", "versions"]);
-    if (!group || !kind || !Array.isArray(listed)) continue;
-    const versions = new Map(listed.map((version) => [stringAt(version, ["name"]) ?? "", version]));
-    groups.set(group, (groups.get(group) ?? new Map()).set(kind, { crd, versions }));
+export function indexKinds(crds: readonly unknown[]): KindIndex {
+  const groups = new Map<string, Map<string, CrdModel>>();
+  for (const document of crds) {
+    const crd = new CrdModel(document as Crd);
+    const { group, kind } = crd;
+    if (!group || !kind || !Array.isArray(crd.document.spec.versions)) continue;
+    groups.set(group, (groups.get(group) ?? new Map()).set(kind, crd));
   }
   return groups;
-}
-
-export function servedVersions({ versions }: DefinedKind<unknown>): string[] {
-  return [...versions].filter(([, version]) => valueAt(version, ["served"]) === true).map(([name]) => name);
 }
 
 /** Text without a slash is taken for a group, so that a forgotten version does not pass for one of the core group. */

@@ -1,13 +1,14 @@
 import { type Diagnostic, error } from "../common/diagnostic.ts";
-import { isObject, stringAt, valueAt } from "../common/json.ts";
+import { isObject, stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean, editDistance } from "../common/nearest.ts";
-import { type DefinedKind, indexKinds, servedVersions, splitApiVersion } from "./kinds.ts";
+import { indexKinds, splitApiVersion } from "./kinds.ts";
+import type { CrdModel, VersionModel } from "./model.ts";
 import type { Crd } from "./types.ts";
 
 /** What to do with a document. */
 export type Lookup =
-  | { outcome: "judge"; crd: Crd; version: string }
+  | { outcome: "judge"; crd: Crd; version: VersionModel }
   /** No CRD defines its API group. */
   | { outcome: "skipped" }
   /** Its group is known, but not its kind or version. */
@@ -40,12 +41,11 @@ function unknownKind(manifest: Located, group: string, kind: string, loaded: rea
   return { outcome: "unknown", diagnostic };
 }
 
-function lookUpVersion(manifest: Located, defined: DefinedKind<Crd>, version: string): Lookup {
-  const { crd, versions } = defined;
-  const found = versions.get(version);
-  if (valueAt(found, ["served"]) === true) return { outcome: "judge", crd, version };
-  const served = servedVersions(defined);
-  const fault = `${crd.spec.names.kind} ${found ? "does not serve the" : "has no"} version ${JSON.stringify(version)}`;
+function lookUpVersion(manifest: Located, crd: CrdModel, version: string): Lookup {
+  const found = crd.version(version);
+  if (found?.isServed) return { outcome: "judge", crd: crd.document, version: found };
+  const served = crd.served.map(({ name }) => name);
+  const fault = `${crd.kind} ${found ? "does not serve the" : "has no"} version ${JSON.stringify(version)}`;
   const message = fault + (didYouMean(version, served) || `; it serves ${served.join(", ") || "none"}`);
   const diagnostic = error("unknown-version", message, { ...manifest.locate(["apiVersion"]), field: "apiVersion" });
   return { outcome: "unknown", diagnostic };

@@ -1,7 +1,8 @@
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import type { Crd, CrdVersion } from "./types.ts";
+import { CrdModel, type VersionModel } from "./model.ts";
+import type { Crd } from "./types.ts";
 
 const GROUP = /^(?!workloads\.ts$)[a-z\d](?:[a-z\d.-]{0,251}[a-z\d])?$/i;
 const NAME = /^[a-z][a-z\d-]{0,127}$/i;
@@ -14,19 +15,18 @@ interface Part {
   at: JsonPath;
 }
 
-function partsOf({ spec }: Crd, versionIndex: number): Part[] {
-  const version = spec.versions[versionIndex]?.name ?? "";
+function partsOf({ crd, name, index }: VersionModel): Part[] {
   return [
-    { what: "group", name: spec.group, syntax: GROUP, at: ["spec", "group"] },
-    { what: "version", name: version, syntax: NAME, at: ["spec", "versions", versionIndex, "name"] },
-    { what: "kind", name: spec.names.kind, syntax: NAME, at: ["spec", "names", "kind"] },
+    { what: "group", name: crd.group, syntax: GROUP, at: ["spec", "group"] },
+    { what: "version", name, syntax: NAME, at: ["spec", "versions", index, "name"] },
+    { what: "kind", name: crd.kind, syntax: NAME, at: ["spec", "names", "kind"] },
   ];
 }
 
 /** A version of a CRD, and the file that is made of it. */
 export interface VersionFile {
   crd: Crd;
-  version: CrdVersion;
+  version: VersionModel;
   path: string;
 }
 
@@ -65,16 +65,16 @@ function clashError(
 /** A file for each version that `pathOf` gives a path, or the reason why a CRD's names make none. */
 export function versionFiles(
   crds: readonly Located<Crd>[],
-  pathOf: (crd: Crd, version: CrdVersion) => string | undefined,
+  pathOf: (crd: Crd, version: VersionModel) => string | undefined,
 ): { versions: VersionFile[]; diagnostics: Diagnostic[] } {
   const spellings = new Map<string, string>();
   const versions: VersionFile[] = [];
   const diagnostics: Diagnostic[] = [];
   for (const crd of crds) {
-    for (const [index, version] of crd.value.spec.versions.entries()) {
+    for (const version of new CrdModel(crd.value).versions) {
       const path = pathOf(crd.value, version);
       if (path === undefined) continue;
-      const parts = partsOf(crd.value, index);
+      const parts = partsOf(version);
       const diagnostic = nameError(crd, parts) ?? clashError(crd, parts, path, spellings);
       if (diagnostic) {
         diagnostics.push(diagnostic);

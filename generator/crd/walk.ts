@@ -1,26 +1,12 @@
 import { isObject } from "../common/json.ts";
 import { childSchema, type SchemaPath, type SchemaStep } from "./path.ts";
-import type { Crd, CrdVersion, Schema } from "./types.ts";
+import type { Structural } from "./structural.ts";
+import type { Schema } from "./types.ts";
 
 export interface SchemaNode {
   schema: Schema;
   path: SchemaPath;
   parent: SchemaNode | undefined;
-}
-
-export interface VersionSchema {
-  version: CrdVersion;
-  /** Its place in `spec.versions`. */
-  index: number;
-  root: Schema;
-}
-
-/** The versions of a CRD that have a schema. */
-export function versionSchemas(crd: Crd): VersionSchema[] {
-  return crd.spec.versions.flatMap((version, index) => {
-    const root = version.schema?.openAPIV3Schema;
-    return isObject(root) ? [{ version, index, root: root as Schema }] : [];
-  });
 }
 
 /** The structural children of a node: its properties, items and map values, but not `allOf` and its like. */
@@ -45,6 +31,21 @@ export function schemaNodes(root: Schema): SchemaNode[] {
   return nodes;
 }
 
-export function schemaOfVersion(crd: Crd, index: number): Schema {
-  return crd.spec.versions[index]?.schema?.openAPIV3Schema ?? {};
+export function childOf(node: Structural | undefined, step: SchemaStep): Structural | undefined {
+  return step.kind === "property" ? node?.properties.get(step.name) : node?.[step.kind];
+}
+
+/** The nodes on a path, from the root, as far as they exist. */
+export function nodesOn(root: Structural, path: SchemaPath): Structural[] {
+  const nodes = [root];
+  for (const step of path) {
+    const child = childOf(nodes.at(-1), step);
+    if (!child) break;
+    nodes.push(child);
+  }
+  return nodes;
+}
+
+export function structuralAt(root: Structural, path: SchemaPath): Structural | undefined {
+  return path.reduce(childOf, root);
 }

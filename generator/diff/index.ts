@@ -1,6 +1,7 @@
 import { groupBy } from "../common/group.ts";
 import { compareText, type JsonObject, type JsonPath, jsonEquals } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
+import { CrdModel } from "../crd/model.ts";
 import type { Crd } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { breaking, changeOf, compatible, foundBy, runChecks } from "./effects.ts";
@@ -19,14 +20,14 @@ export function crdName({ metadata, spec }: Crd): string {
   return typeof metadata.name === "string" && metadata.name ? metadata.name : `${spec.names.kind}.${spec.group}`;
 }
 
-function outlineChanges({ old, next }: Sides<Crd>): Comparison["changes"] {
+function outlineChanges(crds: Sides<CrdModel>): Comparison["changes"] {
   const part = <T extends object>(
-    checks: readonly Check<Sides<T>>[],
+    checks: readonly Check<Sides<T> & { crds: Sides<CrdModel> }>[],
     pick: (crd: Crd) => T,
     ...origin: JsonPath
   ): Comparison["changes"] => {
-    const sides = { old: pick(old), next: pick(next) };
-    return runChecks(checks, sides, sides).map((part) => changeOf(part, "", origin));
+    const sides = { old: pick(crds.old.document), next: pick(crds.next.document) };
+    return runChecks(checks, { ...sides, crds }, sides).map((part) => changeOf(part, "", origin));
   };
   return [
     ...part(SPEC_CHECKS, (crd) => crd.spec, "spec"),
@@ -41,11 +42,15 @@ function compareCrd(old: Crd | undefined, next: Crd | undefined, options: Versio
     const part = old ? breaking("the CRD was removed") : compatible("the CRD was added");
     return { changes: [changeOf(foundBy("crd", part), "", ["metadata", "name"])], caveats: [] };
   }
+  const crds = { old: new CrdModel(old), next: new CrdModel(next) };
   // Objects of another kind are judged under the new name, so that changes to the schema still show.
-  const renamed = { old, next: { ...next, spec: { ...next.spec, group: old.spec.group, names: old.spec.names } } };
+  const renamed = {
+    old: crds.old,
+    next: new CrdModel({ ...next, spec: { ...next.spec, group: old.spec.group, names: old.spec.names } }),
+  };
   const storage = compareStorage(renamed, options);
   return {
-    changes: [...outlineChanges({ old, next }), ...versionChanges(renamed, options), ...storage.changes],
+    changes: [...outlineChanges(crds), ...versionChanges(renamed, options), ...storage.changes],
     caveats: storage.caveats,
   };
 }

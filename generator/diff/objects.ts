@@ -1,6 +1,7 @@
 import { createJudge, type Judge, type LocatedVerdict } from "../admission/index.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, jsonEquals, stringAt, valueAt } from "../common/json.ts";
-import { indexKinds, type KindIndex, servedVersions, splitApiVersion } from "../crd/kinds.ts";
+import { indexKinds, type KindIndex, splitApiVersion } from "../crd/kinds.ts";
+import type { CrdModel } from "../crd/model.ts";
 import type { Crd } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { routesOf } from "./stored-versions.ts";
@@ -35,10 +36,10 @@ function lossBetween(sent: JsonObject, { old, next }: Sides<LocatedVerdict>, whe
 
 /** Tells what an upgrade does to each of a user's objects, judged as a create. */
 export class ObjectComparer {
-  readonly #kinds: Sides<KindIndex<Crd>>;
+  readonly #kinds: Sides<KindIndex>;
   readonly #judges: Sides<Judge>;
   /** For each old CRD, the judges that read what was stored in another version than the next write's. */
-  readonly #readers = new Map<Crd, Sides<Judge>[]>();
+  readonly #readers = new Map<CrdModel, Sides<Judge>[]>();
   readonly #options: VersionOptions;
 
   constructor({ old, next }: Sides<readonly Crd[]>, options: VersionOptions) {
@@ -55,7 +56,7 @@ export class ObjectComparer {
     const old = this.#judges.old.judge(object);
     const [known] = refusalsIn(old);
     if (known) return { outcome: "unjudged", refusal: refusalText(known), at: known.path };
-    if (!is || !servedVersions(is).includes(version))
+    if (!is?.version(version)?.isServed)
       return { outcome: "broken", refusal: `${kind} is no longer served as ${apiVersion}`, at: ["apiVersion"] };
     const next = this.#judges.next.judge(object);
     const refusals = refusalsIn(next).filter(({ isNote }) => !isNote);
@@ -65,19 +66,22 @@ export class ObjectComparer {
       return { outcome: "broken", refusal, ...(isRatcheted && { ratcheted: true }), at: refusals[0].path };
     }
     let loss = lossBetween(object, { old, next }, "when it is written");
-    for (const reader of this.#readersOf({ old: was.crd, next: is.crd })) {
+    for (const reader of this.#readersOf({ old: was, next: is })) {
       const verdicts = { old: reader.old.judge(object), next: reader.next.judge(object) };
       loss ??= lossBetween(object, verdicts, "when a stored one is read");
     }
     return loss ?? { outcome: "fine" };
   }
 
-  #readersOf(crds: Sides<Crd>): Sides<Judge>[] {
+  #readersOf(crds: Sides<CrdModel>): Sides<Judge>[] {
     const readers =
       this.#readers.get(crds.old) ??
       routesOf(crds)
         .filter(({ loss }) => loss === "read")
-        .map(({ old, next }) => ({ old: createJudge([old], this.#options), next: createJudge([next], this.#options) }));
+        .map(({ old, next }) => ({
+          old: createJudge([old.document], this.#options),
+          next: createJudge([next.document], this.#options),
+        }));
     this.#readers.set(crds.old, readers);
     return readers;
   }

@@ -1,21 +1,16 @@
 import { judgeValue } from "../admission/index.ts";
 import { usesOldSelf } from "../analysis/reads.ts";
-import {
-  hasConversionWebhook,
-  rootOf,
-  type StorageEffect,
-  storageEffects,
-  storageVersion,
-} from "../analysis/storage.ts";
-import { hasTransitionRules, nodesOn, rulesReading } from "../analysis/visibility.ts";
+import { type StorageEffect, storageEffects } from "../analysis/storage.ts";
+import { hasTransitionRules, rulesReading } from "../analysis/visibility.ts";
 import { type Json, jsonEquals, stringifyJson } from "../common/json.ts";
+import type { CrdModel, VersionModel } from "../crd/model.ts";
 import { documentPathOf, formatPath, type SchemaPath } from "../crd/path.ts";
 import type { Structural } from "../crd/structural.ts";
-import type { Crd, CrdVersion } from "../crd/types.ts";
+import { nodesOn, structuralAt } from "../crd/walk.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { changeOf, compatible, foundBy, show, suspected, unknown } from "./effects.ts";
 import { keepsUndeclared } from "./schema/children.ts";
-import { type Route, routesOf, versionNamed } from "./stored-versions.ts";
+import { type Route, routesOf } from "./stored-versions.ts";
 import type { Caveat, Comparison, PartChange, Sides } from "./types.ts";
 import { lossWitness } from "./witness/losses.ts";
 import { keywordsAboveSee } from "./witness/side-effects.ts";
@@ -23,9 +18,9 @@ import { Trial } from "./witness/trial.ts";
 
 const MAX_NAMED = 5;
 
-function effectsIn(crd: Crd, name: string): StorageEffect[] {
-  const [served, storage] = [versionNamed(crd, name), storageVersion(crd)];
-  return served?.served && storage && !hasConversionWebhook(crd) ? storageEffects(served, storage) : [];
+function effectsIn(crd: CrdModel, name: string): StorageEffect[] {
+  const [served, storage] = [crd.version(name), crd.storage];
+  return served?.isServed && storage && !crd.hasConversionWebhook ? storageEffects(served, storage) : [];
 }
 
 function wording({ kind, value }: StorageEffect): string {
@@ -58,7 +53,7 @@ function canHold(root: Structural, path: SchemaPath): boolean {
 
 /** Whether an object that is read with a default of the storage version's can be written back. */
 function suitsServed(root: Structural, { path, value }: StorageEffect, options: VersionOptions): boolean {
-  const node = nodesOn(root, path)[path.length];
+  const node = structuralAt(root, path);
   const isValid = !node || judgeValue(node.schema, value as Json, options).length === 0;
   return isValid && !keywordsAboveSee(root, path) && rulesReading(root, path).length === 0;
 }
@@ -68,14 +63,12 @@ function routeChanges(route: Route, name: string, options: VersionOptions): [Sch
   const [before, after] = [effectsIn(route.old, name), effectsIn(route.next, name)];
   const [gained, gone] = [onlyIn(after, before), onlyIn(before, after)];
   if (gained.length + gone.length === 0) return [];
-  const [oldRoot, root] = [route.old, route.next].map((crd) => rootOf(versionNamed(crd, name) as CrdVersion)) as [
-    Structural,
-    Structural,
-  ];
-  const storage = storageVersion(route.next)?.name;
+  const versions = { old: route.old.version(name), next: route.next.version(name) } as Sides<VersionModel>;
+  const [oldRoot, root] = [versions.old.root, versions.next.root];
+  const storage = route.next.storage?.name;
   const subject =
     route.loss === "write" ? `the storage version ${storage}` : `${storage}, in which objects are stored,`;
-  const trial = new Trial(route, name, options);
+  const trial = new Trial(versions, options);
   const [wasDropped, isDropped] = [withinDropped(before), withinDropped(after)];
   const witnessed = (effect: StorageEffect, message: string): PartChange =>
     suspected(lossWitness(trial, effect, route.loss), message);
@@ -93,7 +86,7 @@ function routeChanges(route: Route, name: string, options: VersionOptions): [Sch
     if (!canHold(root, path) || isDropped(path) || isReplaced) return [];
     const message = `${subject} no longer ${wording(effect)}`;
     if (kind === "default") {
-      const isOwnNow = jsonEquals(nodesOn(root, path)[path.length]?.default, effect.value) && route.loss === "write";
+      const isOwnNow = jsonEquals(structuralAt(root, path)?.default, effect.value) && route.loss === "write";
       return isOwnNow ? [] : [witnessed(effect, message)];
     }
     const comparesStored =
@@ -108,7 +101,7 @@ function routeChanges(route: Route, name: string, options: VersionOptions): [Sch
 }
 
 function hasTransitionsUnder(root: Structural, path: SchemaPath): boolean {
-  const node = nodesOn(root, path)[path.length];
+  const node = structuralAt(root, path);
   return node !== undefined && hasTransitionRules(node);
 }
 
@@ -119,14 +112,14 @@ function listed(effects: readonly StorageEffect[]): string {
 }
 
 /** Losses that need a client which uses what was added, so that no object of the old CRD can show them. */
-function lossyAdditions({ old, next }: Sides<Crd>, version: CrdVersion, index: number): Caveat[] {
-  const [before, storage] = [versionNamed(old, version.name), storageVersion(next)];
-  if (!version.served || !storage || hasConversionWebhook(next)) return [];
+function lossyAdditions({ old, next }: Sides<CrdModel>, version: VersionModel): Caveat[] {
+  const [before, storage] = [old.version(version.name), next.storage];
+  if (!version.isServed || !storage || next.hasConversionWebhook) return [];
   const isField = ({ kind }: StorageEffect): boolean => kind === "field";
   const dropped = effectsIn(next, version.name)
     .filter(isField)
-    .filter(({ path }) => !before?.served || !canHold(rootOf(before), path));
-  const erased = before?.served ? [] : storageEffects(storage, version).filter(isField);
+    .filter(({ path }) => !before?.isServed || !canHold(before.root, path));
+  const erased = before?.isServed ? [] : storageEffects(storage, version).filter(isField);
   const messages = [
     dropped.length > 0 &&
       `${version.name} now takes ${listed(dropped)}, which the storage version ${storage.name} drops`,
@@ -134,29 +127,29 @@ function lossyAdditions({ old, next }: Sides<Crd>, version: CrdVersion, index: n
       `${version.name} lacks ${listed(erased)}, so a write through it erases that from a stored object`,
   ];
   return messages.flatMap((message) =>
-    message ? { code: "lossy-addition", message, at: ["spec", "versions", index, "name"] } : [],
+    message ? { code: "lossy-addition", message, at: ["spec", "versions", version.index, "name"] } : [],
   );
 }
 
-function trustedConversion(crds: Sides<Crd>): Caveat[] {
-  const [before, after] = [crds.old, crds.next].map(({ spec }) =>
-    Object.fromEntries(spec.versions.map(({ name, storage, schema }) => [name, [storage === true, schema ?? null]])),
+function trustedConversion(crds: Sides<CrdModel>): Caveat[] {
+  const [before, after] = [crds.old, crds.next].map(({ versions }) =>
+    Object.fromEntries(versions.map(({ name, isStorage, written }) => [name, [isStorage, written.schema ?? null]])),
   );
-  if (!hasConversionWebhook(crds.next) || crds.next.spec.versions.length < 2 || jsonEquals(before, after)) return [];
+  if (!crds.next.hasConversionWebhook || crds.next.versions.length < 2 || jsonEquals(before, after)) return [];
   const message = "the conversion webhook is taken on trust: whether stored data survives it was not checked";
   return [{ code: "trusted-conversion", message, at: ["spec", "conversion"] }];
 }
 
 /** What the upgrade does to data on its way through the versions that it is stored in. */
-export function compareStorage(crds: Sides<Crd>, options: VersionOptions): Comparison {
-  const { versions } = crds.next.spec;
+export function compareStorage(crds: Sides<CrdModel>, options: VersionOptions): Comparison {
+  const { versions } = crds.next;
   const routes = routesOf(crds);
-  const changes = versions.flatMap(({ name, served }, index) => {
-    if (!served || !versionNamed(crds.old, name)?.served) return [];
+  const changes = versions.flatMap(({ name, isServed, index }) => {
+    if (!isServed || !crds.old.version(name)?.isServed) return [];
     return routes
       .flatMap((route) => routeChanges(route, name, options))
       .map(([path, part]) => changeOf(foundBy("stored-data", part), name, documentPathOf(index, path), path));
   });
-  const additions = versions.flatMap((version, index) => lossyAdditions(crds, version, index));
+  const additions = versions.flatMap((version) => lossyAdditions(crds, version));
   return { changes, caveats: [...additions, ...trustedConversion(crds)] };
 }

@@ -101,7 +101,7 @@ export interface Sides<T> {
 }
 
 /** One node in both schemas. */
-export interface NodeSite extends Sides<Structural> {
+export interface NodePair extends Sides<Structural> {
   path: SchemaPath;
   roots: Sides<Structural>;
   /** The old schemas of the other versions that objects are, or will be, stored in. */

@@ -5,8 +5,9 @@ import { labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { addAll, allowNull, unlessSomeNull } from "../crd/json-schema/constraints.ts";
 import type { JsonSchemaOptions } from "../crd/json-schema/index.ts";
+import type { VersionModel } from "../crd/model.ts";
 import { formatPath } from "../crd/path.ts";
-import type { Crd, CrdVersion } from "../crd/types.ts";
+import type { Crd } from "../crd/types.ts";
 
 export type LabelConfig = Pick<Config, "domains" | "deniedLabels" | "targets">;
 
@@ -57,11 +58,11 @@ function amendMap(json: JsonObject, labels: readonly Label[], checks: JsonObject
 }
 
 /** Adds to the nodes that take label rules what lets an editor complete and check their keys and values. */
-export function labelAmender(config: LabelConfig, crd: Crd, version: CrdVersion): JsonSchemaOptions["amend"] {
+export function labelAmender(config: LabelConfig, crd: Crd, version: VersionModel): JsonSchemaOptions["amend"] {
   const { kind } = crd.spec.names;
   const checks = keyChecks(config, kind);
   const targets =
-    checks.length > 0 ? labelTargets(config.targets, crd).filter((target) => target.version === version.name) : [];
+    checks.length > 0 ? labelTargets(config.targets, crd).filter((target) => target.version.name === version.name) : [];
   if (targets.length === 0) return () => {};
   const shapes = new Map(targets.map(({ path, shape }) => [formatPath(path), shape]));
   const labels = config.domains.flatMap((domain) => allowedLabels(config, domain, kind));

@@ -4,12 +4,13 @@ import { stringifyJson } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { OutputFile } from "../common/output.ts";
 import { toJsonSchema } from "../crd/json-schema/index.ts";
-import type { Crd, CrdVersion } from "../crd/types.ts";
+import type { VersionModel } from "../crd/model.ts";
+import type { Crd } from "../crd/types.ts";
 import { versionFiles } from "../crd/version-files.ts";
 import { type LabelConfig, labelAmender } from "./json-schema-labels.ts";
 
 /** As kubeconform, flux-schema and the public catalogs have it. */
-function schemaPath({ spec }: Crd, { name }: CrdVersion): string {
+function schemaPath({ spec }: Crd, { name }: VersionModel): string {
   return `${spec.group}/${spec.names.kind.toLowerCase()}_${name}.json`;
 }
 
@@ -23,8 +24,8 @@ export function emitJsonSchemas(
     const schema = {
       $comment: GENERATED_HEADER,
       $schema: "http://json-schema.org/draft-07/schema#",
-      title: `${crd.spec.names.kind} (${crd.spec.group}/${version.name}${version.served ? "" : ", not served"})`,
-      ...toJsonSchema(crd, version, { amend: labelAmender(config, crd, version) }),
+      title: `${crd.spec.names.kind} (${version.apiVersion}${version.isServed ? "" : ", not served"})`,
+      ...toJsonSchema(version, { amend: labelAmender(config, crd, version) }),
     };
     return { path, text: `${stringifyJson(schema, "  ")}\n` };
   });

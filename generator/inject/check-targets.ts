@@ -1,9 +1,10 @@
 import type { Diagnostic } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
 import { configError } from "../config/reader.ts";
-import { DEFAULT_TARGETS, sitesAt, targetShape } from "../config/targets.ts";
+import { DEFAULT_TARGETS, targetShape } from "../config/targets.ts";
 import type { Config, Target } from "../config/types.ts";
 import { formatPath } from "../crd/path.ts";
+import { sitesAt } from "../crd/sites.ts";
 import type { Draft } from "./draft.ts";
 import { SCOPES } from "./places.ts";
 import { select, selected, unknownKind } from "./select.ts";
@@ -19,7 +20,7 @@ function checkTarget(config: Config, all: readonly Draft[], target: Target, at: 
   if (errors.length > 0) return errors.map((one) => ({ ...one, hint }));
   const unfit = drafts.flatMap((draft) => sitesAt(draft.value, target.path)).find(({ schema }) => !targetShape(schema));
   if (!unfit) return [];
-  const subject = `${formatPath(target.path)} of ${unfit.crd.spec.names.kind} ${unfit.version}`;
+  const subject = `${formatPath(target.path)} of ${unfit.crd.spec.names.kind} ${unfit.version.name}`;
   const message = `label rules go on a string or a map, but ${subject} is of type ${unfit.schema.type ?? "any"}`;
   return [configError(config, "bad-target", at, message, hint)];
 }

@@ -3,8 +3,9 @@ import { jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { OwnedRule } from "../config/lock.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
-import { type InjectedRule, labelTargets, sitesAt } from "../config/targets.ts";
+import { type InjectedRule, labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
+import { sitesAt } from "../crd/sites.ts";
 import type { Crd, ValidationRule } from "../crd/types.ts";
 import { checkTargets } from "./check-targets.ts";
 import { Draft } from "./draft.ts";
@@ -41,7 +42,7 @@ function requestsFor(config: Config, draft: Draft, diagnostics: Diagnostic[]): R
   const forEntries = entries.flatMap((entry) =>
     entry.paths
       .flatMap((path) => sitesAt(draft.value, path.value))
-      .filter(({ version }) => entry.versions?.includes(version) ?? true)
+      .filter(({ version }) => entry.versions?.includes(version.name) ?? true)
       .flatMap((site): Request[] =>
         entry.named
           ? namedRules(config, entry, entry.named, site, diagnostics)

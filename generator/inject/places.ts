@@ -1,7 +1,8 @@
 import { isObject, type JsonPath, valueAt } from "../common/json.ts";
-import { documentPathOf, formatPath, type PathStep, type SchemaPath, schemaAt } from "../crd/path.ts";
+import { CrdModel, type VersionModel } from "../crd/model.ts";
+import { documentPathOf, formatPath, type PathStep, type SchemaPath } from "../crd/path.ts";
+import { siteAt, sitesIn } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
-import { schemaNodes, type VersionSchema, versionSchemas } from "../crd/walk.ts";
 
 type Versions = readonly string[] | undefined;
 
@@ -13,17 +14,19 @@ export interface PathScope {
   alternatives(crd: Crd, path: readonly PathStep[], versions: Versions): string[];
 }
 
-function listedSchemas(crd: Crd, versions: Versions): VersionSchema[] {
-  return versionSchemas(crd).filter(({ version }) => versions?.includes(version.name) ?? true);
+function listed(crd: Crd, versions: Versions): VersionModel[] {
+  return new CrdModel(crd).versions.filter(({ name }) => versions?.includes(name) ?? true);
 }
 
 const schema: PathScope = {
   find: (crd, path, versions) =>
-    listedSchemas(crd, versions)
-      .filter(({ root }) => schemaAt(root, path as SchemaPath))
+    listed(crd, versions)
+      .filter((version) => siteAt(version, path as SchemaPath))
       .map(({ index }) => documentPathOf(index, path as SchemaPath)),
   alternatives: (crd, _, versions) =>
-    listedSchemas(crd, versions).flatMap(({ root }) => schemaNodes(root).map(({ path }) => formatPath(path))),
+    listed(crd, versions)
+      .flatMap(sitesIn)
+      .map(({ path }) => formatPath(path)),
 };
 
 function keysFor(node: unknown, step: PathStep): (string | number)[] {

@@ -6,11 +6,11 @@ import { topicOf } from "../config/ignore.ts";
 import { type OwnedRule, ownedRuleKey } from "../config/lock.ts";
 import { configError } from "../config/reader.ts";
 import { canonicalCel, ruleIdentity } from "../config/rule-identity.ts";
-import type { InjectedRule, SchemaSite } from "../config/targets.ts";
+import type { InjectedRule } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { documentPathOf, formatPath } from "../crd/path.ts";
+import { type SchemaSite, sitesOf } from "../crd/sites.ts";
 import type { ValidationRule } from "../crd/types.ts";
-import { schemaNodes, versionSchemas } from "../crd/walk.ts";
 import type { Draft } from "./draft.ts";
 import type { WantedRule } from "./label-rules.ts";
 
@@ -22,7 +22,7 @@ export interface Request extends WantedRule {
 }
 
 export function describeSite({ crd, version, path }: SchemaSite): string {
-  return `${crd.spec.names.kind} ${version} at ${formatPath(path)}`;
+  return `${crd.spec.names.kind} ${version.name} at ${formatPath(path)}`;
 }
 
 /** Named rules that point at different fields, or come from one entry, can be told apart without their message. */
@@ -88,21 +88,19 @@ export class RuleKeeper {
   /** Removes the rules that the lock lists and that `keep` was not asked for. */
   #dropStale(): void {
     if (this.#owned.size === 0) return;
-    for (const { version, root } of versionSchemas(this.#draft.value)) {
-      for (const { schema, path } of schemaNodes(root)) {
-        const list = schema[RULES] as unknown as Json[] | undefined;
-        if (!Array.isArray(list) || list.length === 0) continue;
-        for (const [index, rule] of [...list.entries()].reverse()) {
-          const key = ownedRuleKey(this.#lockEntry({ version: version.name, path }, ruleIdentity(rule)));
-          if (this.#owned.has(key) && !this.#asked.has(key)) this.#draft.removeItem(list, index);
-        }
-        if (list.length === 0) delete schema[RULES];
+    for (const { version, schema, path } of sitesOf(this.#draft.value)) {
+      const list = schema[RULES] as unknown as Json[] | undefined;
+      if (!Array.isArray(list) || list.length === 0) continue;
+      for (const [index, rule] of [...list.entries()].reverse()) {
+        const key = ownedRuleKey(this.#lockEntry({ version, path }, ruleIdentity(rule)));
+        if (this.#owned.has(key) && !this.#asked.has(key)) this.#draft.removeItem(list, index);
       }
+      if (list.length === 0) delete schema[RULES];
     }
   }
 
   #lockEntry({ version, path }: Pick<SchemaSite, "version" | "path">, knownBy: string): OwnedRule {
-    return { crd: this.#draft.value.metadata.name, version, path: formatPath(path), knownBy };
+    return { crd: this.#draft.value.metadata.name, version: version.name, path: formatPath(path), knownBy };
   }
 
   #fail(code: Code, place: SchemaSite, { origin }: WantedRule, problem: string, hint?: string): void {
@@ -160,11 +158,11 @@ export class RuleKeeper {
   }
 
   #reportClash(place: SchemaSite, index: number, wanted: WantedRule, hasSameCel: boolean): void {
-    const { file, line } = this.#draft.locate([...documentPathOf(place.versionIndex, place.path), RULES, index]);
+    const { file, line } = this.#draft.locate([...documentPathOf(place.version.index, place.path), RULES, index]);
     const hint = "To overwrite the CRD's rule, add `replace: true` to this entry.";
     if (hasSameCel) {
       const message = `${describeSite(place)}: ${file}:${line} has this rule with other options, so the config's are not applied`;
-      const about = [topicOf(place.crd, documentPathOf(place.versionIndex, place.path))];
+      const about = [topicOf(place.crd, documentPathOf(place.version.index, place.path))];
       this.diagnostics.push(
         error("rule-options", message, { ...this.#config.locate(wanted.origin.entry.at), hint, about }),
       );

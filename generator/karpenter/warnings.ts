@@ -4,8 +4,8 @@ import { type JsonPath, stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
 import { listedValueError } from "../config/label-values.ts";
+import { sitesOf } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
-import { schemaNodes, versionSchemas } from "../crd/walk.ts";
 import {
   collectWarnings,
   itemsAt,
@@ -93,8 +93,7 @@ function isAbout(at: JsonPath): (diagnostic: Diagnostic) => boolean {
 
 /** The label keys that a CRD's rules spell out. */
 function keysInRules(crd: Crd): { key: string }[] {
-  return versionSchemas(crd)
-    .flatMap(({ root }) => schemaNodes(root))
+  return sitesOf(crd)
     .flatMap(({ schema }) => schema["x-kubernetes-validations"] ?? [])
     .flatMap((rule) => String(rule?.rule).match(/[\w.-]+\/[\w.-]+/g) ?? [])
     .map((key) => ({ key }));

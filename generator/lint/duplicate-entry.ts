@@ -2,7 +2,8 @@ import { isMembership } from "../analysis/canonical.ts";
 import { walkExpr } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
 import { type JsonPath, stringifyJson } from "../common/json.ts";
-import type { LintCheck, LintWarning, RuleSite } from "./check.ts";
+import type { RuleSite } from "../crd/sites.ts";
+import type { LintCheck, LintWarning } from "./check.ts";
 
 function repeats(list: string, entries: readonly string[], path: JsonPath): LintWarning[] {
   const seen = new Set<string>();

@@ -1,6 +1,7 @@
-import { nodesOn } from "../analysis/visibility.ts";
 import { stringAt } from "../common/json.ts";
-import type { LintCheck, NodeSite } from "./check.ts";
+import type { NodeSite } from "../crd/sites.ts";
+import { nodesOn } from "../crd/walk.ts";
+import type { LintCheck } from "./check.ts";
 
 /** How the Go type that every resource embeds describes `apiVersion`. */
 const GO_DESCRIPTION = "APIVersion defines the versioned schema";

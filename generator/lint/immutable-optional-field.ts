@@ -1,10 +1,12 @@
 import { usesOldSelf } from "../analysis/reads.ts";
-import { nodesOn, rulesReading } from "../analysis/visibility.ts";
+import { rulesReading } from "../analysis/visibility.ts";
 import type { Expr } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
 import { escapeProperty } from "../crd/cel-names.ts";
+import type { RuleSite } from "../crd/sites.ts";
 import { isResourceField } from "../crd/structural.ts";
-import type { LintCheck, RuleSite } from "./check.ts";
+import { nodesOn } from "../crd/walk.ts";
+import type { LintCheck } from "./check.ts";
 
 function forbidsChange(expr: Expr): boolean {
   if (expr.kind === "logic") return expr.operator === "&&" && expr.terms.some(forbidsChange);
@@ -21,7 +23,7 @@ function canBeUnset({ root, node, path }: RuleSite, name: string): boolean {
 
 /** A rule there guards against the controller's own slips, and no user sets out to get around it. */
 function isControllersOwn({ version, path: [first] }: RuleSite): boolean {
-  return first?.kind === "property" && first.name === "status" && Boolean(version.subresources?.status);
+  return first?.kind === "property" && first.name === "status" && version.hasStatus;
 }
 
 export const immutableOptionalField: LintCheck = {

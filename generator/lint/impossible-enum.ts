@@ -1,7 +1,8 @@
 import { judgeValue } from "../admission/index.ts";
 import { stringifyJson } from "../common/json.ts";
 import { truncate } from "../common/wording.ts";
-import type { LintCheck, LintWarning, NodeSite } from "./check.ts";
+import type { NodeSite } from "../crd/sites.ts";
+import type { LintCheck, LintWarning } from "./check.ts";
 
 const TYPES = ["string", "integer", "number", "boolean", "array", "object"];
 

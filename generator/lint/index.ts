@@ -1,5 +1,7 @@
 import type { Code } from "../common/codes/index.ts";
 import type { InjectedRule } from "../config/targets.ts";
+import { CrdModel } from "../crd/model.ts";
+import { nodeSiteAt, nodeSites, ruleSite, ruleSites } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
 import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import { allowListOutsideDomain } from "./allow-list-outside-domain.ts";
@@ -14,7 +16,6 @@ import { ineffectiveKeyword } from "./ineffective-keyword.ts";
 import { lostInStorage } from "./lost-in-storage.ts";
 import { ruleMissingInVersion } from "./rule-missing-in-version.ts";
 import { runTimeCost } from "./run-time-cost.ts";
-import { nodeSiteAt, nodeSites, ruleSite, ruleSites } from "./sites.ts";
 import { tooLargeForApply } from "./too-large-for-apply.ts";
 import { unappliedDefault } from "./unapplied-default.ts";
 import { ungroupedAlternatives } from "./ungrouped-alternatives.ts";
@@ -50,8 +51,9 @@ function runChecks(checks: readonly LintCheck[], subject: Subject): CodedWarning
 }
 
 /** What is suspect in a CRD, whether or not it would install. */
-export function lintCrd(crd: Crd, options: VersionOptions = {}): CodedWarning[] {
-  const nodes = nodeSites(crd);
+export function lintCrd(document: Crd, options: VersionOptions = {}): CodedWarning[] {
+  const crd = new CrdModel(document);
+  const nodes = crd.versions.flatMap(nodeSites);
   return runChecks(CHECKS, { crd, kubernetes: kubernetesOf(options), nodes, rules: nodes.flatMap(ruleSites) });
 }
 
@@ -59,10 +61,12 @@ export function lintCrd(crd: Crd, options: VersionOptions = {}): CodedWarning[] 
  * What is suspect in the rules that a config gave a CRD; the rest of it is not looked at. Of a named rule, only the cost
  * is the user's doing, and label rules are just what the config asked for.
  */
-export function lintRules(crd: Crd, injected: readonly InjectedRule[], options: VersionOptions): CodedWarning[] {
+export function lintRules(document: Crd, injected: readonly InjectedRule[], options: VersionOptions): CodedWarning[] {
+  const crd = new CrdModel(document);
   const subjectOf = (kind: InjectedRule["origin"]["kind"]): Subject => {
-    const rules = injected.flatMap(({ versionIndex, path, rule, origin }) => {
-      const site = origin.kind === kind ? nodeSiteAt(crd, versionIndex, path) : undefined;
+    const rules = injected.flatMap(({ version: { index }, path, rule, origin }) => {
+      const version = crd.versions[index];
+      const site = version && origin.kind === kind ? nodeSiteAt(version, path) : undefined;
       return (site && ruleSite(site, rule)) ?? [];
     });
     return { crd, kubernetes: kubernetesOf(options), nodes: [], rules };

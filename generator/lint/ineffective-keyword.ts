@@ -1,4 +1,5 @@
-import type { LintCheck, LintWarning, NodeSite } from "./check.ts";
+import type { NodeSite } from "../crd/sites.ts";
+import type { LintCheck, LintWarning } from "./check.ts";
 
 const NUMBERS = ["integer", "number"];
 const TYPES_FOR: Readonly<Record<string, readonly string[]>> = {

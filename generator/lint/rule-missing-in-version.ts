@@ -2,20 +2,20 @@ import { createJudge, type LocatedCause } from "../admission/index.ts";
 import { meaningOf } from "../analysis/canonical.ts";
 import { readsOf } from "../analysis/reads.ts";
 import { ruleName } from "../analysis/rule-name.ts";
-import { nodesOn } from "../analysis/visibility.ts";
 import type { JsonObject } from "../common/json.ts";
 import { startsWith } from "../crd/documents.ts";
+import type { VersionModel } from "../crd/model.ts";
 import { formatPath } from "../crd/path.ts";
-import { type Structural, structuralOf } from "../crd/structural.ts";
-import type { Crd, CrdVersion } from "../crd/types.ts";
-import { versionSchemas } from "../crd/walk.ts";
+import type { RuleSite } from "../crd/sites.ts";
+import type { Structural } from "../crd/structural.ts";
+import { structuralAt } from "../crd/walk.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { ruleRequests } from "../synthesis/rule-search.ts";
-import type { LintCheck, RuleSite } from "./check.ts";
+import type { LintCheck } from "./check.ts";
 
 /** A rule is not missed where its node, or a field that it reads, does not exist or has another type. */
 function isMissedIn(root: Structural, { rule, node, path }: RuleSite): boolean {
-  const other = nodesOn(root, path)[path.length];
+  const other = structuralAt(root, path);
   if (!other || other.rules.some((candidate) => meaningOf(candidate) === meaningOf(rule))) return false;
   const reads = (holder: Structural): string =>
     JSON.stringify(
@@ -25,12 +25,13 @@ function isMissedIn(root: Structural, { rule, node, path }: RuleSite): boolean {
 }
 
 /** Whether the other version refuses, in some way of its own, each request that is found to fail the rule. */
-function isCoveredIn(crd: Crd, other: CrdVersion, { version, path, rule }: RuleSite, kubernetes: Kubernetes): boolean {
+function isCoveredIn(other: VersionModel, site: RuleSite, kubernetes: Kubernetes): boolean {
+  const { crd, path, rule } = site;
   const options = { kubernetes };
   const { judge } = createJudge([crd], options);
-  const moved = (object: JsonObject): JsonObject => ({ ...object, apiVersion: `${crd.spec.group}/${other.name}` });
+  const moved = (object: JsonObject): JsonObject => ({ ...object, apiVersion: other.apiVersion });
   let isSeenToFail = false;
-  for (const { object, old, subresource } of ruleRequests(crd, { version: version.name, path, rule }, false, options)) {
+  for (const { object, old, subresource } of ruleRequests(site, false, options)) {
     const { causes } = judge(object, { old, subresource });
     if (causes.length === 0 || !causes.every((cause) => cause.rule === rule)) continue;
     const there = judge(moved(object), { old: old && moved(old), subresource });
@@ -47,16 +48,16 @@ function isCoveredIn(crd: Crd, other: CrdVersion, { version, path, rule }: RuleS
 export const ruleMissingInVersion: LintCheck = {
   code: "rule-missing-in-version",
   run: ({ crd, rules, kubernetes }) => {
-    const served = rules.length > 0 ? versionSchemas(crd).filter(({ version }) => version.served === true) : [];
+    const served = crd.served.filter(({ hasSchema }) => hasSchema);
     const told = new Set<string>();
     return rules.flatMap((site) => {
       // A rule whose message names its version is meant for that alone.
-      const isForAll = site.version.served === true && !site.rule.message?.split(/\W+/).includes(site.version.name);
+      const isForAll = site.version.isServed && !site.rule.message?.split(/\W+/).includes(site.version.name);
       const lacking = (isForAll ? served : []).filter(
-        ({ root, version }) => isMissedIn(structuralOf(root), site) && !isCoveredIn(crd, version, site, kubernetes),
+        (version) => isMissedIn(version.root, site) && !isCoveredIn(version, site, kubernetes),
       );
       if (lacking.length === 0) return [];
-      const versions = lacking.map(({ version }) => version.name).join(", ");
+      const versions = lacking.map(({ name }) => name).join(", ");
       // Several versions may have the rule, but it is one gap.
       const gap = JSON.stringify([formatPath(site.path), meaningOf(site.rule), versions]);
       if (told.has(gap)) return [];
@@ -65,7 +66,7 @@ export const ruleMissingInVersion: LintCheck = {
         message: `the ${ruleName(site.rule)} on ${formatPath(site.path)} is in ${site.version.name} but not in ${versions}, which is served too`,
         path: site.ruleAt,
         hint: "A client can get around the rule by using the other version. Add it there too.",
-        pattern: `${crd.metadata.name} ${site.version.name} ${versions}`,
+        pattern: `${site.crd.metadata.name} ${site.version.name} ${versions}`,
       };
     });
   },

@@ -32,7 +32,7 @@ export const runTimeCost: LintCheck = {
         return {
           message: `the rule installs, but valid objects within its bounds can exceed the run-time cost limit of ${formatCost(overrun.limit)}: one of about ${Math.ceil(overrun.bytes / 1000)} kB is refused for it`,
           path: expression.site.ruleAt,
-          hint: costHint(crd, findBounds([expression], [expression], kubernetes), expression.site),
+          hint: costHint(crd.document, findBounds([expression], [expression], kubernetes), expression.site),
         };
       }),
 };

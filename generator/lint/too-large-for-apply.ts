@@ -20,7 +20,7 @@ function annotationBytes(crd: JsonObject): number {
 export const tooLargeForApply: LintCheck = {
   code: "too-large-for-apply",
   run: ({ crd }) => {
-    const bytes = annotationBytes(objectAt(crd, []));
+    const bytes = annotationBytes(objectAt(crd.document, []));
     if (bytes <= MAX_ANNOTATION_BYTES) return [];
     return [
       {

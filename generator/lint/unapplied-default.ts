@@ -1,7 +1,9 @@
-import { nodesOn, rulesReading } from "../analysis/visibility.ts";
+import { rulesReading } from "../analysis/visibility.ts";
 import { formatPath } from "../crd/path.ts";
+import type { NodeSite } from "../crd/sites.ts";
 import type { Structural } from "../crd/structural.ts";
-import type { LintCheck, NodeSite } from "./check.ts";
+import { nodesOn } from "../crd/walk.ts";
+import type { LintCheck } from "./check.ts";
 
 const SAYS_SWITCH =
   /\b(if|when) (\w+ ){0,3}(set|unset|specified|unspecified|omitted|present|provided|defined|nil|empty)\b|\b(enables?|turns? on|overrides?)\b/i;

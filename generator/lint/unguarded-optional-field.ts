@@ -5,15 +5,15 @@ import { asJudged, pairAt } from "../analysis/explain.ts";
 import { childrenOf, type Expr } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
 import { CelError } from "../cel/values.ts";
-import { getOwn, isObject, type Json, type JsonPath, stringifyJson, valueAt, withValueAt } from "../common/json.ts";
+import { getOwn, isObject, type Json, stringifyJson, valueAt, withValueAt } from "../common/json.ts";
 import { truncate } from "../common/wording.ts";
-import type { Crd } from "../crd/types.ts";
+import type { VersionModel } from "../crd/model.ts";
+import { type RuleSite, ruleSites, selfOf } from "../crd/sites.ts";
 import type { Kubernetes, VersionOptions } from "../kube/versions.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
 import { type Example, requestsOf } from "../synthesis/requests.ts";
 import { ruleExamples } from "../synthesis/rule-search.ts";
-import type { LintCheck, RuleSite } from "./check.ts";
-import { ruleSites, selfOf } from "./sites.ts";
+import type { LintCheck } from "./check.ts";
 import { type UnguardedRead, unguardedReads } from "./unguarded-reads.ts";
 
 type Pair = { self: Json; oldSelf?: Json };
@@ -82,11 +82,13 @@ function harmfulReads(
   return result() === true || missed.every((read) => limitsValueAlone(site, read)) ? missed : [];
 }
 
-/** A copy of the CRD without the rules of a node that have unguarded reads, which would keep each other's witness away. */
-function withoutSuspects(crd: Crd, site: RuleSite): Crd {
+/** A copy of the version without the rules of a node that have unguarded reads, which would keep each other's witness away. */
+function withoutSuspects(site: RuleSite): VersionModel {
   const sound = ruleSites(site).filter((one) => unguardedReads(one).length === 0);
-  const at: JsonPath = [...site.at, "x-kubernetes-validations"];
-  return withValueAt(crd as unknown as Json, at, sound.map(({ rule }) => rule) as unknown as Json) as unknown as Crd;
+  return site.version.withSchemaAt(site.path, {
+    ...site.schema,
+    "x-kubernetes-validations": sound.map(({ rule }) => rule),
+  });
 }
 
 /** No controller writes a status for an object that has no spec. */
@@ -96,28 +98,25 @@ function hasStatusWithoutSpec({ object, stored = object }: Example): boolean {
 
 /** A value at the rule's node, in an object that the server refuses for nothing but an absent field. */
 function findWitness(
-  crd: Crd,
   site: RuleSite,
   reads: UnguardedRead[],
   kubernetes: Kubernetes,
 ): { pair: Pair; missed: UnguardedRead[] } | undefined {
-  const { rule, node, path, root, version, expr } = site;
+  const { crd, rule, node, path, root, version, expr } = site;
   const options: VersionOptions = { kubernetes };
-  const builder = objectBuilder(withoutSuspects(crd, site), version.name, options);
+  const builder = objectBuilder(withoutSuspects(site), options);
   const { judge } = createJudge(
-    [{ ...crd, spec: { ...crd.spec, versions: [{ ...version, served: true, storage: true }] } }],
+    [{ ...crd, spec: { ...crd.spec, versions: [{ ...version.written, served: true, storage: true }] } }],
     options,
   );
   // This is true unless the rule ends in an error.
   const erring = { ...rule, rule: `(${printExpression(expr)}) in [true, false]` };
   for (const example of ruleExamples({ builder, node, path, rule: erring, aim: expr, passes: false })) {
     if (path.length === 0 && root.properties.has("spec") && hasStatusWithoutSpec(example)) continue;
-    const isRefusedForKeyAlone = requestsOf(example, isObject(version.subresources?.status)).some(
-      ({ object, ...request }) => {
-        const { causes } = judge(object, request);
-        return causes.some((cause) => cause.rule === rule) && causes.every(({ message }) => NO_SUCH_KEY.test(message));
-      },
-    );
+    const isRefusedForKeyAlone = requestsOf(example, version.hasStatus).some(({ object, ...request }) => {
+      const { causes } = judge(object, request);
+      return causes.some((cause) => cause.rule === rule) && causes.every(({ message }) => NO_SUCH_KEY.test(message));
+    });
     if (!isRefusedForKeyAlone) continue;
     const [self, oldSelf] = pairAt(
       root,
@@ -134,10 +133,10 @@ function findWitness(
 
 export const unguardedOptionalField: LintCheck = {
   code: "unguarded-optional-field",
-  run: ({ crd, rules, kubernetes }) =>
+  run: ({ rules, kubernetes }) =>
     rules.flatMap((site) => {
       const reads = unguardedReads(site);
-      const witness = reads.length > 0 ? findWitness(crd, site, reads, kubernetes) : undefined;
+      const witness = reads.length > 0 ? findWitness(site, reads, kubernetes) : undefined;
       if (!witness) return [];
       const names = [...new Set(witness.missed.map(({ expr }) => printExpression(expr)))];
       const [self, oldSelf] = [witness.pair.self, witness.pair.oldSelf].map(

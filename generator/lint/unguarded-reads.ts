@@ -1,9 +1,9 @@
-import { expressionOf } from "../analysis/clues.ts";
 import { ruleScope, usesOldSelf } from "../analysis/reads.ts";
 import { bodyScope, fieldReference, isAlwaysSet, type Reference, type Scope } from "../analysis/references.ts";
 import { childrenOf, type Expr, type ExprOf } from "../cel/ast.ts";
+import { expressionOf } from "../crd/rules.ts";
+import type { RuleSite } from "../crd/sites.ts";
 import { isResourceField } from "../crd/structural.ts";
-import type { RuleSite } from "./check.ts";
 import { fieldName, type Guards, guardsFrom, isGuarded, itemGuards, renamed } from "./guards.ts";
 
 export interface UnguardedRead {

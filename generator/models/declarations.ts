@@ -33,9 +33,9 @@ function spellOut(json: JsonObject): void {
 async function declare({ crd, version, path }: VersionFile, compileSchema: typeof compile): Promise<OutputFile> {
   const { type } = modelNames(crd.spec.names.kind);
   // The package respells the names that it is given, so it gets stand-ins.
-  const prefix = unusedPrefix(stringifyJson(version));
+  const prefix = unusedPrefix(stringifyJson(version.written));
   const names: string[] = [];
-  const schema = toJsonSchema(crd, version, {
+  const schema = toJsonSchema(version, {
     typesOnly: true,
     amend: (json, _node, at) => {
       spellOut(json);
@@ -70,8 +70,8 @@ export async function emitDeclarations(
       ],
     };
   }
-  const { versions, diagnostics } = versionFiles(crds, (crd, { name, served }) =>
-    served === true ? modelPath(crd, name).replace(/ts$/, "d.ts") : undefined,
+  const { versions, diagnostics } = versionFiles(crds, (crd, { name, isServed }) =>
+    isServed ? modelPath(crd, name).replace(/ts$/, "d.ts") : undefined,
   );
   const files: OutputFile[] = [];
   for (const version of versions) {

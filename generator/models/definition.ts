@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, jsonEquals, setOwn } from "../common/json.ts";
-import type { Crd, CrdVersion } from "../crd/types.ts";
+import type { VersionModel } from "../crd/model.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 
 const PROSE = new Set(["description", "title", "example", "externalDocs"]);
@@ -27,25 +27,25 @@ function withoutProse(schema: Json): Json {
 
 const defined = (object: object): JsonObject => mapFields(object as JsonObject, (value) => value);
 
-function schemaOf(version: CrdVersion): JsonObject {
-  return { openAPIV3Schema: withoutProse((version.schema?.openAPIV3Schema ?? {}) as Json) };
+function schemaOf(version: VersionModel): JsonObject {
+  return { openAPIV3Schema: withoutProse(version.schema as Json) };
 }
 
 /** The storage version comes along, unserved, where its schema could prune or default what this one leaves. */
-function versionsFor({ spec }: Crd, version: CrdVersion): JsonObject[] {
+function versionsFor(version: VersionModel): JsonObject[] {
   const schema = schemaOf(version);
-  const storage = spec.versions.find((other) => other.storage === true) ?? version;
-  const isOwnStorage =
-    storage === version || spec.conversion?.strategy === "Webhook" || jsonEquals(schemaOf(storage), schema);
-  const { name, subresources } = version;
+  const storage = version.crd.storage ?? version;
+  const isOwnStorage = storage === version || version.crd.hasConversionWebhook || jsonEquals(schemaOf(storage), schema);
+  const { name, subresources } = version.written;
   const own = defined({ name, served: true, storage: isOwnStorage, subresources, schema });
   return isOwnStorage ? [own] : [own, { name: storage.name, served: false, storage: true, schema: schemaOf(storage) }];
 }
 
 /** As much of a CRD as judges the objects of one version. */
-export function definitionOf(crd: Crd, version: CrdVersion, kubernetes: Kubernetes): JsonObject {
+export function definitionOf(version: VersionModel, kubernetes: Kubernetes): JsonObject {
+  const crd = version.crd.document;
   const { group, scope, names } = crd.spec;
-  const versions = versionsFor(crd, version);
+  const versions = versionsFor(version);
   return {
     kubernetes: String(kubernetes),
     crd: {

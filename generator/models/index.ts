@@ -15,8 +15,8 @@ export function emitModels(
   crds: readonly Located<Crd>[],
   config: ModelConfig,
 ): { files: OutputFile[]; diagnostics: Diagnostic[] } {
-  const { versions, diagnostics } = versionFiles(crds, (crd, { name, served }) =>
-    served === true ? modelPath(crd, name) : undefined,
+  const { versions, diagnostics } = versionFiles(crds, (crd, { name, isServed }) =>
+    isServed ? modelPath(crd, name) : undefined,
   );
   const models = versions.map(({ crd, version }) => emitModel(crd, version, config));
   const files = [...models.map(({ path, text }) => ({ path, text })), ...emitIndexes(models)];

@@ -2,8 +2,8 @@ import type { OutputFile } from "../common/output.ts";
 import { renderTemplate } from "../common/templates.ts";
 import { labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
+import type { VersionModel } from "../crd/model.ts";
 import type { SchemaPath } from "../crd/path.ts";
-import { structuralOf } from "../crd/structural.ts";
 import type { Crd, CrdVersion } from "../crd/types.ts";
 import { printComment, type Tag } from "./comments.ts";
 import { definitionOf } from "./definition.ts";
@@ -30,20 +30,20 @@ function deprecationOf({ deprecated, deprecationWarning }: CrdVersion, apiVersio
   return [["deprecated", typeof deprecationWarning === "string" ? deprecationWarning : `${apiVersion} is deprecated.`]];
 }
 
-function labelPaths(crd: Crd, version: CrdVersion, config: ModelConfig): SchemaPath[] {
+function labelPaths(crd: Crd, version: VersionModel, config: ModelConfig): SchemaPath[] {
   if (config.domains.length + config.deniedLabels.length === 0) return [];
   return labelTargets(config.targets, crd)
-    .filter((target) => target.version === version.name)
+    .filter((target) => target.version.name === version.name)
     .map(({ path }) => path);
 }
 
-export function emitModel(crd: Crd, version: CrdVersion, config: ModelConfig): Model {
+export function emitModel(crd: Crd, version: VersionModel, config: ModelConfig): Model {
   const { group } = crd.spec;
   const { kind } = crd.spec.names;
-  const apiVersion = `${group}/${version.name}`;
+  const { apiVersion } = version;
   const names = modelNames(kind);
-  const tags = deprecationOf(version, apiVersion);
-  const [own, ...nested] = shapesOf(structuralOf(version.schema?.openAPIV3Schema), names.type, apiVersion, kind);
+  const tags = deprecationOf(version.written, apiVersion);
+  const [own, ...nested] = shapesOf(version.root, names.type, apiVersion, kind);
   const declarations = [...declarationsOf(own, tags), ...nested.flatMap((shape) => declarationsOf(shape))];
   const paths = labelPaths(crd, version, config);
   const hasLabels = paths.length > 0;
@@ -58,7 +58,7 @@ export function emitModel(crd: Crd, version: CrdVersion, config: ModelConfig): M
     labels: hasLabels && printLabels(config, kind, paths),
     defineComment: printComment({ text: defineText, tags }).trimEnd(),
     validateComment: printComment({ text: validateText, tags }).trimEnd(),
-    definition: printLiteral(definitionOf(crd, version, config.kubernetes), "  "),
+    definition: printLiteral(definitionOf(version, config.kubernetes), "  "),
   });
   return {
     path: modelPath(crd, version.name),

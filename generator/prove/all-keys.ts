@@ -4,8 +4,7 @@ import { reportProgress } from "../common/progress.ts";
 import { listedLabels } from "../config/labels.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../crd/path.ts";
-import { whyNeverRun } from "../crd/typed.ts";
-import { schemaOfVersion } from "../crd/walk.ts";
+import { whyNeverRun } from "../crd/sites.ts";
 import { type acceptedBy, differenceOf, exampleKey, rememberingAcceptedBy, withoutKnownKeys } from "./key-languages.ts";
 import { type Demand, describeEntry, type Generated, type LabelSite, labelSites } from "./label-sites.ts";
 import { provePoolsFitClaims } from "./pools-and-claims.ts";
@@ -65,7 +64,7 @@ export function proveKeys(generated: Generated): KeyProofs {
   const all = labelSites(generated);
   const accepts = rememberingAcceptedBy();
   // The derived cases have warned of rules that are never run. They count as wrong, since they refuse nothing.
-  const sites = all.filter(({ crd, versionIndex, path }) => !whyNeverRun(schemaOfVersion(crd, versionIndex), path));
+  const sites = all.filter((site) => !whyNeverRun(site));
   const rightRules = new Set<Demand["rule"]>();
   const errors = sites.flatMap((site) =>
     site.demands.map((demand) => {

@@ -4,9 +4,9 @@ import { type Diagnostic, type Location, warning } from "../common/diagnostic.ts
 import { groupBy } from "../common/group.ts";
 import { compareText } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import type { SchemaSite } from "../config/targets.ts";
 import { rulesOf } from "../config/written-rules.ts";
 import { formatPath } from "../crd/path.ts";
+import type { SchemaSite } from "../crd/sites.ts";
 import type { Crd, ValidationRule } from "../crd/types.ts";
 import type { Fixture } from "./fixtures.ts";
 import { describePlace } from "./wording.ts";
@@ -27,7 +27,7 @@ export type Coverage = ReadonlyMap<ValidationRule, RuleCoverage>;
 
 function unreachedRules(crd: Located<Crd>): RuleCoverage[] {
   return rulesOf(crd)
-    .filter(({ versionIndex }) => crd.value.spec.versions[versionIndex]?.served)
+    .filter(({ version }) => version.isServed)
     .map(({ rule, locate, ...place }) => ({
       place,
       rule,
@@ -103,12 +103,12 @@ export function coverageGaps(coverage: Coverage): CoverageGap[] {
   return Array.from(alike.values(), (group) => {
     const first = group[0] as RuleCoverage;
     const least = (count: "passes" | "failures"): number => Math.min(...group.map((one) => one[count]));
-    const version = [...new Set(group.map(({ place }) => place.version))].join(", ");
+    const versions = [...new Set(group.map(({ place }) => place.version.name))].join(", ");
     return {
       first,
       name: `the ${ruleName(first.rule)}`,
       lacking: lackOf({ ...first, passes: least("passes"), failures: least("failures") }),
-      where: describePlace({ ...first.place, version }),
+      where: describePlace(first.place, versions),
     };
   });
 }

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { Config } from "../config/types.ts";
+import type { VersionModel } from "../crd/model.ts";
 import type { Crd } from "../crd/types.ts";
 import type { DerivedRun } from "./derived.ts";
 import type { Fixture, OfflineCluster } from "./fixtures.ts";
@@ -9,7 +10,7 @@ import { describePlace } from "./wording.ts";
 /** A new object of one of our kinds, to ask a second opinion on. */
 export interface Create {
   crd: Crd;
-  version: string;
+  version: VersionModel;
   manifest: Located<JsonObject>;
   /** How a message names it. */
   title: string;

@@ -5,9 +5,8 @@ import { type Json, type JsonObject, jsonEquals } from "../common/json.ts";
 import { counted } from "../common/wording.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../crd/path.ts";
-import { whyNeverRun } from "../crd/typed.ts";
+import { whyNeverRun } from "../crd/sites.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
-import { schemaOfVersion } from "../crd/walk.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { type Demand, describeEntry, type LabelSite } from "./label-sites.ts";
 import { keysToTry } from "./near-misses.ts";
@@ -113,7 +112,7 @@ function noSkeleton(config: Config, site: LabelSite): Diagnostic {
 }
 
 function neverRun(config: Config, site: LabelSite): Diagnostic[] {
-  const obstacle = whyNeverRun(schemaOfVersion(site.crd, site.versionIndex), site.path);
+  const obstacle = whyNeverRun(site);
   if (!obstacle) return [];
   const details = { ...config.locate(site.demands[0]?.entry.at), field: formatPath(site.path) };
   return [warning("not-proved", `the label rules at ${describePlace(site)} refuse nothing: ${obstacle}`, details)];
@@ -124,7 +123,7 @@ export function runDerivedCases(config: Config, judge: Judge, site: LabelSite): 
   const idle = site.demands.length > 0 ? neverRun(config, site) : [];
   if (site.demands.length === 0 || idle.length > 0) return { site, cases: [], trials: [], diagnostics: idle };
   const { kubernetes } = config;
-  const served = site.crd.spec.versions[site.versionIndex]?.served === true;
+  const served = site.version.isServed;
   const skeleton = served ? buildSkeleton(site, judge, { kubernetes }) : undefined;
   const casesOf = casesAt(config, site, skeleton);
   const cases = [...new Set(casesOf.values())].flat();

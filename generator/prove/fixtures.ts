@@ -7,7 +7,6 @@ import type { Located } from "../common/located.ts";
 import type { ExpectedCause } from "../config/fixture-shape.ts";
 import { startsWith } from "../crd/documents.ts";
 import type { Lookup } from "../crd/lookup.ts";
-import { versionSchemas } from "../crd/walk.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { mismatchError, mismatches } from "./stored.ts";
 
@@ -124,9 +123,12 @@ export function runFixture(offline: OfflineCluster, fixture: Fixture, onRule?: J
     });
     const withParts = (cause: LocatedCause): LocatedCause => {
       const outcome = unmet.find(({ rule, path }) => rule === cause.rule && startsWith(cause.path, path));
-      const root = versionSchemas(found.crd).find(({ version }) => version.name === found.version)?.root;
-      if (!outcome || !root) return cause;
-      const parts = explainOutcome(outcome, { root, object: verdict.object, old: request.old }, offline);
+      if (!outcome) return cause;
+      const parts = explainOutcome(
+        outcome,
+        { root: found.version.root, object: verdict.object, old: request.old },
+        offline,
+      );
       return { ...cause, hint: [...parts, cause.hint ?? []].flat().join("\n") };
     };
     for (const cause of new Set([...verdict.causes, ...refusalCauses(verdict)])) seen.push(cause);

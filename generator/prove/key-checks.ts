@@ -1,13 +1,12 @@
 import { Language, patternLanguage } from "../analysis/automata/index.ts";
-import { expressionOf } from "../analysis/clues.ts";
 import { ruleName } from "../analysis/rule-name.ts";
 import { walkExpr } from "../cel/ast.ts";
 import { stringifyJson } from "../common/json.ts";
 import type { RuleOrigin } from "../config/rule-origin.ts";
 import { schemaAt } from "../crd/path.ts";
-import { whyNeverRun } from "../crd/typed.ts";
+import { expressionOf } from "../crd/rules.ts";
+import { whyNeverRun } from "../crd/sites.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
-import { schemaOfVersion } from "../crd/walk.ts";
 import type { acceptedBy } from "./key-languages.ts";
 import { type LabelSite, otherRules } from "./label-sites.ts";
 
@@ -56,9 +55,9 @@ function mentions(rule: ValidationRule, field: string): boolean {
 /** All that has a say about the keys at a site: its keywords and rules, and the rules above that read its field. */
 export function keyChecks(site: LabelSite, accepts: typeof acceptedBy): KeyCheck[] {
   const { schema, shape, path, origins } = site;
-  const root = schemaOfVersion(site.crd, site.versionIndex);
+  const root = site.version.schema;
   const keywords = shape === "string" ? keywordChecks(schema) : [];
-  if (whyNeverRun(root, path)) return keywords;
+  if (whyNeverRun(site)) return keywords;
   const ruleCheck = (rule: ValidationRule, text: string, accepted: KeyCheck["accepted"]): KeyCheck => ({
     name: ruleName(rule),
     text,

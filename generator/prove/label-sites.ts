@@ -1,8 +1,8 @@
-import type { DeniedLabel, Domain } from "../config/labels.ts";
-import { deniedLabelsFor, isInDomain, listedLabels } from "../config/labels.ts";
+import { type DeniedLabel, type Domain, deniedLabelsFor, isInDomain, listedLabels } from "../config/labels.ts";
 import type { RuleOrigin } from "../config/rule-origin.ts";
-import { type InjectedRule, labelTargets, type SchemaSite, type TargetShape } from "../config/targets.ts";
+import { type InjectedRule, labelTargets, type TargetShape } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
+import type { SchemaSite } from "../crd/sites.ts";
 import type { Crd, Schema, ValidationRule } from "../crd/types.ts";
 
 /** A config, and the CRDs that were made from it. */

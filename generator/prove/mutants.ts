@@ -1,17 +1,17 @@
 import type { Language } from "../analysis/automata/index.ts";
-import { expressionOf } from "../analysis/clues.ts";
 import { ruleName } from "../analysis/rule-name.ts";
 import { printExpression } from "../cel/print.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
-import { isObject, type Json, withValueAt } from "../common/json.ts";
+import { isObject, type Json } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
 import { counted } from "../common/wording.ts";
 import type { Write } from "../config/rule-origin.ts";
 import { type InjectedRule, targetShape } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import { documentPathOf, formatPath } from "../crd/path.ts";
-import type { Crd, ValidationRule } from "../crd/types.ts";
+import { formatPath } from "../crd/path.ts";
+import { expressionOf } from "../crd/rules.ts";
+import type { ValidationRule } from "../crd/types.ts";
 import type { Coverage } from "./coverage.ts";
 import { expectedResult, ruleAlone } from "./derived.ts";
 import { type Fixture, runFixture } from "./fixtures.ts";
@@ -92,13 +92,12 @@ function byDerivedCases(rule: ValidationRule, { results, run }: Derived): Detect
 }
 
 function byFixtures({ config, crds }: Subject, injected: InjectedRule, fixtures: readonly Fixture[]): Detector {
-  const { crd, versionIndex, path, schema, rule } = injected;
+  const { crd, version, path, schema, rule } = injected;
   return (mutation) => {
     if (fixtures.length === 0) return false;
-    const position = schema["x-kubernetes-validations"]?.indexOf(rule) ?? 0;
-    const at = [...documentPathOf(versionIndex, path), "x-kubernetes-validations", position];
-    const mutant = mutantOf(rule, mutation) as unknown as Json;
-    const mutated = withValueAt(crd as unknown as Json, at, mutant) as unknown as Crd;
+    const rules = schema["x-kubernetes-validations"] ?? [];
+    const changed = rules.with(rules.indexOf(rule), mutantOf(rule, mutation));
+    const mutated = version.withSchemaAt(path, { ...schema, "x-kubernetes-validations": changed }).crd.document;
     const offline = createOfflineCluster(crds.with(crds.indexOf(crd), mutated), config.kubernetes);
     return fixtures.some((fixture) => runFixture(offline, fixture).status === "failed");
   };

@@ -9,7 +9,6 @@ import type { Config } from "../config/types.ts";
 import { childSchema, formatPath, type SchemaPath, type SchemaStep, schemaAt } from "../crd/path.ts";
 import { structuralOf } from "../crd/structural.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
-import { schemaOfVersion } from "../crd/walk.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { type Result, VERBS, worstResult } from "./results.ts";
 import { describePlace } from "./wording.ts";
@@ -60,9 +59,9 @@ function narrowed(schema: Schema, reads: readonly SchemaPath[], host: Schema, ru
 }
 
 function schemaFor({ meaning, injected }: Pick<NamedRun, "meaning" | "injected">, rules: ValidationRule[]): Schema {
-  const { crd, versionIndex, schema: host } = injected[0] as InjectedRule;
-  const root = schemaOfVersion(crd, versionIndex);
-  return narrowed(schemaAt(root, meaning.path) ?? {}, meaning.reads, host, rules);
+  const { version, schema: host } = injected[0] as InjectedRule;
+
+  return narrowed(schemaAt(version.schema, meaning.path) ?? {}, meaning.reads, host, rules);
 }
 
 /** Runs some rules in place of a named rule's own, and gives the worst of their results. */

@@ -6,7 +6,6 @@ import type { Config } from "../config/types.ts";
 import { startsWith } from "../crd/documents.ts";
 import { childSchema, formatPath, type SchemaPath, schemaAt } from "../crd/path.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
-import { schemaOfVersion } from "../crd/walk.ts";
 import { type LabelSite, otherRules } from "./label-sites.ts";
 import type { Skeleton } from "./skeleton.ts";
 import { describePlace } from "./wording.ts";
@@ -22,7 +21,7 @@ function withRules(schema: Schema, [step, ...rest]: SchemaPath, rulesOf: (node: 
 
 /** Warns of each listed label that the CRD itself, or an entry of `rules`, refuses at a target. */
 export function refusedLabels(config: Config, site: LabelSite, skeleton: Skeleton): Diagnostic[] {
-  const root = schemaOfVersion(site.crd, site.versionIndex);
+  const root = site.version.schema;
   const nodeAt = (depth: number): Schema => schemaAt(root, site.path.slice(0, depth)) ?? {};
   // A rule above the target can blame it only through a `fieldPath`, so the rest of the object need not be judged.
   const blaming = site.path.findIndex((_, depth) => otherRules(site, nodeAt(depth)).some((rule) => rule.fieldPath));

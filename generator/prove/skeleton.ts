@@ -46,7 +46,7 @@ export function harmlessKeys(site: LabelSite): string[] {
 
 /** None if no object could be built that is valid, leaving aside the rules under test. */
 export function buildSkeleton(site: LabelSite, judge: Judge, options: VersionOptions): Skeleton | undefined {
-  const builder = objectBuilder(site.crd, site.version, options);
+  const builder = objectBuilder(site.version, options);
   const underTest = new Set(site.demands.map(({ rule }) => rule));
   for (const key of harmlessKeys(site)) {
     for (const filler of fillersFor(site)) {

@@ -1,9 +1,10 @@
 import { refusalCauses } from "../admission/diagnostics.ts";
 import type { Judge, LocatedCause, RuleOutcome } from "../admission/types.ts";
-import { type Json, stringifyJson, withValueAt } from "../common/json.ts";
+import { stringifyJson } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
-import { documentPathOf, formatPath } from "../crd/path.ts";
-import type { Crd, ValidationRule } from "../crd/types.ts";
+import type { VersionModel } from "../crd/model.ts";
+import { formatPath } from "../crd/path.ts";
+import type { ValidationRule } from "../crd/types.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { fullListsRequests } from "../synthesis/full-lists.ts";
 import type { Request } from "../synthesis/requests.ts";
@@ -52,24 +53,20 @@ function inVersion({ object, old, ...rest }: Request, apiVersion: string): Reque
   return { ...rest, object: { ...object, apiVersion }, ...(old && { old: { ...old, apiVersion } }) };
 }
 
-/** The CRD without those checks of a rule's node that the server lets fail beside the rule. */
-function withRuleAlone({ place: { crd, versionIndex, path, schema }, rule }: RuleCoverage): Crd {
+/** The version without those checks of a rule's node that the server lets fail beside the rule. */
+function withRuleAlone({ place: { version, path, schema }, rule }: RuleCoverage): VersionModel {
   const { "x-kubernetes-list-type": _type, "x-kubernetes-list-map-keys": _keys, pattern: _pattern, ...rest } = schema;
   const { pattern: _itemPattern, ...items } = schema.items ?? {};
   const alone = { ...rest, ...(schema.items && { items }), "x-kubernetes-validations": [rule] };
-  return withValueAt(
-    crd as unknown as Json,
-    documentPathOf(versionIndex, path),
-    alone as unknown as Json,
-  ) as unknown as Crd;
+  return version.withSchemaAt(path, alone);
 }
 
 /** Some rules fail only together with another, such as a second one about the same list's duplicates. */
 function* candidatesFor(covered: RuleCoverage, result: Result, kubernetes: Kubernetes): Generator<Request> {
   const site = { ...covered.place, rule: covered.rule };
   if (result === "failed") yield* fullListsRequests(site, site.rule, { kubernetes });
-  yield* ruleRequests(site.crd, site, result === "passed", { kubernetes });
-  yield* ruleRequests(withRuleAlone(covered), site, result === "passed", { kubernetes });
+  yield* ruleRequests(site, result === "passed", { kubernetes });
+  yield* ruleRequests({ ...site, version: withRuleAlone(covered) }, result === "passed", { kubernetes });
 }
 
 /** The candidate with the fewest other causes, made as small as it can be without gaining one. */
@@ -107,7 +104,7 @@ export function suggestCases(judge: Judge, existing: Coverage, kubernetes: Kuber
     const { crd, version, path } = place;
     const key = stringifyJson([crd.metadata.name, formatPath(path), rule, result]);
     const earlier = found.get(key);
-    const reused = earlier && answerTo(judge, inVersion(earlier.request, `${crd.spec.group}/${version}`));
+    const reused = earlier && answerTo(judge, inVersion(earlier.request, version.apiVersion));
     if (reused && noiseOf(reused, rule, result) !== undefined && reused.causes.length <= earlier.causes.length) {
       return reused;
     }

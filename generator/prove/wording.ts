@@ -1,7 +1,7 @@
-import type { SchemaSite } from "../config/targets.ts";
 import { formatPath } from "../crd/path.ts";
+import type { SchemaSite } from "../crd/sites.ts";
 
 /** "NodePool v1 spec.weight" */
-export function describePlace({ crd, version, path }: SchemaSite): string {
-  return `${crd.spec.names.kind} ${version} ${formatPath(path)}`;
+export function describePlace({ crd, version, path }: SchemaSite, versions = version.name): string {
+  return `${crd.spec.names.kind} ${versions} ${formatPath(path)}`;
 }

@@ -1,9 +1,9 @@
 import { readsOf } from "../analysis/reads.ts";
 import type { Json, JsonPath } from "../common/json.ts";
 import { childNode, childValue, nodeAt, withField } from "../crd/documents.ts";
-import type { SchemaPath } from "../crd/path.ts";
+import type { SchemaSite } from "../crd/sites.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
-import type { Crd, Schema, ValidationRule } from "../crd/types.ts";
+import type { ValidationRule } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { objectBuilder } from "./objects.ts";
 import type { Request } from "./requests.ts";
@@ -27,7 +27,7 @@ function filled(samples: Samples, node: Structural, value: Json | undefined, [st
 
 /** For a rule that adds up the sizes of several lists: one request in which each is as long as it may be. */
 export function fullListsRequests(
-  { crd, version, path, schema }: { crd: Crd; version: string; path: SchemaPath; schema: Schema },
+  { version, path, schema }: SchemaSite,
   rule: ValidationRule,
   options: VersionOptions,
 ): Request[] {
@@ -37,7 +37,7 @@ export function fullListsRequests(
     .map(({ reference }) => reference.path.slice(1))
     .filter((at) => nodeAt(node, at).items && nodeAt(node, at).schema.maxItems);
   if (new Set(counted.map(String)).size < 2) return [];
-  const builder = objectBuilder(crd, version, options);
+  const builder = objectBuilder(version, options);
   const { samples } = builder.solver;
   const placed = builder.withValue(
     path,

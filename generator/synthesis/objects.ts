@@ -1,9 +1,9 @@
 import { cloneJson, isObject, type Json, type JsonObject, type JsonPath, valueAt } from "../common/json.ts";
 import { withField } from "../crd/documents.ts";
+import type { VersionModel } from "../crd/model.ts";
 import { childSchema, type SchemaPath, schemaAt } from "../crd/path.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { Crd, Schema } from "../crd/types.ts";
-import { versionSchemas } from "../crd/walk.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { absent, equalTo, isMet, present } from "./field-goals.ts";
 import { type Goal, readerOf, Solver } from "./solver.ts";
@@ -35,7 +35,7 @@ export interface ObjectBuilder {
 
 const NAME = { pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$", maxLength: 253 };
 
-function resourceSchema(crd: Crd, version: string, root: Schema): Schema {
+function resourceSchema({ crd, apiVersion, schema: root }: VersionModel): Schema {
   const metadata = childSchema(root, { kind: "property", name: "metadata" }) ?? {};
   const name = childSchema(metadata, { kind: "property", name: "name" });
   const { required } = structuralOf(root);
@@ -45,8 +45,8 @@ function resourceSchema(crd: Crd, version: string, root: Schema): Schema {
     required: [...new Set(["apiVersion", "kind", "metadata", ...required])],
     properties: {
       ...(isObject(root.properties) && root.properties),
-      apiVersion: { type: "string", enum: [`${crd.spec.group}/${version}`] },
-      kind: { type: "string", enum: [crd.spec.names.kind] },
+      apiVersion: { type: "string", enum: [apiVersion] },
+      kind: { type: "string", enum: [crd.kind] },
       metadata: {
         type: "object",
         required: ["name"],
@@ -67,11 +67,10 @@ class Builder implements ObjectBuilder {
   readonly #frames = new Map<string, Json>();
   #base: Json | undefined;
 
-  constructor(crd: Crd, version: string, options: VersionOptions) {
-    const declared = versionSchemas(crd).find((entry) => entry.version.name === version)?.root ?? {};
-    this.root = structuralOf(resourceSchema(crd, version, declared));
+  constructor(version: VersionModel, options: VersionOptions) {
+    this.root = structuralOf(resourceSchema(version));
     this.solver = new Solver(options);
-    this.#crd = crd;
+    this.#crd = version.crd.document;
   }
 
   sample(path: SchemaPath): Json | undefined {
@@ -156,8 +155,8 @@ class Builder implements ObjectBuilder {
   }
 }
 
-export function objectBuilder(crd: Crd, version: string, options: VersionOptions = {}): ObjectBuilder {
-  return new Builder(crd, version, options);
+export function objectBuilder(version: VersionModel, options: VersionOptions = {}): ObjectBuilder {
+  return new Builder(version, options);
 }
 
 function inNamespace(crd: Crd, object: JsonObject): JsonObject {

@@ -5,12 +5,14 @@ import { readsOf, usesOldSelf } from "../analysis/reads.ts";
 import type { Reference } from "../analysis/references.ts";
 import type { Expr } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
-import { isObject, type Json, type JsonPath, stringifyJson, valueAt, withValueAt } from "../common/json.ts";
+import { isObject, type Json, type JsonPath, stringifyJson, valueAt } from "../common/json.ts";
 import { resourceView } from "../crd/cel-types.ts";
 import { viewOf } from "../crd/documents.ts";
-import { documentPathOf, type SchemaPath, schemaAt } from "../crd/path.ts";
+import { schemaAt } from "../crd/path.ts";
+import type { RuleSite } from "../crd/sites.ts";
 import { fieldSchema, type Structural, structuralOf } from "../crd/structural.ts";
-import type { Crd, Schema, ValidationRule } from "../crd/types.ts";
+import type { Schema } from "../crd/types.ts";
+import { structuralAt } from "../crd/walk.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { bareSchema } from "./conditions.ts";
 import { absent, type Plan, PlanCombiner, present } from "./field-goals.ts";
@@ -22,14 +24,9 @@ import { readerOf } from "./solver.ts";
 /** A value for the rule's node, with the stored one for an update. */
 type Pair = { self: Json; oldSelf?: Json };
 
-/** A rule with the node that it stands on. */
-export interface RuleSite {
-  rule: ValidationRule;
-  node: Structural;
-  path: SchemaPath;
-}
+type PlacedRule = Pick<RuleSite, "rule" | "node" | "path">;
 
-interface RuleGoal extends RuleSite {
+interface RuleGoal extends PlacedRule {
   /** Its schema lacks the rule, or it would repair each object that fails it. */
   builder: ObjectBuilder;
   passes: boolean;
@@ -41,7 +38,7 @@ const MAX_PAIRS = 400;
 const MAX_OBJECTS = 12;
 
 /** Whether one rule refuses a value, whatever else does. */
-export function ruleRefuses({ rule, node, path }: RuleSite, options: VersionOptions): (pair: Pair) => boolean {
+export function ruleRefuses({ rule, node, path }: PlacedRule, options: VersionOptions): (pair: Pair) => boolean {
   const probe: Schema = {
     ...bareSchema(path.length === 0 ? resourceView(node) : node),
     "x-kubernetes-validations": [rule],
@@ -147,19 +144,18 @@ export function* ruleExamples(goal: RuleGoal): Generator<Example> {
 
 /** Creates, updates and status writes that are likely to fail or pass one of a CRD's own rules, and to suit the rest. */
 export function* ruleRequests(
-  crd: Crd,
-  { version, path, rule }: { version: string; path: SchemaPath; rule: ValidationRule },
+  { version, path, rule }: Pick<RuleSite, "version" | "path" | "rule">,
   passes: boolean,
   options: VersionOptions = {},
 ): Generator<Request> {
-  const index = crd.spec.versions.findIndex(({ name }) => name === version);
-  const at = documentPathOf(index, path);
-  const node = structuralOf(valueAt(crd, at));
+  const node = structuralAt(version.root, path);
   const aim = canonicalExpression(rule);
-  if (!aim) return;
-  const others = node.rules.filter((other) => other !== rule) as unknown as Json;
-  const lacking = withValueAt(crd as unknown as Json, [...at, "x-kubernetes-validations"], others) as unknown as Crd;
-  const builder = objectBuilder(lacking, version, options);
-  const hasStatus = isObject(crd.spec.versions[index]?.subresources?.status);
-  for (const example of ruleExamples({ builder, node, path, rule, aim, passes })) yield* requestsOf(example, hasStatus);
+  if (!node || !aim) return;
+  const others = node.rules.filter((other) => other !== rule);
+  const builder = objectBuilder(
+    version.withSchemaAt(path, { ...node.schema, "x-kubernetes-validations": others }),
+    options,
+  );
+  for (const example of ruleExamples({ builder, node, path, rule, aim, passes }))
+    yield* requestsOf(example, version.hasStatus);
 }

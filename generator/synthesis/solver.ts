@@ -1,8 +1,9 @@
 import { isRulesNotCheckedNote, judgeValue, type RuleOutcome } from "../admission/index.ts";
-import { expressionOf, joinClues, NO_CLUES, ruleClues } from "../analysis/clues.ts";
+import { joinClues, NO_CLUES, ruleClues } from "../analysis/clues.ts";
 import type { Reference } from "../analysis/references.ts";
 import { type Json, type JsonPath, stringifyJson } from "../common/json.ts";
 import { childNode, nodeAt, readAt, samePath, startsWith, withField } from "../crd/documents.ts";
+import { expressionOf } from "../crd/rules.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { ValidationRule } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";

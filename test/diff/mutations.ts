@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { checkCrd } from "../../generator/admission/index.ts";
 import { cloneJson } from "../../generator/common/json.ts";
+import { CrdModel } from "../../generator/crd/model.ts";
 import { formatPath, schemaAt } from "../../generator/crd/path.ts";
 import { schemaNodes } from "../../generator/crd/walk.ts";
 import { objectBuilder } from "../../generator/synthesis/objects.ts";
@@ -128,7 +129,7 @@ function probesFor(nodes) {
 
 /** Requests around a node: each probe in it and in its neighbours, as a create, an update and a status write. */
 function requestsAround(before, after, path) {
-  const builder = objectBuilder(before, before.spec.versions[0].name);
+  const builder = objectBuilder(new CrdModel(before).versions[0]);
   const isNear = (other) =>
     formatPath(other.slice(0, -1)) === formatPath(path) ||
     formatPath(other.slice(0, -1)) === formatPath(path.slice(0, -1));

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { createJudge } from "../../generator/admission/index.ts";
 import { cloneJson, stringifyJson, valueAt } from "../../generator/common/json.ts";
+import { CrdModel } from "../../generator/crd/model.ts";
 import { formatPath, schemaAt } from "../../generator/crd/path.ts";
-import { schemaNodes, versionSchemas } from "../../generator/crd/walk.ts";
+import { schemaNodes } from "../../generator/crd/walk.ts";
 import { lintCrd } from "../../generator/lint/index.ts";
 import { objectBuilder } from "../../generator/synthesis/objects.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
@@ -132,20 +133,18 @@ describe("on a real server", () => {
 test("a valid object can be built around every node of the real CRDs", () => {
   const nodes = realCrds.flatMap((crd) => {
     const { judge } = createJudge([crd]);
-    return versionSchemas(crd)
-      .filter(({ version }) => version.served)
-      .flatMap(({ version, root }) => {
-        const builder = objectBuilder(crd, version.name);
-        return schemaNodes(root).map(({ path }) => {
-          const { object: built, at } = builder.withSample(path);
-          const subresource = version.subresources?.status && at[0] === "status" ? "status" : undefined;
-          const { causes, unknownFields } = judge(built, { subresource });
-          return {
-            name: `${crd.metadata.name} ${formatPath(path)}`,
-            isReached: causes.length + unknownFields.length === 0 && valueAt(built, at) !== undefined,
-          };
-        });
+    return new CrdModel(crd).served.flatMap((version) => {
+      const builder = objectBuilder(version);
+      return schemaNodes(version.schema).map(({ path }) => {
+        const { object: built, at } = builder.withSample(path);
+        const subresource = version.hasStatus && at[0] === "status" ? "status" : undefined;
+        const { causes, unknownFields } = judge(built, { subresource });
+        return {
+          name: `${crd.metadata.name} ${formatPath(path)}`,
+          isReached: causes.length + unknownFields.length === 0 && valueAt(built, at) !== undefined,
+        };
       });
+    });
   });
   console.log(`${nodes.length} nodes in ${realCrds.length} CRDs`);
   expect(nodes.length).toBeGreaterThan(8000);
@@ -160,12 +159,12 @@ test("adding back any one real rule is mostly decided", () => {
       ...source,
       spec: { ...source.spec, versions: [{ ...source.spec.versions[0], served: true, storage: true }] },
     };
-    for (const { schema, path } of schemaNodes(versionSchemas(crd)[0].root)) {
+    for (const { schema, path } of schemaNodes(new CrdModel(crd).versions[0].schema)) {
       for (const [index, { rule }] of (schema[RULES] ?? []).entries()) {
         if (seen.has(rule)) continue;
         seen.add(rule);
         const old = cloneJson(crd);
-        schemaAt(versionSchemas(old)[0].root, path)[RULES].splice(index, 1);
+        schemaAt(new CrdModel(old).versions[0].schema, path)[RULES].splice(index, 1);
         const changes = changesBetween([old], [crd]);
         expectWitnessesToHold(changes, old, crd);
         counts[changes[0].effect]++;

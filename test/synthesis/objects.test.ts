@@ -1,12 +1,14 @@
 import { expect, test } from "vitest";
 import { compileRegex } from "../../generator/cel/regex.ts";
 import { valueAt } from "../../generator/common/json.ts";
+import { CrdModel } from "../../generator/crd/model.ts";
 import { formatPath, parseSchemaPath } from "../../generator/crd/path.ts";
 import { schemaNodes } from "../../generator/crd/walk.ts";
 import { objectBuilder } from "../../generator/synthesis/objects.ts";
 import { patternSample } from "../../generator/synthesis/patterns.ts";
 import { acceptor, crdOf, integer, list, map, object, rules, string, versionOf, widget } from "../diff/support.ts";
 
+const builderOf = (crd) => objectBuilder(new CrdModel(crd).version("v1"));
 const needing = (properties, more = {}) => object(properties, { required: Object.keys(properties), ...more });
 const FORMATS =
   "bsonobjectid byte cidr creditcard date date-time duration email hexcolor hostname ipv4 ipv6 isbn isbn10 isbn13 mac rgbcolor ssn uri uuid uuid3 uuid4 uuid5";
@@ -57,7 +59,7 @@ test.each(
   }),
 )("every node is reached with a valid object: %s", (_, spec) => {
   const crd = widget(spec);
-  const [builder, accepts] = [objectBuilder(crd, "v1"), acceptor(crd)];
+  const [builder, accepts] = [builderOf(crd), acceptor(crd)];
   const missed = schemaNodes(object({ spec })).filter(({ path }) => {
     const placed = builder.withSample(path);
     return !accepts({ witness: placed.object }) || valueAt(placed.object, placed.at) === undefined;
@@ -66,7 +68,7 @@ test.each(
 });
 
 test("the value stays, valid or not, and the rest is repaired around it", () => {
-  const builder = objectBuilder(widget(REQUIREMENTS), "v1");
+  const builder = builderOf(widget(REQUIREMENTS));
   const spec = (path, value) => builder.withValue(parseSchemaPath(path), value).object.spec;
   expect(spec("spec[].key", "k")).toEqual([{ key: "k", operator: "In", values: ["a"] }]);
   expect(spec("spec[].values", [])).toEqual([{ key: "a", operator: "Exists", values: [] }]);
@@ -76,7 +78,7 @@ test("the value stays, valid or not, and the rest is repaired around it", () => 
 
 test("an object has the name and namespace that it needs, and is the caller's to change", () => {
   const crd = crdOf([versionOf(object({}, rules("self.metadata.name == 'cluster'")))], { scope: "Namespaced" });
-  const builder = objectBuilder(crd, "v1");
+  const builder = builderOf(crd);
   builder.withSample([]).object.metadata.name = "changed";
   expect(builder.withSample([]).object).toEqual({
     apiVersion: "example.com/v1",
@@ -86,9 +88,8 @@ test("an object has the name and namespace that it needs, and is the caller's to
 });
 
 test("the search ends where nothing is valid", () => {
-  const placed = objectBuilder(
+  const placed = builderOf(
     widget(needing({ a: integer(), b: integer() }, rules("self.a < self.b", "self.b < self.a"))),
-    "v1",
   ).withValue(parseSchemaPath("spec.a"), 3);
   expect(placed.object.spec.a).toBe(3);
 });

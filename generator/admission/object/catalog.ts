@@ -1,5 +1,6 @@
-import { isObject, type Json, type JsonObject, stringAt, valueAt } from "../../common/json.ts";
-import { type DefinedKind, indexKinds, type KindIndex, servedVersions, splitApiVersion } from "../../crd/kinds.ts";
+import type { Json, JsonObject } from "../../common/json.ts";
+import { indexKinds, type KindIndex, splitApiVersion } from "../../crd/kinds.ts";
+import type { VersionModel } from "../../crd/model.ts";
 import { type Structural, structuralOf } from "../../crd/structural.ts";
 import { badRequest, invalid, notSupported } from "../causes.ts";
 import { ROOT } from "../field-pointer.ts";
@@ -23,36 +24,30 @@ export interface Endpoint {
 
 const ANY_OBJECT = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
 
-function rootOf(version: Json | undefined): Structural {
-  return structuralOf(valueAt(version, ["schema", "openAPIV3Schema"]) ?? ANY_OBJECT);
+function rootOf(version: VersionModel): Structural {
+  return version.hasSchema ? version.root : structuralOf(ANY_OBJECT);
 }
 
-function endpointOf({ crd, versions }: DefinedKind<unknown>, apiVersion: string, kind: string): Endpoint {
-  const [group, name] = splitApiVersion(apiVersion);
-  const version = versions.get(name);
-  const [storageVersion, storage] = [...versions].find(([, one]) => valueAt(one, ["storage"]) === true) ?? [name];
+function endpointOf(version: VersionModel): Endpoint {
+  const { crd, apiVersion, hasStatus } = version;
   // What a webhook makes of an object is unknown, so it is taken to lose nothing.
-  const isConverted = stringAt(crd, ["spec", "conversion", "strategy"]) === "Webhook";
-  const storedRoot = (stored: Json | undefined): Structural => rootOf(isConverted ? version : (stored ?? version));
+  const storedRoot = (stored = version): Structural => rootOf(crd.hasConversionWebhook ? version : stored);
   return {
     apiVersion,
-    kind,
-    namespaced: stringAt(crd, ["spec", "scope"]) !== "Cluster",
+    kind: crd.kind,
+    namespaced: crd.isNamespaced,
     root: rootOf(version),
-    storageVersion,
-    storageRoot: storedRoot(storage),
-    storedAs: (stored) => {
-      const [storedGroup, storedName] = splitApiVersion(typeof stored === "string" ? stored : "");
-      return storedRoot(storedGroup === group ? versions.get(storedName) : undefined);
-    },
-    hasStatus: isObject(valueAt(version, ["subresources", "status"])),
-    scale: scaleFieldsOf(valueAt(version, ["subresources", "scale"])),
+    storageVersion: (crd.storage ?? version).name,
+    storageRoot: storedRoot(crd.storage),
+    storedAs: (stored) => storedRoot(crd.versions.find((other) => other.apiVersion === stored)),
+    hasStatus,
+    scale: scaleFieldsOf(version.scale),
   };
 }
 
 /** The served versions of some CRDs, each prepared when it is first asked for. */
 export class Catalog {
-  private readonly index: KindIndex<unknown>;
+  private readonly index: KindIndex;
   private readonly endpoints = new Map<string, Endpoint>();
   /** Objects of one kind tend to come together. */
   private last: Endpoint | undefined;
@@ -68,20 +63,18 @@ export class Catalog {
       return badRequest(["apiVersion"], "Object 'apiVersion' is missing");
     if (this.last?.kind === kind && this.last.apiVersion === apiVersion) return this.last;
     const [group, name] = splitApiVersion(apiVersion);
-    const defined = this.index.get(group)?.get(kind);
-    if (!defined || valueAt(defined.versions.get(name), ["served"]) !== true) return this.whyNot(apiVersion, kind);
+    const version = this.index.get(group)?.get(kind)?.version(name);
+    if (!version?.isServed) return this.whyNot(apiVersion, kind);
     const key = `${apiVersion} ${kind}`;
-    const endpoint = this.endpoints.get(key) ?? endpointOf(defined, apiVersion, kind);
+    const endpoint = this.endpoints.get(key) ?? endpointOf(version);
     this.endpoints.set(key, endpoint);
     this.last = endpoint;
     return endpoint;
   }
 
   private whyNot(apiVersion: string, kind: string): LocatedCause {
-    const served = [...this.index].flatMap(([group, kinds]) =>
-      [...kinds].flatMap(([kind, defined]) =>
-        servedVersions(defined).map((name) => ({ kind, apiVersion: `${group}/${name}` })),
-      ),
+    const served = [...this.index.values()].flatMap((kinds) =>
+      [...kinds].flatMap(([kind, crd]) => crd.served.map(({ apiVersion }) => ({ kind, apiVersion }))),
     );
     const kinds = served.filter((one) => one.apiVersion === apiVersion).map((one) => one.kind);
     if (kinds.length > 0) return invalid(ROOT.child("kind"), kind, `must be ${kinds.join(" or ")}`);

@@ -4,11 +4,11 @@ import { didYouMean } from "../../common/nearest.ts";
 import { reportProgress } from "../../common/progress.ts";
 import { splitApiVersion } from "../../crd/kinds.ts";
 import { manifestError } from "../../crd/lookup.ts";
+import { CrdModel } from "../../crd/model.ts";
 import { formatPath, PathSyntaxError, parseSchemaPath, type SchemaPath } from "../../crd/path.ts";
+import { nodeSiteAt, selfOf, sitesOf } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
-import { schemaNodes, versionSchemas } from "../../crd/walk.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
-import { nodeSiteAt, selfOf } from "../../lint/sites.ts";
 import { type Evaluation, TriedExpression } from "../../lint/try-expression.ts";
 import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
 import { loadCrds } from "../../workspace/crds.ts";
@@ -71,7 +71,7 @@ function readPath(text = "."): SchemaPath {
 }
 
 function unknownPath(crd: Crd, path: SchemaPath): InputError {
-  const paths = versionSchemas(crd).flatMap(({ root }) => schemaNodes(root).map((node) => formatPath(node.path)));
+  const paths = sitesOf(crd).map((site) => formatPath(site.path));
   const text = formatPath(path);
   const message = paths.includes(text)
     ? `a rule cannot see ${text} of ${crd.spec.names.kind}, since it has no type`
@@ -88,11 +88,9 @@ function compileForVersions(
 ): Map<string, TriedExpression | Diagnostic> {
   const path = readPath(request.path);
   const rule = { rule: text, optionalOldSelf: request.optionalOldSelf === true };
-  const versions = versionSchemas(crd).sort(
-    (a, b) => Number(b.version.storage === true) - Number(a.version.storage === true),
-  );
-  const compiled = versions.flatMap(({ version, index }) => {
-    const site = nodeSiteAt(crd, index, path);
+  const versions = new CrdModel(crd).versions.toSorted((a, b) => Number(b.isStorage) - Number(a.isStorage));
+  const compiled = versions.flatMap((version) => {
+    const site = nodeSiteAt(version, path);
     const self = site && selfOf(site);
     return site && self ? [[version.name, TriedExpression.compile(rule, site, self, kubernetes)] as const] : [];
   });

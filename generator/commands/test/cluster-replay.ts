@@ -45,7 +45,11 @@ function inNamespace({ crd, manifest }: Create, namespace: string): JsonObject {
 async function compareAll(cluster: Cluster, judge: Judge, creates: readonly Create[]): Promise<Comparison[]> {
   const compare = async (create: Create): Promise<Comparison> => {
     const object = inNamespace(create, cluster.namespace);
-    return compareAnswer(create, judge.judge(object), await cluster.dryRunCreate(create.crd, create.version, object));
+    return compareAnswer(
+      create,
+      judge.judge(object),
+      await cluster.dryRunCreate(create.crd, create.version.name, object),
+    );
   };
   const comparisons: Comparison[] = [];
   for (let start = 0; start < creates.length; start += REQUESTS_AT_ONCE) {

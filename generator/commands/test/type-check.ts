@@ -32,14 +32,13 @@ function asTyped(written: Json, stored: Json | undefined): Json {
 }
 
 /** What the server judged of an object: it ignores the status of a new object, where that is a subresource. */
-function judgedPart({ crd, version, manifest }: Create, stored: JsonObject): Json {
-  const hasStatus = crd.spec.versions.find(({ name }) => name === version)?.subresources?.status;
+function judgedPart({ version, manifest }: Create, stored: JsonObject): Json {
   const { status: _status, ...rest } = manifest.value;
-  return asTyped(hasStatus ? rest : manifest.value, stored);
+  return asTyped(version.hasStatus ? rest : manifest.value, stored);
 }
 
 function fixtureModule({ crd, version }: Create, value: Json): string {
-  const from = JSON.stringify(`./${MODELS}${modelPath(crd, version)}`);
+  const from = JSON.stringify(`./${MODELS}${modelPath(crd, version.name)}`);
   const { type } = modelNames(crd.spec.names.kind);
   return `import type { ${type} as Model } from ${from};\nexport const fixture: Model = ${printLiteral(value, "")};\n`;
 }

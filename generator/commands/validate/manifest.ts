@@ -11,8 +11,8 @@ import { type GroupKind, groupKindOf } from "../../config/selection.ts";
 import type { Config } from "../../config/types.ts";
 import { splitApiVersion } from "../../crd/kinds.ts";
 import { createLookup, isOneSlipFrom } from "../../crd/lookup.ts";
+import type { VersionModel } from "../../crd/model.ts";
 import type { Crd } from "../../crd/types.ts";
-import { versionSchemas } from "../../crd/walk.ts";
 import { createKarpenterCheck } from "../../karpenter/warnings.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
@@ -99,7 +99,8 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     return { outcome: "skipped", diagnostics: suggestion ? [warning("unknown-group", message, place())] : [] };
   }
 
-  function judgeBy(crd: Crd, manifest: Located, request: ValidateOptions): Diagnostic[] {
+  function judgeBy(version: VersionModel, manifest: Located, request: ValidateOptions): Diagnostic[] {
+    const crd = version.crd.document;
     const diagnostics = manifestDiagnostics(judge, manifest, request);
     if (hasErrors(diagnostics)) return diagnostics;
     for (const { message, field, path } of checkLater(manifest.value, request)) {
@@ -108,20 +109,20 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     if (subresource) return diagnostics;
     const check = warningChecks.get(crd) ?? createWarningCheck(crd, judging);
     warningChecks.set(crd, check);
-    return [...diagnostics, ...check(manifest), ...trustedConversion(crd, manifest)];
+    return [...diagnostics, ...check(manifest), ...trustedConversion(version, manifest)];
   }
 
-  function judgeRequest(crd: Crd, version: string, manifest: Manifest, old: Json | undefined): Diagnostic[] {
+  function judgeRequest(version: VersionModel, manifest: Manifest, old: Json | undefined): Diagnostic[] {
     if (subresource && old === undefined) {
       return [error("no-old", "a subresource can only be updated, but --old lacks this object", manifest.locate())];
     }
     const request = { old, subresource, apply };
-    if (!isSopsFile(manifest.value)) return judgeBy(crd, manifest, request);
-    const root = versionSchemas(crd).find((one) => one.version.name === version)?.root;
-    const { value, encrypted } = withStandIns(manifest.value, root);
+    if (!isSopsFile(manifest.value)) return judgeBy(version, manifest, request);
+
+    const { value, encrypted } = withStandIns(manifest.value, version.schema);
     return encrypted.length > 0
       ? standInDiagnostics(judge.judge(value, request), encrypted, manifest)
-      : judgeBy(crd, { ...manifest, value }, request);
+      : judgeBy(version, { ...manifest, value }, request);
   }
 
   function judgeManifest(manifest: Manifest): Judged {
@@ -129,7 +130,7 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     const found = lookUp(manifest);
     if (found.outcome === "skipped") return withoutCrd(manifest);
     if (found.outcome === "judge") {
-      const diagnostics = judgeRequest(found.crd, found.version, manifest, old);
+      const diagnostics = judgeRequest(found.version, manifest, old);
       return { outcome: hasErrors(diagnostics) ? "invalid" : "valid", diagnostics, crd: found.crd };
     }
     return found.outcome === "unknown" && isSkippedFor(found.diagnostic.code, manifest)

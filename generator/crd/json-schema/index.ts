@@ -2,9 +2,9 @@ import { type Json, type JsonObject, setOwn, stringifyJson } from "../../common/
 import { formatChecker } from "../../kube/formats/index.ts";
 import { LATEST } from "../../kube/versions.ts";
 import { possibleMembers } from "../enum.ts";
+import type { VersionModel } from "../model.ts";
 import type { SchemaPath, SchemaStep } from "../path.ts";
 import { type Structural, structuralOf } from "../structural.ts";
-import type { Crd, CrdVersion } from "../types.ts";
 import { allowNull, constraintsOf, writtenFields } from "./constraints.ts";
 import { metadataSchema } from "./metadata.ts";
 
@@ -123,11 +123,10 @@ function convert(node: Structural, site: Site, mayBeAbsent: boolean): JsonObject
 }
 
 /** The manifests of one version as a JSON Schema of draft 7. It takes all that the server does, unknown fields aside. */
-export function toJsonSchema({ spec }: Crd, version: CrdVersion, options: JsonSchemaOptions): JsonObject {
-  const resource = {
-    apiVersion: `${spec.group}/${version.name}`,
-    kind: spec.names.kind,
-    hasStatus: Boolean(version.subresources?.status),
-  };
-  return convert(structuralOf(version.schema?.openAPIV3Schema), { ...options, path: [], resource }, false);
+export function toJsonSchema(
+  { crd, apiVersion, hasStatus, root }: VersionModel,
+  options: JsonSchemaOptions,
+): JsonObject {
+  const resource = { apiVersion, kind: crd.kind, hasStatus };
+  return convert(root, { ...options, path: [], resource }, false);
 }

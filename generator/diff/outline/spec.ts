@@ -1,9 +1,14 @@
 import { jsonEquals } from "../../common/json.ts";
+import type { CrdModel } from "../../crd/model.ts";
 import type { Crd } from "../../crd/types.ts";
 import { breaking, compatible, describe, unknown } from "../effects.ts";
 import type { Check, PartChange, Sides } from "../types.ts";
 
 type Spec = Crd["spec"];
+
+interface SpecSite extends Sides<Spec> {
+  crds: Sides<CrdModel>;
+}
 
 function conversion({ old, next }: Sides<Spec>): PartChange[] {
   const [before, after] = [old, next].map((spec) => ({ strategy: "None", ...spec.conversion }));
@@ -15,16 +20,16 @@ function conversion({ old, next }: Sides<Spec>): PartChange[] {
   return [unknown(message, "conversion")];
 }
 
-function storage({ old, next }: Sides<Spec>): PartChange[] {
-  const [before, after] = [old, next].map(({ versions }) => versions.find((version) => version.storage === true)?.name);
+function storage({ crds: { old, next } }: SpecSite): PartChange[] {
+  const [before, after] = [old.storage?.name, next.storage?.name];
   if (before === after) return [];
-  const trust = next.conversion?.strategy === "Webhook" ? ", and the conversion webhook is taken on trust" : "";
+  const trust = next.hasConversionWebhook ? ", and the conversion webhook is taken on trust" : "";
   const message = `${describe("storage version", before, after)}; objects stay as they are stored until they are written again${trust}`;
-  const index = next.versions.findIndex(({ name }) => name === after);
-  return [index < 0 ? unknown(message, "versions") : compatible(message, "versions", index, "storage")];
+
+  return [next.storage ? compatible(message, "versions", next.storage.index, "storage") : unknown(message, "versions")];
 }
 
-export const SPEC_CHECKS: readonly Check<Sides<Spec>>[] = [
+export const SPEC_CHECKS: readonly Check<SpecSite>[] = [
   ...(["group", "scope"] as const).map((key) => ({
     name: key === "group" ? ("names" as const) : key,
     keys: [key],

@@ -1,6 +1,5 @@
-import { rootOf } from "../../analysis/storage.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
-import { isObject, type Json, jsonEquals, stringAt, valueAt } from "../../common/json.ts";
+import { jsonEquals, stringAt } from "../../common/json.ts";
 import { withField } from "../../crd/documents.ts";
 import { compatible, describe, suspected, unknown } from "../effects.ts";
 import type { Check, PartChange } from "../types.ts";
@@ -10,7 +9,7 @@ import type { VersionSite } from "./version.ts";
 const STATUS = [{ kind: "property", name: "status" }] as const;
 
 function status({ old, next, trial }: VersionSite): PartChange[] {
-  const [had, has] = [old, next].map((version) => isObject(version.subresources?.status));
+  const [had, has] = [old.hasStatus, next.hasStatus];
   if (had === has) return [];
   const at = ["subresources", "status"];
   if (had) {
@@ -25,12 +24,12 @@ function status({ old, next, trial }: VersionSite): PartChange[] {
     ];
   }
   const message = "the status subresource was added, so status is now dropped from other writes";
-  const root = rootOf(next);
+  const root = next.root;
   const isRead = rulesReading(root, STATUS).some(({ depth }) => depth === 0);
   const isNeeded =
     root.required.includes("status") || root.minProperties !== undefined || keywordsAboveSee(root, STATUS);
   if (!isRead && !isNeeded) {
-    const hadStatus = rootOf(old).properties.has("status") || rootOf(old).preservesUnknown;
+    const hadStatus = old.root.properties.has("status") || old.root.preservesUnknown;
     return [(hadStatus ? unknown : compatible)(message, ...at)];
   }
   const witness = trial.judge(
@@ -41,11 +40,9 @@ function status({ old, next, trial }: VersionSite): PartChange[] {
 }
 
 function scale({ old, next, trial }: VersionSite): PartChange[] {
-  const [before, after] = [old, next].map((version) => valueAt(version, ["subresources", "scale"]) ?? undefined);
+  const [before, after] = [old.scale, next.scale];
   if (jsonEquals(before, after)) return [];
-  const names = stringAt(after as Json, ["specReplicasPath"])
-    ?.split(".")
-    .slice(1);
+  const names = stringAt(after, ["specReplicasPath"])?.split(".").slice(1);
   const path = names?.map((name) => ({ kind: "property" as const, name }));
   const witness = path && trial.withValues(path, [-1, 2 ** 31, "a"]);
   return [suspected(witness, describe("the scale subresource", before, after), "subresources", "scale")];

@@ -1,31 +1,31 @@
-import type { CrdVersion } from "../../crd/types.ts";
+import type { VersionModel } from "../../crd/model.ts";
 import { breaking, compatible, describe, fieldOf, harmless, unknown, without } from "../effects.ts";
 import type { Check, PartChange, Sides } from "../types.ts";
 import type { Trial } from "../witness/trial.ts";
 import { subresources } from "./subresources.ts";
 
-export interface VersionSite extends Sides<CrdVersion> {
+export interface VersionSite extends Sides<VersionModel> {
   trial: Trial;
 }
 
 const PRESENTATION = ["deprecationWarning", "additionalPrinterColumns"];
 
 function served({ old, next }: VersionSite): PartChange[] {
-  if (Boolean(old.served) === Boolean(next.served)) return [];
+  if (old.isServed === next.isServed) return [];
   return [
-    next.served
+    next.isServed
       ? compatible("the version is now served", "served")
       : breaking("the version is no longer served", "served"),
   ];
 }
 
 function deprecated({ old, next }: VersionSite): PartChange[] {
-  if (Boolean(old.deprecated) === Boolean(next.deprecated)) return [];
-  return [compatible(`the version is ${next.deprecated ? "now" : "no longer"} deprecated`, "deprecated")];
+  if (Boolean(old.written.deprecated) === Boolean(next.written.deprecated)) return [];
+  return [compatible(`the version is ${next.written.deprecated ? "now" : "no longer"} deprecated`, "deprecated")];
 }
 
 function selectable({ old, next }: VersionSite): PartChange[] {
-  const [before = [], after = []] = [old, next].map(({ selectableFields }) =>
+  const [before = [], after = []] = [old, next].map(({ written: { selectableFields } }) =>
     [selectableFields ?? []].flat().map((field) => field?.jsonPath),
   );
   return [
@@ -45,7 +45,8 @@ export const VERSION_CHECKS: readonly Check<VersionSite>[] = [
   {
     name: "presentation",
     keys: PRESENTATION,
-    run: ({ old, next }) => harmless(PRESENTATION, (key) => ({ old: fieldOf(old, key), next: fieldOf(next, key) })),
+    run: ({ old, next }) =>
+      harmless(PRESENTATION, (key) => ({ old: fieldOf(old.written, key), next: fieldOf(next.written, key) })),
   },
   subresources,
   // Compared elsewhere: the first for the whole CRD, the second node by node.

@@ -6,7 +6,7 @@ import { printExpression } from "../../cel/print.ts";
 import { groupBy } from "../../common/group.ts";
 import type { ValidationRule } from "../../crd/types.ts";
 import { ruleRefuses } from "../../synthesis/rule-search.ts";
-import type { NodeSite, PartChange, Sides } from "../types.ts";
+import type { NodePair, PartChange, Sides } from "../types.ts";
 import { listedWitness } from "../witness/rules.ts";
 import { ruleEffect, scopesOf } from "./rule-effect.ts";
 
@@ -32,7 +32,7 @@ export function describeKeys(changes: readonly KeyChange[]): string {
 }
 
 /** Whether two rules differ in the keys of their lists and in nothing else. */
-export function differInKeys(site: NodeSite, rules: Sides<ValidationRule>): boolean {
+export function differInKeys(site: NodePair, rules: Sides<ValidationRule>): boolean {
   const changes = changedKeys(rules);
   const [old, next] = [canonicalExpression(rules.old), canonicalExpression(rules.next)];
   if (!old || !next || changes.length === 0 || changes.some(({ role }) => role === "mixed")) return false;
@@ -47,7 +47,7 @@ export function differInKeys(site: NodeSite, rules: Sides<ValidationRule>): bool
 }
 
 /** A change for each key that is no longer let through, with a witness of its own, and one for all those that now are. */
-export function keyListChanges(site: NodeSite, rules: Sides<ValidationRule>): Omit<PartChange, "at">[] {
+export function keyListChanges(site: NodePair, rules: Sides<ValidationRule>): Omit<PartChange, "at">[] {
   const changes = changedKeys(rules);
   const sentence = (some: KeyChange[]): string => `${ruleName(rules.next)} ${describeKeys(some)}`;
   const refuses = ruleRefuses({ rule: rules.next, node: site.next, path: site.path }, site.options);

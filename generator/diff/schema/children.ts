@@ -1,7 +1,8 @@
-import { nodesOn, rulesReading } from "../../analysis/visibility.ts";
+import { rulesReading } from "../../analysis/visibility.ts";
 import type { SchemaPath, SchemaStep } from "../../crd/path.ts";
 import { HAS_RULES, type Structural, structuralOf } from "../../crd/structural.ts";
-import type { NodeSite } from "../types.ts";
+import { nodesOn } from "../../crd/walk.ts";
+import type { NodePair } from "../types.ts";
 
 const TEXT = { type: "string" };
 const RESOURCE_FIELDS = { apiVersion: TEXT, kind: TEXT, metadata: { type: "object" } };
@@ -42,7 +43,7 @@ export function takesAnything(node: Structural | undefined): boolean {
 }
 
 /** Whether a field that is no longer declared is now a map's value, and can be compared with the schema of those. */
-export function fallsToValues({ old, next, path, roots }: NodeSite, name: string): boolean {
+export function fallsToValues({ old, next, path, roots }: NodePair, name: string): boolean {
   const { values } = next;
   if (!values || next.properties.has(name) || takesAnything(values) || values.contents & HAS_RULES) return false;
   const isDefaulted = old.properties.get(name)?.default !== undefined;
@@ -50,7 +51,7 @@ export function fallsToValues({ old, next, path, roots }: NodeSite, name: string
 }
 
 /** The children that both nodes have. */
-export function childSites(site: NodeSite): NodeSite[] {
+export function childSites(site: NodePair): NodePair[] {
   const { old, next, path } = site;
   const fields = fieldsOf(old, path);
   const pairs: [SchemaStep, Structural | undefined, Structural | undefined][] = [

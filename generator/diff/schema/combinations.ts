@@ -4,7 +4,7 @@ import { PlanCombiner } from "../../synthesis/field-goals.ts";
 import { combinationPlans } from "../../synthesis/keyword-plans.ts";
 import { readerOf } from "../../synthesis/solver.ts";
 import { compatible, fieldOf, without } from "../effects.ts";
-import type { Check, NodeSite, PartChange } from "../types.ts";
+import type { Check, NodePair, PartChange } from "../types.ts";
 import { narrowing } from "../witness/values.ts";
 
 const keys = ["allOf", "anyOf", "oneOf", "not"] as const;
@@ -19,7 +19,7 @@ function branches(node: Structural, keyword: Keyword): unknown[] {
 }
 
 /** Values of the old schema, each changed so as to miss the new keyword. */
-function plannedValues({ next, path, trial, options }: NodeSite, keyword: Keyword): Json[] {
+function plannedValues({ next, path, trial, options }: NodePair, keyword: Keyword): Json[] {
   const { solver } = trial.builder;
   const node = trial.nodeAt(path);
   const sample = solver.samples.of(node);
@@ -31,7 +31,7 @@ function plannedValues({ next, path, trial, options }: NodeSite, keyword: Keywor
   });
 }
 
-function compare(site: NodeSite, keyword: Keyword): PartChange[] {
+function compare(site: NodePair, keyword: Keyword): PartChange[] {
   const [old, next] = [branches(site.old, keyword), branches(site.next, keyword)];
   const [added, removed] = [without(next, old), without(old, next)];
   if (added.length + removed.length === 0 && (keyword !== "oneOf" || old.length === next.length)) return [];
@@ -42,7 +42,7 @@ function compare(site: NodeSite, keyword: Keyword): PartChange[] {
   return [narrowing(site, { message, keywords: [keyword], values: plannedValues(site, keyword) })];
 }
 
-export const combinations: Check<NodeSite> = {
+export const combinations: Check<NodePair> = {
   name: "combinations",
   keys,
   run: (site) => keys.flatMap((keyword) => compare(site, keyword)),

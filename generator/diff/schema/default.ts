@@ -1,9 +1,9 @@
 import { jsonEquals } from "../../common/json.ts";
 import { describe, suspected } from "../effects.ts";
-import type { Check, NodeSite } from "../types.ts";
+import type { Check, NodePair } from "../types.ts";
 import { unsetWitness } from "../witness/side-effects.ts";
 
-export const defaultValue: Check<NodeSite> = {
+export const defaultValue: Check<NodePair> = {
   name: "default",
   keys: ["default"],
   run: (site) => {

@@ -1,10 +1,10 @@
 import { isObject } from "../../common/json.ts";
 import { suspected } from "../effects.ts";
-import type { Check, NodeSite } from "../types.ts";
+import type { Check, NodePair } from "../types.ts";
 
 const KEY = "x-kubernetes-embedded-resource";
 
-export const embedded: Check<NodeSite> = {
+export const embedded: Check<NodePair> = {
   name: "embedded",
   keys: [KEY],
   run: ({ old, next, path, trial }) => {

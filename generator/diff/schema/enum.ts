@@ -1,13 +1,13 @@
 import { stringifyJson } from "../../common/json.ts";
 import { compatible, show, without } from "../effects.ts";
-import type { Check, NodeSite } from "../types.ts";
+import type { Check, NodePair } from "../types.ts";
 import { narrowing } from "../witness/values.ts";
 
 function listed(values: readonly unknown[]): string {
   return values.map((value) => stringifyJson(value)).join(", ");
 }
 
-export const enumeration: Check<NodeSite> = {
+export const enumeration: Check<NodePair> = {
   name: "enum",
   keys: ["enum"],
   run: (site) => {

@@ -1,19 +1,20 @@
 import { judgeValue } from "../../admission/index.ts";
 import { NO_CLUES } from "../../analysis/clues.ts";
 import { usesOldSelf } from "../../analysis/reads.ts";
-import { nodesOn, rulesReading } from "../../analysis/visibility.ts";
+import { rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json } from "../../common/json.ts";
 import { childNode, startsWith, withField } from "../../crd/documents.ts";
 import type { SchemaPath } from "../../crd/path.ts";
 import { HAS_DEFAULTS, type Structural } from "../../crd/structural.ts";
+import { structuralAt } from "../../crd/walk.ts";
 import { compatible, show, suspected, unknown } from "../effects.ts";
-import type { Check, NodeSite, PartChange, Witness } from "../types.ts";
+import type { Check, NodePair, PartChange, Witness } from "../types.ts";
 import { keywordsAboveSee, unsetWitness } from "../witness/side-effects.ts";
 import { fallsToValues, fieldsOf, keepsUndeclared, takesAnything } from "./children.ts";
 import { OF_EVERY_TYPE } from "./type.ts";
 
 /** An object of the old schema with some value under a key, which the new one refuses there. */
-export function keyWitness({ old, path, trial }: NodeSite, key: string): Witness | undefined {
+export function keyWitness({ old, path, trial }: NodePair, key: string): Witness | undefined {
   const { samples } = trial.builder.solver;
   const holder = samples.of(trial.nodeAt(path));
   const values: Json[] = [
@@ -28,9 +29,9 @@ export function keyWitness({ old, path, trial }: NodeSite, key: string): Witness
 }
 
 /** A default turns up in objects that never named the field, and in stored ones as they are read. */
-function isDefaultUnseen({ roots, options, otherStores }: NodeSite, path: SchemaPath, node: Structural): boolean {
+function isDefaultUnseen({ roots, options, otherStores }: NodePair, path: SchemaPath, node: Structural): boolean {
   const value = node.default as Json;
-  const stored = otherStores.map((root) => nodesOn(root, path)[path.length]?.default);
+  const stored = otherStores.map((root) => structuralAt(root, path)?.default);
   const isValid = [undefined, value, ...stored].every(
     (old) => judgeValue(node.schema, value, { ...options, old }).length === 0,
   );
@@ -49,14 +50,14 @@ function holdsAlike(stored: Structural | undefined, node: Structural | undefined
   return fields && holdsAlike(stored.items, node.items) && holdsAlike(stored.values, node.values);
 }
 
-function added(site: NodeSite, name: string, node: Structural): PartChange[] {
+function added(site: NodePair, name: string, node: Structural): PartChange[] {
   const { old, next, path, roots } = site;
   const at = ["properties", name];
   if (keepsUndeclared(roots.old, path)) {
     return [suspected(keyWitness(site, name), "field was added where fields of any name were accepted", ...at)];
   }
   const field: SchemaPath = [...path, { kind: "property", name }];
-  if (site.otherStores.some((root) => !holdsAlike(nodesOn(root, field)[field.length], node))) {
+  if (site.otherStores.some((root) => !holdsAlike(structuralAt(root, field), node))) {
     return [unknown("field was added, and stored objects may have it with another type, from another version", ...at)];
   }
   if (node.default === undefined) {
@@ -68,7 +69,7 @@ function added(site: NodeSite, name: string, node: Structural): PartChange[] {
   return [suspected(unsetWitness(site, path, name), `${message}, which other checks can see`, ...at)];
 }
 
-function removed(site: NodeSite, name: string, node: Structural): PartChange {
+function removed(site: NodePair, name: string, node: Structural): PartChange {
   const { next, path, roots, trial } = site;
   const field: SchemaPath = [...path, { kind: "property", name }];
   const witness = (): Witness | undefined => trial.judge(trial.builder.withSample(field)) ?? keyWitness(site, name);
@@ -86,7 +87,7 @@ function removed(site: NodeSite, name: string, node: Structural): PartChange {
   return suspected(witness() ?? unsetWitness(site, path, name), `${message}, ${doubt}`, "properties");
 }
 
-export const fields: Check<NodeSite> = {
+export const fields: Check<NodePair> = {
   name: "fields",
   keys: ["properties"],
   run: (site) => {

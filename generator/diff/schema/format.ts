@@ -4,7 +4,7 @@ import type { Structural } from "../../crd/structural.ts";
 import { formatInForce, isNumberFormat } from "../../kube/formats/index.ts";
 import { kubernetesOf } from "../../kube/versions.ts";
 import { compatible, describe, suspected, unknown } from "../effects.ts";
-import type { Check, NodeSite, PartChange } from "../types.ts";
+import type { Check, NodePair, PartChange } from "../types.ts";
 import { TYPED_FORMATS } from "../witness/languages.ts";
 import { narrowing, oldValues, takesOtherTypes } from "../witness/values.ts";
 
@@ -13,7 +13,7 @@ const NARROW_NUMBERS = new Set(["int32", "float"]);
 const BEYOND_FORMATS = [2 ** 31, -(2 ** 31) - 1, 1e39, -1e39];
 
 /** For a server that holds numbers to their format. */
-function numberFormat(site: NodeSite, message: string): PartChange {
+function numberFormat(site: NodePair, message: string): PartChange {
   const { old, next } = site;
   const holds = (bound: number | undefined): boolean => bound !== undefined && rangeOf(next)?.holds(bound) !== false;
   if (!NARROW_NUMBERS.has(next.format) || [old.minimum, old.maximum].every(holds)) return compatible(message, "format");
@@ -27,7 +27,7 @@ function boundOutOfRange(node: Structural): (typeof BOUNDS)[number] | undefined 
 }
 
 /** However loose it is, a bound that the type and format cannot hold refuses every value. */
-export const boundsInFormat: Check<NodeSite> = {
+export const boundsInFormat: Check<NodePair> = {
   name: "format",
   keys: ["format", "type", ...BOUNDS],
   run: (site) => {
@@ -41,7 +41,7 @@ export const boundsInFormat: Check<NodeSite> = {
   },
 };
 
-export const format: Check<NodeSite> = {
+export const format: Check<NodePair> = {
   name: "format",
   keys: ["format"],
   run: (site) => {

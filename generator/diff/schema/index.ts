@@ -1,7 +1,7 @@
 import { jsonEquals } from "../../common/json.ts";
 import type { SchemaPath } from "../../crd/path.ts";
 import { runCheck, runChecks } from "../effects.ts";
-import type { Check, CheckedChange, NodeSite } from "../types.ts";
+import type { Check, CheckedChange, NodePair } from "../types.ts";
 import { childSites } from "./children.ts";
 import { combinations } from "./combinations.ts";
 import { defaultValue } from "./default.ts";
@@ -21,7 +21,7 @@ import { rules } from "./rules.ts";
 import { sizes } from "./sizes.ts";
 import { isComparable, type } from "./type.ts";
 
-const CHECKS: readonly Check<NodeSite>[] = [
+const CHECKS: readonly Check<NodePair>[] = [
   type,
   fields,
   required,
@@ -45,7 +45,7 @@ const CHECKS: readonly Check<NodeSite>[] = [
 export type NodeChange = CheckedChange & { path: SchemaPath };
 
 /** The changes to a node and to those under it. Of a node that has become something else, that is the only one. */
-export function compareNodes(site: NodeSite): NodeChange[] {
+export function compareNodes(site: NodePair): NodeChange[] {
   const { old, next, path } = site;
   if (jsonEquals(old.schema, next.schema)) return [];
   if (!isComparable(site)) return runCheck(type, site).map((change) => ({ ...change, path }));

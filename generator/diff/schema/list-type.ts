@@ -5,7 +5,7 @@ import { childNode, startsWith } from "../../crd/documents.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
 import { compatible, describe, suspected, unknown, without } from "../effects.ts";
-import type { Check, NodeSite, PartChange, Witness } from "../types.ts";
+import type { Check, NodePair, PartChange, Witness } from "../types.ts";
 import type { Blame } from "../witness/trial.ts";
 
 const LIST_TYPE = "x-kubernetes-list-type";
@@ -16,27 +16,27 @@ function kindOf({ listType, listMapKeys }: Structural): string {
 }
 
 /** Whether items that were distinct enough before still are. */
-function keepsItems({ old, next }: NodeSite): boolean {
+function keepsItems({ old, next }: NodePair): boolean {
   if (kindOf(next) === "atomic" || (old.maxItems !== undefined && old.maxItems <= 1 && !old.items?.nullable))
     return true;
   return old.listType === "map" && (next.listType === "set" || without(old.listMapKeys, next.listMapKeys).length === 0);
 }
 
 /** The list type decides how rules compare and join lists, and which stored item an item is held against. */
-function mattersToRules({ next, path, roots }: NodeSite): boolean {
+function mattersToRules({ next, path, roots }: NodePair): boolean {
   const pairsItems = next.items !== undefined && hasTransitionRules(next.items);
   return pairsItems || rulesReading(roots.next, path).some(({ isWhole }) => isWhole);
 }
 
 /** Server-side apply no longer removes entries that were applied under the old type, so they meet the new ones. */
-function refusesLeftovers({ next, path, roots }: NodeSite): boolean {
+function refusesLeftovers({ next, path, roots }: NodePair): boolean {
   const isBounded = [next.maxItems, next.maxProperties, next.not].some((keyword) => keyword !== undefined);
   const isCombined = [next.enum, next.allOf, next.anyOf, next.oneOf].some(({ length }) => length > 0);
   return isBounded || isCombined || rulesReading(roots.next, path).length > 0;
 }
 
 /** Lists whose two items are equal, or differ in as little as can be. */
-function* repeats({ old, trial }: NodeSite): Generator<Json> {
+function* repeats({ old, trial }: NodePair): Generator<Json> {
   const { samples } = trial.builder.solver;
   const item = childNode(old, 0);
   const [first = null, ...rest] = samples.list(old, Math.max(Number(old.minItems ?? 0) - 1, 1));
@@ -44,7 +44,7 @@ function* repeats({ old, trial }: NodeSite): Generator<Json> {
   if (isObject(first)) for (const other of samples.candidates(item, NO_CLUES, first)) yield [first, other, ...rest];
 }
 
-function remerged(site: NodeSite, message: string, isAtomic: boolean, key: string): PartChange {
+function remerged(site: NodePair, message: string, isAtomic: boolean, key: string): PartChange {
   if (isAtomic)
     return unknown(`${message}; server-side apply now replaces it whole, with what others wrote in it`, key);
   return refusesLeftovers(site)
@@ -52,7 +52,7 @@ function remerged(site: NodeSite, message: string, isAtomic: boolean, key: strin
     : compatible(`${message}; server-side apply merges it differently`, key);
 }
 
-function listType(site: NodeSite): PartChange[] {
+function listType(site: NodePair): PartChange[] {
   const { old, next, path, trial } = site;
   if (kindOf(old) === kindOf(next)) return [];
   const message = `list type changed from ${kindOf(old)} to ${kindOf(next)}`;
@@ -71,12 +71,12 @@ function listType(site: NodeSite): PartChange[] {
   return [suspected(trial.withValues(path, repeats(site), blame) ?? reordered(), message, LIST_TYPE)];
 }
 
-function mapType(site: NodeSite): PartChange[] {
+function mapType(site: NodePair): PartChange[] {
   const [before, after] = [site.old, site.next].map(({ schema }) => schema[MAP_TYPE] ?? "granular");
   return before === after ? [] : [remerged(site, describe("map type", before, after), after === "atomic", MAP_TYPE)];
 }
 
-export const collections: Check<NodeSite> = {
+export const collections: Check<NodePair> = {
   name: "list-type",
   keys: [LIST_TYPE, "x-kubernetes-list-map-keys", MAP_TYPE],
   run: (site) => [...listType(site), ...mapType(site)],

@@ -1,8 +1,8 @@
 import { compatible, describe } from "../effects.ts";
-import type { Check, NodeSite } from "../types.ts";
+import type { Check, NodePair } from "../types.ts";
 import { narrowing } from "../witness/values.ts";
 
-export const multipleOf: Check<NodeSite> = {
+export const multipleOf: Check<NodePair> = {
   name: "multiple-of",
   keys: ["multipleOf"],
   run: (site) => {

@@ -1,17 +1,17 @@
 import { rulesReading } from "../../analysis/visibility.ts";
 import { compatible, suspected } from "../effects.ts";
-import type { Check, NodeSite } from "../types.ts";
+import type { Check, NodePair } from "../types.ts";
 import { keywordsAboveSee, unsetWitness } from "../witness/side-effects.ts";
 
 /** A null used to be dropped or defaulted; now it stays, where an enum or something above may object to it. */
-function isNullUnseen({ old, next, path, roots }: NodeSite): boolean {
+function isNullUnseen({ old, next, path, roots }: NodePair): boolean {
   const wasRefused = path.at(-1)?.kind === "items" && old.type !== "" && old.default === undefined;
   if (wasRefused) return true;
   const isRead = rulesReading(roots.next, path).some(({ depth }) => depth < path.length);
   return next.enum.length === 0 && !isRead && !keywordsAboveSee(roots.next, path);
 }
 
-export const nullable: Check<NodeSite> = {
+export const nullable: Check<NodePair> = {
   name: "nullable",
   keys: ["nullable"],
   run: (site) => {

@@ -1,13 +1,13 @@
 import { rulesReading } from "../../analysis/visibility.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { compatible, suspected } from "../effects.ts";
-import type { Check, NodeSite, PartChange, Witness } from "../types.ts";
+import type { Check, NodePair, PartChange, Witness } from "../types.ts";
 import { keepsUndeclared } from "./children.ts";
 import { keyWitness } from "./fields.ts";
 
 const PRESERVE = "x-kubernetes-preserve-unknown-fields";
 
-function undeclaredWitness(site: NodeSite): Witness | undefined {
+function undeclaredWitness(site: NodePair): Witness | undefined {
   const { old, path, trial } = site;
   if (old.type === "array") return trial.withValues(path, [[{ undeclared: "a" }]]);
   let key = old.values ? trial.builder.solver.keyFor(old) : "undeclared";
@@ -15,7 +15,7 @@ function undeclaredWitness(site: NodeSite): Witness | undefined {
   return keyWitness(site, key);
 }
 
-function preservation(site: NodeSite): PartChange[] {
+function preservation(site: NodePair): PartChange[] {
   const { old, next } = site;
   if (old.preservesUnknown === next.preservesUnknown) return [];
   if (next.preservesUnknown) return [compatible("unknown fields are now preserved", PRESERVE)];
@@ -28,7 +28,7 @@ function policyOf({ values, allowsOtherKeys }: Structural): string {
   return values ? "a schema" : String(allowsOtherKeys ?? "unset");
 }
 
-function additional(site: NodeSite): PartChange[] {
+function additional(site: NodePair): PartChange[] {
   const { old, next, path, roots } = site;
   if (policyOf(old) === policyOf(next)) return [];
   const message = `additionalProperties changed from ${policyOf(old)} to ${policyOf(next)}`;
@@ -41,7 +41,7 @@ function additional(site: NodeSite): PartChange[] {
   ];
 }
 
-export const otherKeys: Check<NodeSite> = {
+export const otherKeys: Check<NodePair> = {
   name: "other-keys",
   keys: [PRESERVE, "additionalProperties"],
   run: (site) => [...preservation(site), ...additional(site)],

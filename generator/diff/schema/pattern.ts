@@ -1,9 +1,9 @@
 import { patternLanguage } from "../../analysis/automata/index.ts";
 import { compatible, describe } from "../effects.ts";
-import type { Check, NodeSite } from "../types.ts";
+import type { Check, NodePair } from "../types.ts";
 import { excludesType, narrowing } from "../witness/values.ts";
 
-export const pattern: Check<NodeSite> = {
+export const pattern: Check<NodePair> = {
   name: "pattern",
   keys: ["pattern"],
   run: (site) => {

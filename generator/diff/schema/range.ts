@@ -1,7 +1,7 @@
 import { valueClues } from "../../analysis/clues.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { compatible, describe } from "../effects.ts";
-import type { Check, NodeSite, PartChange } from "../types.ts";
+import type { Check, NodePair, PartChange } from "../types.ts";
 import { narrowing } from "../witness/values.ts";
 
 const ENDS = [
@@ -21,7 +21,7 @@ function isWithin(old: Structural, next: Structural, { bound, flag, inward }: En
   return keepsIntegers && (old.type === "integer" || old.intOrString || keepsFractions);
 }
 
-function compare(site: NodeSite, end: End): PartChange[] {
+function compare(site: NodePair, end: End): PartChange[] {
   const { old, next } = site;
   const { bound, flag } = end;
   if (old[bound] === next[bound] && (old[flag] === next[flag] || next[bound] === undefined)) return [];
@@ -36,7 +36,7 @@ function compare(site: NodeSite, end: End): PartChange[] {
   return [narrowing(site, { message, keywords: [bound, flag], clues: valueClues(next[bound] as number) })];
 }
 
-export const range: Check<NodeSite> = {
+export const range: Check<NodePair> = {
   name: "range",
   keys: ENDS.flatMap(({ bound, flag }) => [bound, flag]),
   run: (site) => ENDS.flatMap((end) => compare(site, end)),

@@ -2,18 +2,18 @@ import { escapeProperty } from "../../crd/cel-names.ts";
 import { startsWith } from "../../crd/documents.ts";
 import { isResourceField } from "../../crd/structural.ts";
 import { compatible, suspected, without } from "../effects.ts";
-import type { Check, NodeSite, PartChange } from "../types.ts";
+import type { Check, NodePair, PartChange } from "../types.ts";
 import { unsetWitness } from "../witness/side-effects.ts";
 import { followsFromOld } from "./rule-effect.ts";
 
-function wasAlwaysSet(site: NodeSite, name: string): boolean {
+function wasAlwaysSet(site: NodePair, name: string): boolean {
   const field = escapeProperty(name);
   if (site.path.length === 0 && isResourceField(name)) return true;
   if (field === undefined || !site.old.properties.has(name)) return false;
   return followsFromOld(site, { rule: `has(self.${field})` }) && site.old.properties.get(name)?.default === undefined;
 }
 
-function demanded(site: NodeSite, name: string): PartChange {
+function demanded(site: NodePair, name: string): PartChange {
   const { old, next, path, trial } = site;
   const message = old.properties.has(name) ? "is now required" : "required field was added";
   if (next.properties.get(name)?.default !== undefined)
@@ -24,7 +24,7 @@ function demanded(site: NodeSite, name: string): PartChange {
   return suspected(witness, message, "required");
 }
 
-export const required: Check<NodeSite> = {
+export const required: Check<NodePair> = {
   name: "required",
   keys: ["required"],
   run: (site) => {

@@ -6,12 +6,12 @@ import type { Expr } from "../../cel/ast.ts";
 import { printExpression } from "../../cel/print.ts";
 import type { ValidationRule } from "../../crd/types.ts";
 import { ruleRefuses } from "../../synthesis/rule-search.ts";
-import type { NodeSite, PartChange } from "../types.ts";
+import type { NodePair, PartChange } from "../types.ts";
 import { ruleLanguage, valuesOutside } from "../witness/languages.ts";
 import { blameRule, ruleWitness } from "../witness/rules.ts";
 import { finiteValues, takesOtherTypes } from "../witness/values.ts";
 
-export function scopesOf({ old, next, path }: NodeSite, rule: ValidationRule): Scopes {
+export function scopesOf({ old, next, path }: NodePair, rule: ValidationRule): Scopes {
   return { old: ruleScope(rule, old, path.length === 0), next: ruleScope(rule, next, path.length === 0) };
 }
 
@@ -23,7 +23,7 @@ function runsWhenever(premise: ValidationRule, rule: ValidationRule): boolean {
 }
 
 /** Whether a rule is proved, by its form, to hold wherever the old node and its rules did. */
-export function followsFromOld(site: NodeSite, rule: ValidationRule): boolean {
+export function followsFromOld(site: NodePair, rule: ValidationRule): boolean {
   const goal = canonicalExpression(rule);
   const premises = site.old.rules
     .filter((premise) => runsWhenever(premise, rule))
@@ -31,7 +31,7 @@ export function followsFromOld(site: NodeSite, rule: ValidationRule): boolean {
   return goal !== undefined && entails(premises, goal, scopesOf(site, rule));
 }
 
-function holdsForEveryValue(site: NodeSite, rule: ValidationRule): boolean {
+function holdsForEveryValue(site: NodePair, rule: ValidationRule): boolean {
   const values = finiteValues(site.trial.nodeAt(site.path))?.filter((value) =>
     site.trial.builder.solver.isValid(site.old, value),
   );
@@ -41,7 +41,7 @@ function holdsForEveryValue(site: NodeSite, rule: ValidationRule): boolean {
 }
 
 /** What a rule of the new schema does to objects of the old. `part` narrows the question to one change in the rule. */
-export function ruleEffect(site: NodeSite, rule: ValidationRule, part?: Expr): Pick<PartChange, "effect" | "evidence"> {
+export function ruleEffect(site: NodePair, rule: ValidationRule, part?: Expr): Pick<PartChange, "effect" | "evidence"> {
   const asked = part ? { ...rule, rule: printExpression(part) } : rule;
   const aim = canonicalExpression(asked);
   if (!aim) return { effect: "unknown" };

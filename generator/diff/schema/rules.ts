@@ -2,7 +2,7 @@ import { meaningOf } from "../../analysis/canonical.ts";
 import { ruleName } from "../../analysis/rule-name.ts";
 import type { ValidationRule } from "../../crd/types.ts";
 import { compatible, describe } from "../effects.ts";
-import type { Check, NodeSite, PartChange, Sides } from "../types.ts";
+import type { Check, NodePair, PartChange, Sides } from "../types.ts";
 import { changedKeys, describeKeys, differInKeys, keyListChanges } from "./allow-lists.ts";
 import { ruleEffect } from "./rule-effect.ts";
 
@@ -17,7 +17,7 @@ const sameName = ({ old, next }: Pair): boolean =>
   old.message === next.message && old.messageExpression === next.messageExpression;
 
 /** Pairs each rule with its predecessor, by the surest sign first. The order of the rules does not count. */
-function pairRules(site: NodeSite): { pairs: Pair[]; removed: ValidationRule[]; added: ValidationRule[] } {
+function pairRules(site: NodePair): { pairs: Pair[]; removed: ValidationRule[]; added: ValidationRule[] } {
   const [removed, added] = [new Set(site.old.rules), new Set(site.next.rules)];
   const pairs: Pair[] = [];
   const signs = [
@@ -46,7 +46,7 @@ function pairRules(site: NodeSite): { pairs: Pair[]; removed: ValidationRule[]; 
   };
 }
 
-function judged(site: NodeSite, rule: ValidationRule, message: string): Omit<PartChange, "at"> {
+function judged(site: NodePair, rule: ValidationRule, message: string): Omit<PartChange, "at"> {
   const outcome = ruleEffect(site, rule);
   const ending = {
     breaking: "",
@@ -56,7 +56,7 @@ function judged(site: NodeSite, rule: ValidationRule, message: string): Omit<Par
   return { ...outcome, message: message + ending[outcome.effect] };
 }
 
-function changed(site: NodeSite, pair: Pair): Omit<PartChange, "at">[] {
+function changed(site: NodePair, pair: Pair): Omit<PartChange, "at">[] {
   const { old, next } = pair;
   if (sameMeaning(pair)) {
     const reworded = WORDING.filter((key) => (old[key] || undefined) !== (next[key] || undefined));
@@ -68,7 +68,7 @@ function changed(site: NodeSite, pair: Pair): Omit<PartChange, "at">[] {
   return [judged(site, next, `${ruleName(next)} changed${origin}${keys && ` (${keys})`}`)];
 }
 
-export const rules: Check<NodeSite> = {
+export const rules: Check<NodePair> = {
   name: "rules",
   keys: [KEY],
   run: (site) => {

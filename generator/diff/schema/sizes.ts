@@ -2,7 +2,7 @@ import { Language } from "../../analysis/automata/index.ts";
 import { valueClues } from "../../analysis/clues.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { compatible, describe } from "../effects.ts";
-import type { Check, NodeSite, PartChange } from "../types.ts";
+import type { Check, NodePair, PartChange } from "../types.ts";
 import { excludesType, narrowing } from "../witness/values.ts";
 
 const TYPE_OF = {
@@ -23,7 +23,7 @@ function boundOf(node: Structural, keyword: Keyword): number {
   return written;
 }
 
-function compare(site: NodeSite, keyword: Keyword): PartChange[] {
+function compare(site: NodePair, keyword: Keyword): PartChange[] {
   const { old, next } = site;
   if (old[keyword] === next[keyword]) return [];
   const message = describe(keyword, old[keyword], next[keyword]);
@@ -38,7 +38,7 @@ function compare(site: NodeSite, keyword: Keyword): PartChange[] {
   return [narrowing(site, { message, keywords: [keyword], clues, ...(TYPE_OF[keyword] === "string" && { language }) })];
 }
 
-export const sizes: Check<NodeSite> = {
+export const sizes: Check<NodePair> = {
   name: "size",
   keys,
   run: (site) => keys.flatMap((keyword) => compare(site, keyword)),

@@ -3,7 +3,7 @@ import { rulesReading } from "../../analysis/visibility.ts";
 import type { Json } from "../../common/json.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { compatible, suspected, unknown } from "../effects.ts";
-import type { Check, NodeSite } from "../types.ts";
+import type { Check, NodePair } from "../types.ts";
 import { oldValues, takesOtherTypes } from "../witness/values.ts";
 
 const INT_OR_STRING = "integer or string";
@@ -20,13 +20,13 @@ function typeOf(node: Structural): string {
 }
 
 /** Whether the nodes are alike enough for their other keywords to be compared. */
-export function isComparable({ old, next }: NodeSite): boolean {
+export function isComparable({ old, next }: NodePair): boolean {
   const [before, after] = [typeOf(old), typeOf(next)];
   if (before === "object" && after === ANY) return next.preservesUnknown;
   return before === after || (Object.hasOwn(WIDER, after) && WIDER[after]?.includes(before) === true);
 }
 
-export const type: Check<NodeSite> = {
+export const type: Check<NodePair> = {
   name: "type",
   keys: ["type", "x-kubernetes-int-or-string", "items"],
   run: (site) => {

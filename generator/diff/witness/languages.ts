@@ -1,11 +1,11 @@
 import { keysAccepted, Language, patternLanguage, stringsAccepted } from "../../analysis/automata/index.ts";
-import { expressionOf } from "../../analysis/clues.ts";
 import { usesOldSelf } from "../../analysis/reads.ts";
 import type { Expr } from "../../cel/ast.ts";
 import type { Json } from "../../common/json.ts";
 import { childNode, withField } from "../../crd/documents.ts";
+import { expressionOf } from "../../crd/rules.ts";
 import type { Structural } from "../../crd/structural.ts";
-import type { NodeSite } from "../types.ts";
+import type { NodePair } from "../types.ts";
 
 /** Rules see a string of these formats as a value of another type. */
 export const TYPED_FORMATS = new Set(["byte", "date", "date-time", "duration"]);
@@ -27,7 +27,7 @@ function* limitsOf(node: Structural): Generator<Language | undefined> {
 }
 
 /** Values that the old node may accept though they lie outside a language; "none" if it is proved that there are none. */
-export function valuesOutside({ old, trial }: NodeSite, accepted: Language | undefined): Json[] | "none" {
+export function valuesOutside({ old, trial }: NodePair, accepted: Language | undefined): Json[] | "none" {
   let outside = accepted?.complement();
   if (!outside?.isKnown) return [];
   for (const limit of limitsOf(old)) {

@@ -1,7 +1,7 @@
 import type { StorageEffect } from "../../analysis/storage.ts";
-import { nodesOn } from "../../analysis/visibility.ts";
 import type { Json, JsonPath } from "../../common/json.ts";
 import type { SchemaPath } from "../../crd/path.ts";
+import { nodesOn } from "../../crd/walk.ts";
 import type { Placed } from "../../synthesis/objects.ts";
 import type { Witness } from "../types.ts";
 import type { Trial } from "./trial.ts";

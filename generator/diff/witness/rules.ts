@@ -4,7 +4,7 @@ import type { Json } from "../../common/json.ts";
 import { childNode, withField } from "../../crd/documents.ts";
 import type { ValidationRule } from "../../crd/types.ts";
 import { ruleExamples } from "../../synthesis/rule-search.ts";
-import type { NodeSite, Witness } from "../types.ts";
+import type { NodePair, Witness } from "../types.ts";
 import type { Blame } from "./trial.ts";
 
 /** Rules go unchecked in an object that another change has broken, but the probe has seen this one fail. */
@@ -13,7 +13,7 @@ export function blameRule(rule: ValidationRule): Blame {
 }
 
 /** Looks for a request that a rule of the new schema refuses. `aim` is what to make false: the rule, or a part of it. */
-export function ruleWitness({ trial, next, path }: NodeSite, rule: ValidationRule, aim: Expr): Witness | undefined {
+export function ruleWitness({ trial, next, path }: NodePair, rule: ValidationRule, aim: Expr): Witness | undefined {
   for (const example of ruleExamples({ builder: trial.builder, node: next, path, rule, aim, passes: false })) {
     const witness = trial.judge(example, blameRule(rule));
     if (witness) return witness;
@@ -23,7 +23,7 @@ export function ruleWitness({ trial, next, path }: NodeSite, rule: ValidationRul
 
 /** Tries an entry of a rule's list as the node's value or key, which costs the same however long the list is. */
 export function listedWitness(
-  { trial, path }: NodeSite,
+  { trial, path }: NodePair,
   rule: ValidationRule,
   entry: Expr,
   refuses: (pair: { self: Json }) => boolean,

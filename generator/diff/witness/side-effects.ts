@@ -1,10 +1,11 @@
 import { ruleClues } from "../../analysis/clues.ts";
-import { childOf, nodesOn, rulesReading } from "../../analysis/visibility.ts";
+import { rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { startsWith, withField } from "../../crd/documents.ts";
 import type { SchemaPath } from "../../crd/path.ts";
 import type { Structural } from "../../crd/structural.ts";
-import type { NodeSite, Witness } from "../types.ts";
+import { childOf, nodesOn } from "../../crd/walk.ts";
+import type { NodePair, Witness } from "../types.ts";
 import type { Blame } from "./trial.ts";
 
 function branchesOf(node: Structural): Structural[] {
@@ -28,7 +29,7 @@ export function keywordsAboveSee(root: Structural, path: SchemaPath): boolean {
   });
 }
 
-function* holders({ trial, roots }: NodeSite, parent: SchemaPath, field: SchemaPath): Generator<JsonObject> {
+function* holders({ trial, roots }: NodePair, parent: SchemaPath, field: SchemaPath): Generator<JsonObject> {
   const { samples } = trial.builder.solver;
   const node = trial.nodeAt(parent);
   const clues = ruleClues(rulesReading(roots.next, field).map(({ rule }) => rule));
@@ -43,7 +44,7 @@ function* holders({ trial, roots }: NodeSite, parent: SchemaPath, field: SchemaP
 }
 
 /** Looks for an object that leaves a field unset, or null, and is refused for what the server now makes of that. */
-export function unsetWitness(site: NodeSite, parent: SchemaPath, name: string, given?: null): Witness | undefined {
+export function unsetWitness(site: NodePair, parent: SchemaPath, name: string, given?: null): Witness | undefined {
   const field: SchemaPath = [...parent, { kind: "property", name }];
   const rules = rulesReading(site.roots.next, field).map(({ rule }) => rule);
   const blame: Blame = ({ path, rule, isNote, isUnknownField }, at) => {

@@ -5,12 +5,12 @@ import {
   type LocatedCause,
   type LocatedVerdict,
 } from "../../admission/index.ts";
-import { isObject, type Json, type JsonObject, type JsonPath, jsonEquals, valueAt } from "../../common/json.ts";
+import { type Json, type JsonObject, type JsonPath, jsonEquals, valueAt } from "../../common/json.ts";
 import { formatJsonPath } from "../../config/check-shape.ts";
 import { startsWith } from "../../crd/documents.ts";
+import type { VersionModel } from "../../crd/model.ts";
 import { type SchemaPath, schemaAt } from "../../crd/path.ts";
 import { type Structural, structuralOf } from "../../crd/structural.ts";
-import type { Crd } from "../../crd/types.ts";
 import type { VersionOptions } from "../../kube/versions.ts";
 import { type ObjectBuilder, objectBuilder } from "../../synthesis/objects.ts";
 import { type Example, type Request, requestsOf } from "../../synthesis/requests.ts";
@@ -37,13 +37,11 @@ export class Trial {
   readonly #judges: Sides<Judge>;
   readonly #hasStatus: boolean;
 
-  constructor({ old, next }: Sides<Crd>, version: string, options: VersionOptions) {
+  constructor({ old, next }: Sides<VersionModel>, options: VersionOptions) {
     this.options = options;
-    this.builder = objectBuilder(old, version, options);
-    this.#judges = { old: createJudge([old], options), next: createJudge([next], options) };
-    this.#hasStatus = [old, next].every((crd) =>
-      isObject(crd.spec.versions.find(({ name }) => name === version)?.subresources?.status),
-    );
+    this.builder = objectBuilder(old, options);
+    this.#judges = { old: createJudge([old.crd.document], options), next: createJudge([next.crd.document], options) };
+    this.#hasStatus = old.hasStatus && next.hasStatus;
   }
 
   /** The old schema's node as objects are built from it. */

@@ -8,7 +8,7 @@ import { formatChecker } from "../../kube/formats/index.ts";
 import { LATEST } from "../../kube/versions.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
 import { compatible, fieldOf, suspected } from "../effects.ts";
-import type { NodeSite, PartChange } from "../types.ts";
+import type { NodePair, PartChange } from "../types.ts";
 import { valuesOutside } from "./languages.ts";
 import { blameWithin } from "./trial.ts";
 
@@ -31,7 +31,7 @@ export function finiteValues(node: Structural): readonly Json[] | undefined {
 
 /** Of some values and then the usual candidates, those that pass a test, each made valid under the old schema. */
 export function* oldValues(
-  site: NodeSite,
+  site: NodePair,
   test: (value: Json) => boolean,
   first: readonly Json[],
   clues = NO_CLUES,
@@ -63,7 +63,7 @@ interface Narrowing {
 }
 
 /** Judges a change of keywords by the values that the old node accepts and the new keywords, on their own, do not. */
-export function narrowing(site: NodeSite, { message, keywords, values = [], clues, language }: Narrowing): PartChange {
+export function narrowing(site: NodePair, { message, keywords, values = [], clues, language }: Narrowing): PartChange {
   const { old, next, path, trial, options } = site;
   const at = keywords[0] as string;
   const entries = keywords.map((key) => [key, fieldOf(next.schema, key)]).filter(([, value]) => value !== undefined);

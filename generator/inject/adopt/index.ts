@@ -26,7 +26,7 @@ export type { Adoptee };
 const LOOKS_LIKE_LABEL_RULE = /is restricted|\.find\(.\^\(\[\^\/\]\+\)/;
 
 function asCustomRule({ found: { crd, version }, entry }: Recognised): Wanted<WrittenRule> {
-  return { crd, version, entry: entry as WrittenRule };
+  return { crd, version: version.name, entry: entry as WrittenRule };
 }
 
 /** One warning for each label rule that the config's own words cannot say, however many nodes have it. */

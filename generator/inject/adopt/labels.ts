@@ -5,9 +5,10 @@ import { renderTemplate } from "../../common/templates.ts";
 import { domainError, labelKeyError } from "../../config/label-syntax.ts";
 import { groupKindOf, selects } from "../../config/selection.ts";
 import type { ConfigFile } from "../../config/shape.ts";
-import { DEFAULT_TARGETS, sitesAt, type TargetShape, targetShape } from "../../config/targets.ts";
+import { DEFAULT_TARGETS, type TargetShape, targetShape } from "../../config/targets.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
 import { formatPath } from "../../crd/path.ts";
+import { sitesAt } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
 import { renderLabelRule } from "../label-rules.ts";
 import { filtersFor, type Wanted } from "./join.ts";
@@ -90,7 +91,7 @@ function adoptDomain(
         path: formatPath(rule.path),
         ...renderLabelRule("denied", rule.shape, { key: quoteString(key) }),
       };
-      into.rules.push({ crd: rule.crd, version: rule.version, entry });
+      into.rules.push({ crd: rule.crd, version: rule.version.name, entry });
       into.explained.add(siteOf(rule));
       const message = `this list lacks ${key}, which another of ${kindOf(rule)} has, so an entry of "rules" refuses it here`;
       into.diagnostics.push(
@@ -102,14 +103,18 @@ function adoptDomain(
 
 /** Scripts often patch the first version alone, which the config cannot say. */
 function unpatchedVersions(rules: readonly LabelRule[], explained: Set<string>): Diagnostic[] {
-  const has = new Set(rules.map((rule) => `${siteOf(rule)} ${rule.version}`));
+  const has = new Set(rules.map((rule) => `${siteOf(rule)} ${rule.version.name}`));
   return rules.flatMap((rule) => {
     const lacking = sitesAt(rule.crd, rule.path).filter(
-      (place) => has.size < has.add(`${siteOf(place)} ${place.version}`).size,
+      (place) => has.size < has.add(`${siteOf(place)} ${place.version.name}`).size,
     );
     if (lacking.length > 0) explained.add(siteOf(rule));
     return lacking.map(({ version }) =>
-      warning("not-expressed", `${version} lacks this rule, and \`generate\` will add it there too`, rule.locate()),
+      warning(
+        "not-expressed",
+        `${version.name} lacks this rule, and \`generate\` will add it there too`,
+        rule.locate(),
+      ),
     );
   });
 }

@@ -9,9 +9,9 @@ import {
   valueAt,
 } from "../../common/json.ts";
 import type { WrittenPatch } from "../../config/output-shape.ts";
-import { sitesAt } from "../../config/targets.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
 import { documentPathOf, formatPath, type PathStep, schemaPathOf } from "../../crd/path.ts";
+import { sitesAt } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
 import type { Wanted } from "./join.ts";
 import { RULES } from "./survey.ts";
@@ -103,7 +103,7 @@ export function patchesBetween(crd: Crd, patched: Crd, withRules: boolean): Want
 
 /** A patch that takes one of a base CRD's rules away, unless the whole list goes. */
 export function ruleRemoval(found: FoundRule, patched: Crd): WantedPatch[] {
-  const site = sitesAt(patched, found.path).find(({ version }) => version === found.version);
-  const list = [...documentPathOf(found.versionIndex, found.path), RULES];
+  const site = sitesAt(patched, found.path).find(({ version }) => version.name === found.version.name);
+  const list = [...documentPathOf(found.version.index, found.path), RULES];
   return site?.schema[RULES] ? [removal(found.crd, list, "rule", found.rule.rule)] : [];
 }

@@ -1,9 +1,9 @@
 import type { Located } from "../../common/located.ts";
 import { canonicalCel, ruleIdentity } from "../../config/rule-identity.ts";
 import type { ConfigFile } from "../../config/shape.ts";
-import type { SchemaSite } from "../../config/targets.ts";
 import { type FoundRule, rulesOf } from "../../config/written-rules.ts";
 import { formatPath } from "../../crd/path.ts";
+import type { SchemaSite } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
 
 export const RULES = "x-kubernetes-validations";
@@ -30,7 +30,7 @@ export function rulesBeyond(from: Located<Crd>, other: Located<Crd> | undefined)
   const fingerprint = (found: FoundRule): string => {
     const { rule, reason, fieldPath, optionalOldSelf } = found.rule;
     const meaning = [ruleIdentity(found.rule), canonicalCel(rule), reason, fieldPath, optionalOldSelf];
-    return JSON.stringify([found.version, siteOf(found), ...meaning]);
+    return JSON.stringify([found.version.name, siteOf(found), ...meaning]);
   };
   const known = new Set(other && rulesOf(other).map(fingerprint));
   return rulesOf(from).filter((found) => !known.has(fingerprint(found)));

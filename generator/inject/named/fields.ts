@@ -2,7 +2,7 @@ import { isObject, type Json, type JsonPath, valueAt } from "../../common/json.t
 import { didYouMean } from "../../common/nearest.ts";
 import { escapeProperty } from "../../crd/cel-names.ts";
 import { childSchema, type SchemaPath } from "../../crd/path.ts";
-import { isTyped } from "../../crd/typed.ts";
+import { isTyped } from "../../crd/sites.ts";
 import type { Schema } from "../../crd/types.ts";
 import { type Subject, UnfitRuleError } from "./kind.ts";
 

@@ -1,6 +1,6 @@
 import { type Json, jsonEquals } from "../../common/json.ts";
 import { childSchema, formatPath, schemaAt } from "../../crd/path.ts";
-import { isTyped } from "../../crd/typed.ts";
+import { isTyped } from "../../crd/sites.ts";
 import type { Schema } from "../../crd/types.ts";
 import { blanksOf, objectOf } from "./cases.ts";
 import { checkComparable, comparands } from "./equality.ts";

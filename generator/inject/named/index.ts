@@ -3,11 +3,10 @@ import type { JsonPath } from "../../common/json.ts";
 import { allowedLabels } from "../../config/labels.ts";
 import { configError } from "../../config/reader.ts";
 import { type CustomRule, inUsualOrder, type NamedRule } from "../../config/rules.ts";
-import type { SchemaSite } from "../../config/targets.ts";
 import type { Config } from "../../config/types.ts";
 import { schemaAt } from "../../crd/path.ts";
+import type { SchemaSite } from "../../crd/sites.ts";
 import type { Schema } from "../../crd/types.ts";
-import { schemaOfVersion } from "../../crd/walk.ts";
 import { describeSite, type Request } from "../rule-keeper.ts";
 import { type Translation, UnfitRuleError } from "./kind.ts";
 import { labelValues } from "./label-values.ts";
@@ -20,7 +19,7 @@ function requestsOf(
   options: CustomRule["rule"] = {},
 ): Request[] {
   const path = meaning.anchor ?? meaning.path;
-  const host = { ...site, path, schema: schemaAt(schemaOfVersion(site.crd, site.versionIndex), path) as Schema };
+  const host = { ...site, path, schema: schemaAt(site.version.schema, path) as Schema };
   const origin = { kind: "named", entry, meaning } as const;
   return meaning.clauses.map((clause) => ({
     site: host,

@@ -1,10 +1,9 @@
 import { quoteString } from "../../cel/print.ts";
 import { type Json, stringAt, valueAt } from "../../common/json.ts";
 import type { Label } from "../../config/labels.ts";
-import type { SchemaSite } from "../../config/targets.ts";
 import { childSchema, type SchemaPath, schemaAt } from "../../crd/path.ts";
+import type { SchemaSite } from "../../crd/sites.ts";
 import type { Schema } from "../../crd/types.ts";
-import { schemaOfVersion } from "../../crd/walk.ts";
 import { combinations } from "./cases.ts";
 import { type Field, fieldsOf, listed, pathsOf } from "./fields.ts";
 import type { Translation } from "./kind.ts";
@@ -85,7 +84,7 @@ export function labelValues(site: SchemaSite): ((label: Label) => Translation) |
   const entry = childSchema(schema, { kind: "values" });
   if (entry) return entry.type === "string" ? (label) => inMap(label, path, entry) : undefined;
   const [above, last] = [path.slice(0, -1), path.at(-1)];
-  const parent = schemaAt(schemaOfVersion(site.crd, site.versionIndex), above) ?? {};
+  const parent = schemaAt(site.version.schema, above) ?? {};
   const text = parent.properties?.values?.items;
   const fits = last?.kind === "property" && last.name === "key" && parent.properties?.operator?.type === "string";
   if (!fits || text?.type !== "string") return undefined;

@@ -1,4 +1,3 @@
-import { expressionOf } from "../../analysis/clues.ts";
 import { walkExpr } from "../../cel/ast.ts";
 import { groupBy } from "../../common/group.ts";
 import { jsonEquals } from "../../common/json.ts";
@@ -6,7 +5,7 @@ import type { NamedRule, NamedRules } from "../../config/rules.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
 import { unescapeProperty } from "../../crd/cel-names.ts";
 import { formatPath, type SchemaPath, schemaAt } from "../../crd/path.ts";
-import { schemaOfVersion } from "../../crd/walk.ts";
+import { expressionOf } from "../../crd/rules.ts";
 import { Kubernetes } from "../../kube/versions.ts";
 import { UnfitRuleError } from "./kind.ts";
 import { ruleOf, translate } from "./translate.ts";
@@ -79,7 +78,7 @@ function guesses(run: readonly FoundRule[], words: readonly Words[]): Guess[] {
 function confirmed(run: readonly FoundRule[], { below = [], ...named }: Guess): Recognised["entry"] | undefined {
   const first = run[0] as FoundRule;
   const path: SchemaPath = [...first.path, ...below.map((name) => ({ kind: "property" as const, name }))];
-  const schema = schemaAt(schemaOfVersion(first.crd, first.versionIndex), path);
+  const schema = schemaAt(first.version.schema, path);
   if (!schema) return undefined;
   let isDoubtful = false;
   try {

@@ -1,9 +1,7 @@
 import { renderTemplate } from "../../common/templates.ts";
 import type { NamedRule, NamedRules } from "../../config/rules.ts";
-import type { SchemaSite } from "../../config/targets.ts";
-import { whyNeverRun } from "../../crd/typed.ts";
+import { type SchemaSite, whyNeverRun } from "../../crd/sites.ts";
 import type { ValidationRule } from "../../crd/types.ts";
-import { schemaOfVersion } from "../../crd/walk.ts";
 import { oneOf } from "./count.ts";
 import { immutable } from "./immutable.ts";
 import { type Clause, type Subject, type Translation, UnfitRuleError } from "./kind.ts";
@@ -31,10 +29,9 @@ export function translate<Name extends keyof NamedRules>(
   site: SchemaSite,
   context: Pick<Subject, "kubernetes" | "warn">,
 ): Translation {
-  const root = schemaOfVersion(site.crd, site.versionIndex);
-  const obstacle = whyNeverRun(root, site.path);
+  const obstacle = whyNeverRun(site);
   if (obstacle) throw new UnfitRuleError([], obstacle);
-  const hasStatusSubresource = Boolean(site.crd.spec.versions[site.versionIndex]?.subresources?.status);
+  const { schema: root, hasStatus: hasStatusSubresource } = site.version;
   return TRANSLATORS[name](written, { ...site, root, hasStatusSubresource, ...context });
 }
 

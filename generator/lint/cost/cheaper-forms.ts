@@ -5,8 +5,8 @@ import { bodyScope, isAlwaysSet, type Reference, referenceOf, type Scope } from 
 import type { Expr, ExprOf } from "../../cel/ast.ts";
 import { printExpression } from "../../cel/print.ts";
 import { formatPath, type SchemaStep } from "../../crd/path.ts";
+import type { RuleSite } from "../../crd/sites.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
-import type { RuleSite } from "../check.ts";
 
 /** A keyword that says what a part of a rule says, and has no cost. */
 interface Form {

@@ -1,10 +1,9 @@
 import { type Bounds, type CostedExpression, costOf, type Location } from "../../admission/crd/cost/estimate.ts";
 import { FieldPointer } from "../../admission/field-pointer.ts";
 import { compileExpression } from "../../admission/rules/compile.ts";
-import { nodesOn } from "../../analysis/visibility.ts";
+import { type NodeSite, type RuleSite, selfOf } from "../../crd/sites.ts";
+import { nodesOn } from "../../crd/walk.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
-import type { NodeSite, RuleSite } from "../check.ts";
-import { selfOf } from "../sites.ts";
 
 export interface SiteExpression extends CostedExpression {
   site: RuleSite;

@@ -1,5 +1,5 @@
+import type { RuleSite } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
-import type { RuleSite } from "../check.ts";
 import type { Bound } from "./bounds.ts";
 import { cheaperForms } from "./cheaper-forms.ts";
 import type { Driver } from "./drivers.ts";

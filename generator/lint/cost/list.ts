@@ -1,9 +1,10 @@
 import { costOf, saturated } from "../../admission/crd/cost/estimate.ts";
 import { groupBy } from "../../common/group.ts";
+import { CrdModel } from "../../crd/model.ts";
 import { formatPath } from "../../crd/path.ts";
+import { nodeSites, ruleSites } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
-import { nodeSites, ruleSites } from "../sites.ts";
 import { costOnce, expressionsOf } from "./expressions.ts";
 
 interface RuleCost {
@@ -29,7 +30,8 @@ export interface VersionCost {
 /** For each version that has rules that compile. */
 export function listCosts(document: Crd, kubernetes: Kubernetes): VersionCost[] {
   const crd = document.metadata.name;
-  const expressions = nodeSites(document)
+  const expressions = new CrdModel(document).versions
+    .flatMap(nodeSites)
     .flatMap(ruleSites)
     .flatMap((site) => expressionsOf(site, kubernetes));
   return [...groupBy(expressions, ({ site }) => site.version.name)].map(([version, own]) => {

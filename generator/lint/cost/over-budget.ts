@@ -1,11 +1,12 @@
 import { costOf, EXPRESSION_BUDGET, SCHEMA_BUDGET } from "../../admission/crd/cost/estimate.ts";
 import type { CrdCause } from "../../admission/index.ts";
 import { samePath } from "../../crd/documents.ts";
+import type { VersionModel } from "../../crd/model.ts";
 import { formatPath } from "../../crd/path.ts";
+import { nodeSites, ruleSites } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 import type { Advice } from "../check.ts";
-import { nodeSites, ruleSites } from "../sites.ts";
 import { findBounds } from "./bounds.ts";
 import { driversOf } from "./drivers.ts";
 import { expressionsOf, formatCost, type SiteExpression } from "./expressions.ts";
@@ -26,9 +27,10 @@ export class OverBudget {
   readonly #over = new Map<SiteExpression, string[]>();
   readonly #bounds = new Map<string, ReturnType<typeof findBounds>>();
 
-  constructor(crd: Crd, versionIndex: number, kubernetes: Kubernetes) {
-    const sites = nodeSites(crd).filter(({ at }) => at[2] === versionIndex);
-    const expressions = sites.flatMap(ruleSites).flatMap((site) => expressionsOf(site, kubernetes));
+  constructor(version: VersionModel, kubernetes: Kubernetes) {
+    const expressions = nodeSites(version)
+      .flatMap(ruleSites)
+      .flatMap((site) => expressionsOf(site, kubernetes));
     this.#costs = new Map(expressions.map((expression) => [expression, costOf(expression, kubernetes)]));
     for (const [expression, cost] of this.#costs) {
       if (cost <= EXPRESSION_BUDGET) continue;
@@ -37,9 +39,9 @@ export class OverBudget {
         driversOf(expression, kubernetes).map(({ path }) => path),
       );
     }
-    this.#crd = crd;
+    this.#crd = version.crd.document;
     this.#kubernetes = kubernetes;
-    this.#version = sites[0]?.version.name ?? "";
+    this.#version = version.name;
   }
 
   advise({ code, path }: CrdCause): Advice {
