@@ -1,5 +1,5 @@
 import type { Json } from "../common/json.ts";
-import { type Structural, structuralOf } from "../crd/structural.ts";
+import { type Structural, sharedStructuralOf } from "../crd/structural.ts";
 import type { Schema } from "../crd/types.ts";
 import { kubernetesOf } from "../kube/versions.ts";
 import { badRequest } from "./causes.ts";
@@ -24,7 +24,7 @@ function prepare(given: Json, node: Structural, isResource: boolean): Json {
 /** Judges a value by one schema node and those under it: pruned, defaulted, then by the keywords and the rules. */
 export function judgeValue(schema: Schema, given: Json, options: ValueOptions = {}): LocatedCause[] {
   const kubernetes = kubernetesOf(options);
-  const node = structuralOf(schema);
+  const node = sharedStructuralOf(schema, kubernetes);
   const { old, onRule, isRoot = false } = options;
   const isResource = isRoot || node.embedded;
   const value = attempt(() => prepare(given, node, isResource));

@@ -9,10 +9,7 @@ import type { Judge, JudgeOptions, LocatedVerdict, Validator } from "./types.ts"
 import { DecodeError } from "./wire/copy.ts";
 import { copyOld, judgeWhole, readOld, refuse, unreadableOld, type Write } from "./write.ts";
 
-/**
- * Judges objects as a server with these CRDs would. What it prepares is cached by the identity of the schema nodes, so
- * they must not be changed afterwards.
- */
+/** Judges objects as a server with these CRDs would. It reads a schema when an object first needs it. */
 export function createJudge(crds: readonly unknown[], options: VersionOptions = {}): Judge {
   const kubernetes = kubernetesOf(options);
   const catalog = new Catalog(crds);
@@ -39,6 +36,7 @@ export function createJudge(crds: readonly unknown[], options: VersionOptions = 
 
 /** Judges objects as a server with these CRDs, as they are now, would. */
 export function createValidator(crds: readonly unknown[], options: ClusterOptions = {}): Validator {
+  // A schema is read late, and the caller may have changed it by then.
   const copies = crds.map((crd) => copyObject(crd));
   const { judge } = createJudge(copies, { kubernetes: Kubernetes.named(options.kubernetes) });
   return {

@@ -1,7 +1,7 @@
 import { type CelType, listType, mapType, objectType, STRING } from "../cel/types.ts";
 import { byteLength } from "../kube/formats/text.ts";
 import { escapeProperty } from "./cel-names.ts";
-import { derived, type Structural, structuralOf } from "./structural.ts";
+import { derived, type Structural, withProperties } from "./structural.ts";
 
 type ScalarKind = "bool" | "int" | "double" | "string" | "bytes" | "duration" | "timestamp" | "dyn";
 
@@ -33,9 +33,9 @@ export function resourceView(node: Structural): Structural {
 }
 
 function withResourceFields(node: Structural): Structural {
-  if (declaresResourceFields(node)) return node;
-  const properties = { ...node.schema.properties, apiVersion: TEXT, kind: TEXT, metadata: METADATA };
-  return structuralOf({ ...node.schema, properties });
+  return declaresResourceFields(node)
+    ? node
+    : withProperties(node, { apiVersion: TEXT, kind: TEXT, metadata: METADATA });
 }
 
 function declaresResourceFields({ properties }: Structural): boolean {

@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../common/json.ts";
 import { isInt64, isNumber } from "../kube/numbers.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import type { Schema, ValidationRule } from "./types.ts";
 
 /** An integer bound, as exact as it was written. */
@@ -67,7 +68,6 @@ export const TYPES = ["array", "boolean", "integer", "number", "object", "string
 const NONE: readonly never[] = [];
 const NO_PROPERTIES = /* @__PURE__ */ new Map<string, Structural>();
 const ANYTHING: JsonObject = {};
-const built = /* @__PURE__ */ new WeakMap<object, Structural>();
 
 const text = (value: unknown): string => (typeof value === "string" ? value : "");
 /** The literal where there is one, since V8 compares two literals by address and other strings by content. */
@@ -76,27 +76,50 @@ const double = (value: unknown): number | undefined => (isNumber(value) ? Number
 const count = (value: unknown): Count => (isInt64(value) ? (value as Count) : undefined);
 const texts = (value: unknown): readonly string[] => (Array.isArray(value) ? value.map(text) : NONE);
 
-/** Nodes are cached by identity, so a schema must not change once it has been judged by. */
-export function structuralOf(schema: unknown, depth = 0): Structural {
+type Built = WeakMap<object, Structural>;
+
+const newBuilt = (): Built => new WeakMap();
+
+/** Reads a schema as it is now, with all that is under it. Whoever needs the result again keeps it. */
+export function structuralOf(schema: unknown): Structural {
+  return nodeOf(schema, newBuilt(), 0);
+}
+
+/**
+ * `structuralOf` for work that comes back to the same schemas, or wraps them in others. Each is read once for the life
+ * of `kubernetes`, so it must not change in that time.
+ */
+export function sharedStructuralOf(schema: unknown, kubernetes: Kubernetes): Structural {
+  return nodeOf(schema, kubernetes.shared(newBuilt), 0);
+}
+
+/** A node with more properties, or others in place of its own. Those that stay are not read again. */
+export function withProperties(node: Structural, added: Record<string, Schema>): Structural {
+  const built = newBuilt();
+  for (const child of [...node.properties.values(), node.values, node.items]) if (child) built.set(child.schema, child);
+  return nodeOf({ ...node.schema, properties: { ...node.schema.properties, ...added } }, built, 0);
+}
+
+function nodeOf(schema: unknown, built: Built, depth: number): Structural {
   const source = isObject(schema) && depth < MAX_DEPTH ? schema : ANYTHING;
   let node = built.get(source);
   if (!node) {
-    node = build(source, depth + 1);
+    node = build(source, built, depth + 1);
     node.contents = contentsOf(node);
     built.set(source, node);
   }
   return node;
 }
 
-function build(source: JsonObject, depth: number): Structural {
-  const one = (value: unknown): Structural | undefined => (isObject(value) ? structuralOf(value, depth) : undefined);
+function build(source: JsonObject, built: Built, depth: number): Structural {
+  const one = (value: unknown): Structural | undefined => (isObject(value) ? nodeOf(value, built, depth) : undefined);
   const many = (value: unknown): readonly Structural[] =>
-    Array.isArray(value) ? value.map((item) => structuralOf(item, depth)) : NONE;
+    Array.isArray(value) ? value.map((item) => nodeOf(item, built, depth)) : NONE;
   const { properties, additionalProperties } = source;
   const rules = source["x-kubernetes-validations"];
   const values = one(additionalProperties);
   const fields = isObject(properties)
-    ? Object.keys(properties).map((name) => [name, structuralOf(properties[name], depth)] as const)
+    ? Object.keys(properties).map((name) => [name, nodeOf(properties[name], built, depth)] as const)
     : NONE;
   return {
     schema: source as Schema,

@@ -1,6 +1,10 @@
+import { setImmediate } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { describe, expect, test, vi } from "vitest";
+import { createJudge, findCrdCauses } from "../../generator/admission/index.ts";
 import { compileExpression } from "../../generator/admission/rules/compile.ts";
-import { createValidator } from "../../generator/browser.ts";
+import { checkCrd, createValidator, diffCrds, lintCrds } from "../../generator/browser.ts";
 import { remembering } from "../../generator/common/remembering.ts";
 import { declare } from "../../generator/crd/cel-types.ts";
 import { structuralOf } from "../../generator/crd/structural.ts";
@@ -37,10 +41,84 @@ describe("a compiled rule", () => {
   test("is forgotten by a version that meets ever new types", () => {
     const kubernetes = new Kubernetes();
     const program = programOf(RULE, STRING, kubernetes);
-    const fields = Array.from({ length: 50_000 }, (_, at) => [`f${at}`, object({ [`f${at}`]: STRING })]);
-    programOf(RULE, object(Object.fromEntries(fields)), kubernetes);
+    const self = declare(structuralOf(object({ a: STRING })));
+    const fields = Array.from({ length: 50_000 }, (_, at) => [`f${at}`, { ...self, fields: new Map([[at, self]]) }]);
+    compileExpression({ rule: "true" }, "rule", { ...self, fields: new Map(fields) }, kubernetes);
     expect(programOf(RULE, STRING, kubernetes)).not.toBe(program);
   });
+});
+
+describe("what a caller changes between calls", () => {
+  function changing() {
+    const name = { ...STRING, maxLength: 9, ...rules("self != 'a'") };
+    return { name, rule: name["x-kubernetes-validations"][0], crd: crdWith(object({ name })) };
+  }
+  const named = (name) => gizmo({ name });
+
+  test("in a CRD counts for a new validator, and not for an old one, used or unused", () => {
+    const { crd, name, rule } = changing();
+    const [used, unused] = [createValidator([crd]), createValidator([crd])];
+    const refused = ({ validate }) => ["a", "b", "ccc"].filter((text) => validate(named(text)).causes.length > 0);
+    expect(refused(used)).toEqual(["a"]);
+    rule.rule = "self != 'b'";
+    name.maxLength = 2;
+    expect([used, unused, createValidator([crd])].map(refused)).toEqual([["a"], ["a"], ["b", "ccc"]]);
+  });
+
+  test("in an object counts", () => {
+    const { validate } = createValidator([changing().crd]);
+    const given = named("b");
+    expect(validate(given).causes).toEqual([]);
+    given.spec.name = "a";
+    expect(validate(given).causes).toHaveLength(1);
+  });
+
+  test("in a CRD counts for checkCrd and lintCrds", () => {
+    const { crd, name, rule } = changing();
+    const found = () => [checkCrd(crd).causes.length, lintCrds([crd]).diagnostics.map(({ code }) => code)];
+    expect(found()).toEqual([0, []]);
+    name.type = "boolean";
+    expect(found()).toEqual([1, expect.arrayContaining(["rule-compile"])]);
+    Object.assign(name, object({ a: STRING }), { maxLength: undefined });
+    rule.rule = "has(self.a)";
+    expect(found()).toEqual([0, []]);
+    rule.rule = "self.a != ''";
+    expect(found()).toEqual([0, ["unguarded-optional-field"]]);
+  });
+
+  test("in a CRD counts for diffCrds", () => {
+    const [old, { crd, rule }] = [changing().crd, changing()];
+    const effects = () => diffCrds([old], [crd]).changes.map(({ effect }) => effect);
+    rule.rule = "self != 'a' && self != 'b'";
+    expect(effects()).toEqual(["breaking"]);
+    rule.rule = "self != 'a'";
+    expect(effects()).toEqual([]);
+  });
+
+  test("in a schema counts when it is read again", () => {
+    const schema = { ...STRING };
+    expect(structuralOf(schema).type).toBe("string");
+    schema.type = "integer";
+    expect(structuralOf(schema).type).toBe("integer");
+  });
+});
+
+test("a version that lives long does not keep the CRDs that it has judged by", async () => {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  const kubernetes = new Kubernetes();
+  const use = (index) => {
+    const schema = object({ [`f${index}`]: { ...STRING, pattern: `a${index}` } }, rules(`has(self.f${index})`));
+    const crd = crdWith(schema);
+    expect(findCrdCauses(crd, { kubernetes })).toEqual([]);
+    expect(createJudge([crd], { kubernetes }).judge(gizmo({})).causes).toHaveLength(1);
+    return new WeakRef(crd);
+  };
+  const crds = [1, 2, 3].map(use);
+  await setImmediate();
+  collect();
+  expect(crds.map((crd) => crd.deref())).toEqual([undefined, undefined, undefined]);
+  use(4);
 });
 
 test("a memory of texts holds no more than its limit", () => {

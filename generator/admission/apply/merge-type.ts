@@ -93,8 +93,8 @@ function listOf({ items, listType, listMapKeys }: Structural, preserves: boolean
 
 function mapOf(node: Structural, preserves: boolean, isResource: boolean): MapType {
   const named = new Map(node.properties);
-  const meta = structuralOf(OBJECT_META);
-  if (isResource) named.set("apiVersion", structuralOf(STRING)).set("kind", structuralOf(STRING)).set("metadata", meta);
+  const meta = isResource ? structuralOf(OBJECT_META) : undefined;
+  if (meta) named.set("apiVersion", structuralOf(STRING)).set("kind", structuralOf(STRING)).set("metadata", meta);
   const isOpen = node.allowsOtherKeys ?? (preserves || named.size === 0);
   const types = new Map<string, MergeType>();
   let ofValues: MergeType | undefined;

@@ -1,4 +1,4 @@
-import { structuralOf } from "../../crd/structural.ts";
+import { sharedStructuralOf } from "../../crd/structural.ts";
 import { isNumber } from "../../kube/numbers.ts";
 import {
   type Feature,
@@ -60,7 +60,7 @@ function featuresTouching(spec: DecodedSpec): Feature[] {
 
 /** A bound that its own type cannot hold makes the server refuse every number. */
 function checkBounds(schema: DecodedSchema, pointer: FieldPointer, kubernetes: Kubernetes, causes: CrdCause[]): void {
-  const node = structuralOf(schema);
+  const node = sharedStructuralOf(schema, kubernetes);
   const range = node.intOrString ? undefined : rangeOf(node);
   for (const keyword of BOUNDS) {
     const bound = node[keyword];

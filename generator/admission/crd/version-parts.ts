@@ -1,4 +1,4 @@
-import { structuralOf } from "../../crd/structural.ts";
+import { sharedStructuralOf } from "../../crd/structural.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 import { duplicate, invalid, required, tooMany } from "../causes.ts";
 import { FieldPointer } from "../field-pointer.ts";
@@ -86,7 +86,7 @@ export function checkSelectableFields(
   const causes = selectableFields.flatMap(({ jsonPath }, index) => {
     const at = pointer.entry(index).child("jsonPath");
     if (!jsonPath) return [required(at)];
-    const found = resolveFieldPath(jsonPath, structuralOf(root), false);
+    const found = resolveFieldPath(jsonPath, sharedStructuralOf(root, kubernetes), false);
     if (typeof found === "string") return [invalid(at, jsonPath, `is an invalid path: ${found}`)];
     const own: LocatedCause[] = [];
     if (found.pointer.path[0] === "metadata") own.push(invalid(at, jsonPath, "must not point to fields in metadata"));

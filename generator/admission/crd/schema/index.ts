@@ -1,4 +1,4 @@
-import { structuralOf } from "../../../crd/structural.ts";
+import { sharedStructuralOf } from "../../../crd/structural.ts";
 import { forbidden, invalid } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { CrdCause, LocatedCause } from "../../types.ts";
@@ -22,7 +22,7 @@ export function checkSchema(root: DecodedSchema, pointer: FieldPointer, hasStatu
   const unsupported = needsStructure ? findUnsupported(root) : undefined;
   const ofStructure = needsStructure && !unsupported ? checkStructure(root, pointer, kubernetes) : [];
   const isStructural = needsStructure && !unsupported && ofStructure.length === 0;
-  const ofDefaults = isStructural ? checkDefaults(structuralOf(root), pointer, terms) : [];
+  const ofDefaults = isStructural ? checkDefaults(sharedStructuralOf(root, kubernetes), pointer, terms) : [];
   const nodes = checkNodes(root, pointer, isStructural && ofDefaults.length === 0 && !waived.has("rules"), terms);
   const causes = [
     ...coded("invalid-schema", hasStatus ? checkRootBesideStatus(root, pointer) : []),

@@ -1,4 +1,4 @@
-import { TYPES } from "../../../crd/structural.ts";
+import { sharedStructuralOf, TYPES } from "../../../crd/structural.ts";
 import { append, forbidden, internalError, invalid, notSupported } from "../../causes.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { CrdCause, LocatedCause } from "../../types.ts";
@@ -30,7 +30,7 @@ export function checkNodes(
   terms: Terms,
 ): { causes: CrdCause[]; expressions: CostedExpression[] } {
   const walk: Walk = { terms, ofKeywords: [], ofCompiler: [], expressions: [] };
-  visit(root, pointer, rootScope(root, compiles), walk);
+  visit(root, pointer, rootScope(root, compiles ? sharedStructuralOf(root, terms.kubernetes) : undefined), walk);
   return { causes: [...walk.ofKeywords, ...walk.ofCompiler], expressions: walk.expressions };
 }
 

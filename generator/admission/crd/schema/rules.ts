@@ -1,6 +1,6 @@
 import { reportProgress } from "../../../common/progress.ts";
 import type { Declared } from "../../../crd/cel-types.ts";
-import { structuralOf } from "../../../crd/structural.ts";
+import { sharedStructuralOf } from "../../../crd/structural.ts";
 import type { ValidationRule } from "../../../crd/types.ts";
 import { trimSpace } from "../../../kube/formats/text.ts";
 import type { Kubernetes } from "../../../kube/versions.ts";
@@ -36,9 +36,10 @@ function checkTexts(
   return undefined;
 }
 
-function fieldPathComplaints(fieldPath: string, schema: DecodedSchema): string[] {
+function fieldPathComplaints(fieldPath: string, schema: DecodedSchema, kubernetes: Kubernetes): string[] {
   const leadsNowhere =
-    typeof resolveFieldPath(fieldPath, structuralOf(schema), true) === "string" && !findUnsupported(schema);
+    typeof resolveFieldPath(fieldPath, sharedStructuralOf(schema, kubernetes), true) === "string" &&
+    !findUnsupported(schema);
   return [
     ...(trimSpace(fieldPath) ? [] : ["must be non-empty if specified"]),
     ...(hasLineBreak(fieldPath) ? ["must not contain line breaks"] : []),
@@ -60,7 +61,7 @@ export function checkRuleFields(
   }
   if (reason !== undefined && !REASONS.includes(reason))
     ownCauses.push(notSupported(pointer.child("reason"), reason, REASONS));
-  for (const complaint of fieldPath ? fieldPathComplaints(fieldPath, schema) : []) {
+  for (const complaint of fieldPath ? fieldPathComplaints(fieldPath, schema, kubernetes) : []) {
     ownCauses.push(
       invalid(pointer.child("fieldPath"), fieldPath as string, worded(kubernetes, "fieldPath", complaint)),
     );

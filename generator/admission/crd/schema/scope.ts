@@ -1,11 +1,11 @@
 import { escapeProperty } from "../../../crd/cel-names.ts";
 import { type Declared, declare } from "../../../crd/cel-types.ts";
 import type { SchemaStep } from "../../../crd/path.ts";
-import { isResourceField, structuralOf } from "../../../crd/structural.ts";
+import { isResourceField, type Structural } from "../../../crd/structural.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { Location } from "../cost/estimate.ts";
 import type { DecodedSchema } from "../decoded.ts";
-import { isCombinator, type Subschema } from "./subschemas.ts";
+import type { Subschema } from "./subschemas.ts";
 
 const NO_TYPE =
   "internal error: failed to construct type information for x-kubernetes-validations rules: unable to convert structural schema to CEL declarations";
@@ -25,31 +25,39 @@ export interface Scope {
   self: Declared | string | undefined;
 }
 
-function ownType(schema: DecodedSchema, isResource?: boolean): Declared | string {
-  return declare(structuralOf(schema), isResource) ?? NO_TYPE;
+function ownType(node: Structural, isResource?: boolean): Declared | string {
+  return declare(node, isResource) ?? NO_TYPE;
 }
 
-export function rootScope(root: DecodedSchema, compiles: boolean): Scope {
+/** `node` is absent if no rule is to be compiled. */
+export function rootScope(root: DecodedSchema, node: Structural | undefined): Scope {
   return {
     isRoot: true,
     inResourceField: false,
     noDefaults: undefined,
     unpairedFrom: undefined,
-    location: compiles ? { node: structuralOf(root), above: undefined } : undefined,
-    self: compiles && root["x-kubernetes-validations"]?.length ? ownType(root, true) : undefined,
+    location: node && { node, above: undefined },
+    self: node && root["x-kubernetes-validations"]?.length ? ownType(node, true) : undefined,
   };
 }
 
-function childType(parent: Scope["self"], { schema, keyword, key }: Subschema): Scope["self"] {
-  if (parent === undefined) return schema["x-kubernetes-validations"]?.length ? ownType(schema) : undefined;
+function childType(parent: Scope["self"], { schema, keyword, key }: Subschema, node: Structural): Scope["self"] {
+  if (parent === undefined) return schema["x-kubernetes-validations"]?.length ? ownType(node) : undefined;
   if (typeof parent === "string") return parent;
   if (keyword !== "properties") return parent.element ?? NO_ELEMENT_TYPE;
-  return parent.fields?.get(escapeProperty(String(key)) ?? "") ?? ownType(schema);
+  return parent.fields?.get(escapeProperty(String(key)) ?? "") ?? ownType(node);
 }
 
 function stepTo({ keyword, key }: Subschema): SchemaStep {
   if (keyword === "properties") return { kind: "property", name: String(key) };
   return { kind: keyword === "items" ? "items" : "values" };
+}
+
+/** None for a branch of `anyOf` and the like. */
+function nodeUnder(parent: Structural, { keyword, key }: Subschema): Structural | undefined {
+  if (keyword === "properties") return parent.properties.get(String(key));
+  if (keyword === "items") return parent.items;
+  return keyword === "additionalProperties" ? parent.values : undefined;
 }
 
 function losesPairing(parent: DecodedSchema, { keyword }: Subschema): boolean {
@@ -70,13 +78,14 @@ export function childScope(scope: Scope, parent: DecodedSchema, parentPlace: Fie
   if (child.keyword === "additionalProperties" && scope.inResourceField)
     noDefaults = "inside additionalProperties applying to object metadata";
   const isUnpaired = losesPairing(parent, child) || (isField && hasUnknownMapType(parent));
-  const above = isCombinator(child) ? undefined : scope.location;
+  const above = scope.location;
+  const node = above && nodeUnder(above.node, child);
   return {
     isRoot: false,
     inResourceField: scope.inResourceField || entersResourceField,
     noDefaults,
     unpairedFrom: scope.unpairedFrom ?? (isUnpaired ? parentPlace : undefined),
-    location: above && { node: structuralOf(child.schema), above: { location: above, step: stepTo(child) } },
-    self: above && childType(scope.self, child),
+    location: node && { node, above: { location: above, step: stepTo(child) } },
+    self: node && childType(scope.self, child, node),
   };
 }
