@@ -1,8 +1,8 @@
 import type { JsonPath } from "../common/json.ts";
 import type { SchemaPath } from "../crd/path.ts";
-import { type Structural, structuralOf } from "../crd/structural.ts";
+import type { Structural } from "../crd/structural.ts";
 import type { ValidationRule } from "../crd/types.ts";
-import { nodesOn, schemaNodes } from "../crd/walk.ts";
+import { nodesOn } from "../crd/walk.ts";
 import { type Read, readsOf, usesOldSelf } from "./reads.ts";
 
 function reaches({ reference, whole }: Read, target: SchemaPath): boolean {
@@ -39,5 +39,6 @@ export function rulesReading(root: Structural, path: SchemaPath): Reader[] {
 
 /** Whether a rule on a node, or under it, compares with the stored value. */
 export function hasTransitionRules(node: Structural): boolean {
-  return schemaNodes(node.schema).some(({ schema }) => structuralOf(schema).rules.some(usesOldSelf));
+  const children = [...node.properties.values(), node.items, node.values];
+  return node.rules.some(usesOldSelf) || children.some((child) => child && hasTransitionRules(child));
 }

@@ -1,10 +1,11 @@
 import { cloneJson, isObject, type Json, type JsonObject, type JsonPath, valueAt } from "../common/json.ts";
 import { withField } from "../crd/documents.ts";
 import type { VersionModel } from "../crd/model.ts";
-import { childSchema, type SchemaPath, schemaAt } from "../crd/path.ts";
-import { type Structural, structuralOf } from "../crd/structural.ts";
+import { childSchema, type SchemaPath } from "../crd/path.ts";
+import { type Structural, sharedStructuralOf, structuralOf } from "../crd/structural.ts";
 import type { Crd, Schema } from "../crd/types.ts";
-import type { VersionOptions } from "../kube/versions.ts";
+import { structuralAt } from "../crd/walk.ts";
+import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import { absent, equalTo, isMet, present } from "./field-goals.ts";
 import { type Goal, readerOf, Solver } from "./solver.ts";
 
@@ -68,7 +69,7 @@ class Builder implements ObjectBuilder {
   #base: Json | undefined;
 
   constructor(version: VersionModel, options: VersionOptions) {
-    this.root = structuralOf(resourceSchema(version));
+    this.root = sharedStructuralOf(resourceSchema(version), kubernetesOf(options));
     this.solver = new Solver(options);
     this.#crd = version.crd.document;
   }
@@ -112,8 +113,7 @@ class Builder implements ObjectBuilder {
   }
 
   #nodeAt(path: SchemaPath): Structural | undefined {
-    const schema = schemaAt(this.root.schema, path);
-    return schema && structuralOf(schema);
+    return structuralAt(this.root, path);
   }
 
   /** The way leads through the first item of each list, and through some key of each map. */
@@ -122,7 +122,7 @@ class Builder implements ObjectBuilder {
       if (step.kind === "property") return step.name;
       return step.kind === "items"
         ? 0
-        : this.solver.keyFor(structuralOf(schemaAt(this.root.schema, path.slice(0, index))));
+        : this.solver.keyFor(this.#nodeAt(path.slice(0, index)) ?? structuralOf(undefined));
     });
   }
 

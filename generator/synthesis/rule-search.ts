@@ -8,12 +8,11 @@ import { printExpression } from "../cel/print.ts";
 import { isObject, type Json, type JsonPath, stringifyJson, valueAt } from "../common/json.ts";
 import { resourceView } from "../crd/cel-types.ts";
 import { viewOf } from "../crd/documents.ts";
-import { schemaAt } from "../crd/path.ts";
 import type { RuleSite } from "../crd/sites.ts";
-import { fieldSchema, type Structural, structuralOf } from "../crd/structural.ts";
+import { fieldSchema, type Structural, sharedStructuralOf, structuralOf } from "../crd/structural.ts";
 import type { Schema } from "../crd/types.ts";
 import { structuralAt } from "../crd/walk.ts";
-import type { VersionOptions } from "../kube/versions.ts";
+import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import { bareSchema } from "./conditions.ts";
 import { absent, type Plan, PlanCombiner, present } from "./field-goals.ts";
 import { type ObjectBuilder, objectBuilder } from "./objects.ts";
@@ -92,13 +91,16 @@ function isApart(path: JsonPath, plan: Plan): boolean {
 /** Pairs that the builder's schema accepts, and that are likely to reach the goal. */
 function* candidatePairs(goal: RuleGoal, isUpdate: boolean): Generator<Json | undefined> {
   const { solver, root } = goal.builder;
-  const node = structuralOf(schemaAt(root.schema, goal.path));
+  const node = structuralAt(root, goal.path) ?? structuralOf(undefined);
   const names = isUpdate ? ["self", "oldSelf"] : ["self"];
-  const pair = structuralOf({
-    type: "object",
-    required: names,
-    properties: Object.fromEntries(names.map((name) => [name, node.schema])),
-  });
+  const pair = sharedStructuralOf(
+    {
+      type: "object",
+      required: names,
+      properties: Object.fromEntries(names.map((name) => [name, node.schema])),
+    },
+    kubernetesOf(solver.options),
+  );
   const sample = solver.samples.of(node);
   const start: Pair = isUpdate ? { self: sample, oldSelf: sample } : { self: sample };
   for (const plan of plansFor(goal, node, pair, start)) {

@@ -82,7 +82,7 @@ describe("what a caller changes between calls", () => {
     Object.assign(name, object({ a: STRING }), { maxLength: undefined });
     rule.rule = "has(self.a)";
     expect(found()).toEqual([0, []]);
-    rule.rule = "self.a != ''";
+    rule.rule = "self.a != 'x'";
     expect(found()).toEqual([0, ["unguarded-optional-field"]]);
   });
 

@@ -9,8 +9,9 @@ import { type Json, type JsonObject, type JsonPath, jsonEquals, valueAt } from "
 import { formatJsonPath } from "../../config/check-shape.ts";
 import { startsWith } from "../../crd/documents.ts";
 import type { VersionModel } from "../../crd/model.ts";
-import { type SchemaPath, schemaAt } from "../../crd/path.ts";
+import type { SchemaPath } from "../../crd/path.ts";
 import { type Structural, structuralOf } from "../../crd/structural.ts";
+import { structuralAt } from "../../crd/walk.ts";
 import type { VersionOptions } from "../../kube/versions.ts";
 import { type ObjectBuilder, objectBuilder } from "../../synthesis/objects.ts";
 import { type Example, type Request, requestsOf } from "../../synthesis/requests.ts";
@@ -46,7 +47,7 @@ export class Trial {
 
   /** The old schema's node as objects are built from it. */
   nodeAt(path: SchemaPath): Structural {
-    return structuralOf(schemaAt(this.builder.root.schema, path));
+    return structuralAt(this.builder.root, path) ?? structuralOf(undefined);
   }
 
   /** The first of some values that makes a witness at a path. One may be adjusted as long as it passes `test`. */

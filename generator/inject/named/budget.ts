@@ -1,5 +1,4 @@
 import { EXPRESSION_BUDGET } from "../../admission/crd/cost/estimate.ts";
-import { cloneJson } from "../../common/json.ts";
 import { declare, MAX_REQUEST_BYTES } from "../../crd/cel-types.ts";
 import { schemaAt } from "../../crd/path.ts";
 import { structuralOf } from "../../crd/structural.ts";
@@ -13,7 +12,6 @@ export function budgetAt({ root, path, schema }: Subject): number {
   });
   const runs = bounds.reduce((product, bound) => product * bound, 1);
   if (!Number.isNaN(runs)) return Number(EXPRESSION_BUDGET) / runs;
-  // A copy, since what `structuralOf` has seen must not change.
-  const smallest = declare(structuralOf(cloneJson(schema)))?.minJsonSize ?? 2;
+  const smallest = declare(structuralOf(schema))?.minJsonSize ?? 2;
   return Number(EXPRESSION_BUDGET) / Math.floor(MAX_REQUEST_BYTES / (smallest + 1));
 }
