@@ -1,7 +1,6 @@
 import { type Expr, walkExpr } from "../cel/ast.ts";
 import type { Json } from "../common/json.ts";
-import { expressionOf } from "../crd/rules.ts";
-import type { ValidationRule } from "../crd/types.ts";
+import type { ParsedRule } from "../crd/rules.ts";
 
 /** What an expression gives away about the values that matter to it. */
 export interface Clues {
@@ -47,8 +46,8 @@ export function joinClues(parts: readonly Clues[]): Clues {
   return { values: all("values"), patterns: all("patterns"), functions: all("functions") };
 }
 
-export function ruleClues(rules: readonly ValidationRule[]): Clues {
-  return joinClues(rules.flatMap((rule) => expressionOf(rule) ?? []).map(cluesIn));
+export function ruleClues(rules: readonly ParsedRule[]): Clues {
+  return joinClues(rules.flatMap((rule) => rule.expr ?? []).map(cluesIn));
 }
 
 export function textsOf({ values }: Clues): string[] {

@@ -1,6 +1,6 @@
 import { type Expr, MIRRORED } from "../cel/ast.ts";
+import { isMembership } from "../cel/canonical.ts";
 import type { Structural } from "../crd/structural.ts";
-import { isMembership } from "./canonical.ts";
 import { literalValue } from "./clues.ts";
 
 type Scalar = string | number;

@@ -11,7 +11,7 @@ import { cloneJson, type Json, type JsonPath, stringifyJson } from "../common/js
 import { counted, truncate } from "../common/wording.ts";
 import { declare } from "../crd/cel-types.ts";
 import { childNode, childValue } from "../crd/documents.ts";
-import { expressionOf } from "../crd/rules.ts";
+import { ruleOn } from "../crd/rules.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import { type Kubernetes, kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import { Evaluator, ruleVariables, type Variables } from "./evaluation.ts";
@@ -170,7 +170,7 @@ export function explainOutcome(
 ): string[] {
   const [root, node] = [request.root, structuralOf(schema)];
   const declared = declare(node, path.length === 0 || node.embedded);
-  const expr = expressionOf(rule);
+  const { expr } = ruleOn(node, rule);
   if (!declared || !expr) return [];
   const stored = request.old === undefined ? undefined : asJudged(root, request.old);
   const kubernetes = kubernetesOf(options);

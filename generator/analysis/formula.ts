@@ -35,6 +35,11 @@ export interface Scopes {
   next: Scope;
 }
 
+/** Scopes, with the formulas that have been made in them. */
+interface Context extends Scopes {
+  known: ByTruth<Formula>;
+}
+
 const and = (...parts: Formula[]): Formula => ({ kind: "and", parts });
 const or = (...parts: Formula[]): Formula => ({ kind: "or", parts });
 
@@ -94,17 +99,17 @@ function atom(expr: Expr, truth: boolean, scopes: Scopes): Formula {
   return countsMatches ? or(result, quantified(sized, "every", false, scopes)) : result;
 }
 
-const formulas = /* @__PURE__ */ new WeakMap<Scopes, ByTruth<Formula>>();
-
 /** The expression must be canonical, so that equal parts have equal text. */
 export function formulaOf(expr: Expr, truth: boolean, scopes: Scopes): Formula {
-  const known = formulas.get(scopes) ?? new ByTruth();
-  formulas.set(scopes, known);
-  return known.get(expr, truth, () => translate(expr, truth, scopes));
+  return inContext(expr, truth, { ...scopes, known: new ByTruth() });
 }
 
-function translate(expr: Expr, truth: boolean, scopes: Scopes): Formula {
-  const of = (part: Expr, wanted = truth): Formula => formulaOf(part, wanted, scopes);
+function inContext(expr: Expr, truth: boolean, context: Context): Formula {
+  return context.known.get(expr, truth, () => translate(expr, truth, context));
+}
+
+function translate(expr: Expr, truth: boolean, scopes: Context): Formula {
+  const of = (part: Expr, wanted = truth): Formula => inContext(part, wanted, scopes);
   if (expr.kind === "literal") return expr.value === truth ? and() : or();
   if (expr.kind === "has") return presence(expr, truth, scopes);
   if (expr.kind === "unary" && expr.operator === "!") return of(expr.operand, !truth);

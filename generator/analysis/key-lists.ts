@@ -1,6 +1,6 @@
 import { childrenOf, type Expr, mapChildren } from "../cel/ast.ts";
+import { isMembership, type Membership } from "../cel/canonical.ts";
 import { printExpression } from "../cel/print.ts";
-import { isMembership, type Membership } from "./canonical.ts";
 import { literalValue } from "./clues.ts";
 
 /** What being in a list does to a value: it helps it pass, helps it fail, or may do either. */

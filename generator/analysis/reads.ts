@@ -1,6 +1,6 @@
-import { childrenOf, type Expr, walkExpr } from "../cel/ast.ts";
+import { childrenOf, type Expr } from "../cel/ast.ts";
 import { resourceView } from "../crd/cel-types.ts";
-import { expressionOf } from "../crd/rules.ts";
+import type { ParsedRule } from "../crd/rules.ts";
 import type { Structural } from "../crd/structural.ts";
 import type { ValidationRule } from "../crd/types.ts";
 import { bodyScope, fieldReference, type Reference, referenceOf, type Scope } from "./references.ts";
@@ -34,16 +34,8 @@ function collect(expr: Expr, scope: Scope, whole: boolean): Read[] {
 }
 
 /** All that a rule on a node reads. Where that cannot be told, it reads the whole of what it starts from. */
-export function readsOf(rule: ValidationRule, node: Structural, isResource: boolean): Read[] {
-  const expr = expressionOf(rule);
+export function readsOf({ expr, written }: ParsedRule, node: Structural, isResource: boolean): Read[] {
   return expr
-    ? collect(expr, ruleScope(rule, node, isResource), true)
+    ? collect(expr, ruleScope(written, node, isResource), true)
     : [{ reference: { node, path: ["self"] }, whole: true }];
-}
-
-export function usesOldSelf(rule: ValidationRule): boolean {
-  const expr = expressionOf(rule);
-  let found = false;
-  if (expr) walkExpr(expr, (node) => (found ||= node.kind === "ident" && node.name === "oldSelf"));
-  return found;
 }

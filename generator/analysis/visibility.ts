@@ -1,9 +1,9 @@
 import type { JsonPath } from "../common/json.ts";
 import type { SchemaPath } from "../crd/path.ts";
+import { type ParsedRule, rulesOn } from "../crd/rules.ts";
 import type { Structural } from "../crd/structural.ts";
-import type { ValidationRule } from "../crd/types.ts";
 import { nodesOn } from "../crd/walk.ts";
-import { type Read, readsOf, usesOldSelf } from "./reads.ts";
+import { type Read, readsOf } from "./reads.ts";
 
 function reaches({ reference, whole }: Read, target: SchemaPath): boolean {
   const steps: JsonPath = reference.path.slice(1);
@@ -14,7 +14,7 @@ function reaches({ reference, whole }: Read, target: SchemaPath): boolean {
 }
 
 interface Reader {
-  rule: ValidationRule;
+  rule: ParsedRule;
   /** How many steps from the root its node lies. */
   depth: number;
   /** Whether it reads the node only as a part of something larger, as `self == oldSelf` does. */
@@ -27,7 +27,7 @@ interface Reader {
 export function rulesReading(root: Structural, path: SchemaPath): Reader[] {
   return nodesOn(root, path).flatMap((node, depth) => {
     const target = path.slice(depth);
-    return node.rules.flatMap((rule) => {
+    return rulesOn(node).flatMap((rule) => {
       const reads = readsOf(rule, node, depth === 0).filter((read) => reaches(read, target));
       if (reads.length === 0) return [];
       const isIndirect = reads.every(({ reference }) => reference.path.length <= target.length);
@@ -35,10 +35,4 @@ export function rulesReading(root: Structural, path: SchemaPath): Reader[] {
       return { rule, depth, isIndirect, isWhole };
     });
   });
-}
-
-/** Whether a rule on a node, or under it, compares with the stored value. */
-export function hasTransitionRules(node: Structural): boolean {
-  const children = [...node.properties.values(), node.items, node.values];
-  return node.rules.some(usesOldSelf) || children.some((child) => child && hasTransitionRules(child));
 }

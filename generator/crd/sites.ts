@@ -4,9 +4,9 @@ import { escapeProperty } from "./cel-names.ts";
 import { type Declared, declare } from "./cel-types.ts";
 import { CrdModel, type VersionModel } from "./model.ts";
 import { childSchema, documentPathOf, formatPath, type SchemaPath, schemaAt } from "./path.ts";
-import { expressionOf } from "./rules.ts";
+import { type ParsedRule, rulesOn } from "./rules.ts";
 import type { Structural } from "./structural.ts";
-import type { Crd, Schema, ValidationRule } from "./types.ts";
+import type { Crd, Schema } from "./types.ts";
 import { nodesOn, schemaNodes, structuralAt } from "./walk.ts";
 
 /** A node in one version of a CRD, as it is written. The CRD may be under edit. */
@@ -27,7 +27,7 @@ export interface NodeSite extends SchemaSite {
 
 /** A rule that parses, with the node that it stands on. `checkCrd` reports the others. */
 export interface RuleSite extends NodeSite {
-  rule: ValidationRule;
+  rule: ParsedRule;
   expr: Expr;
   /** The place of the rule's text in the CRD document. */
   ruleAt: JsonPath;
@@ -68,14 +68,14 @@ export function nodeSites(version: VersionModel): NodeSite[] {
 }
 
 /** None for a rule that does not parse. */
-export function ruleSite(site: NodeSite, rule: ValidationRule): RuleSite | undefined {
-  const index = site.schema["x-kubernetes-validations"]?.indexOf(rule) ?? -1;
-  const expr = expressionOf(rule);
+export function ruleSite(site: NodeSite, rule: ParsedRule): RuleSite | undefined {
+  const index = site.schema["x-kubernetes-validations"]?.indexOf(rule.written) ?? -1;
+  const { expr } = rule;
   return expr && { ...site, rule, expr, ruleAt: [...site.at, "x-kubernetes-validations", index, "rule"] };
 }
 
 export function ruleSites(site: NodeSite): RuleSite[] {
-  return site.node.rules.flatMap((rule) => ruleSite(site, rule) ?? []);
+  return rulesOn(site.node).flatMap((rule) => ruleSite(site, rule) ?? []);
 }
 
 /** The type of `self`. As in the server, it follows from that of the topmost node on the way that has rules. */

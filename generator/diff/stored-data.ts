@@ -1,10 +1,10 @@
 import { judgeValue } from "../admission/index.ts";
-import { usesOldSelf } from "../analysis/reads.ts";
 import { type StorageEffect, storageEffects } from "../analysis/storage.ts";
-import { hasTransitionRules, rulesReading } from "../analysis/visibility.ts";
+import { rulesReading } from "../analysis/visibility.ts";
 import { type Json, jsonEquals, stringifyJson } from "../common/json.ts";
 import type { CrdModel, VersionModel } from "../crd/model.ts";
 import { documentPathOf, formatPath, type SchemaPath } from "../crd/path.ts";
+import { hasTransitionRules } from "../crd/rules.ts";
 import type { Structural } from "../crd/structural.ts";
 import { nodesOn, structuralAt } from "../crd/walk.ts";
 import type { VersionOptions } from "../kube/versions.ts";
@@ -90,7 +90,7 @@ function routeChanges(route: Route, name: string, options: VersionOptions): [Sch
       return isOwnNow ? [] : [witnessed(effect, message)];
     }
     const comparesStored =
-      rulesReading(root, path).some(({ rule }) => usesOldSelf(rule)) || hasTransitionsUnder(root, path);
+      rulesReading(root, path).some(({ rule }) => rule.usesOldSelf) || hasTransitionsUnder(root, path);
     if (comparesStored) return [unknown(`${message}, so rules that compare with the stored value now see it`)];
     return route.loss === "write" ? [compatible(message)] : [];
   };

@@ -38,14 +38,14 @@ function optionalComparison(side: Expr, other: Expr, isEqual: boolean): string[]
   return (printExpression(fallback) === printExpression(other)) === isEqual ? [] : chain(side.target);
 }
 
-function comparison({ operator, left, right }: ExprOf<"binary">, truth: boolean): string[] {
+function comparison({ operator, left, right }: ExprOf<"binary">, truth: boolean, known: ByTruth<string[]>): string[] {
   if (operator === "in") return truth && left.kind === "literal" ? [`${fieldName(right)}.${left.value}`] : [];
   if (operator === ">") return truth && literalValue(right) === 0 ? nonEmpty(left) : [];
   if (operator !== "==" && operator !== "!=") return [];
   const isEqual = (operator === "==") === truth;
   if (left.kind === "has" && right.kind === "has") return isEqual ? [`${fieldName(left)}=${fieldName(right)}`] : [];
   const flag = literalValue(right);
-  const asCondition = typeof flag === "boolean" ? guardsFrom(left, flag === isEqual) : [];
+  const asCondition = typeof flag === "boolean" ? guardsFrom(left, flag === isEqual, known) : [];
   return [...asCondition, ...optionalComparison(left, right, isEqual), ...optionalComparison(right, left, isEqual)];
 }
 
@@ -56,30 +56,28 @@ function nonEmpty(size: Expr): string[] {
   return ['""', "[]", "{}"].includes(printExpression(sized.args[0])) ? chain(sized.target) : [];
 }
 
-const remembered = /* @__PURE__ */ new ByTruth<string[]>();
-
 /** The fields that must be set for a condition to have that truth. */
-export function guardsFrom(expr: Expr, truth: boolean): string[] {
-  return remembered.get(expr, truth, () => [...new Set(findGuards(expr, truth))]);
+export function guardsFrom(expr: Expr, truth: boolean, known = new ByTruth<string[]>()): string[] {
+  return known.get(expr, truth, () => [...new Set(findGuards(expr, truth, known))]);
 }
 
-function findGuards(expr: Expr, truth: boolean): string[] {
+function findGuards(expr: Expr, truth: boolean, known: ByTruth<string[]>): string[] {
   switch (expr.kind) {
     case "has":
       return truth ? chain(expr) : [];
     case "unary":
-      return guardsFrom(expr.operand, !truth);
+      return guardsFrom(expr.operand, !truth, known);
     case "binary":
-      return comparison(expr, truth);
+      return comparison(expr, truth, known);
     case "logic": {
-      const terms = expr.terms.map((term) => guardsFrom(term, truth));
+      const terms = expr.terms.map((term) => guardsFrom(term, truth, known));
       return (expr.operator === "&&") === truth ? terms.flat() : common(terms);
     }
     case "conditional": {
       const branches = [expr.ifTrue, expr.ifFalse].flatMap((branch, index) =>
         literalValue(branch) === !truth
           ? []
-          : [[...guardsFrom(expr.condition, index === 0), ...guardsFrom(branch, truth)]],
+          : [[...guardsFrom(expr.condition, index === 0, known), ...guardsFrom(branch, truth, known)]],
       );
       return branches.length > 0 ? common(branches) : [];
     }
@@ -88,15 +86,15 @@ function findGuards(expr: Expr, truth: boolean): string[] {
       return expr.target && ((expr.name === "hasValue" && truth) || fallback === !truth) ? chain(expr.target) : [];
     }
     case "macro":
-      return expr.name === (truth ? "all" : "exists") ? itemGuards(expr, truth, fieldName(expr.target)) : [];
+      return expr.name === (truth ? "all" : "exists") ? itemGuards(expr, truth, fieldName(expr.target), known) : [];
     default:
       return [];
   }
 }
 
 /** What a macro's body says of each item, named as `list[].field`. */
-export function itemGuards(macro: ExprOf<"macro">, truth: boolean, list: string): string[] {
-  return renamed(guardsFrom(macro.args[0] as Expr, truth), macro.variables.at(-1) as string, `${list}[]`);
+export function itemGuards(macro: ExprOf<"macro">, truth: boolean, list: string, known?: ByTruth<string[]>): string[] {
+  return renamed(guardsFrom(macro.args[0] as Expr, truth, known), macro.variables.at(-1) as string, `${list}[]`);
 }
 
 /** The guards on fields of `from`, as guards on those of `to`. */

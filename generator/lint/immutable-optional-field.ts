@@ -1,4 +1,3 @@
-import { usesOldSelf } from "../analysis/reads.ts";
 import { rulesReading } from "../analysis/visibility.ts";
 import type { Expr } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
@@ -18,7 +17,7 @@ function canBeUnset({ root, node, path }: RuleSite, name: string): boolean {
   if (node.default !== undefined || parent?.required.includes(name)) return false;
   if (path[0]?.kind === "property" && isResourceField(path[0].name)) return false;
   // A transition rule further up that looks at the field is taken to be there for this very purpose.
-  return !rulesReading(root, path).some(({ rule, depth }) => depth < path.length && usesOldSelf(rule));
+  return !rulesReading(root, path).some(({ rule, depth }) => depth < path.length && rule.usesOldSelf);
 }
 
 /** A rule there guards against the controller's own slips, and no user sets out to get around it. */

@@ -1,6 +1,7 @@
 import type { Code } from "../common/codes/index.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import { CrdModel } from "../crd/model.ts";
+import { ruleOn } from "../crd/rules.ts";
 import { nodeSiteAt, nodeSites, ruleSite, ruleSites } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
 import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
@@ -67,7 +68,7 @@ export function lintRules(document: Crd, injected: readonly InjectedRule[], opti
     const rules = injected.flatMap(({ version: { index }, path, rule, origin }) => {
       const version = crd.versions[index];
       const site = version && origin.kind === kind ? nodeSiteAt(version, path) : undefined;
-      return (site && ruleSite(site, rule)) ?? [];
+      return (site && ruleSite(site, ruleOn(site.node, rule))) ?? [];
     });
     return { crd, kubernetes: kubernetesOf(options), nodes: [], rules };
   };

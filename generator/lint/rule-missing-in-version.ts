@@ -1,11 +1,10 @@
 import { createJudge, type LocatedCause } from "../admission/index.ts";
-import { meaningOf } from "../analysis/canonical.ts";
 import { readsOf } from "../analysis/reads.ts";
-import { ruleName } from "../analysis/rule-name.ts";
 import type { JsonObject } from "../common/json.ts";
 import { startsWith } from "../crd/documents.ts";
 import type { VersionModel } from "../crd/model.ts";
 import { formatPath } from "../crd/path.ts";
+import { rulesOn } from "../crd/rules.ts";
 import type { RuleSite } from "../crd/sites.ts";
 import type { Structural } from "../crd/structural.ts";
 import { structuralAt } from "../crd/walk.ts";
@@ -16,7 +15,7 @@ import type { LintCheck } from "./check.ts";
 /** A rule is not missed where its node, or a field that it reads, does not exist or has another type. */
 function isMissedIn(root: Structural, { rule, node, path }: RuleSite): boolean {
   const other = structuralAt(root, path);
-  if (!other || other.rules.some((candidate) => meaningOf(candidate) === meaningOf(rule))) return false;
+  if (!other || rulesOn(other).some((candidate) => candidate.meaning === rule.meaning)) return false;
   const reads = (holder: Structural): string =>
     JSON.stringify(
       readsOf(rule, holder, path.length === 0).map(({ reference }) => [reference.path, reference.node.type]),
@@ -33,7 +32,7 @@ function isCoveredIn(other: VersionModel, site: RuleSite, kubernetes: Kubernetes
   let isSeenToFail = false;
   for (const { object, old, subresource } of ruleRequests(site, false, options)) {
     const { causes } = judge(object, { old, subresource });
-    if (causes.length === 0 || !causes.every((cause) => cause.rule === rule)) continue;
+    if (causes.length === 0 || !causes.every((cause) => cause.rule === rule.written)) continue;
     const there = judge(moved(object), { old: old && moved(old), subresource });
     // A refusal far from the rule's node is about how the versions differ elsewhere.
     const near = causes[0]?.path.slice(0, path.length) ?? [];
@@ -52,18 +51,18 @@ export const ruleMissingInVersion: LintCheck = {
     const told = new Set<string>();
     return rules.flatMap((site) => {
       // A rule whose message names its version is meant for that alone.
-      const isForAll = site.version.isServed && !site.rule.message?.split(/\W+/).includes(site.version.name);
+      const isForAll = site.version.isServed && !site.rule.written.message?.split(/\W+/).includes(site.version.name);
       const lacking = (isForAll ? served : []).filter(
         (version) => isMissedIn(version.root, site) && !isCoveredIn(version, site, kubernetes),
       );
       if (lacking.length === 0) return [];
       const versions = lacking.map(({ name }) => name).join(", ");
       // Several versions may have the rule, but it is one gap.
-      const gap = JSON.stringify([formatPath(site.path), meaningOf(site.rule), versions]);
+      const gap = JSON.stringify([formatPath(site.path), site.rule.meaning, versions]);
       if (told.has(gap)) return [];
       told.add(gap);
       return {
-        message: `the ${ruleName(site.rule)} on ${formatPath(site.path)} is in ${site.version.name} but not in ${versions}, which is served too`,
+        message: `the ${site.rule.name} on ${formatPath(site.path)} is in ${site.version.name} but not in ${versions}, which is served too`,
         path: site.ruleAt,
         hint: "A client can get around the rule by using the other version. Add it there too.",
         pattern: `${site.crd.metadata.name} ${site.version.name} ${versions}`,

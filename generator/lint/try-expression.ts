@@ -13,6 +13,7 @@ import { isObject, type Json } from "../common/json.ts";
 import type { Declared } from "../crd/cel-types.ts";
 import { childValue } from "../crd/documents.ts";
 import type { SchemaPath } from "../crd/path.ts";
+import { ParsedRule } from "../crd/rules.ts";
 import type { NodeSite } from "../crd/sites.ts";
 import type { Crd, ValidationRule } from "../crd/types.ts";
 import type { Kubernetes } from "../kube/versions.ts";
@@ -65,7 +66,7 @@ export class TriedExpression {
     if (!checked.ok) return refuse(checked.message);
     const program = plan(checked);
     if (!program.ok) return refuse(program.message);
-    const ruleSite = { ...site, rule, expr: parsed.expr, ruleAt: [] };
+    const ruleSite = { ...site, rule: new ParsedRule(rule), expr: parsed.expr, ruleAt: [] };
     const expression = {
       site: ruleSite,
       which: "rule" as const,
@@ -102,7 +103,7 @@ export class TriedExpression {
 
   #evaluateOn(self: Json, old: Json | undefined): Omit<Evaluation, "field"> {
     const { site, checked } = this.#expression;
-    const variables = ruleVariables(site.rule, this.#expression.self, this.#kubernetes, self, old);
+    const variables = ruleVariables(site.rule.written, this.#expression.self, this.#kubernetes, self, old);
     if (checked.references.has("oldSelf") && variables.values.oldSelf === undefined)
       return { error: "there is no old value here, so the server would skip the rule" };
     const { value } = this.#evaluator.evaluate(site.expr, variables);

@@ -8,6 +8,7 @@ import { CelError } from "../cel/values.ts";
 import { getOwn, isObject, type Json, stringifyJson, valueAt, withValueAt } from "../common/json.ts";
 import { truncate } from "../common/wording.ts";
 import type { VersionModel } from "../crd/model.ts";
+import { ParsedRule } from "../crd/rules.ts";
 import { type RuleSite, ruleSites, selfOf } from "../crd/sites.ts";
 import type { Kubernetes, VersionOptions } from "../kube/versions.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
@@ -70,7 +71,8 @@ function harmfulReads(
   const missed: UnguardedRead[] = [];
   let pair = given;
   const result = (): unknown =>
-    self && evaluator.evaluate(site.expr, ruleVariables(site.rule, self, kubernetes, pair.self, pair.oldSelf)).value;
+    self &&
+    evaluator.evaluate(site.expr, ruleVariables(site.rule.written, self, kubernetes, pair.self, pair.oldSelf)).value;
   for (const read of reads) {
     const { path, node } = read.reference;
     const isUnset = isObject(valueAt(pair, path.slice(0, -1))) && valueAt(pair, path) === undefined;
@@ -87,7 +89,7 @@ function withoutSuspects(site: RuleSite): VersionModel {
   const sound = ruleSites(site).filter((one) => unguardedReads(one).length === 0);
   return site.version.withSchemaAt(site.path, {
     ...site.schema,
-    "x-kubernetes-validations": sound.map(({ rule }) => rule),
+    "x-kubernetes-validations": sound.map(({ rule }) => rule.written),
   });
 }
 
@@ -110,12 +112,14 @@ function findWitness(
     options,
   );
   // This is true unless the rule ends in an error.
-  const erring = { ...rule, rule: `(${printExpression(expr)}) in [true, false]` };
+  const erring = new ParsedRule({ ...rule.written, rule: `(${printExpression(expr)}) in [true, false]` });
   for (const example of ruleExamples({ builder, node, path, rule: erring, aim: expr, passes: false })) {
     if (path.length === 0 && root.properties.has("spec") && hasStatusWithoutSpec(example)) continue;
     const isRefusedForKeyAlone = requestsOf(example, version.hasStatus).some(({ object, ...request }) => {
       const { causes } = judge(object, request);
-      return causes.some((cause) => cause.rule === rule) && causes.every(({ message }) => NO_SUCH_KEY.test(message));
+      return (
+        causes.some((cause) => cause.rule === rule.written) && causes.every(({ message }) => NO_SUCH_KEY.test(message))
+      );
     });
     if (!isRefusedForKeyAlone) continue;
     const [self, oldSelf] = pairAt(

@@ -1,9 +1,10 @@
-import { ruleScope, usesOldSelf } from "../analysis/reads.ts";
+import { ruleScope } from "../analysis/reads.ts";
 import { bodyScope, fieldReference, isAlwaysSet, type Reference, type Scope } from "../analysis/references.ts";
+import { ByTruth } from "../analysis/truths.ts";
 import { childrenOf, type Expr, type ExprOf } from "../cel/ast.ts";
-import { expressionOf } from "../crd/rules.ts";
+import { type ParsedRule, rulesOn } from "../crd/rules.ts";
 import type { RuleSite } from "../crd/sites.ts";
-import { isResourceField } from "../crd/structural.ts";
+import { derived, isResourceField, type Structural } from "../crd/structural.ts";
 import { fieldName, type Guards, guardsFrom, isGuarded, itemGuards, renamed } from "./guards.ts";
 
 export interface UnguardedRead {
@@ -30,6 +31,7 @@ function rangeGuards(target: Expr, guards: Guards): string[] {
 class UnguardedReads {
   readonly found: UnguardedRead[] = [];
   readonly #isOnResource: boolean;
+  readonly #known = new ByTruth<string[]>();
 
   constructor(isOnResource: boolean) {
     this.#isOnResource = isOnResource;
@@ -40,12 +42,12 @@ class UnguardedReads {
       this.visit(part, scope, new Set([...guards, ...known]));
     if (expr.kind === "logic") {
       // A term that decides the result hides the error of any other, wherever it stands.
-      const known = expr.terms.map((term) => guardsFrom(term, expr.operator === "&&"));
+      const known = expr.terms.map((term) => guardsFrom(term, expr.operator === "&&", this.#known));
       for (const [index, term] of expr.terms.entries()) visit(term, known.toSpliced(index, 1).flat());
     } else if (expr.kind === "conditional") {
       visit(expr.condition, []);
-      visit(expr.ifTrue, guardsFrom(expr.condition, true));
-      visit(expr.ifFalse, guardsFrom(expr.condition, false));
+      visit(expr.ifTrue, guardsFrom(expr.condition, true, this.#known));
+      visit(expr.ifFalse, guardsFrom(expr.condition, false, this.#known));
     } else if (expr.kind === "macro") {
       this.#visitMacro(expr, scope, guards);
     } else {
@@ -68,15 +70,22 @@ class UnguardedReads {
     for (const arg of macro.args) {
       this.visit(arg, inner, known);
       // Of two arguments, the first is a filter for the second.
-      for (const name of guardsFrom(arg, true)) known.add(name);
+      for (const name of guardsFrom(arg, true, this.#known)) known.add(name);
     }
   }
 }
 
+/** The fields that each rule of a node insists on. */
+function insistedOn(node: Structural): { rule: ParsedRule; names: string[] }[] {
+  return rulesOn(node).map((rule) => ({
+    rule,
+    names: rule.expr && !rule.usesOldSelf ? guardsFrom(rule.expr, true) : [],
+  }));
+}
+
 /** A field that another rule on the node insists on is missing only from objects that are refused anyway. */
 function siblingGuards({ node, rule }: RuleSite): Guards {
-  const others = node.rules.filter((other) => other !== rule && !usesOldSelf(other));
-  const names = others.flatMap((other) => expressionOf(other) ?? []).flatMap((expr) => guardsFrom(expr, true));
+  const names = derived(node, insistedOn).flatMap((other) => (other.rule === rule ? [] : other.names));
   return new Set([...names, ...renamed(names, "self", "oldSelf")]);
 }
 
@@ -84,6 +93,6 @@ function siblingGuards({ node, rule }: RuleSite): Guards {
 export function unguardedReads(site: RuleSite): UnguardedRead[] {
   const isRoot = site.path.length === 0;
   const reads = new UnguardedReads(isRoot || site.node.embedded);
-  reads.visit(site.expr, ruleScope(site.rule, site.node, isRoot), siblingGuards(site));
+  reads.visit(site.expr, ruleScope(site.rule.written, site.node, isRoot), siblingGuards(site));
   return reads.found;
 }

@@ -1,11 +1,11 @@
 import type { RuleOutcome } from "../admission/types.ts";
-import { ruleName } from "../analysis/rule-name.ts";
 import { type Diagnostic, type Location, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { compareText } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { rulesOf } from "../config/written-rules.ts";
 import { formatPath } from "../crd/path.ts";
+import { ruleName } from "../crd/rules.ts";
 import type { SchemaSite } from "../crd/sites.ts";
 import type { Crd, ValidationRule } from "../crd/types.ts";
 import type { Fixture } from "./fixtures.ts";

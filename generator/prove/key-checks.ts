@@ -1,10 +1,9 @@
 import { Language, patternLanguage } from "../analysis/automata/index.ts";
-import { ruleName } from "../analysis/rule-name.ts";
 import { walkExpr } from "../cel/ast.ts";
 import { stringifyJson } from "../common/json.ts";
 import type { RuleOrigin } from "../config/rule-origin.ts";
 import { schemaAt } from "../crd/path.ts";
-import { expressionOf } from "../crd/rules.ts";
+import { ParsedRule, ruleName } from "../crd/rules.ts";
 import { whyNeverRun } from "../crd/sites.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
 import type { acceptedBy } from "./key-languages.ts";
@@ -42,7 +41,7 @@ function keywordChecks(schema: Schema): KeyCheck[] {
 }
 
 function mentions(rule: ValidationRule, field: string): boolean {
-  const expr = expressionOf(rule);
+  const { expr } = new ParsedRule(rule);
   let found = false;
   if (expr) {
     walkExpr(expr, (node) => {

@@ -1,9 +1,9 @@
 import { keysAccepted, type Language, patternLanguage, stringsAccepted } from "../analysis/automata/index.ts";
 import { literalValue } from "../analysis/clues.ts";
 import type { Expr } from "../cel/ast.ts";
-import { parse, STORED } from "../cel/parse.ts";
 import { printExpression } from "../cel/print.ts";
 import type { TargetShape } from "../config/targets.ts";
+import { ParsedRule } from "../crd/rules.ts";
 
 const DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
 const PREFIX = String.raw`${DNS_LABEL}(\.${DNS_LABEL})*/`;
@@ -11,9 +11,9 @@ const NAME = String.raw`[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?`;
 
 /** The strings, or the map keys, that a rule's text accepts. */
 export function acceptedBy(source: string, shape: TargetShape): Language | undefined {
-  const parsed = parse(source, STORED);
-  if (!parsed.ok) return undefined;
-  return shape === "map" ? keysAccepted(parsed.expr) : stringsAccepted(parsed.expr);
+  const { expr } = new ParsedRule({ rule: source });
+  if (!expr) return undefined;
+  return shape === "map" ? keysAccepted(expr) : stringsAccepted(expr);
 }
 
 /** `acceptedBy` that remembers, since kinds and versions repeat their rules. */
@@ -58,9 +58,8 @@ export function withoutKnownKeys(
     });
     return { ...expr, terms: [{ ...first, right: { ...right, items } }, ...rest] };
   };
-  const parsed = parse(source, STORED);
-  if (!parsed.ok) return [source, dropped];
-  const { expr } = parsed;
+  const { expr } = new ParsedRule({ rule: source });
+  if (!expr) return [source, dropped];
   if (shape === "string") return [printExpression(shorten(expr, "self")), dropped];
   if (expr.kind !== "macro" || expr.name !== "all") return [source, dropped];
   return [printExpression({ ...expr, args: expr.args.map((body) => shorten(body, expr.variables[0])) }), dropped];

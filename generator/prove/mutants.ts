@@ -1,5 +1,4 @@
 import type { Language } from "../analysis/automata/index.ts";
-import { ruleName } from "../analysis/rule-name.ts";
 import { printExpression } from "../cel/print.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
@@ -10,7 +9,7 @@ import type { Write } from "../config/rule-origin.ts";
 import { type InjectedRule, targetShape } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../crd/path.ts";
-import { expressionOf } from "../crd/rules.ts";
+import { ParsedRule, ruleName } from "../crd/rules.ts";
 import type { ValidationRule } from "../crd/types.ts";
 import type { Coverage } from "./coverage.ts";
 import { expectedResult, ruleAlone } from "./derived.ts";
@@ -127,7 +126,7 @@ function describeSurvivors(config: Config, injected: InjectedRule, changes: read
 }
 
 function mutate(injected: InjectedRule, detectors: readonly Detector[]): { noticed: number; survivors: string[] } {
-  const expr = expressionOf(injected.rule);
+  const { expr } = new ParsedRule(injected.rule);
   const isEquivalent = equivalence(injected);
   const survivors: string[] = [];
   let noticed = 0;

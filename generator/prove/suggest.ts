@@ -4,6 +4,7 @@ import { stringifyJson } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
 import type { VersionModel } from "../crd/model.ts";
 import { formatPath } from "../crd/path.ts";
+import { ParsedRule } from "../crd/rules.ts";
 import type { ValidationRule } from "../crd/types.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { fullListsRequests } from "../synthesis/full-lists.ts";
@@ -63,7 +64,7 @@ function withRuleAlone({ place: { version, path, schema }, rule }: RuleCoverage)
 
 /** Some rules fail only together with another, such as a second one about the same list's duplicates. */
 function* candidatesFor(covered: RuleCoverage, result: Result, kubernetes: Kubernetes): Generator<Request> {
-  const site = { ...covered.place, rule: covered.rule };
+  const site = { ...covered.place, rule: new ParsedRule(covered.rule) };
   if (result === "failed") yield* fullListsRequests(site, site.rule, { kubernetes });
   yield* ruleRequests(site, result === "passed", { kubernetes });
   yield* ruleRequests({ ...site, version: withRuleAlone(covered) }, result === "passed", { kubernetes });

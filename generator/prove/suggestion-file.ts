@@ -1,6 +1,6 @@
 import type { LocatedCause } from "../admission/types.ts";
-import { ruleName } from "../analysis/rule-name.ts";
 import type { Json, JsonObject } from "../common/json.ts";
+import { ruleName } from "../crd/rules.ts";
 import { isBlock, printFlow, printInline, quote } from "../yaml/print.ts";
 import { coverageGaps } from "./coverage.ts";
 import type { Suggestion, Suggestions } from "./suggest.ts";

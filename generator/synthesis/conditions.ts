@@ -5,35 +5,33 @@ import { type Expr, mapChildren } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
 import { type Json, type JsonObject, stringifyJson } from "../common/json.ts";
 import { samePath, viewOf } from "../crd/documents.ts";
-import type { Structural } from "../crd/structural.ts";
+import { derived, type Structural } from "../crd/structural.ts";
 import type { Schema } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { type FieldGoal, type Plan, present, type Reader } from "./field-goals.ts";
 
 const SELF: Expr = { kind: "ident", offset: 0, name: "self" };
-const bareSchemas = /* @__PURE__ */ new WeakMap<Structural, Schema>();
 
 /** A node's types and defaults, without anything that would refuse a value. */
 export function bareSchema(node: Structural): Schema {
-  let schema = bareSchemas.get(node);
-  if (!schema) {
-    const { properties, items, values } = viewOf(node);
-    schema = {
-      ...(node.type && { type: node.type }),
-      ...(node.default !== undefined && { default: node.default }),
-      ...(items && { items: bareSchema(items) }),
-      ...(values && { additionalProperties: bareSchema(values) }),
-      ...(properties.size > 0 && {
-        properties: Object.fromEntries(Array.from(properties, ([name, child]) => [name, bareSchema(child)])),
-      }),
-      format: node.format,
-      nullable: node.nullable,
-      "x-kubernetes-int-or-string": node.intOrString,
-      "x-kubernetes-preserve-unknown-fields": node.preservesUnknown,
-    };
-    bareSchemas.set(node, schema);
-  }
-  return schema;
+  return derived(node, stripped);
+}
+
+function stripped(node: Structural): Schema {
+  const { properties, items, values } = viewOf(node);
+  return {
+    ...(node.type && { type: node.type }),
+    ...(node.default !== undefined && { default: node.default }),
+    ...(items && { items: bareSchema(items) }),
+    ...(values && { additionalProperties: bareSchema(values) }),
+    ...(properties.size > 0 && {
+      properties: Object.fromEntries(Array.from(properties, ([name, child]) => [name, bareSchema(child)])),
+    }),
+    format: node.format,
+    nullable: node.nullable,
+    "x-kubernetes-int-or-string": node.intOrString,
+    "x-kubernetes-preserve-unknown-fields": node.preservesUnknown,
+  };
 }
 
 /** Rewrites an expression so that each place that it reads is a field of `self`, and lists those places. */

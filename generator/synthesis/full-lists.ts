@@ -1,9 +1,9 @@
 import { readsOf } from "../analysis/reads.ts";
 import type { Json, JsonPath } from "../common/json.ts";
 import { childNode, childValue, nodeAt, withField } from "../crd/documents.ts";
+import type { ParsedRule } from "../crd/rules.ts";
 import type { SchemaSite } from "../crd/sites.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
-import type { ValidationRule } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { objectBuilder } from "./objects.ts";
 import type { Request } from "./requests.ts";
@@ -28,7 +28,7 @@ function filled(samples: Samples, node: Structural, value: Json | undefined, [st
 /** For a rule that adds up the sizes of several lists: one request in which each is as long as it may be. */
 export function fullListsRequests(
   { version, path, schema }: SchemaSite,
-  rule: ValidationRule,
+  rule: ParsedRule,
   options: VersionOptions,
 ): Request[] {
   const node = structuralOf(schema);

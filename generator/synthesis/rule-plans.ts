@@ -10,6 +10,7 @@ import {
 import { childrenOf, type Expr, type ExprOf } from "../cel/ast.ts";
 import { isObject } from "../common/json.ts";
 import { samePath, startsWith } from "../crd/documents.ts";
+import { rulesOn } from "../crd/rules.ts";
 import { structuralOf } from "../crd/structural.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { conditionPlans } from "./conditions.ts";
@@ -162,7 +163,7 @@ export class RulePlanner {
     const keys = new Set(entries);
     for (const key of scalarCandidates(
       structuralOf({ type: "string" }),
-      joinClues([cluesIn(macro), this.#keyClues, ruleClues(range.node.rules)]),
+      joinClues([cluesIn(macro), this.#keyClues, ruleClues(rulesOn(range.node))]),
     )) {
       if (keys.add(key as string).size === MAX_KEYS_TRIED) break;
     }

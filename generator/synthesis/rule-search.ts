@@ -1,13 +1,12 @@
 import { judgeValue } from "../admission/index.ts";
-import { canonicalExpression } from "../analysis/canonical.ts";
 import { cluesIn, joinClues, ruleClues } from "../analysis/clues.ts";
-import { readsOf, usesOldSelf } from "../analysis/reads.ts";
+import { readsOf } from "../analysis/reads.ts";
 import type { Reference } from "../analysis/references.ts";
 import type { Expr } from "../cel/ast.ts";
-import { printExpression } from "../cel/print.ts";
 import { isObject, type Json, type JsonPath, stringifyJson, valueAt } from "../common/json.ts";
 import { resourceView } from "../crd/cel-types.ts";
 import { viewOf } from "../crd/documents.ts";
+import { rulesOn } from "../crd/rules.ts";
 import type { RuleSite } from "../crd/sites.ts";
 import { fieldSchema, type Structural, sharedStructuralOf, structuralOf } from "../crd/structural.ts";
 import type { Schema } from "../crd/types.ts";
@@ -40,7 +39,7 @@ const MAX_OBJECTS = 12;
 export function ruleRefuses({ rule, node, path }: PlacedRule, options: VersionOptions): (pair: Pair) => boolean {
   const probe: Schema = {
     ...bareSchema(path.length === 0 ? resourceView(node) : node),
-    "x-kubernetes-validations": [rule],
+    "x-kubernetes-validations": [rule.written],
   };
   return ({ self, oldSelf }) => judgeValue(probe, self, { ...options, old: oldSelf }).some((cause) => cause.rule);
 }
@@ -56,7 +55,7 @@ function plansFor(goal: RuleGoal, known: Structural, pair: Structural, start: Pa
   const { rule, aim, passes, builder } = goal;
   const isRoot = goal.path.length === 0;
   const node = isRoot ? resourceView(goal.node) : goal.node;
-  const stored: Reference = { node, path: ["oldSelf"], optional: rule.optionalOldSelf === true };
+  const stored: Reference = { node, path: ["oldSelf"], optional: rule.written.optionalOldSelf === true };
   const scope = new Map<string, Reference>([
     ["self", { node, path: ["self"] }],
     ["oldSelf", "oldSelf" in start ? stored : { ...stored, constant: { value: undefined } }],
@@ -66,7 +65,7 @@ function plansFor(goal: RuleGoal, known: Structural, pair: Structural, start: Pa
     [],
     (fieldGoal) => !fieldGoal.presence || exists(pair, fieldGoal.path),
   );
-  const planner = new RulePlanner(combiner, builder.solver.options, ruleClues(known.rules));
+  const planner = new RulePlanner(combiner, builder.solver.options, ruleClues(rulesOn(known)));
   const direct = planner.plans(aim, passes, scope);
   if (passes) return [...direct, []];
   const fields = readsOf(rule, goal.node, isRoot).flatMap(({ reference }) =>
@@ -107,7 +106,7 @@ function* candidatePairs(goal: RuleGoal, isUpdate: boolean): Generator<Json | un
     const granted = solver.grant(pair, start, plan);
     yield granted && solver.repair(pair, granted, { held: plan });
   }
-  const clues = joinClues([cluesIn(goal.aim), ruleClues(node.rules)]);
+  const clues = joinClues([cluesIn(goal.aim), ruleClues(rulesOn(node))]);
   for (const self of solver.samples.candidates(node, clues, sample)) {
     if (solver.isValid(node, self)) yield* [{ ...start, self }, ...(isUpdate ? [{ self: sample, oldSelf: self }] : [])];
   }
@@ -124,11 +123,11 @@ function exampleOf({ builder, path }: RuleGoal, pair: Pair, reaches: (pair: Pair
 /** Whole objects that are likely to reach the goal, a bounded number of them. The caller judges each. */
 export function* ruleExamples(goal: RuleGoal): Generator<Example> {
   const { rule, aim, passes, builder } = goal;
-  const tests = [rule, { ...rule, rule: printExpression(aim) }].map((one) =>
+  const tests = [rule, rule.withExpression(aim)].map((one) =>
     ruleRefuses({ ...goal, rule: one }, builder.solver.options),
   );
   const reaches = (pair: Pair): boolean => tests.every((refuses) => refuses(pair) !== passes);
-  const modes = usesOldSelf(rule) ? (rule.optionalOldSelf ? [false, true] : [true]) : [false];
+  const modes = rule.usesOldSelf ? (rule.written.optionalOldSelf ? [false, true] : [true]) : [false];
   for (const isUpdate of modes) {
     const seen = new Set<string>();
     let [pairs, objects] = [0, 0];
@@ -151,9 +150,9 @@ export function* ruleRequests(
   options: VersionOptions = {},
 ): Generator<Request> {
   const node = structuralAt(version.root, path);
-  const aim = canonicalExpression(rule);
+  const aim = rule.canonical;
   if (!node || !aim) return;
-  const others = node.rules.filter((other) => other !== rule);
+  const others = node.rules.filter((other) => other !== rule.written);
   const builder = objectBuilder(
     version.withSchemaAt(path, { ...node.schema, "x-kubernetes-validations": others }),
     options,

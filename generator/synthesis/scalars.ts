@@ -1,5 +1,6 @@
 import { type Clues, joinClues, ruleClues, sizesOf, textsOf } from "../analysis/clues.ts";
 import type { Json } from "../common/json.ts";
+import { rulesOn } from "../crd/rules.ts";
 import type { Structural } from "../crd/structural.ts";
 import { isNumber } from "../kube/numbers.ts";
 import { knownStrings, ODD_STRINGS } from "./known-strings.ts";
@@ -103,7 +104,7 @@ export function* scalarCandidates(node: Structural, given: Clues, current?: Json
   yield* facets.flatMap((facet) => facet.enum);
   if (node.enum.length > 0) return;
   if (node.type === "boolean") return yield* [true, false];
-  const clues = joinClues([given, ruleClues(node.rules)]);
+  const clues = joinClues([given, ruleClues(rulesOn(node))]);
   const isText = node.type === "string";
   if (!isText) yield* distinct(numbers(facets, clues, node.type !== "number"));
   if (isText || node.type === "") yield* distinct(strings(facets, clues, typeof current === "string" ? [current] : []));
@@ -113,7 +114,7 @@ export function* scalarCandidates(node: Structural, given: Clues, current?: Json
 /** An endless supply of values, mostly distinct, for the items of a long list. */
 export function* scalarSeries(node: Structural): Generator<Json> {
   const facets = facetsOf(node);
-  const [pattern = ANY_TEXT] = patternsFor(facets, ruleClues(node.rules));
+  const [pattern = ANY_TEXT] = patternsFor(facets, ruleClues(rulesOn(node)));
   for (let index = 1; ; index++) {
     if (node.type !== "string") yield Math.ceil(node.minimum ?? 0) + index * (node.multipleOf ?? 1);
     else yield patternSample(pattern, Math.max(Number(node.minLength ?? 0), index < 26 ? 1 : 4), index);

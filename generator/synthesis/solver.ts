@@ -3,7 +3,7 @@ import { joinClues, NO_CLUES, ruleClues } from "../analysis/clues.ts";
 import type { Reference } from "../analysis/references.ts";
 import { type Json, type JsonPath, stringifyJson } from "../common/json.ts";
 import { childNode, nodeAt, readAt, samePath, startsWith, withField } from "../crd/documents.ts";
-import { expressionOf } from "../crd/rules.ts";
+import { ruleOn, rulesOn } from "../crd/rules.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { ValidationRule } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";
@@ -62,7 +62,7 @@ export class Solver {
       const value = this.samples.of(childNode(map, ""));
       const keys =
         map.rules.length > 0
-          ? [MAP_KEY, ...scalarCandidates(structuralOf({ type: "string" }), ruleClues(map.rules))]
+          ? [MAP_KEY, ...scalarCandidates(structuralOf({ type: "string" }), ruleClues(rulesOn(map)))]
           : [];
       this.#keys.set(
         map,
@@ -162,7 +162,7 @@ export class Solver {
     };
     const fallbacks =
       current === undefined ? combiner.only(present(path)) : [...combiner.only(other), ...combiner.only(absent(path))];
-    const expr = rule && expressionOf(rule);
+    const expr = rule && ruleOn(node, rule).expr;
     if (!expr) return [...combinationPlans(node, true, path, combiner, this.options), ...fallbacks];
     const unset: Reference = { node, path, optional: true, constant: { value: undefined } };
     const scope = new Map([

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { createJudge } from "../../generator/admission/index.ts";
 import { explainOutcome } from "../../generator/analysis/explain.ts";
+import { structuralOf } from "../../generator/crd/structural.ts";
 import { integer, list, map, object, rules, string, widget } from "../diff/support.ts";
 import { crdsmith, tempProject } from "../support/cli.ts";
 import { widgetWith } from "./support.ts";
@@ -49,7 +50,7 @@ test.each([
   const [outcomes, old] = [[], widgetWith({})];
   const { object: judged } = createJudge([crd]).judge(widgetWith(spec), { old, onRule: (one) => outcomes.push(one) });
   const root = crd.spec.versions[0].schema.openAPIV3Schema;
-  expect(explainOutcome(outcomes[0], { root, object: judged, old }, {})).toEqual(want);
+  expect(explainOutcome(outcomes[0], { root: structuralOf(root), object: judged, old }, {})).toEqual(want);
 });
 
 const FILES = {

@@ -1,10 +1,9 @@
-import { canonical, canonicalExpression } from "../../analysis/canonical.ts";
 import { entails } from "../../analysis/entailment.ts";
 import { type KeyChange, keyChanges, singlingOut, tightens, withKeys } from "../../analysis/key-lists.ts";
-import { ruleName } from "../../analysis/rule-name.ts";
+import { canonical } from "../../cel/canonical.ts";
 import { printExpression } from "../../cel/print.ts";
 import { groupBy } from "../../common/group.ts";
-import type { ValidationRule } from "../../crd/types.ts";
+import type { ParsedRule } from "../../crd/rules.ts";
 import { ruleRefuses } from "../../synthesis/rule-search.ts";
 import type { NodePair, PartChange, Sides } from "../types.ts";
 import { listedWitness } from "../witness/rules.ts";
@@ -16,8 +15,8 @@ const VERBS = {
   mixed: { added: "now lists", removed: "no longer lists" },
 };
 
-export function changedKeys({ old, next }: Sides<ValidationRule>): KeyChange[] {
-  const [before, after] = [canonicalExpression(old), canonicalExpression(next)];
+export function changedKeys({ old, next }: Sides<ParsedRule>): KeyChange[] {
+  const [before, after] = [old.canonical, next.canonical];
   return before && after ? keyChanges(before, after) : [];
 }
 
@@ -32,11 +31,11 @@ export function describeKeys(changes: readonly KeyChange[]): string {
 }
 
 /** Whether two rules differ in the keys of their lists and in nothing else. */
-export function differInKeys(site: NodePair, rules: Sides<ValidationRule>): boolean {
+export function differInKeys(site: NodePair, rules: Sides<ParsedRule>): boolean {
   const changes = changedKeys(rules);
-  const [old, next] = [canonicalExpression(rules.old), canonicalExpression(rules.next)];
+  const [old, next] = [rules.old.canonical, rules.next.canonical];
   if (!old || !next || changes.length === 0 || changes.some(({ role }) => role === "mixed")) return false;
-  if (Boolean(rules.old.optionalOldSelf) !== Boolean(rules.next.optionalOldSelf)) return false;
+  if (Boolean(rules.old.written.optionalOldSelf) !== Boolean(rules.next.written.optionalOldSelf)) return false;
   // Each, made as strict as the other for every key, must come out the same.
   const undone = changes
     .filter((change) => !tightens(change))
@@ -47,12 +46,12 @@ export function differInKeys(site: NodePair, rules: Sides<ValidationRule>): bool
 }
 
 /** A change for each key that is no longer let through, with a witness of its own, and one for all those that now are. */
-export function keyListChanges(site: NodePair, rules: Sides<ValidationRule>): Omit<PartChange, "at">[] {
+export function keyListChanges(site: NodePair, rules: Sides<ParsedRule>): Omit<PartChange, "at">[] {
   const changes = changedKeys(rules);
-  const sentence = (some: KeyChange[]): string => `${ruleName(rules.next)} ${describeKeys(some)}`;
+  const sentence = (some: KeyChange[]): string => `${rules.next.name} ${describeKeys(some)}`;
   const refuses = ruleRefuses({ rule: rules.next, node: site.next, path: site.path }, site.options);
   const tightened = changes.filter(tightens).map((change) => {
-    const listing = canonicalExpression(change.isAdded ? rules.next : rules.old);
+    const listing = (change.isAdded ? rules.next : rules.old).canonical;
     const evidence = listedWitness(site, rules.next, change.key, refuses);
     const outcome = evidence
       ? { effect: "breaking" as const, evidence }

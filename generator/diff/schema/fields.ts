@@ -1,6 +1,5 @@
 import { judgeValue } from "../../admission/index.ts";
 import { NO_CLUES } from "../../analysis/clues.ts";
-import { usesOldSelf } from "../../analysis/reads.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json } from "../../common/json.ts";
 import { childNode, startsWith, withField } from "../../crd/documents.ts";
@@ -37,7 +36,7 @@ function isDefaultUnseen({ roots, options, otherStores }: NodePair, path: Schema
   );
   const isRead = rulesReading(roots.next, path).some(
     ({ rule, depth, isIndirect }) =>
-      depth < path.length && (!isIndirect || (otherStores.length > 0 && usesOldSelf(rule))),
+      depth < path.length && (!isIndirect || (otherStores.length > 0 && rule.usesOldSelf)),
   );
   return isValid && !isRead && !keywordsAboveSee(roots.next, path);
 }

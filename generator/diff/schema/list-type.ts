@@ -1,7 +1,8 @@
 import { NO_CLUES } from "../../analysis/clues.ts";
-import { hasTransitionRules, rulesReading } from "../../analysis/visibility.ts";
+import { rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json } from "../../common/json.ts";
 import { childNode, startsWith } from "../../crd/documents.ts";
+import { hasTransitionRules } from "../../crd/rules.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
 import { compatible, describe, suspected, unknown, without } from "../effects.ts";
@@ -64,7 +65,7 @@ function listType(site: NodePair): PartChange[] {
   const reordered = (): Witness | undefined => {
     const items = trial.builder.solver.samples.list(old, 2);
     const [stored, placed] = [items, items.toReversed()].map((value) => trial.builder.withValue(path, value));
-    const rules = rulesReading(site.roots.next, path).map(({ rule }) => rule);
+    const rules = rulesReading(site.roots.next, path).map(({ rule }) => rule.written);
     const update = placed && stored && { ...placed, stored: stored.object };
     return trial.judge(update, ({ rule }) => rule !== undefined && rules.includes(rule));
   };

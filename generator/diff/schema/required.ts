@@ -1,5 +1,6 @@
 import { escapeProperty } from "../../crd/cel-names.ts";
 import { startsWith } from "../../crd/documents.ts";
+import { ParsedRule } from "../../crd/rules.ts";
 import { isResourceField } from "../../crd/structural.ts";
 import { compatible, suspected, without } from "../effects.ts";
 import type { Check, NodePair, PartChange } from "../types.ts";
@@ -10,7 +11,10 @@ function wasAlwaysSet(site: NodePair, name: string): boolean {
   const field = escapeProperty(name);
   if (site.path.length === 0 && isResourceField(name)) return true;
   if (field === undefined || !site.old.properties.has(name)) return false;
-  return followsFromOld(site, { rule: `has(self.${field})` }) && site.old.properties.get(name)?.default === undefined;
+  return (
+    followsFromOld(site, new ParsedRule({ rule: `has(self.${field})` })) &&
+    site.old.properties.get(name)?.default === undefined
+  );
 }
 
 function demanded(site: NodePair, name: string): PartChange {

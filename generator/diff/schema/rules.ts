@@ -1,6 +1,4 @@
-import { meaningOf } from "../../analysis/canonical.ts";
-import { ruleName } from "../../analysis/rule-name.ts";
-import type { ValidationRule } from "../../crd/types.ts";
+import { type ParsedRule, ruleName, rulesOn } from "../../crd/rules.ts";
 import { compatible, describe } from "../effects.ts";
 import type { Check, NodePair, PartChange, Sides } from "../types.ts";
 import { changedKeys, describeKeys, differInKeys, keyListChanges } from "./allow-lists.ts";
@@ -9,22 +7,23 @@ import { ruleEffect } from "./rule-effect.ts";
 const KEY = "x-kubernetes-validations";
 const WORDING = ["message", "messageExpression", "reason", "fieldPath"] as const;
 
-type Pair = Sides<ValidationRule>;
+type Pair = Sides<ParsedRule>;
 
-const sameMeaning = ({ old, next }: Pair): boolean => meaningOf(old) === meaningOf(next);
-const sameWording = ({ old, next }: Pair): boolean => WORDING.every((key) => old[key] === next[key]);
+const sameMeaning = ({ old, next }: Pair): boolean => old.meaning === next.meaning;
+const sameWording = ({ old, next }: Pair): boolean => WORDING.every((key) => old.written[key] === next.written[key]);
 const sameName = ({ old, next }: Pair): boolean =>
-  old.message === next.message && old.messageExpression === next.messageExpression;
+  old.written.message === next.written.message && old.written.messageExpression === next.written.messageExpression;
 
 /** Pairs each rule with its predecessor, by the surest sign first. The order of the rules does not count. */
-function pairRules(site: NodePair): { pairs: Pair[]; removed: ValidationRule[]; added: ValidationRule[] } {
-  const [removed, added] = [new Set(site.old.rules), new Set(site.next.rules)];
+function pairRules(site: NodePair): { pairs: Pair[]; removed: ParsedRule[]; added: ParsedRule[] } {
+  const [removed, added] = [new Set(rulesOn(site.old)), new Set(rulesOn(site.next))];
   const pairs: Pair[] = [];
   const signs = [
     (pair: Pair): boolean => sameMeaning(pair) && sameWording(pair),
     sameMeaning,
     (pair: Pair): boolean => sameName(pair) && differInKeys(site, pair),
-    (pair: Pair): boolean => sameName(pair) && Boolean(pair.next.message ?? pair.next.messageExpression),
+    (pair: Pair): boolean =>
+      sameName(pair) && Boolean(pair.next.written.message ?? pair.next.written.messageExpression),
     (pair: Pair): boolean => differInKeys(site, pair),
     sameName,
   ];
@@ -37,7 +36,7 @@ function pairRules(site: NodePair): { pairs: Pair[]; removed: ValidationRule[]; 
       added.delete(next);
     }
   }
-  const isRepeat = (rule: ValidationRule, side: keyof Pair): boolean =>
+  const isRepeat = (rule: ParsedRule, side: keyof Pair): boolean =>
     pairs.some((pair) => sameMeaning({ old: rule, next: pair[side] }) && sameMeaning(pair));
   return {
     pairs,
@@ -46,7 +45,7 @@ function pairRules(site: NodePair): { pairs: Pair[]; removed: ValidationRule[]; 
   };
 }
 
-function judged(site: NodePair, rule: ValidationRule, message: string): Omit<PartChange, "at"> {
+function judged(site: NodePair, rule: ParsedRule, message: string): Omit<PartChange, "at"> {
   const outcome = ruleEffect(site, rule);
   const ending = {
     breaking: "",
@@ -59,13 +58,13 @@ function judged(site: NodePair, rule: ValidationRule, message: string): Omit<Par
 function changed(site: NodePair, pair: Pair): Omit<PartChange, "at">[] {
   const { old, next } = pair;
   if (sameMeaning(pair)) {
-    const reworded = WORDING.filter((key) => (old[key] || undefined) !== (next[key] || undefined));
-    return reworded.map((key) => compatible(`${ruleName(old)}: ${describe(key, old[key], next[key])}`));
+    const reworded = WORDING.filter((key) => (old.written[key] || undefined) !== (next.written[key] || undefined));
+    return reworded.map((key) => compatible(`${old.name}: ${describe(key, old.written[key], next.written[key])}`));
   }
   if (differInKeys(site, pair)) return keyListChanges(site, pair);
   const keys = describeKeys(changedKeys(pair));
-  const origin = next.message ? "" : ` from ${ruleName({ rule: old.rule })}`;
-  return [judged(site, next, `${ruleName(next)} changed${origin}${keys && ` (${keys})`}`)];
+  const origin = next.written.message ? "" : ` from ${ruleName({ rule: old.written.rule })}`;
+  return [judged(site, next, `${next.name} changed${origin}${keys && ` (${keys})`}`)];
 }
 
 export const rules: Check<NodePair> = {
@@ -74,15 +73,15 @@ export const rules: Check<NodePair> = {
   run: (site) => {
     const { pairs, removed, added } = pairRules(site);
     const written = site.next.schema[KEY] ?? [];
-    const changes = site.next.rules.flatMap((rule) => {
+    const changes = rulesOn(site.next).flatMap((rule) => {
       const pair = pairs.find(({ next }) => next === rule);
       const found = pair
         ? changed(site, pair)
         : added.includes(rule)
-          ? [judged(site, rule, `${ruleName(rule)} was added`)]
+          ? [judged(site, rule, `${rule.name} was added`)]
           : [];
-      return found.map((change) => ({ ...change, at: [KEY, written.indexOf(rule), "rule"] }));
+      return found.map((change) => ({ ...change, at: [KEY, written.indexOf(rule.written), "rule"] }));
     });
-    return [...changes, ...removed.map((rule) => compatible(`${ruleName(rule)} was removed`, KEY))];
+    return [...changes, ...removed.map((rule) => compatible(`${rule.name} was removed`, KEY))];
   },
 };

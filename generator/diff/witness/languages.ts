@@ -1,9 +1,8 @@
 import { keysAccepted, Language, patternLanguage, stringsAccepted } from "../../analysis/automata/index.ts";
-import { usesOldSelf } from "../../analysis/reads.ts";
 import type { Expr } from "../../cel/ast.ts";
 import type { Json } from "../../common/json.ts";
 import { childNode, withField } from "../../crd/documents.ts";
-import { expressionOf } from "../../crd/rules.ts";
+import { rulesOn } from "../../crd/rules.ts";
 import type { Structural } from "../../crd/structural.ts";
 import type { NodePair } from "../types.ts";
 
@@ -19,7 +18,7 @@ export function ruleLanguage(node: Structural, expr: Expr | undefined): Language
 
 /** Sets that each hold all that a node accepts, the cheapest first. */
 function* limitsOf(node: Structural): Generator<Language | undefined> {
-  for (const rule of node.rules) if (!usesOldSelf(rule)) yield ruleLanguage(node, expressionOf(rule));
+  for (const rule of rulesOn(node)) if (!rule.usesOldSelf) yield ruleLanguage(node, rule.expr);
   if (node.type === "object") return;
   if (node.pattern) yield patternLanguage(node.pattern);
   if (node.minLength) yield Language.sized(Number(node.minLength));

@@ -2,18 +2,18 @@ import { literalValue } from "../../analysis/clues.ts";
 import type { Expr } from "../../cel/ast.ts";
 import type { Json } from "../../common/json.ts";
 import { childNode, withField } from "../../crd/documents.ts";
-import type { ValidationRule } from "../../crd/types.ts";
+import type { ParsedRule } from "../../crd/rules.ts";
 import { ruleExamples } from "../../synthesis/rule-search.ts";
 import type { NodePair, Witness } from "../types.ts";
 import type { Blame } from "./trial.ts";
 
 /** Rules go unchecked in an object that another change has broken, but the probe has seen this one fail. */
-export function blameRule(rule: ValidationRule): Blame {
-  return (refusal) => refusal.rule === rule || refusal.isNote === true;
+export function blameRule(rule: ParsedRule): Blame {
+  return (refusal) => refusal.rule === rule.written || refusal.isNote === true;
 }
 
 /** Looks for a request that a rule of the new schema refuses. `aim` is what to make false: the rule, or a part of it. */
-export function ruleWitness({ trial, next, path }: NodePair, rule: ValidationRule, aim: Expr): Witness | undefined {
+export function ruleWitness({ trial, next, path }: NodePair, rule: ParsedRule, aim: Expr): Witness | undefined {
   for (const example of ruleExamples({ builder: trial.builder, node: next, path, rule, aim, passes: false })) {
     const witness = trial.judge(example, blameRule(rule));
     if (witness) return witness;
@@ -24,7 +24,7 @@ export function ruleWitness({ trial, next, path }: NodePair, rule: ValidationRul
 /** Tries an entry of a rule's list as the node's value or key, which costs the same however long the list is. */
 export function listedWitness(
   { trial, path }: NodePair,
-  rule: ValidationRule,
+  rule: ParsedRule,
   entry: Expr,
   refuses: (pair: { self: Json }) => boolean,
 ): Witness | undefined {

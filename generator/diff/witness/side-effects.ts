@@ -46,7 +46,7 @@ function* holders({ trial, roots }: NodePair, parent: SchemaPath, field: SchemaP
 /** Looks for an object that leaves a field unset, or null, and is refused for what the server now makes of that. */
 export function unsetWitness(site: NodePair, parent: SchemaPath, name: string, given?: null): Witness | undefined {
   const field: SchemaPath = [...parent, { kind: "property", name }];
-  const rules = rulesReading(site.roots.next, field).map(({ rule }) => rule);
+  const rules = rulesReading(site.roots.next, field).map(({ rule }) => rule.written);
   const blame: Blame = ({ path, rule, isNote, isUnknownField }, at) => {
     if (isNote || isUnknownField) return false;
     return startsWith(path, [...at, name]) || (rule ? rules.includes(rule) : startsWith(at, path));

@@ -5,7 +5,7 @@ import type { NamedRule, NamedRules } from "../../config/rules.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
 import { unescapeProperty } from "../../crd/cel-names.ts";
 import { formatPath, type SchemaPath, schemaAt } from "../../crd/path.ts";
-import { expressionOf } from "../../crd/rules.ts";
+import { ParsedRule } from "../../crd/rules.ts";
 import { Kubernetes } from "../../kube/versions.ts";
 import { UnfitRuleError } from "./kind.ts";
 import { ruleOf, translate } from "./translate.ts";
@@ -31,7 +31,7 @@ const LONGEST_RUN = 32;
 const TRIGGERS = / must be set when (.+) is set$/;
 
 function wordsOf({ rule }: FoundRule): Words {
-  const expr = expressionOf(rule);
+  const { expr } = new ParsedRule(rule);
   const [fields, literals]: [{ offset: number; name: string }[], string[]] = [[], []];
   if (expr) {
     walkExpr(expr, (node) => {

@@ -1,8 +1,8 @@
-import { isMembership } from "../../analysis/canonical.ts";
 import { literalValue } from "../../analysis/clues.ts";
 import { ruleScope } from "../../analysis/reads.ts";
 import { bodyScope, isAlwaysSet, type Reference, referenceOf, type Scope } from "../../analysis/references.ts";
 import type { Expr, ExprOf } from "../../cel/ast.ts";
+import { isMembership } from "../../cel/canonical.ts";
 import { printExpression } from "../../cel/print.ts";
 import { formatPath, type SchemaStep } from "../../crd/path.ts";
 import type { RuleSite } from "../../crd/sites.ts";
@@ -79,7 +79,7 @@ function isRead(guard: ExprOf<"has">, within: Expr): boolean {
 
 /** A sentence for each part of a rule that a schema keyword can stand in for. */
 export function cheaperForms({ rule, expr, node, path }: RuleSite): string[] {
-  return formsOf(expr, ruleScope(rule, node, path.length === 0)).map(({ keyword, on, note = "" }) => {
+  return formsOf(expr, ruleScope(rule.written, node, path.length === 0)).map(({ keyword, on, note = "" }) => {
     const steps = on.path.slice(1).map((step): SchemaStep => {
       if (typeof step === "number") return { kind: "items" };
       return step === "" ? { kind: "values" } : { kind: "property", name: step };

@@ -24,7 +24,8 @@ export function locationOf({ root, path }: NodeSite): Location {
 export function expressionsOf(site: RuleSite, kubernetes: Kubernetes): SiteExpression[] {
   const self = selfOf(site);
   return (["rule", "messageExpression"] as const).flatMap((which) => {
-    const compiled = self && site.rule[which] ? compileExpression(site.rule, which, self, kubernetes) : undefined;
+    const compiled =
+      self && site.rule.written[which] ? compileExpression(site.rule.written, which, self, kubernetes) : undefined;
     if (!self || !compiled || compiled.error !== undefined) return [];
     const pointer = FieldPointer.at("", site.ruleAt.with(-1, which));
     return { site, which, pointer, checked: compiled.checked, self, location: locationOf(site) };

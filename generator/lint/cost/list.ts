@@ -39,7 +39,14 @@ export function listCosts(document: Crd, kubernetes: Kubernetes): VersionCost[] 
       .filter(({ which }) => which === "rule")
       .map((expression) => {
         const [cost, total] = [costOnce(expression, kubernetes), costOf(expression, kubernetes)];
-        return { crd, version, path: formatPath(expression.site.path), rule: expression.site.rule.rule, cost, total };
+        return {
+          crd,
+          version,
+          path: formatPath(expression.site.path),
+          rule: expression.site.rule.written.rule,
+          cost,
+          total,
+        };
       });
     const total = saturated(own.reduce((sum, expression) => sum + costOf(expression, kubernetes), 0n));
     return { crd, version, total, rules: rules.sort((a, b) => Number(b.total - a.total)) };

@@ -37,7 +37,10 @@ export function findOverrun(
   for (const hasLongText of [false, true]) {
     const builder = new LargeValue(solver, { sizes, fields, hasLongText });
     const value = builder.of(self.node);
-    const { value: result, cost } = evaluator.evaluate(expr, ruleVariables(rule, self, kubernetes, value, value));
+    const { value: result, cost } = evaluator.evaluate(
+      expr,
+      ruleVariables(rule.written, self, kubernetes, value, value),
+    );
     const times = Math.min(allowed, Math.floor(MAX_OBJECT_BYTES / builder.bytes));
     if (cost <= CALL_LIMIT && (result !== true || cost * times <= OBJECT_BUDGET)) continue;
     if (!judgeValue(node.schema, value, options).every(({ message }) => /cost (limit|budget)/.test(message))) continue;

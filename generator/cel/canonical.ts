@@ -1,8 +1,6 @@
-import { type Expr, type ExprOf, mapChildren } from "../cel/ast.ts";
-import { printExpression } from "../cel/print.ts";
 import { compareText } from "../common/json.ts";
-import { expressionOf } from "../crd/rules.ts";
-import type { ValidationRule } from "../crd/types.ts";
+import { type Expr, type ExprOf, mapChildren } from "./ast.ts";
+import { printExpression } from "./print.ts";
 
 /** `x in [literals]`: an allow-list, or under a `!` its opposite. */
 export type Membership = ExprOf<"binary"> & { right: ExprOf<"list"> };
@@ -50,26 +48,4 @@ function normalise(expr: Expr, names: ReadonlyMap<string, string>, depth: number
 /** An expression without what does not count: the order and repeats of keys and terms, and variable names. */
 export function canonical(expr: Expr): Expr {
   return normalise(expr, new Map(), 0);
-}
-
-const canonicalForms = /* @__PURE__ */ new WeakMap<ValidationRule, { expr: Expr | undefined; text: string }>();
-
-function canonicalOf(rule: ValidationRule): { expr: Expr | undefined; text: string } {
-  let form = canonicalForms.get(rule);
-  if (!form) {
-    const parsed = expressionOf(rule);
-    const expr = parsed && canonical(parsed);
-    form = { expr, text: `${rule.optionalOldSelf === true} ${expr ? printExpression(expr) : rule.rule}` };
-    canonicalForms.set(rule, form);
-  }
-  return form;
-}
-
-export function canonicalExpression(rule: ValidationRule): Expr | undefined {
-  return canonicalOf(rule).expr;
-}
-
-/** The same for two rules that differ in layout and messages alone. */
-export function meaningOf(rule: ValidationRule): string {
-  return canonicalOf(rule).text;
 }
