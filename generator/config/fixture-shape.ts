@@ -21,6 +21,7 @@ const testCase = z.strictObject({
   old: optional(manifest, "The stored object, which makes the request an update."),
   subresource: optional(z.enum(["status"]), "The subresource that the request writes."),
   apply: optional(z.enum(["server", "client"]), "Judge it as that kind of apply, not as a create or replace."),
+  output: optional(name, "The folder of the one output that the case holds for, as the config writes it."),
   stored: optional(manifest, "A part of the object that must be there after defaulting."),
   rejected: optional(
     z.union([z.boolean(), z.array(expectedCause)]),

@@ -10,7 +10,7 @@ import { RULES_CODES } from "../common/codes/rules.ts";
 import { type Diagnostic, type Topic, warning } from "../common/diagnostic.ts";
 import { type JsonPath, jsonEquals } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
-import { parseSchemaPath, type SchemaPath, schemaPathOf } from "../crd/path.ts";
+import { documentPathOf, parseSchemaPath, type SchemaPath, schemaPathOf } from "../crd/path.ts";
 import type { ConfigReader } from "./reader.ts";
 import { type CrdFilter, crdFilterShape, type GroupKind, groupKindOf, selects } from "./selection.ts";
 import { described, name, optional, schemaPath } from "./shape-parts.ts";
@@ -83,6 +83,11 @@ const NO_CRD: Topic = { group: "", kind: "", path: [] };
 /** For a diagnostic's `about`: a place in a CRD's document, by default the whole. */
 export function topicOf(crd: unknown, path: JsonPath = []): Topic {
   return { ...groupKindOf(crd), path };
+}
+
+/** The `about` of a finding at a node of a schema. */
+export function aboutNode({ crd, path }: { crd: unknown; path: SchemaPath }): Topic[] {
+  return [topicOf(crd, documentPathOf(0, path))];
 }
 
 function covers(prefix: SchemaPath, node: SchemaPath): boolean {

@@ -25,7 +25,7 @@ export function linesBelow(lines: readonly string[], margin: string): string {
   return lines.map((line) => `\n${line && margin + line}`).join("");
 }
 
-function read(text: string): SourceDocument {
+export function read(text: string): SourceDocument {
   return new SourceDocument("", { text, line: 1 }, "kubectl");
 }
 

@@ -2,10 +2,18 @@ import { isObject, type Json, type JsonObject, valueAt, withValueAt } from "../c
 import { templateText } from "../common/template-files.ts";
 import type { HelmSnippets } from "../config/types.ts";
 import { isBlock, printYaml } from "../yaml/print.ts";
-import { lineBreakOf } from "../yaml/rewrite.ts";
+import { lineBreakOf, rewriteDocument } from "../yaml/rewrite.ts";
 import { EditedText } from "../yaml/splice/text.ts";
 import { type DocumentText, ended, isJsonText, printedAnew, separatorBefore } from "./documents.ts";
-import { helmLines, inBlockStyle, insertExpressions, linesBelow, type PlacedExpression } from "./helm-expressions.ts";
+import {
+  helmLines,
+  inBlockStyle,
+  insertExpressions,
+  linesBelow,
+  type PlacedExpression,
+  read,
+} from "./helm-expressions.ts";
+import { yieldKeys } from "./helm-keys.ts";
 import { safeForHelm } from "./helm-safety.ts";
 
 /** A manifest, or comments alone. A CRD comes with its Helm text, in which the placeholders are filled in. */
@@ -18,6 +26,8 @@ type Section = (typeof SECTIONS)[number];
 
 /** From the top-level `metadata` key to the next top-level key. */
 const METADATA = /(?<=^|\n)metadata:(?:[ \t][^\n]*)?\r?\n(?:(?:[ \t#][^\n]*|\r)?\n)*/;
+/** No chart's values set controller-gen's own stamp. Left bare, a template equals those that Karpenter publishes. */
+const GENERATOR_STAMP = "controller-gen.kubebuilder.io/version";
 const ANCHOR_OR_ALIAS = /[\s[{,][&*]\S/;
 
 export function snippetFor(snippets: HelmSnippets, section: Section): string[] {
@@ -85,7 +95,28 @@ function insertSnippets(text: EditedText, snippets: HelmSnippets): void {
   }
 }
 
-function templateDocument(document: HelmDocument, lineBreak: string): string {
+function withYieldingKeys(document: HelmDocument): HelmDocument {
+  if (!document.helm) return document;
+  const { snippets } = document.helm;
+  let { value } = document;
+  let { expressions } = document.helm;
+  for (const section of SECTIONS) {
+    const spared = section === "annotations" && snippets.annotations === undefined ? GENERATOR_STAMP : undefined;
+    const { crd, guards } = yieldKeys(snippetFor(snippets, section), {
+      crd: value,
+      section,
+      expressions,
+      before: snippets.before,
+      spared,
+    });
+    [value, expressions] = [crd, [...guards, ...expressions]];
+  }
+  const text = value === document.value ? document.text : rewriteDocument(read(document.text), value);
+  return { ...document, text, value, helm: { snippets, expressions } };
+}
+
+function templateDocument(given: HelmDocument, lineBreak: string): string {
+  const document = withYieldingKeys(given);
   const yaml =
     prepared({ ...document, ...ended(document, lineBreak) }, lineBreak, false) ??
     prepared({ ...document, ...printedAnew(document.value, lineBreak) }, lineBreak, true);

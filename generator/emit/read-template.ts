@@ -8,6 +8,7 @@ import { EditedText } from "../yaml/splice/text.ts";
 import { keyName } from "../yaml/tree.ts";
 import { SECTIONS } from "./helm.ts";
 import type { PlacedExpression } from "./helm-expressions.ts";
+import { withoutGuards } from "./helm-keys.ts";
 import { balancedLength, MARK, type TemplateLine, templateLines } from "./template-lines.ts";
 
 /** A manifest of a template, in the config's terms. Where an expression has a `value`, `value` holds null. */
@@ -163,7 +164,7 @@ function readBody(
 
 /** The manifests of a Helm template, taken apart into data and Helm text. Throws an `UnreadableTemplate`. */
 export function readTemplate(template: string): TemplateParts[] {
-  const lines = templateLines(template);
+  const lines = withoutGuards(templateLines(template));
   const cuts = lines.flatMap((line, index) => (line.kind === "yaml" && !isContent(line) ? index : []));
   const spans = [0, ...cuts].flatMap((start, index) => {
     const chunk = lines.slice(start, cuts[index]);

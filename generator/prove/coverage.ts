@@ -3,6 +3,7 @@ import { type Diagnostic, type Location, warning } from "../common/diagnostic.ts
 import { groupBy } from "../common/group.ts";
 import { compareText } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
+import { aboutNode } from "../config/ignore.ts";
 import { rulesOf } from "../config/written-rules.ts";
 import { formatPath } from "../crd/path.ts";
 import { ruleName } from "../crd/rules.ts";
@@ -118,6 +119,7 @@ export function uncoveredRules(coverage: Coverage, lead = "no fixture makes"): D
     warning("uncovered-rule", `${lead} ${name} ${lacking} at ${where}`, {
       ...first.locate(),
       field: formatPath(first.place.path),
+      about: aboutNode(first.place),
     }),
   );
 }

@@ -3,6 +3,7 @@ import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { type Json, type JsonObject, jsonEquals } from "../common/json.ts";
 import { counted } from "../common/wording.ts";
+import { aboutNode } from "../config/ignore.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../crd/path.ts";
 import { whyNeverRun } from "../crd/sites.ts";
@@ -107,6 +108,7 @@ function noSkeleton(config: Config, site: LabelSite): Diagnostic {
   return warning("no-valid-object", message, {
     ...config.locate(site.demands[0]?.entry.at),
     field: formatPath(site.path),
+    about: aboutNode(site),
     hint: "A fixture can show that the rules hold in a whole object.",
   });
 }
@@ -114,8 +116,8 @@ function noSkeleton(config: Config, site: LabelSite): Diagnostic {
 function neverRun(config: Config, site: LabelSite): Diagnostic[] {
   const obstacle = whyNeverRun(site);
   if (!obstacle) return [];
-  const details = { ...config.locate(site.demands[0]?.entry.at), field: formatPath(site.path) };
-  return [warning("not-proved", `the label rules at ${describePlace(site)} refuse nothing: ${obstacle}`, details)];
+  const details = { ...config.locate(site.demands[0]?.entry.at), field: formatPath(site.path), about: aboutNode(site) };
+  return [error("not-proved", `the label rules at ${describePlace(site)} refuse nothing: ${obstacle}`, details)];
 }
 
 /** Tries every listed label and the near misses at a target, and compares each rule's answer with the config's. */

@@ -1,12 +1,17 @@
+import { isRulesNotCheckedNote } from "../admission/causes.ts";
 import { causeDiagnostic, refusalCauses, verdictDiagnostics } from "../admission/diagnostics.ts";
+import { createJudge } from "../admission/index.ts";
 import type { Judge, JudgeOptions, LocatedCause, LocatedVerdict, RuleOutcome } from "../admission/types.ts";
 import { explainOutcome } from "../analysis/explain.ts";
-import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
-import type { Json } from "../common/json.ts";
-import type { Located } from "../common/located.ts";
+import { type Diagnostic, error, type Topic } from "../common/diagnostic.ts";
+import { type Json, type JsonPath, stringAt } from "../common/json.ts";
+import { type Located, within } from "../common/located.ts";
 import type { ExpectedCause } from "../config/fixture-shape.ts";
 import { startsWith } from "../crd/documents.ts";
-import type { Lookup } from "../crd/lookup.ts";
+import { splitApiVersion } from "../crd/kinds.ts";
+import { createLookup, isOneSlipFrom, type Lookup } from "../crd/lookup.ts";
+import type { Crd } from "../crd/types.ts";
+import { isBuiltInKind } from "../kube/built-in-kinds.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { mismatchError, mismatches } from "./stored.ts";
 
@@ -27,6 +32,8 @@ export interface Fixture {
   requests: Request[];
   /** True where any refusal of each request will do. */
   rejected: readonly ExpectedCause[] | true;
+  /** The folders of the outputs that it alone holds for. Undefined where it holds everywhere. */
+  outputs: readonly string[] | undefined;
   /** A part that each request must leave in storage. */
   stored: Located | undefined;
 }
@@ -34,13 +41,18 @@ export interface Fixture {
 /** The stand-in for a cluster that has the generated CRDs. */
 export interface OfflineCluster {
   kubernetes?: Kubernetes;
+  crds: readonly Crd[];
   judge: Judge;
   lookup: (manifest: Located) => Lookup;
 }
 
+export function createOfflineCluster(crds: readonly Crd[], kubernetes: Kubernetes): OfflineCluster {
+  return { crds, judge: createJudge(crds, { kubernetes }), lookup: createLookup(crds), kubernetes };
+}
+
 export interface FixtureResult {
   status: "passed" | "failed" | "skipped";
-  /** A function because positions cost a parse. */
+  /** A function because positions cost a parse. It has errors also where a pass or a skip shows nothing. */
   explain: () => Diagnostic[];
 }
 
@@ -72,10 +84,57 @@ function named({ name }: Fixture, diagnostic: Diagnostic): Diagnostic {
   return { ...diagnostic, message: `${diagnostic.message} (in the case ${JSON.stringify(name)})` };
 }
 
-/** A skipped manifest is routine, but someone wrote a case in order to have it judged. */
-function skippedCase({ name, source }: Fixture): Diagnostic[] {
-  const message = `the case ${JSON.stringify(name)} is skipped, since no loaded CRD defines its API group`;
-  return name === undefined ? [] : [warning("skipped-case", message, source.locate())];
+export function topicOfObject(object: Json, path: JsonPath = []): Topic {
+  const [group] = splitApiVersion(stringAt(object, ["apiVersion"]) ?? "");
+  return { group, kind: stringAt(object, ["kind"]) ?? "", path };
+}
+
+/** A skipped manifest is routine, unless its kind is loaded, or `isAwaited` since a case has nothing else to judge. */
+function skipErrors({ crds }: OfflineCluster, manifest: Located, isAwaited: boolean): Diagnostic[] {
+  const topic = topicOfObject(manifest.value);
+  const namesake = !isBuiltInKind(topic) && crds.find(({ spec }) => spec.names.kind === topic.kind);
+  if (!namesake && !isAwaited) return [];
+  const cause = namesake
+    ? `the loaded ${topic.kind} is in ${namesake.spec.group}`
+    : "no loaded CRD defines its API group";
+  const details = { ...manifest.locate(["apiVersion"]), field: "apiVersion", about: [topic] };
+  return [error("skipped-case", `this ${topic.kind} is skipped and proves nothing, since ${cause}`, details)];
+}
+
+/** Whether a cause is that a field is missing, which an unknown field beside it is a misspelling of. */
+function isMisspelt({ reason, field }: LocatedCause, { unknownFields }: LocatedVerdict): boolean {
+  return reason === "FieldValueRequired" && unknownFields.some((unknown) => isOneSlipFrom(unknown.field, field));
+}
+
+/** The unknown fields that a case does not name and that it passes by: those of its refusal, and any in `old`. */
+function strayFields(
+  offline: OfflineCluster,
+  { rejected, source }: Fixture,
+  { manifest, old }: Request,
+  verdict: LocatedVerdict,
+): Diagnostic[] {
+  const unnamed = ({ unknownFields }: LocatedVerdict): LocatedVerdict["unknownFields"] =>
+    unknownFields.filter(
+      ({ field, path }) =>
+        rejected === true || !rejected.some((one) => one.field === field || one.message.includes(String(path.at(-1)))),
+    );
+  const stray = (object: Located, { field, path }: { field: string; path: JsonPath }, message: string): Diagnostic =>
+    error("stray-field", `${message} ${JSON.stringify(field)}`, {
+      ...object.locate(path, "key"),
+      field,
+      hint: "Correct its spelling or, if the case is about that field, name it under `rejected`.",
+      about: [topicOfObject(object.value, path)],
+    });
+  const hasOtherCause =
+    rejected === true && verdict.causes.some((cause) => !isRulesNotCheckedNote(cause) && !isMisspelt(cause, verdict));
+  const stored = old === undefined ? undefined : within(source, ["old"]);
+  const inOld = stored && offline.lookup(stored).outcome === "judge" ? unnamed(offline.judge.judge(stored.value)) : [];
+  return [
+    ...(hasOtherCause ? [] : unnamed(verdict)).map((one) =>
+      stray(manifest, one, "the refusal rests on the unknown field"),
+    ),
+    ...inOld.map((one) => stray(stored as Located, one, "old has the unknown field")),
+  ];
 }
 
 function notRefused(manifest: Located, instead: string): Explanation {
@@ -103,6 +162,7 @@ function surprises(
 export function runFixture(offline: OfflineCluster, fixture: Fixture, onRule?: JudgeOptions["onRule"]): FixtureResult {
   const { rejected } = fixture;
   const errors: Explanation[] = [];
+  const doubts: Explanation[] = [];
   const seen: LocatedCause[] = [];
   let judged = 0;
   for (const request of fixture.requests) {
@@ -111,6 +171,8 @@ export function runFixture(offline: OfflineCluster, fixture: Fixture, onRule?: J
     // A misspelt kind is refused too, but a case that passed for it would test nothing.
     if ("diagnostic" in found) errors.push(() => [found.diagnostic]);
     else if (found.outcome !== "judge" && rejected === true) errors.push(notRefused(manifest, describeAbsence(0, 0)));
+    if (found.outcome === "skipped")
+      doubts.push(() => skipErrors(offline, manifest, judged === 0 && fixture.name !== undefined));
     if (found.outcome !== "judge") continue;
     judged++;
     const unmet: RuleOutcome[] = [];
@@ -133,18 +195,15 @@ export function runFixture(offline: OfflineCluster, fixture: Fixture, onRule?: J
     };
     for (const cause of new Set([...verdict.causes, ...refusalCauses(verdict)])) seen.push(cause);
     errors.push(...surprises(fixture, request, verdict, withParts));
+    doubts.push(() => strayFields(offline, fixture, request, verdict));
   }
   for (const [index, expected] of rejected === true ? [] : rejected.entries()) {
     if (seen.some((cause) => matches(expected, cause))) continue;
     errors.push(() => [missingCause(fixture, expected, index, describeAbsence(judged, seen.length))]);
   }
-  if (errors.length > 0) {
-    return {
-      status: "failed",
-      explain: () => errors.flatMap((explain) => explain()).map((one) => named(fixture, one)),
-    };
-  }
-  return judged > 0
-    ? { status: "passed", explain: () => [] }
-    : { status: "skipped", explain: () => skippedCase(fixture) };
+  const explanations = errors.length > 0 ? errors : doubts;
+  return {
+    status: errors.length > 0 ? "failed" : judged > 0 ? "passed" : "skipped",
+    explain: () => explanations.flatMap((explain) => explain()).map((one) => named(fixture, one)),
+  };
 }

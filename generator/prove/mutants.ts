@@ -5,6 +5,7 @@ import { groupBy } from "../common/group.ts";
 import { isObject, type Json } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
 import { counted } from "../common/wording.ts";
+import { aboutNode } from "../config/ignore.ts";
 import type { Write } from "../config/rule-origin.ts";
 import { type InjectedRule, targetShape } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
@@ -13,11 +14,11 @@ import { ParsedRule, ruleName } from "../crd/rules.ts";
 import type { ValidationRule } from "../crd/types.ts";
 import type { Coverage } from "./coverage.ts";
 import { expectedResult, ruleAlone } from "./derived.ts";
-import { type Fixture, runFixture } from "./fixtures.ts";
+import { createOfflineCluster, type Fixture, runFixture } from "./fixtures.ts";
 import { acceptedBy, differenceOf } from "./key-languages.ts";
 import { type Mutation, mutationsOf } from "./mutations.ts";
 import { rulesAlone } from "./named-cases.ts";
-import { createOfflineCluster, type Proof, type Subject } from "./proof.ts";
+import type { Proof, Subject } from "./proof.ts";
 import type { Result } from "./results.ts";
 import { describePlace } from "./wording.ts";
 
@@ -121,6 +122,7 @@ function describeSurvivors(config: Config, injected: InjectedRule, changes: read
   return warning("surviving-mutant", message, {
     ...config.locate(injected.origin.entry.at),
     field: formatPath(injected.path),
+    about: aboutNode(injected),
     hint: "Add a fixture that the rule and its mutant judge differently, such as one on each side of a bound.",
   });
 }

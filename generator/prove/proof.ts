@@ -1,23 +1,23 @@
-import { createJudge } from "../admission/index.ts";
 import type { RuleOutcome } from "../admission/types.ts";
-import type { Diagnostic } from "../common/diagnostic.ts";
+import { type Diagnostic, hasErrors } from "../common/diagnostic.ts";
 import { counted } from "../common/wording.ts";
-import { createLookup } from "../crd/lookup.ts";
-import type { Crd } from "../crd/types.ts";
-import type { Kubernetes } from "../kube/versions.ts";
 import { type DerivedRun, runDerivedCases } from "./derived.ts";
-import { type Fixture, type FixtureResult, type OfflineCluster, runFixture } from "./fixtures.ts";
+import { createOfflineCluster, type Fixture, type FixtureResult, type OfflineCluster, runFixture } from "./fixtures.ts";
 import { type Generated, labelSites } from "./label-sites.ts";
 import { type NamedRun, runNamedCases } from "./named-cases.ts";
+import { OutputProofs, type WrittenCrds } from "./outputs.ts";
 
 /** What is to be proved. */
 export interface Subject extends Generated {
   fixtures: readonly Fixture[];
+  outputs: readonly WrittenCrds[];
+  /** Drops what the config's `ignore` silences. */
+  heard(diagnostics: readonly Diagnostic[]): Diagnostic[];
 }
 
 export interface Proof {
   offline: OfflineCluster;
-  /** The fixtures that were judged and came out as they say. */
+  /** The fixtures that the generated CRDs judged, and that came out as they say. */
   passed: Fixture[];
   derived: DerivedRun[];
   named: NamedRun[];
@@ -26,11 +26,7 @@ export interface Proof {
   summary: string;
 }
 
-export function createOfflineCluster(crds: readonly Crd[], kubernetes: Kubernetes): OfflineCluster {
-  return { judge: createJudge(crds, { kubernetes }), lookup: createLookup(crds), kubernetes };
-}
-
-function summarize(results: readonly FixtureResult[], cases: number): string {
+function summarize(results: readonly Pick<FixtureResult, "status">[], cases: number): string {
   const count = (wanted: FixtureResult["status"]): number => results.filter(({ status }) => status === wanted).length;
   return [
     `${counted(count("passed"), "fixture")} passed`,
@@ -46,19 +42,34 @@ function summarize(results: readonly FixtureResult[], cases: number): string {
 export function prove(subject: Subject, onRule?: (outcome: RuleOutcome, fixture: Fixture) => void): Proof {
   const { config, crds, injected, fixtures } = subject;
   const offline = createOfflineCluster(crds, config.kubernetes);
-  const results = fixtures.map((fixture) =>
-    runFixture(offline, fixture, onRule && ((outcome) => onRule(outcome, fixture))),
-  );
+  const outputs = new OutputProofs(subject, subject.outputs);
+  const runsOf = (fixture: Fixture): FixtureResult[] => {
+    if (fixture.outputs) return outputs.ofOwnCase(fixture);
+    return [runFixture(offline, fixture, onRule && ((outcome) => onRule(outcome, fixture)))];
+  };
+  const results = fixtures.map((fixture): Pick<FixtureResult, "status"> & { diagnostics: Diagnostic[] } => {
+    const explain = (runs: readonly FixtureResult[]): Diagnostic[] =>
+      subject.heard(runs.flatMap((run) => run.explain()));
+    const runs = runsOf(fixture);
+    const diagnostics = explain(runs);
+    if (!fixture.outputs && !hasErrors(diagnostics))
+      diagnostics.push(...explain(outputs.ofSharedFixture(offline, fixture)));
+    if (hasErrors(diagnostics)) return { status: "failed", diagnostics };
+    return { status: runs.some(({ status }) => status === "passed") ? "passed" : "skipped", diagnostics };
+  });
   const derived = labelSites(subject).map((site) => runDerivedCases(config, offline.judge, site));
   const named = runNamedCases(config, injected);
   const counts = [...derived.map(({ cases }) => cases.length), ...named.map((run) => run.results.size)];
-  const runs = [...derived, ...named];
+  const found = [...derived, ...named].flatMap((run) => run.diagnostics);
   return {
     offline,
     named,
-    passed: fixtures.filter((_, index) => results[index]?.status === "passed"),
+    passed: fixtures.filter((fixture, index) => !fixture.outputs && results[index]?.status === "passed"),
     derived,
-    diagnostics: [...results.flatMap(({ explain }) => explain()), ...runs.flatMap((run) => run.diagnostics)],
+    diagnostics: [
+      ...results.flatMap(({ diagnostics }) => diagnostics),
+      ...subject.heard([...found, ...outputs.ofDerivedCases(found)]),
+    ],
     summary: summarize(
       results,
       counts.reduce((sum, count) => sum + count, 0),

@@ -1,6 +1,7 @@
 import { isRulesNotCheckedNote, judgeValue } from "../admission/index.ts";
-import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import { type Json, valueAt, withValueAt } from "../common/json.ts";
+import { aboutNode } from "../config/ignore.ts";
 import { allowedLabels } from "../config/labels.ts";
 import type { Config } from "../config/types.ts";
 import { startsWith } from "../crd/documents.ts";
@@ -19,7 +20,7 @@ function withRules(schema: Schema, [step, ...rest]: SchemaPath, rulesOf: (node: 
   return step.kind === "items" ? { ...copy, items: child } : { ...copy, additionalProperties: child };
 }
 
-/** Warns of each listed label that the CRD itself, or an entry of `rules`, refuses at a target. */
+/** Reports each listed label that the CRD itself, or an entry of `rules`, refuses at a target. */
 export function refusedLabels(config: Config, site: LabelSite, skeleton: Skeleton): Diagnostic[] {
   const root = site.version.schema;
   const nodeAt = (depth: number): Schema => schemaAt(root, site.path.slice(0, depth)) ?? {};
@@ -37,6 +38,12 @@ export function refusedLabels(config: Config, site: LabelSite, skeleton: Skeleto
       const cause = causes.find((one) => startsWith(one.path, at) && !isRulesNotCheckedNote(one));
       if (!cause) return [];
       const message = `"${label.key}" is listed, but another check at ${describePlace(site)} refuses it: ${cause.message.trim()}`;
-      return warning("label-refused", message, { ...config.locate(label.at), field: formatPath(site.path) });
+      // An entry of `rules` is how a config narrows a label at one target alone.
+      const report = cause.rule && site.origins.has(cause.rule) ? warning : error;
+      return report("label-refused", message, {
+        ...config.locate(label.at),
+        field: formatPath(site.path),
+        about: aboutNode(site),
+      });
     });
 }

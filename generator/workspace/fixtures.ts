@@ -2,10 +2,11 @@ import { type Diagnostic, error, InputError, type Location } from "../common/dia
 import { InputErrors } from "../common/input-errors.ts";
 import { isObject, type Json, type JsonPath, stringAt } from "../common/json.ts";
 import { type Located, within } from "../common/located.ts";
+import { didYouMean } from "../common/nearest.ts";
 import { checkShape } from "../config/check-shape.ts";
 import { fixtureShape, type WrittenCase } from "../config/fixture-shape.ts";
 import { manifestError } from "../crd/lookup.ts";
-import type { Fixture } from "../prove/fixtures.ts";
+import { type Fixture, topicOfObject } from "../prove/fixtures.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
 import { kubectlErrors, parseSource, type SourceDocument } from "../yaml/source.ts";
 import { findFiles } from "./find.ts";
@@ -39,9 +40,11 @@ class FixtureReader {
   readonly refusedFiles = new Set<string>();
   readonly errors = new InputErrors();
   readonly #host: Host;
+  readonly #outputs: readonly string[];
 
-  constructor(host: Host) {
+  constructor({ host, config }: Project) {
     this.#host = host;
+    this.#outputs = config.output.crds.map(({ value }) => value);
   }
 
   fixturesOf(path: string): Fixture[] {
@@ -89,8 +92,18 @@ class FixtureReader {
         ? { manifest, old: undefined, subresource: undefined, apply }
         : { manifest, old, subresource, apply },
     );
-    const fixture = { name, source, requests, rejected, stored: written.stored && within(source, ["stored"]) };
+    const outputs = written.output === undefined ? undefined : this.#outputsAt(written.output, source);
+    const fixture = { name, source, requests, rejected, outputs, stored: written.stored && within(source, ["stored"]) };
     return rejected === true ? requests.map((request) => ({ ...fixture, requests: [request] })) : [fixture];
+  }
+
+  /** Each spelling that the config has for the folder that a case names. */
+  #outputsAt(folder: string, source: Located): string[] {
+    const { resolve } = this.#host.path;
+    const found = this.#outputs.filter((one) => resolve(one) === resolve(folder));
+    if (found.length > 0) return found;
+    const advice = didYouMean(folder, this.#outputs) || `; the config has ${this.#outputs.join(", ") || "none"}`;
+    return refuse(source, ["output"], `no output writes CRDs to ${JSON.stringify(folder)}${advice}`);
   }
 
   #referredFiles(from: string, file: string, mayBeMany: boolean, source: Located): string[] {
@@ -120,6 +133,7 @@ function plainFixtures(document: SourceDocument): Fixture[] {
     source: manifest,
     requests: [{ manifest, old: undefined, subresource: undefined, apply: undefined }],
     rejected: [],
+    outputs: undefined,
     stored: undefined,
   }));
 }
@@ -133,9 +147,9 @@ function updatedManifest(manifests: readonly Located[], old: Json, source: Locat
 }
 
 /** The project's fixtures, and every file that they came from. Throws an `InputError` with all that is malformed. */
-export function loadFixtures(project: Project): { fixtures: Fixture[]; files: string[]; warnings: Diagnostic[] } {
+export function loadFixtures(project: Project): { fixtures: Fixture[]; files: string[]; diagnostics: Diagnostic[] } {
   const { host } = project;
-  const reader = new FixtureReader(host);
+  const reader = new FixtureReader(project);
   const byFile = findInputs(project, project.config.fixtures).map((path) => ({ path, read: reader.fixturesOf(path) }));
   reader.errors.throwIfAny();
   const { refusedFiles } = reader;
@@ -144,7 +158,13 @@ export function loadFixtures(project: Project): { fixtures: Fixture[]; files: st
   );
   const sources = [...reader.files].map(([path, documents]) => ({ file: displayName(host, path), documents }));
   // A document of cases is never handed to kubectl.
-  const manifests = sources.map(({ documents }) => ({ documents: documents.filter((one) => !holdsCases(one)) }));
-  const unparsed = kubectlErrors(manifests).map((one): Diagnostic => ({ ...one, severity: "warning" }));
-  return { fixtures, files: [...reader.files.keys()], warnings: [...emptyFileWarnings(sources), ...unparsed] };
+  const unparsed = sources
+    .flatMap(({ documents }) => documents.filter((one) => !holdsCases(one)))
+    .flatMap((document) =>
+      kubectlErrors([{ documents: [document] }]).map((fault) => ({
+        ...fault,
+        about: manifestsOf([document]).map(({ value }) => topicOfObject(value)),
+      })),
+    );
+  return { fixtures, files: [...reader.files.keys()], diagnostics: [...emptyFileWarnings(sources), ...unparsed] };
 }

@@ -24,6 +24,8 @@ export interface OutputCrd {
   generated: Located<Crd>;
   /** Whether the output's own patches have changed it. */
   isPatched: boolean;
+  /** Whether they have changed how objects are judged. */
+  changesSchema: boolean;
   expressions: { expression: HelmExpression; place: JsonPath }[];
 }
 
@@ -66,7 +68,7 @@ export function outputCrds(
 ): { crds: (OutputCrd | undefined)[]; diagnostics: Diagnostic[] } {
   if (output.descriptions && !output.kinds && !output.groups && editsOf(output).length === 0) {
     return {
-      crds: generated.map((crd) => ({ crd, generated: crd, isPatched: false, expressions: [] })),
+      crds: generated.map((crd) => ({ crd, generated: crd, isPatched: false, changesSchema: false, expressions: [] })),
       diagnostics: [],
     };
   }
@@ -77,7 +79,10 @@ export function outputCrds(
   const unpatched = config.patches.length > 0 ? drafts.map(({ value }) => cloneJson(value)) : undefined;
   const errors = [...filterErrors(config, drafts, output), ...applyPatches(config, drafts, () => false)];
   throwIfFatal(errors);
-  const patched = new Set(drafts.filter(({ value }, index) => unpatched && !jsonEquals(value, unpatched[index])));
+  const changedIn = (part: (crd: Crd) => unknown): Set<Draft> =>
+    new Set(drafts.filter(({ value }, index) => unpatched && !jsonEquals(part(value), part(unpatched[index] as Crd))));
+  const patched = changedIn((crd) => crd);
+  const reshaped = changedIn(({ spec }) => [spec.versions, spec.scope]);
   const chosen = new Map(
     selected(drafts, output).map((draft): [Draft, OutputCrd] => [
       draft,
@@ -85,6 +90,7 @@ export function outputCrds(
         crd: patched.has(draft) || !output.descriptions ? draft : draft.input,
         generated: draft.input,
         isPatched: patched.has(draft),
+        changesSchema: reshaped.has(draft),
         expressions: [],
       },
     ]),

@@ -5,9 +5,18 @@ import { loadFixtures } from "./fixtures.ts";
 import type { Project } from "./project.ts";
 
 /** A build with its fixtures, and the absolute paths of the files that they came from. */
-export function loadSubject(project: Project, build: Build): Subject & { files: string[]; warnings: Diagnostic[] } {
+export function loadSubject(project: Project, build: Build): Subject & { files: string[]; diagnostics: Diagnostic[] } {
   const crds = build.crds.map(({ value }) => value);
-  return { config: project.config, crds, injected: build.injected, ...loadFixtures(project) };
+  const outputs = build.outputs.map(({ output, crds: made }) => ({
+    dir: output.value,
+    crds: Array.from(made.values(), ({ crd, generated, changesSchema }) => ({
+      written: crd.value,
+      generated: generated.value,
+      changesSchema,
+    })),
+  }));
+  const heard: Subject["heard"] = (diagnostics) => build.silencer.heard(diagnostics, build.crds);
+  return { config: project.config, crds, injected: build.injected, outputs, heard, ...loadFixtures(project) };
 }
 
 /** Judges the fixtures and the derived cases. Throws an `InputError` for a fixture file that cannot be read. */
@@ -18,7 +27,7 @@ export async function proveBuild(
   const subject = loadSubject(project, build);
   const { diagnostics, summary } = prove(subject);
   return {
-    diagnostics: build.silencer.heard([...subject.warnings, ...diagnostics], build.crds),
+    diagnostics: [...subject.heard(subject.diagnostics), ...diagnostics],
     summary,
     files: subject.files,
   };

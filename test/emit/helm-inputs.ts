@@ -24,3 +24,19 @@ export const HELM_INPUTS = {
   "a List": yaml(HELM_CRD, stringify({ apiVersion: "v1", kind: "List", items: [HELM_CRD] })),
   JSON: { name: "w.json", text: JSON.stringify(HELM_CRD, null, 2), crd: HELM_CRD },
 };
+
+/** Ways for Helm text to give the label `team`, each with the rest of the output's entry. */
+export const LABEL_SNIPPETS = {
+  "a fixed key": { labels: "team: mine" },
+  "a quoted key with a computed value": { labels: '"team": {{ .Values.name }}' },
+  "a key under a condition": { labels: "{{- if .Values.name }}\nteam: {{ .Values.name }}\n{{- end }}" },
+  values: { labels: "{{- with .Values.labels }}\n{{- toYaml . | nindent 4 }}\n{{- end }}" },
+  "an include": { labels: '{{- include "labels" . | nindent 4 }}' },
+  "a range": { labels: "{{- range $key, $value := .Values.labels }}\n{{ $key }}: {{ $value | quote }}\n{{- end }}" },
+  "a variable and a moved dot": {
+    before: '{{- $key := "team" }}\n{{- with .Values }}',
+    annotations: "",
+    labels: "{{- if $.Values.name }}\n{{ $key }}: {{ .name }}\n{{- end }}",
+    after: "{{- end }}",
+  },
+};

@@ -8,13 +8,14 @@ import { HELM_CRD, HELM_INPUTS } from "./helm-inputs.ts";
 const CONFIG = "crds: crds\noutput: { helm: helm }\n";
 const BLOCK =
   /\r?\n {4}\{\{- with \.Values\.additionalAnnotations \}\}\s+\{\{- toYaml \. \| nindent 4 \}\}\s+\{\{- end \}\}/g;
+const GUARDS = / {4}\{\{- (?:.*\$givenAnnotations.*|end) \}\}\r?\n/g;
 
 test.each(Object.entries(HELM_INPUTS))(
   "%s: the block is in the annotations, and all else is text",
   async (_, { name, text, crd }) => {
     const { run, read } = project(CONFIG, { [`crds/${name}`]: text });
     expect((await run()).diagnostics).toEqual([]);
-    const filled = read("helm/w.yaml").replace(BLOCK, "\n    added: here");
+    const filled = read("helm/w.yaml").replace(BLOCK, "\n    added: here").replace(GUARDS, "");
     expect(filled.replace(/\{\{ "\{+" \}\}/g, "")).not.toContain("{{");
     const [rendered] = manifestsOf(parseSource("f", filled.replace(/\{\{ "(\{+)" \}\}/g, "$1")).documents);
     expect(rendered.value).toEqual({

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { withValueAt } from "../../generator/common/json.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
-import { HELM_INPUTS } from "../emit/helm-inputs.ts";
+import { HELM_INPUTS, LABEL_SNIPPETS } from "../emit/helm-inputs.ts";
 import { program } from "../support/programs.ts";
 import { project, widgetCrd } from "../support/widgets.ts";
 
@@ -33,6 +33,21 @@ test.each(Object.entries(HELM_INPUTS))("Helm renders the CRD again: %s", async (
   expect(render("--set", "additionalAnnotations.added=here,plural=widgets")).toEqual([
     { ...crd, metadata: { ...crd.metadata, annotations } },
   ]);
+});
+
+// The reader refuses a key that is there twice.
+test.each(Object.entries(LABEL_SNIPPETS))("Helm renders a label once that comes from %s", async (way, helm) => {
+  const crd = widgetCrd();
+  const own = { labels: { first: "a", team: "upstream" }, annotations: { note: "two\nlines\n", by: "upstream" } };
+  const render = await chartOf(helm, {
+    "crds/w.yaml": stringify({ ...crd, metadata: { ...crd.metadata, ...own } }),
+    "chart/templates/_helpers.tpl": '{{ define "labels" }}{{ with .Values.name }}team: {{ . }}{{ end }}{{ end }}',
+    "chart/values.yaml": "unrelated: 1\n",
+  });
+  const [{ metadata }] = render("--set", "name=mine,labels.team=mine,additionalAnnotations.by=me");
+  expect(metadata.labels).toEqual({ first: "a", team: "mine" });
+  expect(metadata.annotations).toEqual({ ...own.annotations, ...(!("annotations" in helm) && { by: "me" }) });
+  if (!/fixed|quoted/.test(way)) expect(render()[0].metadata).toMatchObject(own);
 });
 
 const AWKWARD = ["<no value>", "<no", " value>", "{{", "}}", "{", "{{- .X -}}", "{{/*", "`", '"', "'", "\\", "$(kind)"];

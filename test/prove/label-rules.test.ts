@@ -141,14 +141,16 @@ describe("derived cases", () => {
     {
       name: "another rule that refuses a label",
       given: labelledSpec(refusing("self != 'acme.io/gpu'")),
-      want: ["label-refused"],
+      want: ["error label-refused"],
     },
-    { name: "a schema that no object fits", given: labelledSpec({}, refusing("1 > 2")), want: ["no-valid-object"] },
+    {
+      name: "a schema that no object fits",
+      given: labelledSpec({}, refusing("1 > 2")),
+      want: ["warning no-valid-object"],
+    },
   ])("cope with $name", async ({ given, want }) => {
     const { diagnostics, summary } = await derive(given);
-    expect(diagnostics.map(({ code, severity }) => `${severity} ${code}`)).toEqual(
-      want.map((code) => `warning ${code}`),
-    );
+    expect(diagnostics.map(({ code, severity }) => `${severity} ${code}`)).toEqual(want);
     expect(summary).toMatch(/, \d\d derived cases$/);
   });
 

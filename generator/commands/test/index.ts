@@ -96,7 +96,7 @@ export async function testProject(
   const coverage = coverageTotals(covered);
   // The errors come last, so that a long list of uncovered rules does not push them off the screen.
   const found = [
-    ...subject.warnings,
+    ...subject.diagnostics,
     ...(suggested?.diagnostics ?? uncoveredRules(covered)),
     // The new cases notice most of the mutants that survived without them.
     ...mutants.diagnostics.filter(({ code }) => !suggested?.file || code !== "surviving-mutant"),

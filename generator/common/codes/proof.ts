@@ -16,7 +16,8 @@ export const PROOF_CODES = {
     cure: "Report it.",
   },
   "not-proved": {
-    meaning: "Something about the label rules could not be proved; the message says why.",
+    meaning:
+      "Something about the label rules could not be proved; the message says why. Rules that never run are an error.",
     cure: "Cover it with fixtures.",
   },
   "pool-exceeds-claim": {

@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../../common/diagnostic.ts";
 import type { JsonPath } from "../../common/json.ts";
+import { aboutNode } from "../../config/ignore.ts";
 import { allowedLabels } from "../../config/labels.ts";
 import { configError } from "../../config/reader.ts";
 import { type CustomRule, inUsualOrder, type NamedRule } from "../../config/rules.ts";
@@ -39,7 +40,11 @@ export function namedRules(
   const at = [...entry.at, named.name];
   const about = (message: string): string => `${describeSite(site)}: ${message}`;
   const warn = (message: string): void => {
-    diagnostics.push({ ...configError(config, "doubtful-rule", at, about(message)), severity: "warning" });
+    diagnostics.push({
+      ...configError(config, "doubtful-rule", at, about(message)),
+      severity: "warning",
+      about: aboutNode(site),
+    });
   };
   try {
     return requestsOf(site, translate(named, site, { kubernetes: config.kubernetes, warn }), entry, entry.rule);
