@@ -4,4 +4,5 @@ export { type Defined, define, type Inherited, type Input } from "./runtime/defi
 export type { Checked, Each } from "./runtime/labels.ts";
 export type { Listed } from "./runtime/listed.ts";
 export type { ObjectMeta, OwnerReference, WrittenMeta } from "./runtime/metadata.ts";
+export type { Patch } from "./runtime/patch.ts";
 export { type Definition, type Validation, validate } from "./runtime/validate.ts";

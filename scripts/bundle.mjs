@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
 import Handlebars from "handlebars";
+import { inlineRuntimeModule } from "./inline-runtime.mjs";
 import { licenceNotices } from "./licences.mjs";
 import { quickenJsYaml } from "./quicken-js-yaml.mjs";
 import { readTemplates, root, templatesModule } from "./templates.mjs";
@@ -41,6 +42,14 @@ const embedTemplates = {
   },
 };
 
+const embedInlineRuntime = {
+  name: "embed-inline-runtime",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^#inline-runtime$/ }, ({ path }) => ({ path, namespace: "built" }));
+    bundler.onLoad({ filter: /./, namespace: "built" }, async () => ({ contents: await inlineRuntimeModule() }));
+  },
+};
+
 /** These are costly to load, and only some runs need them. So each is loaded when one of its exports is first read. */
 const deferModules = {
   name: "defer-modules",
@@ -70,7 +79,7 @@ export async function bundleCli(folder) {
     // Code from V8's cache cannot import. And without template literals, the program is one line.
     supported: { "dynamic-import": false, "template-literal": false },
     define: { "import.meta.url": "moduleUrl", CRDSMITH_VERSION: JSON.stringify(version) },
-    plugins: [embedTemplates, deferModules, quickenJsYaml],
+    plugins: [embedTemplates, embedInlineRuntime, deferModules, quickenJsYaml],
     legalComments: "none",
     // The line for the head of the function that launch.ts puts around the program.
     banner: { js: " " },

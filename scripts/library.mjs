@@ -3,6 +3,7 @@ import { cpSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { inlineRuntimeModule } from "./inline-runtime.mjs";
 import { root, templatesModule } from "./templates.mjs";
 
 const SETTINGS = { absWorkingDir: root, bundle: true, packages: "external", external: ["#*"], target: "es2023" };
@@ -23,6 +24,7 @@ export async function buildLibrary(dist) {
   const { metafile } = await build({ ...modules, entryPoints: ENTRIES, metafile: true, write: false });
   await build({ ...modules, entryPoints: Object.keys(metafile.inputs), plugins: [keepImports] });
   writeFileSync(join(dist, "templates.js"), templatesModule());
+  writeFileSync(join(dist, "inline-runtime.js"), await inlineRuntimeModule());
 
   // Models also run under loaders that cannot require a module, such as Jest's.
   const commonJs = { ...SETTINGS, platform: "node", format: "cjs", outdir: join(dist, "cjs") };

@@ -50,6 +50,14 @@ const helmOutput = z.extend(crdOutput, {
   expressions: optional(z.array(expression), "Helm text in the CRD's body."),
 });
 
+const modelsOutput = z.strictObject({
+  dir: name,
+  runtime: optional(
+    z.enum(["package", "inline"]),
+    "inline writes the runtime beside the models, which then need no package.",
+  ),
+});
+
 function folders<T extends z.ZodMiniType>(
   entry: T,
 ): z.ZodMiniUnion<readonly [typeof name, T, z.ZodMiniArray<z.ZodMiniUnion<readonly [typeof name, T]>>]> {
@@ -61,7 +69,7 @@ export const outputShape = z.strictObject({
   helm: optional(folders(helmOutput), "Folders for the CRDs as Helm templates."),
   schemas: optional(name, "A folder for JSON Schemas, for editors and kubeconform."),
   types: optional(name, "A folder for TypeScript declarations that import nothing."),
-  models: optional(name, "A folder for the TypeScript models."),
+  models: optional(z.union([name, modelsOutput]), "A folder for the TypeScript models."),
   policies: optional(name, "A folder for the placement policies."),
 });
 

@@ -91,13 +91,14 @@ export function readOutput(reader: ConfigReader, written: ConfigFile["output"] =
       ? given.map((entry, index) => readEntry(reader, entry, ["output", key, index], key === "helm"))
       : [readEntry(reader, given, ["output", key], key === "helm")];
   };
-  const folder = (key: "schemas" | "types" | "models" | "policies"): Entry<string> | undefined =>
+  const folder = (key: "schemas" | "types" | "policies"): Entry<string> | undefined =>
     reader.entries(written[key], ["output", key])[0];
+  const models = typeof written.models === "string" ? { dir: written.models } : written.models;
   return {
     crds: [...entries("crds"), ...entries("helm")],
     schemas: folder("schemas"),
     types: folder("types"),
-    models: folder("models"),
+    models: models && { value: models.dir, at: ["output", "models"], runtime: models.runtime ?? "package" },
     policies: folder("policies"),
   };
 }

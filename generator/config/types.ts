@@ -52,13 +52,16 @@ export interface CrdOutput extends Entry<string>, WrittenFilter {
   helm: { snippets: HelmSnippets; expressions: readonly HelmExpression[] } | undefined;
 }
 
+/** Whether models import the package, or a file that is written beside them. */
+export type ModelRuntime = "package" | "inline";
+
 /** File paths are as written: relative to the config, with any `${NAME}` still in them. */
 export interface Output {
   /** The entries of `crds`, then those of `helm`. */
   crds: readonly CrdOutput[];
   schemas: Entry<string> | undefined;
   types: Entry<string> | undefined;
-  models: Entry<string> | undefined;
+  models: (Entry<string> & { runtime: ModelRuntime }) | undefined;
   policies: Entry<string> | undefined;
 }
 

@@ -25,7 +25,16 @@ function stemsOf(name: string): string[] {
  */
 function ownerFinder(models: readonly Model[]): (name: string) => Model | undefined {
   const owners = new Map<string, Model>();
-  for (const role of ["allowedLabels", "allowedLabel", "stored", "define", "validate", "type"] as const) {
+  for (const role of [
+    "partial",
+    "resource",
+    "allowedLabels",
+    "allowedLabel",
+    "stored",
+    "define",
+    "validate",
+    "type",
+  ] as const) {
     for (const model of models.toReversed()) owners.set(modelNames(model.kind)[role], model);
   }
   return (name) => owners.get(stemsOf(name).find((stem) => owners.has(stem)) ?? "");

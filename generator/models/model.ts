@@ -1,7 +1,8 @@
+import type { JsonObject } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
 import { renderTemplate } from "../common/templates.ts";
 import { labelTargets } from "../config/targets.ts";
-import type { Config } from "../config/types.ts";
+import type { Config, ModelRuntime } from "../config/types.ts";
 import type { VersionModel } from "../crd/model.ts";
 import type { SchemaPath } from "../crd/path.ts";
 import type { Crd, CrdVersion } from "../crd/types.ts";
@@ -37,9 +38,9 @@ function labelPaths(crd: Crd, version: VersionModel, config: ModelConfig): Schem
     .map(({ path }) => path);
 }
 
-export function emitModel(crd: Crd, version: VersionModel, config: ModelConfig): Model {
-  const { group } = crd.spec;
-  const { kind } = crd.spec.names;
+export function emitModel(crd: Crd, version: VersionModel, config: ModelConfig, runtime: ModelRuntime): Model {
+  const { group, scope } = crd.spec;
+  const { kind, plural } = crd.spec.names;
   const { apiVersion } = version;
   const names = modelNames(kind);
   const tags = deprecationOf(version.written, apiVersion);
@@ -51,6 +52,8 @@ export function emitModel(crd: Crd, version: VersionModel, config: ModelConfig):
   const validateText = `Judges a value as the API server of Kubernetes ${config.kubernetes} would, CEL rules included.`;
   const text = renderTemplate("models/model.ts.hbs", {
     names,
+    runtime: quote(runtime === "inline" ? "../../runtime.js" : "crdsmith/runtime"),
+    resource: printLiteral({ group, version: version.name, kind, plural, scope } as JsonObject, ""),
     rulesName: labelRulesName(names.type),
     apiVersion: quote(apiVersion),
     kind: quote(kind),
@@ -66,7 +69,7 @@ export function emitModel(crd: Crd, version: VersionModel, config: ModelConfig):
     group,
     version: version.name,
     kind,
-    types: [...declarations.map(({ name }) => name), ...(hasLabels ? [names.allowedLabel] : [])],
-    values: [names.define, names.validate, ...(hasLabels ? [names.allowedLabels] : [])],
+    types: [...declarations.map(({ name }) => name), names.partial, ...(hasLabels ? [names.allowedLabel] : [])],
+    values: [names.resource, names.define, names.validate, ...(hasLabels ? [names.allowedLabels] : [])],
   };
 }

@@ -4,6 +4,9 @@ import type { Crd } from "../crd/types.ts";
 export interface ModelNames {
   type: string;
   stored: string;
+  partial: string;
+  /** The constant with its group, version, kind, plural and scope. */
+  resource: string;
   define: string;
   validate: string;
   /** The constant with each domain's allowed keys, for a kind that takes label rules. */
@@ -23,6 +26,8 @@ export function modelNames(kind: string): ModelNames {
   return {
     type,
     stored: storedName(type),
+    partial: `Partial${type}`,
+    resource: `resourceOf${type}`,
     define: `define${type}`,
     validate: `validate${type}`,
     allowedLabels: `allowed${type}Labels`,
@@ -52,7 +57,8 @@ function word(field: string): string {
 /** Whether a short name, made without `spec`, could be another's. Only the kind and the field decide. */
 function isTaken(type: string, field: string): boolean {
   const name = type + word(field);
-  const reserved = [`${type}Spec`, `${type}Status`, modelNames(type).allowedLabel, labelRulesName(type)];
+  const { allowedLabel, partial } = modelNames(type);
+  const reserved = [`${type}Spec`, `${type}Status`, allowedLabel, partial, labelRulesName(type)];
   return reserved.includes(name) || name.startsWith(storedName(type));
 }
 

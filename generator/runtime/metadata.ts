@@ -23,14 +23,21 @@ export interface OwnerReference {
   blockOwnerDeletion?: boolean;
 }
 
-/** An object's metadata, with the fields that the server sets. Times are RFC 3339 text. */
+/**
+ * RFC 3339 text in a manifest, and a `Date` to `@kubernetes/client-node`. No other type both takes the one and passes
+ * for the other.
+ */
+// biome-ignore lint/suspicious/noExplicitAny: see above.
+type Time = any;
+
+/** An object's metadata, with the fields that the server sets. */
 export interface ObjectMeta extends WrittenMeta {
   uid?: string;
   resourceVersion?: string;
   generation?: number;
   /** Go programs write `null` for an object that is not stored yet. */
-  creationTimestamp?: string | null;
-  deletionTimestamp?: string;
+  creationTimestamp?: Time;
+  deletionTimestamp?: Time;
   deletionGracePeriodSeconds?: number;
   managedFields?: ManagedFieldsEntry[];
   selfLink?: string;
@@ -40,7 +47,7 @@ export interface ManagedFieldsEntry {
   manager?: string;
   operation?: string;
   apiVersion?: string;
-  time?: string;
+  time?: Time;
   fieldsType?: string;
   fieldsV1?: { [key: string]: unknown };
   subresource?: string;

@@ -1,6 +1,5 @@
 import { createValidator } from "../admission/index.ts";
 import type { ValidateOptions, Validator, Verdict } from "../admission/types.ts";
-import type { Crd } from "../crd/types.ts";
 
 /** What a model embeds: its CRD with the one version, and the cluster to judge as. */
 export interface Definition {
@@ -20,7 +19,7 @@ export function validate<Stored>(
 ): Validation<Stored> {
   if (!definition.validator) {
     const { crd, kubernetes } = definition();
-    definition.validator = createValidator([crd as Crd], { kubernetes });
+    definition.validator = createValidator([crd], { kubernetes });
   }
   const verdict = definition.validator.validate(value, options);
   return { ok: verdict.causes.length === 0 && verdict.unknownFields.length === 0, ...verdict } as Validation<Stored>;

@@ -92,7 +92,10 @@ export async function planOutputs(
     diagnostics.push(...emitted.diagnostics);
   };
   if (models) {
-    add(models, emitModels(build.crds, config));
+    add(models, emitModels(build.crds, config, models.runtime));
+    if (models.runtime === "inline") {
+      add(models, { files: [(await import("../../models/inline-runtime.ts")).INLINE_RUNTIME], diagnostics: [] });
+    }
     add(models, { files: emitWorkloadModel(config), diagnostics: [] });
   }
   if (schemas) add(schemas, (await import("../../emit/json-schema.ts")).emitJsonSchemas(build.crds, config));

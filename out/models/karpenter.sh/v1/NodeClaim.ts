@@ -86,6 +86,18 @@ export interface NodeClaimStatus {
   nodeName?: string;
 }
 
+/** Some of the fields, for a merge patch. */
+export type PartialNodeClaim = crdsmith.Patch<NodeClaim>;
+
+/** Where the API server keeps this kind. */
+export const resourceOfNodeClaim = {
+  group: "karpenter.sh",
+  version: "v1",
+  kind: "NodeClaim",
+  plural: "nodeclaims",
+  scope: "Cluster",
+} as const;
+
 /** The keys of each restricted domain that this kind may use. */
 export const allowedNodeClaimLabels = {
   "karpenter.k8s.aws": [

@@ -143,6 +143,18 @@ export interface NodePoolStatus {
   nodes?: number;
 }
 
+/** Some of the fields, for a merge patch. */
+export type PartialNodePool = crdsmith.Patch<NodePool>;
+
+/** Where the API server keeps this kind. */
+export const resourceOfNodePool = {
+  group: "karpenter.sh",
+  version: "v1",
+  kind: "NodePool",
+  plural: "nodepools",
+  scope: "Cluster",
+} as const;
+
 /** The keys of each restricted domain that this kind may use. */
 export const allowedNodePoolLabels = {
   "karpenter.k8s.aws": [

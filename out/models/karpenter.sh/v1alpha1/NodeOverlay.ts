@@ -54,6 +54,18 @@ export interface NodeOverlayRequirements {
   values?: string[];
 }
 
+/** Some of the fields, for a merge patch. */
+export type PartialNodeOverlay = crdsmith.Patch<NodeOverlay>;
+
+/** Where the API server keeps this kind. */
+export const resourceOfNodeOverlay = {
+  group: "karpenter.sh",
+  version: "v1alpha1",
+  kind: "NodeOverlay",
+  plural: "nodeoverlays",
+  scope: "Cluster",
+} as const;
+
 /** The keys of each restricted domain that this kind may use. */
 export const allowedNodeOverlayLabels = {
   "karpenter.k8s.aws": [
