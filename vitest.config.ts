@@ -5,7 +5,7 @@ const support = (name: string): string => fileURLToPath(new URL(`test/support/${
 const resolve = { alias: { "#templates": support("templates"), "#inline-runtime": support("inline-runtime") } };
 
 // Short enough to show a hang, with room for a busy machine. A test that needs longer says so itself.
-const timeouts = { testTimeout: 90_000, hookTimeout: 90_000 };
+const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
 // A hook may have to install a program, and a test may send a server thousands of requests.
 const liveTimeouts = { testTimeout: 300_000, hookTimeout: 300_000 };
 

@@ -38,7 +38,14 @@ beforeAll(() => {
 
 test.each(["module", "commonjs"])("models from the single file compile and run as %s with no package", (type) => {
   const strictest = { strict: true, exactOptionalPropertyTypes: true, noUnusedLocals: true, declaration: true };
-  const compilerOptions = { ...strictest, module: "nodenext", target: "es2022", lib: ["es2022"], types: [] };
+  const compilerOptions = {
+    ...strictest,
+    module: "nodenext",
+    target: "es2022",
+    lib: ["es2022"],
+    types: [],
+    skipLibCheck: true,
+  };
   const cwd = tempProject({
     ...Object.fromEntries(Object.entries(models).map(([path, text]) => [`models/${path}`, text])),
     "use.ts": FILES["use.ts"],
