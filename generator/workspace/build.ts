@@ -101,10 +101,13 @@ function emptyInputs(inputs: readonly CrdInput[], crds: readonly Located<Crd>[])
 }
 
 /** What `lint` would refuse. A key that only kubectl refuses is an error where the CRD is written with it. */
-function installChecks({ kubernetes }: Config, { crds, outputs }: Build, silencer: Silencer): Diagnostic[] {
+function installChecks({ kubernetes, locate }: Config, { crds, outputs }: Build, silencer: Silencer): Diagnostic[] {
   const check = (crd: Located<Crd>, isStrict: boolean): Diagnostic[] => {
     reportProgress(`Checking ${crd.value.metadata.name}`);
-    return installDiagnostics(crd, kubernetes, silencer, { isStrict });
+    // Where the server drops an unknown key in silence, a patch that sets one does nothing.
+    return installDiagnostics(crd, kubernetes, silencer, { isStrict }).map((one) =>
+      one.code === "unknown-keyword" && one.file === locate().file ? { ...one, severity: "error" } : one,
+    );
   };
   const written = outputs.map((built) => [...built.crds.values()]);
   const unpatched = new Set(written.flat().flatMap(({ generated, isPatched }) => (isPatched ? [] : generated)));

@@ -44,6 +44,7 @@ test.each([
     path: "spec.key",
   },
   { code: "unknown-keyword", config: patchedOutput("{ path: spec.key, set: { maxLenght: 5 } }") },
+  { code: "unknown-keyword", config: `${TO_OUT}patches: [{ path: "spec.labels{}", set: { maxLenght: 5 } }]\n` },
   { code: "kubectl-syntax", config: TO_OUT, files: ESCAPED },
   {
     code: "name-clash",

@@ -34,6 +34,8 @@ export function generated(crd, written, owned = []) {
     located: injection.crds,
     crds: injection.crds.map(({ value }) => value),
     fixtures: [],
+    outputs: [],
+    heard: (diagnostics) => diagnostics,
   };
 }
 
