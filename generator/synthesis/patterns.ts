@@ -1,23 +1,50 @@
 import { compileRegex } from "../cel/regex.ts";
-import { type PatternTree, readPattern } from "./pattern-tree.ts";
+import { remembering } from "../common/remembering.ts";
+import { parseRe2, type Re2Node } from "../kube/re2/syntax.ts";
 
 /** In the order of preference, so that samples read well. */
 const ALPHABET = [
   ..."abcdefghijklmnopqrstuvwxyz1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ-._/:@+=*%,;!#$&'()<>?[]^`{|}~\"\\ \t\né",
 ];
 const MAX_SAMPLE_LENGTH = 2 ** 21;
+const MAX_REMEMBERED = 2000;
 
-const trees = /* @__PURE__ */ new Map<string, PatternTree>();
-const members = /* @__PURE__ */ new Map<string, string[]>();
+/** An RE2 pattern, as far as writing a match needs it. `min` and `max` are the lengths that a part can have. */
+type PatternTree = { min: number; max: number } & (
+  | { kind: "text"; text: string }
+  /** One character of a class. */
+  | { kind: "class"; members: readonly string[] }
+  | { kind: "sequence" | "choice"; parts: PatternTree[] }
+  | { kind: "repeat"; part: PatternTree; atLeast: number; atMost: number }
+);
 
-function membersOf(source: string): string[] {
-  let chars = members.get(source);
-  if (!chars) {
-    const regex = compileRegex(source);
-    chars = typeof regex === "string" ? [] : [...ALPHABET, ...source].filter((char) => regex.test(char));
-    members.set(source, chars);
+const NOTHING: PatternTree = { kind: "text", text: "", min: 0, max: 0 };
+
+function classMembers(source: string): string[] {
+  const regex = compileRegex(source);
+  return typeof regex === "string" ? [] : [...ALPHABET, ...source].filter((char) => regex.test(char));
+}
+
+/** Assertions and flags are passed over, so what is written from the tree has to be tested. */
+function measured(node: Re2Node, membersOf: typeof classMembers): PatternTree {
+  if (node.kind === "assertion") return NOTHING;
+  if (node.kind === "character") {
+    const { text, isClass } = node;
+    return isClass
+      ? { kind: "class", members: membersOf(text), min: 1, max: 1 }
+      : { kind: "text", text, min: 1, max: 1 };
   }
-  return chars;
+  if (node.kind === "repeat") {
+    const [part, { min: atLeast, max: atMost }] = [measured(node.part, membersOf), node];
+    return { kind: "repeat", part, atLeast, atMost, min: part.min * atLeast, max: part.max * atMost || 0 };
+  }
+  const parts = node.parts.map((part) => measured(part, membersOf));
+  if (node.kind === "sequence") {
+    const total = (end: "min" | "max"): number => parts.reduce((sum, part) => sum + part[end], 0);
+    return { kind: "sequence", parts, min: total("min"), max: total("max") };
+  }
+  const min = parts.reduce((least, part) => Math.min(least, part.min), Number.POSITIVE_INFINITY);
+  return { kind: "choice", parts, min, max: parts.reduce((most, part) => Math.max(most, part.max), 0) };
 }
 
 /** Writes one match. Each choice takes a digit off the variant's number, so different numbers give different text. */
@@ -33,7 +60,7 @@ class MatchWriter {
       case "text":
         return tree.text;
       case "class":
-        return this.#pick(membersOf(tree.source)) ?? "";
+        return this.#pick(tree.members) ?? "";
       case "choice":
         return this.write(this.#branch(tree.parts, length), length);
       case "sequence":
@@ -77,12 +104,20 @@ class MatchWriter {
 }
 
 /** Text that should match a pattern, as near to that length as the pattern allows. Variant 0 is the plainest. */
-export function patternSample(pattern: string, length: number, variant = 0): string {
-  if (typeof compileRegex(pattern) === "string") return "";
-  const tree = trees.get(pattern) ?? readPattern(pattern);
-  trees.set(pattern, tree);
-  const wanted = Math.max(length, tree.min);
-  if (wanted > MAX_SAMPLE_LENGTH) return "";
-  const sample = new MatchWriter(variant).write(tree, wanted);
-  return pattern.endsWith("$") ? sample : sample.padEnd(length, "a");
+export type PatternSampler = (pattern: string, length: number, variant?: number) => string;
+
+/** It reads each pattern once. */
+export function createPatternSampler(): PatternSampler {
+  const membersOf = remembering(MAX_REMEMBERED, classMembers);
+  const treeOf = remembering(MAX_REMEMBERED, (pattern: string) => {
+    if (typeof compileRegex(pattern) === "string") return false;
+    const tree = parseRe2(pattern);
+    return tree ? measured(tree, membersOf) : NOTHING;
+  });
+  return (pattern, length, variant = 0) => {
+    const tree = treeOf(pattern);
+    if (!tree || Math.max(length, tree.min) > MAX_SAMPLE_LENGTH) return "";
+    const sample = new MatchWriter(variant).write(tree, Math.max(length, tree.min));
+    return pattern.endsWith("$") ? sample : sample.padEnd(length, "a");
+  };
 }

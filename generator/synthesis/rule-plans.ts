@@ -164,6 +164,7 @@ export class RulePlanner {
     for (const key of scalarCandidates(
       structuralOf({ type: "string" }),
       joinClues([cluesIn(macro), this.#keyClues, ruleClues(rulesOn(range.node))]),
+      this.#options,
     )) {
       if (keys.add(key as string).size === MAX_KEYS_TRIED) break;
     }

@@ -6,6 +6,7 @@ import type { Expr } from "../cel/ast.ts";
 import { isObject, type Json, type JsonPath, stringifyJson, valueAt } from "../common/json.ts";
 import { resourceView } from "../crd/cel-types.ts";
 import { viewOf } from "../crd/documents.ts";
+import { schemaAt } from "../crd/path.ts";
 import { rulesOn } from "../crd/rules.ts";
 import type { RuleSite } from "../crd/sites.ts";
 import { fieldSchema, type Structural, sharedStructuralOf, structuralOf } from "../crd/structural.ts";
@@ -149,9 +150,9 @@ export function* ruleRequests(
   passes: boolean,
   options: VersionOptions = {},
 ): Generator<Request> {
-  const node = structuralAt(version.root, path);
+  const node = sharedStructuralOf(schemaAt(version.schema, path), kubernetesOf(options));
   const aim = rule.canonical;
-  if (!node || !aim) return;
+  if (!aim) return;
   const others = node.rules.filter((other) => other !== rule.written);
   const builder = objectBuilder(
     version.withSchemaAt(path, { ...node.schema, "x-kubernetes-validations": others }),

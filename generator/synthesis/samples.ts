@@ -2,11 +2,13 @@ import { type Clues, NO_CLUES, sizesOf, textsOf } from "../analysis/clues.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, stringifyJson } from "../common/json.ts";
 import { childNode, childValue, withField } from "../crd/documents.ts";
 import type { Structural } from "../crd/structural.ts";
+import type { VersionOptions } from "../kube/versions.ts";
 import { type Plan, present } from "./field-goals.ts";
 import { renumbered, scalarCandidates, scalarSeries } from "./scalars.ts";
 
 /** What sampling needs of the search, which in turn starts from samples. */
 interface Checker {
+  readonly options: VersionOptions;
   isValid(node: Structural, value: Json): boolean;
   repair(node: Structural, value: Json, goal?: { held: Plan }): Json | undefined;
 }
@@ -91,7 +93,8 @@ export class Samples {
   /** Values to try in place of `current`, the likeliest first. Not all of them are valid. */
   *candidates(node: Structural, clues: Clues, current: Json | undefined): Generator<Json> {
     if (current === undefined) yield this.of(node);
-    if (isScalarNode(node)) return yield* scalarCandidates(node, clues, current ?? this.of(node));
+    if (isScalarNode(node))
+      return yield* scalarCandidates(node, clues, this.#checker.options, current ?? this.of(node));
     yield* node.enum;
     yield* clues.values.filter((value) => (node.type === "array" ? Array.isArray(value) : isObject(value)));
     const base = current ?? this.of(node);
@@ -179,8 +182,8 @@ export class Samples {
   *#others(node: Structural): Generator<Json> {
     const seen = new Set([this.of(node)]);
     const isClosed = node.enum.length > 0 || node.type === "boolean";
-    const series = isClosed ? [] : [scalarSeries(node), renumbered(this.of(node))];
-    for (const source of [...series, scalarCandidates(node, NO_CLUES)]) {
+    const series = isClosed ? [] : [scalarSeries(node, this.#checker.options), renumbered(this.of(node))];
+    for (const source of [...series, scalarCandidates(node, NO_CLUES, this.#checker.options)]) {
       let misses = 0;
       for (const value of source) {
         const isNew = !seen.has(value) && this.#checker.isValid(node, value);
@@ -198,7 +201,7 @@ export class Samples {
       return this.#checker.repair(node, outline) ?? outline;
     }
     let first: Json | undefined;
-    for (const value of scalarCandidates(node, NO_CLUES)) {
+    for (const value of scalarCandidates(node, NO_CLUES, this.#checker.options)) {
       if (this.#checker.isValid(node, value)) return value;
       first ??= value;
     }

@@ -3,8 +3,9 @@ import type { Json } from "../common/json.ts";
 import { rulesOn } from "../crd/rules.ts";
 import type { Structural } from "../crd/structural.ts";
 import { isNumber } from "../kube/numbers.ts";
+import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import { knownStrings, ODD_STRINGS } from "./known-strings.ts";
-import { patternSample } from "./patterns.ts";
+import { createPatternSampler } from "./patterns.ts";
 
 const VARIANTS = 24;
 const MAX_TEXT_LENGTH = 2 ** 21;
@@ -38,7 +39,13 @@ function* composites(bases: readonly string[], clues: Clues): Generator<string> 
   for (const joint of joints) for (const first of texts) yield* texts.map((second) => first + joint + second);
 }
 
-function* strings(facets: readonly Structural[], clues: Clues, current: readonly string[]): Generator<string> {
+function* strings(
+  facets: readonly Structural[],
+  clues: Clues,
+  current: readonly string[],
+  options: VersionOptions,
+): Generator<string> {
+  const patternSample = kubernetesOf(options).shared(createPatternSampler);
   const length = Math.max(1, ...facets.map((facet) => Number(facet.minLength ?? 0)));
   const patterns = patternsFor(facets, clues);
   const known = [...facets.map((facet) => facet.format), ...clues.functions].flatMap(knownStrings);
@@ -98,7 +105,12 @@ function numbers(facets: readonly Structural[], clues: Clues, wholeOnly: boolean
 }
 
 /** Values to try for a node that is no list or object, the plainest first. Not all of them are valid. */
-export function* scalarCandidates(node: Structural, given: Clues, current?: Json): Generator<Json> {
+export function* scalarCandidates(
+  node: Structural,
+  given: Clues,
+  options: VersionOptions,
+  current?: Json,
+): Generator<Json> {
   if (node.default !== undefined) yield node.default;
   const facets = facetsOf(node);
   yield* facets.flatMap((facet) => facet.enum);
@@ -107,12 +119,14 @@ export function* scalarCandidates(node: Structural, given: Clues, current?: Json
   const clues = joinClues([given, ruleClues(rulesOn(node))]);
   const isText = node.type === "string";
   if (!isText) yield* distinct(numbers(facets, clues, node.type !== "number"));
-  if (isText || node.type === "") yield* distinct(strings(facets, clues, typeof current === "string" ? [current] : []));
+  if (isText || node.type === "")
+    yield* distinct(strings(facets, clues, typeof current === "string" ? [current] : [], options));
   if (node.schema.example !== undefined) yield node.schema.example;
 }
 
 /** An endless supply of values, mostly distinct, for the items of a long list. */
-export function* scalarSeries(node: Structural): Generator<Json> {
+export function* scalarSeries(node: Structural, options: VersionOptions): Generator<Json> {
+  const patternSample = kubernetesOf(options).shared(createPatternSampler);
   const facets = facetsOf(node);
   const [pattern = ANY_TEXT] = patternsFor(facets, ruleClues(rulesOn(node)));
   for (let index = 1; ; index++) {

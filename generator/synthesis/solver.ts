@@ -6,7 +6,7 @@ import { childNode, nodeAt, readAt, samePath, startsWith, withField } from "../c
 import { ruleOn, rulesOn } from "../crd/rules.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { ValidationRule } from "../crd/types.ts";
-import type { VersionOptions } from "../kube/versions.ts";
+import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import { absent, type FieldGoal, isMet, type Plan, PlanCombiner, present, type Reader } from "./field-goals.ts";
 import { combinationPlans } from "./keyword-plans.ts";
 import { RulePlanner } from "./rule-plans.ts";
@@ -44,7 +44,7 @@ export class Solver {
   readonly #keys = new Map<Structural, string | undefined>();
 
   constructor(options: VersionOptions) {
-    this.options = { kubernetes: options.kubernetes };
+    this.options = { kubernetes: kubernetesOf(options) };
   }
 
   isValid(node: Structural, value: Json): boolean {
@@ -62,7 +62,7 @@ export class Solver {
       const value = this.samples.of(childNode(map, ""));
       const keys =
         map.rules.length > 0
-          ? [MAP_KEY, ...scalarCandidates(structuralOf({ type: "string" }), ruleClues(rulesOn(map)))]
+          ? [MAP_KEY, ...scalarCandidates(structuralOf({ type: "string" }), ruleClues(rulesOn(map)), this.options)]
           : [];
       this.#keys.set(
         map,

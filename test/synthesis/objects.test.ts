@@ -5,7 +5,7 @@ import { CrdModel } from "../../generator/crd/model.ts";
 import { formatPath, parseSchemaPath } from "../../generator/crd/path.ts";
 import { schemaNodes } from "../../generator/crd/walk.ts";
 import { objectBuilder } from "../../generator/synthesis/objects.ts";
-import { patternSample } from "../../generator/synthesis/patterns.ts";
+import { createPatternSampler } from "../../generator/synthesis/patterns.ts";
 import { acceptor, crdOf, integer, list, map, object, rules, string, versionOf, widget } from "../diff/support.ts";
 
 const builderOf = (crd) => objectBuilder(new CrdModel(crd).version("v1"));
@@ -102,6 +102,7 @@ test.each([
   ["ami-", 10],
   ["^[α-ω]+$", 2],
 ])("samples match %s", (pattern, length) => {
+  const patternSample = createPatternSampler();
   const samples = [0, 1, 77].map((variant) => patternSample(pattern, length, variant));
   expect(samples.filter((sample) => !compileRegex(pattern).test(sample))).toEqual([]);
   expect(samples[0]).toHaveLength(length);

@@ -1,6 +1,6 @@
 import { compileRegex } from "../../cel/regex.ts";
 import { type Json, stringifyJson } from "../../common/json.ts";
-import { patternSample } from "../../synthesis/patterns.ts";
+import { createPatternSampler } from "../../synthesis/patterns.ts";
 import { combinations } from "./cases.ts";
 import { describeType, type Field, fieldsOf, isIntOrString, pathsOf, valueIn } from "./fields.ts";
 import { type Subject, type Translation, UnfitRuleError } from "./kind.ts";
@@ -42,6 +42,7 @@ function operand({ escaped, schema }: Field, scale: Scale): string {
 function wordIn({ schema: { pattern } }: Field): string | undefined {
   if (typeof pattern !== "string") return undefined;
   const regex = compileRegex(pattern);
+  const patternSample = createPatternSampler();
   const samples = Array.from({ length: PATTERN_VARIANTS }, (_, variant) => patternSample(pattern, 1, variant));
   return samples.find((text) => !/\d/.test(text) && typeof regex !== "string" && regex.test(text));
 }
