@@ -6,9 +6,9 @@ import type { Reference } from "../../analysis/references.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { nodesOn } from "../../crd/walk.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
+import { LargeValue, MAX_OBJECT_BYTES } from "../../synthesis/large-values.ts";
 import { Solver } from "../../synthesis/solver.ts";
 import { CALL_LIMIT, type SiteExpression } from "./expressions.ts";
-import { LargeValue, MAX_OBJECT_BYTES } from "./large-values.ts";
 
 /** A value for which the server stops running rules. */
 interface Overrun {

@@ -1,8 +1,8 @@
-import { getOwn, isObject, type Json, type JsonObject, setOwn, stringifyJson } from "../../common/json.ts";
-import { childNode } from "../../crd/documents.ts";
-import { type Structural, structuralOf } from "../../crd/structural.ts";
-import { isScalarNode } from "../../synthesis/samples.ts";
-import type { Solver } from "../../synthesis/solver.ts";
+import { getOwn, isObject, type Json, type JsonObject, setOwn, stringifyJson } from "../common/json.ts";
+import { childNode } from "../crd/documents.ts";
+import { type Structural, structuralOf } from "../crd/structural.ts";
+import { isScalarNode } from "./samples.ts";
+import type { Solver } from "./solver.ts";
 
 /** Well within what etcd stores. */
 export const MAX_OBJECT_BYTES = 2 ** 20;
