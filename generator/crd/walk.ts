@@ -11,8 +11,7 @@ export interface SchemaNode {
 
 /** The structural children of a node: its properties, items and map values, but not `allOf` and its like. */
 function childrenOf(schema: Schema): [SchemaStep, Schema][] {
-  const names = isObject(schema.properties) ? Object.keys(schema.properties) : [];
-  const steps: SchemaStep[] = names.map((name) => ({ kind: "property", name }));
+  const steps: SchemaStep[] = propertyNames(schema).map((name) => ({ kind: "property", name }));
   steps.push({ kind: "items" }, { kind: "values" });
   return steps.flatMap((step): [SchemaStep, Schema][] => {
     const child = childSchema(schema, step);
@@ -48,4 +47,16 @@ export function nodesOn(root: Structural, path: SchemaPath): Structural[] {
 
 export function structuralAt(root: Structural, path: SchemaPath): Structural | undefined {
   return path.reduce(childOf, root);
+}
+
+export function isIntOrString(schema: Schema): boolean {
+  return schema["x-kubernetes-int-or-string"] === true;
+}
+
+export function propertyNames(schema: Schema): string[] {
+  return isObject(schema.properties) ? Object.keys(schema.properties) : [];
+}
+
+export function isRequired({ required }: Schema, name: string): boolean {
+  return Array.isArray(required) && required.includes(name);
 }

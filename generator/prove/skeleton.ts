@@ -1,9 +1,10 @@
 import { refusalCauses } from "../admission/diagnostics.ts";
 import type { Judge } from "../admission/types.ts";
-import { isObject, type Json, type JsonObject, type JsonPath, withValueAt } from "../common/json.ts";
-import type { Schema } from "../crd/types.ts";
+import { type Json, type JsonObject, type JsonPath, withValueAt } from "../common/json.ts";
+import { childSchema } from "../crd/path.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
+import { plainValues } from "../synthesis/typed-values.ts";
 import type { LabelSite } from "./label-sites.ts";
 
 /** A valid object with one place in it, the target, that takes any value. */
@@ -16,22 +17,7 @@ export interface Skeleton {
 }
 
 const HARMLESS_KEYS = ["example.com/team", "team", "example.net/team"];
-const FILLERS: Readonly<Record<string, Json[]>> = {
-  string: ["a", "1", ""],
-  integer: [1, 0],
-  number: [1, 0],
-  boolean: [true],
-  array: [[], ["a"]],
-  object: [{}],
-};
 const MAX_KEYS_TRIED = 8;
-
-function fillersFor({ shape, schema }: LabelSite): Json[] {
-  if (shape === "string" || !isObject(schema.additionalProperties)) return ["a"];
-  const values = schema.additionalProperties as Schema;
-  const given = [values.enum?.[0], values.default, values.example, values.minimum];
-  return [...given.filter((value) => value !== undefined), ...(FILLERS[values.type ?? ""] ?? [1])];
-}
 
 /** Keys that the config allows at a site, those of no domain first. */
 export function harmlessKeys(site: LabelSite): string[] {
@@ -47,9 +33,11 @@ export function harmlessKeys(site: LabelSite): string[] {
 /** None if no object could be built that is valid, leaving aside the rules under test. */
 export function buildSkeleton(site: LabelSite, judge: Judge, options: VersionOptions): Skeleton | undefined {
   const builder = objectBuilder(site.version, options);
+  const values = site.shape === "map" ? childSchema(site.schema, { kind: "values" }) : undefined;
+  const fillers = values ? plainValues(values) : ["a"];
   const underTest = new Set(site.demands.map(({ rule }) => rule));
   for (const key of harmlessKeys(site)) {
-    for (const filler of fillersFor(site)) {
+    for (const filler of fillers) {
       const built = builder.withValue(site.path, site.shape === "map" ? { [key]: filler } : key);
       if (!built) continue;
       const { object, at } = built;

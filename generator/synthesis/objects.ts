@@ -4,7 +4,7 @@ import type { VersionModel } from "../crd/model.ts";
 import { childSchema, type SchemaPath } from "../crd/path.ts";
 import { type Structural, sharedStructuralOf, structuralOf } from "../crd/structural.ts";
 import type { Crd, Schema } from "../crd/types.ts";
-import { structuralAt } from "../crd/walk.ts";
+import { nodesOn, structuralAt } from "../crd/walk.ts";
 import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import { absent, equalTo, isMet, present } from "./field-goals.ts";
 import { type Goal, readerOf, Solver } from "./solver.ts";
@@ -27,6 +27,8 @@ export interface ObjectBuilder {
   withSample(path: SchemaPath): Placed | undefined;
   /** With the parent of a field, but not the field. */
   without(path: SchemaPath): Placed | undefined;
+  /** With a value, or with none, at a path of which the schema may declare only the start. */
+  withUndeclared(path: SchemaPath, value: Json | undefined): Placed | undefined;
   /** A value that the node at a path accepts. */
   sample(path: SchemaPath): Json | undefined;
   readonly solver: Solver;
@@ -110,6 +112,18 @@ class Builder implements ObjectBuilder {
       this.#settle(this.#start(), at, undefined, { held: [present(at.slice(0, -1)), absent(at)] }),
       at,
     );
+  }
+
+  withUndeclared(path: SchemaPath, value: Json | undefined): Placed | undefined {
+    const nodes = nodesOn(this.root, path);
+    const known = path.slice(0, nodes.length - 1);
+    if (known.length === path.length) return value === undefined ? this.without(path) : this.withValue(path, value);
+    const node = nodes.at(-1) as Structural;
+    const rest: JsonPath = path
+      .slice(known.length)
+      .map((step) => (step.kind === "property" ? step.name : step.kind === "items" ? 0 : this.solver.keyFor(node)));
+    const holder = this.withValue(known, this.solver.samples.put(node, undefined, rest, value) as Json);
+    return holder && { ...holder, at: [...holder.at, ...rest] };
   }
 
   #nodeAt(path: SchemaPath): Structural | undefined {

@@ -78,6 +78,31 @@ export class Samples {
     return Object.fromEntries([...entries, ...added.map((key) => [key, this.of(childNode(node, key))])]);
   }
 
+  /** A map with one key. */
+  entry(map: Structural, key: string): JsonObject {
+    return withField({}, key, this.of(childNode(map, key)));
+  }
+
+  /** An object's sample, then with each field set in turn, then changed as the clues suggest, and at last with all fields. */
+  *variants(node: Structural, clues: Clues): Generator<JsonObject> {
+    const sample = this.of(node);
+    if (!isObject(sample)) return;
+    yield sample;
+    for (const [name, child] of node.properties) {
+      for (const value of child.enum.length > 0 ? child.enum : [this.of(child)]) yield withField(sample, name, value);
+    }
+    for (const value of this.candidates(node, clues, sample)) if (isObject(value)) yield value;
+    yield this.object(node, Number(node.maxProperties ?? node.properties.size), sample);
+  }
+
+  /** Lists whose first two items are equal, or differ in as little as can be. */
+  *repeats(list: Structural): Generator<Json> {
+    const [first = null, ...rest] = this.list(list, Math.max(Number(list.minItems ?? 0) - 1, 1));
+    yield [first, first, ...rest];
+    if (!isObject(first)) return;
+    for (const other of this.candidates(childNode(list, 0), NO_CLUES, first)) yield [first, other, ...rest];
+  }
+
   /** A copy of a document with a value at a place, or none there. What is missing on the way is filled in. */
   put(node: Structural, document: Json | undefined, path: JsonPath, value: Json | undefined): Json | undefined {
     const [step, ...rest] = path;

@@ -6,11 +6,11 @@ import { childNode, startsWith, withField } from "../../crd/documents.ts";
 import type { SchemaPath } from "../../crd/path.ts";
 import { HAS_DEFAULTS, type Structural } from "../../crd/structural.ts";
 import { structuralAt } from "../../crd/walk.ts";
+import { OF_EVERY_TYPE } from "../../synthesis/typed-values.ts";
 import { compatible, show, suspected, unknown } from "../effects.ts";
 import type { Check, NodePair, PartChange, Witness } from "../types.ts";
 import { keywordsAboveSee, unsetWitness } from "../witness/side-effects.ts";
 import { fallsToValues, fieldsOf, keepsUndeclared, takesAnything } from "./children.ts";
-import { OF_EVERY_TYPE } from "./type.ts";
 
 /** An object of the old schema with some value under a key, which the new one refuses there. */
 export function keyWitness({ old, path, trial }: NodePair, key: string): Witness | undefined {

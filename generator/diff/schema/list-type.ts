@@ -1,6 +1,4 @@
-import { NO_CLUES } from "../../analysis/clues.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
-import { isObject, type Json } from "../../common/json.ts";
 import { childNode, startsWith } from "../../crd/documents.ts";
 import { hasTransitionRules } from "../../crd/rules.ts";
 import type { Structural } from "../../crd/structural.ts";
@@ -36,15 +34,6 @@ function refusesLeftovers({ next, path, roots }: NodePair): boolean {
   return isBounded || isCombined || rulesReading(roots.next, path).length > 0;
 }
 
-/** Lists whose two items are equal, or differ in as little as can be. */
-function* repeats({ old, trial }: NodePair): Generator<Json> {
-  const { samples } = trial.builder.solver;
-  const item = childNode(old, 0);
-  const [first = null, ...rest] = samples.list(old, Math.max(Number(old.minItems ?? 0) - 1, 1));
-  yield [first, first, ...rest];
-  if (isObject(first)) for (const other of samples.candidates(item, NO_CLUES, first)) yield [first, other, ...rest];
-}
-
 function remerged(site: NodePair, message: string, isAtomic: boolean, key: string): PartChange {
   if (isAtomic)
     return unknown(`${message}; server-side apply now replaces it whole, with what others wrote in it`, key);
@@ -62,14 +51,15 @@ function listType(site: NodePair): PartChange[] {
     return [unknown(`${message}; server-side apply refuses a set whose items are not scalars`, LIST_TYPE)];
   if (keepsItems(site) && !mattersToRules(site)) return [remerged(site, message, kindOf(next) === "atomic", LIST_TYPE)];
   const blame: Blame = (refusal, at) => startsWith(refusal.path, at) && refusal.message.startsWith("Duplicate value");
+  const { samples } = trial.builder.solver;
   const reordered = (): Witness | undefined => {
-    const items = trial.builder.solver.samples.list(old, 2);
+    const items = samples.list(old, 2);
     const [stored, placed] = [items, items.toReversed()].map((value) => trial.builder.withValue(path, value));
     const rules = rulesReading(site.roots.next, path).map(({ rule }) => rule.written);
     const update = placed && stored && { ...placed, stored: stored.object };
     return trial.judge(update, ({ rule }) => rule !== undefined && rules.includes(rule));
   };
-  return [suspected(trial.withValues(path, repeats(site), blame) ?? reordered(), message, LIST_TYPE)];
+  return [suspected(trial.withValues(path, samples.repeats(old), blame) ?? reordered(), message, LIST_TYPE)];
 }
 
 function mapType(site: NodePair): PartChange[] {

@@ -1,7 +1,7 @@
 import { judgeValue } from "../../admission/index.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
-import type { Json } from "../../common/json.ts";
 import type { Structural } from "../../crd/structural.ts";
+import { OF_EVERY_TYPE } from "../../synthesis/typed-values.ts";
 import { compatible, suspected, unknown } from "../effects.ts";
 import type { Check, NodePair } from "../types.ts";
 import { oldValues, takesOtherTypes } from "../witness/values.ts";
@@ -13,7 +13,6 @@ const WIDER: Readonly<Record<string, readonly string[]>> = {
   [INT_OR_STRING]: ["integer", "string"],
   [ANY]: ["integer", "number", "string", "boolean", INT_OR_STRING],
 };
-export const OF_EVERY_TYPE: readonly Json[] = ["a", 1, 0.5, true, {}, []];
 
 function typeOf(node: Structural): string {
   return node.intOrString ? INT_OR_STRING : node.type || ANY;

@@ -1,7 +1,6 @@
 import { keysAccepted, Language, patternLanguage, stringsAccepted } from "../../analysis/automata/index.ts";
 import type { Expr } from "../../cel/ast.ts";
 import type { Json } from "../../common/json.ts";
-import { childNode, withField } from "../../crd/documents.ts";
 import { rulesOn } from "../../crd/rules.ts";
 import type { Structural } from "../../crd/structural.ts";
 import type { NodePair } from "../types.ts";
@@ -36,7 +35,5 @@ export function valuesOutside({ old, trial }: NodePair, accepted: Language | und
   }
   const example = outside.example();
   if (example === undefined) return "none";
-  return [
-    old.type === "object" ? withField({}, example, trial.builder.solver.samples.of(childNode(old, example))) : example,
-  ];
+  return [old.type === "object" ? trial.builder.solver.samples.entry(old, example) : example];
 }

@@ -1,7 +1,6 @@
 import { literalValue } from "../../analysis/clues.ts";
 import type { Expr } from "../../cel/ast.ts";
 import type { Json } from "../../common/json.ts";
-import { childNode, withField } from "../../crd/documents.ts";
 import type { ParsedRule } from "../../crd/rules.ts";
 import { ruleExamples } from "../../synthesis/rule-search.ts";
 import type { NodePair, Witness } from "../types.ts";
@@ -31,7 +30,7 @@ export function listedWitness(
   const [node, listed] = [trial.nodeAt(path), literalValue(entry)];
   if (listed === undefined) return undefined;
   const isKey = node.values !== undefined && typeof listed === "string";
-  const self = isKey ? withField({}, listed, trial.builder.solver.samples.of(childNode(node, listed))) : listed;
+  const self = isKey ? trial.builder.solver.samples.entry(node, listed) : listed;
   const isLikely = trial.builder.solver.isValid(node, self) && refuses({ self });
   return isLikely ? trial.judge(trial.builder.withValue(path, self), blameRule(rule)) : undefined;
 }

@@ -1,6 +1,6 @@
 import { ruleClues } from "../../analysis/clues.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
-import { isObject, type Json, type JsonObject } from "../../common/json.ts";
+import type { Json } from "../../common/json.ts";
 import { startsWith, withField } from "../../crd/documents.ts";
 import type { SchemaPath } from "../../crd/path.ts";
 import type { Structural } from "../../crd/structural.ts";
@@ -29,30 +29,20 @@ export function keywordsAboveSee(root: Structural, path: SchemaPath): boolean {
   });
 }
 
-function* holders({ trial, roots }: NodePair, parent: SchemaPath, field: SchemaPath): Generator<JsonObject> {
-  const { samples } = trial.builder.solver;
-  const node = trial.nodeAt(parent);
-  const clues = ruleClues(rulesReading(roots.next, field).map(({ rule }) => rule));
-  const sample = samples.of(node);
-  if (!isObject(sample)) return;
-  yield sample;
-  for (const [name, child] of node.properties) {
-    for (const value of child.enum.length > 0 ? child.enum : [samples.of(child)]) yield withField(sample, name, value);
-  }
-  for (const value of samples.candidates(node, clues, sample)) if (isObject(value)) yield value;
-  yield samples.object(node, Number(node.maxProperties ?? node.properties.size), sample);
-}
-
 /** Looks for an object that leaves a field unset, or null, and is refused for what the server now makes of that. */
 export function unsetWitness(site: NodePair, parent: SchemaPath, name: string, given?: null): Witness | undefined {
   const field: SchemaPath = [...parent, { kind: "property", name }];
-  const rules = rulesReading(site.roots.next, field).map(({ rule }) => rule.written);
+  const { trial, roots } = site;
+  const rules = rulesReading(roots.next, field).map(({ rule }) => rule);
   const blame: Blame = ({ path, rule, isNote, isUnknownField }, at) => {
     if (isNote || isUnknownField) return false;
-    return startsWith(path, [...at, name]) || (rule ? rules.includes(rule) : startsWith(at, path));
+    return (
+      startsWith(path, [...at, name]) || (rule ? rules.some(({ written }) => written === rule) : startsWith(at, path))
+    );
   };
   function* values(): Generator<Json> {
-    for (const holder of holders(site, parent, field)) yield withField(holder, name, given);
+    for (const holder of trial.builder.solver.samples.variants(trial.nodeAt(parent), ruleClues(rules)))
+      yield withField(holder, name, given);
   }
-  return site.trial.withValues(parent, values(), blame);
+  return trial.withValues(parent, values(), blame);
 }

@@ -1,11 +1,9 @@
 import type { Json, JsonPath } from "../../common/json.ts";
 import { escapeProperty } from "../../crd/cel-names.ts";
-import { childSchema } from "../../crd/path.ts";
 import type { Schema } from "../../crd/types.ts";
 import { schemaNodes } from "../../crd/walk.ts";
 import { firstVersionWith } from "../../kube/versions.ts";
-import { sampleOf } from "./cases.ts";
-import { knownField, propertyNames } from "./fields.ts";
+import { lookalikesOf, valueOfType } from "../../synthesis/typed-values.ts";
 import { type Subject, UnfitRuleError } from "./kind.ts";
 
 function whyNeverEqual(schema: Schema): string | undefined {
@@ -16,29 +14,10 @@ function whyNeverEqual(schema: Schema): string | undefined {
   return key && `a list keyed by ${JSON.stringify(key)}, a name that CEL must escape`;
 }
 
-/**
- * Two values that `==` tells apart in one direction only, if the node has such. The server looks at the fields of the
- * left side alone, so that `{a: null}` equals `{b: 1}`.
- */
-function lookalikesOf(schema: Schema): Json[] {
-  const items = childSchema(schema, { kind: "items" });
-  if (items) return lookalikesOf(items).map((item) => [item]);
-  const values = childSchema(schema, { kind: "values" });
-  if (values) return lookalikesOf(values).map((key) => ({ key }));
-  const fields = propertyNames(schema).map((name) =>
-    knownField({ schema, path: [], hasStatusSubresource: false }, name),
-  );
-  const optional = fields.filter((field) => !field.isRequired && field.schema.default === undefined);
-  const blank = optional.find((field) => field.schema.nullable);
-  const other = optional.find((field) => field !== blank);
-  if (blank && other) return [{ [blank.name]: null }, { [other.name]: sampleOf(other.schema, 1) }];
-  return fields.flatMap(({ name, schema }) => lookalikesOf(schema).map((value) => ({ [name]: value }))).slice(0, 2);
-}
-
 /** Values for cases that compare a node's values. A null inside one is left out where the server mishandles it. */
 export function comparands({ kubernetes }: Subject, schema: Schema): Json[] {
   const lookalikes = kubernetes.has("celNullFieldEquality") ? lookalikesOf(schema) : [];
-  return [sampleOf(schema, 1), sampleOf(schema, 2), ...lookalikes];
+  return [valueOfType(schema, 1), valueOfType(schema, 2), ...lookalikes];
 }
 
 /** Says where the server's `==` goes wrong on a node's values. True if they must be compared both ways. */

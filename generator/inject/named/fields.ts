@@ -1,9 +1,10 @@
-import { isObject, type Json, type JsonPath, valueAt } from "../../common/json.ts";
+import { type Json, type JsonPath, valueAt } from "../../common/json.ts";
 import { didYouMean } from "../../common/nearest.ts";
 import { escapeProperty } from "../../crd/cel-names.ts";
 import { childSchema, type SchemaPath } from "../../crd/path.ts";
 import { isTyped } from "../../crd/sites.ts";
 import type { Schema } from "../../crd/types.ts";
+import { isIntOrString, isRequired, propertyNames } from "../../crd/walk.ts";
 import { type Subject, UnfitRuleError } from "./kind.ts";
 
 /** A field of an object, which a rule can read. As in CEL's `has()`, one that is null is not set. */
@@ -18,10 +19,6 @@ export interface Field {
 
 type Parent = Pick<Subject, "schema" | "path" | "hasStatusSubresource">;
 
-export function isIntOrString(schema: Schema): boolean {
-  return schema["x-kubernetes-int-or-string"] === true;
-}
-
 export function describeType(schema: Schema): string {
   if (isIntOrString(schema)) return "an integer or string";
   if (schema.type === "object" && childSchema(schema, { kind: "values" })) return "a map";
@@ -29,19 +26,11 @@ export function describeType(schema: Schema): string {
   return schema.type ? `${/^[io]/.test(schema.type) ? "an" : "a"} ${schema.type}` : "of no type";
 }
 
-export function propertyNames(schema: Schema): string[] {
-  return isObject(schema.properties) ? Object.keys(schema.properties) : [];
-}
-
 function isAlwaysSet({ schema, path, hasStatusSubresource }: Parent, name: string): boolean {
   // The server drops the status of a new object after it has filled in the defaults.
   if (hasStatusSubresource && path.length === 0 && name === "status") return false;
   const field = childSchema(schema, { kind: "property", name });
   return !field?.nullable && (isRequired(schema, name) || (field?.default ?? null) !== null);
-}
-
-export function isRequired({ required }: Schema, name: string): boolean {
-  return Array.isArray(required) && required.includes(name);
 }
 
 /** A field that is known to exist, whether or not rules can read it. */

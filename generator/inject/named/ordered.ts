@@ -1,8 +1,9 @@
 import { compileRegex } from "../../cel/regex.ts";
 import { type Json, stringifyJson } from "../../common/json.ts";
+import { isIntOrString } from "../../crd/walk.ts";
 import { createPatternSampler } from "../../synthesis/patterns.ts";
 import { combinations } from "./cases.ts";
-import { describeType, type Field, fieldsOf, isIntOrString, pathsOf, valueIn } from "./fields.ts";
+import { describeType, type Field, fieldsOf, pathsOf, valueIn } from "./fields.ts";
 import { type Subject, type Translation, UnfitRuleError } from "./kind.ts";
 import { DURATION, NUMBER, QUANTITY, type Scale, scaleOf, scaleOfFormat, TIME } from "./scales.ts";
 

@@ -1,10 +1,10 @@
 import { compileRegex } from "../../cel/regex.ts";
 import type { Json } from "../../common/json.ts";
 import type { Schema } from "../../crd/types.ts";
+import { isIntOrString } from "../../crd/walk.ts";
 import { parseSchemaDuration } from "../../kube/formats/duration.ts";
 import { parseQuantity } from "../../kube/formats/quantity.ts";
 import { parseDuration } from "../../kube/formats/time.ts";
-import { isIntOrString } from "./fields.ts";
 
 /** A kind of value that has an order. */
 export interface Scale {

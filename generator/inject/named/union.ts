@@ -3,7 +3,8 @@ import { groupBy } from "../../common/group.ts";
 import { type Json, stringifyJson } from "../../common/json.ts";
 import { didYouMean } from "../../common/nearest.ts";
 import type { NamedRules } from "../../config/rules.ts";
-import { combinations, sampleOf } from "./cases.ts";
+import { valueOfType } from "../../synthesis/typed-values.ts";
+import { combinations } from "./cases.ts";
 import { checkExclusive, describeType, type Field, fieldOf, isSet, listed, pathsOf, valueIn } from "./fields.ts";
 import { type Subject, type Translation, UnfitRuleError } from "./kind.ts";
 
@@ -41,7 +42,9 @@ export function union(written: NamedRules["union"], subject: Subject): Translati
   checkExclusive(subject, members, (field) => members.find((member) => member === field)?.at ?? []);
   const fields = [discriminator, ...members];
   const allTags = members.flatMap(({ tags }) => tags);
-  const unlisted = [0, 1, 2].map((rank) => sampleOf(discriminator.schema, rank)).find((tag) => !allTags.includes(tag));
+  const unlisted = [0, 1, 2]
+    .map((rank) => valueOfType(discriminator.schema, rank))
+    .find((tag) => !allTags.includes(tag));
   return {
     path: subject.path,
     clauses: members.map((member) => {
@@ -58,7 +61,7 @@ export function union(written: NamedRules["union"], subject: Subject): Translati
       members.flatMap((member, index) => {
         const next = members[(index + 1) % members.length] ?? member;
         const tags = [...new Set([...member.tags, ...next.tags, unlisted ?? []].flat())];
-        const valuesOf = (field: Field): Json[] => (field === discriminator ? tags : [sampleOf(field.schema, 1)]);
+        const valuesOf = (field: Field): Json[] => (field === discriminator ? tags : [valueOfType(field.schema, 1)]);
         return combinations(fields, [...new Set([discriminator, member, next])], valuesOf).map((value) => ({ value }));
       }),
     holds: ({ value }) =>
