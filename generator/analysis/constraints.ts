@@ -1,5 +1,5 @@
 import { type Expr, MIRRORED } from "../cel/ast.ts";
-import { isMembership } from "../cel/canonical.ts";
+import { isMembership } from "../cel/membership.ts";
 import type { Structural } from "../crd/structural.ts";
 import { literalValue } from "./clues.ts";
 

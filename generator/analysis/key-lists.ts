@@ -1,5 +1,5 @@
 import { childrenOf, type Expr, mapChildren } from "../cel/ast.ts";
-import { isMembership, type Membership } from "../cel/canonical.ts";
+import { isMembership, type Membership } from "../cel/membership.ts";
 import { printExpression } from "../cel/print.ts";
 import { literalValue } from "./clues.ts";
 

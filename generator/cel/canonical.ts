@@ -1,14 +1,7 @@
 import { compareText } from "../common/json.ts";
-import { type Expr, type ExprOf, mapChildren } from "./ast.ts";
+import { type Expr, mapChildren } from "./ast.ts";
+import { isMembership } from "./membership.ts";
 import { printExpression } from "./print.ts";
-
-/** `x in [literals]`: an allow-list, or under a `!` its opposite. */
-export type Membership = ExprOf<"binary"> & { right: ExprOf<"list"> };
-
-export function isMembership(expr: Expr): expr is Membership {
-  if (expr.kind !== "binary" || expr.operator !== "in" || expr.right.kind !== "list") return false;
-  return expr.right.items.every((item) => item.value.kind === "literal" && !item.optional);
-}
 
 function sortedOnce(exprs: readonly Expr[]): Expr[] {
   const byText = new Map(exprs.map((expr) => [printExpression(expr), expr]));

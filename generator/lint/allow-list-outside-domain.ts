@@ -1,7 +1,7 @@
 import { cluesIn, literalValue } from "../analysis/clues.ts";
 import { Evaluator, NO_VARIABLES } from "../analysis/evaluation.ts";
 import { type Expr, mapChildren, walkExpr } from "../cel/ast.ts";
-import { isMembership, type Membership } from "../cel/canonical.ts";
+import { isMembership, type Membership } from "../cel/membership.ts";
 import { printExpression } from "../cel/print.ts";
 import { counted, truncate } from "../common/wording.ts";
 import type { LintCheck } from "./check.ts";

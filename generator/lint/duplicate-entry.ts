@@ -1,5 +1,5 @@
 import { walkExpr } from "../cel/ast.ts";
-import { isMembership } from "../cel/canonical.ts";
+import { isMembership } from "../cel/membership.ts";
 import { printExpression } from "../cel/print.ts";
 import { type JsonPath, stringifyJson } from "../common/json.ts";
 import type { RuleSite } from "../crd/sites.ts";

@@ -1,6 +1,6 @@
 import { keysAccepted, type Language, patternLanguage, stringsAccepted } from "../analysis/automata/index.ts";
-import { literalValue } from "../analysis/clues.ts";
 import type { Expr } from "../cel/ast.ts";
+import { keysListed, type Membership } from "../cel/membership.ts";
 import { printExpression } from "../cel/print.ts";
 import type { TargetShape } from "../config/targets.ts";
 import { ParsedRule } from "../crd/rules.ts";
@@ -49,14 +49,12 @@ export function withoutKnownKeys(
   const dropped = new Set<string>();
   const shorten = (expr: Expr, variable: string | undefined): Expr => {
     const [first, ...rest] = expr.kind === "logic" && expr.operator === "||" ? expr.terms : [];
-    if (expr.kind !== "logic" || first?.kind !== "binary" || first.operator !== "in") return expr;
-    const { left, right } = first;
-    if (left.kind !== "ident" || left.name !== variable || right.kind !== "list") return expr;
-    const items = right.items.filter(({ value, optional }) => {
-      const key = literalValue(value);
-      return optional || typeof key !== "string" || !known.has(key) || !dropped.add(key);
-    });
-    return { ...expr, terms: [{ ...first, right: { ...right, items } }, ...rest] };
+    const keys = first && keysListed(first, variable);
+    if (expr.kind !== "logic" || !keys) return expr;
+    const { right } = first as Membership;
+    for (const key of keys) if (known.has(key)) dropped.add(key);
+    const items = right.items.filter((_, index) => !known.has(keys[index] as string));
+    return { ...expr, terms: [{ ...(first as Membership), right: { ...right, items } }, ...rest] };
   };
   const { expr } = new ParsedRule({ rule: source });
   if (!expr) return [source, dropped];

@@ -1,4 +1,5 @@
 import { type BinaryOperator, childrenOf, type Expr, type ExprOf, mapChildren, walkExpr } from "../cel/ast.ts";
+import { isMembership, stringLiteral } from "../cel/membership.ts";
 import { printExpression } from "../cel/print.ts";
 import { groupBy } from "../common/group.ts";
 import { truncate } from "../common/wording.ts";
@@ -77,10 +78,6 @@ function ofComparison(expr: ExprOf<"binary">): Mutation[] {
   return changed.map((mutant) => rewritten(expr, mutant));
 }
 
-function textOf(expr: Expr): string | undefined {
-  return expr.kind === "literal" && expr.type === "string" ? expr.value : undefined;
-}
-
 /** Whether an expression gives a part of the object as it stands, or else a macro's variable. */
 function isPlainRead(expr: Expr): boolean {
   return expr.kind === "select" || expr.kind === "index" ? isPlainRead(expr.operand) : expr.kind === "ident";
@@ -92,22 +89,22 @@ function lookupLists(rule: Expr): Set<Expr> {
   let loopsOverMadeValues = false;
   walkExpr(rule, (expr) => {
     loopsOverMadeValues ||= expr.kind === "macro" && !isPlainRead(expr.target);
-    if (expr.kind !== "binary" || expr.operator !== "in" || expr.right.kind !== "list") return;
-    if (isPlainRead(expr.left) && expr.right.items.every(({ value }) => textOf(value) !== undefined))
+    if (!isMembership(expr)) return;
+    if (isPlainRead(expr.left) && expr.right.items.every(({ value }) => stringLiteral(value) !== undefined))
       lists.add(expr.right);
   });
   return loopsOverMadeValues ? new Set() : lists;
 }
 
 function ofList(list: ExprOf<"list">, isLookup: boolean): Mutation[] {
-  const byText = groupBy(list.items, ({ value }) => textOf(value));
+  const byText = groupBy(list.items, ({ value }) => stringLiteral(value));
   return list.items.flatMap((item) => {
     if (item.value.kind !== "literal") return [];
     const build = (texts?: ReadonlySet<string>): Expr => {
       const items = isLookup && texts ? [...texts].flatMap((text) => byText.get(text) ?? []) : list.items;
       return { ...list, items: items.filter((other) => other !== item) };
     };
-    return { build, change: `without ${shown(item.value)}`, dropped: textOf(item.value) };
+    return { build, change: `without ${shown(item.value)}`, dropped: stringLiteral(item.value) };
   });
 }
 

@@ -1,4 +1,5 @@
 import { type BinaryOperator, type Expr, type ExprOf, MIRRORED } from "../../cel/ast.ts";
+import { stringLiteral } from "../../cel/membership.ts";
 import { Language } from "./language.ts";
 import { patternLanguage } from "./pattern.ts";
 
@@ -22,7 +23,7 @@ function undecidable(): never {
 
 function constantOf(expr: Expr | undefined, scope: Scope): string | undefined {
   if (expr?.kind === "ident") return scope.constants.get(expr.name);
-  return expr?.kind === "literal" && expr.type === "string" ? expr.value : undefined;
+  return stringLiteral(expr);
 }
 
 function constantsOf(expr: Expr, scope: Scope): string[] {

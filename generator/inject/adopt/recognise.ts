@@ -1,4 +1,5 @@
 import type { Expr } from "../../cel/ast.ts";
+import { keysListed, stringLiteral } from "../../cel/membership.ts";
 import { parse } from "../../cel/parse.ts";
 import { printExpression } from "../../cel/print.ts";
 import type { Domain } from "../../config/labels.ts";
@@ -9,10 +10,6 @@ import type { TargetShape } from "../../config/targets.ts";
 export type LabelMeaning =
   { kind: "domain"; name: string; match: Domain["match"]; keys: string[] } | { kind: "denied"; name: string };
 
-function textOf(expr: Expr | undefined): string | undefined {
-  return expr?.kind === "literal" && expr.type === "string" ? expr.value : undefined;
-}
-
 function isName(expr: Expr, name: string): boolean {
   return expr.kind === "ident" && expr.name === name;
 }
@@ -20,21 +17,19 @@ function isName(expr: Expr, name: string): boolean {
 /** The text in `key == "text"`, whichever side it is on. */
 function comparedText(expr: Expr, operator: "==" | "!=", key: string): string | undefined {
   if (expr.kind !== "binary" || expr.operator !== operator) return undefined;
-  if (isName(expr.left, key)) return textOf(expr.right);
-  return isName(expr.right, key) ? textOf(expr.left) : undefined;
+  if (isName(expr.left, key)) return stringLiteral(expr.right);
+  return isName(expr.right, key) ? stringLiteral(expr.left) : undefined;
 }
 
 /** The keys that a term lets through; undefined among them if it is no list of keys. */
 function allowedBy(term: Expr, key: string): (string | undefined)[] {
-  const isList = term.kind === "binary" && term.operator === "in" && isName(term.left, key);
-  if (isList && term.right.kind === "list") return term.right.items.map(({ value }) => textOf(value));
-  return [comparedText(term, "==", key)];
+  return keysListed(term, key) ?? [comparedText(term, "==", key)];
 }
 
 function restrictedBy(term: Expr, key: string): Pick<Domain, "name" | "match"> | undefined {
   const call = term.kind === "unary" && term.operator === "!" ? term.operand : undefined;
   if (call?.kind !== "call" || call.name !== "endsWith" || !call.target) return undefined;
-  const [suffix, subject] = [textOf(call.args[0]), printExpression(call.target)];
+  const [suffix, subject] = [stringLiteral(call.args[0]), printExpression(call.target)];
   const prefix = `${key}.find("^([^/]+)")`;
   if (suffix !== undefined && subject === canonicalCel(prefix)) return { name: suffix, match: "suffix" };
   const isDotted = suffix?.startsWith(".") && subject === canonicalCel(`"." + ${prefix}`);

@@ -1,5 +1,4 @@
 import type { Json, JsonObject } from "../../common/json.ts";
-import { isRequired } from "../../crd/walk.ts";
 import { valueOfType } from "../../synthesis/typed-values.ts";
 import type { Field } from "./fields.ts";
 

@@ -2,7 +2,7 @@ import { literalValue } from "../../analysis/clues.ts";
 import { ruleScope } from "../../analysis/reads.ts";
 import { bodyScope, isAlwaysSet, type Reference, referenceOf, type Scope } from "../../analysis/references.ts";
 import type { Expr, ExprOf } from "../../cel/ast.ts";
-import { isMembership } from "../../cel/canonical.ts";
+import { isMembership } from "../../cel/membership.ts";
 import { printExpression } from "../../cel/print.ts";
 import { formatPath, type SchemaStep } from "../../crd/path.ts";
 import type { RuleSite } from "../../crd/sites.ts";
