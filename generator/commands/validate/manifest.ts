@@ -13,14 +13,14 @@ import { splitApiVersion } from "../../crd/kinds.ts";
 import { createLookup, isOneSlipFrom } from "../../crd/lookup.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import type { Crd } from "../../crd/types.ts";
-import { createKarpenterCheck } from "../../karpenter/warnings.ts";
+import { createKarpenterCheck } from "../../karpenter/checks.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
+import { isBuiltInGroup } from "./built-in.ts";
 import { trustedConversion } from "./conversion.ts";
-import { isBuiltInGroup } from "./groups.ts";
 import { withPlaceholderHint } from "./placeholders.ts";
+import { manifestDiagnostics } from "./resource.ts";
 import { isSopsFile, standInDiagnostics, withStandIns } from "./sops.ts";
-import { manifestDiagnostics } from "./verdict.ts";
 
 export interface Judging extends Omit<ValidateOptions, "old"> {
   crds: readonly Crd[];

@@ -2,7 +2,7 @@ import { groupBy } from "../../common/group.ts";
 import { counted } from "../../common/wording.ts";
 import { splitApiVersion } from "../../crd/kinds.ts";
 import type { SkipReason } from "../../workspace/manifest-files.ts";
-import { isBuiltInGroup } from "./groups.ts";
+import { isBuiltInGroup } from "./built-in.ts";
 import type { ValidateResult } from "./index.ts";
 
 const FILE_NOUNS: Record<SkipReason, [one: string, several?: string]> = {

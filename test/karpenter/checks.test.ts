@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { createKarpenterCheck } from "../../generator/karpenter/checks.ts";
 import { canSatisfy, satisfies } from "../../generator/karpenter/requirements.ts";
 import { scheduleError } from "../../generator/karpenter/schedule.ts";
-import { createKarpenterCheck } from "../../generator/karpenter/warnings.ts";
 import { RULES, widgetCrd } from "../support/widgets.ts";
 
 const AWS = "karpenter.k8s.aws";
