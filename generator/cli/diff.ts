@@ -7,7 +7,7 @@ import { outcomeOf, placeName, RATCHETED, summaryOf, witnessText } from "../repo
 import { changesMarkdown } from "../report/changes-markdown.ts";
 import { changesText } from "../report/changes-text.ts";
 import type { Report } from "../report/report.ts";
-import { configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
+import { collect, configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
 
 const FAILING = { unknown: ["breaking", "unknown"], breaking: ["breaking"], never: [] } as const;
 type FailOn = keyof typeof FAILING;
@@ -57,17 +57,17 @@ export function diffCommand(present: Present): Command {
   const failOn = new Option("--fail-on <effect>", "exit with status 1 on this effect or worse");
   return newCommand("diff", "say what a change to CRDs does to their users", [
     "crdsmith diff origin/main:out/crds out/crds",
-    "crdsmith diff --format markdown --fail-on unknown v1.2.0:crds crds",
+    "crdsmith diff --format markdown --fail-on breaking v1.2.0:crds crds",
     "kubectl get widgets -A -o yaml | crdsmith diff --objects - v1.2.0:crds crds",
   ])
     .argument("<old>", "a file, folder or glob of CRDs, or REV:PATH in git; - is standard input")
     .argument("<new>", "likewise")
     .option(
       "--objects <path>",
-      "manifests or a live dump: list those that the change breaks; may be repeated",
-      (path: string, paths: string[] = []) => [...paths, path],
+      "manifests or a live dump, also as REV:PATH: list those that the change breaks; may be repeated",
+      collect,
     )
-    .addOption(failOn.choices(Object.keys(FAILING)).default("breaking"))
+    .addOption(failOn.choices(Object.keys(FAILING)).default("unknown"))
     .addOption(kubernetesOption())
     .addOption(configOption())
     .action((old: string, next: string, options: DiffRequest & { failOn: FailOn }, command: Command) =>

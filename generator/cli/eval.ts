@@ -10,10 +10,14 @@ export function evalCommand(present: Present): Command {
   ])
     .argument("<expression>", "CEL, in which self is the value at the path")
     .argument("[file...]", "files, folders or globs of manifests; - is standard input")
-    .option("--crds <path>", "a file, folder or glob of CRDs; may be repeated (default: the config's)", collect)
+    .option(
+      "--crds <path>",
+      "a file, folder or glob of CRDs, or REV:PATH in git; may be repeated (default: the config's)",
+      collect,
+    )
     .requiredOption("--kind <kind>", "the kind of CRD, as Kind or Kind.group")
     .option("--path <path>", "where the rule would stand, such as spec.ports[] (default: the root)")
-    .option("--old <path>", "the stored objects, which give oldSelf; may be repeated", collect)
+    .option("--old <path>", "the stored objects, which give oldSelf, also as REV:PATH; may be repeated", collect)
     .option("--optional-old-self", "make oldSelf an optional, as a rule's optionalOldSelf does")
     .addOption(kubernetesOption())
     .addOption(configOption())

@@ -17,7 +17,7 @@ export function lintCommand(present: Present): Command {
     "crdsmith lint --kubernetes 1.30 out/crds",
     "crdsmith lint --costs out/crds",
   ])
-    .argument("<path...>", "files, folders or globs of CRDs; - is standard input")
+    .argument("<path...>", "files, folders or globs of CRDs, or REV:PATH in git; - is standard input")
     .option("--costs", "list the costliest rules, and each version's share of its cost budget")
     .addOption(failOnOption())
     .addOption(kubernetesOption())

@@ -52,7 +52,7 @@ export function placeCommand(present: Present): Command {
   ])
     .argument("[file...]", "files, folders or globs of manifests (default: standard input)")
     .addOption(configOption())
-    .option("-n, --namespace <name>", "the namespace of workloads that name none (default: default)")
+    .option("-n, --namespace <name>", "the namespace of workloads that name none (needed if a policy asks for it)")
     .option("--explain", "say which of the input's NodePools and Nodes can host each workload")
     .addOption(new Option("--all", "with --explain, list each host in place of a summary").implies({ explain: true }))
     .action((paths: string[], flags: Flags, command: Command) =>

@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
 import type { ValidateRequest } from "../commands/validate/index.ts";
-import { summaryOf } from "../commands/validate/summary.ts";
 import { nodeHost } from "../node/host.ts";
 import { collect, configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
 import { type FailOnOptions, failOnOption } from "./fail-on.ts";
@@ -9,7 +8,7 @@ export function validateCommand(present: Present): Command {
   const apply = new Option("--apply <mode>", "judge a server-side or client-side apply, not a create or replace");
   return newCommand("validate", "give the API server's verdict on manifests, offline", [
     "crdsmith validate manifests/",
-    "helm template ./chart | crdsmith validate --crds out/crds --require-crds -",
+    "helm template ./chart | crdsmith validate --crds out/crds -",
     "crdsmith validate --crds origin/main:out/crds --old live.yaml --apply server nodepool.yaml",
   ])
     .argument("<file...>", "files, folders or globs of manifests; - is standard input")
@@ -18,11 +17,12 @@ export function validateCommand(present: Present): Command {
       "a file, folder or glob of CRDs, or REV:PATH in git; may be repeated (default: the config's, and those among the files)",
       collect,
     )
-    .option("--require-crds", "fail on a custom resource that has no CRD")
+    .option("--require-crds", "fail on a custom resource that has no CRD (the default)")
+    .option("--no-require-crds", "skip a custom resource that has no CRD")
     .option("--exclude <glob>", "files or folders to leave out, from the working folder; may be repeated", collect)
     .option(
       "--old <path>",
-      "stored objects: a manifest with the same kind and name is judged as an update; may be repeated",
+      "stored objects, also as REV:PATH: a manifest with the same kind and name is judged as an update; may be repeated",
       collect,
     )
     .addOption(apply.choices(["server", "client"]))
@@ -32,10 +32,13 @@ export function validateCommand(present: Present): Command {
     .addOption(configOption())
     .action((patterns: string[], request: ValidateRequest & FailOnOptions, command: Command) =>
       present(command, async () => {
-        const { validate } = await import("../commands/validate/index.ts");
+        const [{ validate }, { summaryOf }] = await Promise.all([
+          import("../commands/validate/index.ts"),
+          import("../commands/validate/summary.ts"),
+        ]);
         const result = await validate(nodeHost, patterns, request);
-        const { diagnostics, files, counts, skipped, skippedFiles } = result;
-        const data = { summary: counts, skipped, skippedFiles };
+        const { diagnostics, files, counts, skipped, skippedFiles, unappliedConfig } = result;
+        const data = { summary: counts, skipped, skippedFiles, unappliedConfig };
         return { diagnostics, files, summary: summaryOf(result), data, failOn: request.failOn };
       }),
     );

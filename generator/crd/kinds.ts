@@ -1,3 +1,4 @@
+import { stringAt } from "../common/json.ts";
 import { CrdModel } from "./model.ts";
 import type { Crd } from "./types.ts";
 
@@ -20,4 +21,9 @@ export function indexKinds(crds: readonly unknown[]): KindIndex {
 export function splitApiVersion(apiVersion: string): [group: string, version: string] {
   const slash = apiVersion.indexOf("/");
   return slash < 0 ? [apiVersion, ""] : [apiVersion.slice(0, slash), apiVersion.slice(slash + 1)];
+}
+
+/** The group and kind that an object names. */
+export function subjectOf(object: unknown): { group: string; kind: string } {
+  return { group: splitApiVersion(stringAt(object, ["apiVersion"]) ?? "")[0], kind: stringAt(object, ["kind"]) ?? "" };
 }

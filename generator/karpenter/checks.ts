@@ -7,7 +7,7 @@ import { listedValueError } from "../config/label-values.ts";
 import { sitesOf } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
 import {
-  collectWarnings,
+  collectFindings,
   itemsAt,
   type NodeSelection,
   readOverlay,
@@ -23,13 +23,13 @@ const GROUP = "karpenter.sh";
 
 /** The controller only logs an unknown value that stands beside a known one, and says nothing of one in `NotIn`. */
 function unknownValues(manifest: Located, provider: Provider, all: readonly WrittenRequirement[]): Diagnostic[] {
-  return collectWarnings(manifest, "unknown-label-value", "No node has this value.", (warn) => {
+  return collectFindings(manifest, "unknown-label-value", "No node has this value.", (note) => {
     for (const { key, values, at } of all) {
       const known = provider.values.get(key);
       if (!known) continue;
       for (const [index, value] of values.entries()) {
         if (known.includes(value)) continue;
-        warn(at.at(-1) === key ? at : [...at, "values", index], listedValueError({ key, values: known }, value));
+        note(at.at(-1) === key ? at : [...at, "values", index], listedValueError({ key, values: known }, value));
       }
     }
   });
@@ -47,35 +47,35 @@ function contradiction(provider: Provider, key: string, onKey: readonly WrittenR
 
 function contradictions(manifest: Located, provider: Provider, all: readonly WrittenRequirement[]): Diagnostic[] {
   const hint = "All the requirements and labels must hold at once. Remove or widen one.";
-  return collectWarnings(manifest, "contradictory-requirements", hint, (warn) => {
+  return collectFindings(manifest, "contradictory-requirements", hint, (note) => {
     for (const [key, onKey] of groupBy(all, (requirement) => currentKey(provider, requirement.key))) {
       const last = onKey.at(-1) as WrittenRequirement;
       // The usual case, in which only a label with known values can fail.
       if (onKey.length === 1 && !last.minValues && (last.operator === "In" || !provider.values.has(key))) continue;
-      warn(last.at, contradiction(provider, key, onKey));
+      note(last.at, contradiction(provider, key, onKey));
     }
   });
 }
 
-function scheduleWarnings(pool: Located): Diagnostic[] {
+function scheduleErrors(pool: Located): Diagnostic[] {
   const hint = "Karpenter disrupts none of this pool's nodes while a budget's schedule does not parse.";
-  return collectWarnings(pool, "budget-schedule", hint, (warn) => {
+  return collectFindings(pool, "budget-schedule", hint, (note) => {
     for (const [budget, at] of itemsAt(pool.value, ["spec", "disruption", "budgets"])) {
       const schedule = stringAt(budget, ["schedule"]);
       const cause = schedule && scheduleError(schedule);
-      if (cause) warn([...at, "schedule"], `${JSON.stringify(schedule)} is no cron schedule: ${cause}`);
+      if (cause) note([...at, "schedule"], `${JSON.stringify(schedule)} is no cron schedule: ${cause}`);
     }
   });
 }
 
-/** Whether a requirement is sure to draw no warning, if it is the only one on its key. */
+/** Whether a requirement is sure to draw no finding, if it is the only one on its key. */
 function isUnremarkable(provider: Provider, { key, operator, values, minValues }: WrittenRequirement): boolean {
   if (minValues || provider.aliases.has(key)) return false;
   const known = provider.values.get(key);
   return !known || (operator === "In" && values.every((value) => known.includes(value)));
 }
 
-function withRequirementWarnings(selection: NodeSelection, refusals: Diagnostic[]): Diagnostic[] {
+function withRequirementFindings(selection: NodeSelection, refusals: Diagnostic[]): Diagnostic[] {
   const { manifest, provider } = selection;
   const all = selection.labels.concat(selection.requirements);
   const keys = new Set<string>();
@@ -121,9 +121,9 @@ export function createKarpenterCheck(
   return (manifest) => {
     if (!isNodePool(crd)) {
       const overlay = readOverlay(manifest);
-      return withRequirementWarnings(overlay, overlayRefusals(overlay, listed));
+      return withRequirementFindings(overlay, overlayRefusals(overlay, listed));
     }
     const pool = readPool(manifest);
-    return [...withRequirementWarnings(pool, poolRefusals(manifest, listed, pool)), ...scheduleWarnings(manifest)];
+    return [...withRequirementFindings(pool, poolRefusals(manifest, listed, pool)), ...scheduleErrors(manifest)];
   };
 }

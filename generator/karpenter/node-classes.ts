@@ -2,8 +2,8 @@ import type { Diagnostic } from "../common/diagnostic.ts";
 import { type Json, stringAt, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
-import { splitApiVersion } from "../crd/kinds.ts";
-import { collectWarnings, NODE_CLASS_REF } from "./pool.ts";
+import { subjectOf } from "../crd/kinds.ts";
+import { collectFindings, NODE_CLASS_REF } from "./pool.ts";
 
 /** With more node classes, looking for the nearest one for each pool would take too long. */
 const MOST_COMPARED = 200;
@@ -14,9 +14,10 @@ function identity(group: string, kind: string, name: string | undefined): string
 }
 
 /** The identity of a manifest that is a node class. Every provider ends that kind's name alike. */
-export function nodeClassOf(manifest: Json, apiVersion: string, kind: string): string | undefined {
-  if (!kind.endsWith("NodeClass")) return undefined;
-  return identity(splitApiVersion(apiVersion)[0], kind, stringAt(manifest, ["metadata", "name"]));
+export function nodeClassOf(manifest: Json): string | undefined {
+  if (!stringAt(manifest, ["kind"])?.endsWith("NodeClass")) return undefined;
+  const { group, kind } = subjectOf(manifest);
+  return identity(group, kind, stringAt(manifest, ["metadata", "name"]));
 }
 
 /** The identity of the node class that a NodePool names in full. */
@@ -36,8 +37,8 @@ export function unknownClassWarnings(pool: Located, classes: ReadonlySet<string>
   const ofType = others.flatMap(([otherType, otherName]) => (otherType === type ? otherName : []));
   const suggestion = ofType.length > 0 ? didYouMean(name, ofType) : didYouMean(reference, candidates);
   const hint = "The pool is not ready until its node class exists. If that is made elsewhere, `ignore` this code.";
-  return collectWarnings(pool, "unknown-node-class", hint, (warn) =>
-    warn(
+  return collectFindings(pool, "unknown-node-class", hint, (note) =>
+    note(
       [...NODE_CLASS_REF, ofType.length > 0 ? "name" : "kind"],
       `the input has node classes, but not ${reference}${suggestion}`,
     ),

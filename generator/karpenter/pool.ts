@@ -1,5 +1,5 @@
 import type { Code } from "../common/codes/index.ts";
-import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, stringAt, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
@@ -29,8 +29,8 @@ export interface NodeSelection {
   requirements: readonly WrittenRequirement[];
 }
 
-/** Warns of a place in a manifest, unless there is no message. */
-export type Warn = (at: JsonPath, message: string | undefined, part?: "key") => void;
+/** Notes a fault at a place in a manifest, unless there is no message. */
+export type Note = (at: JsonPath, message: string | undefined, part?: "key") => void;
 
 export function itemsAt(object: Json, path: JsonPath): [item: Json, at: JsonPath][] {
   const list = valueAt(object, path);
@@ -78,16 +78,20 @@ export function readOverlay(manifest: Located): NodeSelection {
   return { manifest, provider: providerOf(), labels: [], requirements };
 }
 
-export function collectWarnings(
+/** With these, the pool may still be what was meant. With any other finding, Karpenter does not do as it says. */
+const WARNINGS: readonly Code[] = ["unknown-label-value", "unknown-node-class"];
+
+export function collectFindings(
   manifest: Located,
   code: Code,
   hint: string,
-  check: (warn: Warn) => void,
+  check: (note: Note) => void,
 ): Diagnostic[] {
-  const warnings: Diagnostic[] = [];
+  const findings: Diagnostic[] = [];
   check((at, message, part) => {
-    if (message)
-      warnings.push(warning(code, message, { ...manifest.locate(at, part), field: formatJsonPath(at), hint }));
+    if (!message) return;
+    const report = WARNINGS.includes(code) ? warning : error;
+    findings.push(report(code, message, { ...manifest.locate(at, part), field: formatJsonPath(at), hint }));
   });
-  return warnings;
+  return findings;
 }

@@ -6,12 +6,12 @@ import { counted } from "../common/wording.ts";
 import { labelKeyError, labelValueError } from "../config/label-syntax.ts";
 import { listedValueError } from "../config/label-values.ts";
 import {
-  collectWarnings,
+  collectFindings,
   itemsAt,
   type NodeSelection,
+  type Note,
   readPool,
   TEMPLATE_SPEC,
-  type Warn,
   type WrittenRequirement,
 } from "./pool.ts";
 import {
@@ -44,18 +44,18 @@ function keyError(provider: Provider, domains: ListedLabels, key: string): strin
   return `the label ${JSON.stringify(key)} is restricted${didYouMean(key, provider.wellKnown)}`;
 }
 
-function checkValueCount(provider: Provider, requirement: WrittenRequirement, warn: Warn): void {
+function checkValueCount(provider: Provider, requirement: WrittenRequirement, note: Note): void {
   const { values, minValues, at } = requirement;
   const key = currentKey(provider, requirement.key);
   const known = provider.values.get(key);
   const usable = known ? values.filter((value) => known.includes(value)) : values;
   if (values[0] === undefined) {
-    warn([...at, "values"], "In needs at least one value");
+    note([...at, "values"], "In needs at least one value");
   } else if (usable.length === 0) {
-    warn([...at, "values", 0], listedValueError({ key, values: known }, values[0]));
+    note([...at, "values", 0], listedValueError({ key, values: known }, values[0]));
   } else if (usable.length < (minValues ?? 0)) {
     const found = counted(usable.length, usable.length < values.length ? "known value" : "value");
-    warn([...at, "minValues"], `minValues is ${minValues}, but the requirement has ${found}`);
+    note([...at, "minValues"], `minValues is ${minValues}, but the requirement has ${found}`);
   }
 }
 
@@ -63,36 +63,36 @@ function checkRequirement(
   provider: Provider,
   domains: ListedLabels,
   requirement: WrittenRequirement,
-  warn: Warn,
+  note: Note,
 ): void {
   const { key, operator, values, at } = requirement;
   const ofKey = keyError(provider, domains, currentKey(provider, key));
-  if (ofKey) warn([...at, "key"], ofKey);
+  if (ofKey) note([...at, "key"], ofKey);
   for (let index = 0; index < values.length; index++) {
     const ofValue = labelValueError(values[index] as string);
-    if (ofValue) warn([...at, "values", index], ofValue);
+    if (ofValue) note([...at, "values", index], ofValue);
   }
   if (operator === "In") {
-    checkValueCount(provider, requirement, warn);
+    checkValueCount(provider, requirement, note);
   } else if (!OPERATORS.includes(operator)) {
-    warn([...at, "operator"], `the operator ${JSON.stringify(operator)} is none of ${OPERATORS.join(", ")}`);
+    note([...at, "operator"], `the operator ${JSON.stringify(operator)} is none of ${OPERATORS.join(", ")}`);
   } else if (COMPARISONS.includes(operator) && (values.length !== 1 || (integerOf(values[0]) ?? -1n) < 0n)) {
-    warn([...at, "values"], `${operator} needs one integer, of 0 or more`);
+    note([...at, "values"], `${operator} needs one integer, of 0 or more`);
   }
 }
 
-function checkTaints(pool: Json, warn: Warn): void {
+function checkTaints(pool: Json, note: Note): void {
   const taints = itemsAt(pool, TAINTS).concat(itemsAt(pool, STARTUP_TAINTS));
   if (taints.length === 0) return;
   const seen = new Set<string>();
   for (const [taint, at] of taints) {
     const [key = "", value = "", effect = ""] = ["key", "value", "effect"].map((field) => stringAt(taint, [field]));
-    warn([...at, "key"], labelKeyError(key));
+    note([...at, "key"], labelKeyError(key));
     // The controller holds a taint's value to the syntax of a key.
-    if (value && labelKeyError(value)) warn([...at, "value"], labelValueError(value));
-    if (!EFFECTS.includes(effect)) warn([...at, "effect"], `there is no effect ${JSON.stringify(effect)}`);
+    if (value && labelKeyError(value)) note([...at, "value"], labelValueError(value));
+    if (!EFFECTS.includes(effect)) note([...at, "effect"], `there is no effect ${JSON.stringify(effect)}`);
     const pair = `${key}:${effect}`;
-    if (seen.has(pair)) warn([...at, "key"], `the taint ${pair} stands twice among taints and startupTaints`);
+    if (seen.has(pair)) note([...at, "key"], `the taint ${pair} stands twice among taints and startupTaints`);
     seen.add(pair);
   }
 }
@@ -101,15 +101,15 @@ function checkTaints(pool: Json, warn: Warn): void {
 export function poolRefusals(pool: Located, domains: ListedLabels, selection = readPool(pool)): Diagnostic[] {
   const { provider, labels, requirements } = selection;
   const hint = "The API server takes this NodePool, but Karpenter will not launch nodes from it.";
-  return collectWarnings(pool, "karpenter-refuses", hint, (warn) => {
+  return collectFindings(pool, "karpenter-refuses", hint, (note) => {
     for (const { key, values, at } of labels) {
-      warn(at, key === NODE_POOL_LABEL ? OWN_LABEL : keyError(provider, domains, key), "key");
-      for (const value of values) warn(at, labelValueError(value));
+      note(at, key === NODE_POOL_LABEL ? OWN_LABEL : keyError(provider, domains, key), "key");
+      for (const value of values) note(at, labelValueError(value));
     }
-    checkTaints(pool.value, warn);
+    checkTaints(pool.value, note);
     for (const requirement of requirements) {
-      if (requirement.key === NODE_POOL_LABEL) warn([...requirement.at, "key"], OWN_LABEL);
-      checkRequirement(provider, domains, requirement, warn);
+      if (requirement.key === NODE_POOL_LABEL) note([...requirement.at, "key"], OWN_LABEL);
+      checkRequirement(provider, domains, requirement, note);
     }
   });
 }
@@ -120,16 +120,16 @@ export function overlayRefusals(
   domains: ListedLabels,
 ): Diagnostic[] {
   const hint = "The API server takes this NodeOverlay, but Karpenter will not apply it.";
-  return collectWarnings(overlay, "karpenter-refuses", hint, (warn) => {
+  return collectFindings(overlay, "karpenter-refuses", hint, (note) => {
     for (const requirement of requirements) {
       const { operator, values, at } = requirement;
-      checkRequirement(provider, domains, requirement, warn);
-      if (operator === "NotIn" && values.length === 0) warn([...at, "values"], "NotIn needs at least one value");
+      checkRequirement(provider, domains, requirement, note);
+      if (operator === "NotIn" && values.length === 0) note([...at, "values"], "NotIn needs at least one value");
     }
     const capacity = valueAt(overlay.value, ["spec", "capacity"]);
     for (const name of Object.keys(isObject(capacity) ? capacity : {})) {
       if (!provider.resources.includes(name)) continue;
-      warn(["spec", "capacity", name], `the resource ${name} is restricted: instance types state it`, "key");
+      note(["spec", "capacity", name], `the resource ${name} is restricted: instance types state it`, "key");
     }
   });
 }

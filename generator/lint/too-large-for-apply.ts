@@ -1,5 +1,6 @@
 import { LAST_APPLIED } from "../admission/apply/last-applied.ts";
 import { MAX_ANNOTATION_BYTES } from "../admission/metadata/check.ts";
+import { crdSizeFault } from "../admission/size.ts";
 import { isObject, type JsonObject, valueAt } from "../common/json.ts";
 import { withField } from "../crd/documents.ts";
 import { goJson } from "../kube/go-print.ts";
@@ -21,7 +22,7 @@ export const tooLargeForApply: LintCheck = {
   code: "too-large-for-apply",
   run: ({ crd }) => {
     const bytes = annotationBytes(objectAt(crd.document, []));
-    if (bytes <= MAX_ANNOTATION_BYTES) return [];
+    if (bytes <= MAX_ANNOTATION_BYTES || crdSizeFault(crd.document)) return [];
     return [
       {
         message: `the CRD is too large for client-side kubectl apply: its annotations would take ${bytes} bytes, and the limit is ${MAX_ANNOTATION_BYTES}`,

@@ -1,4 +1,4 @@
-import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { type Diagnostic, error } from "../common/diagnostic.ts";
 import { readEach } from "../common/input-errors.ts";
 import { cloneJson, getOwn, isObject, type Json, type JsonObject, jsonEquals, valueAt } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
@@ -43,7 +43,7 @@ export function createPlacer(config: PlacementConfig): Placer {
   };
 }
 
-/** Warns once of the workloads that name no namespace, although a policy would ask for it. */
+/** One error for the workloads that name no namespace, although a policy would ask for it. */
 export function assumedNamespaces(config: PlacementConfig, workloads: readonly Workload[]): Diagnostic[] {
   const asking = (config.policies ?? [])
     .map(planPolicy)
@@ -55,9 +55,9 @@ export function assumedNamespaces(config: PlacementConfig, workloads: readonly W
   );
   if (!first) return [];
   const subject = formatResource(first.resource) + (others.length > 0 ? ` and ${others.length} more` : "");
-  const message = `a policy selects by namespace, and "${DEFAULT_NAMESPACE}" is assumed for ${subject}`;
-  const hint = "Pass --namespace, or set metadata.namespace.";
-  return [warning("assumed-namespace", message, { ...first.resource.locate(["metadata"]), hint })];
+  const message = `a policy selects by namespace, but none is given for ${subject}`;
+  const hint = "Pass --namespace, or set metadata.namespace. Helm does not pass its own to a post-renderer.";
+  return [error("assumed-namespace", message, { ...first.resource.locate(["metadata"]), hint })];
 }
 
 /** The mapping under a path of keys, made where it is missing or null. */

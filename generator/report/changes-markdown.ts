@@ -1,5 +1,6 @@
-import type { Diagnostic } from "../common/diagnostic.ts";
+import { type Diagnostic, hasErrors } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
+import { compareText } from "../common/json.ts";
 import { counted, truncate } from "../common/wording.ts";
 import type { BrokenObject } from "../diff/types.ts";
 import {
@@ -108,7 +109,10 @@ export function changesMarkdown(review: Review): string {
   }
   if (unknown) parts.push("#### Unknown: check these by hand", changeTable(unknown, BUDGETS.unknown));
   if (waived) parts.push("#### Waived", changeTable(waived, BUDGETS.waived));
-  if (diagnostics.length > 0) parts.push("#### Warnings", fitted(diagnostics.map(warningLine), BUDGETS.warnings));
+  if (diagnostics.length > 0) {
+    const lines = diagnostics.toSorted((a, b) => compareText(a.severity, b.severity)).map(warningLine);
+    parts.push(hasErrors(diagnostics) ? "#### Errors and warnings" : "#### Warnings", fitted(lines, BUDGETS.warnings));
+  }
   if (compatible) {
     const listed = changeTable(compatible, BUDGETS.compatible);
     const isAtAGlance = parts.length === 1 && compatible.length <= 10;

@@ -11,12 +11,14 @@ export interface CheckOptions {
   kubernetes?: string | undefined;
 }
 
-interface CheckSettings {
+export interface CheckSettings {
   kubernetes: Kubernetes;
   silencer: Silencer;
   diagnostics: Diagnostic[];
   /** Undefined without a config. */
   project: Project | undefined;
+  /** With `--config`, as opposed to found in the working folder. */
+  isConfigNamed: boolean;
 }
 
 /**
@@ -30,14 +32,18 @@ export async function loadCheckSettings(
 ): Promise<CheckSettings> {
   const path = options.config ?? findConfig(host);
   const project = path === undefined ? undefined : await loadProject(host, path);
+  const isConfigNamed = options.config !== undefined;
   const isOwn =
-    options.config !== undefined ||
-    crdPatterns.length === 0 ||
-    crdPatterns.some((pattern) => isInside(host, ".", pattern));
+    isConfigNamed || crdPatterns.length === 0 || crdPatterns.some((pattern) => isInside(host, ".", pattern));
   const cluster =
     project && isOwn && options.kubernetes === undefined
       ? { kubernetes: project.config.kubernetes, diagnostics: project.diagnostics }
       : resolveKubernetes(options.kubernetes ?? `1.${DEFAULT_MINOR}`);
   if (hasErrors(cluster.diagnostics)) throw new InputError(...cluster.diagnostics);
-  return { ...cluster, project, silencer: new Silencer(project?.config ?? { ignore: [], locate: () => ({}) }) };
+  return {
+    ...cluster,
+    project,
+    isConfigNamed,
+    silencer: new Silencer(project?.config ?? { ignore: [], locate: () => ({}) }),
+  };
 }

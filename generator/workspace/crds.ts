@@ -14,6 +14,11 @@ const CRD_API_VERSION = "apiextensions.k8s.io/v1";
 /** A CRD that has a group, a kind and a list of versions. All else in it is still unchecked. */
 export type CrdManifest = Omit<Manifest, "value"> & Located<Crd>;
 
+/** `Widget.example.com` */
+export function fullKindOf({ spec }: Crd): string {
+  return `${spec.names.kind}.${spec.group}`;
+}
+
 export function crdManifestsOf(sources: readonly SourceFile[]): Manifest[] {
   return sources.flatMap((source) => manifestsOf(source.documents)).filter(({ value }) => isCrdKind(value));
 }

@@ -4,6 +4,7 @@ import { KEYWORDS } from "../admission/crd/decoded.ts";
 import { findNameClashes } from "../admission/crd/name-clashes.ts";
 import { findLaterRefusals } from "../admission/crd/other-versions.ts";
 import { type CrdCause, findCrdCauses } from "../admission/index.ts";
+import { crdSizeFault } from "../admission/size.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
@@ -48,6 +49,14 @@ function unknownKeyDiagnostics(
     });
 }
 
+function sizeErrors(crd: Located<unknown>, silencer: Silences): Diagnostic[] {
+  const code = "too-large";
+  const fault = crdSizeFault(crd.value);
+  if (!fault || silencer.silences(groupKindOf(crd.value), { code, path: [] })) return [];
+  const hint = "No way of applying it helps. Write it with `descriptions: false` in the config's output, or split it.";
+  return [error(code, fault, { ...crd.locate(["metadata", "name"]), hint })];
+}
+
 /**
  * Why this server or a later one would refuse a CRD, or drop part of it, each at the line of its rule or keyword.
  * With `isStrict`, a key that kubectl's strict validation refuses is an error.
@@ -73,7 +82,12 @@ export function installDiagnostics(
     .map(({ code, message, field, path, hint }) =>
       warning(code, message, { ...crd.locate(path), field, hint, brief: { foldKey: message } }),
     );
-  return [...errors, ...later, ...unknownKeyDiagnostics(crd, kubernetes, silencer, isStrict)];
+  return [
+    ...errors,
+    ...sizeErrors(crd, silencer),
+    ...later,
+    ...unknownKeyDiagnostics(crd, kubernetes, silencer, isStrict),
+  ];
 }
 
 /** Why these CRDs could not all be installed in one cluster. */

@@ -1,3 +1,4 @@
+import { type Diagnostic, error, type Topic } from "../common/diagnostic.ts";
 import { InputErrors } from "../common/input-errors.ts";
 import { type Json, stringAt, valueAt } from "../common/json.ts";
 import { parseSource, readDocuments, type SourceDocument } from "../yaml/source.ts";
@@ -18,9 +19,15 @@ export interface Input extends NamedFile {
   documents?: readonly SourceDocument[] | undefined;
 }
 
-/** One at a time, so that memory does not grow with their number. */
-export function documentsIn({ file, documents }: Input, text: string): Iterable<SourceDocument> {
-  return documents ?? readDocuments(file, text);
+/** One at a time, so that memory does not grow with their number. One that cannot be read goes to `errors`. */
+export function documentsIn({ file, documents }: Input, text: string, errors: InputErrors): Iterable<SourceDocument> {
+  return documents ?? readDocuments(file, text, "kubectl", errors.keep);
+}
+
+/** For a file that was named itself, or a pipe. Other inputs do not make up for it. */
+export function blankInputError(file: string, about: readonly Topic[]): Diagnostic {
+  const hint = "Check the command that wrote it. If it may be empty, `ignore` this code.";
+  return error("nothing-judged", "this input is empty, so nothing of it was judged", { file, line: 1, hint, about });
 }
 
 /** Whether a path or a folder above it passes a test. Each folder is tested once. */

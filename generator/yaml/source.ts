@@ -137,15 +137,33 @@ export class SourceDocument implements Located {
   }
 }
 
-/** Reads the documents of a file one at a time, so that a caller need not hold them all. */
-export function* readDocuments(file: string, text: string, dialect: Dialect = "kubectl"): Generator<SourceDocument> {
+function rethrow(thrown: unknown): never {
+  throw thrown;
+}
+
+/**
+ * Reads the documents of a file one at a time, so that a caller need not hold them all. If `onError` returns, the
+ * reading goes on with the next document.
+ */
+export function* readDocuments(
+  file: string,
+  text: string,
+  dialect: Dialect = "kubectl",
+  onError: (thrown: unknown) => void = rethrow,
+): Generator<SourceDocument> {
   const body = withoutByteOrderMark(text);
   if (/^[^\n\r]*\r+[^\n\r]/.test(body)) {
     const details = { file, line: 1, hint: "Save it with LF or CRLF." };
-    throw new InputError(error("line-endings", "lines end in a carriage return alone", details));
+    return onError(new InputError(error("line-endings", "lines end in a carriage return alone", details)));
   }
   const budget = new AliasBudget(body.length);
-  for (const chunk of splitDocuments(body)) yield new SourceDocument(file, chunk, dialect, budget);
+  for (const chunk of splitDocuments(body)) {
+    try {
+      yield new SourceDocument(file, chunk, dialect, budget);
+    } catch (thrown) {
+      onError(thrown);
+    }
+  }
 }
 
 /** Reads YAML or JSON. Throws an `InputError` that names the line and the cause. */

@@ -32,17 +32,17 @@ describe("validate", () => {
       "old.yaml": [widget("size: 5", "a\n  namespace: default"), widget("size: 5", "b\n  namespace: other")].join(
         "---\n",
       ),
-      "new.yaml": [widget("size: 1", "b"), widget("size: 1", "a")].join("---\n"),
+      "new.yaml": [widget("size: 1", "b\n  namespace: mine"), widget("size: 1", "a")].join("---\n"),
     };
     expect(places(run("validate --crds crds --old old.yaml new.yaml", files))).toEqual([
-      "new.yaml:13:9 rule-failed",
+      "new.yaml:14:9 rule-failed",
       "old.yaml:9:1 unpaired-old",
     ]);
   });
 
-  test("an unreadable file is exit 2, and the others are still judged", () => {
+  test("an unreadable file is exit 1, and the others are still judged", () => {
     const result = run("validate --crds crds a.yaml b.yaml", { "a.yaml": "a: [", "b.yaml": widget("size: 10") });
-    expect(result).toMatchObject({ status: 2, json: { diagnostics: [{ code: "yaml-syntax" }, { code: "invalid" }] } });
+    expect(result).toMatchObject({ status: 1, json: { diagnostics: [{ code: "yaml-syntax" }, { code: "invalid" }] } });
   });
 });
 

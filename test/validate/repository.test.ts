@@ -21,13 +21,14 @@ const spec = {
 const CRD = widgetYaml({ v1: spec });
 const [GOOD, BAD] = [widget("size: 1"), widget("size: 10")];
 
-/** Validates the folder `m` of a new project, which has the Widget CRD in `crd.yaml`. */
+/** Validates the folder `m` of a new project, which has the Widget CRD in `crd.yaml`. It may have nothing to judge. */
 async function run(files, { paths = ["m"], config = "{}", crds = ["crd.yaml"], exclude = [], ...request } = {}) {
   const dir = tempProject({ "crd.yaml": CRD, "crdsmith.yaml": config, ...files });
   const inDir = (names: string[]) => names.map((name) => join(dir, name).replaceAll("\\", "/"));
   const options = { ...request, config: join(dir, "crdsmith.yaml"), crds: inDir(crds), exclude: inDir(exclude) };
   const result = await validate(nodeHost, inDir(paths), options);
-  return { ...result, codes: result.diagnostics.map(({ code }) => code), summary: summaryOf(result) };
+  const diagnostics = result.diagnostics.filter(({ code }) => code !== "nothing-judged");
+  return { ...result, diagnostics, codes: diagnostics.map(({ code }) => code), summary: summaryOf(result) };
 }
 
 describe("a file in a folder", () => {
@@ -58,11 +59,12 @@ describe("a file in a folder", () => {
     expect((await run({ "m/a.yaml": given })).codes).toEqual(["not-a-manifest"]);
   });
 
-  test("that looks like a manifest but does not parse stops the run", async () => {
-    await expect(run({ "m/a.yaml": GOOD.replace("kind: ", "kind:") })).rejects.toMatchObject({
-      diagnostics: [{ code: "yaml-syntax" }],
-    });
-  });
+  test.each([GOOD.replace("kind: ", "kind:"), Buffer.from(GOOD, "utf16le")])(
+    "that looks like a manifest but does not parse is invalid, %#",
+    async (given) => {
+      expect(await run({ "m/a.yaml": given })).toMatchObject({ codes: ["yaml-syntax"], counts: { invalid: 1 } });
+    },
+  );
 
   test("that is blank warns", async () => expect((await run({ "m/a.yaml": "\n" })).codes).toEqual(["empty-file"]));
 });
@@ -92,7 +94,7 @@ describe("templates and patches", () => {
   test("need a kustomization that parses, though it may lack its kind", async () => {
     const withKustomization = (text: string) => run({ "m/kustomization.yaml": text });
     expect((await withKustomization("apiVersion: kustomize.config.k8s.io/v1beta1\n")).codes).toEqual([]);
-    await expect(withKustomization("patches:\n\t- path: a.yaml\n")).rejects.toThrow("tab");
+    expect((await withKustomization("patches:\n\t- path: a.yaml\n")).codes).toEqual(["tab-indentation"]);
   });
 
   test("a chart's values are no manifest, whatever their keys", async () => {
@@ -135,7 +137,7 @@ test.each([
 });
 
 test("a placeholder that breaks the YAML gets the hint too", async () => {
-  await expect(run({ "m/a.yaml": widget("labels: { a: ${A}, b: c }") })).rejects.toMatchObject({
+  expect(await run({ "m/a.yaml": widget("labels: { a: ${A}, b: c }") })).toMatchObject({
     diagnostics: [{ hint: expect.stringContaining("Substitute it first") }],
   });
 });
@@ -153,26 +155,19 @@ describe("a kind without a CRD", () => {
   };
 
   test("is counted by kind", async () => {
-    const { summary, skipped } = await run(files);
+    const { summary, skipped } = await run(files, { requireCrds: false });
     expect(summary).toContain(
       "4 skipped (no CRD: 1 Gateway.gateway.networking.k8s.io; built in: 1 Ingress, 2 Service)",
     );
     expect(skipped).toContainEqual({ apiVersion: "v1", kind: "Service", count: 2 });
   });
 
-  test("fails under --require-crds, unless it is built in or ignored", async () => {
-    expect((await run(files, { requireCrds: true })).diagnostics).toMatchObject([
+  test("fails, unless it is built in or ignored", async () => {
+    expect((await run(files)).diagnostics).toMatchObject([
       { code: "missing-crd", object: { kind: "Gateway", name: "a" } },
     ]);
     const config = "ignore: [{ code: missing-crd, kinds: [Gateway] }]";
-    expect((await run(files, { requireCrds: true, config })).codes).toEqual([]);
-  });
-
-  test("warns if its group is one slip from a loaded one", async () => {
-    expect(await run({ "m/a.yaml": of("exmaple.com/v1", "Widget") })).toMatchObject({
-      diagnostics: [{ severity: "warning", message: expect.stringContaining('did you mean "example.com"') }],
-      counts: { skipped: 1 },
-    });
+    expect((await run(files, { config })).codes).toEqual([]);
   });
 
   test("in a loaded group gets no far-fetched guess, and can be ignored", async () => {
@@ -191,7 +186,7 @@ test.each([
   { given: ["m"], want: 0 },
 ])("--exclude $given leaves $want", async ({ given, want }) => {
   const files = { "m/a.yaml": GOOD, "m/old/b.yaml": BAD, "m/.hidden/c.bad.yaml": BAD };
-  expect((await run(files, { exclude: given })).counts).toEqual({ valid: want, invalid: 0, skipped: 0 });
+  expect((await run(files, { exclude: given })).counts).toEqual({ valid: want, invalid: 0, skipped: 0, checked: 0 });
 });
 
 describe("without --crds", () => {
@@ -199,9 +194,9 @@ describe("without --crds", () => {
     expect((await run({ "m/a.yaml": BAD, "m/y.yaml": CRD, "m/z.yaml": CRD }, { crds: [] })).codes).toEqual(["invalid"]);
   });
 
-  test("a second CRD that differs, and an incomplete one, warn", async () => {
+  test("a second CRD that differs warns, and an incomplete one is an error", async () => {
     const files = { "m/a.yaml": CRD, "m/b.yaml": widgetYaml(), "m/c.yaml": CRD.replace(/^spec:.*/ms, "") };
-    expect((await run(files, { crds: [] })).codes).toEqual(["unused-crd", "unused-crd"]);
+    expect((await run(files, { crds: [] })).codes).toEqual(["unused-crd", "malformed-crd"]);
   });
 
   test("the config's CRD, as generated, wins over the input's", async () => {
@@ -209,8 +204,8 @@ describe("without --crds", () => {
     expect((await run({ "m/a.yaml": GOOD, "m/crd.yaml": CRD }, { crds: [], config })).codes).toEqual(["invalid"]);
   });
 
-  test("having none stops the run", async () => {
-    await expect(run({ "m/a.yaml": GOOD }, { crds: [] })).rejects.toMatchObject({ diagnostics: [{ code: "no-crds" }] });
+  test("having none fails each custom resource", async () => {
+    expect((await run({ "m/a.yaml": GOOD }, { crds: [] })).codes).toEqual(["missing-crd"]);
   });
 });
 
@@ -234,7 +229,7 @@ test("a pool's node class must be in the input, if any is", async () => {
   const files = { "crd.yaml": printYaml(crd), "m/a.yaml": `${pool("default")}---\n${pool("defualt")}` };
   expect((await run(files)).codes).toEqual([]);
   const nodeClass = "apiVersion: a.io/v1\nkind: NodeClass\nmetadata: { name: default }\n";
-  expect((await run({ ...files, "m/z.yaml": nodeClass })).diagnostics).toMatchObject([
+  expect((await run({ ...files, "m/z.yaml": nodeClass }, { requireCrds: false })).diagnostics).toMatchObject([
     { code: "unknown-node-class", line: 9, message: expect.stringContaining('did you mean "default"') },
   ]);
 });

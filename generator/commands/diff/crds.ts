@@ -1,15 +1,17 @@
 import { decodeCrd } from "../../admission/crd/codec.ts";
-import type { ClusterOptions } from "../../admission/index.ts";
 import { copyObject } from "../../admission/object/request.ts";
 import { DecodeError } from "../../admission/wire/copy.ts";
 import { type Diagnostic, error, hasErrors, warning } from "../../common/diagnostic.ts";
 import { type JsonPath, stringAt } from "../../common/json.ts";
+import type { Located } from "../../common/located.ts";
 import { formatJsonPath } from "../../config/check-shape.ts";
+import { topicOf } from "../../config/ignore.ts";
 import { resolveKubernetes } from "../../config/kubernetes.ts";
 import { outlineGap } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
 import { compareCrds, crdName } from "../../diff/index.ts";
-import type { Change } from "../../diff/types.ts";
+import type { Change, Sides } from "../../diff/types.ts";
+import type { ClusterOptions, VersionOptions } from "../../kube/versions.ts";
 
 export interface DiffCrdsResult {
   changes: Change[];
@@ -17,25 +19,53 @@ export interface DiffCrdsResult {
   diagnostics: Diagnostic[];
 }
 
-/** The CRDs that can be compared, as copies, since what is prepared from a schema is cached by its identity. */
-function readSide(given: readonly unknown[], side: string): { crds: Crd[]; unfit: unknown[]; errors: Diagnostic[] } {
-  const [crds, unfit, errors] = [new Map<string, Crd>(), [] as unknown[], [] as Diagnostic[]];
-  for (const [index, value] of given.entries()) {
-    const report = (code: "malformed-crd" | "duplicate-crd", reason: string, path: JsonPath): unknown =>
-      errors.push(
-        error(code, `the ${side} CRD at index ${index}: ${reason}`, { field: formatJsonPath(path) || undefined }),
-      );
+interface Side {
+  /** By name. They are copies, as the server would get them. */
+  crds: Map<string, Located<Crd>>;
+  /** The names of those too malformed to compare. */
+  unfit: unknown[];
+  errors: Diagnostic[];
+}
+
+function readSide(given: readonly Located<unknown>[], name: string): Side {
+  const side: Side = { crds: new Map(), unfit: [], errors: [] };
+  for (const [index, { value, locate }] of given.entries()) {
+    const report = (code: "malformed-crd" | "duplicate-crd", reason: string, path: JsonPath): void => {
+      const place = locate(path);
+      const message = `the ${name} CRD${place.file ? "" : ` at index ${index}`}: ${reason}`;
+      const details = { ...place, field: formatJsonPath(path) || undefined, about: [topicOf(value, path)] };
+      side.errors.push(error(code, message, details));
+    };
     const copy = copyObject(value);
     const gap = copy instanceof DecodeError ? undefined : outlineGap(copy);
     const decoded = copy instanceof DecodeError ? copy : decodeCrd(copy);
     if (gap) report("malformed-crd", `a CRD needs ${gap.wanted} here`, gap.path);
     else if (decoded instanceof DecodeError) report("malformed-crd", decoded.message, decoded.path);
     const crd = copy as unknown as Crd;
-    if (gap || copy instanceof DecodeError) unfit.push(stringAt(value, ["metadata", "name"]));
-    else if (crds.has(crdName(crd))) report("duplicate-crd", `another is named ${crdName(crd)}`, ["metadata", "name"]);
-    else crds.set(crdName(crd), crd);
+    if (gap || copy instanceof DecodeError) side.unfit.push(stringAt(value, ["metadata", "name"]));
+    else if (!side.crds.has(crdName(crd))) side.crds.set(crdName(crd), { value: crd, locate });
+    else report("duplicate-crd", `another is named ${crdName(crd)}`, ["metadata", "name"]);
   }
-  return { crds: [...crds.values()], unfit, errors };
+  return side;
+}
+
+/** The front end of the command and the library. Each change comes with its CRD: the new one, unless that is gone. */
+export function diffSides(
+  given: Sides<readonly Located<unknown>[]>,
+  options: VersionOptions,
+): { changes: { change: Change; crd: Located<Crd> }[]; diagnostics: Diagnostic[] } {
+  const [old, next] = [readSide(given.old, "old"), readSide(given.next, "new")];
+  const unfit = new Set([...old.unfit, ...next.unfit]);
+  const fit = ({ crds }: Side): Crd[] => [...crds].flatMap(([name, { value }]) => (unfit.has(name) ? [] : value));
+  const named = (name: string): Located<Crd> => (next.crds.get(name) ?? old.crds.get(name)) as Located<Crd>;
+  const { changes, caveats } = compareCrds(fit(old), fit(next), options);
+  const warnings = caveats.map(({ crd, code, message, at }) =>
+    warning(code, `${message} (${crd})`, { ...named(crd).locate(at), about: [topicOf(named(crd).value, at)] }),
+  );
+  return {
+    changes: changes.map((change) => ({ change, crd: named(change.crd) })),
+    diagnostics: [...old.errors, ...next.errors, ...warnings],
+  };
 }
 
 /** What going from one set of CRDs to another does to their users. A CRD too malformed to compare is left out. */
@@ -48,10 +78,11 @@ export function diffCrds(
     return { changes: [], diagnostics: [error("usage", "the old and the new CRDs must each be a list")] };
   const cluster = kubernetes === undefined ? { kubernetes, diagnostics: [] } : resolveKubernetes(String(kubernetes));
   if (hasErrors(cluster.diagnostics)) return { changes: [], diagnostics: cluster.diagnostics };
-  const [old, next] = [readSide(oldCrds, "old"), readSide(newCrds, "new")];
-  const unfit = new Set([...old.unfit, ...next.unfit]);
-  const fit = ({ crds }: typeof old): Crd[] => crds.filter((crd) => !unfit.has(crdName(crd)));
-  const { changes, caveats } = compareCrds(fit(old), fit(next), { kubernetes: cluster.kubernetes });
-  const warnings = caveats.map(({ code, crd, message }) => warning(code, `${message} (${crd})`));
-  return { changes, diagnostics: [...cluster.diagnostics, ...old.errors, ...next.errors, ...warnings] };
+  const unplaced = (crds: readonly unknown[]): Located<unknown>[] =>
+    crds.map((value) => ({ value, locate: () => ({}) }));
+  const { changes, diagnostics } = diffSides({ old: unplaced(oldCrds), next: unplaced(newCrds) }, cluster);
+  return {
+    changes: changes.map(({ change }) => change),
+    diagnostics: [...cluster.diagnostics, ...diagnostics.map(({ about: _forIgnore, ...diagnostic }) => diagnostic)],
+  };
 }

@@ -1,17 +1,17 @@
-import { type Diagnostic, warning } from "../../common/diagnostic.ts";
+import { type Diagnostic, error, hasErrors, warning } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
 import { stringAt } from "../../common/json.ts";
 import { reportProgress } from "../../common/progress.ts";
-import type { Silencer } from "../../config/ignore.ts";
-import { splitApiVersion } from "../../crd/kinds.ts";
+import { type Silencer, topicOf } from "../../config/ignore.ts";
+import { subjectOf } from "../../crd/kinds.ts";
 import type { Crd } from "../../crd/types.ts";
 import { ObjectComparer } from "../../diff/objects.ts";
 import type { BrokenObject, Sides } from "../../diff/types.ts";
 import type { VersionOptions } from "../../kube/versions.ts";
 import type { Host } from "../../workspace/host.ts";
-import { documentsIn, findManifestFiles } from "../../workspace/manifest-files.ts";
+import { blankInputError, documentsIn, findManifestFiles } from "../../workspace/manifest-files.ts";
 import { emptyFileWarning, textOf } from "../../workspace/read.ts";
-import { type Manifest, manifestsOf } from "../../yaml/manifests.ts";
+import { type Manifest, manifestsIn } from "../../yaml/manifests.ts";
 
 export interface ObjectsResult {
   broken: BrokenObject[];
@@ -38,22 +38,30 @@ export async function diffObjects(
     const { outcome, at, ...breakage } = found;
     const [name, namespace] = ["name", "namespace"].map((key) => stringAt(value, ["metadata", key]));
     const object = { kind: stringAt(value, ["kind"]) ?? "", name, namespace };
-    const [group] = splitApiVersion(stringAt(value, ["apiVersion"]) ?? "");
     const code = outcome === "broken" ? "broken-object" : "unjudged-object";
-    if (silencer.silences({ group, kind: object.kind }, { code, path: at })) return;
+    if (silencer.silences(subjectOf(value), { code, path: at })) return;
     if (outcome === "broken") result.broken.push({ ...breakage, object, location: locate(at) });
     else
       result.diagnostics.push(warning(code, `the old CRDs refuse it too: ${found.refusal}`, { ...locate(at), object }));
   };
   const errors = new InputErrors();
+  const about = crds.old.map((crd) => topicOf(crd));
+  const empty: Diagnostic[] = [];
   for (const input of await findManifestFiles(host, patterns, [])) {
-    const before = result.compared + result.skipped;
-    errors.attempt(() => {
-      if (input.skipReason) result.skipped++;
-      else for (const document of documentsIn(input, textOf(host, input))) manifestsOf([document]).forEach(visit);
-    });
-    if (before === result.compared + result.skipped) result.diagnostics.push(emptyFileWarning(input.file));
+    const text = input.skipReason ? undefined : errors.attempt(() => textOf(host, input));
+    let isEmpty = true;
+    for (const document of text === undefined ? [] : documentsIn(input, text, errors)) {
+      isEmpty &&= document.value === null;
+      manifestsIn(document).forEach(visit);
+    }
+    if (text === undefined) result.skipped++;
+    else if (input.isNamed && text.trim() === "") empty.push(blankInputError(input.file, about));
+    else if (isEmpty) empty.push(emptyFileWarning(input.file));
   }
   errors.throwIfAny();
-  return result;
+  if (result.compared === 0 && !hasErrors(empty)) {
+    const hint = "Check the command or path that gave them. If there may be none, `ignore` this code.";
+    empty.push(error("nothing-judged", "--objects has no object that the old CRDs accept", { hint, about }));
+  }
+  return { ...result, diagnostics: [...result.diagnostics, ...silencer.heard(empty, [])] };
 }

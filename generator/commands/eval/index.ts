@@ -10,11 +10,11 @@ import { nodeSiteAt, selfOf, sitesOf } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 import { type Evaluation, TriedExpression } from "../../lint/try-expression.ts";
-import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
-import { loadCrds } from "../../workspace/crds.ts";
+import { type CheckOptions, type CheckSettings, loadCheckSettings } from "../../workspace/check-settings.ts";
+import { fullKindOf } from "../../workspace/crds.ts";
 import type { Host } from "../../workspace/host.ts";
-import { OldObjects } from "../../workspace/old-objects.ts";
-import { findConfig, loadProject } from "../../workspace/project.ts";
+import { loadNamedCrds } from "../../workspace/named-crds.ts";
+import { loadOldObjects } from "../../workspace/old-objects.ts";
 import { emptyFileWarnings, readArguments, refuseSecondStdin } from "../../workspace/read.ts";
 import { type Manifest, manifestsOf } from "../../yaml/manifests.ts";
 
@@ -36,29 +36,28 @@ export interface EvalResult {
   counts: { absent: number; skipped: number };
 }
 
-async function crdsFor(host: Host, { crds, config }: EvalRequest, diagnostics: Diagnostic[]): Promise<Crd[]> {
-  if (crds) return (await loadCrds(host, crds)).map(({ value }) => value);
-  if (config === undefined && findConfig(host) === undefined)
-    throw new InputError(error("usage", "name the CRDs with --crds, or run this beside a crdsmith.yaml"));
+async function crdsFor(host: Host, patterns: readonly string[] | undefined, settings: CheckSettings): Promise<Crd[]> {
+  const { project, diagnostics } = settings;
+  if (patterns) return (await loadNamedCrds(host, patterns, settings)).crds.map(({ value }) => value);
+  if (!project) throw new InputError(error("usage", "name the CRDs with --crds, or run this beside a crdsmith.yaml"));
   const { buildCrds } = await import("../../workspace/build.ts");
-  const build = await buildCrds(await loadProject(host, config));
+  const build = await buildCrds(project);
   // A rule of the config that does not work yet may be just the one that is being tried.
   for (const one of build.diagnostics) if (one.severity === "error") diagnostics.push({ ...one, severity: "warning" });
   return build.crds.map(({ value }) => value);
 }
 
 function crdOfKind(crds: readonly Crd[], wanted: string): Crd {
-  const fullName = ({ spec }: Crd): string => `${spec.names.kind}.${spec.group}`;
-  const [crd, ...others] = crds.filter((one) => one.spec.names.kind === wanted || fullName(one) === wanted);
+  const [crd, ...others] = crds.filter((one) => one.spec.names.kind === wanted || fullKindOf(one) === wanted);
   if (!crd) {
     const suggestion = didYouMean(
       wanted,
-      crds.flatMap((one) => [one.spec.names.kind, fullName(one)]),
+      crds.flatMap((one) => [one.spec.names.kind, fullKindOf(one)]),
     );
     throw new InputError(error("unknown-kind", `no CRD defines the kind ${wanted}${suggestion}`));
   }
   if (others.length === 0) return crd;
-  const hint = `Write --kind ${[crd, ...others].map(fullName).join(" or ")}.`;
+  const hint = `Write --kind ${[crd, ...others].map(fullKindOf).join(" or ")}.`;
   throw new InputError(error("usage", `several groups have the kind ${wanted}`, { hint }));
 }
 
@@ -106,28 +105,29 @@ export async function evaluate(
   request: EvalRequest,
 ): Promise<EvalResult> {
   refuseSecondStdin([request.config, ...(request.crds ?? []), ...(request.old ?? []), ...patterns]);
-  const { kubernetes, diagnostics } = await loadCheckSettings(host, request, request.crds ?? ["."]);
-  const crd = crdOfKind(await crdsFor(host, request, diagnostics), request.kind);
-  const { group, names, scope, versions } = crd.spec;
+  const settings = await loadCheckSettings(host, request, request.crds ?? ["."]);
+  const { kubernetes, silencer, diagnostics } = settings;
+  const crd = crdOfKind(await crdsFor(host, request.crds, settings), request.kind);
+  const { group, names, versions } = crd.spec;
   const byVersion = compileForVersions(crd, text, request, kubernetes);
   const result: EvalResult = { diagnostics, results: [], counts: { absent: 0, skipped: 0 } };
   const main = [...byVersion.values()].find((one) => one instanceof TriedExpression);
   if (!main)
     return { ...result, diagnostics: [...diagnostics, ...([...byVersion.values()] as Diagnostic[]).slice(0, 1)] };
 
-  const olds = new OldObjects(new Set(scope === "Cluster" ? [`${names.kind}.${group}`] : []));
-  await olds.load(host, request.old ?? []);
+  const olds = await loadOldObjects(host, request.old ?? [], [crd], silencer);
   const sources = await readArguments(host, patterns);
 
   function evaluateOn(manifest: Manifest): void {
     const { value, locate, document } = manifest;
     reportProgress(`Evaluating: ${document.file}`);
-    const old = olds.predecessorOf(value);
+    const { old, doubt } = olds.pair(manifest);
     const [ownGroup, version] = splitApiVersion(stringAt(value, ["apiVersion"]) ?? "");
     const tried = byVersion.get(version);
     const malformed = manifestError(manifest);
     if (malformed) diagnostics.push(malformed);
     else if (ownGroup !== group || stringAt(value, ["kind"]) !== names.kind) result.counts.skipped++;
+    else if (doubt) diagnostics.push(doubt);
     else if (!versions.some(({ name }) => name === version))
       diagnostics.push(error("unknown-version", `${names.kind} has no version "${version}"`, locate(["apiVersion"])));
     else if (tried && !(tried instanceof TriedExpression)) diagnostics.push({ ...tried, ...locate(["apiVersion"]) });
@@ -140,6 +140,6 @@ export async function evaluate(
   }
 
   for (const { documents } of sources) manifestsOf(documents).forEach(evaluateOn);
-  diagnostics.push(...main.costWarnings(crd), ...emptyFileWarnings(sources), ...olds.unpairedWarnings());
+  diagnostics.push(...main.costWarnings(crd), ...emptyFileWarnings(sources), ...olds.diagnostics());
   return { ...result, estimate: main.estimate };
 }

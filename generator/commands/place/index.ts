@@ -1,4 +1,5 @@
-import { type Diagnostic, error, InputError } from "../../common/diagnostic.ts";
+import { type Diagnostic, error, hasErrors, InputError } from "../../common/diagnostic.ts";
+import { Silencer } from "../../config/ignore.ts";
 import type { Config } from "../../config/types.ts";
 import { dns1123LabelErrors } from "../../kube/formats/names.ts";
 import { type ExplainOptions, type Explanations, explainPlacement } from "../../placement/explain/explain.ts";
@@ -27,10 +28,11 @@ interface Input {
   sources: SourceFile[];
   resources: Resource[];
   workloads: Workload[];
+  silencer: Silencer;
   diagnostics: Diagnostic[];
 }
 
-const NO_PROJECT = { config: { placement: {}, domains: [] }, diagnostics: [] };
+const NO_PROJECT = { config: { placement: {}, domains: [], ignore: [], locate: () => ({}) }, diagnostics: [] };
 
 async function load(host: Host, options: PlaceOptions, needsConfig: boolean): Promise<Input> {
   const { namespace } = options;
@@ -44,29 +46,35 @@ async function load(host: Host, options: PlaceOptions, needsConfig: boolean): Pr
   const sources = await readArguments(host, files);
   const { resources, diagnostics } = resourcesOf(manifestsOf(sources.flatMap((source) => source.documents)));
   const workloads = workloadsOf(resources, namespace);
-  const assumed = assumedNamespaces(project.config.placement, workloads);
+  const silencer = new Silencer(project.config);
+  const heard = workloads.filter(
+    ({ resource }) => !silencer.silences(resource, { code: "assumed-namespace", path: [] }),
+  );
+  const assumed = assumedNamespaces(project.config.placement, heard);
   return {
     config: project.config,
     sources,
     resources,
     workloads,
+    silencer,
     diagnostics: [...project.diagnostics, ...diagnostics, ...misnamedWorkloads(resources), ...assumed],
   };
 }
 
-/** The manifests with placement applied, as one stream. */
+/** The manifests with placement applied, as one stream; or none, if there is an error. */
 export async function place(
   host: Host,
   options: PlaceOptions,
 ): Promise<{ manifests: string; diagnostics: Diagnostic[] }> {
   const { config, sources, workloads, diagnostics } = await load(host, options, true);
+  if (hasErrors(diagnostics)) return { manifests: "", diagnostics };
   const values = placeWorkloads(config.placement, workloads);
   return { manifests: joinStreams(sources.map((source) => rewriteSource(source, values))), diagnostics };
 }
 
 /** Without a config, it judges the workloads as they are written. */
 export async function explain(host: Host, options: PlaceOptions & ExplainOptions): Promise<Explanations> {
-  const { config, resources, diagnostics } = await load(host, options, false);
+  const { config, resources, silencer, diagnostics } = await load(host, options, false);
   const explained = explainPlacement(config, resources, options);
-  return { ...explained, diagnostics: [...diagnostics, ...explained.diagnostics] };
+  return { ...explained, diagnostics: [...diagnostics, ...silencer.heard(explained.diagnostics, [])] };
 }

@@ -1,10 +1,11 @@
+import { error } from "../../common/diagnostic.ts";
 import { auditTaints } from "../../placement/taints/audit.ts";
 import type { TaintOptions } from "../../placement/taints/compare.ts";
 import type { Host } from "../../workspace/host.ts";
 import { readArguments } from "../../workspace/read.ts";
 
 export interface TaintsOptions extends TaintOptions {
-  /** Each is a file, folder or glob. */
+  /** Each is a file, folder, glob or `REV:PATH`. */
   cluster: string;
   nodes: string;
 }
@@ -16,5 +17,12 @@ export async function checkTaints(
   const declaring = await readArguments(host, [cluster]);
   // Standard input can be read only once.
   const listing = nodes === cluster ? declaring : await readArguments(host, [nodes]);
-  return auditTaints(declaring, listing, { ignore });
+  const audit = auditTaints(declaring, listing, { ignore });
+  if (audit.nodes.some(({ status }) => status !== "unowned")) return audit;
+  const { silencer } = await (await import("../../workspace/check-settings.ts")).loadCheckSettings(host, {}, []);
+  const nothing = error("nothing-judged", "no node belongs to a declared group or NodePool, so none was compared", {
+    hint: "Check that the nodes are of this cluster. If there may be none, `ignore` this code in crdsmith.yaml.",
+    about: [{ group: "", kind: "Node", path: [] }],
+  });
+  return { ...audit, diagnostics: [...audit.diagnostics, ...silencer.heard([nothing], [])] };
 }

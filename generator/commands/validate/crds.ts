@@ -1,74 +1,112 @@
 import { type Diagnostic, hasErrors, InputError, warning } from "../../common/diagnostic.ts";
+import { groupBy } from "../../common/group.ts";
 import { InputErrors } from "../../common/input-errors.ts";
 import { jsonEquals } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
+import { topicOf } from "../../config/ignore.ts";
 import type { Crd } from "../../crd/types.ts";
 import { positionOf } from "../../report/parts.ts";
-import { crdsOf, loadCrds } from "../../workspace/crds.ts";
+import type { CheckSettings } from "../../workspace/check-settings.ts";
+import { crdsOf, fullKindOf } from "../../workspace/crds.ts";
 import type { Host } from "../../workspace/host.ts";
+import { clashErrors, installDiagnostics } from "../../workspace/install-check.ts";
 import type { Input } from "../../workspace/manifest-files.ts";
+import { loadNamedCrds, type NamedCrd } from "../../workspace/named-crds.ts";
 import type { Project } from "../../workspace/project.ts";
 import { textOf } from "../../workspace/read.ts";
-import { parseSource, type SourceFile } from "../../yaml/source.ts";
+import { parseSource } from "../../yaml/source.ts";
 
-/** `kubectlError` is for a CRD that nothing else reads as a file. */
-type LoadedCrd = Located<Crd> & { kubectlError?: Diagnostic | undefined };
+/** Another form of a CRD that a cluster may get, and that a manifest must pass too. */
+export interface Variant {
+  crd: Crd;
+  /** Such as "the output out/helm". */
+  origin: string;
+}
 
-interface LoadedCrds {
-  crds: LoadedCrd[];
+export interface JudgingCrds {
+  crds: NamedCrd[];
+  variants: Map<Crd, Variant[]>;
+  /** The files of the config's `crds`, as a report names them. */
+  configInputs: Set<string>;
   diagnostics: Diagnostic[];
+  unappliedConfig?: string | undefined;
 }
 
-export async function namedCrds(host: Host, patterns: readonly string[]): Promise<LoadedCrds> {
-  const crds = await loadCrds(host, patterns);
-  return { crds: crds.map((crd) => ({ ...crd, kubectlError: crd.document.kubectlError })), diagnostics: [] };
+function noCrds(): JudgingCrds {
+  return { crds: [], variants: new Map(), configInputs: new Set(), diagnostics: [] };
 }
 
-async function generatedCrds(project: Project | undefined): Promise<Located<Crd>[]> {
-  if (!project?.config.crds.length) return [];
+/** Returns whether it is a new form. */
+function addVariant({ variants }: JudgingCrds, main: Crd, variant: Variant): boolean {
+  const known = variants.get(main) ?? [];
+  const isNew = ![main, ...known.map(({ crd }) => crd)].some(({ spec }) => jsonEquals(spec, variant.crd.spec));
+  if (isNew) variants.set(main, [...known, variant]);
+  return isNew;
+}
+
+async function generatedCrds(project: Project): Promise<JudgingCrds> {
   const { buildCrds } = await import("../../workspace/build.ts");
-  const { crds, diagnostics } = await buildCrds(project);
+  const { crds, inputs, outputs, diagnostics } = await buildCrds(project);
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
-  return crds;
+  const loaded = { ...noCrds(), crds, configInputs: new Set(inputs.map(({ source }) => source.file)) };
+  for (const { output, crds: written } of outputs) {
+    for (const { crd, generated, isPatched } of written.values()) {
+      if (isPatched) addVariant(loaded, generated.value, { crd: crd.value, origin: `the output ${output.value}` });
+    }
+  }
+  return loaded;
 }
 
 /** Parses only the files that mention a CRD, and leaves their documents with them for the judging. */
-function sourcesWithCrds(host: Host, inputs: readonly Input[]): SourceFile[] {
-  // The judging reports a file that cannot be read.
+function crdsAmong(host: Host, inputs: readonly Input[]): Located<Crd>[] {
+  // The judging reports a file that cannot be read, and a CRD that cannot be used.
   const errors = new InputErrors();
   return inputs.flatMap((input) => {
     const text = input.skipReason ? undefined : errors.attempt(() => textOf(host, input));
     if (!text?.includes("CustomResourceDefinition")) return [];
-    const source = errors.attempt(() => parseSource(input.file, text));
-    input.documents = source?.documents;
-    return source ?? [];
+    input.documents = errors.attempt(() => parseSource(input.file, text).documents);
+    return (input.documents ?? []).flatMap(
+      (document) => errors.attempt(() => crdsOf([{ file: input.file, text, documents: [document] }])) ?? [],
+    );
   });
 }
 
-/** Without `--crds`: the config's CRDs as generated, and for other kinds the first CRD among the inputs. */
-export async function impliedCrds(
+/** Those of `--crds`. Without it, the config's as generated, and for other kinds those among the inputs. */
+export async function loadJudgingCrds(
   host: Host,
-  project: Project | undefined,
+  patterns: readonly string[],
+  settings: CheckSettings,
   inputs: readonly Input[],
-): Promise<LoadedCrds> {
-  const keyOf = ({ value: { spec } }: Located<Crd>): string => `${spec.names.kind}.${spec.group}`;
-  const generated = new Map((await generatedCrds(project)).map((crd) => [keyOf(crd), crd]));
-  const unusable = new InputErrors();
-  const candidates = sourcesWithCrds(host, inputs)
-    .flatMap((source) => source.documents.map((document) => ({ ...source, documents: [document] })))
-    .flatMap((source) => unusable.attempt(() => crdsOf([source])) ?? [])
-    .filter((crd) => !generated.has(keyOf(crd)));
-  const diagnostics = unusable.diagnostics.map(({ message, ...details }) => ({
-    ...details,
-    ...warning("unused-crd", `${message}; it judges no manifest`),
-  }));
-  const found = new Map<string, Located<Crd>>();
-  for (const crd of candidates) {
-    const first = found.get(keyOf(crd)) ?? crd;
-    found.set(keyOf(crd), first);
-    if (jsonEquals(first.value.spec, crd.value.spec)) continue;
-    const message = `${keyOf(crd)} is judged by the CRD at ${positionOf(first.locate())}, which differs from this one`;
-    diagnostics.push(warning("unused-crd", message, { ...crd.locate(), hint: "Choose with --exclude or --crds." }));
+): Promise<JudgingCrds> {
+  if (patterns.length > 0) return { ...noCrds(), ...(await loadNamedCrds(host, patterns, settings)) };
+  const { project, silencer } = settings;
+  const loaded = project?.config.crds.length ? await generatedCrds(project) : noCrds();
+  const generated = new Set(loaded.crds.map(({ value }) => fullKindOf(value)));
+  const found: Located<Crd>[] = [];
+  for (const [kind, [first, ...others]] of groupBy(crdsAmong(host, inputs), ({ value }) => fullKindOf(value))) {
+    if (!first || generated.has(kind)) continue;
+    found.push(first);
+    for (const { value, locate } of others) {
+      if (!addVariant(loaded, first.value, { crd: value, origin: `the CRD at ${positionOf(locate())}` })) continue;
+      const message = `${kind} has another CRD at ${positionOf(first.locate())}, and a manifest must pass both`;
+      const details = { ...locate(), hint: "Choose with --exclude or --crds.", about: [topicOf(value)] };
+      loaded.diagnostics.push(warning("unused-crd", message, details));
+    }
   }
-  return { crds: [...generated.values(), ...found.values()], diagnostics };
+  const crds = [...loaded.crds, ...found];
+  const clashes = found.length > 0 ? clashErrors(crds, silencer) : [];
+  return { ...loaded, crds, diagnostics: [...silencer.heard(loaded.diagnostics, []), ...clashes] };
+}
+
+/** A verdict means little under a CRD that would not install. One that is a manifest too has had its say in `said`. */
+export function checkUsedCrds(
+  crds: readonly NamedCrd[],
+  { kubernetes, silencer }: CheckSettings,
+  said: readonly Diagnostic[],
+): Diagnostic[] {
+  const found = crds.flatMap((crd) => installDiagnostics(crd, kubernetes, silencer).concat(crd.kubectlError ?? []));
+  if (found.length === 0) return found;
+  const keyOf = (one: Diagnostic): string => `${positionOf(one)} ${one.message}`;
+  const keys = new Set(said.map(keyOf));
+  return found.filter((one) => !keys.has(keyOf(one)));
 }

@@ -1,97 +1,105 @@
 import type { Diagnostic } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
-import { stringAt } from "../../common/json.ts";
+import { isObject, type Json, stringAt } from "../../common/json.ts";
 import { reportProgress } from "../../common/progress.ts";
-import { manifestError } from "../../crd/lookup.ts";
-import { isNodePool } from "../../karpenter/checks.ts";
-import { nodeClassOf, referenceOf } from "../../karpenter/node-classes.ts";
+import type { Silencer } from "../../config/ignore.ts";
+import { isOneSlipFrom, manifestError } from "../../crd/lookup.ts";
 import type { Host } from "../../workspace/host.ts";
 import { documentsIn, type Input, type SkipReason } from "../../workspace/manifest-files.ts";
 import { emptyFileWarning, textOf } from "../../workspace/read.ts";
 import { type Manifest, manifestsIn } from "../../yaml/manifests.ts";
-import { about, createManifestJudge, type Judging } from "./manifest.ts";
+import { type Judged, type Outcome, reportedFor } from "./finding.ts";
 import { withPlaceholderHint } from "./placeholders.ts";
-import { resemblesManifest, textResemblesManifest } from "./resemblance.ts";
 
-/** What one file came to. */
-export interface FileResult {
-  /** Why the file cannot be read, or not to its end. */
-  inputErrors: Diagnostic[];
+/** What one file came to. A document that cannot be read counts as invalid. */
+export interface FileResult extends Record<Exclude<Outcome, "skipped">, number> {
+  file: string;
   diagnostics: Diagnostic[];
-  skipReason?: SkipReason | undefined;
-  valid: number;
-  invalid: number;
   skipped: { apiVersion: string; kind: string }[];
-  nodeClasses: string[];
-  /** The node class that each valid NodePool names, by the pool's index among the file's manifests. */
-  references: Map<number, string>;
+  skipReason: SkipReason | undefined;
+  /** It was named itself and has no text at all, which is what a failed command leaves. */
+  isBlank: boolean;
 }
 
-function emptyResult(skipReason?: SkipReason): FileResult {
-  const references = new Map<number, string>();
-  return {
-    inputErrors: [],
-    diagnostics: [],
-    skipReason,
-    valid: 0,
-    invalid: 0,
-    skipped: [],
-    nodeClasses: [],
-    references,
-  };
+// A folder holds other YAML too: values files, workflows, programs' settings. The next two functions tell a manifest
+// with a slip in it from those, since to skip one would let it pass.
+
+const MANIFEST_KEY = /(?:^|[{,])[ \t]*["']?(apiVersion|kind|metadata|spec)["']?[ \t]*:/gm;
+
+/** For text that does not parse. UTF-16 without its byte-order mark is read as text with a NUL for every letter. */
+function textResemblesManifest(text: string): boolean {
+  const keys = new Set(Array.from(text.replaceAll("\0", "").matchAll(MANIFEST_KEY), ([, key]) => key));
+  return keys.size >= 2 && (keys.has("apiVersion") || keys.has("kind"));
 }
 
-export function createFileJudge(host: Host, judging: Judging): (input: Input) => FileResult {
-  const judgeManifest = createManifestJudge(judging);
+function resemblesManifest(value: Json): boolean {
+  if (typeof value === "string") return /\bapiVersion\b/.test(value);
+  if (Array.isArray(value)) return value.some(resemblesManifest);
+  if (!isObject(value)) return false;
+  const field = (name: string): Json | undefined =>
+    Object.hasOwn(value, name) ? value[name] : Object.entries(value).find(([key]) => isOneSlipFrom(key, name))?.[1];
+  const apiVersion = field("apiVersion");
+  // SOPS may have encrypted this too. A chart and Talos have an apiVersion without a group.
+  if (typeof apiVersion === "string" && apiVersion.startsWith("ENC[")) return false;
+  if (typeof apiVersion === "string" && /^[\w.-]+\/v\d/.test(apiVersion)) return true;
+  const hasKind = field("kind") !== undefined;
+  if (apiVersion === "v1" && hasKind) return true;
+  const parts = [apiVersion !== undefined || hasKind, isObject(field("metadata")), isObject(field("spec"))];
+  return parts.filter(Boolean).length >= 2;
+}
+
+function emptyResult({ file }: Input, skipReason?: SkipReason): FileResult {
+  return { file, diagnostics: [], valid: 0, invalid: 0, checked: 0, skipped: [], skipReason, isBlank: false };
+}
+
+function count(result: FileResult, outcome: Outcome, { value }: Manifest): void {
+  if (outcome !== "skipped") result[outcome]++;
+  else
+    result.skipped.push({ apiVersion: stringAt(value, ["apiVersion"]) ?? "", kind: stringAt(value, ["kind"]) ?? "" });
+}
+
+export function createFileJudge(
+  host: Host,
+  silencer: Silencer,
+  judge: (manifest: Manifest, input: Input) => Judged,
+): (input: Input) => FileResult {
   let judged = 0;
 
-  function add(result: FileResult, manifest: Manifest, index: number, isUnparsable: boolean): void {
-    const { outcome: judgedAs, diagnostics, crd } = judgeManifest(manifest);
-    const outcome = isUnparsable ? "invalid" : judgedAs;
-    const apiVersion = stringAt(manifest.value, ["apiVersion"]) ?? "";
-    const kind = stringAt(manifest.value, ["kind"]) ?? "";
-    if (outcome === "skipped") result.skipped.push({ apiVersion, kind });
-    else result[outcome]++;
-    for (const diagnostic of diagnostics) result.diagnostics.push(diagnostic);
-    if (crd) judging.onUse(crd);
-    const nodeClass = nodeClassOf(manifest.value, apiVersion, kind);
-    if (nodeClass) result.nodeClasses.push(nodeClass);
-    const reference = outcome === "valid" && crd && isNodePool(crd) && referenceOf(manifest.value);
-    if (reference) result.references.set(index, reference);
-    reportProgress(`${++judged} validated: ${manifest.document.file}`);
-  }
-
-  function judgeText(input: Input, text: string): FileResult {
-    const result = emptyResult();
-    const errors = new InputErrors();
-    let count = 0;
+  /** Undefined for a file that holds no manifest. */
+  function judgeText(input: Input, text: string, errors: InputErrors): FileResult | undefined {
+    const result = emptyResult(input);
     let isEmpty = true;
     let holdsManifest = input.isNamed;
-    errors.attempt(() => {
-      for (const document of documentsIn(input, text)) {
-        isEmpty &&= document.value === null;
-        const { kubectlError } = document;
-        if (kubectlError) result.diagnostics.push(...about(document.value, [kubectlError], judging.silencer));
-        for (const manifest of manifestsIn(document)) {
-          holdsManifest ||= input.isKustomization ? !manifestError(manifest) : resemblesManifest(manifest.value);
-          add(result, manifest, count++, kubectlError !== undefined);
-        }
+    for (const document of documentsIn(input, text, errors)) {
+      isEmpty &&= document.value === null;
+      const { kubectlError } = document;
+      if (kubectlError) result.diagnostics.push(...reportedFor(document.value, [kubectlError], silencer));
+      for (const manifest of manifestsIn(document)) {
+        holdsManifest ||= input.isKustomization ? !manifestError(manifest) : resemblesManifest(manifest.value);
+        const { outcome, diagnostics } = judge(manifest, input);
+        count(result, kubectlError ? "invalid" : outcome, manifest);
+        for (const diagnostic of diagnostics) result.diagnostics.push(diagnostic);
+        reportProgress(`${++judged} validated: ${input.file}`);
       }
-    });
-    if (errors.diagnostics.length > 0) {
-      holdsManifest ||= input.isKustomization || textResemblesManifest(text);
-      result.inputErrors = errors.diagnostics.map(withPlaceholderHint);
-    } else if (isEmpty) {
-      holdsManifest ||= text.trim() === "";
-      result.diagnostics.push(emptyFileWarning(input.file));
     }
-    return holdsManifest ? result : emptyResult("no-manifest");
+    if (errors.diagnostics.length > 0) holdsManifest ||= input.isKustomization || textResemblesManifest(text);
+    else if (isEmpty) {
+      const isBlank = text.trim() === "";
+      holdsManifest ||= isBlank;
+      result.isBlank = isBlank && input.isNamed;
+      if (!result.isBlank) result.diagnostics.push(...silencer.heard([emptyFileWarning(input.file)], []));
+    }
+    return holdsManifest ? result : undefined;
   }
 
   return (input) => {
-    if (input.skipReason) return emptyResult(input.skipReason);
+    if (input.skipReason) return emptyResult(input, input.skipReason);
     const errors = new InputErrors();
-    const result = errors.attempt(() => judgeText(input, textOf(host, input)));
-    return result ?? { ...emptyResult(), inputErrors: errors.diagnostics };
+    const text = errors.attempt(() => textOf(host, input));
+    const result = text === undefined ? emptyResult(input) : judgeText(input, text, errors);
+    if (!result) return emptyResult(input, "no-manifest");
+    result.invalid += errors.diagnostics.length;
+    result.diagnostics = errors.diagnostics.map(withPlaceholderHint).concat(result.diagnostics);
+    return result;
   };
 }

@@ -1,146 +1,88 @@
-import { createJudge } from "../../admission/index.ts";
-import { createLaterCheck } from "../../admission/later-versions.ts";
-import type { ValidateOptions } from "../../admission/types.ts";
-import { type Diagnostic, error, hasErrors, warning } from "../../common/diagnostic.ts";
-import { type Json, type JsonPath, stringAt } from "../../common/json.ts";
-import type { Located } from "../../common/located.ts";
+import { type Diagnostic, error, hasErrors } from "../../common/diagnostic.ts";
 import { didYouMean } from "../../common/nearest.ts";
 import type { Silencer } from "../../config/ignore.ts";
-import { createValueCheck } from "../../config/label-values.ts";
-import { type GroupKind, groupKindOf } from "../../config/selection.ts";
-import type { Config } from "../../config/types.ts";
-import { splitApiVersion } from "../../crd/kinds.ts";
+import { groupKindOf } from "../../config/selection.ts";
+import { subjectOf } from "../../crd/kinds.ts";
 import { createLookup, isOneSlipFrom } from "../../crd/lookup.ts";
-import type { VersionModel } from "../../crd/model.ts";
+import { isCrdKind } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
-import { createKarpenterCheck } from "../../karpenter/checks.ts";
-import type { Kubernetes } from "../../kube/versions.ts";
+import { apiVersionError } from "../../workspace/crds.ts";
+import { installDiagnostics } from "../../workspace/install-check.ts";
+import type { OldObjects } from "../../workspace/old-objects.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
-import { isBuiltInGroup } from "./built-in.ts";
-import { trustedConversion } from "./conversion.ts";
-import { withPlaceholderHint } from "./placeholders.ts";
-import { manifestDiagnostics } from "./resource.ts";
-import { isSopsFile, standInDiagnostics, withStandIns } from "./sops.ts";
+import { isBuiltInGroup, mayBeBuiltIn } from "./built-in.ts";
+import type { JudgingCrds } from "./crds.ts";
+import { type Judged, reportedFor } from "./finding.ts";
+import { createResourceJudge, type ResourceJudging } from "./resource.ts";
 
-export interface Judging extends Omit<ValidateOptions, "old"> {
-  crds: readonly Crd[];
-  kubernetes: Kubernetes;
-  config: Pick<Config, "domains" | "targets">;
+interface Judging extends ResourceJudging, Pick<JudgingCrds, "configInputs"> {
+  olds: OldObjects;
   silencer: Silencer;
   requireCrds: boolean;
-  predecessorOf(object: Json): Json | undefined;
-  /** Told of the CRD after each manifest that it judges. */
-  onUse(crd: Crd): void;
 }
 
-export type Outcome = "valid" | "invalid" | "skipped";
-
-interface Judged {
-  outcome: Outcome;
-  diagnostics: Diagnostic[];
-  /** The CRD that judged it. */
-  crd?: Crd;
+function crdDiagnostics(crd: Manifest, { kubernetes, silencer, configInputs }: Judging): Diagnostic[] {
+  // It may need the config's patches, and has been checked with them.
+  if (configInputs.has(crd.document.file)) return [];
+  const wrongVersion = apiVersionError(crd);
+  if (!wrongVersion) return installDiagnostics(crd, kubernetes, silencer, { isStrict: true });
+  return silencer.silences(groupKindOf(crd.value), { code: wrongVersion.code, path: [] }) ? [] : [wrongVersion];
 }
 
-type Check = (manifest: Located) => Diagnostic[];
-
-function subjectOf(object: Json): GroupKind {
-  return { group: splitApiVersion(stringAt(object, ["apiVersion"]) ?? "")[0], kind: stringAt(object, ["kind"]) ?? "" };
+/** The CRD that a manifest of an unknown group is likely meant for. */
+function meantCrd(crds: readonly Crd[], group: string, kind: string): Crd | undefined {
+  if (mayBeBuiltIn(group, kind)) return undefined;
+  // Real groups can be one slip apart too, as sns and sqs are, but then their kinds mostly differ.
+  const near = crds.find(({ spec }) => isOneSlipFrom(kind, spec.names.kind) && isOneSlipFrom(group, spec.group));
+  return near ?? crds.find(({ spec }) => spec.names.kind === kind);
 }
 
-/** A map's key with a dot in it gives several steps, which an `ignore` entry for the map still covers. */
-function pathOf(field = ""): JsonPath {
-  return Array.from(field.matchAll(/\[(\d+)\]|[^.[\]]+/g), ([name, index]) => (index ? Number(index) : name));
+/** For a manifest of a group that no CRD has. */
+function withoutCrdErrors(manifest: Manifest, { crds, requireCrds, silencer }: Judging): Diagnostic[] {
+  const subject = subjectOf(manifest.value);
+  const { group, kind } = subject;
+  const report = (code: "unknown-group" | "missing-crd", message: string, hint: string): Diagnostic[] => [
+    error(code, message, {
+      ...manifest.locate(["apiVersion"]),
+      field: "apiVersion",
+      hint,
+      brief: { foldKey: message },
+    }),
+  ];
+  const meant = meantCrd(crds, group, kind)?.spec;
+  if (meant) {
+    const cause = didYouMean(group, [meant.group]) || `, but ${meant.names.kind} is in ${meant.group}`;
+    const hint = "Correct the apiVersion. If it is another project's kind, add its CRD or `ignore` this code for it.";
+    return report("unknown-group", `no loaded CRD has the group ${JSON.stringify(group)}${cause}`, hint);
+  }
+  if (!requireCrds || isBuiltInGroup(group) || silencer.silences(subject, { code: "unknown-kind", path: [] }))
+    return [];
+  const hint = "Name its CRD with --crds. To skip it, `ignore` this code for the kind, or pass --no-require-crds.";
+  return report("missing-crd", `no loaded CRD defines ${kind} in ${group}`, hint);
 }
 
-/** Diagnostics as the user gets them: less those that the config ignores, and each with the object that it is about. */
-export function about(object: Json, diagnostics: readonly Diagnostic[], silencer: Silencer): Diagnostic[] {
-  const subject = subjectOf(object);
-  const [name, namespace] = ["name", "namespace"].map((key) => stringAt(object, ["metadata", key]) || undefined);
-  const named = subject.kind ? { object: { kind: subject.kind, name, namespace } } : {};
-  return diagnostics
-    .filter(
-      ({ severity, code, field }) => severity === "error" || !silencer.silences(subject, { code, path: pathOf(field) }),
-    )
-    .map((diagnostic) => ({ ...withPlaceholderHint(diagnostic), ...named }));
-}
-
-/** The checks of what the server takes but nothing can use. The config's word on a value yields to Karpenter's. */
-function createWarningCheck(crd: Crd, { config }: Judging): Check {
-  const checkKarpenter = createKarpenterCheck(crd, config.domains);
-  const checkValues = createValueCheck(config, groupKindOf(crd));
-  return (manifest) => {
-    const warnings = checkKarpenter?.(manifest) ?? [];
-    return warnings.concat(checkValues(manifest).filter(({ field }) => !warnings.some((one) => one.field === field)));
-  };
-}
-
+/** Sends each manifest to what can judge it. It is invalid if an error is left once `ignore` has had its say. */
 export function createManifestJudge(judging: Judging): (manifest: Manifest) => Judged {
-  const { crds, kubernetes, silencer, subresource, apply } = judging;
-  const [lookUp, judge] = [createLookup(crds), createJudge(crds, { kubernetes })];
-  const checkLater = createLaterCheck(crds, { kubernetes });
-  const warningChecks = new Map<Crd, Check>();
-  const isSkippedFor = (code: string, { value }: Manifest): boolean =>
-    silencer.silences(subjectOf(value), { code, path: [] });
+  const lookUp = createLookup(judging.crds);
+  const judgeResource = createResourceJudge(judging);
 
-  function withoutCrd(manifest: Manifest): Judged {
-    const { group, kind } = subjectOf(manifest.value);
-    if (isBuiltInGroup(group)) return { outcome: "skipped", diagnostics: [] };
-    // Real groups can be one slip apart too, as sns and sqs are, but then their kinds mostly differ.
-    const near = crds.filter(({ spec }) => isOneSlipFrom(kind, spec.names.kind) && isOneSlipFrom(group, spec.group));
-    const suggestion = didYouMean(group, near[0] ? [near[0].spec.group] : []);
-    const place = (): Partial<Diagnostic> => ({ ...manifest.locate(["apiVersion"]), field: "apiVersion" });
-    if (judging.requireCrds && !isSkippedFor("missing-crd", manifest) && !isSkippedFor("unknown-kind", manifest)) {
-      const hint = "Add its CRD. To skip it, `ignore` this code for the kind.";
-      const message = `no loaded CRD defines ${kind} in ${group}${suggestion}`;
-      return { outcome: "invalid", diagnostics: [error("missing-crd", message, { ...place(), hint })] };
-    }
-    const message = `skipped, since no loaded CRD has the group ${JSON.stringify(group)}${suggestion}`;
-    return { outcome: "skipped", diagnostics: suggestion ? [warning("unknown-group", message, place())] : [] };
-  }
-
-  function judgeBy(version: VersionModel, manifest: Located, request: ValidateOptions): Diagnostic[] {
-    const crd = version.crd.document;
-    const diagnostics = manifestDiagnostics(judge, manifest, request);
-    if (hasErrors(diagnostics)) return diagnostics;
-    for (const { message, field, path } of checkLater(manifest.value, request)) {
-      diagnostics.push(warning("later-kubernetes", message, { ...manifest.locate(path), field }));
-    }
-    if (subresource) return diagnostics;
-    const check = warningChecks.get(crd) ?? createWarningCheck(crd, judging);
-    warningChecks.set(crd, check);
-    return [...diagnostics, ...check(manifest), ...trustedConversion(version, manifest)];
-  }
-
-  function judgeRequest(version: VersionModel, manifest: Manifest, old: Json | undefined): Diagnostic[] {
-    if (subresource && old === undefined) {
-      return [error("no-old", "a subresource can only be updated, but --old lacks this object", manifest.locate())];
-    }
-    const request = { old, subresource, apply };
-    if (!isSopsFile(manifest.value)) return judgeBy(version, manifest, request);
-
-    const { value, encrypted } = withStandIns(manifest.value, version.schema);
-    return encrypted.length > 0
-      ? standInDiagnostics(judge.judge(value, request), encrypted, manifest)
-      : judgeBy(version, { ...manifest, value }, request);
-  }
-
-  function judgeManifest(manifest: Manifest): Judged {
-    const old = judging.predecessorOf(manifest.value);
+  function route(manifest: Manifest): Judged {
+    const { old, doubt } = judging.olds.pair(manifest);
     const found = lookUp(manifest);
-    if (found.outcome === "skipped") return withoutCrd(manifest);
     if (found.outcome === "judge") {
-      const diagnostics = judgeRequest(found.version, manifest, old);
-      return { outcome: hasErrors(diagnostics) ? "invalid" : "valid", diagnostics, crd: found.crd };
+      const diagnostics = doubt ? [doubt] : judgeResource(found.version, manifest, old);
+      return { outcome: "valid", diagnostics, crd: found.crd };
     }
-    return found.outcome === "unknown" && isSkippedFor(found.diagnostic.code, manifest)
-      ? { outcome: "skipped", diagnostics: [] }
-      : { outcome: "invalid", diagnostics: [found.diagnostic] };
+    if (found.outcome === "not-a-manifest") return { outcome: "invalid", diagnostics: [found.diagnostic] };
+    if (isCrdKind(manifest.value)) return { outcome: "checked", diagnostics: crdDiagnostics(manifest, judging) };
+    const diagnostics = found.outcome === "unknown" ? [found.diagnostic] : withoutCrdErrors(manifest, judging);
+    return { outcome: "skipped", diagnostics };
   }
 
   return (manifest) => {
-    const judged = judgeManifest(manifest);
-    if (judged.diagnostics.length > 0) judged.diagnostics = about(manifest.value, judged.diagnostics, silencer);
-    return judged;
+    const judged = route(manifest);
+    if (judged.diagnostics.length === 0) return judged;
+    const diagnostics = reportedFor(manifest.value, judged.diagnostics, judging.silencer);
+    return { ...judged, diagnostics, outcome: hasErrors(diagnostics) ? "invalid" : judged.outcome };
   };
 }

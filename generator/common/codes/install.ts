@@ -44,6 +44,7 @@ export const INSTALL_CODES = {
   "too-large": {
     meaning: "A CRD or an object is past the 1.5 MiB that etcd takes by default. A dry run does not show this.",
     cure: "Make it smaller; for a CRD, try `descriptions: false`. If your etcd takes more, `ignore` this code.",
+    path: "either",
   },
   "invalid-metadata": {
     meaning: "The server refuses the CRD's name, labels or annotations.",

@@ -38,6 +38,7 @@ export const VERDICT_CODES = {
   "ambiguous-old": {
     meaning: "A namespace is left out, so a manifest and the objects of `--old` can be paired in more than one way.",
     cure: "Set `metadata.namespace`, or give `--old` the objects of one namespace.",
+    path: "object",
   },
   "unpaired-old": {
     meaning: "No manifest updates an object of `--old`.",

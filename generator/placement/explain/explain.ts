@@ -1,4 +1,4 @@
-import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
+import { type Diagnostic, error } from "../../common/diagnostic.ts";
 import { readEach } from "../../common/input-errors.ts";
 import { stringifyJson } from "../../common/json.ts";
 import { reportProgress } from "../../common/progress.ts";
@@ -93,6 +93,7 @@ export function explainPlacement(
     if (isSummary || judged.size * hosts.length < MOST_KEPT) judged.set(likeness, explanation.hosts);
     return judged.has(likeness) ? explanation : judgedOnDemand(name, judge.bind(undefined, demands));
   });
-  if (explanations.length === 0) diagnostics.push(warning("no-workloads", "the input holds no workload to explain"));
+  if (explanations.length === 0)
+    diagnostics.push(error("no-workloads", "the input holds no workload to explain", { about: [] }));
   return { explanations, hosted, isSummary, diagnostics };
 }

@@ -1,0 +1,74 @@
+import { isObject, type Json, type JsonObject, jsonEquals, stringAt, valueAt } from "../common/json.ts";
+import { withField } from "../crd/documents.ts";
+import type { Structural } from "../crd/structural.ts";
+import { byteLength } from "../kube/formats/text.ts";
+import { goJson } from "../kube/go-print.ts";
+import { type FieldSet, fieldsOf } from "./apply/field-set.ts";
+import { resourceType } from "./apply/merge-type.ts";
+
+// The limits that only a real write meets. What the server adds was measured with such writes.
+
+/** The default of etcd's --max-request-bytes. */
+const ETCD_BYTES = 1.5 * 2 ** 20;
+/** The server reads no longer request. */
+const REQUEST_BYTES = 3 * 2 ** 20;
+/** The metadata that the server fills in, and etcd's framing, with the object's key twice but for its variable parts. */
+const OBJECT_OVERHEAD = 200;
+/** The same for a CRD, with the status that it must get before it is served. */
+const CRD_OVERHEAD = 950;
+/** An entry of `managedFields`, less its fields. */
+const MANAGER_BYTES = 160;
+/** No character takes more than this in JSON and `managedFields` together. */
+const MOST_GROWTH = 16;
+
+const jsonBytes = (value: Json): number => byteLength(goJson(value));
+
+/** The characters of a value, with two for each scalar and key. It is quick, and spares most values an exact count. */
+function roughSize(value: Json): number {
+  if (typeof value === "string") return value.length + 2;
+  let size = 2;
+  if (Array.isArray(value)) for (const item of value) size += roughSize(item);
+  else if (isObject(value)) for (const key in value) size += key.length + 2 + roughSize(value[key] as Json);
+  return size;
+}
+
+function fieldsBytes({ isMember, children }: FieldSet): number {
+  let size = children.size === 0 ? 2 : isMember ? 8 : 1;
+  for (const [step, child] of children) size += jsonBytes(step) + 2 + fieldsBytes(child);
+  return size;
+}
+
+/** The server drops `managedFields` from a write that is too large with them, unless it is an apply. */
+function storedBytes(object: JsonObject): number {
+  const { metadata } = object;
+  return jsonBytes(
+    isObject(metadata) ? { ...object, metadata: withField(metadata, "managedFields", undefined) } : object,
+  );
+}
+
+function etcdFault(noun: string, bytes: number): string | undefined {
+  if (bytes <= ETCD_BYTES) return undefined;
+  return `the ${noun} would take about ${bytes} bytes in etcd, which by default takes at most ${ETCD_BYTES}`;
+}
+
+/** Why a custom resource, as it would be stored, is too large. `applied` is the manifest of a server-side apply. */
+export function objectSizeFault(stored: JsonObject, root: Structural, applied?: Json): string | undefined {
+  if (roughSize(stored) * MOST_GROWTH < ETCD_BYTES) return undefined;
+  const key = [["apiVersion"], ["kind"], ["metadata", "namespace"], ["metadata", "name"]]
+    .map((path) => stringAt(stored, path))
+    .join("");
+  const owned = applied === undefined ? 0 : MANAGER_BYTES + fieldsBytes(fieldsOf(applied, resourceType(root)));
+  return etcdFault("object", storedBytes(stored) + OBJECT_OVERHEAD + 2 * key.length + owned);
+}
+
+/** Why a CRD is too large. A schema that all its versions share is stored once. */
+export function crdSizeFault(crd: unknown): string | undefined {
+  if (!isObject(crd) || roughSize(crd) * MOST_GROWTH < ETCD_BYTES) return undefined;
+  const versions = valueAt(crd, ["spec", "versions"]);
+  const [first = null, ...others] = Array.isArray(versions) ? versions.map((one) => valueAt(one, ["schema"])) : [];
+  const repeated = others.every((other) => jsonEquals(other, first)) ? others.length * jsonBytes(first) : 0;
+  const sent = storedBytes(crd);
+  if (repeated > 0 && sent > REQUEST_BYTES)
+    return `the CRD takes ${sent} bytes, and the server reads at most ${REQUEST_BYTES} of a request`;
+  return etcdFault("CRD", sent - repeated + CRD_OVERHEAD);
+}

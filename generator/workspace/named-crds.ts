@@ -1,0 +1,79 @@
+import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts";
+import { InputErrors } from "../common/input-errors.ts";
+import { jsonEquals } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
+import type { Crd } from "../crd/types.ts";
+import type { CheckSettings } from "./check-settings.ts";
+import { type CrdManifest, fullKindOf, loadCrds } from "./crds.ts";
+import type { Host } from "./host.ts";
+import { displayName, stemOf } from "./paths.ts";
+import type { Project } from "./project.ts";
+
+/** `kubectlError` is for a CRD that nothing else reads as a file. */
+export type NamedCrd = Located<Crd> & { kubectlError?: Diagnostic | undefined };
+
+function changesCrds({ config }: Project): boolean {
+  return [config.rules, config.patches, config.domains, config.deniedLabels].some(({ length }) => length > 0);
+}
+
+/**
+ * The CRDs with the config's patches and rules. These may be about CRDs that are not given, or have been applied
+ * already, so where they do not fit as they are, the config's own CRDs stand in.
+ */
+async function withRules(
+  project: Project,
+  given: readonly CrdManifest[],
+  silencer: CheckSettings["silencer"],
+): Promise<Located<Crd>[]> {
+  const { host, config } = project;
+  const [{ inject }, { withVariables }] = await Promise.all([
+    import("../inject/index.ts"),
+    import("./patch-values.ts"),
+  ]);
+  function injectInto(manifests: readonly CrdManifest[]): Located<Crd>[] {
+    const inputs = manifests.map((crd) => ({ crd, inPlace: false, stem: stemOf(host, crd.document.file) }));
+    const { crds, diagnostics } = inject({ ...config, patches: withVariables(project, config.patches) }, inputs, []);
+    const heard = silencer.heard(diagnostics, crds);
+    if (hasErrors(heard)) throw new InputError(...heard);
+    return crds;
+  }
+  if (config.crds.length === 0) return injectInto(given);
+  const alone = new InputErrors().attempt(() => injectInto(given));
+  if (alone) return alone;
+
+  const { inputs, outputs } = await (await import("./build.ts")).buildCrds(project);
+  const own = inputs.flatMap(({ crds }) => crds);
+  const results = [
+    ...own.map(({ generated }) => generated),
+    ...outputs.flatMap(({ crds }) => Array.from(crds.values(), ({ crd }) => crd.value)),
+  ];
+  const plain = given.filter(({ value }) => !results.some(({ spec }) => jsonEquals(spec, value.spec)));
+  const kinds = new Set(plain.map(({ value }) => fullKindOf(value)));
+  const others = own.map(({ manifest }) => manifest).filter(({ value }) => !kinds.has(fullKindOf(value)));
+  const injected = injectInto([...plain, ...others]);
+  return given.map((crd) => injected[plain.indexOf(crd)] ?? crd);
+}
+
+/** The CRDs of `--crds`, with the rules of a config that was named. `unappliedConfig` is one that was only found. */
+export async function loadNamedCrds(
+  host: Host,
+  patterns: readonly string[],
+  { project, isConfigNamed, silencer }: CheckSettings,
+): Promise<{ crds: NamedCrd[]; unappliedConfig: string | undefined }> {
+  const given = await loadCrds(host, patterns);
+  const hasRules = project !== undefined && changesCrds(project);
+  const crds = hasRules && isConfigNamed ? await withRules(project, given, silencer) : given;
+  return {
+    crds: crds.map((crd, index) => ({
+      value: crd.value,
+      locate: (path, part) => crd.locate(path, part),
+      kubectlError: given[index]?.document.kubectlError,
+    })),
+    unappliedConfig: hasRules && !isConfigNamed ? displayName(host, project.file) : undefined,
+  };
+}
+
+/** For a summary. */
+export function unappliedNote(config: string): string {
+  return `the rules of ${config} were not applied to --crds; name it with --config for that`;
+}
