@@ -22,8 +22,8 @@ function diff(next, ...flags) {
 test.each([
   [BREAKING, [], 1],
   [BREAKING, ["--fail-on", "never"], 0],
-  [UNKNOWN, [], 0],
-  [UNKNOWN, ["--fail-on", "unknown"], 1],
+  [UNKNOWN, [], 1],
+  [UNKNOWN, ["--fail-on", "breaking"], 0],
 ])("--fail-on moves the line: %#", (next, flags, want) => {
   expect(diff(next, ...flags).status).toBe(want);
 });

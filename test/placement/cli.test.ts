@@ -73,7 +73,7 @@ describe("place", () => {
     { namespace: "shop", args: ["-n", "other"], want: [PLACED, []] },
     { namespace: "other", args: [], want: [[], []] },
     { namespace: undefined, args: ["--namespace", "shop"], want: [PLACED, []] },
-    { namespace: undefined, args: [], want: [[], ["assumed-namespace"]] },
+    { namespace: undefined, args: [], want: [undefined, ["assumed-namespace"]] },
   ])("takes the namespace $namespace before $args", ({ namespace, args, want }) => {
     const policies = [{ name: "p", when: { namespaces: ["shop"] }, require: expr("cpu", "Gt", "7") }];
     const files = { "crdsmith.yaml": json({ placement: { policies } }) };
@@ -82,7 +82,9 @@ describe("place", () => {
       files,
       json(pod({}, { namespace })),
     ).json;
-    expect([termsOf(valuesOf(manifests)[0]), diagnostics.map(({ code }) => code)]).toEqual(want);
+    expect([manifests ? termsOf(valuesOf(manifests)[0]) : undefined, diagnostics.map(({ code }) => code)]).toEqual(
+      want,
+    );
   });
 
   test("warns of what is no manifest on standard error, and passes it on", () => {

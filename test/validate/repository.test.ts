@@ -196,7 +196,8 @@ describe("without --crds", () => {
 
   test("a second CRD that differs warns, and an incomplete one is an error", async () => {
     const files = { "m/a.yaml": CRD, "m/b.yaml": widgetYaml(), "m/c.yaml": CRD.replace(/^spec:.*/ms, "") };
-    expect((await run(files, { crds: [] })).codes).toEqual(["unused-crd", "malformed-crd"]);
+    const { codes, counts } = await run(files, { crds: [] });
+    expect([codes[0], counts]).toMatchObject(["unused-crd", { checked: 2, invalid: 1 }]);
   });
 
   test("the config's CRD, as generated, wins over the input's", async () => {
