@@ -1,40 +1,18 @@
 import { groupBy } from "../common/group.ts";
-import { compareText, type JsonObject, type JsonPath, jsonEquals } from "../common/json.ts";
+import { compareText, jsonEquals } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
 import { CrdModel } from "../crd/model.ts";
 import type { Crd } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";
-import { breaking, changeOf, compatible, foundBy, runChecks } from "./effects.ts";
-import { METADATA_CHECKS } from "./outline/metadata.ts";
-import { NAME_CHECKS } from "./outline/names.ts";
-import { SPEC_CHECKS } from "./outline/spec.ts";
+import { breaking, changeOf, compatible, foundBy } from "./effects.ts";
+import { outlineChanges } from "./outline/crd.ts";
 import { compareStorage } from "./stored-data.ts";
-import type { Caveat, Change, Check, Comparison, Sides } from "./types.ts";
+import type { Caveat, Change, Comparison } from "./types.ts";
 import { nameClashes, withUpgrade } from "./upgrade.ts";
 import { versionChanges } from "./versions.ts";
 
-/** The server writes a CRD's status itself. */
-const TOP_CHECKS: readonly Check<unknown>[] = [{ name: "crd", keys: ["metadata", "spec", "status"], run: () => [] }];
-
 export function crdName({ metadata, spec }: Crd): string {
   return typeof metadata.name === "string" && metadata.name ? metadata.name : `${spec.names.kind}.${spec.group}`;
-}
-
-function outlineChanges(crds: Sides<CrdModel>): Comparison["changes"] {
-  const part = <T extends object>(
-    checks: readonly Check<Sides<T> & { crds: Sides<CrdModel> }>[],
-    pick: (crd: Crd) => T,
-    ...origin: JsonPath
-  ): Comparison["changes"] => {
-    const sides = { old: pick(crds.old.document), next: pick(crds.next.document) };
-    return runChecks(checks, { ...sides, crds }, sides).map((part) => changeOf(part, "", origin));
-  };
-  return [
-    ...part(SPEC_CHECKS, (crd) => crd.spec, "spec"),
-    ...part(NAME_CHECKS, (crd) => crd.spec.names, "spec", "names"),
-    ...part(METADATA_CHECKS, (crd) => crd.metadata as JsonObject, "metadata"),
-    ...part(TOP_CHECKS, (crd) => crd),
-  ];
 }
 
 function compareCrd(old: Crd | undefined, next: Crd | undefined, options: VersionOptions): Comparison {

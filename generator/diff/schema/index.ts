@@ -1,25 +1,27 @@
 import { jsonEquals } from "../../common/json.ts";
 import type { SchemaPath } from "../../crd/path.ts";
-import { runCheck, runChecks } from "../effects.ts";
+import { fieldOf, harmless, runCheck, runChecks } from "../effects.ts";
 import type { Check, CheckedChange, NodePair } from "../types.ts";
 import { childSites } from "./children.ts";
 import { combinations } from "./combinations.ts";
-import { defaultValue } from "./default.ts";
-import { embedded } from "./embedded.ts";
-import { enumeration } from "./enum.ts";
 import { fields } from "./fields.ts";
 import { boundsInFormat, format } from "./format.ts";
+import { enumeration, multipleOf, pattern, range, sizes } from "./limits.ts";
 import { collections } from "./list-type.ts";
-import { multipleOf } from "./multiple-of.ts";
-import { notes } from "./notes.ts";
-import { nullable } from "./nullable.ts";
-import { otherKeys } from "./other-keys.ts";
-import { pattern } from "./pattern.ts";
-import { range } from "./range.ts";
+import { embedded, otherKeys } from "./other-keys.ts";
 import { required } from "./required.ts";
 import { rules } from "./rules.ts";
-import { sizes } from "./sizes.ts";
 import { isComparable, type } from "./type.ts";
+import { defaultValue, nullable } from "./unset.ts";
+
+const NOTES = ["description", "title", "example", "externalDocs"];
+
+const notes: Check<NodePair> = {
+  name: "description",
+  keys: NOTES,
+  run: ({ old, next }) =>
+    harmless(NOTES, (key) => ({ old: fieldOf(old.schema, key), next: fieldOf(next.schema, key) })),
+};
 
 const CHECKS: readonly Check<NodePair>[] = [
   type,

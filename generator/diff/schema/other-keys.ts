@@ -1,4 +1,5 @@
 import { rulesReading } from "../../analysis/visibility.ts";
+import { isObject } from "../../common/json.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { compatible, suspected } from "../effects.ts";
 import type { Check, NodePair, PartChange, Witness } from "../types.ts";
@@ -45,4 +46,23 @@ export const otherKeys: Check<NodePair> = {
   name: "other-keys",
   keys: [PRESERVE, "additionalProperties"],
   run: (site) => [...preservation(site), ...additional(site)],
+};
+
+const EMBEDDED = "x-kubernetes-embedded-resource";
+
+export const embedded: Check<NodePair> = {
+  name: "embedded",
+  keys: [EMBEDDED],
+  run: ({ old, next, path, trial }) => {
+    if (old.embedded === next.embedded) return [];
+    const sample = trial.builder.sample(path);
+    const values = isObject(sample) ? [sample, { ...sample, apiVersion: "a/b/c" }] : [];
+    return [
+      suspected(
+        trial.withValues(path, values),
+        `is ${next.embedded ? "now" : "no longer"} an embedded resource`,
+        EMBEDDED,
+      ),
+    ];
+  },
 };

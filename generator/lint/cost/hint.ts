@@ -1,8 +1,95 @@
+import { literalValue } from "../../analysis/clues.ts";
+import { ruleScope } from "../../analysis/reads.ts";
+import { bodyScope, isAlwaysSet, type Reference, referenceOf, type Scope } from "../../analysis/references.ts";
+import type { Expr, ExprOf } from "../../cel/ast.ts";
+import { isMembership } from "../../cel/membership.ts";
+import { printExpression } from "../../cel/print.ts";
+import { formatPath, type SchemaStep } from "../../crd/path.ts";
 import type { RuleSite } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
+import { isScalarNode } from "../../synthesis/samples.ts";
 import type { Bound } from "./bounds.ts";
-import { cheaperForms } from "./cheaper-forms.ts";
 import type { Driver } from "./drivers.ts";
+
+/** A keyword that says what a part of a rule says, and has no cost. */
+interface Form {
+  keyword: string;
+  on: Reference;
+  /** What else it changes. */
+  note?: string;
+}
+
+const MERGES = "; server-side apply then merges the list, where it now replaces it";
+
+function conjuncts(expr: Expr): Expr[] {
+  return expr.kind === "logic" && expr.operator === "&&" ? expr.terms.flatMap(conjuncts) : [expr];
+}
+
+/** `list.exists_one(y, p)` or `list.filter(y, p).size() == 1`, as that macro. */
+function countingToOne(expr: Expr): ExprOf<"macro"> | undefined {
+  if (expr.kind === "macro") return expr.name === "exists_one" ? expr : undefined;
+  if (expr.kind !== "binary" || !["==", "<="].includes(expr.operator) || literalValue(expr.right) !== 1)
+    return undefined;
+  const counted = expr.left.kind === "call" && expr.left.name === "size" && (expr.left.target ?? expr.left.args[0]);
+  return counted && counted.kind === "macro" && counted.name === "filter" ? counted : undefined;
+}
+
+function uniqueness(list: Reference, body: Expr, scope: Scope): Form[] {
+  const inner = countingToOne(body);
+  if (!inner || !list.node.items || referenceOf(inner.target, scope)?.node !== list.node) return [];
+  const both = bodyScope(inner, scope);
+  const compared = conjuncts(inner.args[0] as Expr).map((term) => {
+    if (term.kind !== "binary" || term.operator !== "==") return undefined;
+    const [left, right] = [term.left, term.right].map((side) => referenceOf(side, both));
+    const isOfTwo = printExpression(term.left) !== printExpression(term.right);
+    return isOfTwo && left && String(left.path) === String(right?.path) && isScalarNode(left.node) ? left : undefined;
+  });
+  const depth = list.path.length + 1;
+  if (compared.every((part) => part?.path.length === depth))
+    return [{ keyword: "x-kubernetes-list-type: set", on: list, note: MERGES }];
+  if (!compared.every((part) => part?.path.length === depth + 1 && isAlwaysSet(part))) return [];
+  const keys = compared.map((part) => part?.path.at(-1)).join(", ");
+  return [
+    { keyword: `x-kubernetes-list-type: map with x-kubernetes-list-map-keys: [${keys}]`, on: list, note: MERGES },
+  ];
+}
+
+function formsOf(expr: Expr, scope: Scope): Form[] {
+  const onField = (subject: Expr | undefined, keyword: string): Form[] => {
+    const on = subject && referenceOf(subject, scope);
+    return on && !on.constant && on.path[0] === "self" ? [{ keyword, on }] : [];
+  };
+  if (expr.kind === "logic") {
+    // A keyword passes an absent field too, so a guard makes no difference.
+    const isGuard = (term: Expr): boolean =>
+      term.kind === "unary" && term.operand.kind === "has" && isRead(term.operand, expr);
+    const terms = expr.operator === "&&" ? expr.terms : expr.terms.filter((term) => !isGuard(term));
+    return expr.operator === "&&" || terms.length === 1 ? terms.flatMap((term) => formsOf(term, scope)) : [];
+  }
+  if (expr.kind === "macro" && expr.name === "all") {
+    const [range, body, inner] = [referenceOf(expr.target, scope), expr.args[0] as Expr, bodyScope(expr, scope)];
+    return range ? [...uniqueness(range, body, inner), ...formsOf(body, inner)] : [];
+  }
+  if (isMembership(expr)) return onField(expr.left, "an enum");
+  const isMatch = expr.kind === "call" && expr.name === "matches" && expr.args[0]?.kind === "literal";
+  return isMatch ? onField(expr.target, "a pattern") : [];
+}
+
+function isRead(guard: ExprOf<"has">, within: Expr): boolean {
+  const field = `${printExpression(guard.operand)}.${guard.field}`;
+  return printExpression(within).split(field).length > 2;
+}
+
+/** A sentence for each part of a rule that a schema keyword can stand in for. */
+function cheaperForms({ rule, expr, node, path }: RuleSite): string[] {
+  return formsOf(expr, ruleScope(rule.written, node, path.length === 0)).map(({ keyword, on, note = "" }) => {
+    const steps = on.path.slice(1).map((step): SchemaStep => {
+      if (typeof step === "number") return { kind: "items" };
+      return step === "" ? { kind: "values" } : { kind: "property", name: step };
+    });
+    return `Cheaper: ${keyword} on ${formatPath([...path, ...steps])} checks the same at no cost${note}.`;
+  });
+}
 
 const NOUNS = { maxItems: "list", maxProperties: "map", maxLength: "string" };
 const IMPLICIT_NOTE =

@@ -2,6 +2,7 @@ import { walkExpr } from "../cel/ast.ts";
 import { isMembership } from "../cel/membership.ts";
 import { printExpression } from "../cel/print.ts";
 import { type JsonPath, stringifyJson } from "../common/json.ts";
+import { rulesOn } from "../crd/rules.ts";
 import type { RuleSite } from "../crd/sites.ts";
 import type { LintCheck, LintWarning } from "./check.ts";
 
@@ -40,4 +41,18 @@ export const duplicateEntry: LintCheck = {
       ),
     ),
   ],
+};
+
+export const duplicateRule: LintCheck = {
+  code: "duplicate-rule",
+  run: ({ rules }) =>
+    rules.flatMap(({ node, rule, ruleAt }) => {
+      const first = rulesOn(node).find((other) => other.meaning === rule.meaning);
+      if (!first || first === rule) return [];
+      return {
+        message: `this rule is a duplicate of the ${first.name} on the same field`,
+        path: ruleAt,
+        hint: "Remove it, or check that it was not meant to test something else.",
+      };
+    }),
 };
