@@ -6,6 +6,7 @@ export { checkCrd, createValidator } from "./admission/index.ts";
 export type { ApplyMode } from "./admission/types.ts";
 export { type DiffCrdsResult, diffCrds } from "./commands/diff/crds.ts";
 export { lintCrds } from "./commands/lint/crds.ts";
+export type { Code } from "./common/codes/index.ts";
 export type { Diagnostic } from "./common/diagnostic.ts";
 export type { Json, JsonObject } from "./common/json.ts";
 export type { Change, Witness } from "./diff/types.ts";

@@ -1,3 +1,4 @@
+import { checkOptions, refuseText, requireLists, textFault } from "../common/arguments.ts";
 import { isObject, type Json, type JsonObject } from "../common/json.ts";
 import { type ClusterOptions, Kubernetes, kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import { judgeApply, serverApplyCauses } from "./apply/index.ts";
@@ -36,13 +37,24 @@ export function createJudge(crds: readonly unknown[], options: VersionOptions = 
 
 /** Judges objects as a server with these CRDs, as they are now, would. */
 export function createValidator(crds: readonly unknown[], options: ClusterOptions = {}): Validator {
+  requireLists({ crds });
+  checkOptions(options, { kubernetes: "anything" });
   // A schema is read late, and the caller may have changed it by then.
   const copies = crds.map((crd) => copyObject(crd));
   const { judge } = createJudge(copies, { kubernetes: Kubernetes.named(options.kubernetes) });
   return {
-    validate: (value, { old, subresource, apply } = {}) => {
-      const { causes, unknownFields, object } = judge(value, { old, subresource, apply });
-      return { causes: causes.map(serverFields), unknownFields: unknownFields.map(({ field }) => field), object };
+    validate: (value, request = {}) => {
+      checkOptions(request, { old: "anything", subresource: "a string", apply: "a string" });
+      refuseText({ old: request.old });
+      // The value may be anybody's, so it gets a verdict whatever it is.
+      const fault = textFault("the value", value);
+      const { causes, unknownFields, object } = fault ? refuse(badRequest([], fault), {}) : judge(value, request);
+      return {
+        ok: causes.length === 0 && unknownFields.length === 0,
+        causes: causes.map(serverFields),
+        unknownFields: unknownFields.map(({ field }) => field),
+        object,
+      };
     },
   };
 }

@@ -26,6 +26,8 @@ export interface ValidateOptions {
 }
 
 export interface Verdict {
+  /** There is no cause and no unknown field. */
+  ok: boolean;
   causes: Cause[];
   /** The paths that the server would prune. */
   unknownFields: string[];

@@ -32,7 +32,7 @@ export interface Topic {
 export interface Diagnostic extends Location {
   severity: "error" | "warning";
   /** A stable kebab-case name, which the config's `ignore` can refer to. */
-  code: string;
+  code: Code;
   message: string;
   /** The field of the object, or the path in the CRD, that it is about. */
   field?: string | undefined;

@@ -1,4 +1,5 @@
 import { runGenerate } from "../commands/generate/index.ts";
+import { checkOptions } from "../common/arguments.ts";
 import { type Diagnostic, InputError } from "../common/diagnostic.ts";
 import { statusOf } from "../workspace/file-change.ts";
 import { nodeHost } from "./host.ts";
@@ -27,8 +28,9 @@ export interface GenerateResult {
   files: GeneratedFile[];
 }
 
-/** Does what `crdsmith generate` does. Bad input gives diagnostics, not an exception. */
+/** Does what `crdsmith generate` does. Bad files give diagnostics, not an exception. */
 export async function generate(options: GenerateOptions = {}): Promise<GenerateResult> {
+  checkOptions(options, { config: "a string", check: "true or false", force: "true or false" });
   try {
     const { diagnostics, changes = [] } = await runGenerate(nodeHost, options);
     return {

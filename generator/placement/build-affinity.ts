@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { checkOptions, refuseText } from "../common/arguments.ts";
 import { hasErrors, InputError } from "../common/diagnostic.ts";
 import { checkShape } from "../config/check-shape.ts";
 import { checkAffinityEntry } from "../config/placement.ts";
@@ -31,7 +32,10 @@ export interface AffinityOptions {
 }
 
 /** The pod affinity of some entries. Throws an `InputError` that names every faulty one. */
-export function buildAffinity(entries: readonly AffinityEntry[], { domains }: AffinityOptions = {}): Affinity {
+export function buildAffinity(entries: readonly AffinityEntry[], options: AffinityOptions = {}): Affinity {
+  refuseText({ entries });
+  checkOptions(options, { domains: "a list" });
+  const { domains } = options;
   const reader = new ConfigReader(() => ({}));
   const shape = z.object({ entries: affinityEntriesShape, domains: configShape.shape.domains });
   const given = checkShape(shape, { value: { entries, domains }, locate: reader.locate }, "affinity-entry");

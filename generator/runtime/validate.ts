@@ -7,8 +7,8 @@ export interface Definition {
   crd: object;
 }
 
-/** The server's verdict. It is `ok` when there is no cause and no unknown field. */
-export type Validation<Stored> = Omit<Verdict, "object"> &
+/** The server's verdict, whose object has its type once it is `ok`. */
+export type Validation<Stored> = Omit<Verdict, "ok" | "object"> &
   ({ ok: true; object: Stored } | { ok: false; object: Verdict["object"] });
 
 /** The work of `validate<Kind>`. A definition is read at its first use, and keeps the validator made from it. */
@@ -21,6 +21,5 @@ export function validate<Stored>(
     const { crd, kubernetes } = definition();
     definition.validator = createValidator([crd], { kubernetes });
   }
-  const verdict = definition.validator.validate(value, options);
-  return { ok: verdict.causes.length === 0 && verdict.unknownFields.length === 0, ...verdict } as Validation<Stored>;
+  return definition.validator.validate(value, options) as Validation<Stored>;
 }

@@ -36,7 +36,7 @@ describe("a request that reaches no schema", () => {
   test.each([
     { given: null, want: "expected an object, but got null" },
     { given: [], want: "expected an object, but got a list" },
-    { given: "a", want: "expected an object, but got a string" },
+    { given: "a", want: "the value is text, where objects are needed: read it with parseManifests first" },
     { given: {}, want: "Object 'Kind' is missing" },
     { given: gizmo({}, { kind: "Other" }), want: 'Invalid value: "Other": must be Gizmo' },
     {
@@ -130,7 +130,7 @@ describe("manifests, which lack what a client or the server fills in", () => {
   const generated = gizmo(1, { metadata: { generateName: "a-" } });
 
   test("generateName gives the rules a name, but the result none", () => {
-    expect(validator.validate(generated)).toEqual({ causes: [], unknownFields: [], object: generated });
+    expect(validator.validate(generated)).toEqual({ ok: true, causes: [], unknownFields: [], object: generated });
     expect(validator.validate(generated, { old: generated }).causes).toEqual([]);
   });
 

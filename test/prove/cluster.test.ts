@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { testProject } from "../../generator/commands/test/index.ts";
 import { ClusterClient } from "../../generator/node/cluster.ts";
@@ -12,6 +13,8 @@ import { installedDifference } from "../../generator/prove/installed.ts";
 import { tempProject } from "../support/cli.ts";
 import { selfSigned } from "./certificate.ts";
 import { crdOf, inputFaults, projectOf, widget, widgetSpec } from "./support.ts";
+
+vi.mock("node:timers/promises", () => ({ setTimeout: vi.fn() }));
 
 const serverIdentity = selfSigned("mock.test");
 const clientIdentity = selfSigned("developer");
@@ -217,10 +220,14 @@ describe("test --kubeconfig", () => {
     { given: { "Retry-After": new Date(0).toUTCString() }, wait: 0 },
     { given: {}, wait: 1000 },
   ])("waits $wait ms after a 429 with $given", async ({ given, wait }) => {
-    const times = [];
-    answer = () => (times.push(performance.now()) > 1 ? [200, crd] : [429, {}, given]);
+    const events = [];
+    vi.mocked(sleep).mockImplementationOnce(async (milliseconds) => {
+      await new Promise((resolve) => setTimeout(resolve, 100));
+      events.push(milliseconds);
+    });
+    answer = () => (events.push("request") > 1 ? [200, crd] : [429, {}, given]);
     expect((await getCrd({})).status).toBe(200);
-    expect(times[1] - times[0]).toBeGreaterThan(wait - 20);
+    expect(events).toEqual(["request", wait, "request"]);
   });
 
   it("asks no cluster without the option, whatever the environment says", async () => {

@@ -1,3 +1,4 @@
+import { checkOptions, refuseText } from "../../common/arguments.ts";
 import { valueAt } from "../../common/json.ts";
 import type { ValidationRule } from "../../crd/types.ts";
 import {
@@ -24,6 +25,8 @@ type Check = (kubernetes: Kubernetes) => CrdCause[];
 
 /** Why a server would refuse a CRD; no cause if it would take it. */
 export function checkCrd(crd: unknown, options: CrdOptions = {}): { causes: Cause[] } {
+  checkOptions(options, { kubernetes: "anything", old: "anything" });
+  refuseText({ crd, old: options.old });
   return { causes: checkOf(readCrd(crd), options.old)(Kubernetes.named(options.kubernetes)).map(serverFields) };
 }
 

@@ -1,12 +1,13 @@
 import { decodeCrd } from "../../admission/crd/codec.ts";
 import { copyObject } from "../../admission/object/request.ts";
 import { DecodeError } from "../../admission/wire/copy.ts";
-import { type Diagnostic, error, hasErrors, warning } from "../../common/diagnostic.ts";
+import { requireLists } from "../../common/arguments.ts";
+import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
 import { type JsonPath, stringAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { formatJsonPath } from "../../config/check-shape.ts";
 import { topicOf } from "../../config/ignore.ts";
-import { resolveKubernetes } from "../../config/kubernetes.ts";
+import { versionOption } from "../../config/kubernetes.ts";
 import { outlineGap } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
 import { compareCrds, crdName } from "../../diff/index.ts";
@@ -72,12 +73,10 @@ export function diffSides(
 export function diffCrds(
   oldCrds: readonly unknown[],
   newCrds: readonly unknown[],
-  { kubernetes }: ClusterOptions = {},
+  options: ClusterOptions = {},
 ): DiffCrdsResult {
-  if (![oldCrds, newCrds].every(Array.isArray))
-    return { changes: [], diagnostics: [error("usage", "the old and the new CRDs must each be a list")] };
-  const cluster = kubernetes === undefined ? { kubernetes, diagnostics: [] } : resolveKubernetes(String(kubernetes));
-  if (hasErrors(cluster.diagnostics)) return { changes: [], diagnostics: cluster.diagnostics };
+  requireLists({ oldCrds, newCrds });
+  const cluster = versionOption(options);
   const unplaced = (crds: readonly unknown[]): Located<unknown>[] =>
     crds.map((value) => ({ value, locate: () => ({}) }));
   const { changes, diagnostics } = diffSides({ old: unplaced(oldCrds), next: unplaced(newCrds) }, cluster);

@@ -1,10 +1,12 @@
+import { requireLists } from "../../common/arguments.ts";
 import type { Diagnostic } from "../../common/diagnostic.ts";
 import { cloneJson, stringAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { reportProgress } from "../../common/progress.ts";
+import { versionOption } from "../../config/kubernetes.ts";
 import { outlineGap } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
-import { type ClusterOptions, Kubernetes } from "../../kube/versions.ts";
+import type { ClusterOptions, Kubernetes } from "../../kube/versions.ts";
 import { apiVersionError } from "../../workspace/crds.ts";
 import { clashErrors, installDiagnostics } from "../../workspace/install-check.ts";
 import { lintWarnings, type Silences } from "../../workspace/lint-warnings.ts";
@@ -37,11 +39,13 @@ export function lintLocated(
 
 /** What `crdsmith lint` says of these CRDs. Each diagnostic names its CRD in `object`. */
 export function lintCrds(crds: readonly unknown[], options: ClusterOptions = {}): { diagnostics: Diagnostic[] } {
+  requireLists({ crds });
+  const { kubernetes, diagnostics: warnings } = versionOption(options);
   const located = crds.map((crd) => {
     const object = { kind: "CustomResourceDefinition", name: stringAt(crd, ["metadata", "name"]) };
     // A copy, since what is known of a schema is cached by its identity.
     return { value: cloneJson(crd), locate: () => ({ file: undefined, object }) };
   });
-  const diagnostics = lintLocated(located, Kubernetes.named(options.kubernetes), { silences: () => false });
+  const diagnostics = [...warnings, ...lintLocated(located, kubernetes, { silences: () => false })];
   return { diagnostics: diagnostics.map(({ brief: _forText, file: _none, ...diagnostic }) => diagnostic) };
 }

@@ -1,3 +1,4 @@
+import { checkOptions, refuseText } from "../../common/arguments.ts";
 import { readEach } from "../../common/input-errors.ts";
 import { valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
@@ -70,10 +71,14 @@ function itemsOf(objects: object): Located<unknown>[] {
 
 /** Compares nodes with the taints of an EKS Anywhere `Cluster`. Throws an `InputError` for a malformed object. */
 export function checkClusterTaints(cluster: object, nodes: ObjectList, options: TaintOptions = {}): TaintReport {
+  refuseText({ cluster, nodes });
+  checkOptions(options, { ignore: "a list of strings" });
   return compareTaints(readEach(itemsOf(nodes), readNode), [readCluster(unlocated(cluster))], [], options);
 }
 
 /** Compares nodes with the taints of Karpenter NodePools. Throws an `InputError` for a malformed object. */
 export function checkNodePoolTaints(nodePools: ObjectList, nodes: ObjectList, options: TaintOptions = {}): TaintReport {
+  refuseText({ nodePools, nodes });
+  checkOptions(options, { ignore: "a list of strings" });
   return compareTaints(readEach(itemsOf(nodes), readNode), [], readEach(itemsOf(nodePools), readNodePool), options);
 }
