@@ -120,9 +120,7 @@ function readText(path: string, shownAs: string): string {
   const stats = statSync(path);
   if (!stats.isFile()) return decodeText(shownAs, readPipe(path, shownAs));
   refuseTooLarge(shownAs, stats.size);
-  // Reading as text takes a single call into Node. A replacement character in it calls for a look at the bytes.
-  const text = readFileSync(path, "utf8");
-  return text.includes("\uFFFD") ? decodeText(shownAs, readFileSync(path)) : text;
+  return decodeText(shownAs, readFileSync(path));
 }
 
 export const nodeDisk: Disk = {

@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { error, InputError } from "../common/diagnostic.ts";
 import { STDIN_NAME } from "../workspace/paths.ts";
 import { LIMITS } from "../yaml/limits.ts";
@@ -13,10 +12,14 @@ export function refuseTooLarge(file: string, bytes: number): void {
 /** Bytes as text, with a byte-order mark kept so that an edit can keep it too. */
 export function decodeText(file: string, bytes: Buffer): string {
   refuseTooLarge(file, bytes.length);
-  const text = bytes.toString();
-  if (isUtf8(bytes)) return text;
-  const line = countLineBreaks(text.slice(0, text.indexOf("\uFFFD"))) + 1;
-  throw new InputError(error("not-utf8", "the file is not UTF-8 text", { file, line, hint: "Save it as UTF-8." }));
+  const encoding = "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    const [before = ""] = new TextDecoder(encoding).decode(bytes).split("\uFFFD", 1);
+    const details = { file, line: countLineBreaks(before) + 1, hint: "Save it as UTF-8." };
+    throw new InputError(error("not-utf8", `the file is not ${encoding.toUpperCase()} text`, details));
+  }
 }
 
 export async function readStdin(): Promise<string> {
