@@ -11,7 +11,11 @@ export function initCommand(present: Present): Command {
     "crdsmith init --base upstream/crds pkg/apis/crds",
   ])
     .argument("<path...>", "files, folders or globs of the patched CRDs, and of a chart's templates of them")
-    .option("--base <path>", "the same CRDs before patching, whose own rules are left out; may be repeated", collect)
+    .option(
+      "--base <path>",
+      "the same CRDs before patching, also as REV:PATH in git, whose own rules are left out; may be repeated",
+      collect,
+    )
     .option("--config <file>", "the config to write (default: crdsmith.yaml)")
     .action((patterns: string[], options: InitOptions, command: Command) =>
       present(command, async () => {

@@ -1,12 +1,24 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { crdsmith, tempProject, writeFiles } from "../support/cli.ts";
-import { specWith, widget, widgetYaml } from "../support/widgets.ts";
+import { RULES, specWith, widget, widgetYaml } from "../support/widgets.ts";
 
 const FILES = { "crds/w.yaml": widgetYaml(), "m.yaml": widget("size: 9") };
 const run = (args: string, files = {}, input = "") =>
   crdsmith(args.split(" "), { cwd: tempProject({ ...FILES, ...files }), input });
 const ignoring = (entry: string, rest = "") => ({ "crdsmith.yaml": `${rest}ignore: [{ ${entry}, reason: Known }]` });
+
+function committed(files: Record<string, string>): string {
+  const cwd = tempProject(files);
+  const git = (...args: string[]) =>
+    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd });
+  git("init", "--quiet");
+  git("add", ".");
+  git("commit", "--quiet", "--message", "First");
+  return cwd;
+}
 
 test("validate says that a config which was only found was not applied", () => {
   expect(
@@ -15,6 +27,16 @@ test("validate says that a config which was only found was not applied", () => {
     status: 0,
     stdout: expect.stringContaining("the rules of crdsmith.yaml were not applied"),
   });
+});
+
+test("init takes from a base in git which rules are the user's", () => {
+  const rules = (...texts: string[]) =>
+    widgetYaml({ v1: specWith("size", { [RULES]: texts.map((rule) => ({ rule })) }) });
+  const cwd = committed({ "crds/w.yaml": rules("self != 1") });
+  writeFiles(cwd, { "crds/w.yaml": rules("self != 1", "self != 2") });
+  expect(crdsmith(["init", "--base", "HEAD:crds", "crds"], { cwd }).status).toBe(0);
+  expect(readFileSync(join(cwd, "crdsmith.yaml"), "utf8").match(/self != \d/g)).toEqual(["self != 2"]);
+  expect(crdsmith(["generate"], { cwd }).status).toBe(0);
 });
 
 test("validate requires CRDs unless told not to", () => {
@@ -43,17 +65,12 @@ test("place prints nothing where it would have to guess a namespace", () => {
 });
 
 describe("REV:PATH", () => {
-  const cwd = tempProject({
+  const cwd = committed({
     "crds/w.yaml": widgetYaml({ v1: specWith("size", { maximum: 9 }) }),
     "deploy/m.yaml": widget("size: 9"),
     "deploy/chart/Chart.yaml": "name: c\n",
     "deploy/chart/templates/w.yaml": widget("size: {{ .Values.size }}"),
   });
-  const git = (...args: string[]) =>
-    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd });
-  git("init", "--quiet");
-  git("add", ".");
-  git("commit", "--quiet", "--message", "First");
   writeFiles(cwd, {
     "crds/w.yaml": widgetYaml({ v1: specWith("size", { maximum: 5 }) }),
     "deploy/m.yaml": widget("size: 1"),

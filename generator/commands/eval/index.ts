@@ -1,5 +1,6 @@
 import { type Diagnostic, error, InputError } from "../../common/diagnostic.ts";
 import { stringAt } from "../../common/json.ts";
+import type { Located } from "../../common/located.ts";
 import { didYouMean } from "../../common/nearest.ts";
 import { reportProgress } from "../../common/progress.ts";
 import { splitApiVersion } from "../../crd/kinds.ts";
@@ -34,17 +35,23 @@ export interface EvalResult {
   results: (Evaluation & { file: string; name: string | undefined })[];
   /** Manifests of the kind with nothing at the path, and those of other kinds. */
   counts: { absent: number; skipped: number };
+  /** A config whose rules were not applied, since it was only found and `--crds` names the CRDs. */
+  unappliedConfig: string | undefined;
 }
 
-async function crdsFor(host: Host, patterns: readonly string[] | undefined, settings: CheckSettings): Promise<Crd[]> {
+async function crdsFor(
+  host: Host,
+  patterns: readonly string[] | undefined,
+  settings: CheckSettings,
+): Promise<{ crds: Located<Crd>[]; unappliedConfig?: string | undefined }> {
   const { project, diagnostics } = settings;
-  if (patterns) return (await loadNamedCrds(host, patterns, settings)).crds.map(({ value }) => value);
+  if (patterns) return loadNamedCrds(host, patterns, settings);
   if (!project) throw new InputError(error("usage", "name the CRDs with --crds, or run this beside a crdsmith.yaml"));
   const { buildCrds } = await import("../../workspace/build.ts");
   const build = await buildCrds(project);
   // A rule of the config that does not work yet may be just the one that is being tried.
   for (const one of build.diagnostics) if (one.severity === "error") diagnostics.push({ ...one, severity: "warning" });
-  return build.crds.map(({ value }) => value);
+  return build;
 }
 
 function crdOfKind(crds: readonly Crd[], wanted: string): Crd {
@@ -107,10 +114,14 @@ export async function evaluate(
   refuseSecondStdin([request.config, ...(request.crds ?? []), ...(request.old ?? []), ...patterns]);
   const settings = await loadCheckSettings(host, request, request.crds ?? ["."]);
   const { kubernetes, silencer, diagnostics } = settings;
-  const crd = crdOfKind(await crdsFor(host, request.crds, settings), request.kind);
+  const { crds, unappliedConfig } = await crdsFor(host, request.crds, settings);
+  const crd = crdOfKind(
+    crds.map(({ value }) => value),
+    request.kind,
+  );
   const { group, names, versions } = crd.spec;
   const byVersion = compileForVersions(crd, text, request, kubernetes);
-  const result: EvalResult = { diagnostics, results: [], counts: { absent: 0, skipped: 0 } };
+  const result: EvalResult = { diagnostics, unappliedConfig, results: [], counts: { absent: 0, skipped: 0 } };
   const main = [...byVersion.values()].find((one) => one instanceof TriedExpression);
   if (!main)
     return { ...result, diagnostics: [...diagnostics, ...([...byVersion.values()] as Diagnostic[]).slice(0, 1)] };

@@ -4,6 +4,7 @@ import { counted } from "../../common/wording.ts";
 import { formatCost } from "../../lint/cost/expressions.ts";
 import { formatShare } from "../../lint/cost/table.ts";
 import { oneLine } from "../../report/escape.ts";
+import { unappliedNote } from "../../workspace/named-crds.ts";
 import type { EvalResult } from "./index.ts";
 
 function resultLines({ file, name, field, value, error, because = [] }: EvalResult["results"][number]): string[] {
@@ -11,7 +12,7 @@ function resultLines({ file, name, field, value, error, because = [] }: EvalResu
   return [`${file}${name ? ` (${name})` : ""}: ${field}: ${outcome}`, ...because.map((line) => `  ${line}`)];
 }
 
-export function evalText({ estimate, results, counts }: EvalResult): string {
+export function evalText({ estimate, results, counts, unappliedConfig }: EvalResult): string {
   if (!estimate) return "";
   const lines = [
     `type: ${estimate.type}`,
@@ -19,6 +20,7 @@ export function evalText({ estimate, results, counts }: EvalResult): string {
     ...results.flatMap(resultLines),
     ...(counts.absent > 0 ? [`${counted(counts.absent, "manifest has", "manifests have")} nothing at that path`] : []),
     ...(counts.skipped > 0 ? [`${counted(counts.skipped, "manifest")} of another kind skipped`] : []),
+    ...(unappliedConfig ? [unappliedNote(unappliedConfig)] : []),
   ];
   return lines.map(oneLine).join("\n");
 }

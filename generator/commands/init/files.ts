@@ -3,10 +3,9 @@ import { InputErrors } from "../../common/input-errors.ts";
 import { stringAt } from "../../common/json.ts";
 import { crdNamesIn } from "../../emit/crd-names.ts";
 import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "../../workspace/crds.ts";
-import { findArguments } from "../../workspace/find.ts";
 import type { Host } from "../../workspace/host.ts";
-import { displayName, isInside, STDIN } from "../../workspace/paths.ts";
-import { readText } from "../../workspace/read.ts";
+import { isInside, STDIN } from "../../workspace/paths.ts";
+import { findNamedFiles, textOf } from "../../workspace/read.ts";
 import { parseSource, type SourceFile } from "../../yaml/source.ts";
 
 export interface GivenFile {
@@ -40,25 +39,24 @@ function namesIn(sources: readonly SourceFile[]): (string | undefined)[] {
 }
 
 /** The CRD files and the Helm templates of CRDs that some arguments name, less the files of `bases`. */
-export function readGiven(
+export async function readGiven(
   host: Host,
   patterns: readonly string[],
   bases: readonly GivenFile[] = [],
-): { files: GivenFile[]; templates: GivenTemplate[] } {
+): Promise<{ files: GivenFile[]; templates: GivenTemplate[] }> {
   if (patterns.includes(STDIN))
     throw new InputError(error("usage", "a config names files, so init cannot read standard input"));
   const errors = new InputErrors();
-  const given = findArguments(host, patterns)
-    .filter((path) => !bases.some((base) => base.path === path))
-    .map((path) => {
-      const text = errors.attempt(() => readText(host, path)) ?? "";
+  const given = (await findNamedFiles(host, patterns))
+    .filter(({ path }) => !bases.some((base) => base.path === path))
+    .map((named) => {
+      const { path, file } = named;
+      const text = errors.attempt(() => textOf(host, named)) ?? "";
       const isInChart = templatesFolderOf(host, path) !== undefined;
       const mayBeTemplate = isInChart
         ? text.includes("{{")
         : /^\s*\{\{-?\s*(?:if|with)\b/m.test(text) && crdNamesIn(text);
-      const source = (mayBeTemplate ? new InputErrors() : errors).attempt(() =>
-        parseSource(displayName(host, path), text),
-      );
+      const source = (mayBeTemplate ? new InputErrors() : errors).attempt(() => parseSource(file, text));
       return { path, text, isInChart, source };
     });
   errors.throwIfAny();

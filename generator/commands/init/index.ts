@@ -8,6 +8,7 @@ import { findArguments } from "../../workspace/find.ts";
 import type { Host } from "../../workspace/host.ts";
 import { displayName, isInside, portable, stemOf } from "../../workspace/paths.ts";
 import { CONFIG_NAME, findConfig } from "../../workspace/project.ts";
+import { isRevision } from "../../workspace/read.ts";
 import { writeChanges } from "../../workspace/write.ts";
 import { commonFolder, type GivenFile, readGiven } from "./files.ts";
 import { generalise } from "./helm.ts";
@@ -96,13 +97,22 @@ export async function init(
     const hint = "Move it away, or name another file with --config.";
     throw new InputError(error("config-exists", `${file} exists already, and init overwrites nothing`, { file, hint }));
   }
-  const allBases = readGiven(host, options.base ?? []).files;
-  const { files: patched, templates } = readGiven(host, patterns, allBases);
+  if (patterns.some((pattern) => isRevision(host, pattern)))
+    throw new InputError(error("usage", "a config names files on the disk, so only --base may be in git"));
+  const allBases = (await readGiven(host, options.base ?? [])).files;
+  const { files: patched, templates } = await readGiven(host, patterns, allBases);
   // With templates alone, the bases are all that there is to make them from.
-  const bases = allBases.filter(({ crds }) => patched.length === 0 || crds.some((crd) => counterpartIn(patched, crd)));
-  if (allBases.length > 0 && bases.length === 0) {
+  const fitting = allBases.filter(
+    ({ crds }) => patched.length === 0 || crds.some((crd) => counterpartIn(patched, crd)),
+  );
+  if (allBases.length > 0 && fitting.length === 0) {
     throw new InputError(error("no-base", "--base has no CRD of the same name as one of the patched CRDs"));
   }
+  // A config cannot read a base in git. That only tells which rules are the user's, and the CRDs are patched in place.
+  const bases = fitting.filter((base) => host.disk.stat(base.path));
+  if (bases.length + patched.length === 0)
+    throw new InputError(error("usage", "templates are made from plain CRDs on the disk, so name those too"));
+  const basePatterns = (options.base ?? []).filter((pattern) => !isRevision(host, pattern));
   const own = patched.filter(({ crds }) => !crds.some((crd) => counterpartIn(bases, crd)));
   const folder = commonFolder(
     host,
@@ -110,9 +120,9 @@ export async function init(
   );
   // A base that lay in the output folder would be patched in place.
   const output = bases.some((base) => isInside(host, folder, base.path)) ? host.path.resolve(root, "out/crds") : folder;
-  const names = [...namesFor(home, bases, options.base ?? []), ...namesFor(home, own, patterns)];
+  const names = [...namesFor(home, bases, basePatterns), ...namesFor(home, own, patterns)];
   const adoptees = patched.flatMap((one) =>
-    one.crds.map((crd): Adoptee => ({ patched: crd, base: counterpartIn(bases, crd)?.crd })),
+    one.crds.map((crd): Adoptee => ({ patched: crd, base: counterpartIn(fitting, crd)?.crd })),
   );
   const { written, diagnostics, check } = adopt(
     adoptees,

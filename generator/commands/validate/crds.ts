@@ -50,8 +50,8 @@ async function generatedCrds(project: Project): Promise<JudgingCrds> {
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
   const loaded = { ...noCrds(), crds, configInputs: new Set(inputs.map(({ source }) => source.file)) };
   for (const { output, crds: written } of outputs) {
-    for (const { crd, generated, isPatched } of written.values()) {
-      if (isPatched) addVariant(loaded, generated.value, { crd: crd.value, origin: `the output ${output.value}` });
+    for (const { crd, generated, changesSchema } of written.values()) {
+      if (changesSchema) addVariant(loaded, generated.value, { crd: crd.value, origin: `the output ${output.value}` });
     }
   }
   return loaded;
