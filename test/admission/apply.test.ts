@@ -1,7 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { LAST_APPLIED } from "../../generator/admission/apply/last-applied.ts";
 import { createJudge, createValidator } from "../../generator/admission/index.ts";
-import { manifestDiagnostics } from "../../generator/commands/validate/verdict.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
 import { crdWith, deepFreeze, gizmo, INTEGER, list, map, object, rules, STRING } from "./support.ts";
 

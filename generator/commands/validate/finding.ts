@@ -1,9 +1,10 @@
 import type { Code } from "../../common/codes/index.ts";
 import type { Diagnostic } from "../../common/diagnostic.ts";
-import { type Json, type JsonPath, stringAt } from "../../common/json.ts";
+import { type Json, stringAt } from "../../common/json.ts";
 import type { Silencer } from "../../config/ignore.ts";
 import { subjectOf } from "../../crd/kinds.ts";
 import type { Crd } from "../../crd/types.ts";
+import type { Manifest } from "../../yaml/manifests.ts";
 import { withPlaceholderHint } from "./placeholders.ts";
 
 /** A built-in object is `checked`, and never `valid`, since the server has checks for it that crdsmith lacks. */
@@ -27,9 +28,13 @@ const VERDICTS: readonly string[] = [
   "kubectl-syntax",
 ] satisfies Code[];
 
-/** A map's key with a dot in it gives several steps, which an `ignore` entry for the map still covers. */
-function pathOf(field = ""): JsonPath {
-  return Array.from(field.matchAll(/\[(\d+)\]|[^.[\]]+/g), ([name, index]) => (index ? Number(index) : name));
+/** A manifest whose places bring their path along, so that `ignore` can tell what a diagnostic is about. */
+export function withTopics(manifest: Manifest): Manifest {
+  const { value, locate } = manifest;
+  return {
+    ...manifest,
+    locate: (path = [], part) => ({ ...locate(path, part), about: [{ ...subjectOf(value), path }] }),
+  };
 }
 
 /** Diagnostics as the user gets them: less those that the config ignores, and each with the object that it is about. */
@@ -38,6 +43,9 @@ export function reportedFor(object: Json, diagnostics: readonly Diagnostic[], si
   const [name, namespace] = ["name", "namespace"].map((key) => stringAt(object, ["metadata", key]) || undefined);
   const named = subject.kind ? { object: { kind: subject.kind, name, namespace } } : {};
   return diagnostics
-    .filter(({ code, field }) => VERDICTS.includes(code) || !silencer.silences(subject, { code, path: pathOf(field) }))
-    .map((diagnostic) => ({ ...withPlaceholderHint(diagnostic), ...named }));
+    .filter(
+      ({ code, about }) =>
+        VERDICTS.includes(code) || !silencer.silences(subject, { code, path: about?.[0]?.path ?? [] }),
+    )
+    .map(({ about: _forIgnore, ...diagnostic }) => ({ ...withPlaceholderHint(diagnostic), ...named }));
 }

@@ -12,7 +12,7 @@ import type { OldObjects } from "../../workspace/old-objects.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
 import { isBuiltInGroup, mayBeBuiltIn } from "./built-in.ts";
 import type { JudgingCrds } from "./crds.ts";
-import { type Judged, reportedFor } from "./finding.ts";
+import { type Judged, reportedFor, withTopics } from "./finding.ts";
 import { createResourceJudge, type ResourceJudging } from "./resource.ts";
 
 interface Judging extends ResourceJudging, Pick<JudgingCrds, "configInputs"> {
@@ -80,7 +80,7 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
   }
 
   return (manifest) => {
-    const judged = route(manifest);
+    const judged = route(withTopics(manifest));
     if (judged.diagnostics.length === 0) return judged;
     const diagnostics = reportedFor(manifest.value, judged.diagnostics, judging.silencer);
     return { ...judged, diagnostics, outcome: hasErrors(diagnostics) ? "invalid" : judged.outcome };

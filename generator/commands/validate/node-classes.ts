@@ -8,7 +8,7 @@ import type { Host } from "../../workspace/host.ts";
 import { documentsIn, type Input } from "../../workspace/manifest-files.ts";
 import { textOf } from "../../workspace/read.ts";
 import { type Manifest, manifestsIn } from "../../yaml/manifests.ts";
-import { type Judged, reportedFor } from "./finding.ts";
+import { type Judged, reportedFor, withTopics } from "./finding.ts";
 
 /** Checks that the node class of each NodePool is in the input, if any is. */
 export class NodeClassReferences {
@@ -31,7 +31,7 @@ export class NodeClassReferences {
       for (const document of documentsIn(input, textOf(host, input), new InputErrors())) {
         for (const pool of manifestsIn(document)) {
           if (stringAt(pool.value, ["kind"]) !== "NodePool" || !loose.has(referenceOf(pool.value))) continue;
-          warnings.push(...reportedFor(pool.value, unknownClassWarnings(pool, this.#classes), silencer));
+          warnings.push(...reportedFor(pool.value, unknownClassWarnings(withTopics(pool), this.#classes), silencer));
         }
       }
     }

@@ -1,3 +1,4 @@
+import { resolveFieldPath } from "../../admission/rules/field-path.ts";
 import { walkExpr } from "../../cel/ast.ts";
 import { groupBy } from "../../common/group.ts";
 import { jsonEquals } from "../../common/json.ts";
@@ -6,6 +7,8 @@ import type { FoundRule } from "../../config/written-rules.ts";
 import { unescapeProperty } from "../../crd/cel-names.ts";
 import { formatPath, type SchemaPath, schemaAt } from "../../crd/path.ts";
 import { ParsedRule } from "../../crd/rules.ts";
+import { type Structural, structuralOf } from "../../crd/structural.ts";
+import type { ValidationRule } from "../../crd/types.ts";
 import { Kubernetes } from "../../kube/versions.ts";
 import { UnfitRuleError } from "./kind.ts";
 import { ruleOf, translate } from "./translate.ts";
@@ -21,6 +24,8 @@ export interface Recognised {
 interface Words {
   fields: string[];
   literals: string[];
+  /** The way to the field that its refusals point at. */
+  blamed: string[];
 }
 
 /** A named rule that may be behind some rules, and the fields that lead from their node to its `path`. */
@@ -30,7 +35,7 @@ type Guess = NamedRule & { below?: string[] };
 const LONGEST_RUN = 32;
 const TRIGGERS = / must be set when (.+) is set$/;
 
-function wordsOf({ rule }: FoundRule): Words {
+function wordsOf({ rule }: FoundRule, node: Structural): Words {
   const { expr } = new ParsedRule(rule);
   const [fields, literals]: [{ offset: number; name: string }[], string[]] = [[], []];
   if (expr) {
@@ -40,16 +45,21 @@ function wordsOf({ rule }: FoundRule): Words {
       fields.push({ offset: node.offset, name: unescapeProperty(node.field) ?? node.field });
     });
   }
-  return { fields: [...new Set(fields.sort((a, b) => a.offset - b.offset).map(({ name }) => name))], literals };
+  return {
+    fields: [...new Set(fields.sort((a, b) => a.offset - b.offset).map(({ name }) => name))],
+    literals,
+    blamed: blamedFields(rule, node),
+  };
 }
 
-/** The steps of a `fieldPath` as `ruleOf` writes it. */
-function blamedFields({ rule }: FoundRule): string[] {
-  return Array.from(String(rule.fieldPath ?? "").matchAll(/\.([^.[]+)|\['([^']+)'\]/g), ([, a, b]) => a ?? b ?? "");
+/** The fields that a rule's `fieldPath` leads through. */
+function blamedFields({ fieldPath }: ValidationRule, node: Structural): string[] {
+  const found = resolveFieldPath(String(fieldPath ?? ""), node, true);
+  return typeof found === "string" ? [] : found.pointer.path.map(String);
 }
 
 function guesses(run: readonly FoundRule[], words: readonly Words[]): Guess[] {
-  const blamed = run.map((found) => blamedFields(found)[0] ?? "");
+  const blamed = words.map((one) => one.blamed[0] ?? "");
   const others = words.map(({ fields }, index) => fields.filter((name) => name !== blamed[index]));
   // A trigger that is always set is named by the message alone.
   const triggers = run.map(
@@ -64,7 +74,7 @@ function guesses(run: readonly FoundRule[], words: readonly Words[]): Guess[] {
     { name: "ordered", written: [...new Set([...blamed, ...others.flat()])] },
   ];
   if (run.length > 1) return ofSeveral;
-  const [fields, below] = [words[0]?.fields ?? [], blamedFields(run[0] as FoundRule)];
+  const [fields, below] = [words[0]?.fields ?? [], words[0]?.blamed ?? []];
   const counts = fields.length > 1 ? (["exactlyOneOf", "atMostOneOf", "atLeastOneOf"] as const) : [];
   return [
     ...ofSeveral,
@@ -107,9 +117,12 @@ function confirmed(run: readonly FoundRule[], { below = [], ...named }: Guess): 
 }
 
 /** The longest run at the start of some rules of one node that one named rule gives. */
-function leadingRun(rules: readonly FoundRule[]): { entry: Recognised["entry"]; length: number } | undefined {
+function leadingRun(
+  rules: readonly FoundRule[],
+  node: Structural,
+): { entry: Recognised["entry"]; length: number } | undefined {
   const unpointed = rules.findIndex(({ rule }) => !rule.fieldPath);
-  const words = rules.slice(0, unpointed < 0 ? rules.length : unpointed || 1).map(wordsOf);
+  const words = rules.slice(0, unpointed < 0 ? rules.length : unpointed || 1).map((found) => wordsOf(found, node));
   for (let length = words.length; length > 0; length--) {
     const run = rules.slice(0, length);
     for (const guess of guesses(run, words.slice(0, length))) {
@@ -122,11 +135,12 @@ function leadingRun(rules: readonly FoundRule[]): { entry: Recognised["entry"]; 
 
 /** Entries that give these rules, in their order: a named rule where that writes the same text, or else the CEL. */
 export function recogniseRules(found: readonly FoundRule[]): Recognised[] {
-  return [...groupBy(found, ({ schema }) => schema).values()].flatMap((rules) => {
+  return [...groupBy(found, ({ schema }) => schema)].flatMap(([schema, rules]) => {
+    const node = structuralOf(schema);
     const entries: Recognised[] = [];
     for (let start = 0; start < rules.length; ) {
       const first = rules[start] as FoundRule;
-      const run = leadingRun(rules.slice(start, start + LONGEST_RUN));
+      const run = leadingRun(rules.slice(start, start + LONGEST_RUN), node);
       entries.push({ found: first, entry: run?.entry ?? { path: formatPath(first.path), ...first.rule } });
       start += run?.length ?? 1;
     }
