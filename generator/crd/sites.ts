@@ -3,11 +3,11 @@ import type { JsonPath } from "../common/json.ts";
 import { escapeProperty } from "./cel-names.ts";
 import { type Declared, declare } from "./cel-types.ts";
 import { CrdModel, type VersionModel } from "./model.ts";
-import { childSchema, documentPathOf, formatPath, type SchemaPath, schemaAt } from "./path.ts";
+import { documentPathOf, formatPath, type SchemaPath, schemaAt } from "./path.ts";
 import { type ParsedRule, rulesOn } from "./rules.ts";
 import type { Structural } from "./structural.ts";
 import type { Crd, Schema } from "./types.ts";
-import { nodesOn, schemaNodes, structuralAt } from "./walk.ts";
+import { isTyped, nodesOn, schemaNodes, structuralAt } from "./walk.ts";
 
 /** A node in one version of a CRD, as it is written. The CRD may be under edit. */
 export interface SchemaSite {
@@ -91,12 +91,6 @@ export function selfOf({ root, path }: Pick<NodeSite, "root" | "path">): Declare
 
 function declareAt(node: Structural, depth: number): Declared | undefined {
   return declare(node, depth === 0 || node.embedded);
-}
-
-/** Whether CEL can see a node. Unlike `declare`, this reads the node as it is written, so it suits a schema under edit. */
-export function isTyped(schema: Schema): boolean {
-  const element = childSchema(schema, { kind: schema.type === "array" ? "items" : "values" });
-  return schema["x-kubernetes-int-or-string"] === true || (Boolean(schema.type) && (!element || isTyped(element)));
 }
 
 /** Why the server would install the rules of a node and yet never run them, if it would. */

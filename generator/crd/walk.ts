@@ -60,3 +60,14 @@ export function propertyNames(schema: Schema): string[] {
 export function isRequired({ required }: Schema, name: string): boolean {
   return Array.isArray(required) && required.includes(name);
 }
+
+/** Whether rules see a string of this format as a value of another type. */
+export function isTypedFormat(format: string | undefined): boolean {
+  return format === "byte" || format === "date" || format === "date-time" || format === "duration";
+}
+
+/** Whether CEL can see a node. Unlike `declare`, this reads the node as it is written, so it suits a schema under edit. */
+export function isTyped(schema: Schema): boolean {
+  const element = childSchema(schema, { kind: schema.type === "array" ? "items" : "values" });
+  return schema["x-kubernetes-int-or-string"] === true || (Boolean(schema.type) && (!element || isTyped(element)));
+}

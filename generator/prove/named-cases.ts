@@ -9,6 +9,7 @@ import type { Config } from "../config/types.ts";
 import { childSchema, formatPath, type SchemaPath, type SchemaStep, schemaAt } from "../crd/path.ts";
 import { structuralOf } from "../crd/structural.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
+import { isTypedFormat } from "../crd/walk.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { type Result, VERBS, worstResult } from "./results.ts";
 import { describePlace } from "./wording.ts";
@@ -33,7 +34,6 @@ const SEEN_KEYWORDS = [
   "x-kubernetes-list-type",
   "x-kubernetes-list-map-keys",
 ] as const;
-const SEEN_FORMATS = ["byte", "duration", "date", "date-time"];
 
 /** A node with only the parts that are read, and no rules but those given for `host`. */
 function narrowed(schema: Schema, reads: readonly SchemaPath[], host: Schema, rules: ValidationRule[]): Schema {
@@ -48,7 +48,7 @@ function narrowed(schema: Schema, reads: readonly SchemaPath[], host: Schema, ru
     : [...byName.keys()].filter((name) => name !== undefined);
   return {
     ...Object.fromEntries(SEEN_KEYWORDS.map((keyword) => [keyword, schema[keyword]])),
-    format: SEEN_FORMATS.find((format) => format === schema.format),
+    format: isTypedFormat(schema.format) ? schema.format : undefined,
     items: below({ kind: "items" }, reads),
     additionalProperties: below({ kind: "values" }, reads),
     properties: Object.fromEntries(

@@ -1,11 +1,11 @@
 import { BOUNDS, rangeOf } from "../../admission/object/numbers.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import type { Structural } from "../../crd/structural.ts";
+import { isTypedFormat } from "../../crd/walk.ts";
 import { formatInForce, isNumberFormat } from "../../kube/formats/index.ts";
 import { kubernetesOf } from "../../kube/versions.ts";
 import { compatible, describe, suspected, unknown } from "../effects.ts";
 import type { Check, NodePair, PartChange } from "../types.ts";
-import { TYPED_FORMATS } from "../witness/languages.ts";
 import { narrowing, oldValues, takesOtherTypes } from "../witness/values.ts";
 
 const NARROW_NUMBERS = new Set(["int32", "float"]);
@@ -54,7 +54,7 @@ export const format: Check<NodePair> = {
     const isChecked = inForce !== "" && inForce !== "password";
     const change = isChecked ? narrowing(site, { message, keywords: ["format"] }) : compatible(message, "format");
     if (change.effect !== "compatible") return [change];
-    if ([old, next].some((node) => TYPED_FORMATS.has(node.format)) && rulesReading(roots.next, path).length > 0) {
+    if ([old, next].some((node) => isTypedFormat(node.format)) && rulesReading(roots.next, path).length > 0) {
       return [unknown(`${message}, so rules see a value of another type`, "format")];
     }
     if (takesOtherTypes(old) && !isChecked) {

@@ -3,15 +3,13 @@ import type { Expr } from "../../cel/ast.ts";
 import type { Json } from "../../common/json.ts";
 import { rulesOn } from "../../crd/rules.ts";
 import type { Structural } from "../../crd/structural.ts";
+import { isTypedFormat } from "../../crd/walk.ts";
 import type { NodePair } from "../types.ts";
-
-/** Rules see a string of these formats as a value of another type. */
-export const TYPED_FORMATS = new Set(["byte", "date", "date-time", "duration"]);
 
 /** The strings, or for a map the keys, that a rule on a node accepts, if that is decidable. */
 export function ruleLanguage(node: Structural, expr: Expr | undefined): Language | undefined {
   if (!expr) return undefined;
-  if (node.type === "string") return TYPED_FORMATS.has(node.format) ? undefined : stringsAccepted(expr);
+  if (node.type === "string") return isTypedFormat(node.format) ? undefined : stringsAccepted(expr);
   return node.values && node.properties.size === 0 ? keysAccepted(expr) : undefined;
 }
 

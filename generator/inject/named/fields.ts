@@ -2,9 +2,8 @@ import { type Json, type JsonPath, valueAt } from "../../common/json.ts";
 import { didYouMean } from "../../common/nearest.ts";
 import { escapeProperty } from "../../crd/cel-names.ts";
 import { childSchema, type SchemaPath } from "../../crd/path.ts";
-import { isTyped } from "../../crd/sites.ts";
 import type { Schema } from "../../crd/types.ts";
-import { isIntOrString, isRequired, propertyNames } from "../../crd/walk.ts";
+import { isIntOrString, isRequired, isTyped, propertyNames } from "../../crd/walk.ts";
 import { type Subject, UnfitRuleError } from "./kind.ts";
 
 /** A field of an object, which a rule can read. As in CEL's `has()`, one that is null is not set. */

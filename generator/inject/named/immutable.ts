@@ -1,7 +1,7 @@
 import { type Json, jsonEquals } from "../../common/json.ts";
 import { childSchema, formatPath, schemaAt } from "../../crd/path.ts";
-import { isTyped } from "../../crd/sites.ts";
 import type { Schema } from "../../crd/types.ts";
+import { isTyped } from "../../crd/walk.ts";
 import { blanksOf, objectOf } from "./cases.ts";
 import { checkComparable, comparands } from "./equality.ts";
 import { type Field, fieldOf, knownField, namesOf, valueIn } from "./fields.ts";

@@ -3,6 +3,7 @@ import { groupBy } from "../../common/group.ts";
 import { type Json, stringifyJson } from "../../common/json.ts";
 import { didYouMean } from "../../common/nearest.ts";
 import type { NamedRules } from "../../config/rules.ts";
+import { isTypedFormat } from "../../crd/walk.ts";
 import { valueOfType } from "../../synthesis/typed-values.ts";
 import { combinations } from "./cases.ts";
 import { checkExclusive, describeType, type Field, fieldOf, isSet, listed, pathsOf, valueIn } from "./fields.ts";
@@ -13,12 +14,10 @@ const SPELLINGS: Readonly<Record<string, RegExp>> = {
   integer: /^(?:0|-?[1-9]\d{0,14})$/,
   boolean: /^(?:true|false)$/,
 };
-/** A string of such a format is no string in CEL. */
-const OTHER_TYPES = ["byte", "duration", "date", "date-time"];
 
 /** The value of the discriminator that a key of `members` stands for. */
 function tagOf({ name, schema }: Field, text: string): Json {
-  const spelling = OTHER_TYPES.includes(schema.format ?? "") ? undefined : SPELLINGS[schema.type ?? ""];
+  const spelling = isTypedFormat(schema.format) ? undefined : SPELLINGS[schema.type ?? ""];
   const type = `${describeType(schema)}${schema.format ? ` of format ${schema.format}` : ""}`;
   if (!spelling)
     throw new UnfitRuleError(["discriminator"], `${name} must be a plain string, integer or boolean, not ${type}`);

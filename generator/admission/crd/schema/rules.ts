@@ -69,7 +69,8 @@ export function checkRuleFields(
   return ownCauses;
 }
 
-export interface RuleSite {
+/** What a rule is compiled against. */
+interface RuleContext {
   self: Declared;
   location: Location;
   /** The outermost list above whose items cannot be paired with stored ones. */
@@ -81,9 +82,9 @@ export interface RuleSite {
 export function compileRule(
   rule: ValidationRule,
   pointer: FieldPointer,
-  site: RuleSite,
+  context: RuleContext,
 ): { causes: CrdCause[]; expressions: CostedExpression[] } {
-  const { self, location, unpairedFrom, terms } = site;
+  const { self, location, unpairedFrom, terms } = context;
   reportProgress("Checking rules");
   const failures: LocatedCause[] = [];
   const expressions: CostedExpression[] = [];
