@@ -52,7 +52,7 @@ export function generateCommand(present: Present): Command {
   ])
     .addOption(configOption())
     .option("--check", "write nothing; print a diff and exit 1 if the output is out of date")
-    .option("--force", "also replace files that are not plainly crdsmith's output")
+    .option("--force", "also replace or remove files whose text exists nowhere else")
     .addOption(failOnOption())
     .addOption(new Option("--watch", "run again whenever an input changes"))
     .action(async (options: RunOptions & { watch?: boolean }, command: Command) => {

@@ -43,6 +43,19 @@ export class Draft implements Located<Crd> {
     list.splice(index, 1);
   }
 
+  /** Orders a list by a position for each item. Those with -1 come last. */
+  sort(list: Json[], positions: readonly number[]): void {
+    const sources = this.#sourcesOf(list);
+    const rank = (index: number): number =>
+      positions[index] === -1 ? Number.MAX_SAFE_INTEGER : Number(positions[index]);
+    const order = [...list.keys()].sort((a, b) => rank(a) - rank(b));
+    list.splice(0, list.length, ...order.map((index) => list[index] as Json));
+    this.#itemSources.set(
+      list,
+      order.map((index) => sources[index] as Source),
+    );
+  }
+
   readonly locate = (path: JsonPath = [], part?: "key" | "value"): Location => {
     let locate = this.input.locate.bind(this.input);
     let sourcePath: JsonPath = [];

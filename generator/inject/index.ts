@@ -1,7 +1,7 @@
 import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts";
 import { jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import type { OwnedRule } from "../config/lock.ts";
+import type { CrdEdits } from "../config/lock.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
 import { type InjectedRule, labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
@@ -9,6 +9,7 @@ import { sitesAt } from "../crd/sites.ts";
 import type { Crd, ValidationRule } from "../crd/types.ts";
 import { checkTargets } from "./check-targets.ts";
 import { Draft } from "./draft.ts";
+import { type History, InPlace, type Restored } from "./in-place.ts";
 import { labelRules } from "./label-rules.ts";
 import { idleValueWarnings, namedRules, valueRules } from "./named/index.ts";
 import { applyPatches } from "./patches.ts";
@@ -18,7 +19,8 @@ import { select, throwIfFatal } from "./select.ts";
 
 export interface InjectInput {
   crd: Located<Crd>;
-  inPlace: boolean;
+  /** For a CRD that is patched in place. */
+  history?: History | undefined;
   /** The name of its file without the extension. */
   stem?: string;
 }
@@ -27,8 +29,8 @@ export interface Injection {
   /** One for each input, in order. */
   crds: Draft[];
   injected: InjectedRule[];
-  /** The rules now kept in the CRDs that are patched in place. */
-  owned: OwnedRule[];
+  /** Likewise, for those that are patched in place. */
+  inPlace: ({ edits: CrdEdits; restored: Restored[] } | undefined)[];
   diagnostics: Diagnostic[];
 }
 
@@ -52,16 +54,17 @@ function requestsFor(config: Config, draft: Draft, diagnostics: Diagnostic[]): R
   return [...forLabels, ...forEntries];
 }
 
-function attempt(
-  config: Config,
-  inputs: readonly InjectInput[],
-  owned: readonly OwnedRule[],
-  isRerun: boolean,
-): Injection {
+function attempt(config: Config, inputs: readonly InjectInput[], isRerun: boolean): Injection {
   const drafts = inputs.map(({ crd, stem }) => new Draft(crd, config.locate, stem));
-  const inPlace = new Set(drafts.filter((_, index) => inputs[index]?.inPlace));
-  const errors = applyPatches(config, drafts, (draft) => isRerun || inPlace.has(draft));
+  const inPlace = new Map(
+    drafts.flatMap((draft, index): [Draft, InPlace][] => {
+      const history = inputs[index]?.history;
+      return history ? [[draft, new InPlace(draft, history, isRerun)]] : [];
+    }),
+  );
+  const errors = applyPatches(config, drafts, (draft, removal) => inPlace.get(draft)?.isGone(removal) ?? isRerun);
   if (!errors.some(({ code }) => code === "bad-patch")) {
+    errors.push(...[...inPlace.values()].flatMap((one) => one.recordPatches(config)));
     errors.push(...checkTargets(config, drafts));
     errors.push(...config.rules.flatMap((rule) => select(config, drafts, rule, SCOPES.schema).errors));
   }
@@ -70,34 +73,39 @@ function attempt(
   const requests = drafts.map((draft) => requestsFor(config, draft, diagnostics));
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
   const keepers = drafts.map((draft, index) => {
-    const keeper = new RuleKeeper(config, draft, inPlace.has(draft) ? owned : []);
+    const keeper = new RuleKeeper(config, draft, inPlace.get(draft));
     keeper.keep(requests[index] ?? []);
     return keeper;
   });
   return {
     crds: drafts,
     injected: keepers.flatMap((keeper) => keeper.injected),
-    owned: keepers.flatMap((keeper, index) => (inputs[index]?.inPlace ? keeper.kept : [])),
+    inPlace: drafts.map((draft, index) =>
+      inPlace.get(draft)?.finish(requests[index] ?? [], keepers[index]?.injected ?? []),
+    ),
     diagnostics: [
       ...errors,
       ...diagnostics,
       ...idleValueWarnings(config, requests.flat()),
-      ...keepers.flatMap((keeper) => keeper.diagnostics),
+      ...[...keepers, ...inPlace.values()].flatMap((one) => one.diagnostics),
     ],
   };
 }
 
 /** Runs the patches, the label rules and the custom rules. Throws an `InputError` where the config fits no CRD. */
-export function inject(config: Config, inputs: readonly InjectInput[], owned: readonly OwnedRule[]): Injection {
+export function inject(config: Config, inputs: readonly InjectInput[]): Injection {
   try {
-    return attempt(config, inputs, owned, false);
+    return attempt(config, inputs, false);
   } catch (thrown) {
     if (!(thrown instanceof InputError)) throw thrown;
     // Nothing to remove is a typo, unless the inputs are this config's own output: all that it adds is there.
-    const rerun = attempt(config, inputs, owned, true);
+    const rerun = attempt(config, inputs, true);
     const adds =
       rerun.injected.length > 0 || config.patches.some(({ set, append }) => Object.keys({ ...set, ...append }).length);
-    if (adds && rerun.crds.every(({ value }, index) => jsonEquals(value, inputs[index]?.crd.value))) return rerun;
+    // A run that put rules into a CRD in place would have left a lock.
+    const wouldBeLocked = rerun.inPlace.some((one) => one?.edits.rules?.length && one.edits.gone?.length);
+    if (adds && !wouldBeLocked && rerun.crds.every(({ value }, index) => jsonEquals(value, inputs[index]?.crd.value)))
+      return rerun;
     throw thrown;
   }
 }

@@ -88,10 +88,18 @@ function editNode(patch: Patch, draft: Draft, node: JsonObject): string | undefi
   return undefined;
 }
 
-function unknownKeys(config: Config, patch: Patch, matches: readonly Match[]): Diagnostic[] {
+/** Whether an earlier run has made a removal in a CRD. The lock keeps these words. */
+type IsGone = (draft: Draft, removal: string) => boolean;
+
+function removalOf({ scope }: Patch, path: Path, key?: string): string {
+  return `${scope === "schema" ? "path" : "at"} ${formatPath(path)}${key === undefined ? "" : ` key ${key}`}`;
+}
+
+function unknownKeys(config: Config, patch: Patch, matches: readonly Match[], isGone: IsGone): Diagnostic[] {
   const present = matches.flatMap(({ draft, place }) => Object.keys(valueAt(draft.value, place) ?? {}));
   return (patch.remove === true ? [] : patch.remove).flatMap((key, index) => {
     if (present.includes(key)) return [];
+    if (matches.filter(({ draft, path }) => isGone(draft, removalOf(patch, path.value, key))).length > 0) return [];
     const message = `there is no key "${key}" to remove${didYouMean(key, present)}`;
     return configError(config, "unknown-path", [...patch.at, "remove", index], message);
   });
@@ -111,22 +119,16 @@ function applyPatch(config: Config, patch: Patch, matches: readonly Match[]): Di
   return [];
 }
 
-/** Applies the patches in order. Where `isRerun`, what they remove may be gone already. */
-export function applyPatches(
-  config: Config,
-  drafts: readonly Draft[],
-  isRerun: (draft: Draft) => boolean,
-): Diagnostic[] {
+/** Applies the patches in order. Finding nothing to remove is an error, unless it `isGone`. */
+export function applyPatches(config: Config, drafts: readonly Draft[], isGone: IsGone): Diagnostic[] {
   const errors: Diagnostic[] = [];
   for (const [index, patch] of config.patches.entries()) {
     const mayLack = (draft: Draft, path: Path): boolean =>
-      isRerun(draft) && wasTaken(config.patches.slice(index), patch, draft, path);
+      wasTaken(config.patches.slice(index), patch, draft, path) && isGone(draft, removalOf(patch, path));
     createMetadataMaps(patch, drafts);
     const found = select(config, drafts, patch, SCOPES[patch.scope], mayLack);
     errors.push(...found.errors);
-    if (found.matches.length > 0 && !found.matches.some(({ draft }) => isRerun(draft))) {
-      errors.push(...unknownKeys(config, patch, found.matches));
-    }
+    if (found.matches.length > 0) errors.push(...unknownKeys(config, patch, found.matches, isGone));
     const failure = applyPatch(config, patch, found.matches);
     if (failure.length > 0) return [...errors, ...failure];
   }

@@ -3,15 +3,16 @@ import { type Diagnostic, error } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { isObject, type Json, type JsonObject, jsonEquals, stringAt } from "../common/json.ts";
 import { topicOf } from "../config/ignore.ts";
-import { type OwnedRule, ownedRuleKey } from "../config/lock.ts";
+import { ruleKey } from "../config/lock.ts";
 import { configError } from "../config/reader.ts";
-import { canonicalCel, ruleIdentity } from "../config/rule-identity.ts";
+import { canonicalCel, ruleIdentity, ruleOptions } from "../config/rule-identity.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { documentPathOf, formatPath } from "../crd/path.ts";
-import { type SchemaSite, sitesOf } from "../crd/sites.ts";
+import type { SchemaSite } from "../crd/sites.ts";
 import type { ValidationRule } from "../crd/types.ts";
 import type { Draft } from "./draft.ts";
+import { type InPlace, ruleEditAt } from "./in-place.ts";
 import type { WantedRule } from "./label-rules.ts";
 
 const RULES = "x-kubernetes-validations";
@@ -32,38 +33,28 @@ function mayShareMessage(a: WantedRule, b: WantedRule): boolean {
 }
 
 function hasOptions(rule: Json | undefined, wanted: ValidationRule): boolean {
-  const options = ({ reason, fieldPath, optionalOldSelf, messageExpression }: Partial<ValidationRule>): unknown[] => [
-    reason ?? "FieldValueInvalid",
-    fieldPath ?? "",
-    optionalOldSelf ?? false,
-    messageExpression ? canonicalCel(String(messageExpression)) : "",
-  ];
-  return isObject(rule) && jsonEquals(options(rule), options(wanted));
+  return isObject(rule) && jsonEquals(ruleOptions(rule), ruleOptions(wanted));
 }
 
 /** Brings the rules of one CRD to what the config asks, and overwrites none that is not its to overwrite. */
 export class RuleKeeper {
   readonly injected: InjectedRule[] = [];
-  /** What the next lock should list, if the CRD is patched in place. */
-  readonly kept: OwnedRule[] = [];
   readonly diagnostics: Diagnostic[] = [];
   readonly #config: Config;
   readonly #draft: Draft;
-  readonly #owned: ReadonlySet<string>;
-  #asked: ReadonlyMap<string, Request[]> = new Map();
+  readonly #inPlace: InPlace | undefined;
   /** The rules of each list as they were found, by what they are known by. */
   readonly #found = new Map<Json[], Map<string, Json[]>>();
 
-  constructor(config: Config, draft: Draft, owned: readonly OwnedRule[]) {
+  constructor(config: Config, draft: Draft, inPlace: InPlace | undefined) {
     this.#config = config;
     this.#draft = draft;
-    this.#owned = new Set(owned.filter(({ crd }) => crd === draft.value.metadata.name).map(ownedRuleKey));
+    this.#inPlace = inPlace;
   }
 
   keep(requests: readonly Request[]): void {
-    this.#asked = groupBy(requests, ({ site, rule }) => ownedRuleKey(this.#lockEntry(site, ruleIdentity(rule))));
-    for (const namesakes of this.#asked.values()) this.#keepNamesakes(namesakes);
-    this.#dropStale();
+    const asked = groupBy(requests, ({ site, rule }) => ruleKey(ruleEditAt(site, rule)));
+    for (const namesakes of asked.values()) this.#keepNamesakes(namesakes);
   }
 
   #keepNamesakes(requests: readonly Request[]): void {
@@ -83,24 +74,6 @@ export class RuleKeeper {
       const rule = byText.get(asked.rule);
       if (rule) this.injected.push({ ...site, rule: rule as unknown as ValidationRule, origin });
     }
-  }
-
-  /** Removes the rules that the lock lists and that `keep` was not asked for. */
-  #dropStale(): void {
-    if (this.#owned.size === 0) return;
-    for (const { version, schema, path } of sitesOf(this.#draft.value)) {
-      const list = schema[RULES] as unknown as Json[] | undefined;
-      if (!Array.isArray(list) || list.length === 0) continue;
-      for (const [index, rule] of [...list.entries()].reverse()) {
-        const key = ownedRuleKey(this.#lockEntry({ version, path }, ruleIdentity(rule)));
-        if (this.#owned.has(key) && !this.#asked.has(key)) this.#draft.removeItem(list, index);
-      }
-      if (list.length === 0) delete schema[RULES];
-    }
-  }
-
-  #lockEntry({ version, path }: Pick<SchemaSite, "version" | "path">, knownBy: string): OwnedRule {
-    return { crd: this.#draft.value.metadata.name, version: version.name, path: formatPath(path), knownBy };
   }
 
   #fail(code: Code, place: SchemaSite, { origin }: WantedRule, problem: string, hint?: string): void {
@@ -125,22 +98,17 @@ export class RuleKeeper {
   /** For each of some rules of one message, the rule of the list that now stands for it. */
   #reconcile(list: Json[], wanted: readonly Request[]): (Json | undefined)[] {
     const first = wanted[0] as Request;
-    const entry = this.#lockEntry(first.site, ruleIdentity(first.rule));
     const found = this.#found.get(list) ?? groupBy(list, ruleIdentity);
     this.#found.set(list, found);
-    const namesakes = found.get(entry.knownBy) ?? [];
+    const namesakes = found.get(ruleIdentity(first.rule)) ?? [];
     const byText = groupBy(namesakes, (rule) => canonicalCel(stringAt(rule, ["rule"]) ?? ""));
     const alike = wanted.map(({ rule }) => (namesakes.length > 0 && byText.get(canonicalCel(rule.rule))) || []);
     const twins = alike.map(([twin]) => twin);
-    const isOwned = this.#owned.has(ownedRuleKey(entry));
+    const isOwned = this.#inPlace?.mayReplace(first.site, first.rule) ?? false;
     const hasOthers = alike.flat().length < namesakes.length;
     const changed = wanted.findIndex(({ rule }, index) => !hasOptions(twins[index], rule));
     // Beside a named rule of ours, others of its message are what is left of its earlier form.
-    if (changed < 0 && !(hasOthers && isOwned && first.origin.kind === "named")) {
-      // To own it among others of its message would be to own those too.
-      if (!hasOthers) this.kept.push(entry);
-      return twins;
-    }
+    if (changed < 0 && !(hasOthers && isOwned && first.origin.kind === "named")) return twins;
     if (namesakes.length > 0 && !isOwned && !wanted.some(({ origin }) => origin.entry.replace)) {
       const twin = twins[changed];
       const index = list.indexOf(twin ?? (namesakes[0] as Json));
@@ -149,7 +117,6 @@ export class RuleKeeper {
     }
     const position = namesakes.length > 0 ? list.indexOf(namesakes[0] as Json) : list.length;
     for (const old of namesakes) this.#draft.removeItem(list, list.indexOf(old));
-    this.kept.push(entry);
     return wanted.map(({ rule, origin }, index) => {
       const written = { ...rule, rule: stringAt(twins[index], ["rule"]) ?? rule.rule };
       this.#draft.insert(list, position + index, written, origin.entry.at);

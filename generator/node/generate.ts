@@ -9,7 +9,7 @@ export interface GenerateOptions {
   config?: string | undefined;
   /** Write nothing, and report each file that is out of date as an error. */
   check?: boolean | undefined;
-  /** Also replace files that are not plainly crdsmith's output. */
+  /** Also replace or remove files whose text exists nowhere else. */
   force?: boolean | undefined;
 }
 

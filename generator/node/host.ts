@@ -10,6 +10,8 @@ export const nodeHost: Host = {
   variable: (name) => process.env[name],
   readStdin,
   readRevision: async (argument) => (await import("./git.ts")).readRevision(argument),
+  git: async () => (await import("./checkout.ts")).nodeGit,
+  hash: (text) => process.getBuiltinModule("node:crypto").hash("sha256", text),
   async connect(kubeconfig) {
     const [{ ClusterClient }, { loadKubeconfig }] = await Promise.all([
       import("./cluster.ts"),

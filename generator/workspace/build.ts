@@ -4,19 +4,22 @@ import { stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { reportProgress } from "../common/progress.ts";
 import { Silencer, topicOf } from "../config/ignore.ts";
-import type { Lock, OwnedRule } from "../config/lock.ts";
+import type { CrdEdits } from "../config/lock.ts";
 import { mayPatchInPlace } from "../config/output.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import type { Config, CrdOutput, Patch } from "../config/types.ts";
 import type { Crd } from "../crd/types.ts";
 import { crdNamesIn } from "../emit/crd-names.ts";
-import { inject } from "../inject/index.ts";
+import { Draft } from "../inject/draft.ts";
+import type { History } from "../inject/in-place.ts";
+import { type Injection, inject } from "../inject/index.ts";
 import { ambiguousKindWarnings } from "../inject/select.ts";
 import type { SourceFile } from "../yaml/source.ts";
 import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "./crds.ts";
+import { historiesIn, withRestoredText } from "./in-place.ts";
 import { clashErrors, installDiagnostics } from "./install-check.ts";
-import { listedPath, loadLock } from "./lock-file.ts";
+import { listedPath, loadRecords, ownSection, type Records } from "./lock-file.ts";
 import { type OutputCrd, outputCrds } from "./output-crds.ts";
 import { literalTemplates, withVariables } from "./patch-values.ts";
 import { isInside, stemOf } from "./paths.ts";
@@ -27,8 +30,10 @@ export interface CrdInput {
   /** Absolute. */
   path: string;
   source: SourceFile;
-  /** Each CRD of the file, and what it has become. */
-  crds: { manifest: CrdManifest; generated: Crd; inPlace: boolean }[];
+  /** Its text on disk. `source` may have what a dropped patch gives back. */
+  asRead: string;
+  /** Each CRD of the file, and what it has become. One that is patched in place has `edits`. */
+  crds: { manifest: CrdManifest; generated: Crd; edits: CrdEdits | undefined }[];
 }
 
 /** The CRDs that an entry of `output.crds` or `output.helm` selects, each as it is written there. */
@@ -48,9 +53,6 @@ export interface Build {
   silencer: Silencer;
   inputs: CrdInput[];
   outputs: BuiltOutput[];
-  /** The lock as the last run left it, and the rules for the next one to list. */
-  lock: Lock | undefined;
-  owned: OwnedRule[];
 }
 
 /** Whether writing an input to an output is patching it in place, be it through a link. */
@@ -67,10 +69,10 @@ export function patchesInPlace(project: Project, output: CrdOutput, input: strin
 }
 
 /** Where `crds` covers an output folder too, the copies that an earlier run wrote there are no inputs. */
-async function readInputs(project: Project, lock: Lock | undefined): Promise<CrdInput[]> {
+async function readInputs(project: Project, records: Records): Promise<CrdInput[]> {
   const { host, config } = project;
   const found = findInputs(project, config.crds);
-  const written = new Set(lock?.files.map((file) => listedPath(project, file)));
+  const written = new Set([...ownSection(records).files.keys()].map((file) => listedPath(project, file)));
   const sources = new Map<string, SourceFile>();
   const read = async (paths: readonly string[]): Promise<void> => {
     for (const [index, source] of (await readSources(host, paths)).entries())
@@ -86,7 +88,7 @@ async function readInputs(project: Project, lock: Lock | undefined): Promise<Crd
   await read(found.filter((path) => written.has(path) && !isCopy(path)));
   return found.flatMap((path) => {
     const source = sources.get(path);
-    return source ? { path, source, crds: [] } : [];
+    return source ? { path, source, asRead: source.text, crds: [] } : [];
   });
 }
 
@@ -157,41 +159,88 @@ export async function unusedIgnores(
   return silencer.unusedWarnings(command);
 }
 
-/** Loads the CRDs, injects and checks them. Throws an `InputError` where the config or an input is at fault. */
-export async function buildCrds(project: Project): Promise<Build> {
-  const { config } = project;
-  const lock = loadLock(project);
-  const inputs = await readInputs(project, lock);
-  const sources = inputs.map(({ source }) => source);
-  const manifests = crdsOf(sources);
-  if (inputs.length > 0 && manifests.length === 0) {
-    throw new InputError({ ...noCrdsIn(config.crds.map(({ value }) => value)), ...config.locate(["crds"]) });
-  }
+function withPatches(project: Project, patches: readonly Patch[]): Config {
+  return { ...project.config, patches: withVariables(project, patches) };
+}
 
+/** Runs the config on the inputs, and fills in their `crds`. */
+function injectInto(
+  project: Project,
+  inputs: readonly CrdInput[],
+  historyOf: (crd: CrdManifest) => History,
+): Injection {
+  const { config } = project;
   const inputOf = new Map(inputs.flatMap((input) => input.source.documents.map((document) => [document, input])));
-  const requests = manifests.map((crd) => {
+  const requests = crdsOf(inputs.map(({ source }) => source)).map((crd) => {
     const input = inputOf.get(crd.document) as CrdInput;
     const inPlace = config.output.crds.some(
       (output) => selects(output, groupKindOf(crd.value)) && patchesInPlace(project, output, input.path),
     );
-    return { crd, input, inPlace, stem: stemOf(project.host, input.path) };
+    return { crd, input, history: inPlace ? historyOf(crd) : undefined, stem: stemOf(project.host, input.path) };
   });
-  const withPatches = (patches: readonly Patch[]): Config => ({ ...config, patches: withVariables(project, patches) });
-  const { crds, injected, owned, diagnostics } = inject(withPatches(config.patches), requests, lock?.rules ?? []);
-  for (const [index, { crd, input, inPlace }] of requests.entries()) {
-    input.crds.push({ manifest: crd, generated: (crds[index] as Located<Crd>).value, inPlace });
+  const injection = inject(withPatches(project, config.patches), requests);
+  for (const [index, { crd, input }] of requests.entries()) {
+    const generated = (injection.crds[index] as Draft).value;
+    input.crds.push({ manifest: crd, generated, edits: injection.inPlace[index]?.edits });
   }
-  const outputs = config.output.crds.map((output): BuiltOutput => {
-    const made = outputCrds(withPatches(output.patches), output, crds);
+  return injection;
+}
+
+/** Where a patch is undone, the file gets its own text back first, so that every output is made from that text. */
+function injectRestoring(project: Project, inputs: readonly CrdInput[], records: Records): Injection {
+  const historyOf = historiesIn(project, records);
+  const first = injectInto(project, inputs, historyOf);
+  if (hasErrors(first.diagnostics) || !first.inPlace.some((one) => one?.restored.length)) return first;
+  const done = new Map(first.crds.map(({ value }, index) => [value.metadata.name, first.inPlace[index]]));
+  for (const input of inputs) {
+    const crds = input.crds.splice(0).flatMap(({ manifest, generated: value }) => {
+      const restored = done.get(value.metadata.name)?.restored ?? [];
+      return done.get(value.metadata.name) ? { manifest, value, restored } : [];
+    });
+    if (crds.length > 0) input.source = withRestoredText(input.source, crds);
+  }
+  const again = (crd: CrdManifest): History => ({ ...historyOf(crd), edits: done.get(crd.value.metadata.name)?.edits });
+  return { ...injectInto(project, inputs, again), diagnostics: first.diagnostics };
+}
+
+function builtOutputs(
+  project: Project,
+  inputs: readonly CrdInput[],
+  crds: readonly Draft[],
+  diagnostics: Diagnostic[],
+): BuiltOutput[] {
+  const manifests = inputs.flatMap((input) => input.crds.map(({ manifest }) => manifest));
+  return project.config.output.crds.map((output): BuiltOutput => {
+    const made = outputCrds(withPatches(project, output.patches), output, crds);
     diagnostics.push(...made.diagnostics);
     return {
       output,
       crds: new Map(made.crds.flatMap((crd, index) => (crd ? [[manifests[index] as CrdManifest, crd]] : []))),
     };
   });
+}
+
+/** What the outputs would make of the inputs as they stand, with no patch or rule of the config's top level. */
+export function outputsOfInputs(project: Project, { inputs }: Build): BuiltOutput[] {
+  const drafts = inputs.flatMap(({ path, crds }) =>
+    crds.map(({ manifest }) => new Draft(manifest, project.config.locate, stemOf(project.host, path))),
+  );
+  return builtOutputs(project, inputs, drafts, []);
+}
+
+/** Loads the CRDs, injects and checks them. Throws an `InputError` where the config or an input is at fault. */
+export async function buildCrds(project: Project): Promise<Build> {
+  const { config } = project;
+  const records = await loadRecords(project);
+  const inputs = await readInputs(project, records);
+  if (inputs.length > 0 && crdManifestsOf(inputs.map(({ source }) => source)).length === 0) {
+    throw new InputError({ ...noCrdsIn(config.crds.map(({ value }) => value)), ...config.locate(["crds"]) });
+  }
+  const { crds, injected, diagnostics } = injectRestoring(project, inputs, records);
+  const outputs = builtOutputs(project, inputs, crds, diagnostics);
   const silencer = new Silencer(config);
   const heard = silencer.heard([...emptyInputs(inputs, crds), ...diagnostics], crds);
-  const build = { crds, injected, diagnostics: heard, silencer, inputs, outputs, lock, owned };
+  const build = { crds, injected, diagnostics: heard, silencer, inputs, outputs };
   if (!hasErrors(heard)) heard.push(...(await checkBuild(config, build)));
   return build;
 }

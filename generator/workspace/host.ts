@@ -14,11 +14,21 @@ export interface Host {
   readStdin(): Promise<string>;
   /** The files of `REV:PATH` in git, each named likewise. Throws an `InputError`. */
   readRevision(argument: string): Promise<{ file: string; text: string }[]>;
+  git(): Promise<Git>;
+  /** SHA-256, in hex. */
+  hash(text: string): string;
   /** The cluster of a kubeconfig's current context. Throws an `InputError`. */
   connect(kubeconfig: string): Promise<Cluster>;
   /** What TypeScript says of files that are in memory; undefined where there is no compiler. */
   typeCheck(files: readonly OutputFile[]): Promise<CompilerMessage[] | undefined>;
   sleep(milliseconds: number): Promise<void>;
+}
+
+/** Asks about real paths in the checkout at `top`. Where git is missing or fails, the answer is empty. */
+export interface Git {
+  ignored(top: string, paths: readonly string[]): string[];
+  /** The texts that git has of a file with this text, if it is as committed or is being merged. */
+  held(top: string, path: string, text: string): string[];
 }
 
 /** The platform's way of writing paths. `resolve` and `relative` start from the working folder. */

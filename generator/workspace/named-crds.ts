@@ -31,8 +31,8 @@ async function withRules(
     import("./patch-values.ts"),
   ]);
   function injectInto(manifests: readonly CrdManifest[]): Located<Crd>[] {
-    const inputs = manifests.map((crd) => ({ crd, inPlace: false, stem: stemOf(host, crd.document.file) }));
-    const { crds, diagnostics } = inject({ ...config, patches: withVariables(project, config.patches) }, inputs, []);
+    const inputs = manifests.map((crd) => ({ crd, stem: stemOf(host, crd.document.file) }));
+    const { crds, diagnostics } = inject({ ...config, patches: withVariables(project, config.patches) }, inputs);
     const heard = silencer.heard(diagnostics, crds);
     if (hasErrors(heard)) throw new InputError(...heard);
     return crds;

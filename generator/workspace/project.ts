@@ -23,9 +23,9 @@ export interface Project {
   diagnostics: Diagnostic[];
 }
 
-/** The config of the working folder, if it has one. */
-export function findConfig(host: Host): string | undefined {
-  return [CONFIG_NAME, ...OTHER_CONFIG_NAMES].find((name) => host.disk.stat(name));
+/** The name of a folder's config, by default the working folder's, if it has one. */
+export function findConfig(host: Host, folder = "."): string | undefined {
+  return [CONFIG_NAME, ...OTHER_CONFIG_NAMES].find((name) => host.disk.stat(host.path.join(folder, name)));
 }
 
 /** Reads and checks a config, by default that of the working folder. Throws an `InputError`. */

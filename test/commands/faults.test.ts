@@ -19,11 +19,11 @@ function outdated() {
   return { cwd: dir, old: readTree(dir), wanted: readTree(twin) };
 }
 
-/** Runs `generate` with the second call of a function of node:fs cut short. */
-function sabotaged(cwd: string, name: string, action: string) {
+/** Runs `generate` with the nth call of a function of node:fs cut short. */
+function sabotaged(cwd: string, name: string, action: string, nth = 2) {
   const preload = `import fs from "node:fs"; import { syncBuiltinESMExports } from "node:module";
     const real = fs.${name}; let calls = 0;
-    fs.${name} = (...args) => { if (++calls === 2) { ${action} } return real(...args); };
+    fs.${name} = (...args) => { if (++calls === ${nth}) { ${action} } return real(...args); };
     syncBuiltinESMExports();`;
   const url = pathToFileURL(join(tempProject({ "preload.mjs": preload }), "preload.mjs"));
   return crdsmith(["generate"], { cwd, env: { NODE_OPTIONS: `--import=${url}` } });
@@ -50,6 +50,22 @@ test.each(["writeFileSync", "renameSync"])(
     for (const file of Object.keys(old)) expect([old[file], wanted[file]]).toContain(killed[file]);
     expect(crdsmith(["generate"], { cwd }).status).toBe(0);
     expect(readTree(cwd)).toEqual(wanted);
+  },
+);
+
+test.each([3, 4])(
+  "after a kill at rename %i, the next run needs no flag and can undo a patch, whatever it is to write",
+  (nth) => {
+    const first = "crds: crds\noutput: { crds: [crds, out], helm: helm }\n";
+    const { dir: cwd } = project(first);
+    crdsmith(["generate"], { cwd });
+    const old = readTree(cwd);
+    writeFiles(cwd, { "crdsmith.yaml": `${first}patches: [{ path: spec.key, set: { maxLength: 9 } }]` });
+    expect(sabotaged(cwd, "renameSync", `process.kill(process.pid, "SIGKILL");`, nth).status).toBe(null);
+    expect(readTree(cwd)["crds/w.yaml"]).toContain("maxLength: 9");
+    writeFiles(cwd, { "crdsmith.yaml": first });
+    expect(crdsmith(["generate"], { cwd }).status).toBe(0);
+    expect(readTree(cwd)).toEqual(old);
   },
 );
 

@@ -183,7 +183,7 @@ describe("reading", () => {
     },
     { code: "output-clash", config: "crds: crds\noutput: { helm: crds }", files: TWO, want: "overwrite the input" },
     { code: "output-clash", config: "crds: crds\noutput: { crds: o, helm: o }", files: TWO, want: "two outputs" },
-    { code: "lock", files: { ...TWO, "crdsmith.lock": "version: 2" }, want: "later crdsmith" },
+    { code: "lock", files: { ...TWO, "crdsmith.lock": "version: 3" }, want: "later crdsmith" },
     { code: "unwritable", files: { ...TWO, out: "a file" }, want: "not a directory" },
   ])("$code: $want", ({ code, config = TO_OUT, files, want = "", line }) => {
     const { status, json, stderr } = crdsmith(["generate", "--format", "json"], { cwd: project(config, files).dir });

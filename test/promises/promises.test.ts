@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { Project, ts } from "ts-morph";
 import { describe, expect, test } from "vitest";
-import { crdsmith, readTree, tempProject } from "../support/cli.ts";
+import { crdsmith, readTree, tempProject, writeFiles } from "../support/cli.ts";
 import { readData } from "../support/widgets.ts";
 
 const ENTRIES = { crdsmith: resolve("generator/index.ts"), "crdsmith/runtime": resolve("generator/runtime.ts") };
@@ -41,16 +41,57 @@ async function runProgram(folder: string) {
   return run(readData(readFileSync(join(folder, "crds/shelves.yaml"), "utf8")), join(folder, "crdsmith.yaml"));
 }
 
-describe.each(["8af4022"])("a project of release %s", (release) => {
-  const files = readTree(join("test/promises", release));
-  const withoutModels = (tree) => Object.entries(tree).filter(([name]) => !name.includes("models"));
+const without = (tree, pattern) => Object.entries(tree).filter(([name]) => !pattern.test(name));
 
-  test("opens whole: its fixtures pass, and its CRDs, chart, policies and lock stay as they are", () => {
+test.each([
+  { release: "8af4022", proof: "4 fixtures passed" },
+  { release: "5b5822c", proof: "2 fixtures passed" },
+])(
+  "a project of $release opens whole: its fixtures pass, and its CRDs, chart and policies stay",
+  ({ release, proof }) => {
+    const files = readTree(join("test/promises", release));
     const cwd = tempProject(files);
     const { status, stdout } = crdsmith(["generate"], { cwd });
-    expect([status, stdout]).toEqual([0, expect.stringContaining("4 fixtures passed")]);
-    expect(withoutModels(readTree(cwd))).toEqual(withoutModels(files));
+    expect([status, stdout]).toEqual([0, expect.stringContaining(proof)]);
+    expect(without(readTree(cwd), /models|\.lock$/)).toEqual(without(files, /models|\.lock$/));
+    expect(readTree(cwd)["crdsmith.lock"]).toContain("version: 2");
+    expect(crdsmith(["generate", "--check"], { cwd }).status).toBe(0);
+  },
+);
+
+describe("the lock of release 5b5822c", () => {
+  const files = readTree("test/promises/5b5822c");
+  const config = files["crdsmith.yaml"];
+
+  test("passes --check as it is", () => {
+    const cwd = tempProject(files);
+    expect([crdsmith(["generate", "--check"], { cwd }).status, readTree(cwd)]).toEqual([0, files]);
   });
+
+  test.each([{ isMigrated: false }, { isMigrated: true }])(
+    "lets rules change and go; migrated: $isMigrated",
+    ({ isMigrated }) => {
+      const cwd = tempProject(files);
+      if (isMigrated) crdsmith(["generate"], { cwd });
+      writeFiles(cwd, { "crdsmith.yaml": config.replace("[team]", "[crew]").replace(/.*immutable.*\n/, "") });
+      expect(crdsmith(["generate"], { cwd }).status).toBe(0);
+      for (const name of ["crds/racks.yaml", "out/helm/racks.yaml"]) {
+        expect(readTree(cwd)[name]).toMatch(/acme\.io\/crew/);
+        expect(readTree(cwd)[name]).not.toMatch(/acme\.io\/team|oldSelf/);
+      }
+    },
+  );
+
+  test("excuses only the removals that it was migrated with", () => {
+    const cwd = tempProject(files);
+    crdsmith(["generate"], { cwd });
+    writeFiles(cwd, { "crdsmith.yaml": config.replace("spec.legacy", "spec.legcay") });
+    expect(crdsmith(["generate"], { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining("legcay") });
+  });
+});
+
+describe.each(["8af4022"])("a project of release %s", (release) => {
+  const files = readTree(join("test/promises", release));
 
   test("has a program that compiles and gives the same, with its own models and with new ones", async () => {
     const folders = [tempProject(files), tempProject(files)];

@@ -1,22 +1,28 @@
-import { type Diagnostic, error, InputError, warning } from "../../common/diagnostic.ts";
-import { printLock } from "../../config/lock.ts";
+import { type Diagnostic, InputError } from "../../common/diagnostic.ts";
+import { InputErrors } from "../../common/input-errors.ts";
 import { outputFolders } from "../../config/output.ts";
 import { configError } from "../../config/reader.ts";
-import type { Build } from "../../workspace/build.ts";
+import { type Build, outputsOfInputs } from "../../workspace/build.ts";
+import { neverCommitted } from "../../workspace/checkout.ts";
 import { changeTo, currentText, type FileChange, statusOf } from "../../workspace/file-change.ts";
 import type { Host } from "../../workspace/host.ts";
-import { listedPath, lockPath } from "../../workspace/lock-file.ts";
+import { listedPath, loadRecords, lockPath, ownSection, type Records } from "../../workspace/lock-file.ts";
 import { displayName, isInside } from "../../workspace/paths.ts";
 import { type Project, resolvePath } from "../../workspace/project.ts";
+import { crdFiles } from "./crd-files.ts";
 import type { PlannedFile } from "./outputs.ts";
-import { mayRemove, mayReplace } from "./own-files.ts";
+import { Ownership, staysWarning } from "./own-files.ts";
+import { isOfOtherValue, ledgerChange, type NextRecords, nextRecords } from "./records.ts";
 
 export interface Plan {
-  /** The lock comes last, so that a run that is cut short can be done again. */
+  /** The lock comes last. */
   changes: FileChange[];
-  /** An error for each file that would be replaced, but is not plainly this job's output. */
+  /** The lock's change, where all that it does is to bring an earlier release's project to the present format. */
+  migration: FileChange | undefined;
+  /** An error for each file whose text would be lost. */
   foreign: Diagnostic[];
   warnings: Diagnostic[];
+  records: NextRecords;
 }
 
 /** Names that differ in case alone are one file on macOS and Windows. */
@@ -65,71 +71,94 @@ function distinctOutputs(project: Project, files: readonly PlannedFile[], inputs
   return [...byIdentity.values()];
 }
 
-/** The lock's files that are no longer asked for. A lock can be edited, so it is not trusted with the whole disk. */
-function removals(project: Project, stale: readonly string[]): Omit<Plan, "foreign"> {
+/** The real paths, among some, that will never be committed with the lock. A lock that git ignores takes them all. */
+async function uncommittedAmong(project: Project, records: Records, paths: readonly string[]): Promise<Set<string>> {
+  const { host } = project;
+  if (!records.local) return new Set();
+  const lock = host.disk.realPath(lockPath(project));
+  const found = await neverCommitted(host, [...new Set([lock, ...paths.map(host.disk.realPath)])]);
+  return found.has(lock) ? new Set() : found;
+}
+
+/** The texts that exist in the inputs too: their own, and what an output's entry makes of them with no rule added. */
+function copiesOfInputs(project: Project, build: Build): string[] {
+  const made = new InputErrors().attempt(() =>
+    outputsOfInputs(project, build).flatMap((built) =>
+      crdFiles(project, built, build.inputs).filter((one) => !one.inPlace),
+    ),
+  );
+  return [...build.inputs.map(({ asRead }) => asRead), ...(made ?? []).map(({ text }) => text)];
+}
+
+/** The listed files that are no longer asked for. A lock can be edited, so it is not trusted with the whole disk. */
+async function removals(
+  project: Project,
+  ownership: Ownership,
+  stale: readonly string[],
+): Promise<{ changes: FileChange[]; findings: Diagnostic[] }> {
   const { host, config } = project;
   const { disk, path: paths } = host;
   const reach = [project.root, ...outputFolders(config).map((entry) => resolvePath(project, entry))].map(disk.realPath);
-  const plan: Omit<Plan, "foreign"> = { changes: [], warnings: [] };
-  for (const path of stale.filter((one) => disk.stat(one)?.isFolder === false)) {
-    const stays = (code: "stale-outside" | "stale-foreign", reason: string): Diagnostic =>
-      warning(code, `${displayName(host, path)} is no longer generated, but ${reason}, so it stays`, {
-        file: displayName(host, lockPath(project)),
-        hint: "Remove it yourself if it is not needed.",
-      });
-    const isInReach = reach.some((folder) => isInside(host, folder, disk.realPath(paths.dirname(path))));
-    const before = isInReach ? currentText(host, path) : undefined;
-    if (!isInReach) plan.warnings.push(stays("stale-outside", "lies outside the project"));
-    else if (before === undefined || mayRemove(before)) plan.changes.push({ path, before, after: undefined });
-    else plan.warnings.push(stays("stale-foreign", "holds what crdsmith may not have written"));
+  const [changes, findings]: [FileChange[], Diagnostic[]] = [[], []];
+  for (const path of stale) {
+    if (!ownership.isListed(path) || ownership.isWrittenByAnother(path) || !disk.stat(path)?.isFile) continue;
+    if (!reach.some((folder) => isInside(host, folder, disk.realPath(paths.dirname(path))))) {
+      findings.push(staysWarning(project, "stale-outside", path));
+      continue;
+    }
+    const before = currentText(host, path);
+    const finding = before === undefined ? undefined : await ownership.ofRemoving(path, before);
+    if (finding) findings.push(finding);
+    if (finding?.code !== "stale-foreign") changes.push({ path, before, after: undefined });
   }
-  return plan;
-}
-
-function lockChange(project: Project, build: Build, files: readonly PlannedFile[]): FileChange[] {
-  const lock = { files: files.flatMap(({ listedAs }) => listedAs ?? []), rules: build.owned };
-  if (!build.lock && lock.files.length + lock.rules.length === 0) return [];
-  const path = lockPath(project);
-  const [before, after] = [currentText(project.host, path), printLock(lock)];
-  // A lock that says the same in another layout stays as it is.
-  return [{ path, before, after: build.lock && printLock(build.lock) === after ? before : after }];
-}
-
-function foreignFile(host: Host, path: string): Diagnostic {
-  const file = displayName(host, path);
-  return error("foreign-file", `${file} would be replaced, but is not plainly crdsmith's output`, {
-    file,
-    line: 1,
-    hint: "Move the file, or choose another output folder. `generate --force` replaces it.",
-  });
+  return { changes, findings };
 }
 
 /** Compares the files that the config asks for with the disk. */
-export function planChanges(
+export async function planChanges(
   project: Project,
   build: Build,
   files: readonly PlannedFile[],
   otherInputs: readonly string[],
-): Plan {
+): Promise<Plan> {
   const { host } = project;
   const { realPath } = host.disk;
   // What is patched in place is compared with what was read, so that a save since then is not taken for our change.
-  const asRead = new Map(build.inputs.map(({ path, source }) => [path, source.text]));
+  const asRead = new Map(build.inputs.map((input) => [input.path, input.asRead]));
   const inputs = [...asRead.keys(), ...otherInputs, host.path.resolve(project.file), lockPath(project)];
   const outputs = distinctOutputs(project, files, new Set(inputs.map((path) => identityOf(host, path))));
-  const listed = new Set(build.lock?.files.map((file) => listedPath(project, file)));
-  const foreign: Diagnostic[] = [];
-  const writes = outputs.map((file) => {
-    const { path, text, listedAs } = file;
-    const change = changeTo(path, asRead.get(path) ?? currentText(host, path), text);
-    const isReplaced = listedAs !== undefined && statusOf(change) === "updated";
-    if (isReplaced && !mayReplace(change.before ?? "", file, listed.has(path))) foreign.push(foreignFile(host, path));
-    return change;
-  });
-  const inUse = new Set([...inputs, ...outputs.map(({ path }) => path)].map(realPath));
-  const { changes, warnings } = removals(
-    project,
-    [...listed].filter((path) => !inUse.has(realPath(path))),
+  // Read anew, since a run of another config may have written the lock by now.
+  const records = await loadRecords(project);
+  const listed = [...ownSection(records).files].flatMap(([key, file]) =>
+    isOfOtherValue(project, key, file) ? [] : listedPath(project, key),
   );
-  return { changes: [...writes, ...changes, ...lockChange(project, build, files)], foreign, warnings };
+  const planned = files.map(({ path }) => path);
+  const uncommitted = await uncommittedAmong(project, records, [...planned, ...listed, ...asRead.keys()]);
+  const ownership = new Ownership(project, records, uncommitted, () => copiesOfInputs(project, build));
+  const inUse = new Set([...inputs, ...planned].map(realPath));
+  const stale = [...new Set(listed)].filter((path) => !inUse.has(realPath(path)));
+  const [writes, findings]: [FileChange[], Diagnostic[]] = [[], []];
+  for (const file of outputs) {
+    const change = changeTo(file.path, asRead.get(file.path) ?? currentText(host, file.path), file.text);
+    const isReplaced = file.listedAs !== undefined && statusOf(change) === "updated";
+    const finding = isReplaced ? await ownership.ofReplacing(file, change.before ?? "") : undefined;
+    writes.push(change);
+    if (finding) findings.push(finding);
+  }
+  const removed = await removals(project, ownership, stale);
+  findings.push(...removed.findings);
+  const next = nextRecords(project, build, files, records, uncommitted);
+  const lock = ledgerChange(project, records.committed, next.committed);
+  // An earlier release wrote no lock for a project that has only patches in place.
+  const isEarlier =
+    records.committed.text === undefined
+      ? next.committed.files.size === 0 && [...next.committed.inPlace.values()].every(({ rules }) => !rules?.length)
+      : records.committed.own?.fromFormat1 || records.committed.lock?.version === 1;
+  return {
+    changes: [...writes, ...removed.changes, ...(lock ? [lock] : [])],
+    migration: isEarlier ? lock : undefined,
+    foreign: findings.filter(({ severity }) => severity === "error"),
+    warnings: findings.filter(({ severity }) => severity === "warning"),
+    records: next,
+  };
 }

@@ -7,12 +7,12 @@ import type { Host } from "../../workspace/host.ts";
 import { displayName } from "../../workspace/paths.ts";
 import { loadProject } from "../../workspace/project.ts";
 import { proveBuild } from "../../workspace/prove.ts";
-import { writeChanges } from "../../workspace/write.ts";
 import { countLineBreaks } from "../../yaml/split.ts";
 import { planChanges } from "./changes.ts";
 import { planOutputs } from "./outputs.ts";
+import { againIfOvertaken, writeRecorded } from "./records.ts";
 
-const FOREIGN_HINT = "It is not plainly crdsmith's output, so only `generate --force` would replace it.";
+const FOREIGN_HINT = "Its text exists nowhere else, so only `generate --force` would change it.";
 
 export interface RunOptions {
   config?: string | undefined;
@@ -61,25 +61,28 @@ export async function runGenerate(host: Host, { config, check, force, failOn }: 
   const proved = { proof: proof.summary, fixtures: proof.files };
   reportProgress("Emitting");
   const outputs = await planOutputs(project, build);
-  const plan = planChanges(project, build, outputs.files, proof.files);
   const all = [
     ...diagnostics,
     ...proof.diagnostics,
     ...outputs.diagnostics,
     ...(await unusedIgnores(project.config, build, "generate")),
   ];
-  if (hasErrors(all)) return { diagnostics: all, ...proved };
-
-  const { changes, foreign, warnings } = plan;
-  const isForeign = (drift: Diagnostic): boolean => foreign.some(({ file }) => file === drift.file);
-  if (check) {
-    const drifts = changes.filter(({ before, after }) => before !== after).map((change) => driftError(host, change));
-    const hinted = drifts.map((drift) => (isForeign(drift) ? { ...drift, hint: FOREIGN_HINT } : drift));
-    return { diagnostics: [...all, ...warnings, ...hinted], changes, ...proved };
-  }
-  if (foreign.length > 0 && !force) throw new InputError(...foreign);
-  if ([...all, ...warnings].some((one) => isFailure(one, { failOn })))
-    return { diagnostics: [...all, ...warnings], ...proved };
-  writeChanges(host, changes, project.root);
-  return { diagnostics: [...all, ...warnings], changes, ...proved };
+  return againIfOvertaken("crdsmith.lock", async () => {
+    const { migration, foreign, records, ...plan } = await planChanges(project, build, outputs.files, proof.files);
+    if (hasErrors(all)) return { diagnostics: all, ...proved };
+    const found = [...all, ...plan.warnings];
+    if (check) {
+      const changes = plan.changes.map((change) =>
+        change === migration ? { ...change, after: change.before } : change,
+      );
+      const isForeign = (drift: Diagnostic): boolean => foreign.some(({ file }) => file === drift.file);
+      const drifts = changes.filter(({ before, after }) => before !== after).map((change) => driftError(host, change));
+      const hinted = drifts.map((drift) => (isForeign(drift) ? { ...drift, hint: FOREIGN_HINT } : drift));
+      return { diagnostics: [...found, ...hinted], changes, ...proved };
+    }
+    if (foreign.length > 0 && !force) throw new InputError(...foreign);
+    if (found.some((one) => isFailure(one, { failOn }))) return { diagnostics: found, ...proved };
+    const warnings = await writeRecorded(project, plan.changes, records);
+    return { diagnostics: [...found, ...warnings], changes: plan.changes, ...proved };
+  });
 }

@@ -8,23 +8,27 @@ export const WRITING_CODES = {
     cure: "Correct the cause that is named, and run again.",
   },
   "foreign-file": {
-    meaning: "A file that is not plainly this job's output is in the way. Nothing was written.",
-    cure: "Move it, choose another place, or run `generate --force`.",
+    meaning: "A file would be replaced or removed, and its text may exist nowhere else. Nothing was written.",
+    cure: "Move the file or its edit, choose another place, or run `generate --force`.",
+  },
+  "edit-replaced": {
+    meaning: "An output had an edit that crdsmith did not make. Git holds it, so the file is replaced or removed.",
+    cure: "If the edit is wanted, make it in the config or the input.",
   },
   "output-clash": {
-    meaning: "Two outputs, or an output and an input, would be one file.",
+    meaning: "Two outputs, or an output and an input, would be one file; or two configs would undo each other.",
     cure: "Give each a name or folder of its own.",
   },
   lock: {
     meaning: "`crdsmith.lock` cannot be read.",
-    cure: "Restore it from git, or delete it.",
+    cure: "Restore it from git.",
   },
   "stale-outside": {
     meaning: "A file is no longer generated, but lies outside the project, so it stays.",
     cure: "Remove it yourself.",
   },
   "stale-foreign": {
-    meaning: "The lock lists a file that is no longer generated, but it is not plainly crdsmith's output, so it stays.",
+    meaning: "A file or rule is no longer asked for, but may not be as crdsmith wrote it, so it stays.",
     cure: "Remove it yourself if it is not needed.",
   },
   "changed-during-run": {

@@ -44,8 +44,8 @@ function leftoverWarnings(left: readonly FoundRule[], carried: readonly FoundRul
 
 /** The rules that the config would not be let replace. Whatever else stops it is left to the caller's trial. */
 function conflictsOf(written: ConfigFile, adoptees: readonly Adoptee[]): Diagnostic[] {
-  const inputs = adoptees.map(({ base, patched }) => ({ crd: base ?? patched, inPlace: !base }));
-  const trial = new InputErrors().attempt(() => inject(parseConfig("", printYaml(written as Json)).config, inputs, []));
+  const inputs = adoptees.map(({ base, patched }) => ({ crd: base ?? patched }));
+  const trial = new InputErrors().attempt(() => inject(parseConfig("", printYaml(written as Json)).config, inputs));
   return trial?.diagnostics.filter(({ severity }) => severity === "error") ?? [];
 }
 

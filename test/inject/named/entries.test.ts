@@ -94,14 +94,17 @@ it.each([
 
 it("rules that share a message follow the config in place, and leave no trace", () => {
   const steps = ["[spec.min, spec.max]", "[spec.min, spec.max]", "spec.max", "[spec.git, spec.min, spec.max]"];
-  let last = { crds: [crd], owned: [] };
+  let last = { crds: [crd], inPlace: [] };
   for (const path of steps) {
     const entry = `path: ${path}; immutable: true; message: fixed`;
-    last = run(entry, last.crds[0], last.owned);
-    expect(last).toMatchObject({ diagnostics: [], owned: [{ path: "spec", knownBy: "fixed" }] });
+    last = run(entry, last.crds[0], last.inPlace[0]?.edits);
+    expect(last).toMatchObject({
+      diagnostics: [],
+      inPlace: [{ edits: { rules: [{ path: "spec", knownBy: "fixed" }] } }],
+    });
     expect(last.crds).toEqual(run(entry).crds);
   }
-  expect(generated(last.crds[0], {}, last.owned).crds).toEqual([crd]);
+  expect(generated(last.crds[0], {}, last.inPlace[0].edits).crds).toEqual([crd]);
 });
 
 it("a derived case finds a rule that does not say what its entry says", () => {

@@ -22,12 +22,12 @@ export function crdWith(root, kind = "Widget") {
 
 export const crdWithSpec = (spec) => crdWith(object({ spec }, { required: ["spec"] }));
 
-/** Injects a config, given as data or text, into one CRD or several, in place. `owned` is the lock's list of rules. */
-export function generated(crd, written, owned = []) {
+/** Injects a config, given as data or text, into one CRD or several, in place. `edits` is what the lock says of them. */
+export function generated(crd, written, edits = undefined) {
   const text = typeof written === "string" ? written : printYaml({ kubernetes: "1.30", crds: "crds", ...written });
   const { config } = parseConfig("crdsmith.yaml", text);
-  const inputs = [crd].flat().map((value) => ({ crd: { value, locate: () => ({}) }, inPlace: true }));
-  const injection = inject(config, inputs, owned);
+  const inputs = [crd].flat().map((value) => ({ crd: { value, locate: () => ({}) }, history: { edits } }));
+  const injection = inject(config, inputs);
   return {
     ...injection,
     config,
