@@ -43,7 +43,7 @@ export function lintCrds(crds: readonly unknown[], options: ClusterOptions = {})
   const { kubernetes, diagnostics: warnings } = versionOption(options);
   const located = crds.map((crd) => {
     const object = { kind: "CustomResourceDefinition", name: stringAt(crd, ["metadata", "name"]) };
-    // A copy, since what is known of a schema is cached by its identity.
+    // The copy leaves out keys that are set to undefined, as JSON does.
     return { value: cloneJson(crd), locate: () => ({ file: undefined, object }) };
   });
   const diagnostics = [...warnings, ...lintLocated(located, kubernetes, { silences: () => false })];
