@@ -220,6 +220,8 @@ domains: [{ name: a.io, labels: [{ name: plan, values: [hourly] }, { name: cpu, 
   });
   const ignoring = `${config}\nignore: [{ code: unknown-label-value, path: spec.labels }]`;
   expect((await run(files, { config: ignoring })).codes).toEqual([]);
+  const ignoringOne = `${config}\nignore: [{ code: unknown-label-value, path: 'spec.labels["a.io/plan"]' }]`;
+  expect((await run(files, { config: ignoringOne })).diagnostics).toMatchObject([{ field: "spec.labels.a.io/cpu" }]);
 });
 
 test("a pool's node class must be in the input, if any is", async () => {
