@@ -9,12 +9,12 @@ import { PROOF_CODES } from "../common/codes/proof.ts";
 import { RULES_CODES } from "../common/codes/rules.ts";
 import { type Diagnostic, type Topic, warning } from "../common/diagnostic.ts";
 import { type JsonPath, jsonEquals } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { documentPathOf, parseSchemaPath, type SchemaPath, schemaPathOf } from "../crd/path.ts";
 import type { ConfigReader } from "./reader.ts";
 import { type CrdFilter, crdFilterShape, type GroupKind, groupKindOf, selects } from "./selection.ts";
 import { described, name, optional, schemaPath } from "./shape-parts.ts";
-import type { Config } from "./types.ts";
 
 export const ignoreShape = z.lazy(() =>
   z.strictObject({
@@ -102,12 +102,16 @@ function fieldPathOf(path: JsonPath): SchemaPath {
   return path.map((step) => (typeof step === "number" ? { kind: "items" } : { kind: "property", name: step }));
 }
 
+interface IgnoreList extends Pick<Located, "locate"> {
+  ignore: readonly Ignore[];
+}
+
 /** Applies the config's `ignore`, and remembers which entries did something. */
 export class Silencer {
-  readonly #config: Pick<Config, "ignore" | "locate">;
+  readonly #config: IgnoreList;
   readonly #used = new Set<Ignore>();
 
-  constructor(config: Pick<Config, "ignore" | "locate">) {
+  constructor(config: IgnoreList) {
     this.#config = config;
   }
 

@@ -1,5 +1,4 @@
 import type { JsonPath } from "../common/json.ts";
-import type { Config } from "./types.ts";
 
 export interface Label {
   /** The whole key, with its domain. */
@@ -27,8 +26,14 @@ export interface DeniedLabel {
   at: JsonPath;
 }
 
+/** Label rules judge a string itself, or the keys of a map. */
+export type TargetShape = "string" | "map";
+
 /** The part of the config that says which label is allowed where. */
-export type LabelPolicy = Pick<Config, "domains" | "deniedLabels">;
+export interface LabelPolicy {
+  domains: readonly Domain[];
+  deniedLabels: readonly DeniedLabel[];
+}
 
 /** Whether a domain has a say about a key. As in the rules, a key with no slash is all prefix. */
 export function isInDomain(domain: Pick<Domain, "name" | "match">, key: string): boolean {

@@ -1,13 +1,72 @@
+import * as z from "zod/mini";
 import type { JsonPath } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { parseDocumentPath } from "../crd/path.ts";
-import type { WrittenExpression, WrittenHelmOutput } from "./output-shape.ts";
+import { documentPaths, patchShape, readPatches } from "./patches.ts";
 import { isPlaceholder, PLACEHOLDER_NAMES, placeholdersIn } from "./placeholders.ts";
-import { readPatches } from "./read-edits.ts";
-import type { ConfigReader } from "./reader.ts";
-import { readSelection, type WrittenFilter } from "./selection.ts";
-import type { ConfigFile } from "./shape.ts";
-import type { Config, CrdOutput, Entry, HelmExpression, Output } from "./types.ts";
+import type { ConfigReader, Entry } from "./reader.ts";
+import { crdFilterShape, readSelection, selectionShape, type WrittenFilter } from "./selection.ts";
+import { name, optional } from "./shape-parts.ts";
+import type { Config, CrdOutput, HelmExpression, Output } from "./types.ts";
+
+function helmText(where: string): z.ZodMiniOptional<z.ZodMiniString<string>> {
+  return optional(z.string(), `Helm text for ${where}.`);
+}
+
+const expression = z.lazy(() =>
+  z.strictObject({
+    ...selectionShape,
+    at: documentPaths,
+    value: optional(name, "Helm text in place of the value."),
+    before: helmText("the line above the key or item"),
+    after: helmText("the line below its value"),
+  }),
+);
+
+const crdOutput = z.strictObject({
+  dir: name,
+  name: optional(
+    name,
+    "Each CRD's file under dir, with $(group), $(kind), $(plural), $(singular) and $(file) filled in.",
+  ),
+  ...crdFilterShape,
+  descriptions: optional(z.boolean(), "false leaves the descriptions out."),
+  patches: optional(z.array(patchShape), "Edits for this output alone, made after the rules are added."),
+});
+
+const helmOutput = z.extend(crdOutput, {
+  annotations: helmText("the top of metadata.annotations"),
+  labels: helmText("the top of metadata.labels"),
+  before: helmText("the start of each file"),
+  after: helmText("the end of each file"),
+  expressions: optional(z.array(expression), "Helm text in the CRD's body."),
+});
+
+const modelsOutput = z.strictObject({
+  dir: name,
+  runtime: optional(
+    z.enum(["package", "inline"]),
+    "inline writes the runtime beside the models, which then need no package.",
+  ),
+});
+
+function folders<T extends z.ZodMiniType>(
+  entry: T,
+): z.ZodMiniUnion<readonly [typeof name, T, z.ZodMiniArray<z.ZodMiniUnion<readonly [typeof name, T]>>]> {
+  return z.union([name, entry, z.array(z.union([name, entry])).check(z.minLength(1))]);
+}
+
+export const outputShape = z.strictObject({
+  crds: optional(folders(crdOutput), "Folders for the CRDs. An input that lies there is patched in place."),
+  helm: optional(folders(helmOutput), "Folders for the CRDs as Helm templates."),
+  schemas: optional(name, "A folder for JSON Schemas, for editors and kubeconform."),
+  types: optional(name, "A folder for TypeScript declarations that import nothing."),
+  models: optional(z.union([name, modelsOutput]), "A folder for the TypeScript models."),
+  policies: optional(name, "A folder for the placement policies."),
+});
+
+type WrittenExpression = z.infer<typeof expression>;
+export type WrittenHelmOutput = z.infer<typeof helmOutput>;
 
 export const JSON_NAME = /\.json$/i;
 const YAML_NAME = /\.ya?ml$/i;
@@ -84,7 +143,7 @@ function readEntry(reader: ConfigReader, entry: WrittenEntry, at: JsonPath, isHe
   };
 }
 
-export function readOutput(reader: ConfigReader, written: ConfigFile["output"] = {}): Output {
+export function readOutput(reader: ConfigReader, written: z.infer<typeof outputShape> = {}): Output {
   const entries = (key: "crds" | "helm"): CrdOutput[] => {
     const given = written[key] ?? [];
     return Array.isArray(given)

@@ -1,6 +1,7 @@
 import { isObject, type JsonPath, stringAt } from "../common/json.ts";
 import type { Crd } from "../crd/types.ts";
-import type { Entry, Patch } from "./types.ts";
+import type { Entry } from "./reader.ts";
+import type { Patch } from "./types.ts";
 
 /** `${NAME}`: an environment variable. */
 export const VARIABLE = /\$\{(\w+)\}/g;

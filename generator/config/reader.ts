@@ -1,12 +1,18 @@
 import type { Code } from "../common/codes/index.ts";
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
 import { PathSyntaxError } from "../crd/path.ts";
 import { formatJsonPath } from "./check-shape.ts";
-import type { Config, Entry } from "./types.ts";
+
+/** Something that the config says, with its place in the config for `Config.locate`. */
+export interface Entry<T> {
+  value: T;
+  at: JsonPath;
+}
 
 export function configError(
-  config: Pick<Config, "locate">,
+  config: Pick<Located, "locate">,
   code: Code,
   at: JsonPath,
   message: string,
@@ -18,9 +24,9 @@ export function configError(
 /** Gathers the faults of a config while its sections are read, so that one run shows them all. */
 export class ConfigReader {
   readonly diagnostics: Diagnostic[] = [];
-  readonly locate: Config["locate"];
+  readonly locate: Located["locate"];
 
-  constructor(locate: Config["locate"]) {
+  constructor(locate: Located["locate"]) {
     this.locate = locate;
   }
 

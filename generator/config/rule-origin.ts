@@ -1,8 +1,7 @@
 import type { Json, JsonPath } from "../common/json.ts";
 import type { SchemaPath } from "../crd/path.ts";
-import type { DeniedLabel, Domain } from "./labels.ts";
+import type { DeniedLabel, Domain, TargetShape } from "./labels.ts";
 import type { CustomRule } from "./rules.ts";
-import type { TargetShape } from "./targets.ts";
 
 /** A value of a node and, for an update, the value before. */
 export interface Write {

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { type JsonPath, stringAt } from "../common/json.ts";
+import type { Entry } from "./reader.ts";
 import { name, optional } from "./shape-parts.ts";
-import type { Entry } from "./types.ts";
 
 const names = z.array(name).check(z.minLength(1));
 

@@ -1,8 +1,9 @@
 import * as z from "zod/mini";
 import { ignoreShape } from "./ignore.ts";
-import { deniedLabelShape, domainShape } from "./label-shape.ts";
-import { outputShape, patchShape } from "./output-shape.ts";
+import { outputShape } from "./output.ts";
+import { patchShape } from "./patches.ts";
 import { placementShape } from "./placement-shape.ts";
+import { deniedLabelShape, domainShape } from "./read-labels.ts";
 import { ruleShape } from "./rules.ts";
 import { name, oneOrMany, optional } from "./shape-parts.ts";
 import { targetEntryShape } from "./targets.ts";

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { formatPath, parseSchemaPath } from "../crd/path.ts";
 import { type SchemaSite, sitesAt } from "../crd/sites.ts";
 import type { Crd, Schema, ValidationRule } from "../crd/types.ts";
+import type { TargetShape } from "./labels.ts";
 import type { ConfigReader } from "./reader.ts";
 import type { RuleOrigin } from "./rule-origin.ts";
 import { crdFilterShape, groupKindOf, selects } from "./selection.ts";
@@ -39,9 +40,6 @@ export function readTargets(
   );
   return targets;
 }
-
-/** Label rules judge a string itself, or the keys of a map. */
-export type TargetShape = "string" | "map";
 
 /** A rule that the config asks for. `rule` is the very object in `schema`'s list, in the generated CRD. */
 export interface InjectedRule extends SchemaSite {

@@ -5,14 +5,9 @@ import type { Kubernetes } from "../kube/versions.ts";
 import type { Ignore } from "./ignore.ts";
 import type { DeniedLabel, Domain } from "./labels.ts";
 import type { PlacementConfig } from "./placement-shape.ts";
+import type { Entry } from "./reader.ts";
 import type { CustomRule } from "./rules.ts";
 import type { Selection, WrittenFilter } from "./selection.ts";
-
-/** Something that the config says, with its place in the config for `Config.locate`. */
-export interface Entry<T> {
-  value: T;
-  at: JsonPath;
-}
 
 export interface Target extends Omit<WrittenFilter, "at"> {
   path: SchemaPath;

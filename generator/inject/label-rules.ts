@@ -1,8 +1,8 @@
 import { quoteString } from "../cel/print.ts";
 import { renderTemplate } from "../common/templates.ts";
+import type { TargetShape } from "../config/labels.ts";
 import { deniedLabelsFor, type LabelPolicy, listedLabels } from "../config/labels.ts";
 import type { RuleOrigin } from "../config/rule-origin.ts";
-import type { TargetShape } from "../config/targets.ts";
 import type { ValidationRule } from "../crd/types.ts";
 
 export interface WantedRule {

@@ -5,6 +5,7 @@ import { didYouMean } from "../common/nearest.ts";
 import { formatJsonPath } from "../config/check-shape.ts";
 import { topicOf } from "../config/ignore.ts";
 import { editsOf } from "../config/output.ts";
+import type { Entry } from "../config/reader.ts";
 import { configError } from "../config/reader.ts";
 import {
   type CrdFilter,
@@ -14,7 +15,7 @@ import {
   selects,
   type WrittenFilter,
 } from "../config/selection.ts";
-import type { Config, Entry } from "../config/types.ts";
+import type { Config } from "../config/types.ts";
 import { documentPathOf, formatPath, type PathStep, type SchemaPath } from "../crd/path.ts";
 import type { Draft } from "./draft.ts";
 import type { PathScope } from "./places.ts";

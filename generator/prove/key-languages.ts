@@ -2,7 +2,7 @@ import { keysAccepted, type Language, patternLanguage, stringsAccepted } from ".
 import type { Expr } from "../cel/ast.ts";
 import { keysListed, type Membership } from "../cel/membership.ts";
 import { printExpression } from "../cel/print.ts";
-import type { TargetShape } from "../config/targets.ts";
+import type { TargetShape } from "../config/labels.ts";
 import { ParsedRule } from "../crd/rules.ts";
 
 const DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";

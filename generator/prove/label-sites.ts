@@ -1,6 +1,13 @@
-import { type DeniedLabel, type Domain, deniedLabelsFor, isInDomain, listedLabels } from "../config/labels.ts";
+import {
+  type DeniedLabel,
+  type Domain,
+  deniedLabelsFor,
+  isInDomain,
+  listedLabels,
+  type TargetShape,
+} from "../config/labels.ts";
 import type { RuleOrigin } from "../config/rule-origin.ts";
-import { type InjectedRule, labelTargets, type TargetShape } from "../config/targets.ts";
+import { type InjectedRule, labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import type { SchemaSite } from "../crd/sites.ts";
 import type { Crd, Schema, ValidationRule } from "../crd/types.ts";

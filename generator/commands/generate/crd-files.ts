@@ -11,8 +11,9 @@ import {
   placeholdersIn,
   placeholdersOf,
 } from "../../config/placeholders.ts";
+import type { Entry } from "../../config/reader.ts";
 import { configError } from "../../config/reader.ts";
-import type { CrdOutput, Entry } from "../../config/types.ts";
+import type { CrdOutput } from "../../config/types.ts";
 import { isCrdKind } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
 import { asJson, type DocumentText, joinYaml, printedAnew } from "../../emit/documents.ts";

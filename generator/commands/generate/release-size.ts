@@ -1,10 +1,10 @@
 import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { groupBy } from "../../common/group.ts";
+import type { Entry } from "../../config/reader.ts";
 import { excessiveReleaseSize, RELEASE_LIMIT } from "../../emit/helm-release.ts";
 import type { Host } from "../../workspace/host.ts";
 import { displayName } from "../../workspace/paths.ts";
 import { type Project, resolvePath } from "../../workspace/project.ts";
-import type { PlannedFile } from "./outputs.ts";
 
 function isChart(host: Host, folder: string): boolean {
   return host.disk.stat(host.path.join(folder, "Chart.yaml")) !== undefined;
@@ -27,7 +27,10 @@ function topChartOf(host: Host, chart: string): string {
 }
 
 /** One warning for each chart that `helm install` would refuse for its CRDs alone. */
-export async function releaseSizeWarnings(project: Project, files: readonly PlannedFile[]): Promise<Diagnostic[]> {
+export async function releaseSizeWarnings(
+  project: Project,
+  files: readonly { folder: Entry<string>; text: string; rendered?: string | undefined }[],
+): Promise<Diagnostic[]> {
   const { host, config } = project;
   const templates = files.flatMap(({ folder, text, rendered }) =>
     rendered === undefined ? [] : { folder, text, rendered, chart: chartOf(host, resolvePath(project, folder)) },

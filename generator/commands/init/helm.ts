@@ -9,7 +9,7 @@ import {
   valueAt,
   withValueAt,
 } from "../../common/json.ts";
-import type { WrittenHelmOutput } from "../../config/output-shape.ts";
+import type { WrittenHelmOutput } from "../../config/output.ts";
 import { fillPlaceholders, PLACEHOLDER_NAMES, type Placeholders, placeholdersOf } from "../../config/placeholders.ts";
 import { groupKindOf, selects } from "../../config/selection.ts";
 import { isCrdKind, outlineGap } from "../../crd/outline.ts";

@@ -1,7 +1,7 @@
 import type { Judge } from "../../admission/types.ts";
 import { type Diagnostic, error, InputError } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
-import type { Entry } from "../../config/types.ts";
+import type { Entry } from "../../config/reader.ts";
 import { type Coverage, type CoverageTotals, coverageTotals, uncoveredRules } from "../../prove/coverage.ts";
 import type { Host } from "../../workspace/host.ts";
 import { displayName, STDIN } from "../../workspace/paths.ts";

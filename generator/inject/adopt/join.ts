@@ -1,6 +1,6 @@
 import { groupBy } from "../../common/group.ts";
 import { stringifyJson } from "../../common/json.ts";
-import type { WrittenPatch } from "../../config/output-shape.ts";
+import type { WrittenPatch } from "../../config/patches.ts";
 import { groupKindOf, selects } from "../../config/selection.ts";
 import type { Crd } from "../../crd/types.ts";
 

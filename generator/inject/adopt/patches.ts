@@ -8,7 +8,7 @@ import {
   stringAt,
   valueAt,
 } from "../../common/json.ts";
-import type { WrittenPatch } from "../../config/output-shape.ts";
+import type { WrittenPatch } from "../../config/patches.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
 import { documentPathOf, formatPath, type PathStep, schemaPathOf } from "../../crd/path.ts";
 import { sitesAt } from "../../crd/sites.ts";

@@ -2,9 +2,8 @@ import type { Expr } from "../../cel/ast.ts";
 import { keysListed, stringLiteral } from "../../cel/membership.ts";
 import { parse } from "../../cel/parse.ts";
 import { printExpression } from "../../cel/print.ts";
-import type { Domain } from "../../config/labels.ts";
+import type { Domain, TargetShape } from "../../config/labels.ts";
 import { canonicalCel } from "../../config/rule-identity.ts";
-import type { TargetShape } from "../../config/targets.ts";
 
 /** What a label rule says, in the config's terms. */
 export type LabelMeaning =

@@ -1,9 +1,29 @@
-import type { JsonPath } from "../common/json.ts";
+import * as z from "zod/mini";
+import type { Json, JsonPath } from "../common/json.ts";
 import { parseDocumentPath, parseSchemaPath } from "../crd/path.ts";
-import type { WrittenPatch } from "./output-shape.ts";
 import type { ConfigReader } from "./reader.ts";
-import { readSelection } from "./selection.ts";
+import { readSelection, selectionShape } from "./selection.ts";
+import { described, name, oneOrMany, optional, schemaPath } from "./shape-parts.ts";
 import type { Patch } from "./types.ts";
+
+const data = z.unknown() as z.ZodMiniType<Json>;
+export const documentPaths = described(
+  oneOrMany(name),
+  "A place in the CRD document; [name=ID] picks items by a field.",
+);
+
+export const patchShape = z.lazy(() =>
+  z.strictObject({
+    ...selectionShape,
+    path: z.optional(oneOrMany(schemaPath)),
+    at: z.optional(documentPaths),
+    set: optional(z.record(z.string(), data), "Keys to add or replace."),
+    append: optional(z.record(z.string(), z.array(data)), "Items to add to lists that lack them."),
+    remove: optional(z.union([z.literal(true), z.array(name)]), "true for the node itself, or its keys."),
+  }),
+);
+
+export type WrittenPatch = z.infer<typeof patchShape>;
 
 export function readPatches(reader: ConfigReader, written: WrittenPatch[] = [], parent: JsonPath = []): Patch[] {
   return written.map((entry, index) => {
