@@ -36,14 +36,31 @@ const imports = Object.entries(readTree("generator")).flatMap(([file, text]) =>
   })),
 );
 
+const local = imports
+  .filter(({ name }) => name.startsWith("."))
+  .map(({ file, name }) => ({
+    file: file.replaceAll("\\", "/"),
+    target: posix.join(posix.dirname(file.replaceAll("\\", "/")), name),
+  }));
+
 test("imports point down the layers, and no feature imports another", () => {
-  const local = imports
-    .filter(({ name }) => name.startsWith("."))
-    .map(({ file, name }) => ({ file, target: posix.join(posix.dirname(file.replaceAll("\\", "/")), name) }));
   expect(local.length).toBeGreaterThan(500);
   expect(
     local.filter(({ file, target }) => folderOf(file) !== folderOf(target) && depthOf(target) <= depthOf(file)),
   ).toEqual([]);
+});
+
+/** An expression, a value and a change each hold others of their kind, and some of their files refer to each other. */
+const RECURSIVE = ["cel", "crd", "diff"];
+
+test("no file imports itself through others, not even for a type", () => {
+  let left = local.filter(({ file }) => !RECURSIVE.includes(folderOf(file)));
+  for (let count = 0; count !== left.length; ) {
+    count = left.length;
+    const [importers, imported] = [new Set(left.map(({ file }) => file)), new Set(left.map(({ target }) => target))];
+    left = left.filter(({ file, target }) => imported.has(file) && importers.has(target));
+  }
+  expect(left).toEqual([]);
 });
 
 const isForNode = (file: string) => ["cli", "node"].includes(folderOf(file));
