@@ -1,6 +1,6 @@
-/** The kinds that stand among a project's manifests and that Kubernetes itself serves, by group. */
+/** The kinds that stand among a project's manifests and that Kubernetes itself serves, by group. "v1" is the core group. */
 const KINDS: Readonly<Record<string, string>> = {
-  "": "ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Secret Service ServiceAccount",
+  v1: "ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate ReplicationController ResourceQuota Secret Service ServiceAccount",
   apps: "DaemonSet Deployment ReplicaSet StatefulSet",
   autoscaling: "HorizontalPodAutoscaler",
   batch: "CronJob Job",

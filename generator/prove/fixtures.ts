@@ -4,11 +4,11 @@ import { createJudge } from "../admission/index.ts";
 import type { Judge, JudgeOptions, LocatedCause, LocatedVerdict, RuleOutcome } from "../admission/types.ts";
 import { explainOutcome } from "../analysis/explain.ts";
 import { type Diagnostic, error, type Topic } from "../common/diagnostic.ts";
-import { type Json, type JsonPath, stringAt } from "../common/json.ts";
+import type { Json, JsonPath } from "../common/json.ts";
 import { type Located, within } from "../common/located.ts";
 import type { ExpectedCause } from "../config/fixture-shape.ts";
 import { startsWith } from "../crd/documents.ts";
-import { splitApiVersion } from "../crd/kinds.ts";
+import { subjectOf } from "../crd/kinds.ts";
 import { createLookup, isOneSlipFrom, type Lookup } from "../crd/lookup.ts";
 import type { Crd } from "../crd/types.ts";
 import { isBuiltInKind } from "../kube/built-in-kinds.ts";
@@ -85,8 +85,7 @@ function named({ name }: Fixture, diagnostic: Diagnostic): Diagnostic {
 }
 
 export function topicOfObject(object: Json, path: JsonPath = []): Topic {
-  const [group] = splitApiVersion(stringAt(object, ["apiVersion"]) ?? "");
-  return { group, kind: stringAt(object, ["kind"]) ?? "", path };
+  return { ...subjectOf(object), path };
 }
 
 /** A skipped manifest is routine, unless its kind is loaded, or `isAwaited` since a case has nothing else to judge. */

@@ -148,7 +148,10 @@ describe("a case with an output", () => {
   });
 
   test("must name one of the config's", async () => {
-    await expect(said(CAPPED, cases({ object: big, output: "strikt" }))).rejects.toThrow('did you mean "strict"');
+    const { run } = project(CAPPED, { "crds/w.yaml": widgetYaml(), ...cases({ object: big, output: "strikt" }) });
+    expect((await run()).diagnostics).toMatchObject([
+      { code: "fixture", message: expect.stringContaining('did you mean "strict"') },
+    ]);
   });
 });
 

@@ -145,10 +145,10 @@ describe("reading", () => {
     expect((await project(config, files).run()).diagnostics).toMatchObject([{ code: want }]);
   });
 
-  test("a misspelt keyword is a warning at its line", async () => {
+  test("a misspelt keyword is an error at its line", async () => {
     const config = `${TO_OUT}patches: [{ kinds: [Widget], path: "spec.labels{}", set: { maxLenght: 1 } }]`;
     expect((await project(config).run()).diagnostics).toMatchObject([
-      { code: "unknown-keyword", severity: "warning", line: 3, message: expect.stringContaining('"maxLength"?') },
+      { code: "unknown-keyword", severity: "error", line: 3, message: expect.stringContaining('"maxLength"?') },
     ]);
   });
 
