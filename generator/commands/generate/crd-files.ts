@@ -114,7 +114,7 @@ function namesOf(pieces: readonly Piece[]): string[] {
 }
 
 function template({ helm }: CrdOutput, path: string, pieces: readonly Piece[]): CrdFile {
-  const rendered = pieces.map(({ text }) => text).join("");
+  const rendered = pieces.map(({ text }) => text).join("\n---\n");
   return {
     path: templateName(path),
     text: helmTemplate(pieces, helm?.snippets ?? {}),
