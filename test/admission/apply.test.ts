@@ -1,6 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { LAST_APPLIED } from "../../generator/admission/apply/last-applied.ts";
 import { createJudge, createValidator } from "../../generator/admission/index.ts";
+import { createResourceJudge } from "../../generator/commands/validate/resource.ts";
+import { within } from "../../generator/common/located.ts";
+import { CrdModel } from "../../generator/crd/model.ts";
+import { Kubernetes } from "../../generator/kube/versions.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
 import { crdWith, deepFreeze, gizmo, INTEGER, list, map, object, rules, STRING } from "./support.ts";
 
@@ -147,12 +151,24 @@ describe("the warnings about an accepted manifest", () => {
     { given: "tags:", apply: "client", want: [] },
     { given: "tags:", apply: "server", want: ["error invalid spec.tags 5"] },
     { given: "labels: {}", old: gizmo({ labels: { x: "1" } }), want: ["warning apply-refused spec.labels 5"] },
-    { given: "a: x\n  b: x", under: twoVersions(), want: ["warning lost-in-storage spec.b 6"] },
-    { given: "b: x", under: twoVersions(), apply: "server", want: ["warning lost-in-storage spec.b 5"] },
-    { given: "b: x", under: twoVersions({ conversion: { strategy: "Webhook" } }), want: [] },
-  ])("are $want for $given", ({ given, under = crd, want, ...options }) => {
+    { given: "a: x\n  b: x", under: twoVersions(), want: ["error lost-in-storage spec.b 6"] },
+    { given: "b: x", under: twoVersions(), apply: "server", want: ["error lost-in-storage spec.b 5"] },
+    {
+      given: "b: x",
+      under: twoVersions({ conversion: { strategy: "Webhook" } }),
+      want: ["warning trusted-conversion spec.b 5"],
+    },
+  ])("are $want for $given", ({ given, under = crd, want, old, apply }) => {
     const text = `apiVersion: example.com/v1\nkind: Gizmo\nmetadata: {name: a}\nspec:\n  ${given}\n`;
-    const found = manifestDiagnostics(createJudge([under]), parseSource("a.yaml", text).documents[0], options);
+    const config = { domains: [], targets: [] };
+    const judge = createResourceJudge({
+      crds: [under],
+      variants: new Map(),
+      kubernetes: new Kubernetes(),
+      config,
+      apply,
+    });
+    const found = judge(new CrdModel(under).version("v1"), within(parseSource("a.yaml", text).documents[0], []), old);
     expect(found.map(({ severity, code, field, line }) => `${severity} ${code} ${field} ${line}`)).toEqual(want);
   });
 });

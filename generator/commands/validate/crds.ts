@@ -17,7 +17,7 @@ import { textOf } from "../../workspace/read.ts";
 import { parseSource } from "../../yaml/source.ts";
 
 /** Another form of a CRD that a cluster may get, and that a manifest must pass too. */
-export interface Variant {
+interface Variant {
   crd: Crd;
   /** Such as "the output out/helm". */
   origin: string;
