@@ -26,9 +26,10 @@ const jsonBytes = (value: Json): number => byteLength(goJson(value));
 /** The characters of a value, with two for each scalar and key. It is quick, and spares most values an exact count. */
 function roughSize(value: Json): number {
   if (typeof value === "string") return value.length + 2;
+  if (typeof value !== "object" || value === null) return 2;
   let size = 2;
   if (Array.isArray(value)) for (const item of value) size += roughSize(item);
-  else if (isObject(value)) for (const key in value) size += key.length + 2 + roughSize(value[key] as Json);
+  else for (const key in value) size += key.length + 2 + roughSize(value[key] as Json);
   return size;
 }
 

@@ -53,9 +53,9 @@ function verdictOf(judge: Judge, resource: Resource): { isAccepted: boolean; dia
   const refusals =
     unknown.length > 0 ? standInDiagnostics(verdict, unknown, resource) : verdictDiagnostics(verdict, resource);
   if (refusals.length > 0) return { isAccepted: false, diagnostics: refusals };
-  const diagnostics = losses.flatMap((loss) =>
-    valueAt(value, loss.path) === undefined ? [] : lossError(loss, resource),
-  );
+  const diagnostics = losses
+    .filter(({ path }) => valueAt(value, path) !== undefined)
+    .map((loss) => lossError(loss, resource));
   const tooLarge = objectSizeFault(verdict.object, version.root, apply === "server" ? value : undefined);
   if (tooLarge) diagnostics.push(error("too-large", tooLarge, resource.locate()));
   return { isAccepted: true, diagnostics };
@@ -73,7 +73,8 @@ function createApplyCheck(judge: Judge): Check {
   return (resource) =>
     judge
       .serverApplyCauses(resource.value, resource.request)
-      .flatMap((cause) => (isRulesNotCheckedNote(cause) ? [] : applyWarning(cause, resource)));
+      .filter((cause) => !isRulesNotCheckedNote(cause))
+      .map((cause) => applyWarning(cause, resource));
 }
 
 function createLaterVersionsCheck({ crds, kubernetes }: ResourceJudging): Check {
@@ -139,7 +140,7 @@ function createVariantsCheck({
 export function createResourceJudge(
   judging: ResourceJudging,
 ): (version: VersionModel, manifest: Located, old: Json | undefined) => Diagnostic[] {
-  const { crds, kubernetes, subresource, apply } = judging;
+  const { crds, variants, kubernetes, subresource, apply } = judging;
   const judge = createJudge(crds, { kubernetes });
   const checkVariants = createVariantsCheck(judging);
   const checks = [
@@ -156,8 +157,10 @@ export function createResourceJudge(
     const resource = { value, locate, version, unknown, request: { old, subresource, apply } };
     const { isAccepted, diagnostics } = verdictOf(judge, resource);
     if (!isAccepted) return diagnostics;
-    const found = diagnostics.concat(checkVariants(resource, diagnostics));
+    if (variants.has(version.crd.document)) diagnostics.push(...checkVariants(resource, diagnostics));
     // The further checks would take a stand-in for the value.
-    return unknown.length > 0 ? found : found.concat(...checks.map((check) => check(resource)));
+    if (unknown.length > 0) return diagnostics;
+    for (const check of checks) for (const diagnostic of check(resource)) diagnostics.push(diagnostic);
+    return diagnostics;
   };
 }
