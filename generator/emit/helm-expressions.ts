@@ -1,12 +1,10 @@
-import { isAlias, isCollection, isMap, isPair, isSeq, type ParsedNode, visit } from "yaml";
 import { groupBy } from "../common/group.ts";
 import { type JsonPath, withValueAt } from "../common/json.ts";
 import type { HelmExpression } from "../config/types.ts";
 import { rewriteDocument } from "../yaml/rewrite.ts";
 import { SourceDocument } from "../yaml/source.ts";
-import { type Entry, entriesOf } from "../yaml/splice/layout.ts";
 import type { EditedText, Span } from "../yaml/splice/text.ts";
-import { findEntry, isMergePair, keyName, parseTree, type Tree, type TreePair } from "../yaml/tree.ts";
+import { BRACKETED, type Entry, LONE_PAIR } from "../yaml/tree.ts";
 import type { DocumentText } from "./documents.ts";
 
 /** An expression at one place of one CRD, with its placeholders filled in. */
@@ -29,39 +27,19 @@ export function read(text: string): SourceDocument {
   return new SourceDocument("", { text, line: 1 }, "kubectl");
 }
 
-function sharesNodes(tree: Tree): boolean {
-  let isShared = false;
-  visit(tree, (_, node) => {
-    isShared ||= isAlias(node) || (isPair(node) && isMergePair(node as TreePair));
-  });
-  return isShared;
-}
-
 /** The text with block style on the way to each place. Undefined where only printing it anew can give that. */
 export function inBlockStyle({ text, value }: DocumentText, places: readonly JsonPath[]): string | undefined {
   if (places.length === 0) return text;
   const document = read(text);
   // What an anchor holds is not at its alias's place alone.
-  if (sharesNodes(document.tree)) return undefined;
+  if (document.tree.hasAliases || document.tree.hasMerges) return undefined;
   const ways = places.flatMap((place) => place.map((_, length) => place.slice(0, length)));
-  const flow = ways.find((way) => {
-    const { node } = findEntry(document.tree, way, "kubectl");
-    return isCollection(node) && node.flow;
-  });
+  const flow = ways.find((way) => document.tree.root.find(way).node.is(BRACKETED | LONE_PAIR));
   if (!flow) return text;
   if (flow.length === 0) return undefined;
   // A collection that takes the place of a scalar is printed as a block.
   const opened = rewriteDocument(read(rewriteDocument(document, withValueAt(value, flow, 0))), value);
   return opened === text ? undefined : inBlockStyle({ text: opened, value }, places);
-}
-
-function entryAt(text: EditedText, tree: Tree, place: JsonPath): Entry {
-  const { node } = findEntry(tree, place.slice(0, -1), "kubectl");
-  const step = place.at(-1);
-  const index = isMap<ParsedNode, ParsedNode | null>(node)
-    ? node.items.findLastIndex((pair) => keyName(tree, pair, "kubectl") === step)
-    : Number(step);
-  return (isMap(node) || isSeq(node) ? entriesOf(text, node)[index] : undefined) as Entry;
 }
 
 /** A line of comment where `{{-` would trim the end of a `|` text, or a line of Helm's would lengthen it. */
@@ -99,13 +77,14 @@ function insertBefore(text: EditedText, entry: Entry, lines: readonly string[]):
 /** Edits the expressions into a text that `inBlockStyle` gave. Returns the spans that they replace. */
 export function insertExpressions(text: EditedText, expressions: readonly PlacedExpression[]): Span[] {
   if (expressions.length === 0) return [];
-  const tree = parseTree(text.text);
+  const { root } = read(text.text).tree;
   const byPlace = [...groupBy(expressions, ({ place }) => JSON.stringify(place)).values()];
   // Where several end on one line, the innermost closes first.
   return byPlace
     .toSorted(([a], [b]) => (b?.place.length ?? 0) - (a?.place.length ?? 0))
     .flatMap((group) => {
-      const entry = entryAt(text, tree, group[0]?.place ?? []);
+      const place = group[0]?.place ?? [];
+      const entry = root.find(place.slice(0, -1)).node.entryAt(place.at(-1) ?? "") as Entry;
       insertBefore(
         text,
         entry,

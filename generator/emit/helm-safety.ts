@@ -1,9 +1,8 @@
-import { visit } from "yaml";
 import { unicodeEscape } from "../common/escape.ts";
 import { quote } from "../yaml/print.ts";
 import { readsAs } from "../yaml/rewrite.ts";
+import { SourceDocument } from "../yaml/source.ts";
 import { EditedText } from "../yaml/splice/text.ts";
-import { parseTree } from "../yaml/tree.ts";
 import type { DocumentText } from "./documents.ts";
 
 /** Helm deletes this from all that it renders, so no action can print it. */
@@ -15,14 +14,14 @@ const HELM_SEPARATOR = /(?:^|\n)---/;
 function hideDeleted(text: string, lineBreak: string): string {
   if (!text.includes(DELETED)) return text;
   const edited = new EditedText(text, lineBreak);
-  visit(parseTree(text), {
-    Scalar(_, node) {
-      const [start = 0, end] = node.range ?? [];
-      if (!text.slice(start, end).includes(DELETED)) return;
-      const quoted = quote(String(node.value)).replaceAll(DELETED, unicodeEscape("<") + DELETED.slice(1));
-      edited.replace(start, edited.endOf(node as Parameters<EditedText["endOf"]>[0]), quoted);
-    },
-  });
+  for (const { start, end, scalar, isScalar } of new SourceDocument(
+    "",
+    { text, line: 1 },
+    "kubectl",
+  ).tree.root.walk()) {
+    if (!isScalar || !text.slice(start, end).includes(DELETED)) continue;
+    edited.replace(start, end, quote(String(scalar)).replaceAll(DELETED, unicodeEscape("<") + DELETED.slice(1)));
+  }
   return edited.result();
 }
 

@@ -1,11 +1,8 @@
-import { isMap, isSeq, type ParsedNode } from "yaml";
 import { InputErrors } from "../common/input-errors.ts";
 import { isObject, type Json, type JsonPath, valueAt } from "../common/json.ts";
 import type { HelmSnippets } from "../config/types.ts";
 import { SourceDocument } from "../yaml/source.ts";
-import { entriesOf } from "../yaml/splice/layout.ts";
-import { EditedText } from "../yaml/splice/text.ts";
-import { keyName } from "../yaml/tree.ts";
+import type { Node } from "../yaml/tree.ts";
 import { SECTIONS } from "./helm.ts";
 import type { PlacedExpression } from "./helm-expressions.ts";
 import { withoutGuards } from "./helm-keys.ts";
@@ -69,18 +66,13 @@ function takeSnippet(body: TemplateLine[], section: string): string {
 
 /** Outer entries come before those in them. */
 function entryLinesOf(document: SourceDocument): EntryLines[] {
-  const text = new EditedText(document.text, "\n");
   const lineOf = (offset: number): number => (document.locateOffset(offset).line ?? 1) - 1;
-  const under = (node: ParsedNode | null, parent: JsonPath): EntryLines[] => {
-    if (!(isMap(node) || isSeq(node)) || node.flow) return [];
-    return entriesOf(text, node).flatMap(({ start, end }, index) => {
-      const pair = isMap(node) ? node.items[index] : undefined;
-      const place = [...parent, pair ? (keyName(document.tree, pair, "kubectl") ?? "") : index];
-      const child = pair ? pair.value : (node.items[index] as ParsedNode);
-      return [{ place, first: lineOf(start), last: lineOf(end) }, ...under(child, place)];
+  const under = ({ isBlock, entries }: Node, parent: JsonPath): EntryLines[] =>
+    (isBlock ? entries : []).flatMap(({ start, end, key, node }, index) => {
+      const place = [...parent, key ? String(key.scalar) : index];
+      return [{ place, first: lineOf(start), last: lineOf(end) }, ...under(node, place)];
     });
-  };
-  return under(document.tree.contents, []);
+  return under(document.tree.root, []);
 }
 
 function placeExpressions(body: readonly TemplateLine[], document: SourceDocument): PlacedExpression[] {

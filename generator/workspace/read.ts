@@ -1,6 +1,6 @@
 import { type Diagnostic, error, InputError, type Location, warning } from "../common/diagnostic.ts";
 import { InputErrors, readEach } from "../common/input-errors.ts";
-import type { Dialect } from "../yaml/dialects.ts";
+import type { Dialect } from "../yaml/scalars.ts";
 import { parseSource, type SourceFile } from "../yaml/source.ts";
 import { distinctFiles, findArguments } from "./find.ts";
 import { DiskError, type Host } from "./host.ts";

@@ -1,107 +1,231 @@
-import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, parseDocument, visit } from "yaml";
 import type { JsonPath } from "../common/json.ts";
-import type { Dialect } from "./dialects.ts";
-import { resolvePlain } from "./scalars.ts";
+import type { Scalar } from "./scalars.ts";
 
-/** The syntax tree of a document. It gives ranges of text only: values come from the faster parser. */
-export type Tree = Document.Parsed;
-export type TreePair = Pair<ParsedNode, ParsedNode | null>;
+/** The traits of a node, as bits. One that is neither a mapping, a list nor an alias is a scalar. */
+export const MAPPING = 1;
+export const LIST = 2;
+export const ALIAS = 4;
+/** A scalar with no quotes and no `|` or `>`. */
+export const PLAIN = 8;
+export const BRACKETED = 16;
+/** The mapping in `[a: 1]`, which has no braces of its own. */
+export const LONE_PAIR = 32;
+/** It has an anchor or a tag. */
+export const PROPERTIES = 64;
+export const MERGE_KEY = 128;
 
-export interface TreeEntry {
-  key: ParsedNode | undefined;
-  node: ParsedNode | null;
-}
+// The cells of a node's row.
+const TRAITS = 0;
+/** Where the entry starts, for a key or an item. For a pair's value, just after the colon, or -1 if there is none. */
+const LEAD = 1;
+const START = 2;
+const END = 3;
+/** For a collection, the row after its last descendant. For an alias, the row that it stands for. */
+const LINK = 4;
+const CELLS = 5;
 
-export function parseTree(text: string): Tree {
-  const options = { schema: "failsafe", uniqueKeys: false, keepSourceTokens: true, prettyErrors: false, strict: false };
-  return parseDocument(text, options);
-}
+const CHARACTERS_PER_NODE = 10;
 
-const aliasTargets = new WeakMap<Tree, Map<unknown, unknown>>();
+/**
+ * Where each node of a document is written. The parser adds a row of numbers for each, in the order of the text, which
+ * costs little enough to do always. Objects are made only for the nodes that a position or an edit asks about.
+ */
+export class Tree {
+  hasAliases = false;
+  hasMerges = false;
+  #cells: Int32Array;
+  readonly #scalars: Scalar[] = [];
+  #nodes: Map<number, Node> | undefined;
 
-/** The node that an alias stands for, or the node itself. The parser's own look-up walks the tree for each alias. */
-export function resolved(tree: Tree, node: unknown): unknown {
-  if (!isAlias(node)) return node;
-  const targets = aliasTargets.get(tree) ?? new Map<unknown, unknown>();
-  if (targets.size === 0) {
-    const anchors = new Map<string, unknown>();
-    visit(tree, {
-      Node(_, one) {
-        if (isAlias(one)) targets.set(one, anchors.get(one.source));
-        else if (one.anchor) anchors.set(one.anchor, one);
-      },
-    });
-    aliasTargets.set(tree, targets);
+  constructor(textLength: number) {
+    this.#cells = new Int32Array(CELLS * Math.ceil(1 + textLength / CHARACTERS_PER_NODE));
   }
-  return targets.get(node);
-}
 
-export function isMergePair({ key }: TreePair): boolean {
-  return isScalar(key) && key.type === "PLAIN" && key.source === "<<";
-}
-
-export function keyName(tree: Tree, pair: TreePair, dialect: Dialect): string | undefined {
-  const key = resolved(tree, pair.key);
-  if (!isScalar(key)) return undefined;
-  const source = key.source ?? "";
-  if (key.type !== "PLAIN" || key.tag) return source;
-  const value = resolvePlain(source);
-  return typeof value === "boolean" && dialect === "config" ? source : String(value);
-}
-
-const indexes = new WeakMap<object, Map<unknown, TreePair>>();
-
-/** Kept, since a large mapping may have a finding at each of its keys. */
-function pairsByKey(tree: Tree, node: { items: TreePair[] }, dialect: Dialect): Map<unknown, TreePair> {
-  const index = indexes.get(node) ?? new Map(node.items.map((pair) => [keyName(tree, pair, dialect), pair]));
-  indexes.set(node, index);
-  return index;
-}
-
-function childOf(
-  tree: Tree,
-  parent: unknown,
-  step: string | number,
-  dialect: Dialect,
-  hops = 0,
-): TreeEntry | undefined {
-  const node = resolved(tree, parent);
-  if (isSeq<ParsedNode>(node) && typeof step === "number") {
-    return node.items[step] && { key: undefined, node: node.items[step] };
+  /** The number of rows, and so the next one. */
+  get size(): number {
+    return this.#scalars.length;
   }
-  if (!isMap<ParsedNode, ParsedNode | null>(node)) return undefined;
-  const pair = pairsByKey(tree, node, dialect).get(step);
-  if (pair) return { key: pair.key, node: pair.value };
-  // An anchor may be merged into itself, so the search is cut short.
-  return hops > 8 ? undefined : mergedChild(tree, node.items.filter(isMergePair), step, dialect, hops + 1);
+
+  get root(): Node {
+    return this.node(0);
+  }
+
+  add(traits: number, lead: number, start: number, end: number, scalar: Scalar): number {
+    const row = this.#scalars.push(scalar) - 1;
+    const at = row * CELLS;
+    if (at === this.#cells.length) {
+      const grown = new Int32Array(2 * at);
+      grown.set(this.#cells);
+      this.#cells = grown;
+    }
+    const cells = this.#cells;
+    cells[at + TRAITS] = traits;
+    cells[at + LEAD] = lead;
+    cells[at + START] = start;
+    cells[at + END] = end;
+    return row;
+  }
+
+  /** Ends a collection, after its entries have been added. */
+  close(row: number, end: number): void {
+    this.#cells[row * CELLS + END] = end;
+    this.#cells[row * CELLS + LINK] = this.size;
+  }
+
+  link(alias: number, target: number): void {
+    this.#cells[alias * CELLS + LINK] = target;
+    this.hasAliases = true;
+  }
+
+  rename(key: number, name: string): void {
+    this.#scalars[key] = name;
+  }
+
+  markMerge(key: number): void {
+    this.#cells[key * CELLS + TRAITS] = this.#cell(key, TRAITS) | MERGE_KEY;
+    this.hasMerges = true;
+  }
+
+  node(row: number): Node {
+    this.#nodes ??= new Map();
+    let node = this.#nodes.get(row);
+    if (!node) {
+      node = new Node(this, row, this.#cells.subarray(row * CELLS, (row + 1) * CELLS), this.#scalars[row] as Scalar);
+      this.#nodes.set(row, node);
+    }
+    return node;
+  }
+
+  has(row: number, traits: number): boolean {
+    return (this.#cell(row, TRAITS) & traits) !== 0;
+  }
+
+  startOf(row: number): number {
+    return this.#cell(row, START);
+  }
+
+  #cell(row: number, cell: number): number {
+    return this.#cells[row * CELLS + cell] as number;
+  }
 }
 
-function mergedChild(
-  tree: Tree,
-  merges: readonly TreePair[],
-  step: string | number,
-  dialect: Dialect,
-  hops: number,
-): TreeEntry | undefined {
-  for (const source of merges.flatMap(({ value }) => (isSeq(value) ? value.items : [value]))) {
-    const place = childOf(tree, source, step, dialect, hops);
-    if (place) return place;
+/** An item of a list or a pair of a mapping, from its dash, anchor or key to the end of its value. */
+export interface Entry {
+  start: number;
+  end: number;
+  /** Just after its colon or dash, if it has one. */
+  afterIndicator: number | undefined;
+  key: Node | undefined;
+  /** A pair's name in the data. A `<<` that merges has none. */
+  name: string | undefined;
+  node: Node;
+}
+
+export class Node {
+  /** Its text, without its anchor and tag. A value that is left out is empty. */
+  readonly start: number;
+  readonly end: number;
+  /** The value of a scalar, or the name of a key. */
+  readonly scalar: Scalar;
+  readonly #tree: Tree;
+  readonly #row: number;
+  readonly #lead: number;
+  readonly #link: number;
+  #entries: Entry[] | undefined;
+  #byName: Map<string | undefined, Entry> | undefined;
+
+  constructor(tree: Tree, row: number, cells: Int32Array, scalar: Scalar) {
+    this.start = cells[START] as number;
+    this.end = cells[END] as number;
+    this.scalar = scalar;
+    this.#tree = tree;
+    this.#row = row;
+    this.#lead = cells[LEAD] as number;
+    this.#link = cells[LINK] as number;
+  }
+
+  /** Whether it has any of these traits. */
+  is(traits: number): boolean {
+    return this.#tree.has(this.#row, traits);
+  }
+
+  get isScalar(): boolean {
+    return !this.is(MAPPING | LIST | ALIAS);
+  }
+
+  /** Whether it is a collection in block style. */
+  get isBlock(): boolean {
+    return this.is(MAPPING | LIST) && !this.is(BRACKETED | LONE_PAIR);
+  }
+
+  /** The node that an alias stands for, or the node itself. */
+  get resolved(): Node {
+    return this.is(ALIAS) ? this.#tree.node(this.#link) : this;
+  }
+
+  get entries(): readonly Entry[] {
+    if (this.#entries) return this.#entries;
+    this.#entries = [];
+    for (let row = this.#row + 1; row < this.#nextRow; ) {
+      const key = this.is(MAPPING) ? this.#tree.node(row++) : undefined;
+      const node = this.#tree.node(row);
+      const afterDash = this.isBlock ? node.#lead + 1 : -1;
+      const afterIndicator = key ? node.#lead : afterDash;
+      this.#entries.push({
+        start: (key ?? node).#lead,
+        end: node.end,
+        afterIndicator: afterIndicator < 0 ? undefined : afterIndicator,
+        key,
+        name: key && !key.is(MERGE_KEY) ? String(key.scalar) : undefined,
+        node,
+      });
+      row = node.#nextRow;
+    }
+    return this.#entries;
+  }
+
+  /** The node and all within it, keys too, in the order of the text. */
+  *walk(): Generator<Node> {
+    for (let row = this.#row; row < this.#nextRow; row++) yield this.#tree.node(row);
+  }
+
+  /** The entry for one step of a path, through aliases and merges. */
+  entryAt(step: string | number): Entry | undefined {
+    const node = this.resolved;
+    if (typeof step === "number") return node.is(LIST) ? node.entries[step] : undefined;
+    // Kept, since a large mapping may have a finding at each of its keys.
+    node.#byName ??= new Map(node.entries.map((entry) => [entry.name, entry]));
+    const own = node.#byName.get(step);
+    return own ?? (node.#byName.has(undefined) ? mergedEntry(node.entries, step) : undefined);
+  }
+
+  /** The last entry on a path, as far as that is written. */
+  find(path: JsonPath): Pick<Entry, "key" | "node"> {
+    let found: Pick<Entry, "key" | "node"> = { key: undefined, node: this };
+    for (const step of path) {
+      const entry = found.node.entryAt(step);
+      if (!entry) break;
+      found = entry;
+    }
+    return found;
+  }
+
+  get #nextRow(): number {
+    return this.is(MAPPING | LIST) ? this.#link : this.#row + 1;
+  }
+}
+
+export function isMerge({ key }: Entry): boolean {
+  return key?.is(MERGE_KEY) ?? false;
+}
+
+/** The entry that the `<<` pairs among these bring in under a name. */
+export function mergedEntry(entries: readonly Entry[], name: string): Entry | undefined {
+  for (const { node } of entries.filter(isMerge)) {
+    for (const source of node.is(LIST) ? node.entries.map((item) => item.node) : [node]) {
+      const entry = source.entryAt(name);
+      if (entry) return entry;
+    }
   }
   return undefined;
-}
-
-/** Whether some `<<` pairs bring in a key. */
-export function isInherited(tree: Tree, merges: readonly TreePair[], key: string): boolean {
-  return mergedChild(tree, merges, key, "kubectl", 0) !== undefined;
-}
-
-/** Follows a path as far as it is written, through aliases and merges. */
-export function findEntry(tree: Tree, path: JsonPath, dialect: Dialect): TreeEntry {
-  let place: TreeEntry = { key: undefined, node: tree.contents };
-  for (const step of path) {
-    const child = childOf(tree, place.node, step, dialect);
-    if (!child) break;
-    place = child;
-  }
-  return place;
 }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
-import { load } from "js-yaml";
+import { parse } from "yaml";
 import { describe, expect, test } from "vitest";
 import { fixtureShape } from "../../generator/config/fixture-shape.ts";
 import { parseConfig } from "../../generator/config/parse.ts";
@@ -36,7 +36,7 @@ describe("YAML in the docs", () => {
   const blocks = PAGES.flatMap((page) =>
     blocksOf(page)
       .filter(({ language }) => language === "yaml")
-      .map(({ text }) => ({ page, text, data: load(text) ?? {} })),
+      .map(({ text }) => ({ page, text, data: parse(text) ?? {} })),
   );
   // Manifests, workflows, pre-commit's config and fixtures. All else must be a config.
   const configs = blocks.filter(({ data }) => !["apiVersion", "jobs", "repos", "tests"].some((key) => key in data));

@@ -1,5 +1,7 @@
 export const HEAD = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: NAME}\n";
 
+export const JSON_HEAD = '{"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "NAME"}, ';
+
 const field = (text) => `${HEAD}a:${text}\n`;
 
 /** YAML that kubectl cannot parse, with a word of the cause. test/live holds both tables to kubectl itself. */
@@ -19,30 +21,52 @@ export const UNPARSABLE = [
   { given: field(" x # \x1b[0m"), want: "control character" },
   { given: field(" x\x85y"), want: "ends the line" },
   { given: field(" &x.y 1"), want: "anchor" },
-  { given: field(" &x b: c"), want: '": "' },
-  { given: field(" !#x"), want: "tag" },
-  { given: field(' "x\n"b": c'), want: "earlier line" },
   { given: field(" {~: b}"), want: "null" },
   { given: field("\n  ? ~\n  : b"), want: "null" },
   { given: field(' "b \\"\n  c\\/"'), want: "escape" },
   { given: field("\n  !!null null: b"), want: "null" },
   { given: field(" {b, null}"), want: "null" },
   { given: field(" &k ~\nb: {*k : c}"), want: "null" },
-  { given: field(" &k [1]\n*k : c"), want: "a list" },
-  { given: field(" {[b]}"), want: "a list" },
   { given: field("\n  9223372036854775808: b"), want: "2^63" },
   { given: field("\n  ?\n  : b"), want: "after ?" },
   { given: field(" &l [{b: 1}]\nc:\n  <<: *l"), want: "alias of a list" },
-  { given: field("\n  b: [\n  ]x: c"), want: "closing bracket" },
-  { given: field(" !! b"), want: "tag" },
-  { given: field("\n  [b]: c"), want: "a list" },
   { given: field(`\n  ${"k".repeat(1025)}: c`), want: "1024" },
   { given: `# note\n%YAML 1.2\n---\n${HEAD}`, want: "directive" },
+  { given: field(" {b\n  : c}"), want: "one line" },
+  { given: field(` &l [${"x,".repeat(999)}]\nb: [${"*l,".repeat(200)}]`), want: "from aliases" },
+  { given: `${HEAD}---\n...\n`, want: "no document" },
+  { given: `---# note\n${HEAD}`, want: "needs a space" },
+  { given: `---\n${JSON_HEAD}"a": "\\/"}`, want: "escape" },
+  { given: `${JSON_HEAD}"a": 1}\n${JSON_HEAD}"a": 2}\n---\n${HEAD}`, want: "only JSON" },
   { given: `--- !!map\n${HEAD}`, want: "---" },
 ];
 
-/** YAML that neither kubectl nor crdsmith can read, though js-yaml can. */
-export const UNREADABLE = [" !!int 1.5", " !!timestamp 2001-13-14", " !!binary YQ", "\n    -\n  - b"].map(field);
+/** What neither kubectl nor crdsmith can read. */
+export const UNREADABLE = [
+  { given: field(" &x b: c"), want: '": "' },
+  { given: field(" !#x"), want: "tag" },
+  { given: field(' "x\n"b": c'), want: "earlier line" },
+  { given: field(" &k [1]\n*k : c"), want: "a list" },
+  { given: field(" {[b]}"), want: "a list" },
+  { given: field("\n  b: [\n  ]x: c"), want: "closing bracket" },
+  { given: field(" !! b"), want: "tag" },
+  { given: field("\n  [b]: c"), want: "a list" },
+  { given: field(" !!int 1.5"), want: "no !!int" },
+  { given: field(" !!timestamp 2001-02-30"), want: "no !!timestamp" },
+  { given: field(" !!binary YQ"), want: "no !!binary" },
+  { given: field("\n    -\n  - b"), want: "not indented" },
+  { given: field(" b\n  c: d"), want: "went on with the text above" },
+  { given: field(" 1\n- b"), want: "among keys" },
+  { given: field(" 1\nb\nc: 2"), want: "expected here" },
+  { given: field(" - b"), want: "on the line of a key" },
+  { given: field(" @b"), want: "may not start with @" },
+  { given: field(" 'b' c"), want: "may follow this value" },
+  { given: field(" 'b"), want: "never closed" },
+  { given: field(" [b"), want: "never closed" },
+  { given: field(' "\\d"'), want: "\\d is no escape" },
+  { given: field(" *.example.com"), want: "no anchor" },
+  { given: field(" >=1"), want: "block of text" },
+];
 
 /** Look-alikes that kubectl takes, with the value of `a`. */
 export const PARSABLE = [
@@ -62,6 +86,14 @@ export const PARSABLE = [
   { given: field(" [+, -]"), want: ["+", "-"] },
   { given: field(" [http:, {b: c:}]"), want: ["http:", { b: "c:" }] },
   { given: field(' "x\x85y\u2028z"'), want: "x y\u2028z" },
+  { given: field(" [?b]"), want: [{ b: null }] },
+  { given: field("\n|\n b"), want: "b\n" },
+  {
+    given: field(" {1.0: b, 1e6: c, 0.1234567891: d, .inf: e}"),
+    want: { 1: "b", "1e+06": "c", 0.12345679: "d", ".inf": "e" },
+  },
+  { given: field(" {80: b, <<: {80: c}}"), want: { 80: "c" } },
+  { given: `${JSON_HEAD}"a": "\\ud83d \u2028"}\n# note\n`, want: "\ufffd \u2028" },
   { given: field(" !important"), want: "" },
   { given: `# note\n---# note\n\uFEFF${field(" 1")}`, want: 1 },
   {

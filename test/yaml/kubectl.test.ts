@@ -13,8 +13,8 @@ it.each(UNPARSABLE)("says why kubectl cannot parse it: $want", ({ given, want })
   }
 });
 
-it.each(UNREADABLE)("refuses %j", (given) => {
-  expect(() => parseSource("a.yaml", given)).toThrow(/invalid YAML/);
+it.each(UNREADABLE)("says why it cannot read it: $want", ({ given, want }) => {
+  for (const text of [given, crlf(given)]) expect(() => parseSource("a.yaml", text)).toThrow(want);
 });
 
 it.each(PARSABLE)("reads $want as kubectl does", ({ given, want }) => {

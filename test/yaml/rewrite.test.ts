@@ -100,6 +100,10 @@ test.each([
   },
 ])("$name", ({ given, edit, want }) => expect(rewritten(given, edit)).toBe(want));
 
-test("text that only kubectl can read is refused, not damaged", () => {
-  expect(() => rewritten("a:\n  b: [\n1,\n2\n]\n", (v) => v.a.b.push(3))).toThrow(/cannot edit this document in place/);
+test("text that only kubectl can read is edited too", () => {
+  expect(rewritten("a:\n  b: [\n1,\n2\n]\n", (v) => v.a.b.push(3))).toBe("a:\n  b: [\n1,\n2,\n3\n]\n");
+});
+
+test("an edit that would read otherwise is refused", () => {
+  expect(() => rewritten("&k a: 1\nb: {*k : 2}\n", (v) => delete v.a)).toThrow(/cannot edit/);
 });

@@ -118,7 +118,7 @@ test.each([
   expect([line, column]).toEqual(want);
 });
 
-test("the parser of values and the parser of positions read the same data", () => {
+test("the yaml package reads what it prints as the reader does", () => {
   const options = fc.record({ collectionStyle: fc.constantFrom("block", "flow"), lineWidth: fc.constantFrom(20, 80) });
   // The printer leaves these two unquoted, and so does not write what it was given.
   const text = fc.stringMatching(/^[!-~]([ -~\n]{0,30}[!-~])?$/).filter((one) => !/^<<$|[-?:]\n/.test(one));
@@ -137,7 +137,9 @@ test("the parser of values and the parser of positions read the same data", () =
       const printed = stringify({ data }, { ...style, compat: "yaml-1.1" });
       const document = parseDocument(printed);
       fc.pre(document.errors.length === 0);
-      expect(values(printed)).toEqual([document.toJS()]);
+      expect(parseSource("f.yaml", printed, "config").documents[0].value).toEqual(document.toJS());
+      // In brackets, kubectl takes a ? for the mark of a key.
+      if (style.collectionStyle === "block") expect(values(printed)).toEqual([document.toJS()]);
     }),
     { seed: 3, numRuns: 300 },
   );

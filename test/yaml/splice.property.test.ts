@@ -3,10 +3,8 @@ import { expect, test } from "vitest";
 import { Document, isCollection, visit } from "yaml";
 import { cloneJson, isObject, type Json } from "../../generator/common/json.ts";
 import { printYaml } from "../../generator/yaml/print.ts";
-import { rewriteSource, spliced } from "../../generator/yaml/rewrite.ts";
+import { rewriteSource } from "../../generator/yaml/rewrite.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
-import { abridge } from "../../generator/yaml/splice/abridge.ts";
-import { parseTree } from "../../generator/yaml/tree.ts";
 
 const RUNS = { seed: 7, numRuns: 700 };
 const AWKWARD = [
@@ -139,8 +137,7 @@ const header = ({ crlf }) => ["# first", "---", ""].join(crlf ? "\r\n" : "\n");
 function sourceOf(data, style) {
   const body = print({ root: data, again: cloneJson(data) }, style);
   try {
-    const source = parseSource("f.yaml", header(style) + body);
-    return source.documents[1].tree.errors.length === 0 ? source : undefined;
+    return parseSource("f.yaml", header(style) + body);
   } catch {
     return undefined;
   }
@@ -213,27 +210,4 @@ test("what is printed reads back the same, whatever its text", () => {
     ),
     RUNS,
   );
-});
-
-test("an abridged text is edited just as the whole one is", () => {
-  let abridgedCount = 0;
-  fc.assert(
-    fc.property(
-      fc.array(mapping, { minLength: 3, maxLength: 4 }),
-      layout,
-      edits("add", "set", "remove"),
-      (parts, style, change) => {
-        const data = Object.fromEntries(parts.map((part, index) => [`p${index}`, part]));
-        const source = sourceOf(data, { ...style, json: undefined, aliases: false });
-        fc.pre(source !== undefined);
-        const [, document] = source.documents;
-        const wanted = edited(document.value, change);
-        const abridged = abridge(document.text, document.value, wanted);
-        abridgedCount += Number(abridged !== document.text);
-        expect(spliced(document, parseTree(abridged), wanted)).toBe(spliced(document, document.tree, wanted));
-      },
-    ),
-    { ...RUNS, numRuns: 150 },
-  );
-  expect(abridgedCount).toBeGreaterThan(30);
 });

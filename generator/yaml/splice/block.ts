@@ -1,8 +1,25 @@
-import { isCollection } from "yaml";
 import { type BlockStyle, isBlock, printInline, printLines } from "../print.ts";
+import { type Entry, LIST, type Node, PROPERTIES } from "../tree.ts";
 import type { Addition, CollectionEditor } from "./editor.ts";
-import type { Entry } from "./layout.ts";
 import type { EditedText } from "./text.ts";
+
+/** How a document indents, going by its first nested mapping and its first list. */
+export function blockStyleOf(text: EditedText, root: Node): BlockStyle {
+  let indent: number | undefined;
+  let listIndent: number | undefined;
+  function visit({ entries }: Node): void {
+    for (const { key, node } of entries) {
+      if (indent !== undefined && listIndent !== undefined) return;
+      if (!node.isBlock) continue;
+      const step = key && text.column(node.start) - text.column(key.start);
+      if (step !== undefined && node.is(LIST)) listIndent ??= Math.max(step, 0);
+      else if (step !== undefined && step > 0) indent ??= step;
+      visit(node);
+    }
+  }
+  visit(root);
+  return { indent: indent ?? 2, listIndent: listIndent ?? indent ?? 2, literals: false };
+}
 
 export function blockEditor(text: EditedText, entries: readonly Entry[], style: BlockStyle): CollectionEditor {
   const first = entries[0] as Entry;
@@ -27,13 +44,14 @@ export function blockEditor(text: EditedText, entries: readonly Entry[], style: 
   }
 
   return {
-    replace(entry, node, addition) {
+    replace(entry, addition) {
+      const { node } = entry;
       const { key, value } = addition;
-      const isOneLine = node && node.range[0] < entry.end && !(isCollection(node) && !node.flow);
+      const isOneLine = node.start < node.end && !node.isBlock;
       if (entry.afterIndicator === undefined) {
         text.replace(entry.start, entry.end, print([addition]));
-      } else if (!isBlock(value) && isOneLine && !entry.hasProperties) {
-        text.replace(node.range[0], entry.end, printInline(value));
+      } else if (!isBlock(value) && isOneLine && !node.is(PROPERTIES)) {
+        text.replace(node.start, entry.end, printInline(value));
       } else if (!isBlock(value) || key === undefined) {
         text.replace(entry.afterIndicator, entry.end, print([{ value }]).slice(1));
       } else {

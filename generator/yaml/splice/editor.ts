@@ -1,6 +1,5 @@
-import type { ParsedNode } from "yaml";
 import type { Json } from "../../common/json.ts";
-import type { Entry } from "./layout.ts";
+import type { Entry } from "../tree.ts";
 
 /** A new pair, or with no key a new list item. */
 export interface Addition {
@@ -11,7 +10,7 @@ export interface Addition {
 /** Writes changes to one collection, in its own style. */
 export interface CollectionEditor {
   /** Gives an entry a new value. */
-  replace(entry: Entry, node: ParsedNode | null, addition: Addition): void;
+  replace(entry: Entry, addition: Addition): void;
   /** Drops the entries that are not kept, and puts `additions[i]` before entry i, or last. Call it last. */
   rearrange(kept: readonly boolean[], additions: readonly (readonly Addition[] | undefined)[]): void;
 }

@@ -1,7 +1,7 @@
 import { type Json, stringifyJson } from "../../common/json.ts";
 import { printFlow } from "../print.ts";
+import { type Entry, PROPERTIES } from "../tree.ts";
 import type { Addition, CollectionEditor } from "./editor.ts";
-import type { Entry } from "./layout.ts";
 import type { EditedText, Span } from "./text.ts";
 
 /** For a JSON document, one level of its indentation, which is empty if it is all on one line. */
@@ -46,9 +46,10 @@ export function flowEditor(
   }
 
   return {
-    replace(entry, node, addition) {
-      if (node && node.range[0] < entry.end && !entry.hasProperties) {
-        text.replace(node.range[0], entry.end, printValue(addition.value));
+    replace(entry, addition) {
+      const { node } = entry;
+      if (node.start < node.end && !node.is(PROPERTIES)) {
+        text.replace(node.start, entry.end, printValue(addition.value));
       } else {
         text.replace(entry.start, entry.end, print([addition]));
       }

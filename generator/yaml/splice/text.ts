@@ -1,6 +1,3 @@
-import { isCollection, isPair, isScalar, type ParsedNode } from "yaml";
-import type { TreePair } from "../tree.ts";
-
 export interface Span {
   start: number;
   end: number;
@@ -54,17 +51,5 @@ export class EditedText {
 
   startsLine(offset: number): boolean {
     return this.margin(offset).length === this.column(offset);
-  }
-
-  /** Where a node's own text ends. The parser's range also covers the comments and blank lines after a block. */
-  endOf(node: ParsedNode | TreePair): number {
-    if (isPair(node)) return this.endOf(node.value ?? node.key);
-    const last = isCollection(node) && !node.flow ? node.items.at(-1) : undefined;
-    if (last) return this.endOf(last);
-    let end = node.range[1];
-    if (isScalar(node) && node.type?.startsWith("BLOCK"))
-      return this.text[end - 1] === "\n" ? this.lineEnd(end - 1) : end;
-    while (/[ \t\r\n]/.test(this.text[end - 1] ?? "")) end--;
-    return end;
   }
 }
