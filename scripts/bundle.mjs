@@ -6,7 +6,6 @@ import { build } from "esbuild";
 import Handlebars from "handlebars";
 import { inlineRuntimeModule } from "./inline-runtime.mjs";
 import { licenceNotices } from "./licences.mjs";
-import { quickenJsYaml } from "./quicken-js-yaml.mjs";
 import { readTemplates, root, templatesModule } from "./templates.mjs";
 
 const FOR_NODE = {
@@ -79,7 +78,7 @@ export async function bundleCli(folder) {
     // Code from V8's cache cannot import. And without template literals, the program is one line.
     supported: { "dynamic-import": false, "template-literal": false },
     define: { "import.meta.url": "moduleUrl", CRDSMITH_VERSION: JSON.stringify(version) },
-    plugins: [embedTemplates, embedInlineRuntime, deferModules, quickenJsYaml],
+    plugins: [embedTemplates, embedInlineRuntime, deferModules],
     legalComments: "none",
     // The line for the head of the function that launch.ts puts around the program.
     banner: { js: " " },
