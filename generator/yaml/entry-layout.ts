@@ -1,11 +1,9 @@
-import { isCollection, isPair } from "yaml";
 import { type Json, type JsonPath, valueAt } from "../common/json.ts";
 import { printFlow, printLines } from "./print.ts";
 import { lineBreakOf, readsAs } from "./rewrite.ts";
-import type { SourceDocument } from "./source.ts";
-import { type Collection, type Entry, entriesOf } from "./splice/layout.ts";
+import { SourceDocument } from "./source.ts";
 import { EditedText } from "./splice/text.ts";
-import { findEntry, keyName, parseTree, type Tree } from "./tree.ts";
+import type { Entry } from "./tree.ts";
 
 /** What a pair or an item has beside its value. Each part is left out where an edit would give the same. */
 export interface EntryLayout {
@@ -26,14 +24,12 @@ interface Siblings {
   index: number;
 }
 
-function siblingsAt(source: string, tree: Tree, place: JsonPath): Siblings | undefined {
-  const { node } = findEntry(tree, place.slice(0, -1), "kubectl");
-  if (!isCollection(node)) return undefined;
+function siblingsAt({ text: source, tree }: SourceDocument, place: JsonPath): Siblings | undefined {
+  const { node } = tree.root.find(place.slice(0, -1));
   const text = new EditedText(source, lineBreakOf(source));
-  const parent = node as Collection;
-  const keys = parent.items.map((item, index) => (isPair(item) ? keyName(tree, item, "kubectl") : index));
-  const isFlow = Boolean(parent.flow);
-  const entries = entriesOf(text, parent).map((one) => (isFlow ? one : { ...one, end: text.lineEnd(one.end) }));
+  const keys: unknown[] = node.entries.map(({ key }, index) => (key ? String(key.scalar) : index));
+  const isFlow = !node.isBlock;
+  const entries = node.entries.map((one) => (isFlow ? one : { ...one, end: text.lineEnd(one.end) }));
   const index = keys.indexOf(place.at(-1));
   return index < 0 ? undefined : { text, isFlow, entries, keys, index };
 }
@@ -47,7 +43,7 @@ function printedForms(step: string | number | undefined, value: Json, isFlow: bo
 
 /** `isTaken` says that the entry is about to go, and not just to get another value. */
 export function layoutAt(document: SourceDocument, place: JsonPath, isTaken: boolean): EntryLayout {
-  const found = siblingsAt(document.text, document.tree, place);
+  const found = siblingsAt(document, place);
   if (!found) return {};
   const { text, isFlow, entries, keys, index } = found;
   const { start, end } = entries[index] as Entry;
@@ -63,7 +59,7 @@ export function layoutAt(document: SourceDocument, place: JsonPath, isTaken: boo
 
 /** Gives an entry its layout back, if the document then still reads as `value`. */
 export function withLayout(source: string, value: Json, place: JsonPath, layout: EntryLayout): string {
-  const found = siblingsAt(source, parseTree(source), place);
+  const found = siblingsAt(new SourceDocument("", { text: source, line: 1 }, "kubectl"), place);
   if (!found) return source;
   const { text, entries, keys, index } = found;
   const { start, end } = entries[index] as Entry;

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
-import { parse } from "yaml";
 import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
 import { fixtureShape } from "../../generator/config/fixture-shape.ts";
 import { parseConfig } from "../../generator/config/parse.ts";
 import { crdsmith } from "../support/cli.ts";
