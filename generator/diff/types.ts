@@ -9,6 +9,18 @@ import type { Trial } from "./witness/trial.ts";
 
 type Effect = "breaking" | "compatible" | "unknown";
 
+/** A request for a cluster's `send`. */
+export interface HistoryRequest {
+  verb: "create" | "replace" | "apply" | "patch" | "get" | "delete";
+  object: JsonObject;
+  subresource?: "status" | "scale";
+  manager?: string;
+  force?: boolean;
+}
+
+/** Requests that work under the old CRD alone. With the upgrade in their middle, the last is refused or gives other data. */
+export type History = (HistoryRequest | "upgrade")[];
+
 /** A request that the old CRD accepts, and that the new one refuses or does not give back as it did. */
 export interface Witness {
   witness: JsonObject;
@@ -29,6 +41,12 @@ export interface Change extends Partial<Witness> {
   effect: Effect;
   check: CheckName;
   message: string;
+  /** The requests that show a break. */
+  history?: History;
+  /** The break leaves a stored object unable to lose its finalizer, so that it cannot be deleted. */
+  blocksDeletion?: true;
+  /** It is compatible, and removes a check. */
+  loosened?: true;
   /** The entry of a rule's list that it is about, with which the message ends. */
   key?: string;
   /** If the server refuses the CRD: the code that `lint` gives that cause, and what to do about it. */
