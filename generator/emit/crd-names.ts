@@ -7,7 +7,7 @@ import { BYTE_ORDER_MARK, splitDocuments } from "../yaml/split.ts";
 import { ACTION, isSilent } from "./helm-actions.ts";
 
 /** Stands for the name of a CRD that a template computes. */
-export const UNKNOWN_NAME = "";
+const UNKNOWN_NAME = "";
 /** Stands for what an action prints. */
 const PRINTED = "\0";
 
