@@ -4,6 +4,8 @@ export type { CrdOptions } from "./admission/crd/index.ts";
 export type { Cause, ClusterOptions, ValidateOptions, Validator, Verdict } from "./admission/index.ts";
 export { checkCrd, createValidator } from "./admission/index.ts";
 export type { ApplyMode } from "./admission/types.ts";
+export { createCluster } from "./cluster/index.ts";
+export type { Cluster, ClusterAnswer, ClusterRequest } from "./cluster/types.ts";
 export { type DiffCrdsResult, diffCrds } from "./commands/diff/crds.ts";
 export { lintCrds } from "./commands/lint/crds.ts";
 export type { Code } from "./common/codes/index.ts";

@@ -19,6 +19,7 @@ const LAYERS = [
   ["synthesis"],
   ["analysis"],
   ["runtime"],
+  ["cluster"],
   ["admission"],
   ["crd"],
   ["cel"],

@@ -5,7 +5,11 @@ import { applyDefaults } from "./object/defaults.ts";
 import { type Resource, readStored } from "./object/request.ts";
 import type { JudgeOptions, StorageLoss } from "./types.ts";
 
-function* losses(written: Json, stored: Json | undefined, path: JsonPath): Generator<Omit<StorageLoss, "version">> {
+export function* losses(
+  written: Json,
+  stored: Json | undefined,
+  path: JsonPath,
+): Generator<Omit<StorageLoss, "version">> {
   if (typeof written !== "object" || written === null || stored === undefined) {
     if (written !== stored) yield { path, stored };
     return;

@@ -74,6 +74,8 @@ export interface StorageLoss {
 export interface JudgeOptions extends ValidateOptions {
   onLoss?: ((loss: StorageLoss) => void) | undefined;
   onRule?: ((outcome: RuleOutcome) => void) | undefined;
+  /** A rule failed on a value that an update leaves as it was. The server only warns of that. */
+  onRatchet?: ((cause: LocatedCause) => void) | undefined;
 }
 
 export interface ValueOptions extends VersionOptions, Pick<JudgeOptions, "onRule"> {

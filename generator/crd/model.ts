@@ -38,7 +38,7 @@ export class VersionModel {
   }
 
   get apiVersion(): string {
-    return `${this.crd.group}/${this.name}`;
+    return this.crd.group ? `${this.crd.group}/${this.name}` : this.name;
   }
 
   /** Made when it is first asked for. Until then, the schema may still be edited. */

@@ -31,6 +31,8 @@ const FEATURES = {
   celOptMapCopiesTarget: 32,
   /** Estimates know the size of a URL, and what comparing two library values costs. */
   celLibraryValueCosts: 32,
+  /** The warning about a finalizer that is a bare domain asks for a path. */
+  finalizerPathAdvice: 32,
 
   statusRatcheting: 33,
   /** The refusal to drop a stored version says why. */
@@ -54,6 +56,8 @@ const FEATURES = {
   /** Server-side apply takes an item of a keyed list that lacks some of its keys. */
   partialListKeys: 34,
   mutatingPolicyBeta: 34,
+  /** While a CRD is being deleted, a create is refused at admission, and so is an apply that creates. */
+  terminatingAdmission: 34,
 
   celListExtension: 35,
   /** Objects are held to `k8s-short-name` and `k8s-long-name`. */
@@ -76,6 +80,8 @@ const FEATURES = {
   /** From Go 1.26: a MAC address needs no separators. */
   bareMacAddresses: 36,
   mutatingPolicyV1: 36,
+  /** A write to the status comes to own nothing in `metadata`. */
+  statusOwnsNoMetadata: 36,
 } as const;
 
 export type Feature = keyof typeof FEATURES;

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, setOwn } from "../../common/json.ts";
+import { compareText, isObject, type Json, type JsonObject, setOwn } from "../../common/json.ts";
 import { goJson } from "../../kube/go-print.ts";
 import { DEDUCED, keyOf, type ListType, type MergeType, partFor } from "./merge-type.ts";
 
@@ -9,7 +9,7 @@ export interface FieldSet {
 }
 
 export const NO_FIELDS: FieldSet = { isMember: false, children: /* @__PURE__ */ new Map() };
-const LEAF: FieldSet = { isMember: true, children: /* @__PURE__ */ new Map() };
+export const LEAF: FieldSet = { isMember: true, children: /* @__PURE__ */ new Map() };
 
 export const fieldStep = (name: string): string => `f:${name}`;
 
@@ -17,7 +17,7 @@ export function itemStep(item: Json, list: ListType): string {
   return `${list.keys?.length ? "k" : "v"}:${goJson(keyOf(item, list))}`;
 }
 
-function setOf(isMember: boolean, children: (readonly [string, FieldSet])[]): FieldSet {
+export function setOf(isMember: boolean, children: (readonly [string, FieldSet])[]): FieldSet {
   return { isMember, children: new Map(children.filter(([, child]) => child.isMember || child.children.size > 0)) };
 }
 
@@ -52,15 +52,52 @@ function canonical(step: string): string {
   return /^[kv]:/.test(step) ? step.slice(0, 2) + goJson(JSON.parse(step.slice(2))) : step;
 }
 
-/** Reads a `fieldsV1`. Owning a part of what the schema has since made atomic is owning all of it. */
-export function parseFields(fields: Json | undefined, type: MergeType): FieldSet {
+/** Reads a `fieldsV1`. */
+export function parseFields(fields: Json | undefined): FieldSet {
   if (!isObject(fields)) return NO_FIELDS;
   const steps = Object.keys(fields).filter((step) => step !== ".");
-  if (steps.length === 0 || (type.map ? type.map.isAtomic : !type.list?.keys)) return LEAF;
   return setOf(
-    "." in fields,
-    steps.map((step) => [canonical(step), parseFields(fields[step], typeAt(type, step))]),
+    "." in fields || steps.length === 0,
+    steps.map((step) => [canonical(step), parseFields(fields[step])]),
   );
+}
+
+/** Writes a `fieldsV1`. */
+export function printFields({ isMember, children }: FieldSet): JsonObject {
+  const fields: JsonObject = isMember && children.size > 0 ? { ".": {} } : {};
+  for (const step of [...children.keys()].sort(compareText)) fields[step] = printFields(children.get(step) as FieldSet);
+  return fields;
+}
+
+/** Owning a part of what the schema has since made atomic is owning all of it. */
+export function fittedTo(type: MergeType, set: FieldSet): FieldSet {
+  const { scalar, list, map } = type;
+  const isUntyped = map ? map.named.size === 0 && map.child("")?.scalar === "untyped" : scalar !== undefined;
+  if (set.children.size === 0 || isUntyped) return set;
+  if (map ? map.isAtomic : !list?.keys) return LEAF;
+  const children = [...set.children].map(([step, child]) => {
+    const inner = map ? map.child(step.startsWith("f:") ? step.slice(2) : "") : list?.item();
+    return [step, inner ? fittedTo(inner, child) : child] as const;
+  });
+  return setOf(set.isMember, children);
+}
+
+/** The set of one field, given by the names on the way to it. */
+export function fieldAt(names: readonly string[]): FieldSet {
+  return names.reduceRight((inside, name) => setOf(false, [[fieldStep(name), inside]]), LEAF);
+}
+
+export function hasField(set: FieldSet, names: readonly string[]): boolean {
+  const found = names.reduce<FieldSet | undefined>((outer, name) => outer?.children.get(fieldStep(name)), set);
+  return found?.isMember === true;
+}
+
+export const isEmpty = ({ children }: FieldSet): boolean => children.size === 0;
+
+/** The steps to each member. */
+export function membersOf({ isMember, children }: FieldSet): string[][] {
+  const inside = [...children].flatMap(([step, child]) => membersOf(child).map((steps) => [step, ...steps]));
+  return isMember ? [[], ...inside] : inside;
 }
 
 /** Adds each field that the schema names and that has a member under it. */
@@ -74,6 +111,8 @@ export function withParents(set: FieldSet, type: MergeType): FieldSet {
 }
 
 function combine(a: FieldSet, b: FieldSet, keeps: (inA: boolean, inB: boolean) => boolean): FieldSet {
+  if (b === NO_FIELDS) return keeps(true, false) ? a : b;
+  if (a === NO_FIELDS) return keeps(false, true) ? b : a;
   const steps = [...new Set([...a.children.keys(), ...b.children.keys()])];
   return setOf(
     keeps(a.isMember, b.isMember),

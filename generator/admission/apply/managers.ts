@@ -4,6 +4,7 @@ import {
   type FieldSet,
   fieldStep,
   fieldsOf,
+  fittedTo,
   intersection,
   NO_FIELDS,
   parseFields,
@@ -65,7 +66,7 @@ export function ownersByManagedFields(
     name: stringAt(entry, ["manager"]) ?? "",
     isApply: entry.operation === "Apply",
     subresource: stringAt(entry, ["subresource"]) ?? "",
-    fields: parseFields(valueAt(entry, ["fieldsV1"]), type),
+    fields: fittedTo(type, parseFields(valueAt(entry, ["fieldsV1"]))),
   }));
   const client = findClient(managers, claimed, subresource);
   const others = managers.filter((manager) => manager !== client);

@@ -59,7 +59,7 @@ function mergeFields(live: JsonObject, applied: JsonObject, map: MapType): JsonO
 }
 
 /** A null leaves what is live in a list or object that merges. The result shares parts with both sides. */
-function merge(live: Json | undefined, applied: Json, type: MergeType): Json {
+export function merge(live: Json | undefined, applied: Json, type: MergeType): Json {
   const { list, map } = partFor(type, applied);
   if (list?.keys && Array.isArray(live) && live.length > 0) return mergeItems(live, (applied ?? []) as Json[], list);
   if (map && !map.isAtomic && isObject(live) && Object.keys(live).length > 0)

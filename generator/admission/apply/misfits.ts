@@ -43,7 +43,8 @@ function showKey(value: Json): string {
   return typeof value === "string" ? goQuote(value) : goPrint(value);
 }
 
-function itemName(key: Json): string {
+/** The server's name for the item with this key. */
+export function itemName(key: Json): string {
   if (!isObject(key)) return `[=${showKey(key)}]`;
   const names = Object.keys(key).sort(compareText);
   return `[${names.map((name) => `${name}=${showKey(key[name] as Json)}`).join(",")}]`;

@@ -25,9 +25,9 @@ function droppedDetail(name: string, kubernetes: Kubernetes): string {
 }
 
 /** Every version that objects were ever stored as must stay, until a migration takes it out of the status. */
-export function checkStoredVersions(spec: DecodedSpec, { old, kubernetes }: Terms): CrdCause[] {
+export function checkStoredVersions(spec: DecodedSpec, { old, kubernetes }: Terms, addsStorage = true): CrdCause[] {
   const before = old ? storedVersionsOf(old) : [];
-  const stored = [...before, ...storageVersion(spec).filter((name) => !before.includes(name))];
+  const stored = [...before, ...storageVersion(spec).filter((name) => addsStorage && !before.includes(name))];
   const at = (field: string): FieldPointer => FieldPointer.at(`status.${field}`, ["spec", "versions"]);
   if (stored.length === 0)
     return coded("invalid-versions", [invalid(at("storedVersions"), null, "must have at least one stored version")]);

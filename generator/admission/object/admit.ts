@@ -11,6 +11,7 @@ import {
 } from "../metadata/check.ts";
 import { checkEmbedded } from "../metadata/embedded.ts";
 import { type RunOptions, runRules } from "../rules/run.ts";
+import { ruleTreeOf } from "../rules/tree.ts";
 import type { LocatedCause } from "../types.ts";
 import type { Endpoint } from "./catalog.ts";
 import { Correlation } from "./correlation.ts";
@@ -19,7 +20,7 @@ import { checkListTypes } from "./list-types.ts";
 import type { Resource } from "./request.ts";
 import { checkScale } from "./scale.ts";
 
-type Context = Pick<RunOptions, "kubernetes" | "onRule">;
+type Context = Pick<RunOptions, "kubernetes" | "onRule" | "onRatchet">;
 
 const SET_BY_SERVER = /* @__PURE__ */ new Set([
   "uid",
@@ -34,7 +35,10 @@ const BLOCKING = /^FieldValue(NotSupported|Required|TooLong|TooMany|TypeInvalid)
 /** Adds the rules' causes, unless the value is too broken for them to run within their estimated cost. */
 export function withRules(causes: LocatedCause[], value: Json, node: Structural, options: RunOptions): LocatedCause[] {
   if (!(node.contents & HAS_RULES)) return causes;
-  if (causes.some(({ reason }) => BLOCKING.test(reason))) return [...causes, rulesNotCheckedNote()];
+  if (causes.some(({ reason }) => BLOCKING.test(reason)))
+    return ruleTreeOf(node, options.isResource, options.kubernetes).runsAnyRule
+      ? [...causes, rulesNotCheckedNote()]
+      : causes;
   return causes.concat(runRules(value, node, ROOT, options).causes);
 }
 
@@ -71,7 +75,7 @@ export function admitUpdate(
   object: Resource,
   stored: Resource,
   endpoint: Endpoint,
-  { kubernetes, onRule }: Context,
+  { kubernetes, onRule, onRatchet }: Context,
 ): LocatedCause[] {
   const { root, scale } = endpoint;
   if (endpoint.hasStatus) copyStatus(stored, object);
@@ -85,7 +89,7 @@ export function admitUpdate(
     ...checkEmbedded(object, root, ROOT, kubernetes),
     ...newRepeats(object, stored, root),
   ];
-  return withRules(causes, object, root, { kubernetes, onRule, isResource: true, stored, correlation });
+  return withRules(causes, object, root, { kubernetes, onRule, onRatchet, isResource: true, stored, correlation });
 }
 
 /** `object` is the stored one with the new status. Its schema is checked under `status` alone, but every rule runs. */
@@ -93,7 +97,7 @@ export function admitStatus(
   object: Resource,
   stored: Resource,
   endpoint: Endpoint,
-  { kubernetes, onRule }: Context,
+  { kubernetes, onRule, onRatchet }: Context,
 ): LocatedCause[] {
   const { root, scale } = endpoint;
   const ratchets = kubernetes.has("statusRatcheting");
@@ -113,5 +117,5 @@ export function admitStatus(
     ),
     ...newRepeats(object, stored, root),
   ];
-  return withRules(causes, object, root, { kubernetes, onRule, isResource: true, stored, correlation });
+  return withRules(causes, object, root, { kubernetes, onRule, onRatchet, isResource: true, stored, correlation });
 }

@@ -9,6 +9,7 @@ import { type ScaleField, scaleFieldsOf } from "./scale.ts";
 
 /** What the server needs to know of one served version of a CRD. */
 export interface Endpoint {
+  version: VersionModel;
   apiVersion: string;
   kind: string;
   namespaced: boolean;
@@ -28,11 +29,12 @@ function rootOf(version: VersionModel): Structural {
   return version.hasSchema ? version.root : structuralOf(ANY_OBJECT);
 }
 
-function endpointOf(version: VersionModel): Endpoint {
+export function endpointOf(version: VersionModel): Endpoint {
   const { crd, apiVersion, hasStatus } = version;
   // What a webhook makes of an object is unknown, so it is taken to lose nothing.
   const storedRoot = (stored = version): Structural => rootOf(crd.hasConversionWebhook ? version : stored);
   return {
+    version,
     apiVersion,
     kind: crd.kind,
     namespaced: crd.isNamespaced,

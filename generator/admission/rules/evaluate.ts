@@ -14,7 +14,7 @@ import type { JudgeOptions, LocatedCause, RuleOutcome } from "../types.ts";
 import { resolveFieldPath } from "./field-path.ts";
 import type { RuleTree } from "./tree.ts";
 
-export interface Run extends Pick<JudgeOptions, "onRule"> {
+export interface Run extends Pick<JudgeOptions, "onRule" | "onRatchet"> {
   kubernetes: Kubernetes;
   causes: LocatedCause[];
   /** Negative once no further rule may run. */
@@ -64,6 +64,7 @@ export function evaluateRules(subject: Subject, run: Run): void {
     if (result === "failed") {
       const cause = explain(rule, variables, subject, run);
       if (compiled.usesOldSelf || !subject.correlation?.unchanged) run.causes.push({ ...cause, rule });
+      else run.onRatchet?.(cause);
     }
     run.onRule?.({ schema: tree.node.schema, rule, path: pointer.path, result });
   }

@@ -11,7 +11,7 @@ import { type RuleTree, ruleTreeOf } from "./tree.ts";
 /** What all the rules of one object may spend. */
 export const OBJECT_BUDGET = 10_000_000;
 
-export interface RunOptions extends Pick<JudgeOptions, "onRule"> {
+export interface RunOptions extends Pick<JudgeOptions, "onRule" | "onRatchet"> {
   kubernetes: Kubernetes;
   isResource: boolean;
   stored?: Json | undefined;
@@ -34,8 +34,8 @@ export function runRules(
   pointer: FieldPointer,
   options: RunOptions,
 ): { causes: LocatedCause[]; budget: number } {
-  const { kubernetes, isResource, stored, correlation, onRule, budget = OBJECT_BUDGET } = options;
-  const run: Run = { kubernetes, causes: [], budget, onRule };
+  const { kubernetes, isResource, stored, correlation, onRule, onRatchet, budget = OBJECT_BUDGET } = options;
+  const run: Run = { kubernetes, causes: [], budget, onRule, onRatchet };
   visit(
     value,
     stored,

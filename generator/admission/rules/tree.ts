@@ -42,6 +42,11 @@ export class RuleTree {
     }
   }
 
+  get runsAnyRule(): boolean {
+    const branches = [this.items, this.values, ...this.properties.values()];
+    return this.node.rules.length > 0 || branches.some((branch) => branch?.runsAnyRule);
+  }
+
   get rules(): readonly ReadyRule[] {
     this.ready ??= this.node.rules
       .filter(({ rule }) => rule.trim() !== "")

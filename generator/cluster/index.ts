@@ -1,0 +1,41 @@
+import { describeCause, serverFields } from "../admission/causes.ts";
+import { cloneJson, type JsonObject } from "../common/json.ts";
+import type { CrdModel } from "../crd/model.ts";
+import { type ClusterOptions, Kubernetes } from "../kube/versions.ts";
+import { crdKind } from "./crds.ts";
+import { printOwners } from "./managed-fields.ts";
+import { BARE_REFUSALS } from "./refusal.ts";
+import { Server } from "./server.ts";
+import type { Cluster, ClusterAnswer, Outcome } from "./types.ts";
+
+const UNCONVERTED =
+  "crdsmith cannot run the conversion webhook, so it keeps this object in the version that it was written in";
+
+/** A server with the built-in kinds, and with these CRDs installed unchecked. */
+export function createServer(kubernetes: Kubernetes, crds: Iterable<CrdModel> = []): Server {
+  const server = new Server(kubernetes, [crdKind()]);
+  for (const crd of crds) server.install(crd);
+  return server;
+}
+
+function answerOf({ code, causes, unknownFields, warnings, object, owners, isUnconverted }: Outcome): ClusterAnswer {
+  const unknown = unknownFields.map(({ field }) => `unknown field "${field}"`);
+  const said = [...new Set([...warnings, ...unknown, ...(isUnconverted ? [UNCONVERTED] : [])])];
+  if (causes.length > 0) {
+    const message = causes.map((cause) => (cause.field ? describeCause(cause) : cause.message)).join(", ");
+    const listed = causes.filter(({ reason }) => !Object.hasOwn(BARE_REFUSALS, reason));
+    return { code, causes: listed.map(serverFields), warnings: said, message };
+  }
+  const copy = cloneJson(object);
+  if (owners().length > 0) (copy.metadata as JsonObject).managedFields = printOwners(owners());
+  return { code, causes: [], warnings: said, object: copy };
+}
+
+/** An API server for custom resources, in memory. It starts empty: send it the CRDs first. */
+export function createCluster({ kubernetes }: ClusterOptions = {}): Cluster {
+  const server = createServer(Kubernetes.named(kubernetes));
+  return {
+    send: ({ verb, object, subresource, manager, force }) =>
+      answerOf(server.send({ verb, object, subresource, manager, force })),
+  };
+}
