@@ -4,6 +4,7 @@ import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
 import { isObject, type JsonPath, stringifyJson, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
+import { formatJsonPath } from "../crd/path.ts";
 
 type ZodIssue = z.core.$ZodIssue;
 
@@ -18,11 +19,6 @@ const TYPE_NAMES: Record<string, string> = {
   object: "a mapping",
   record: "a mapping",
 };
-
-/** `domains[0].labels[2]` */
-export function formatJsonPath(path: JsonPath): string {
-  return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("");
-}
 
 function describeValue(value: unknown): string {
   if (Array.isArray(value)) return "a list";
@@ -103,3 +99,5 @@ export function checkShape<T extends z.ZodMiniType>(shape: T, source: Located<un
   });
   throw new InputError(...diagnostics);
 }
+
+export { formatJsonPath };

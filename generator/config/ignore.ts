@@ -11,7 +11,7 @@ import { type Diagnostic, type Topic, warning } from "../common/diagnostic.ts";
 import { type JsonPath, jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
-import { documentPathOf, parseSchemaPath, type SchemaPath, schemaPathOf } from "../crd/path.ts";
+import { documentPathOf, parseSchemaPath, type SchemaPath, schemaPathOf, stepsOfPlace } from "../crd/path.ts";
 import type { ConfigReader } from "./reader.ts";
 import { type CrdFilter, crdFilterShape, type GroupKind, groupKindOf, selects } from "./selection.ts";
 import { described, name, optional, schemaPath } from "./shape-parts.ts";
@@ -98,10 +98,6 @@ function covers(prefix: SchemaPath, node: SchemaPath): boolean {
   });
 }
 
-function fieldPathOf(path: JsonPath): SchemaPath {
-  return path.map((step) => (typeof step === "number" ? { kind: "items" } : { kind: "property", name: step }));
-}
-
 interface IgnoreList extends Pick<Located, "locate"> {
   ignore: readonly Ignore[];
 }
@@ -119,7 +115,7 @@ export class Silencer {
   silences(subject: GroupKind, { code, path }: { code: string; path: JsonPath }): boolean {
     if (!this.#config.ignore.some((entry) => entry.code === code)) return false;
     const kind = CODE_ENTRIES.get(code)?.path;
-    const node = (kind === "object" ? undefined : schemaPathOf(path)) ?? (kind && fieldPathOf(path));
+    const node = (kind === "object" ? undefined : schemaPathOf(path)) ?? (kind && stepsOfPlace(path));
     return this.entryFor(subject, { code, node }) !== undefined;
   }
 

@@ -1,8 +1,9 @@
 import { warning } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
+import { formatJsonPath } from "../crd/path.ts";
 import { dns1123LabelErrors, dns1123SubdomainErrors, qualifiedNameErrors } from "../kube/formats/names.ts";
-import { checkShape, formatJsonPath } from "./check-shape.ts";
+import { checkShape } from "./check-shape.ts";
 import { labelKeyError, labelValueError } from "./label-syntax.ts";
 import { isWholeNumber, listedValueError } from "./label-values.ts";
 import { isInDomain, type Label, type LabelPolicy } from "./labels.ts";

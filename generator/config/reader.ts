@@ -2,8 +2,7 @@ import type { Code } from "../common/codes/index.ts";
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import { PathSyntaxError } from "../crd/path.ts";
-import { formatJsonPath } from "./check-shape.ts";
+import { formatJsonPath, PathSyntaxError } from "../crd/path.ts";
 
 /** Something that the config says, with its place in the config for `Config.locate`. */
 export interface Entry<T> {

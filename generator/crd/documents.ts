@@ -42,11 +42,3 @@ export function withField(object: JsonObject, key: string, value: Json | undefin
   else setOwn(copy, key, value);
   return copy;
 }
-
-export function startsWith(path: JsonPath, prefix: JsonPath): boolean {
-  return prefix.length <= path.length && prefix.every((step, index) => step === path[index]);
-}
-
-export function samePath(a: JsonPath, b: JsonPath): boolean {
-  return a.length === b.length && startsWith(a, b);
-}

@@ -114,3 +114,24 @@ export function schemaPathOf(documentPath: JsonPath): SchemaPath | undefined {
 export function startsWithPath(path: readonly PathStep[], prefix: readonly PathStep[]): boolean {
   return formatPath(path.slice(0, prefix.length)) === formatPath(prefix);
 }
+
+/** `domains[0].labels[2]` */
+export function formatJsonPath(path: JsonPath): string {
+  return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("");
+}
+
+export function startsWith(path: JsonPath, prefix: JsonPath): boolean {
+  return prefix.length <= path.length && prefix.every((step, index) => step === path[index]);
+}
+
+export function samePath(a: JsonPath, b: JsonPath): boolean {
+  return a.length === b.length && startsWith(a, b);
+}
+
+/** The node of a place in an object. A map's key looks like a field there, unless `isKey` tells it apart. */
+export function stepsOfPlace(place: JsonPath, isKey = (_name: string): boolean => false): SchemaPath {
+  return place.map((step) => {
+    if (typeof step === "number") return { kind: "items" };
+    return isKey(step) ? { kind: "values" } : { kind: "property", name: step };
+  });
+}

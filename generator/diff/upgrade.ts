@@ -1,7 +1,6 @@
 import { findNameClashes } from "../admission/crd/name-clashes.ts";
 import { type CrdCause, findCrdCauses } from "../admission/index.ts";
-import { samePath } from "../crd/documents.ts";
-import { formatPath, schemaPathOf } from "../crd/path.ts";
+import { formatPath, samePath, schemaPathOf } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { breaking, changeOf, foundBy } from "./effects.ts";

@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonPath, valueAt, withValueAt } from "../common/json.ts";
-import { startsWith } from "../crd/documents.ts";
+import { startsWith } from "../crd/path.ts";
 import { ACTION } from "./helm-actions.ts";
 import { linesBelow, type PlacedExpression } from "./helm-expressions.ts";
 import { MARK, type TemplateLine, templateLines } from "./template-lines.ts";

@@ -1,13 +1,12 @@
 import type { Diagnostic } from "../common/diagnostic.ts";
 import { cloneJson, getOwn, isObject, type JsonObject, jsonEquals, valueAt } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
-import { formatJsonPath } from "../config/check-shape.ts";
 import { fillPatchText, placeholdersOf, withTexts } from "../config/placeholders.ts";
 import { configError } from "../config/reader.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
 import type { Config, Patch } from "../config/types.ts";
 import { outlineGap } from "../crd/outline.ts";
-import { formatPath, type PathStep, startsWithPath } from "../crd/path.ts";
+import { formatJsonPath, formatPath, type PathStep, startsWithPath } from "../crd/path.ts";
 import type { Draft } from "./draft.ts";
 import { SCOPES } from "./places.ts";
 import { type Match, select, selected } from "./select.ts";

@@ -2,11 +2,9 @@ import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import type { JsonPath } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
-import { formatJsonPath } from "../config/check-shape.ts";
 import { topicOf } from "../config/ignore.ts";
 import { editsOf } from "../config/output.ts";
-import type { Entry } from "../config/reader.ts";
-import { configError } from "../config/reader.ts";
+import { configError, type Entry } from "../config/reader.ts";
 import {
   type CrdFilter,
   type GroupKind,
@@ -16,7 +14,7 @@ import {
   type WrittenFilter,
 } from "../config/selection.ts";
 import type { Config } from "../config/types.ts";
-import { documentPathOf, formatPath, type PathStep, type SchemaPath } from "../crd/path.ts";
+import { documentPathOf, formatJsonPath, formatPath, type PathStep, type SchemaPath } from "../crd/path.ts";
 import type { Draft } from "./draft.ts";
 import type { PathScope } from "./places.ts";
 

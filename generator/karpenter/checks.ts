@@ -2,8 +2,8 @@ import type { Diagnostic } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { type JsonPath, stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import { formatJsonPath } from "../config/check-shape.ts";
 import { listedValueError } from "../config/label-values.ts";
+import { formatJsonPath } from "../crd/path.ts";
 import { sitesOf } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
 import {

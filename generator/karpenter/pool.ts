@@ -2,7 +2,7 @@ import type { Code } from "../common/codes/index.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, stringAt, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import { formatJsonPath } from "../config/check-shape.ts";
+import { formatJsonPath } from "../crd/path.ts";
 import { type Provider, providerOf } from "./providers.ts";
 import type { PoolRequirement } from "./requirements.ts";
 

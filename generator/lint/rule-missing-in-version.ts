@@ -1,9 +1,8 @@
 import { createJudge, type LocatedCause } from "../admission/index.ts";
 import { readsOf } from "../analysis/reads.ts";
 import type { JsonObject } from "../common/json.ts";
-import { startsWith } from "../crd/documents.ts";
 import type { VersionModel } from "../crd/model.ts";
-import { formatPath } from "../crd/path.ts";
+import { formatPath, startsWith } from "../crd/path.ts";
 import { rulesOn } from "../crd/rules.ts";
 import type { RuleSite } from "../crd/sites.ts";
 import type { Structural } from "../crd/structural.ts";

@@ -1,8 +1,8 @@
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
-import { formatJsonPath } from "../config/check-shape.ts";
 import { listedValueError } from "../config/label-values.ts";
 import type { Config } from "../config/types.ts";
+import { formatJsonPath } from "../crd/path.ts";
 import { providerOf } from "../karpenter/providers.ts";
 
 type Written = [expression: { key?: string | undefined; values?: string[] | undefined } | undefined, at: JsonPath];

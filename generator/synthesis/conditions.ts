@@ -4,7 +4,8 @@ import { fieldReference, macroScope, type Reference, referenceOf, type Scope } f
 import { type Expr, mapChildren } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
 import { type Json, type JsonObject, stringifyJson } from "../common/json.ts";
-import { samePath, viewOf } from "../crd/documents.ts";
+import { viewOf } from "../crd/documents.ts";
+import { samePath } from "../crd/path.ts";
 import { derived, type Structural } from "../crd/structural.ts";
 import type { Schema } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";

@@ -1,6 +1,6 @@
 import { type Clues, valueClues } from "../analysis/clues.ts";
 import { type Json, type JsonPath, jsonEquals } from "../common/json.ts";
-import { startsWith } from "../crd/documents.ts";
+import { startsWith } from "../crd/path.ts";
 
 export type Reader = (path: JsonPath) => Json | undefined;
 

@@ -9,7 +9,7 @@ import {
 } from "../analysis/references.ts";
 import { childrenOf, type Expr, type ExprOf } from "../cel/ast.ts";
 import { isObject } from "../common/json.ts";
-import { samePath, startsWith } from "../crd/documents.ts";
+import { samePath, startsWith } from "../crd/path.ts";
 import { rulesOn } from "../crd/rules.ts";
 import { structuralOf } from "../crd/structural.ts";
 import type { VersionOptions } from "../kube/versions.ts";

@@ -6,7 +6,7 @@ import type { Expr } from "../cel/ast.ts";
 import { isObject, type Json, type JsonPath, stringifyJson, valueAt } from "../common/json.ts";
 import { resourceView } from "../crd/cel-types.ts";
 import { viewOf } from "../crd/documents.ts";
-import { schemaAt } from "../crd/path.ts";
+import { schemaAt, startsWith } from "../crd/path.ts";
 import { rulesOn } from "../crd/rules.ts";
 import type { RuleSite } from "../crd/sites.ts";
 import { fieldSchema, type Structural, sharedStructuralOf, structuralOf } from "../crd/structural.ts";
@@ -84,8 +84,7 @@ function plansFor(goal: RuleGoal, known: Structural, pair: Structural, start: Pa
 }
 
 function isApart(path: JsonPath, plan: Plan): boolean {
-  const unset = plan.at(-1)?.path ?? [];
-  return !unset.every((step, index) => step === path[index]);
+  return !startsWith(path, plan.at(-1)?.path ?? []);
 }
 
 /** Pairs that the builder's schema accepts, and that are likely to reach the goal. */

@@ -2,7 +2,8 @@ import { isRulesNotCheckedNote, judgeValue, type RuleOutcome } from "../admissio
 import { joinClues, NO_CLUES, ruleClues } from "../analysis/clues.ts";
 import type { Reference } from "../analysis/references.ts";
 import { type Json, type JsonPath, stringifyJson } from "../common/json.ts";
-import { childNode, nodeAt, readAt, samePath, startsWith, withField } from "../crd/documents.ts";
+import { childNode, nodeAt, readAt, withField } from "../crd/documents.ts";
+import { samePath, startsWith } from "../crd/path.ts";
 import { ruleOn, rulesOn } from "../crd/rules.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { ValidationRule } from "../crd/types.ts";

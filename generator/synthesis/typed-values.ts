@@ -60,3 +60,10 @@ export function lookalikesOf(schema: Schema): Json[] {
   if (blank && other) return [{ [blank.name]: null }, { [other.name]: valueOfType(other.schema, 1) }];
   return fields.flatMap(({ name, schema }) => lookalikesOf(schema).map((value) => ({ [name]: value }))).slice(0, 2);
 }
+
+/** A value that the schema is likely to take, and that differs from those of other numbers, as the items of a set must. */
+export function standIn(schema: Schema | undefined, number: number): Json {
+  if (schema?.enum?.[0] !== undefined) return schema.enum[0] as Json;
+  if (schema?.type === "boolean") return false;
+  return schema?.type === "integer" || schema?.type === "number" ? number : `x${number}`;
+}

@@ -1,8 +1,8 @@
 import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
 import { stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import { formatJsonPath } from "../config/check-shape.ts";
 import { isCrdKind, outlineGap } from "../crd/outline.ts";
+import { formatJsonPath } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
 import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
 import type { SourceFile } from "../yaml/source.ts";

@@ -1,11 +1,10 @@
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import type { Located } from "../common/located.ts";
-import { formatJsonPath } from "../config/check-shape.ts";
 import type { Silencer } from "../config/ignore.ts";
 import { groupKindOf } from "../config/selection.ts";
 import type { InjectedRule } from "../config/targets.ts";
-import { formatPath, schemaPathOf } from "../crd/path.ts";
+import { formatJsonPath, formatPath, schemaPathOf } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { type CodedWarning, lintCrd, lintRules } from "../lint/index.ts";

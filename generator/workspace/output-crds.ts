@@ -1,12 +1,11 @@
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { cloneJson, type JsonPath, jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import { formatJsonPath } from "../config/check-shape.ts";
 import { editsOf } from "../config/output.ts";
 import { configError } from "../config/reader.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
 import type { Config, CrdOutput, HelmExpression } from "../config/types.ts";
-import { startsWith } from "../crd/documents.ts";
+import { formatJsonPath, startsWith } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
 import { dropDescriptions } from "../emit/descriptions.ts";
 import { SECTIONS, snippetFor } from "../emit/helm.ts";

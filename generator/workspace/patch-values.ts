@@ -1,13 +1,12 @@
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import { editDistance } from "../common/nearest.ts";
 import { truncate } from "../common/wording.ts";
-import { formatJsonPath } from "../config/check-shape.ts";
 import type { Silencer } from "../config/ignore.ts";
 import { isPlaceholder, PLACEHOLDER_NAMES, placeholdersIn, VARIABLE, withTexts } from "../config/placeholders.ts";
 import type { Entry } from "../config/reader.ts";
 import { type GroupKind, selects } from "../config/selection.ts";
 import type { Config, Patch } from "../config/types.ts";
-import { documentPathOf, type SchemaPath } from "../crd/path.ts";
+import { documentPathOf, formatJsonPath, type SchemaPath } from "../crd/path.ts";
 import { type Project, variableValue } from "./project.ts";
 
 const HELM_TEXT = /\{\{.*?\}\}/s;

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, type JsonPath } from "../../common/json.ts";
+import { formatJsonPath } from "../../crd/path.ts";
 import { isResourceField, type Structural } from "../../crd/structural.ts";
 
 export interface UnknownField {
@@ -54,7 +55,7 @@ function pruneObject(
       pruneValue(value, child, false, walk);
     } else if (!preserves) {
       delete object[key];
-      walk.unknown.push({ field: dotted(walk.path), path: [...walk.path] });
+      walk.unknown.push({ field: formatJsonPath(walk.path), path: [...walk.path] });
     }
     walk.path.pop();
   }
@@ -71,10 +72,4 @@ function dropNulls(value: Json, node: Structural): void {
     if (isDroppedNull(value[key] as Json, child)) delete value[key];
     else if (child) dropNulls(value[key] as Json, child);
   }
-}
-
-export function dotted(path: JsonPath): string {
-  return path
-    .map((step, index) => (typeof step === "number" ? `[${step}]` : `${index > 0 ? "." : ""}${step}`))
-    .join("");
 }

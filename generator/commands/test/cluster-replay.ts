@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { reportProgress } from "../../common/progress.ts";
 import { counted } from "../../common/wording.ts";
-import { formatJsonPath } from "../../config/check-shape.ts";
+import { formatJsonPath } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
 import { type Comparison, compareAnswer, describeAnswer } from "../../prove/answers.ts";
 import type { Create } from "../../prove/creates.ts";

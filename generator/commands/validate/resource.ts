@@ -2,7 +2,7 @@ import { isRulesNotCheckedNote } from "../../admission/causes.ts";
 import { verdictDiagnostics } from "../../admission/diagnostics.ts";
 import { createJudge } from "../../admission/index.ts";
 import { createLaterCheck } from "../../admission/later-versions.ts";
-import { dotted, prune } from "../../admission/object/prune.ts";
+import { prune } from "../../admission/object/prune.ts";
 import { objectSizeFault } from "../../admission/size.ts";
 import type { Judge, LocatedCause, StorageLoss, ValidateOptions } from "../../admission/types.ts";
 import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
@@ -12,6 +12,7 @@ import { createValueCheck } from "../../config/label-values.ts";
 import { groupKindOf } from "../../config/selection.ts";
 import type { Config } from "../../config/types.ts";
 import type { VersionModel } from "../../crd/model.ts";
+import { formatJsonPath } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
 import { createKarpenterCheck } from "../../karpenter/checks.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
@@ -39,7 +40,7 @@ function lossError({ path, stored, version }: StorageLoss, { locate }: Located):
   const fate = stored === undefined ? "drops this field" : `changes this value to ${stringifyJson(stored)}`;
   return error("lost-in-storage", `the server accepts this manifest, but the storage version, ${version}, ${fate}`, {
     ...locate(path, "key"),
-    field: dotted(path),
+    field: formatJsonPath(path),
     hint: "Without a conversion webhook, every object is pruned and defaulted by the schema of the storage version.",
   });
 }
@@ -64,7 +65,7 @@ function verdictOf(judge: Judge, resource: Resource): { isAccepted: boolean; dia
 function applyWarning({ path, field, message, hint }: LocatedCause, { locate }: Located): Diagnostic {
   return warning("apply-refused", `server-side apply would refuse this manifest: ${message}`, {
     ...locate(path),
-    field: field || dotted(path),
+    field: field || formatJsonPath(path),
     hint: hint ?? "Helm 4 and Flux deploy by server-side apply. With `--apply server`, this is an error.",
   });
 }

@@ -6,6 +6,7 @@ import { getOwn, isObject, type Json, type JsonObject, type JsonPath, setOwn, va
 import type { Located } from "../../common/located.ts";
 import { childSchema } from "../../crd/path.ts";
 import type { Schema } from "../../crd/types.ts";
+import { standIn } from "../../synthesis/typed-values.ts";
 
 const ENCRYPTED = /^ENC\[AES256_GCM,.*\]$/s;
 /** `self` where no field of it is selected. */
@@ -14,13 +15,6 @@ const WHOLE_SELF = /\bself\b(?!\.\??\w+\b(?!\())/;
 export function isSopsFile(object: Json): boolean {
   const sops = valueAt(object, ["sops"]);
   return isObject(sops) && ("version" in sops || "mac" in sops);
-}
-
-/** A value that the schema is likely to take, and that differs from the others, as the items of a set must. */
-function standIn(schema: Schema | undefined, number: number): Json {
-  if (schema?.enum?.[0] !== undefined) return schema.enum[0] as Json;
-  if (schema?.type === "boolean") return false;
-  return schema?.type === "integer" || schema?.type === "number" ? number : `x${number}`;
 }
 
 /**

@@ -1,5 +1,6 @@
 import { rulesReading } from "../../analysis/visibility.ts";
-import { childNode, startsWith } from "../../crd/documents.ts";
+import { childNode } from "../../crd/documents.ts";
+import { startsWith } from "../../crd/path.ts";
 import { hasTransitionRules } from "../../crd/rules.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";

@@ -1,5 +1,5 @@
 import { escapeProperty } from "../../crd/cel-names.ts";
-import { startsWith } from "../../crd/documents.ts";
+import { startsWith } from "../../crd/path.ts";
 import { ParsedRule } from "../../crd/rules.ts";
 import { isResourceField } from "../../crd/structural.ts";
 import { compatible, suspected, without } from "../effects.ts";

@@ -1,8 +1,8 @@
 import { ruleClues } from "../../analysis/clues.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import type { Json } from "../../common/json.ts";
-import { startsWith, withField } from "../../crd/documents.ts";
-import type { SchemaPath } from "../../crd/path.ts";
+import { withField } from "../../crd/documents.ts";
+import { type SchemaPath, startsWith } from "../../crd/path.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { childOf, nodesOn } from "../../crd/walk.ts";
 import type { NodePair, Witness } from "../types.ts";

@@ -6,10 +6,8 @@ import {
   type LocatedVerdict,
 } from "../../admission/index.ts";
 import { type Json, type JsonObject, type JsonPath, jsonEquals, valueAt } from "../../common/json.ts";
-import { formatJsonPath } from "../../config/check-shape.ts";
-import { startsWith } from "../../crd/documents.ts";
 import type { VersionModel } from "../../crd/model.ts";
-import type { SchemaPath } from "../../crd/path.ts";
+import { formatJsonPath, type SchemaPath, startsWith } from "../../crd/path.ts";
 import { type Structural, structuralOf } from "../../crd/structural.ts";
 import { structuralAt } from "../../crd/walk.ts";
 import type { VersionOptions } from "../../kube/versions.ts";

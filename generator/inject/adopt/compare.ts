@@ -2,8 +2,7 @@ import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { isObject, type JsonPath, jsonEquals, valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { counted } from "../../common/wording.ts";
-import { formatJsonPath } from "../../config/check-shape.ts";
-import { formatPath, schemaPathOf } from "../../crd/path.ts";
+import { formatJsonPath, formatPath, schemaPathOf } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
 import { RULES, rulesBeyond, siteOf } from "./survey.ts";
 

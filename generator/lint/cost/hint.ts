@@ -4,7 +4,7 @@ import { bodyScope, isAlwaysSet, type Reference, referenceOf, type Scope } from 
 import type { Expr, ExprOf } from "../../cel/ast.ts";
 import { isMembership } from "../../cel/membership.ts";
 import { printExpression } from "../../cel/print.ts";
-import { formatPath, type SchemaStep } from "../../crd/path.ts";
+import { formatPath, stepsOfPlace } from "../../crd/path.ts";
 import type { RuleSite } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
@@ -83,10 +83,7 @@ function isRead(guard: ExprOf<"has">, within: Expr): boolean {
 /** A sentence for each part of a rule that a schema keyword can stand in for. */
 function cheaperForms({ rule, expr, node, path }: RuleSite): string[] {
   return formsOf(expr, ruleScope(rule.written, node, path.length === 0)).map(({ keyword, on, note = "" }) => {
-    const steps = on.path.slice(1).map((step): SchemaStep => {
-      if (typeof step === "number") return { kind: "items" };
-      return step === "" ? { kind: "values" } : { kind: "property", name: step };
-    });
+    const steps = stepsOfPlace(on.path.slice(1), (name) => name === "");
     return `Cheaper: ${keyword} on ${formatPath([...path, ...steps])} checks the same at no cost${note}.`;
   });
 }

@@ -1,8 +1,7 @@
 import { costOf, EXPRESSION_BUDGET, SCHEMA_BUDGET } from "../../admission/crd/cost/estimate.ts";
 import type { CrdCause } from "../../admission/index.ts";
-import { samePath } from "../../crd/documents.ts";
 import type { VersionModel } from "../../crd/model.ts";
-import { formatPath } from "../../crd/path.ts";
+import { formatPath, samePath } from "../../crd/path.ts";
 import { nodeSites, ruleSites } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
