@@ -28,7 +28,8 @@ export function initCommand(present: Present): Command {
           counted(rules.length, "rule"),
           counted(patches.length, "patch", "patches"),
         ];
-        return { diagnostics, summary: `Wrote ${file}: ${contents.join(", ")}. Next, run \`crdsmith generate\`.` };
+        const next = diagnostics.some(({ code }) => code === "needs-force") ? "generate --force" : "generate";
+        return { diagnostics, summary: `Wrote ${file}: ${contents.join(", ")}. Next, run \`crdsmith ${next}\`.` };
       }),
     );
 }

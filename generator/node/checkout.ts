@@ -29,7 +29,16 @@ function incomingHead(top: string): string | undefined {
   return heads.find((head) => ask(top, ["rev-parse", "--quiet", "--verify", head]));
 }
 
+function textsOf(top: string, path: string, revisions: readonly string[]): string[] {
+  return revisions.flatMap((revision) => ask(top, ["cat-file", "--filters", `${revision}:${nameIn(top, path)}`]) ?? []);
+}
+
 export const nodeGit: Git = {
+  sides(top, path) {
+    const incoming = incomingHead(top);
+    return incoming ? textsOf(top, path, ["HEAD", incoming]) : [];
+  },
+
   ignored(top, paths) {
     // The dot keeps a name that starts with a colon from being read as an order.
     const byName = new Map(paths.map((path) => [`./${nameIn(top, path)}`, path]));
@@ -39,8 +48,7 @@ export const nodeGit: Git = {
 
   // It compares texts, since `git status` passes over a file that is marked as unchanged.
   held(top, path, text) {
-    const textsIn = (...revisions: string[]): string[] =>
-      revisions.flatMap((revision) => ask(top, ["cat-file", "--filters", `${revision}:${nameIn(top, path)}`]) ?? []);
+    const textsIn = (...revisions: string[]): string[] => textsOf(top, path, revisions);
     const isSame = (other: string): boolean => withLineFeeds(other) === withLineFeeds(text);
     const committed = textsIn("HEAD");
     if (committed.some(isSame)) return committed;

@@ -1,5 +1,6 @@
 import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
+import { InputErrors } from "../common/input-errors.ts";
 import { stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { reportProgress } from "../common/progress.ts";
@@ -17,12 +18,12 @@ import { type Injection, inject } from "../inject/index.ts";
 import { ambiguousKindWarnings } from "../inject/select.ts";
 import type { SourceFile } from "../yaml/source.ts";
 import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "./crds.ts";
-import { historiesIn, withRestoredText } from "./in-place.ts";
+import { historiesIn, resolvedSource, withRestoredText } from "./in-place.ts";
 import { clashErrors, installDiagnostics } from "./install-check.ts";
 import { listedPath, loadRecords, ownSection, type Records } from "./lock-file.ts";
 import { type OutputCrd, outputCrds } from "./output-crds.ts";
 import { literalTemplates, withVariables } from "./patch-values.ts";
-import { isInside, stemOf } from "./paths.ts";
+import { displayName, isInside, stemOf } from "./paths.ts";
 import { findInputs, type Project, resolvePath } from "./project.ts";
 import { emptyFileWarnings, readSources, readText } from "./read.ts";
 
@@ -68,17 +69,33 @@ export function patchesInPlace(project: Project, output: CrdOutput, input: strin
   );
 }
 
+/** The inputs that are patched in place and have a merge conflict which `generate` can resolve, with their texts. */
+function resolvedInputs(project: Project, records: Records, paths: readonly string[]): Map<string, CrdInput> {
+  const { host, config } = project;
+  if (ownSection(records).inPlace.size === 0) return new Map();
+  const historyOf = historiesIn(project, records);
+  const resolved = paths.flatMap((path): [string, CrdInput][] => {
+    if (!host.disk.stat(path)?.isFile || !config.output.crds.some((one) => patchesInPlace(project, one, path)))
+      return [];
+    const asRead = new InputErrors().attempt(() => readText(host, path)) ?? "";
+    const source = resolvedSource(displayName(host, path), asRead, historyOf);
+    return source ? [[path, { path, source, asRead, crds: [] }]] : [];
+  });
+  return new Map(resolved);
+}
+
 /** Where `crds` covers an output folder too, the copies that an earlier run wrote there are no inputs. */
 async function readInputs(project: Project, records: Records): Promise<CrdInput[]> {
   const { host, config } = project;
   const found = findInputs(project, config.crds);
   const written = new Set([...ownSection(records).files.keys()].map((file) => listedPath(project, file)));
-  const sources = new Map<string, SourceFile>();
+  const resolved = resolvedInputs(project, records, found);
+  const sources = new Map([...resolved].map(([path, { source }]) => [path, source]));
   const read = async (paths: readonly string[]): Promise<void> => {
     for (const [index, source] of (await readSources(host, paths)).entries())
       sources.set(paths[index] as string, source);
   };
-  await read(found.filter((path) => !written.has(path)));
+  await read(found.filter((path) => !written.has(path) && !resolved.has(path)));
   const stems = new Set([...sources.keys()].map((path) => stemOf(host, path)));
   const names = new Set(
     crdManifestsOf([...sources.values()]).map(({ value }) => stringAt(value, ["metadata", "name"])),
@@ -88,7 +105,7 @@ async function readInputs(project: Project, records: Records): Promise<CrdInput[
   await read(found.filter((path) => written.has(path) && !isCopy(path)));
   return found.flatMap((path) => {
     const source = sources.get(path);
-    return source ? { path, source, asRead: source.text, crds: [] } : [];
+    return resolved.get(path) ?? (source ? { path, source, asRead: source.text, crds: [] } : []);
   });
 }
 

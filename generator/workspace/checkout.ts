@@ -25,6 +25,16 @@ export async function heldByGit(host: Host, path: string, text: string): Promise
   return top ? (await host.git()).held(top, real, text) : [];
 }
 
+/** A file's text on each side of a merge, rebase or pick that is under way. Otherwise git is not started. */
+export async function mergeSidesOf(host: Host, path: string): Promise<string[]> {
+  const real = host.disk.realPath(path);
+  const top = checkoutOf(host, host.path.dirname(real));
+  const folder = top && gitFolderOf(host, top);
+  const heads = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"];
+  const mayBeMerging = folder && heads.some((head) => host.disk.stat(host.path.join(folder, head)));
+  return top && mayBeMerging ? (await host.git()).sides(top, real) : [];
+}
+
 /** Of some real paths, those that git ignores, and those that lie in no checkout. */
 export async function neverCommitted(host: Host, paths: readonly string[]): Promise<Set<string>> {
   const tops = new Map<string, string | undefined>();

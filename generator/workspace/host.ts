@@ -29,6 +29,8 @@ export interface Git {
   ignored(top: string, paths: readonly string[]): string[];
   /** The texts that git has of a file with this text, if it is as committed or is being merged. */
   held(top: string, path: string, text: string): string[];
+  /** A file's text on each side of a merge that is under way. */
+  sides(top: string, path: string): string[];
 }
 
 /** The platform's way of writing paths. `resolve` and `relative` start from the working folder. */

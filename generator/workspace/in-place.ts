@@ -1,11 +1,14 @@
+import { InputErrors } from "../common/input-errors.ts";
 import { type Json, type JsonPath, withValueAt } from "../common/json.ts";
 import type { CrdEdits } from "../config/lock.ts";
 import type { Crd } from "../crd/types.ts";
-import type { History, Restored } from "../inject/in-place.ts";
+import { Draft } from "../inject/draft.ts";
+import { type History, InPlace, type Restored } from "../inject/in-place.ts";
 import { layoutAt, withLayout } from "../yaml/entry-layout.ts";
 import { joinDocuments, rewriteDocument } from "../yaml/rewrite.ts";
 import { parseSource, type SourceFile } from "../yaml/source.ts";
-import type { CrdManifest } from "./crds.ts";
+import { conflictSides } from "./checkout.ts";
+import { type CrdManifest, crdsOf } from "./crds.ts";
 import { configExists, ownSection, type Records } from "./lock-file.ts";
 import type { Project } from "./project.ts";
 
@@ -64,4 +67,24 @@ export function withRestoredText(
     return text;
   });
   return parseSource(source.file, joinDocuments(source, texts));
+}
+
+/** Our side of a file with conflict markers, if the sides differ only in what runs of `generate` did to them. */
+export function resolvedSource(
+  file: string,
+  text: string,
+  historyOf: (crd: CrdManifest) => History,
+): SourceFile | undefined {
+  const undone = (source: SourceFile): string => {
+    const crds = crdsOf([source]).map((manifest) => {
+      const draft = new Draft(manifest, () => ({}));
+      new InPlace(draft, historyOf(manifest), false);
+      return { manifest, value: draft.value, restored: [] };
+    });
+    return withRestoredText(source, crds).text;
+  };
+  return new InputErrors().attempt(() => {
+    const [ours, theirs] = conflictSides(text).map((side) => parseSource(file, side));
+    return ours && theirs && undone(ours) === undone(theirs) ? ours : undefined;
+  });
 }

@@ -3,7 +3,7 @@ import { InputErrors } from "../common/input-errors.ts";
 import { type Lock, mergeSections, parseLock, parseMergedLock, type Section } from "../config/lock.ts";
 import { outputFolders } from "../config/output.ts";
 import { VARIABLE } from "../config/placeholders.ts";
-import { checkoutOf, conflictSides, gitFolderOf, heldByGit } from "./checkout.ts";
+import { checkoutOf, conflictSides, gitFolderOf, heldByGit, mergeSidesOf } from "./checkout.ts";
 import { currentText } from "./file-change.ts";
 import { displayName, isInside, portable, STDIN } from "./paths.ts";
 import { findConfig, type Project } from "./project.ts";
@@ -88,7 +88,17 @@ async function loadCommitted(project: Project): Promise<Ledger> {
   const [file, soleConfig] = [displayName(host, path), findConfig(host, project.root) ?? configName(project)];
   try {
     const marked = conflictSides(text);
-    if (marked.length === 0) return ledgerOf(project, path, text, parseLock(file, text, soleConfig));
+    if (marked.length === 0) {
+      // Whoever takes one side of the lock still has the other side's edits in the CRDs.
+      const lock = parseLock(file, text, soleConfig);
+      const sides = await mergeSidesOf(host, path);
+      const merged = new InputErrors().attempt(() => parseMergedLock(file, sides, soleConfig));
+      const configs = [...lock.configs].map(([name, section]): [string, Section] => {
+        const inPlace = merged?.configs.get(name)?.inPlace;
+        return [name, inPlace ? mergeSections(section, { files: new Map(), inPlace }) : section];
+      });
+      return { ...ledgerOf(project, path, text, { ...lock, configs: new Map(configs) }), lock };
+    }
     // Git's own copies are whole locks. Between the markers, two formats may be mixed.
     const staged = await heldByGit(host, path, text);
     const merged = parseMergedLock(file, staged.length > 1 ? staged : marked, soleConfig);

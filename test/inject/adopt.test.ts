@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { printYaml } from "../../generator/yaml/print.ts";
-import { crdsmith, readTree, tempProject } from "../support/cli.ts";
+import { crdsmith, readTree, tempProject, writeFiles } from "../support/cli.ts";
 import { RULES, readData, SPEC, specOf, specWith, widgetCrd, widgetYaml } from "../support/widgets.ts";
 
 const message = 'label domain "acme.io" is restricted';
@@ -23,8 +23,12 @@ function move(files: Record<string, string>, ...args: string[]) {
   expect(status).toBe(0);
   const written = readTree(cwd);
   expect(written).toEqual({ ...files, "crdsmith.yaml": expect.any(String) });
-  expect(crdsmith(["generate"], { cwd })).toMatchObject({ status: 0 });
+  const needsForce = json.diagnostics.some(({ code }) => code === "needs-force");
+  expect(crdsmith(["generate"], { cwd }).status).toBe(needsForce ? 2 : 0);
+  if (needsForce) expect(crdsmith(["generate", "--force"], { cwd }).status).toBe(0);
   return {
+    cwd,
+    said: json.diagnostics.map((one) => one.message).join(),
     config: readData(written["crdsmith.yaml"]),
     codes: json.diagnostics.map(({ code }) => code),
     after: readTree(cwd),
@@ -95,6 +99,36 @@ test("with a base, upstream's rules are left out and every other edit is carried
   expect(config.deniedLabels).toBeUndefined();
   expect(readData(after["crds/w.yaml"])).toEqual(patched);
   expect(after["base/w.yaml"]).toBe(files["base/w.yaml"]);
+});
+
+test("it says that the first generate needs --force, and which comment that loses", () => {
+  const patched = widgetYaml().replace("maxLength: 316", "maxLength: 63 # a label's limit");
+  const { codes, said } = move({ "base/w.yaml": widgetYaml(), "crds/w.yaml": patched }, "--base", "base");
+  expect([codes, said]).toEqual([["needs-force"], expect.stringMatching(/--force.*# a label's limit/s)]);
+});
+
+const own = { message: "own", rule: "size(self) > 1" };
+test.each([
+  { name: "the CRD's rule, with a key twice", chart: [onKey("a", "a")], want: [message] },
+  { name: "an older list", chart: [onKey("z")], want: [message] },
+  { name: "a rule of its own first", chart: [own, onKey("a")], want: [message, "own"] },
+  { name: "no rule", chart: undefined, want: [] },
+])("where a chart has $name, later labels and rules reach it", ({ chart, want }) => {
+  const template = chart ? keyed("Widget", ...chart) : widgetYaml();
+  const files = { "crds/w.yaml": keyed("Widget", onKey("a", "a")), "chart/templates/w.yaml": template };
+  const { cwd, config, codes } = move(files, "chart/templates");
+  expect(codes.includes("needs-force")).toBe(template !== files["crds/w.yaml"]);
+  config.domains[0].labels.push("b");
+  const rules = [{ path: "spec.key", rule: "size(self) < 99", message: "later" }];
+  writeFiles(cwd, { "crdsmith.yaml": printYaml({ ...config, rules }) });
+  expect(crdsmith(["generate"], { cwd }).status).toBe(0);
+  const written = readTree(cwd)["chart/templates/w.yaml"];
+  expect(
+    specOf(written)
+      .properties.key[RULES].map((rule) => rule.message)
+      .sort(),
+  ).toEqual([...want, "later"].sort());
+  expect(written.includes("acme.io/b")).toBe(chart !== undefined);
 });
 
 test("it overwrites nothing", () => {

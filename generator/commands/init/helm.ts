@@ -2,6 +2,7 @@ import { groupBy } from "../../common/group.ts";
 import {
   cloneJson,
   getOwn,
+  isObject,
   type Json,
   jsonEquals,
   stringAt,
@@ -11,6 +12,7 @@ import {
 } from "../../common/json.ts";
 import type { WrittenHelmOutput } from "../../config/output.ts";
 import { fillPlaceholders, PLACEHOLDER_NAMES, type Placeholders, placeholdersOf } from "../../config/placeholders.ts";
+import { ruleIdentity } from "../../config/rule-identity.ts";
 import { groupKindOf, selects } from "../../config/selection.ts";
 import { isCrdKind, outlineGap } from "../../crd/outline.ts";
 import { formatPath, type PathStep } from "../../crd/path.ts";
@@ -20,6 +22,7 @@ import { snippetFor } from "../../emit/helm.ts";
 import { readTemplate, type TemplateParts, UnreadableTemplate } from "../../emit/read-template.ts";
 import { filtersFor, joinEntries, joinPatches } from "../../inject/adopt/join.ts";
 import { patchesBetween, stepsTo } from "../../inject/adopt/patches.ts";
+import { RULES } from "../../inject/adopt/survey.ts";
 import { SCOPES } from "../../inject/places.ts";
 import type { Host } from "../../workspace/host.ts";
 import { portable, stemOf } from "../../workspace/paths.ts";
@@ -29,6 +32,8 @@ import { commonFolder, templatesFolderOf } from "./files.ts";
 export interface KnownCrd {
   crd: Crd;
   input: string;
+  /** What the config's rules in it are known by. */
+  rules: ReadonlySet<string>;
 }
 
 /** A CRD of a chart's template, beside the generated CRD of its name. */
@@ -79,11 +84,22 @@ export function readChartCrds(path: string, text: string, known: readonly KnownC
   });
 }
 
+/** A manifest with each rule as what it is known by, since the config may word its own rules otherwise. */
+function withRuleNames(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withRuleNames);
+  if (!isObject(value)) return value;
+  const fields = Object.entries(value).flatMap(([key, field]) => {
+    if (key !== RULES || !Array.isArray(field)) return [[key, withRuleNames(field)]];
+    return field.length > 0 ? [[key, [...new Set(field.map(ruleIdentity))].sort()]] : [];
+  });
+  return Object.fromEntries(fields);
+}
+
 /** Whether a template says what the chart's own did, the order of keys aside. */
 export function isSameTemplate(text: string, theirs: readonly TemplateParts[]): boolean {
   const comparable = ({ value, snippets, expressions }: TemplateParts): unknown => [
     `${stringAt(value, ["kind"])} ${stringAt(value, ["metadata", "name"])}`,
-    { value, snippets, expressions: expressions.map((one) => stringifyJson(one)).sort() },
+    { value: withRuleNames(value), snippets, expressions: expressions.map((one) => stringifyJson(one)).sort() },
   ];
   const byName = (all: readonly TemplateParts[]): unknown =>
     Object.fromEntries(all.map(comparable) as [string, unknown][]);
@@ -115,14 +131,14 @@ function slimmed(crd: Crd): Crd {
 }
 
 /** Whether `descriptions: false` saves patches. controller-gen's `maxDescLen=0` keeps those of printer columns. */
-function isSlim({ crd, plain }: ChartCrd): boolean {
-  return patchesBetween(slimmed(crd), plain, true).length < patchesBetween(crd, plain, true).length;
+function isSlim({ crd, plain, rules }: ChartCrd): boolean {
+  return patchesBetween(slimmed(crd), plain, rules).length < patchesBetween(crd, plain, rules).length;
 }
 
 function editsFor(members: readonly ChartCrd[], slim: boolean): Pick<WrittenHelmOutput, "patches" | "expressions"> {
   const crds = members.map(({ crd }) => crd);
   const patches = joinPatches(
-    members.flatMap(({ crd, plain }) => patchesBetween(slim ? slimmed(crd) : crd, plain, true)),
+    members.flatMap(({ crd, plain, rules }) => patchesBetween(slim ? slimmed(crd) : crd, plain, rules)),
     crds,
   );
   const wanted = members.flatMap(({ crd, parts, paths }) =>

@@ -1,6 +1,7 @@
 import { type Diagnostic, error, InputError, warning } from "../../common/diagnostic.ts";
 import { counted } from "../../common/wording.ts";
 import { fillPlaceholders, placeholdersOf } from "../../config/placeholders.ts";
+import { ruleIdentity } from "../../config/rule-identity.ts";
 import type { ConfigFile } from "../../config/shape.ts";
 import { type Adoptee, adopt } from "../../inject/adopt/index.ts";
 import type { CrdManifest } from "../../workspace/crds.ts";
@@ -12,7 +13,7 @@ import { isRevision } from "../../workspace/read.ts";
 import { writeChanges } from "../../workspace/write.ts";
 import { commonFolder, type GivenFile, readGiven } from "./files.ts";
 import { generalise } from "./helm.ts";
-import { adoptTemplates, asInitWarning, type Home, printConfig, trial } from "./trial.ts";
+import { adoptTemplates, asInitWarning, forceWarnings, type Home, printConfig, trial } from "./trial.ts";
 
 export interface InitOptions {
   base?: readonly string[] | undefined;
@@ -133,10 +134,15 @@ export async function init(
   if ("crds" in build) {
     const [first, ...more] = build.diagnostics.filter(({ severity }) => severity === "error");
     const known = build.inputs.flatMap((input) =>
-      input.crds.map(({ generated }) => ({ crd: generated, input: input.path })),
+      input.crds.map(({ generated }) => ({
+        crd: generated,
+        input: input.path,
+        rules: new Set(build.injected.flatMap(({ crd, rule }) => (crd === generated ? ruleIdentity(rule) : []))),
+      })),
     );
     diagnostics.push(...(first ? [asInitWarning(first, more.length)] : []), ...check(build.crds));
     diagnostics.push(...(await adoptTemplates(home, written, templates, known)));
+    diagnostics.push(...(await forceWarnings(home, written)));
   } else diagnostics.push(asInitWarning(build));
   writeChanges(host, [{ path, before: undefined, after: printConfig(written) }], root);
   return {

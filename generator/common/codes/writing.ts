@@ -11,6 +11,10 @@ export const WRITING_CODES = {
     meaning: "A file would be replaced or removed, and its text may exist nowhere else. Nothing was written.",
     cure: "Move the file or its edit, choose another place, or run `generate --force`.",
   },
+  "needs-force": {
+    meaning: "After `init`, the first `generate` would replace a file that it did not write.",
+    cure: "Save what you need of the lines that are named, and run `generate --force` once.",
+  },
   "edit-replaced": {
     meaning: "An output had an edit that crdsmith did not make. Git holds it, so the file is replaced or removed.",
     cure: "If the edit is wanted, make it in the config or the input.",

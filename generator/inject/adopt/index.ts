@@ -88,7 +88,7 @@ export function adopt(
     ...pairs.flatMap(({ base, patched }) =>
       rulesBeyond(base, patched).flatMap((one) => ruleRemoval(one, patched.value)),
     ),
-    ...pairs.flatMap(({ base, patched }) => patchesBetween(base.value, patched.value, false)),
+    ...pairs.flatMap(({ base, patched }) => patchesBetween(base.value, patched.value)),
   ];
   const rules = joinEntries([...labels.rules, ...recogniseRules(carried).map(asCustomRule)], all);
   const written = withoutEmptySections({ ...files, ...sections, rules, patches: joinPatches(patches, all) });

@@ -1,3 +1,4 @@
+import { groupBy } from "../../common/group.ts";
 import {
   getOwn,
   isObject,
@@ -9,6 +10,7 @@ import {
   valueAt,
 } from "../../common/json.ts";
 import type { WrittenPatch } from "../../config/patches.ts";
+import { ruleIdentity } from "../../config/rule-identity.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
 import { documentPathOf, formatPath, type PathStep, schemaPathOf } from "../../crd/path.ts";
 import { sitesAt } from "../../crd/sites.ts";
@@ -39,7 +41,7 @@ export function stepsTo(crd: Crd, place: JsonPath): PathStep[] | undefined {
   return steps.every((step) => step !== undefined) ? steps : undefined;
 }
 
-/** The only list on the way to a patch is that of the versions, whose names tell them apart. */
+/** The only lists on the way to a patch are those of versions and of rules, whose items can be told apart. */
 function atOf(crd: Crd, place: JsonPath, ...more: PathStep[]): string {
   return formatPath([...(stepsTo(crd, place) ?? []), ...more]);
 }
@@ -73,13 +75,46 @@ function appendedItems(before: Json[], after: Json[]): Json[] | undefined {
   return areNew && jsonEquals(after.slice(0, before.length), before) ? added : undefined;
 }
 
-/** The patches, of one key each, that turn a CRD into another. Without `withRules`, rules that a node keeps or gains are left aside. */
-export function patchesBetween(crd: Crd, patched: Crd, withRules: boolean): WantedPatch[] {
+/**
+ * The patches, of one key each, that turn a CRD into another. Rules that a node keeps or gains are left aside, unless
+ * `configRules` says what the config's own rules are known by. Then they are patched one by one, and never as a list,
+ * so that whatever the config later does to that node still gets through.
+ */
+export function patchesBetween(crd: Crd, patched: Crd, configRules?: ReadonlySet<string>): WantedPatch[] {
+  function ofRules(place: JsonPath, old: Json[], now: Json[]): WantedPatch[] {
+    const [before, after] = [groupBy(old, ruleIdentity), groupBy(now, ruleIdentity)];
+    const changes = [...before].flatMap(([name, rules]) => {
+      const successors = after.get(name);
+      if (successors && (configRules?.has(name) || jsonEquals(rules, successors))) return [];
+      return rules.flatMap((rule, index) => {
+        const successor = successors?.[index];
+        if (successor)
+          return ofObject([...place, RULES, old.indexOf(rule)], rule as JsonObject, successor as JsonObject);
+        const field = !successors && stringAt(rule, ["message"]) ? "message" : "rule";
+        const isRemoved = field === "message" && index > 0;
+        return isRemoved ? [] : removal(crd, [...place, RULES], field, stringAt(rule, [field]) ?? "");
+      });
+    });
+    const added = [...after].flatMap(([name, rules]) =>
+      configRules?.has(name) && before.has(name) ? [] : rules.slice(before.get(name)?.length),
+    );
+    return added.length > 0 ? [...changes, patchAt(crd, place, { append: { [RULES]: added } })] : changes;
+  }
+
+  function ofVersions(place: JsonPath, old: Json[], now: Json[]): WantedPatch[] {
+    const [names, left] = [namesOf(old), namesOf(now)];
+    const changes = old.flatMap((version, index) => {
+      const successor = now[left.indexOf(names[index])];
+      if (!successor) return removal(crd, [...place, "versions"], "name", names[index] ?? "");
+      return ofObject([...place, "versions", index], version as JsonObject, successor as JsonObject);
+    });
+    const added = now.filter((_, index) => !names.includes(left[index]));
+    return added.length > 0 ? [...changes, patchAt(crd, place, { append: { versions: added } })] : changes;
+  }
+
   function ofList(place: JsonPath, key: string, old: Json[], now: Json[]): WantedPatch[] | undefined {
-    if ((old as unknown) === crd.spec.versions && jsonEquals(namesOf(old), namesOf(now))) {
-      return old.flatMap((version, index) =>
-        ofObject([...place, key, index], version as JsonObject, now[index] as JsonObject),
-      );
+    if ((old as unknown) === crd.spec.versions && (configRules || jsonEquals(namesOf(old), namesOf(now)))) {
+      return ofVersions(place, old, now);
     }
     const [removed, added] = [removedNames(old, now), appendedItems(old, now)];
     if (removed) return removed.map((name) => removal(crd, [...place, key], "name", name));
@@ -87,15 +122,18 @@ export function patchesBetween(crd: Crd, patched: Crd, withRules: boolean): Want
   }
 
   function ofObject(place: JsonPath, before: JsonObject, after: JsonObject): WantedPatch[] {
-    const gone = Object.keys(before).filter((key) => !Object.hasOwn(after, key));
+    const [oldRules = [], newRules = []] = [before[RULES], after[RULES]];
+    const ofEach =
+      configRules && Array.isArray(oldRules) && Array.isArray(newRules) && ofRules(place, oldRules, newRules);
+    const gone = Object.keys(before).filter((key) => !Object.hasOwn(after, key) && !(ofEach && key === RULES));
     const changes = Object.entries(after).flatMap(([key, now]): WantedPatch[] => {
       const old = getOwn(before, key);
-      if ((!withRules && key === RULES && Array.isArray(now)) || jsonEquals(old, now)) return [];
+      if ((key === RULES && Array.isArray(now)) || jsonEquals(old, now)) return [];
       if (isObject(old) && isObject(now)) return ofObject([...place, key], old, now);
       const listed = Array.isArray(old) && Array.isArray(now) ? ofList(place, key, old, now) : undefined;
       return listed ?? [patchAt(crd, place, { set: { [key]: now } })];
     });
-    return [...gone.map((key) => patchAt(crd, place, { remove: [key] })), ...changes];
+    return [...gone.map((key) => patchAt(crd, place, { remove: [key] })), ...changes, ...(ofEach || [])];
   }
 
   return ofObject([], crd as unknown as JsonObject, patched as unknown as JsonObject);
