@@ -54,10 +54,11 @@ export const nodeGit: Git = {
     if (committed.some(isSame)) return committed;
     const staged = textsIn(":0");
     if (staged.length === 0) return textsIn(":2", ":3");
+    if (!staged.some(isSame)) return [];
     // What is only staged is lost with the next `git add`, so it counts only as the work of a merge.
-    const incoming = staged.some(isSame) && incomingHead(top);
-    if (incoming === false || !(incoming || ask(top, ["ls-files", "--unmerged"]))) return [];
+    const [incoming, isByGit] = [incomingHead(top), textsIn("AUTO_MERGE").some(isSame)];
+    if (!incoming && !isByGit && !ask(top, ["ls-files", "--unmerged"])) return [];
     const sides = [...committed, ...(incoming ? textsIn(incoming) : [])];
-    return textsIn("AUTO_MERGE").some(isSame) && sides.length > 0 ? sides : [...sides, text];
+    return isByGit && incoming && sides.length > 0 ? sides : [...sides, text];
   },
 };

@@ -78,6 +78,7 @@ export function resolvedSource(
   const undone = (source: SourceFile): string => {
     const crds = crdsOf([source]).map((manifest) => {
       const draft = new Draft(manifest, () => ({}));
+      // Making one undoes the edits.
       new InPlace(draft, historyOf(manifest), false);
       return { manifest, value: draft.value, restored: [] };
     });

@@ -64,7 +64,10 @@ export function withLayout(source: string, value: Json, place: JsonPath, layout:
   const { text, entries, keys, index } = found;
   const { start, end } = entries[index] as Entry;
   const margin = " ".repeat(text.column(start));
-  const own = layout.text?.replace(/\n(?=.)/g, `\n${margin}`) ?? source.slice(start, end).replaceAll("\r\n", "\n");
+  const present = source.slice(start, end).replaceAll("\r\n", "\n");
+  const stored = layout.text?.replace(/\n(?=.)/g, `\n${margin}`) ?? present;
+  // A comment that was written since then counts for more than the old layout.
+  const own = present.match(/(?<=\s)#.*/g)?.some((comment) => !stored.includes(comment)) ? present : stored;
   const [first, previous] = [entries[0] as Entry, entries[index - 1]];
   const leader = layout.after === undefined ? undefined : entries[keys.indexOf(layout.after)];
   if (!previous || (!leader && layout.after !== null)) text.replace(start, end, own);

@@ -112,7 +112,7 @@ test.each([
   { name: "the CRD's rule, with a key twice", chart: [onKey("a", "a")], want: [message] },
   { name: "an older list", chart: [onKey("z")], want: [message] },
   { name: "a rule of its own first", chart: [own, onKey("a")], want: [message, "own"] },
-  { name: "no rule", chart: undefined, want: [] },
+  { name: "no rule", chart: undefined, want: [message] },
 ])("where a chart has $name, later labels and rules reach it", ({ chart, want }) => {
   const template = chart ? keyed("Widget", ...chart) : widgetYaml();
   const files = { "crds/w.yaml": keyed("Widget", onKey("a", "a")), "chart/templates/w.yaml": template };
@@ -128,7 +128,14 @@ test.each([
       .properties.key[RULES].map((rule) => rule.message)
       .sort(),
   ).toEqual([...want, "later"].sort());
-  expect(written.includes("acme.io/b")).toBe(chart !== undefined);
+  expect(written).toContain("acme.io/b");
+});
+
+test("a template that is the input with the chart's Helm text needs no --force", () => {
+  const crd = keyed("Widget", onKey("a", "a")).replace("metadata:\n", "metadata:\n  annotations:\n    a.io/b: c\n");
+  const block = "    {{- with .Values.additionalAnnotations }}\n      {{- toYaml . | nindent 4 }}\n    {{- end }}\n";
+  const files = { "crds/w.yaml": crd, "chart/templates/w.yaml": crd.replace("    a.io/b", `${block}$&`) };
+  expect(move(files, "chart/templates").codes).toEqual(["duplicate-label"]);
 });
 
 test("it overwrites nothing", () => {

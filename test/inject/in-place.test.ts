@@ -138,6 +138,13 @@ test.each([
   expect([await run(""), crd()]).toEqual([[], CRD.replace("0x10", "20")]);
 });
 
+test("a comment that was written after the patch outlasts it", async () => {
+  const { run, crd, save } = inPlace();
+  await run(patches(PATCHES[0]));
+  save(crd().replace("# the disk's", "# newer"));
+  expect([await run(""), crd()]).toEqual([[], CRD.replace("0x10 # the disk's", "16 # newer")]);
+});
+
 test("what is added by hand after crdsmith's additions keeps its place", async () => {
   const { run, crd, save } = inPlace();
   const config = patches(PATCHES[7]) + sizeRule("self > 0");

@@ -2,6 +2,8 @@ import { type Diagnostic, InputError } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
 import { outputFolders } from "../../config/output.ts";
 import { configError } from "../../config/reader.ts";
+import { withoutGuards } from "../../emit/helm-keys.ts";
+import { templateLines } from "../../emit/template-lines.ts";
 import { type Build, outputsOfInputs } from "../../workspace/build.ts";
 import { neverCommitted } from "../../workspace/checkout.ts";
 import { changeTo, currentText, type FileChange, statusOf } from "../../workspace/file-change.ts";
@@ -87,7 +89,13 @@ function copiesOfInputs(project: Project, build: Build): string[] {
       crdFiles(project, built, build.inputs).filter((one) => !one.inPlace),
     ),
   );
-  return [...build.inputs.map(({ asRead }) => asRead), ...(made ?? []).map(({ text }) => text)];
+  // A script's template lacks the conditions with which ours keep a key from coming out twice.
+  const plain = (text: string): string =>
+    withoutGuards(templateLines(text))
+      .map((line) => `${line.text}\n`)
+      .join("");
+  const texts = (made ?? []).flatMap(({ text, rendered }) => (rendered === undefined ? text : [text, plain(text)]));
+  return [...build.inputs.map(({ asRead }) => asRead), ...texts];
 }
 
 /** The listed files that are no longer asked for. A lock can be edited, so it is not trusted with the whole disk. */

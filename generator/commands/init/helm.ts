@@ -12,7 +12,6 @@ import {
 } from "../../common/json.ts";
 import type { WrittenHelmOutput } from "../../config/output.ts";
 import { fillPlaceholders, PLACEHOLDER_NAMES, type Placeholders, placeholdersOf } from "../../config/placeholders.ts";
-import { ruleIdentity } from "../../config/rule-identity.ts";
 import { groupKindOf, selects } from "../../config/selection.ts";
 import { isCrdKind, outlineGap } from "../../crd/outline.ts";
 import { formatPath, type PathStep } from "../../crd/path.ts";
@@ -84,22 +83,20 @@ export function readChartCrds(path: string, text: string, known: readonly KnownC
   });
 }
 
-/** A manifest with each rule as what it is known by, since the config may word its own rules otherwise. */
-function withRuleNames(value: Json): Json {
-  if (Array.isArray(value)) return value.map(withRuleNames);
+/** A manifest without its rules, since a template is to get the config's own, whatever it had. */
+function withoutRules(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutRules);
   if (!isObject(value)) return value;
-  const fields = Object.entries(value).flatMap(([key, field]) => {
-    if (key !== RULES || !Array.isArray(field)) return [[key, withRuleNames(field)]];
-    return field.length > 0 ? [[key, [...new Set(field.map(ruleIdentity))].sort()]] : [];
-  });
-  return Object.fromEntries(fields);
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, field]) => (key === RULES ? [] : [[key, withoutRules(field)]])),
+  );
 }
 
 /** Whether a template says what the chart's own did, the order of keys aside. */
 export function isSameTemplate(text: string, theirs: readonly TemplateParts[]): boolean {
   const comparable = ({ value, snippets, expressions }: TemplateParts): unknown => [
     `${stringAt(value, ["kind"])} ${stringAt(value, ["metadata", "name"])}`,
-    { value: withRuleNames(value), snippets, expressions: expressions.map((one) => stringifyJson(one)).sort() },
+    { value: withoutRules(value), snippets, expressions: expressions.map((one) => stringifyJson(one)).sort() },
   ];
   const byName = (all: readonly TemplateParts[]): unknown =>
     Object.fromEntries(all.map(comparable) as [string, unknown][]);

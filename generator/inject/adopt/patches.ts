@@ -77,7 +77,7 @@ function appendedItems(before: Json[], after: Json[]): Json[] | undefined {
 
 /**
  * The patches, of one key each, that turn a CRD into another. Rules that a node keeps or gains are left aside, unless
- * `configRules` says what the config's own rules are known by. Then they are patched one by one, and never as a list,
+ * `configRules` says what the config's own rules are known by. Then the others are patched one by one, never as a list,
  * so that whatever the config later does to that node still gets through.
  */
 export function patchesBetween(crd: Crd, patched: Crd, configRules?: ReadonlySet<string>): WantedPatch[] {
@@ -85,7 +85,7 @@ export function patchesBetween(crd: Crd, patched: Crd, configRules?: ReadonlySet
     const [before, after] = [groupBy(old, ruleIdentity), groupBy(now, ruleIdentity)];
     const changes = [...before].flatMap(([name, rules]) => {
       const successors = after.get(name);
-      if (successors && (configRules?.has(name) || jsonEquals(rules, successors))) return [];
+      if (configRules?.has(name) || jsonEquals(rules, successors)) return [];
       return rules.flatMap((rule, index) => {
         const successor = successors?.[index];
         if (successor)
@@ -96,7 +96,7 @@ export function patchesBetween(crd: Crd, patched: Crd, configRules?: ReadonlySet
       });
     });
     const added = [...after].flatMap(([name, rules]) =>
-      configRules?.has(name) && before.has(name) ? [] : rules.slice(before.get(name)?.length),
+      configRules?.has(name) ? [] : rules.slice(before.get(name)?.length),
     );
     return added.length > 0 ? [...changes, patchAt(crd, place, { append: { [RULES]: added } })] : changes;
   }
