@@ -49,6 +49,22 @@ const embedInlineRuntime = {
   },
 };
 
+/** One character past ASCII would put Node on its slow way of decoding the whole file. */
+function asAscii(text) {
+  return text.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** esbuild escapes such characters everywhere but in patterns. Doing it afterwards would shift the source map. */
+const readAsAscii = {
+  name: "read-as-ascii",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.[jt]s$/, namespace: "file" }, ({ path }) => ({
+      contents: asAscii(readFileSync(path, "utf8")),
+      loader: "default",
+    }));
+  },
+};
+
 /** These are costly to load, and only some runs need them. So each is loaded when one of its exports is first read. */
 const deferModules = {
   name: "defer-modules",
@@ -78,7 +94,7 @@ export async function bundleCli(folder) {
     // Code from V8's cache cannot import. And without template literals, the program is one line.
     supported: { "dynamic-import": false, "template-literal": false },
     define: { "import.meta.url": "moduleUrl", CRDSMITH_VERSION: JSON.stringify(version) },
-    plugins: [embedTemplates, embedInlineRuntime, deferModules],
+    plugins: [embedTemplates, embedInlineRuntime, deferModules, readAsAscii],
     legalComments: "none",
     // The line for the head of the function that launch.ts puts around the program.
     banner: { js: " " },
@@ -94,7 +110,7 @@ export async function bundleCli(folder) {
     outfile,
     format: "esm",
     banner: { js: `function CRDSMITH_PROGRAM() {//${program.trim()}\n}` },
-    footer: { js: licenceNotices(metafile) },
+    footer: { js: asAscii(licenceNotices(metafile)) },
     define: { CRDSMITH_BUILD: JSON.stringify(createHash("sha256").update(program).digest("hex")) },
   });
   writeFileSync(`${outfile}.map`, map);

@@ -18,6 +18,10 @@ test("CRDSMITH_DEBUG shows the source files and lines of a failure", () => {
   expect(calls).toContainEqual(expect.stringMatching(/^lint\(/));
 });
 
+test("the file is ASCII, which Node reads fastest", () => {
+  expect(readFileSync(cliPath()).findIndex((byte) => byte > 127)).toBe(-1);
+});
+
 test("the file runs without its map", () => {
   const copy = join(tempProject(), "copy.mjs");
   copyFileSync(cliPath(), copy);
