@@ -69,7 +69,7 @@ const readAsAscii = {
 const deferModules = {
   name: "defer-modules",
   setup(bundler) {
-    const filter = /^(?:diff|node:child_process|re2js|refa|tinyglobby|yaml)$/;
+    const filter = /^(?:diff|node:child_process|re2js|refa|tinyglobby)$/;
     bundler.onResolve({ filter, namespace: "file" }, ({ path }) => ({ path, namespace: "deferred" }));
     bundler.onLoad({ filter, namespace: "deferred" }, ({ path }) => ({
       contents: `let loaded;
