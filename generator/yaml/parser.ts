@@ -171,6 +171,26 @@ class Parser {
 
   #blockPair(mapping: JsonObject, column: number): void {
     const scanner = this.#scanner;
+    const row = this.#tree.size;
+    const name = this.#simpleKey() ?? this.#anyKey(column);
+    this.#put(mapping, name, this.#blockNode(column, scanner.end, false, true), row);
+  }
+
+  /** A shorter way to what `#anyKey` gives, for a word that is text. */
+  #simpleKey(): string | undefined {
+    const scanner = this.#scanner;
+    const colon = scanner.simpleKeyEnd();
+    if (colon < 0) return undefined;
+    const name = scanner.text.slice(scanner.at, colon);
+    if (typeof resolvePlain(name, this.#dialect) !== "string") return undefined;
+    this.#tree.add(PLAIN, scanner.at, scanner.at, colon, name);
+    scanner.pass(colon);
+    return name;
+  }
+
+  /** Reads a key of a block mapping, and its colon. */
+  #anyKey(column: number): string | undefined {
+    const scanner = this.#scanner;
     const { at: start, lineStart } = scanner;
     const row = this.#tree.size;
     const key = this.#inlineNode(column, start);
@@ -181,7 +201,7 @@ class Parser {
     const name = this.#nameOf(key, row, start);
     this.#checkKeyLength(start);
     scanner.pass();
-    this.#put(mapping, name, this.#blockNode(column, scanner.end, false, true), row);
+    return name;
   }
 
   #explicitPair(mapping: JsonObject, column: number): void {

@@ -22,6 +22,7 @@ const KUBECTL_WORDS: ReadonlyMap<string, Scalar> = new Map([
   ...words("n N no No NO off Off OFF", false),
 ]);
 const LONGEST_WORD = "false".length;
+const WORD_STARTS = "~nNtTfFyYoO";
 const [PLUS, NINE] = [0x2b, 0x39];
 
 const SMALL_DECIMAL = /^[1-9]\d{0,14}$/;
@@ -69,7 +70,7 @@ function resolveNumber(text: string): number | bigint | undefined {
 export function resolvePlain(text: string, dialect: Dialect = "kubectl"): Scalar {
   const first = text === "" ? 0 : text.charCodeAt(0);
   if (first >= PLUS && first <= NINE) return resolveNumber(text) ?? text;
-  if (text.length > LONGEST_WORD) return text;
+  if (text.length > LONGEST_WORD || !WORD_STARTS.includes(text.charAt(0))) return text;
   const word = (dialect === "kubectl" ? KUBECTL_WORDS : CONFIG_WORDS).get(text);
   return word === undefined ? text : word;
 }

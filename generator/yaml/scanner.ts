@@ -39,6 +39,7 @@ const BLOCK_RUN = /[^\n\r\x85\u2028\u2029:#]*/y;
 const FLOW_RUN = /[^\n\r\x85\u2028\u2029:#?,[\]{}]*/y;
 const SINGLE_RUN = /[^\n\r\x85\u2028\u2029']*/y;
 const DOUBLE_RUN = /[^\n\r\x85\u2028\u2029"\\]*/y;
+const SIMPLE_KEY = /[A-Za-z][\w./-]{0,99}:(?=[ \r\n])/y;
 const KUBECTL_NAME = /[\w-]*/y;
 const STANDARD_NAME = /[^ \t\n\r,[\]{}]*/y;
 const TAG = /!(?:<[!$-;=?-[\]_a-z~]+>|[!$-;=?-[\]_a-z~]*)/y;
@@ -82,6 +83,8 @@ export class Scanner {
   objection: Objection | undefined = undefined;
   /** Whether to follow kubectl where it and YAML 1.2 both read a text, but not alike. */
   readonly isKubectl: boolean;
+  #simpleKeyStart = -1;
+  #simpleKeyEnd = -1;
 
   constructor(text: string, start: number, isKubectl: boolean) {
     this.text = text.endsWith("\n") ? text : `${text}\n`;
@@ -101,9 +104,9 @@ export class Scanner {
     return this.code === code && this.#isWhite(this.at + 1);
   }
 
-  /** Moves past a token of one character. */
-  pass(): void {
-    this.#advance(this.at + 1);
+  /** Moves past the character at an offset, which ends a token. */
+  pass(at = this.at): void {
+    this.#advance(at + 1);
   }
 
   /** Moves past a `-`, `?` or `:` after which a block may open on the same line, so that columns count. */
@@ -129,8 +132,19 @@ export class Scanner {
     return line;
   }
 
+  /** Where the colon is, if the token is a key of one word, as nearly all are; else -1. */
+  simpleKeyEnd(): number {
+    if (this.#simpleKeyStart !== this.at) {
+      this.#simpleKeyStart = this.at;
+      // A pattern that fails goes back to 0.
+      this.#simpleKeyEnd = this.#runEnd(SIMPLE_KEY, this.at) - 1;
+    }
+    return this.#simpleKeyEnd;
+  }
+
   /** Whether a key and its colon start here, on this line. */
   isKeyAhead(): boolean {
+    if (this.simpleKeyEnd() >= 0) return true;
     const { text } = this;
     let { at, code } = this;
     while (code === AMPERSAND || code === BANG) {
