@@ -2,9 +2,10 @@
 
 export type { CrdOptions } from "./admission/crd/index.ts";
 export type { Cause, ClusterOptions, ValidateOptions, Validator, Verdict } from "./admission/index.ts";
-export { checkCrd, createValidator } from "./admission/index.ts";
+export { checkCrd } from "./admission/index.ts";
 export type { ApplyMode } from "./admission/types.ts";
 export { createCluster } from "./cluster/index.ts";
+export { createValidator } from "./cluster/judge.ts";
 export type { Cluster, ClusterAnswer, ClusterRequest } from "./cluster/types.ts";
 export { type DiffCrdsResult, diffCrds } from "./commands/diff/crds.ts";
 export { lintCrds } from "./commands/lint/crds.ts";

@@ -1,5 +1,6 @@
-export { checkCrd, createValidator } from "./admission/index.ts";
+export { checkCrd } from "./admission/index.ts";
 export type { Cause, ValidateOptions, Validator, Verdict } from "./admission/types.ts";
+export { createValidator } from "./cluster/judge.ts";
 export { type Defined, define, type Inherited, type Input } from "./runtime/define.ts";
 export type { Checked, Each } from "./runtime/labels.ts";
 export type { Listed } from "./runtime/listed.ts";

@@ -1,7 +1,7 @@
 import { cloneJson, type Json, type JsonObject, type JsonPath } from "../common/json.ts";
 import { childValue } from "../crd/documents.ts";
-import type { Endpoint } from "./object/catalog.ts";
 import { applyDefaults } from "./object/defaults.ts";
+import type { Endpoint } from "./object/endpoint.ts";
 import { type Resource, readStored } from "./object/request.ts";
 import type { JudgeOptions, StorageLoss } from "./types.ts";
 

@@ -3,7 +3,7 @@ import type { Kubernetes } from "../kube/versions.ts";
 import { badRequest } from "./causes.ts";
 import { generatedName } from "./metadata/check.ts";
 import { admitCreate, admitStatus, admitUpdate, copyStatus } from "./object/admit.ts";
-import type { Endpoint } from "./object/catalog.ts";
+import type { Endpoint } from "./object/endpoint.ts";
 import { copyObject, decodeRequest, type Resource, readStored } from "./object/request.ts";
 import { throughStorage } from "./storage.ts";
 import type { JudgeOptions, LocatedCause, LocatedVerdict } from "./types.ts";

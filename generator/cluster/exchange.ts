@@ -1,5 +1,5 @@
 import { resourceType } from "../admission/apply/merge-type.ts";
-import type { Endpoint } from "../admission/object/catalog.ts";
+import type { Endpoint } from "../admission/object/endpoint.ts";
 import type { UnknownField } from "../admission/object/prune.ts";
 import { type JsonObject, stringAt } from "../common/json.ts";
 import type { Kind } from "./kind.ts";

@@ -1,4 +1,4 @@
-import { type Endpoint, endpointOf } from "../admission/object/catalog.ts";
+import { type Endpoint, endpointOf } from "../admission/object/endpoint.ts";
 import type { UnknownField } from "../admission/object/prune.ts";
 import type { Resource } from "../admission/object/request.ts";
 import type { LocatedCause } from "../admission/types.ts";

@@ -3,7 +3,7 @@ import { DEDUCED } from "../admission/apply/merge-type.ts";
 import { applyPatch } from "../admission/apply/three-way.ts";
 import { invalid } from "../admission/causes.ts";
 import { FieldPointer } from "../admission/field-pointer.ts";
-import type { Endpoint } from "../admission/object/catalog.ts";
+import type { Endpoint } from "../admission/object/endpoint.ts";
 import type { Resource } from "../admission/object/request.ts";
 import { checkScale } from "../admission/object/scale.ts";
 import { isObject, type Json, type JsonObject, stringAt, valueAt, withValueAt } from "../common/json.ts";

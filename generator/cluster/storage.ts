@@ -1,7 +1,7 @@
 import { describeCause } from "../admission/causes.ts";
 import { ROOT } from "../admission/field-pointer.ts";
 import { coerceEmbedded } from "../admission/metadata/coerce.ts";
-import type { Endpoint } from "../admission/object/catalog.ts";
+import type { Endpoint } from "../admission/object/endpoint.ts";
 import { prune } from "../admission/object/prune.ts";
 import { type Resource, readStored } from "../admission/object/request.ts";
 import { cloneJson } from "../common/json.ts";

@@ -1,4 +1,5 @@
-import { createJudge, type Judge, type LocatedVerdict } from "../admission/index.ts";
+import type { Judge, LocatedVerdict } from "../admission/index.ts";
+import { createJudge } from "../cluster/judge.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, jsonEquals, stringAt, valueAt } from "../common/json.ts";
 import { indexKinds, type KindIndex, splitApiVersion } from "../crd/kinds.ts";
 import type { CrdModel } from "../crd/model.ts";

@@ -1,5 +1,6 @@
-import { createJudge, type LocatedCause } from "../admission/index.ts";
+import type { LocatedCause } from "../admission/index.ts";
 import { readsOf } from "../analysis/reads.ts";
+import { createJudge } from "../cluster/judge.ts";
 import type { JsonObject } from "../common/json.ts";
 import type { VersionModel } from "../crd/model.ts";
 import { formatPath, startsWith } from "../crd/path.ts";

@@ -1,10 +1,10 @@
-import { createJudge } from "../admission/index.ts";
 import { literalValue } from "../analysis/clues.ts";
 import { Evaluator, ruleVariables } from "../analysis/evaluation.ts";
 import { asJudged, pairAt } from "../analysis/explain.ts";
 import { childrenOf, type Expr } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
 import { CelError } from "../cel/values.ts";
+import { createJudge } from "../cluster/judge.ts";
 import { getOwn, isObject, type Json, stringifyJson, valueAt, withValueAt } from "../common/json.ts";
 import { truncate } from "../common/wording.ts";
 import type { VersionModel } from "../crd/model.ts";

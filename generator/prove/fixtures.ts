@@ -1,8 +1,8 @@
 import { isRulesNotCheckedNote } from "../admission/causes.ts";
 import { causeDiagnostic, refusalCauses, verdictDiagnostics } from "../admission/diagnostics.ts";
-import { createJudge } from "../admission/index.ts";
 import type { Judge, JudgeOptions, LocatedCause, LocatedVerdict, RuleOutcome } from "../admission/types.ts";
 import { explainOutcome } from "../analysis/explain.ts";
+import { createJudge } from "../cluster/judge.ts";
 import { type Diagnostic, error, type Topic } from "../common/diagnostic.ts";
 import type { Json, JsonPath } from "../common/json.ts";
 import { type Located, within } from "../common/located.ts";

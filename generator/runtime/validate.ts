@@ -1,5 +1,5 @@
-import { createValidator } from "../admission/index.ts";
 import type { ValidateOptions, Validator, Verdict } from "../admission/types.ts";
+import { createValidator } from "../cluster/judge.ts";
 
 /** What a model embeds: its CRD with the one version, and the cluster to judge as. */
 export interface Definition {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { checkCrd, createValidator } from "../../generator/admission/index.ts";
+import { checkCrd } from "../../generator/admission/index.ts";
+import { createValidator } from "../../generator/cluster/judge.ts";
 import { readAnswers } from "./answers.ts";
 import { deepFreeze } from "./support.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { LAST_APPLIED } from "../../generator/admission/apply/last-applied.ts";
-import { createJudge, createValidator } from "../../generator/admission/index.ts";
+import { createJudge, createValidator } from "../../generator/cluster/judge.ts";
 import { createResourceJudge } from "../../generator/commands/validate/resource.ts";
 import { within } from "../../generator/common/located.ts";
 import { CrdModel } from "../../generator/crd/model.ts";

@@ -1,11 +1,6 @@
 import { describe, expect, test } from "vitest";
-import {
-  createJudge,
-  createValidator,
-  isRulesNotCheckedNote,
-  judgeValue,
-  parseKubernetesVersion,
-} from "../../generator/admission/index.ts";
+import { isRulesNotCheckedNote, judgeValue, parseKubernetesVersion } from "../../generator/admission/index.ts";
+import { createJudge, createValidator } from "../../generator/cluster/judge.ts";
 import { crdWith, crdWithRoot, gizmo, INTEGER, list, map, object, rules, STRING } from "./support.ts";
 
 const messages = ({ causes }) => causes.map(({ message }) => message);

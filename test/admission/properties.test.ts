@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkCrd, createJudge, findCrdCauses } from "../../generator/admission/index.ts";
+import { checkCrd, findCrdCauses } from "../../generator/admission/index.ts";
+import { createJudge } from "../../generator/cluster/judge.ts";
 import { cloneJson, setOwn, valueAt } from "../../generator/common/json.ts";
 import { Kubernetes } from "../../generator/kube/versions.ts";
 import { readAnswers } from "./answers.ts";

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { findLaterRefusals } from "../../generator/admission/crd/other-versions.ts";
-import { checkCrd, createJudge, createValidator, findCrdCauses } from "../../generator/admission/index.ts";
-import { createLaterCheck } from "../../generator/admission/later-versions.ts";
+import { checkCrd, findCrdCauses } from "../../generator/admission/index.ts";
+import { createJudge, createValidator } from "../../generator/cluster/judge.ts";
+import { createLaterCheck } from "../../generator/cluster/later-versions.ts";
 import { Kubernetes } from "../../generator/kube/versions.ts";
 import { crdWith, crdWithRoot, gizmo, INTEGER, list, map, object, rules, SPEC_PATH, STRING } from "./support.ts";
 

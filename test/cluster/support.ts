@@ -21,13 +21,25 @@ const sorted = (items) => [...new Set(items)].sort();
 /** An object less what differs from run to run. Of a CRD, only what the server adds counts. */
 function contentOf({ metadata, ...rest }) {
   if (rest.kind === "Status") return { status: rest.status };
-  const { uid: _uid, resourceVersion: _version, creationTimestamp: _time, deletionTimestamp, managedFields, ...kept } = metadata;
+  const {
+    uid: _uid,
+    resourceVersion: _version,
+    creationTimestamp: _time,
+    deletionTimestamp,
+    managedFields,
+    ...kept
+  } = metadata;
   const isDeleting = deletionTimestamp && true;
   if (rest.kind === "CustomResourceDefinition") {
     const { names, conversion } = rest.spec;
     return { names, conversion, isDeleting, storedVersions: rest.status.storedVersions };
   }
-  const nameOf = ({ manager, operation, apiVersion, subresource = "" }) => [manager, operation, apiVersion, subresource];
+  const nameOf = ({ manager, operation, apiVersion, subresource = "" }) => [
+    manager,
+    operation,
+    apiVersion,
+    subresource,
+  ];
   // The server can list one owner twice, and itself reads only the later entry.
   const owners = managedFields?.map((entry) => [nameOf(entry).join(" ").trim(), entry.fieldsV1]);
   const name = kept.generateName ? undefined : kept.name;
@@ -43,7 +55,10 @@ export function gistsOf(answers) {
     const isWritten = version && !seen.has(version);
     seen.add(version);
     // A conflict's message holds a time, and that about an unreadable patch the whole object.
-    const listed = causes.map(({ field = "", reason, message }) => `${field} ${reason} ${field === "patch" ? "" : message.replace(/ at \d{4}-\S+$/, "")}`);
+    const listed = causes.map(
+      ({ field = "", reason, message }) =>
+        `${field} ${reason} ${field === "patch" ? "" : message.replace(/ at \d{4}-\S+$/, "")}`,
+    );
     const gist = {
       code,
       causes: [409, 422].includes(code) ? sorted(listed) : undefined,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { createValidator } from "../../generator/admission/index.ts";
+import { createValidator } from "../../generator/cluster/judge.ts";
 import { diffCrds } from "../../generator/commands/diff/crds.ts";
 import { cloneJson } from "../../generator/common/json.ts";
 import {

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { createValidator } from "../../generator/admission/index.ts";
+import { createValidator } from "../../generator/cluster/judge.ts";
 import { compareCrds } from "../../generator/diff/index.ts";
 
 export const changesBetween = (old, next, options?) => compareCrds(old, next, options).changes;

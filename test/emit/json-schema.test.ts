@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkCrd, createValidator } from "../../generator/admission/index.ts";
+import { checkCrd } from "../../generator/admission/index.ts";
 import { compileRegex } from "../../generator/cel/regex.ts";
+import { createValidator } from "../../generator/cluster/judge.ts";
 import { portablePattern } from "../../generator/crd/json-schema/pattern.ts";
 import { crdWith, crdWithRoot, gizmo, INTEGER, list, map, object, STRING } from "../admission/support.ts";
 import { editorFor, LABEL_CONFIG, LABELLED_SPEC, schemaFilesOf } from "./json-schemas.ts";

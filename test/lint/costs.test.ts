@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { checkCrd, createValidator } from "../../generator/admission/index.ts";
+import { checkCrd } from "../../generator/admission/index.ts";
+import { createValidator } from "../../generator/cluster/judge.ts";
 import { lintCrds } from "../../generator/commands/lint/crds.ts";
 import { Kubernetes } from "../../generator/kube/versions.ts";
 import { listCosts } from "../../generator/lint/cost/list.ts";

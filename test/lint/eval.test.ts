@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { createJudge } from "../../generator/admission/index.ts";
 import { explainOutcome } from "../../generator/analysis/explain.ts";
+import { createJudge } from "../../generator/cluster/judge.ts";
 import { structuralOf } from "../../generator/crd/structural.ts";
 import { integer, list, map, object, rules, string, widget } from "../diff/support.ts";
 import { crdsmith, tempProject } from "../support/cli.ts";

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { LAST_APPLIED } from "../../generator/admission/apply/last-applied.ts";
-import { createValidator } from "../../generator/admission/index.ts";
+import { createValidator } from "../../generator/cluster/judge.ts";
 import { ApiServer } from "../support/api-server.ts";
 import { GADGETS, manifestBody } from "./apply-inputs.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { createValidator } from "../../generator/admission/index.ts";
+import { createValidator } from "../../generator/cluster/judge.ts";
 import { RULES, scenarios } from "../inject/named/scenarios.ts";
 import {
   crdWith,

@@ -34,7 +34,11 @@ class Author {
   chance = (odds) => this.random() < odds;
   pick = (...choices) => choices[Math.floor(this.random() * choices.length)];
   some = (items, odds = 0.5) => items.filter(() => this.chance(odds));
-  shuffled = (items) => items.map((item) => [this.random(), item]).sort(([a], [b]) => a - b).map(([, item]) => item);
+  shuffled = (items) =>
+    items
+      .map((item) => [this.random(), item])
+      .sort(([a], [b]) => a - b)
+      .map(([, item]) => item);
 
   fields(names, depth) {
     return Object.fromEntries(names.map((name) => [name, this.node(depth)]));
@@ -93,11 +97,22 @@ class Author {
     ];
     const relist = () => {
       const keys = node.items.properties?.k && this.pick(undefined, ["k"], ["k", "p"]);
-      Object.assign(node, { [KEYS]: keys, [LIST_TYPE]: keys ? "map" : node.items.properties ? "atomic" : this.pick("set", "atomic") });
+      Object.assign(node, {
+        [KEYS]: keys,
+        [LIST_TYPE]: keys ? "map" : node.items.properties ? "atomic" : this.pick("set", "atomic"),
+      });
     };
     const byType = {
-      string: [() => toggle("default", "b"), () => toggle("enum", ["a", "b"]), () => toggle(RULES, [{ rule: "self != 'c'" }])],
-      integer: [() => toggle("default", 2), () => toggle("maximum", 2), () => toggle(RULES, [{ rule: "self >= oldSelf" }])],
+      string: [
+        () => toggle("default", "b"),
+        () => toggle("enum", ["a", "b"]),
+        () => toggle(RULES, [{ rule: "self != 'c'" }]),
+      ],
+      integer: [
+        () => toggle("default", 2),
+        () => toggle("maximum", 2),
+        () => toggle(RULES, [{ rule: "self >= oldSelf" }]),
+      ],
       array: [relist, relist, relist, () => toggle(RULES, [{ rule: "size(self) < 2" }]), () => toggle("default", [])],
       object: [...ofObject, ...(name ? [...ofFields, ...ofFields] : [])],
     };
@@ -114,7 +129,12 @@ class Author {
     if (this.chance(node.nullable ? 0.2 : 0.025)) return null;
     if (this.chance(0.004)) return this.anything(1);
     if (node[EMBEDDED]) {
-      const metadata = this.pick({ name: "a" }, { labels: { [this.pick(...WORDS)]: "a" } }, { finalizers: this.some(WORDS) }, {});
+      const metadata = this.pick(
+        { name: "a" },
+        { labels: { [this.pick(...WORDS)]: "a" } },
+        { finalizers: this.some(WORDS) },
+        {},
+      );
       return { apiVersion: "v1", kind: "Pod", metadata, ...(this.chance(0.5) && { data: this.anything() }) };
     }
     if (node.type === "array") {
@@ -124,7 +144,9 @@ class Author {
     if (node.type === "object") {
       const isOpen = node[PRESERVES] || node.additionalProperties;
       const others = this.some(WORDS, isOpen ? 0.4 : 0.005).map((key) => [key, node.additionalProperties ?? {}]);
-      const named = Object.entries(node.properties ?? {}).filter(([key]) => this.chance(node.required?.includes(key) ? 0.95 : 0.6));
+      const named = Object.entries(node.properties ?? {}).filter(([key]) =>
+        this.chance(node.required?.includes(key) ? 0.95 : 0.6),
+      );
       return Object.fromEntries([...others, ...named].map(([key, child]) => [key, this.value(child)]));
     }
     const scalars = { string: WORDS, integer: [0, 1, 2, 3], number: [1, 1.5], boolean: [true, false] };
@@ -140,7 +162,11 @@ class Author {
   versionLike({ schema, subresources }, name) {
     const version = structuredClone({ name, served: true, storage: false, schema, subresources });
     for (let count = this.pick(0, 1, 1, 2, 3); count > 0; count--) this.mutate(version.schema.openAPIV3Schema);
-    return { ...version, ...(this.chance(0.1) && { deprecated: true }), ...(this.chance(0.15) && { subresources: this.subresources() }) };
+    return {
+      ...version,
+      ...(this.chance(0.1) && { deprecated: true }),
+      ...(this.chance(0.15) && { subresources: this.subresources() }),
+    };
   }
 
   upgraded(versions) {
@@ -158,7 +184,14 @@ class Author {
     const parts = [
       ["labels", strings()],
       ["finalizers", this.some(["x.io/a", "x.io/b"])],
-      ...this.some([["annotations", strings()], ["finalizers", this.pick(["plain"], null)], ["ownerReferences", this.some(["1", "2", "1"]).map(owner)]], 0.3),
+      ...this.some(
+        [
+          ["annotations", strings()],
+          ["finalizers", this.pick(["plain"], null)],
+          ["ownerReferences", this.some(["1", "2", "1"]).map(owner)],
+        ],
+        0.3,
+      ),
     ];
     return Object.fromEntries(this.some(parts, 0.3));
   }
@@ -166,7 +199,9 @@ class Author {
   write(group, versions) {
     const { name, schema } = this.pick(...versions);
     const [verb, subresource] = this.pick(
-      ...["apply", "apply", "apply", "apply", "apply", "apply", "patch", "patch", "replace", "create", "get"].map((one) => [one]),
+      ...["apply", "apply", "apply", "apply", "apply", "apply", "patch", "patch", "replace", "create", "get"].map(
+        (one) => [one],
+      ),
       [this.pick("delete", "get")],
       [this.pick("apply", "patch", "replace"), "status"],
       [this.pick("apply", "patch", "replace"), "status"],
@@ -178,16 +213,27 @@ class Author {
       ...(this.chance(subresource ? 0.2 : 0.95) && { spec: this.value(spec) }),
       ...(this.chance(subresource ? 0.95 : 0.15) && { status: this.value(status) }),
     };
-    const options = { subresource, manager: this.pick(...MANAGERS), force: (verb === "apply" && this.chance(0.65)) || undefined };
+    const options = {
+      subresource,
+      manager: this.pick(...MANAGERS),
+      force: (verb === "apply" && this.chance(0.65)) || undefined,
+    };
     const scale = { spec: { replicas: this.pick(0, 1, 2, 3, 3, -1) } };
-    return request(verb, `${group}/${name}`, ["get", "delete"].includes(verb) ? {} : subresource === "scale" ? scale : body, options);
+    return request(
+      verb,
+      `${group}/${name}`,
+      ["get", "delete"].includes(verb) ? {} : subresource === "scale" ? scale : body,
+      options,
+    );
   }
 
   steps(group) {
     const part = (names) => ({ type: "object", properties: { replicas: { ...integer }, ...this.fields(names, 2) } });
     const root = { type: "object", properties: { spec: part(["a", "b", "c"]), status: part(["a"]) } };
     const base = { schema: { openAPIV3Schema: root }, subresources: this.subresources() };
-    let versions = ["v1", "v2", "v1beta1"].slice(0, this.pick(1, 1, 2, 2, 3)).map((name) => this.versionLike(base, name));
+    let versions = ["v1", "v2", "v1beta1"]
+      .slice(0, this.pick(1, 1, 2, 2, 3))
+      .map((name) => this.versionLike(base, name));
     this.pick(...versions).storage = true;
     const steps = [{ verb: "create", object: crdOf(group, versions) }];
     for (let round = this.pick(1, 2, 2, 3); round > 0; round--) {

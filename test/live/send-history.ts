@@ -27,7 +27,9 @@ export async function sendRequest(server: ApiServer, { verb, object, subresource
   }
   const query = `?fieldManager=${manager}${force ? "&force=true" : ""}`;
   const type = verb === "patch" ? "application/merge-patch+json" : undefined;
-  const reply = await (["get", "delete"].includes(verb) ? server.send(METHODS[verb], path) : server.send(METHODS[verb], path + query, body, type));
+  const reply = await (["get", "delete"].includes(verb)
+    ? server.send(METHODS[verb], path)
+    : server.send(METHODS[verb], path + query, body, type));
   return {
     code: reply.status,
     causes: reply.body.details?.causes,
@@ -40,7 +42,7 @@ export async function sendRequest(server: ApiServer, { verb, object, subresource
 async function record(server: ApiServer, history, patience) {
   const answers = [];
   for (const step of history.steps) {
-    const answer = await sendRequest(server, step);
+    const answer = await sendRequest(server, step).catch((thrown) => ({ code: 0, warnings: [thrown.message] }));
     answers.push(answer);
     // Nothing tells when the server has begun to judge by a changed CRD.
     if (isCrd(step.object) && step.verb !== "get" && answer.code < 300) await sleep(patience);

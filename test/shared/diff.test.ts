@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { createJudge } from "../../generator/admission/index.ts";
+import { createJudge } from "../../generator/cluster/judge.ts";
 import { cloneJson, stringifyJson, valueAt } from "../../generator/common/json.ts";
 import { CrdModel } from "../../generator/crd/model.ts";
 import { formatPath, schemaAt } from "../../generator/crd/path.ts";

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createValidator } from "../../generator/admission/index.ts";
+import { createValidator } from "../../generator/cluster/judge.ts";
 import { parseConfig } from "../../generator/config/parse.ts";
 import { scenario } from "../placement/arbitraries.ts";
 import { kyvernoSpecs, specsOf } from "../placement/engines.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createJudge } from "../../generator/admission/index.ts";
+import { createJudge } from "../../generator/cluster/judge.ts";
 import { RULES, widgetCrd } from "../support/widgets.ts";
 
 const judgeOf = (rule: string) => {

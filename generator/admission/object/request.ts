@@ -6,8 +6,8 @@ import { METADATA, type Metadata } from "../metadata/codec.ts";
 import { coerceEmbedded, decodeMetadata, salvageEmbedded, salvageMetadata } from "../metadata/coerce.ts";
 import { copyJson, DecodeError } from "../wire/copy.ts";
 import { attempt } from "../wire/decode.ts";
-import type { Endpoint } from "./catalog.ts";
 import { applyDefaults } from "./defaults.ts";
+import type { Endpoint } from "./endpoint.ts";
 import { prune, type UnknownField } from "./prune.ts";
 
 export type Resource = JsonObject & { metadata: Metadata };

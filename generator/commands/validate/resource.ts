@@ -1,10 +1,10 @@
 import { isRulesNotCheckedNote } from "../../admission/causes.ts";
 import { verdictDiagnostics } from "../../admission/diagnostics.ts";
-import { createJudge } from "../../admission/index.ts";
-import { createLaterCheck } from "../../admission/later-versions.ts";
 import { prune } from "../../admission/object/prune.ts";
 import { objectSizeFault } from "../../admission/size.ts";
 import type { Judge, LocatedCause, StorageLoss, ValidateOptions } from "../../admission/types.ts";
+import { createJudge } from "../../cluster/judge.ts";
+import { createLaterCheck } from "../../cluster/later-versions.ts";
 import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
 import { cloneJson, type Json, type JsonPath, stringifyJson, valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";

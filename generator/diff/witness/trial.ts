@@ -1,10 +1,5 @@
-import {
-  createJudge,
-  isRulesNotCheckedNote,
-  type Judge,
-  type LocatedCause,
-  type LocatedVerdict,
-} from "../../admission/index.ts";
+import { isRulesNotCheckedNote, type Judge, type LocatedCause, type LocatedVerdict } from "../../admission/index.ts";
+import { createJudge } from "../../cluster/judge.ts";
 import { type Json, type JsonObject, type JsonPath, jsonEquals, valueAt } from "../../common/json.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import { formatJsonPath, type SchemaPath, startsWith } from "../../crd/path.ts";

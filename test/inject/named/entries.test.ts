@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { checkCrd, createValidator } from "../../../generator/admission/index.ts";
+import { checkCrd } from "../../../generator/admission/index.ts";
+import { createValidator } from "../../../generator/cluster/judge.ts";
 import { rulesOf } from "../../../generator/config/written-rules.ts";
 import { formatPath } from "../../../generator/crd/path.ts";
 import { recogniseRules } from "../../../generator/inject/named/recognise.ts";

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { checkCrd, createValidator } from "../../../generator/admission/index.ts";
+import { checkCrd } from "../../../generator/admission/index.ts";
+import { createValidator } from "../../../generator/cluster/judge.ts";
 import { rulesOf } from "../../../generator/config/written-rules.ts";
 import { recogniseRules } from "../../../generator/inject/named/recognise.ts";
 import { emptyCoverage } from "../../../generator/prove/coverage.ts";

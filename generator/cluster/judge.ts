@@ -1,14 +1,14 @@
+import { judgeApply, serverApplyCauses } from "../admission/apply/index.ts";
+import { unmergeable } from "../admission/apply/server.ts";
+import { badRequest, serverFields } from "../admission/causes.ts";
+import { Catalog } from "../admission/object/endpoint.ts";
+import { copyObject } from "../admission/object/request.ts";
+import type { Judge, JudgeOptions, LocatedVerdict, Validator } from "../admission/types.ts";
+import { DecodeError } from "../admission/wire/copy.ts";
+import { copyOld, judgeWhole, readOld, refuse, unreadableOld, type Write } from "../admission/write.ts";
 import { checkOptions, refuseText, requireLists, textFault } from "../common/arguments.ts";
 import { isObject, type Json, type JsonObject } from "../common/json.ts";
 import { type ClusterOptions, Kubernetes, kubernetesOf, type VersionOptions } from "../kube/versions.ts";
-import { judgeApply, serverApplyCauses } from "./apply/index.ts";
-import { unmergeable } from "./apply/server.ts";
-import { badRequest, serverFields } from "./causes.ts";
-import { Catalog } from "./object/catalog.ts";
-import { copyObject } from "./object/request.ts";
-import type { Judge, JudgeOptions, LocatedVerdict, Validator } from "./types.ts";
-import { DecodeError } from "./wire/copy.ts";
-import { copyOld, judgeWhole, readOld, refuse, unreadableOld, type Write } from "./write.ts";
 
 /** Judges objects as a server with these CRDs would. It reads a schema when an object first needs it. */
 export function createJudge(crds: readonly unknown[], options: VersionOptions = {}): Judge {

@@ -1,13 +1,13 @@
+import { isRulesNotCheckedNote } from "../admission/causes.ts";
+import { ROOT } from "../admission/field-pointer.ts";
+import { Catalog } from "../admission/object/endpoint.ts";
+import { checkKeywords } from "../admission/object/keywords.ts";
+import { BOUNDS, rangeOf } from "../admission/object/numbers.ts";
+import type { Judge, LocatedCause, ValidateOptions } from "../admission/types.ts";
 import { isObject, type Json } from "../common/json.ts";
 import type { Structural } from "../crd/structural.ts";
 import { type Feature, type Kubernetes, kubernetesOf, LATEST, type VersionOptions } from "../kube/versions.ts";
-import { isRulesNotCheckedNote } from "./causes.ts";
-import { ROOT } from "./field-pointer.ts";
 import { createJudge } from "./judge.ts";
-import { Catalog } from "./object/catalog.ts";
-import { checkKeywords } from "./object/keywords.ts";
-import { BOUNDS, rangeOf } from "./object/numbers.ts";
-import type { Judge, LocatedCause, ValidateOptions } from "./types.ts";
 
 /** The features with which an object that passed before can be refused. */
 const STRICTER: Feature[] = ["nameFormats", "typedFormats", "strictUrlHosts"];
