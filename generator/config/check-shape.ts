@@ -99,5 +99,3 @@ export function checkShape<T extends z.ZodMiniType>(shape: T, source: Located<un
   });
   throw new InputError(...diagnostics);
 }
-
-export { formatJsonPath };

@@ -72,7 +72,8 @@ export class LargeValue {
     const wanted = index % MAX_DISTINCT;
     let known = this.#scalars.get(node) ?? [];
     if (wanted >= known.length) {
-      const list = this.#solver.samples.list(structuralOf({ type: "array", items: node.schema }), 2 * wanted + 1);
+      // The same node each time, so that the samples go on from where they were.
+      const list = this.#solver.samples.list({ ...structuralOf({ type: "array" }), items: node }, 2 * wanted + 1);
       known = [...known, ...list.slice(known.length).map((value) => this.#lengthened(node, value))];
       this.#scalars.set(node, known);
     }
