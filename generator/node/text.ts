@@ -1,3 +1,4 @@
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { error, InputError } from "../common/diagnostic.ts";
 import { STDIN_NAME } from "../workspace/paths.ts";
 import { LIMITS } from "../yaml/limits.ts";
@@ -9,10 +10,10 @@ export function refuseTooLarge(file: string, bytes: number): void {
   throw new InputError(error("limit-exceeded", message, { file, line: 1, hint: "Split it into several files." }));
 }
 
-/** Bytes as text, with a byte-order mark kept so that an edit can keep it too. */
+/** UTF-8, or UTF-16 with a byte-order mark, as kubectl reads. The mark is kept, so that an edit can keep it too. */
 export function decodeText(file: string, bytes: Buffer): string {
   refuseTooLarge(file, bytes.length);
-  const encoding = "utf-8";
+  const encoding = getBOMEncoding(bytes) ?? "utf-8";
   try {
     return new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {

@@ -168,7 +168,6 @@ describe("reading", () => {
     },
     { code: "malformed-crd", files: { "crds/w.yaml": clean.replace("versions:", "version:") } },
     { code: "not-utf8", files: { "crds/w.yaml": Buffer.from(`# a\n# caf\xe9\n${clean}`, "latin1") }, line: 2 },
-    { code: "not-utf8", files: { "crds/w.yaml": Buffer.from(`\uFEFF${clean}`, "utf16le") } },
     { code: "limit-exceeded", files: { "crds/w.yaml": Buffer.alloc(65 * 2 ** 20) } },
     { code: "duplicate-crd", files: { "crds/a.yaml": clean, "crds/b.yaml": clean }, want: "a.yaml:4" },
     { code: "no-match", files: { "crd/w.yaml": clean }, want: 'did you mean "crd"?', line: 1 },

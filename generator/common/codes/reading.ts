@@ -16,7 +16,7 @@ export const READING_CODES = {
     cure: "Fill the file or remove it.",
   },
   "not-utf8": {
-    meaning: "A file is in another encoding than UTF-8.",
+    meaning: "A file is neither UTF-8, nor UTF-16 with a byte-order mark.",
     cure: "Save it as UTF-8.",
   },
   "line-endings": {
