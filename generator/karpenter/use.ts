@@ -1,0 +1,29 @@
+import type { Diagnostic } from "../common/diagnostic.ts";
+import type { Located } from "../common/located.ts";
+import { createValueCheck } from "../config/label-values.ts";
+import { groupKindOf } from "../config/selection.ts";
+import type { Config } from "../config/types.ts";
+import type { VersionModel } from "../crd/model.ts";
+import type { Crd } from "../crd/types.ts";
+import { createKarpenterCheck } from "./checks.ts";
+
+type Check = (resource: Located & { version: VersionModel }) => Diagnostic[];
+
+/** What the server takes but nothing can use. The config's word on a value yields to Karpenter's. */
+export function createUseCheck(config: Pick<Config, "domains" | "targets">): Check {
+  const checks = new Map<Crd, Check>();
+  function checkFor(crd: Crd): Check {
+    const checkKarpenter = createKarpenterCheck(crd, config.domains);
+    const checkValues = createValueCheck(config, groupKindOf(crd));
+    const check: Check = (resource) => {
+      const found = checkKarpenter?.(resource) ?? [];
+      return found.concat(checkValues(resource).filter(({ field }) => !found.some((one) => one.field === field)));
+    };
+    checks.set(crd, check);
+    return check;
+  }
+  return (resource) => {
+    const crd = resource.version.crd.document;
+    return (checks.get(crd) ?? checkFor(crd))(resource);
+  };
+}
