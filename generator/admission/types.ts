@@ -1,3 +1,6 @@
+import type { Expr } from "../cel/ast.ts";
+import type { CelType } from "../cel/types.ts";
+import type { Value } from "../cel/values.ts";
 import type { Code } from "../common/codes/index.ts";
 import type { Json, JsonObject, JsonPath } from "../common/json.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
@@ -44,6 +47,8 @@ export interface LocatedCause extends Cause {
   path: JsonPath;
   /** The rule that gave it, when one did. */
   rule?: ValidationRule | undefined;
+  /** The part of a ValidatingAdmissionPolicy that gave it, when one did. */
+  policy?: PolicyOutcome | undefined;
   /** What to do about it, such as the bound that would bring a rule within its budget. */
   hint?: string | undefined;
 }
@@ -63,6 +68,25 @@ export interface RuleOutcome {
   result: "passed" | "failed" | "errored";
 }
 
+/** What one part of a ValidatingAdmissionPolicy made of a request. */
+export interface PolicyOutcome {
+  policy: string;
+  binding: string | undefined;
+  /** The part's place in the policy, such as `spec.validations[0].expression`. */
+  path: JsonPath;
+  result: "passed" | "failed" | "errored" | "undecided";
+  /** What the server does about it, or would do if an undecided one failed. */
+  action: "deny" | "warn" | "none";
+  /** The policy's own words; for an undecided one, the name of what is unknown. */
+  message: string;
+  /** The expression with what it read, unless it passed. */
+  condition?: {
+    expr: Expr;
+    types: Readonly<Record<string, CelType>>;
+    values: Readonly<Record<string, Value | undefined>>;
+  };
+}
+
 /** A value that the storage version drops or changes. */
 export interface StorageLoss {
   path: JsonPath;
@@ -74,6 +98,7 @@ export interface StorageLoss {
 export interface JudgeOptions extends ValidateOptions {
   onLoss?: ((loss: StorageLoss) => void) | undefined;
   onRule?: ((outcome: RuleOutcome) => void) | undefined;
+  onPolicy?: ((outcome: PolicyOutcome) => void) | undefined;
   /** A rule failed on a value that an update leaves as it was. The server only warns of that. */
   onRatchet?: ((cause: LocatedCause) => void) | undefined;
 }

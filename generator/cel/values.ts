@@ -11,6 +11,14 @@ export class CelError {
   }
 }
 
+/** A value that only a real cluster has; the message names it. It spreads as an error does, and outranks one. */
+export class Unknown extends CelError {}
+
+/** What `&&`, `||` and their macros keep of a term that is no bool, beside the one from earlier terms. */
+export function keptError(earlier: CelError | undefined, value: Value): CelError {
+  return value instanceof Unknown && !(earlier instanceof Unknown) ? value : (earlier ?? noSuchOverload(value));
+}
+
 export const NO_SUCH_OVERLOAD = new CelError("no such overload");
 
 /** The value itself if it is an error, else "no such overload". */

@@ -4,6 +4,7 @@ import type { CrdModel } from "../crd/model.ts";
 import { type ClusterOptions, Kubernetes } from "../kube/versions.ts";
 import { crdKind } from "./crds.ts";
 import { printOwners } from "./managed-fields.ts";
+import { policyKinds } from "./policies/kinds.ts";
 import { BARE_REFUSALS } from "./refusal.ts";
 import { Server } from "./server.ts";
 import type { Cluster, ClusterAnswer, Outcome } from "./types.ts";
@@ -13,7 +14,7 @@ const UNCONVERTED =
 
 /** A server with the built-in kinds, and with these CRDs installed unchecked. */
 export function createServer(kubernetes: Kubernetes, crds: Iterable<CrdModel> = []): Server {
-  const server = new Server(kubernetes, [crdKind()]);
+  const server = new Server(kubernetes, [crdKind(), ...policyKinds()]);
   for (const crd of crds) server.install(crd);
   return server;
 }
@@ -22,6 +23,8 @@ function answerOf({ code, causes, unknownFields, warnings, object, owners, isUnc
   const unknown = unknownFields.map(({ field }) => `unknown field "${field}"`);
   const said = [...new Set([...warnings, ...unknown, ...(isUnconverted ? [UNCONVERTED] : [])])];
   if (causes.length > 0) {
+    // Of the policies that deny, the server names one.
+    if (causes[0]?.policy) causes.length = 1;
     const message = causes.map((cause) => (cause.field ? describeCause(cause) : cause.message)).join(", ");
     const listed = causes.filter(({ reason }) => !Object.hasOwn(BARE_REFUSALS, reason));
     return { code, causes: listed.map(serverFields), warnings: said, message };

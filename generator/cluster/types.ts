@@ -2,6 +2,7 @@ import type { FieldSet } from "../admission/apply/field-set.ts";
 import type { Resource } from "../admission/object/request.ts";
 import type { Cause, JudgeOptions, LocatedVerdict } from "../admission/types.ts";
 import type { JsonObject } from "../common/json.ts";
+import type { PolicySource } from "./policies/dispatch.ts";
 
 export interface ClusterRequest {
   /** `apply` is server-side, and `patch` is a JSON merge patch. */
@@ -31,7 +32,10 @@ export interface Cluster {
   send(request: ClusterRequest): ClusterAnswer;
 }
 
-export interface Request extends ClusterRequest, Pick<JudgeOptions, "onRule" | "onLoss"> {}
+export interface Request extends ClusterRequest, Pick<JudgeOptions, "onRule" | "onLoss" | "onPolicy"> {
+  /** Policies to run in place of those that the server holds. */
+  policies?: PolicySource | undefined;
+}
 
 /**
  * An answer as the commands use it. Every refusal has a cause, and its `object` is as far as the request got. `object`

@@ -33,6 +33,8 @@ const FEATURES = {
   celLibraryValueCosts: 32,
   /** The warning about a finalizer that is a bare domain asks for a path. */
   finalizerPathAdvice: 32,
+  /** The refusal of a policy's expression names the type that it has. */
+  policyNamesResultType: 32,
 
   statusRatcheting: 33,
   /** The refusal to drop a stored version says why. */

@@ -58,7 +58,11 @@ export function checkMetadata(
   return causes;
 }
 
-function checkLabels(labels: Record<string, string>, pointer: FieldPointer, kubernetes: Kubernetes): LocatedCause[] {
+export function checkLabels(
+  labels: Record<string, string>,
+  pointer: FieldPointer,
+  kubernetes: Kubernetes,
+): LocatedCause[] {
   const causes: LocatedCause[] = [];
   for (const [key, value] of Object.entries(labels)) {
     for (const complaint of qualifiedNameErrors(key, kubernetes))

@@ -89,6 +89,10 @@ export class Checker {
   #select(node: NodeOf<"select">): CelType {
     const name = dottedName(node);
     const named = name === undefined ? undefined : this.#lookUp(name);
+    if (name !== undefined && named && named.kind !== "type") {
+      // A variable whose name has a dot.
+      return this.#infer(Object.assign(node as Node, { kind: "ident", name }));
+    }
     if (name !== undefined && named) {
       node.typeName = unrooted(name);
       return named;

@@ -3,7 +3,7 @@ import type { Node, NodeOf } from "../core.ts";
 import type { Overload, Price, Run } from "../library/declare.ts";
 import { patternCost, readCost, shorterReadCost, sizeOf } from "../library/prices.ts";
 import { compileRegex } from "../regex.ts";
-import { CelError, CelList, noSuchOverload, Optional, Uint, type Value } from "../values.ts";
+import { CelError, CelList, keptError, noSuchOverload, Optional, Uint, type Value } from "../values.ts";
 import { listOf, unhashable, wholeNumber } from "./collections.ts";
 import { dispatch } from "./dispatch.ts";
 import { Abort, charge, type Step } from "./frame.ts";
@@ -95,7 +95,7 @@ function planLogic(terms: Step[], decisive: boolean): Step {
     for (let at = 0; at < terms.length; at++) {
       const value = (terms[at] as Step)(frame);
       if (value === decisive) return decisive;
-      if (typeof value !== "boolean") error ??= noSuchOverload(value);
+      if (typeof value !== "boolean") error = keptError(error, value);
     }
     return error ?? !decisive;
   };

@@ -1,5 +1,5 @@
 import type { NodeOf } from "../core.ts";
-import { CelError, CelList, CelMap, noSuchOverload, typeNameOf, type Value } from "../values.ts";
+import { CelError, CelList, CelMap, keptError, noSuchOverload, typeNameOf, type Value } from "../values.ts";
 import { BuiltMap, goTypeOf, listOf, show, toInt, weighed } from "./collections.ts";
 import { charge, type Frame, type Step } from "./frame.ts";
 import type { Planner } from "./planner.ts";
@@ -129,7 +129,7 @@ function quantifier(enter: Enter, body: Step, decisive: boolean): Loop {
         if (turn + 1 < turns.count) charge(frame, testCost);
         return decisive;
       }
-      if (value !== !decisive) error ??= noSuchOverload(value);
+      if (value !== !decisive) error = keptError(error, value);
     }
     return error ?? !decisive;
   };
