@@ -14,7 +14,7 @@ const LAYERS = [
   ["workspace"],
   ["report"],
   FEATURES,
-  ["karpenter"],
+  ["karpenter", "crossplane"],
   ["config"],
   ["synthesis"],
   ["analysis"],

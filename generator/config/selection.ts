@@ -23,6 +23,8 @@ export interface CrdFilter {
 export interface GroupKind {
   group: string;
   kind: string;
+  /** An XRD has one schema for its composite and its claim, so either kind selects it. */
+  claimKind?: string;
 }
 
 /** A filter with the place in the config of the entry that has it. */
@@ -40,11 +42,14 @@ export interface Selection<Path> extends WrittenFilter {
 
 /** Also for a document that is no well-formed CRD. */
 export function groupKindOf(crd: unknown): GroupKind {
-  return { group: stringAt(crd, ["spec", "group"]) ?? "", kind: stringAt(crd, ["spec", "names", "kind"]) ?? "" };
+  const [group = "", kind = "", claimKind] = [["group"], ["names", "kind"], ["claimNames", "kind"]].map((path) =>
+    stringAt(crd, ["spec", ...path]),
+  );
+  return claimKind === undefined ? { group, kind } : { group, kind, claimKind };
 }
 
-export function selects({ kinds, groups }: CrdFilter, { group, kind }: GroupKind): boolean {
-  return (kinds?.includes(kind) ?? true) && (groups?.includes(group) ?? true);
+export function selects({ kinds, groups }: CrdFilter, { group, kind, claimKind }: GroupKind): boolean {
+  return (kinds?.some((one) => one === kind || one === claimKind) ?? true) && (groups?.includes(group) ?? true);
 }
 
 export function readSelection<Path>(

@@ -11,6 +11,15 @@ export function isCrdKind(value: unknown): boolean {
   return stringAt(value, ["kind"]) === "CustomResourceDefinition" || Boolean(isInGroup);
 }
 
+/** Crossplane's definition of a kind. It has a CRD's outline, and keeps its schemas in the same place. */
+export function isXrd(value: unknown): boolean {
+  return stringAt(value, ["kind"]) === "CompositeResourceDefinition";
+}
+
+export function isCrdOrXrd(value: unknown): boolean {
+  return isCrdKind(value) || isXrd(value);
+}
+
 /** What a CRD lacks to be known by its group, kind and versions, which every stage relies on. */
 export function outlineGap(crd: unknown): { path: JsonPath; wanted: string } | undefined {
   const unnamed = NAMING_FIELDS.find((path) => stringAt(crd, path) === undefined);

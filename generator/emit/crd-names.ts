@@ -1,6 +1,6 @@
 import { InputError } from "../common/diagnostic.ts";
 import { stringAt } from "../common/json.ts";
-import { isCrdKind } from "../crd/outline.ts";
+import { isCrdOrXrd } from "../crd/outline.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
 import { parseSource } from "../yaml/source.ts";
 import { BYTE_ORDER_MARK, splitDocuments } from "../yaml/split.ts";
@@ -18,7 +18,7 @@ function known(name: string | undefined): string {
 /** An undefined item is a manifest that is no CRD. */
 function namesInData(text: string): (string | undefined)[] {
   return manifestsOf(parseSource("", text).documents).map(({ value }) =>
-    isCrdKind(value) ? known(stringAt(value, ["metadata", "name"])) : undefined,
+    isCrdOrXrd(value) ? known(stringAt(value, ["metadata", "name"])) : undefined,
   );
 }
 
@@ -35,7 +35,7 @@ function namesInTemplate(text: string): (string | undefined)[] {
     if (!body.trim()) return [];
     const kinds = scalarsOf(body, "kind", "");
     // What is printed ahead of the first key may be a whole manifest.
-    const isCrd = kinds.length > 0 && kinds.every((kind) => isCrdKind({ kind })) && !body.trim().startsWith(PRINTED);
+    const isCrd = kinds.length > 0 && kinds.every((kind) => isCrdOrXrd({ kind })) && !body.trim().startsWith(PRINTED);
     if (!isCrd) return [undefined];
     const metadata = /^metadata:.*\r?\n((?:(?![a-z]).*\r?\n?)*)/m.exec(body)?.[1] ?? "";
     const margin = /^ +(?=\w)/m.exec(metadata)?.[0] ?? "";

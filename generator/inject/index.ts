@@ -2,11 +2,14 @@ import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts"
 import { jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { CrdEdits } from "../config/lock.ts";
+import type { NamedRule } from "../config/rules.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
 import { type InjectedRule, labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import { sitesAt } from "../crd/sites.ts";
+import { isXrd } from "../crd/outline.ts";
+import { type SchemaSite, siteAt, sitesAt } from "../crd/sites.ts";
 import type { Crd, ValidationRule } from "../crd/types.ts";
+import { installedCrds } from "../crossplane/derive.ts";
 import { checkTargets } from "./check-targets.ts";
 import { Draft } from "./draft.ts";
 import { type History, InPlace, type Restored } from "./in-place.ts";
@@ -34,6 +37,14 @@ export interface Injection {
   diagnostics: Diagnostic[];
 }
 
+/** A named rule depends on the schema around its node, and Crossplane changes that. It is written in the XRD. */
+function asInstalled(draft: Draft, site: SchemaSite, translate: (site: SchemaSite) => Request[]): Request[] {
+  if (!isXrd(draft.value)) return translate(site);
+  const [composite = draft] = installedCrds(draft);
+  const seen = sitesAt(composite.value, site.path).find(({ version }) => version.index === site.version.index);
+  return translate(seen ?? site).map((one) => ({ ...one, site: siteAt(site.version, one.site.path) ?? one.site }));
+}
+
 /** The rules that the config wants in one CRD, in their order. What does not fit is added to `diagnostics`. */
 function requestsFor(config: Config, draft: Draft, diagnostics: Diagnostic[]): Request[] {
   const forLabels = labelTargets(config.targets, draft.value).flatMap(({ shape, ...site }) => [
@@ -47,7 +58,7 @@ function requestsFor(config: Config, draft: Draft, diagnostics: Diagnostic[]): R
       .filter(({ version }) => entry.versions?.includes(version.name) ?? true)
       .flatMap((site): Request[] =>
         entry.named
-          ? namedRules(config, entry, entry.named, site, diagnostics)
+          ? asInstalled(draft, site, (seen) => namedRules(config, entry, entry.named as NamedRule, seen, diagnostics))
           : [{ site, rule: entry.rule as ValidationRule, origin: { kind: "custom", entry } }],
       ),
   );

@@ -15,6 +15,7 @@ import {
 } from "../config/selection.ts";
 import type { Config } from "../config/types.ts";
 import { documentPathOf, formatJsonPath, formatPath, type PathStep, type SchemaPath } from "../crd/path.ts";
+import { installedCrds } from "../crossplane/derive.ts";
 import type { Draft } from "./draft.ts";
 import type { PathScope } from "./places.ts";
 
@@ -58,7 +59,9 @@ function unknownPath(
   // The part of the path that is there is no correction of it.
   for (const index of path.keys()) alternatives.delete(formatPath(path.slice(0, index + 1)));
   const message = `no ${versions ? "listed " : ""}version of ${subject} has ${text}${didYouMean(text, alternatives)}`;
-  return configError(config, "unknown-path", at, message, noInputHint(config));
+  const isCrossplanes = drafts.flatMap(installedCrds).some(({ value }) => scope.find(value, path, versions).length > 0);
+  const hint = isCrossplanes ? "Crossplane adds it to the CRD, so the XRD has no place for this." : noInputHint(config);
+  return configError(config, "unknown-path", at, message, hint);
 }
 
 export function selected(drafts: readonly Draft[], filter: CrdFilter): Draft[] {
@@ -77,7 +80,9 @@ export function filterErrors(config: Config, all: readonly Draft[], filter: Writ
   };
   const strange = unknownGroups(all, "CRD");
   if (strange.length > 0) return strange;
-  const known = selected(all, { groups: filter.groups }).map(({ kind }) => kind);
+  const known = selected(all, { groups: filter.groups }).flatMap(({ kind, input }) =>
+    [kind].concat(groupKindOf(input.value).claimKind ?? []),
+  );
   const errors = (filter.kinds ?? []).flatMap((kind, index) =>
     known.includes(kind)
       ? []

@@ -4,17 +4,21 @@ import { InputErrors } from "../common/input-errors.ts";
 import { stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { reportProgress } from "../common/progress.ts";
-import { Silencer, topicOf } from "../config/ignore.ts";
+import { aboutNode, Silencer, topicOf } from "../config/ignore.ts";
 import type { CrdEdits } from "../config/lock.ts";
 import { mayPatchInPlace } from "../config/output.ts";
+import { configError } from "../config/reader.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import type { Config, CrdOutput, Patch } from "../config/types.ts";
+import { sitesAt } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
+import { definitionsOf, type InstalledCrd, installedCrds } from "../crossplane/derive.ts";
 import { crdNamesIn } from "../emit/crd-names.ts";
 import { Draft } from "../inject/draft.ts";
 import type { History } from "../inject/in-place.ts";
 import { type Injection, inject } from "../inject/index.ts";
+import { describeSite } from "../inject/rule-keeper.ts";
 import { ambiguousKindWarnings } from "../inject/select.ts";
 import type { SourceFile } from "../yaml/source.ts";
 import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "./crds.ts";
@@ -41,12 +45,14 @@ export interface CrdInput {
 export interface BuiltOutput {
   output: CrdOutput;
   crds: Map<CrdManifest, OutputCrd>;
+  /** What a cluster gets of them: an XRD stands as the CRDs that Crossplane derives. */
+  installed: Pick<OutputCrd, "crd" | "generated" | "changesSchema">[];
 }
 
 /** A project's CRDs as generated, before anything is proved or written. */
 export interface Build {
   /** A place in one leads to the input file or, where the config put it there, to the config. */
-  crds: Located<Crd>[];
+  crds: InstalledCrd[];
   injected: InjectedRule[];
   /** From checking the generated CRDs. With an error among them, there is no use in going on. */
   diagnostics: Diagnostic[];
@@ -123,15 +129,17 @@ function emptyInputs(inputs: readonly CrdInput[], crds: readonly Located<Crd>[])
 function installChecks({ kubernetes, locate }: Config, { crds, outputs }: Build, silencer: Silencer): Diagnostic[] {
   const check = (crd: Located<Crd>, isStrict: boolean): Diagnostic[] => {
     reportProgress(`Checking ${crd.value.metadata.name}`);
-    // Where the server drops an unknown key in silence, a patch that sets one does nothing.
+    // Where the server or Crossplane drops a key in silence, a patch that sets one does nothing.
     return installDiagnostics(crd, kubernetes, silencer, { isStrict }).map((one) =>
-      one.code === "unknown-keyword" && one.file === locate().file ? { ...one, severity: "error" } : one,
+      ["unknown-keyword", "crossplane-drops"].includes(one.code) && one.file === locate().file
+        ? { ...one, severity: "error" }
+        : one,
     );
   };
   const written = outputs.map((built) => [...built.crds.values()]);
   const unpatched = new Set(written.flat().flatMap(({ generated, isPatched }) => (isPatched ? [] : generated)));
   const all = [
-    ...crds.flatMap((crd) => check(crd, unpatched.has(crd))),
+    ...definitionsOf(crds).flatMap((crd) => check(crd, unpatched.has(crd))),
     ...written.flat().flatMap(({ crd, isPatched }) => (isPatched ? check(crd, true) : [])),
     ...written.flatMap((some) =>
       clashErrors(
@@ -171,7 +179,7 @@ export async function unusedIgnores(
   if (silencer.unusedWarnings().length > 0) {
     // An entry may be there for a warning, which only `lint` shows.
     const { lintWarnings } = await import("./lint-warnings.ts");
-    for (const crd of crds) lintWarnings(crd, silencer, config.kubernetes);
+    for (const crd of definitionsOf(crds)) lintWarnings(crd, silencer, config.kubernetes);
   }
   return silencer.unusedWarnings(command);
 }
@@ -225,7 +233,9 @@ function builtOutputs(
   inputs: readonly CrdInput[],
   crds: readonly Draft[],
   diagnostics: Diagnostic[],
+  installed: readonly InstalledCrd[] = [],
 ): BuiltOutput[] {
+  const byDefinition = groupBy(installed, (crd) => crd.xrd ?? crd);
   const manifests = inputs.flatMap((input) => input.crds.map(({ manifest }) => manifest));
   return project.config.output.crds.map((output): BuiltOutput => {
     const made = outputCrds(withPatches(project, output.patches), output, crds);
@@ -233,6 +243,12 @@ function builtOutputs(
     return {
       output,
       crds: new Map(made.crds.flatMap((crd, index) => (crd ? [[manifests[index] as CrdManifest, crd]] : []))),
+      installed: made.crds.flatMap((one) => {
+        const generated = one && byDefinition.get(one.generated);
+        if (!generated) return [];
+        const written = one.crd === one.generated ? generated : installedCrds(one.crd);
+        return written.map((crd, index) => ({ ...one, crd, generated: generated[index] ?? crd }));
+      }),
     };
   });
 }
@@ -245,6 +261,30 @@ export function outputsOfInputs(project: Project, { inputs }: Build): BuiltOutpu
   return builtOutputs(project, inputs, drafts, []);
 }
 
+/** A rule in an XRD is one in each CRD that Crossplane derives. Where it gets lost, `diagnostics` gains an error. */
+function installedRules(
+  config: Config,
+  rules: readonly InjectedRule[],
+  crds: readonly InstalledCrd[],
+  diagnostics: Diagnostic[],
+): InjectedRule[] {
+  const byXrd = groupBy(crds, ({ xrd }) => xrd?.value);
+  return rules.flatMap((one) => {
+    const derived = byXrd.get(one.crd);
+    if (!derived) return one;
+    const sites = derived
+      .flatMap(({ value }) => sitesAt(value, one.path))
+      .filter(({ schema }) => schema["x-kubernetes-validations"]?.includes(one.rule));
+    if (sites.length < derived.length) {
+      const message = `${describeSite(one)}: Crossplane would drop this rule`;
+      const hint = "It keeps rules on spec, on status and on your own fields in them. One on spec can read its fields.";
+      const refusal = configError(config, "crossplane-drops", one.origin.entry.at, message, hint);
+      diagnostics.push({ ...refusal, about: aboutNode(one) });
+    }
+    return sites.map((site) => ({ ...one, ...site }));
+  });
+}
+
 /** Loads the CRDs, injects and checks them. Throws an `InputError` where the config or an input is at fault. */
 export async function buildCrds(project: Project): Promise<Build> {
   const { config } = project;
@@ -253,8 +293,10 @@ export async function buildCrds(project: Project): Promise<Build> {
   if (inputs.length > 0 && crdManifestsOf(inputs.map(({ source }) => source)).length === 0) {
     throw new InputError({ ...noCrdsIn(config.crds.map(({ value }) => value)), ...config.locate(["crds"]) });
   }
-  const { crds, injected, diagnostics } = injectRestoring(project, inputs, records);
-  const outputs = builtOutputs(project, inputs, crds, diagnostics);
+  const { crds: drafts, injected: written, diagnostics } = injectRestoring(project, inputs, records);
+  const crds = drafts.flatMap(installedCrds);
+  const injected = installedRules(config, written, crds, diagnostics);
+  const outputs = builtOutputs(project, inputs, drafts, diagnostics, crds);
   const silencer = new Silencer(config);
   const heard = silencer.heard([...emptyInputs(inputs, crds), ...diagnostics], crds);
   const build = { crds, injected, diagnostics: heard, silencer, inputs, outputs };

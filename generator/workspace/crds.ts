@@ -1,9 +1,11 @@
 import { type Diagnostic, error, InputError } from "../common/diagnostic.ts";
 import { stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import { isCrdKind, outlineGap } from "../crd/outline.ts";
+import { isCrdOrXrd, isXrd, outlineGap } from "../crd/outline.ts";
 import { formatJsonPath } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
+import { type InstalledCrd, installedCrds } from "../crossplane/derive.ts";
+import { XRD_V1, XRD_V2 } from "../crossplane/read.ts";
 import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
 import type { SourceFile } from "../yaml/source.ts";
 import type { Host } from "./host.ts";
@@ -11,7 +13,7 @@ import { readArguments } from "./read.ts";
 
 const CRD_API_VERSION = "apiextensions.k8s.io/v1";
 
-/** A CRD that has a group, a kind and a list of versions. All else in it is still unchecked. */
+/** A CRD or an XRD that has a group, a kind and a list of versions. All else in it is still unchecked. */
 export type CrdManifest = Omit<Manifest, "value"> & Located<Crd>;
 
 /** `Widget.example.com` */
@@ -20,11 +22,17 @@ export function fullKindOf({ spec }: Crd): string {
 }
 
 export function crdManifestsOf(sources: readonly SourceFile[]): Manifest[] {
-  return sources.flatMap((source) => manifestsOf(source.documents)).filter(({ value }) => isCrdKind(value));
+  return sources.flatMap((source) => manifestsOf(source.documents)).filter(({ value }) => isCrdOrXrd(value));
 }
 
 export function apiVersionError({ value, locate }: Located<unknown>): Diagnostic | undefined {
   const apiVersion = stringAt(value, ["apiVersion"]) ?? "no apiVersion";
+  if (isXrd(value)) {
+    const message = `this XRD has ${apiVersion}, and not ${XRD_V1} or ${XRD_V2}`;
+    return [XRD_V1, XRD_V2].includes(apiVersion)
+      ? undefined
+      : error("crd-api-version", message, locate(["apiVersion"]));
+  }
   if (apiVersion === CRD_API_VERSION) return undefined;
   const reason = apiVersion.endsWith("/v1beta1") ? ", which Kubernetes stopped serving in 1.22" : "";
   return error("crd-api-version", `this CRD has ${apiVersion}${reason}`, {
@@ -33,11 +41,14 @@ export function apiVersionError({ value, locate }: Located<unknown>): Diagnostic
   });
 }
 
-function outlineError({ value, locate }: Manifest): Diagnostic | undefined {
+export function outlineError({ value, locate }: Located<unknown>): Diagnostic | undefined {
   const gap = outlineGap(value);
   if (!gap) return undefined;
   const field = formatJsonPath(gap.path);
-  return error("malformed-crd", `a CRD needs ${gap.wanted} here`, { ...locate(gap.path), field });
+  return error("malformed-crd", `${isXrd(value) ? "an XRD" : "a CRD"} needs ${gap.wanted} here`, {
+    ...locate(gap.path),
+    field,
+  });
 }
 
 export function duplicateErrors(crds: readonly Located<Crd>[]): Diagnostic[] {
@@ -59,12 +70,12 @@ export function duplicateErrors(crds: readonly Located<Crd>[]): Diagnostic[] {
   });
 }
 
-/** The CRDs among some files' documents. Throws an `InputError` for one that cannot be worked with. */
+/** The CRDs and XRDs among some files' documents. Throws an `InputError` for one that cannot be worked with. */
 export function crdsOf(sources: readonly SourceFile[]): CrdManifest[] {
   const manifests = crdManifestsOf(sources);
   const crds = manifests as unknown as CrdManifest[];
   const malformed = manifests.flatMap((manifest) => apiVersionError(manifest) ?? outlineError(manifest) ?? []);
-  const errors = malformed.length > 0 ? malformed : duplicateErrors(crds);
+  const errors = malformed.length > 0 ? malformed : duplicateErrors(crds.flatMap(installedCrds));
   if (errors.length > 0) throw new InputError(...errors);
   return crds;
 }
@@ -73,9 +84,18 @@ export function noCrdsIn(patterns: readonly string[]): Diagnostic {
   return error("no-crds", `there is no CustomResourceDefinition in ${patterns.join(", ")}`);
 }
 
-/** The CRDs that command-line arguments name. Finding none is an error. */
-export async function loadCrds(host: Host, patterns: readonly string[]): Promise<CrdManifest[]> {
+/** The CRDs and XRDs that command-line arguments name. Finding none is an error. */
+export async function loadDefinitions(host: Host, patterns: readonly string[]): Promise<CrdManifest[]> {
   const crds = crdsOf(await readArguments(host, patterns));
   if (crds.length === 0) throw new InputError(noCrdsIn(patterns));
   return crds;
+}
+
+/** Likewise, with each XRD as the CRDs that it stands for. */
+export async function loadCrds(
+  host: Host,
+  patterns: readonly string[],
+): Promise<(InstalledCrd & Pick<Manifest, "document">)[]> {
+  const definitions = await loadDefinitions(host, patterns);
+  return definitions.flatMap((one) => installedCrds(one).map((crd) => ({ ...crd, document: one.document })));
 }

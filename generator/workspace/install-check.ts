@@ -9,14 +9,33 @@ import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
+import type { Silencer } from "../config/ignore.ts";
 import { groupKindOf } from "../config/selection.ts";
-import { outlineGap } from "../crd/outline.ts";
+import { isXrd, outlineGap } from "../crd/outline.ts";
 import { formatJsonPath, schemaPathOf } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
+import { xrdErrors, xrdWarnings } from "../crossplane/check.ts";
+import { installedCrds } from "../crossplane/derive.ts";
+import { readXrd } from "../crossplane/read.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { createAdviser } from "../lint/advice.ts";
-import { duplicateErrors } from "./crds.ts";
-import type { Silences } from "./lint-warnings.ts";
+import { duplicateErrors, outlineError } from "./crds.ts";
+
+/** The part of a `Silencer` that checks use. */
+export type Silences = Pick<Silencer, "silences">;
+
+/** Checks the CRDs that a CRD or an XRD stands for. What a claim has in common with its composite is said once. */
+export function ofInstalled(
+  definition: Located<Crd>,
+  silencer: Silences,
+  check: (crd: Located<Crd>, silencer: Silences) => Diagnostic[],
+): Diagnostic[] {
+  const forBoth: Silences = { silences: (_, finding) => silencer.silences(groupKindOf(definition.value), finding) };
+  const [first = [], ofClaim = []] = installedCrds(definition).map((crd) => check(crd, forBoth));
+  const keyOf = ({ code, line, column, field }: Diagnostic): string => JSON.stringify([code, line, column, field]);
+  const said = new Set(first.map(keyOf));
+  return [...first, ...ofClaim.filter((one) => !said.has(keyOf(one)))];
+}
 
 /** The server reads the schemas under `items` and `additionalProperties` without minding unknown keys. */
 function escapesStrictValidation(path: JsonPath): boolean {
@@ -34,17 +53,26 @@ function unknownKeyDiagnostics(
   isStrict: boolean,
 ): Diagnostic[] {
   const code = "unknown-keyword";
-  return findUnknownCrdKeys(crd.value, { kubernetes })
+  const inXrd = isXrd(crd.value);
+  const keys = inXrd
+    ? readXrd(crd.value).unknownKeys.map((path) => ({ path, field: formatJsonPath(path), step: path.at(-1) }))
+    : findUnknownCrdKeys(crd.value, { kubernetes });
+  const [noun, reader] = inXrd ? ["XRD", "Crossplane"] : ["CRD", "The server"];
+  return keys
     .filter(({ path }) => !silencer.silences(groupKindOf(crd.value), { code, path }))
     .map(({ field, path, step }) => {
       const isKeyword = schemaPathOf(path) && path.at(-3) !== "x-kubernetes-validations";
       const suggestion = didYouMean(String(step), isKeyword ? KEYWORDS.map(([keyword]) => keyword) : []);
-      const isRefused = !escapesStrictValidation(path);
+      const isRefused = inXrd ? !schemaPathOf(path) : !escapesStrictValidation(path);
       const hint = isRefused
-        ? "kubectl refuses the CRD for it; with other clients the server drops it."
-        : "The server drops it without a word.";
+        ? `kubectl refuses the ${noun} for it; with other clients the server drops it.`
+        : `${reader} drops it without a word.`;
       const report = isRefused && isStrict ? error : warning;
-      return report(code, `a CRD has no such key${suggestion}`, { ...crd.locate(path, "key"), field, hint });
+      return report(code, `${inXrd ? "an" : "a"} ${noun} has no such key${suggestion}`, {
+        ...crd.locate(path, "key"),
+        field,
+        hint,
+      });
     });
 }
 
@@ -54,6 +82,24 @@ function sizeErrors(crd: Located<unknown>, silencer: Silences): Diagnostic[] {
   if (!fault || silencer.silences(groupKindOf(crd.value), { code, path: [] })) return [];
   const hint = "No way of applying it helps. Write it with `descriptions: false` in the config's output, or split it.";
   return [error(code, fault, { ...crd.locate(["metadata", "name"]), hint })];
+}
+
+function xrdDiagnostics(
+  xrd: Located<Crd>,
+  kubernetes: Kubernetes,
+  silencer: Silences,
+  isStrict: boolean,
+): Diagnostic[] {
+  const isHeard = ({ code, about }: Diagnostic): boolean =>
+    !silencer.silences(groupKindOf(xrd.value), { code, path: about?.[0]?.path ?? [] });
+  const errors = xrdErrors(xrd).filter(isHeard);
+  const ofCrds =
+    errors.length > 0 ? errors : ofInstalled(xrd, silencer, (crd, own) => installDiagnostics(crd, kubernetes, own));
+  return [
+    ...ofCrds,
+    ...xrdWarnings(xrd).filter(isHeard),
+    ...unknownKeyDiagnostics(xrd, kubernetes, silencer, isStrict),
+  ];
 }
 
 /**
@@ -66,6 +112,10 @@ export function installDiagnostics(
   silencer: Silences,
   { isStrict = false } = {},
 ): Diagnostic[] {
+  if (isXrd(crd.value)) {
+    const malformed = outlineError(crd);
+    return malformed ? [malformed] : xrdDiagnostics(crd as Located<Crd>, kubernetes, silencer, isStrict);
+  }
   const isHeard = (cause: CrdCause): boolean => !silencer.silences(groupKindOf(crd.value), cause);
   const advise = outlineGap(crd.value) ? undefined : createAdviser(crd.value as Crd, kubernetes);
   const decoded = readCrd(crd.value);
@@ -90,7 +140,8 @@ export function installDiagnostics(
 }
 
 /** Why these CRDs could not all be installed in one cluster. */
-export function clashErrors(crds: readonly Located<Crd>[], silencer: Silences): Diagnostic[] {
+export function clashErrors(definitions: readonly Located<Crd>[], silencer: Silences): Diagnostic[] {
+  const crds = definitions.flatMap(installedCrds);
   const duplicates = duplicateErrors(crds);
   if (duplicates.length > 0) return duplicates;
   const code = "name-clash";

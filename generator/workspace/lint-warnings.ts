@@ -1,16 +1,13 @@
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import type { Located } from "../common/located.ts";
-import type { Silencer } from "../config/ignore.ts";
 import { groupKindOf } from "../config/selection.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import { formatJsonPath, formatPath, schemaPathOf } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { type CodedWarning, lintCrd, lintRules } from "../lint/index.ts";
-
-/** The part of a `Silencer` that checks use. */
-export type Silences = Pick<Silencer, "silences">;
+import { ofInstalled, type Silences } from "./install-check.ts";
 
 function located(crd: Located<Crd>, found: readonly CodedWarning[], silencer: Silences): Diagnostic[] {
   return found
@@ -22,8 +19,8 @@ function located(crd: Located<Crd>, found: readonly CodedWarning[], silencer: Si
     });
 }
 
-export function lintWarnings(crd: Located<Crd>, silencer: Silences, kubernetes?: Kubernetes): Diagnostic[] {
-  return located(crd, lintCrd(crd.value, { kubernetes }), silencer);
+export function lintWarnings(definition: Located<Crd>, silencer: Silences, kubernetes?: Kubernetes): Diagnostic[] {
+  return ofInstalled(definition, silencer, (crd, own) => located(crd, lintCrd(crd.value, { kubernetes }), own));
 }
 
 /** Lint's warnings for the config's `rules`, in the generated CRDs. */

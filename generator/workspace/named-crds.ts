@@ -3,14 +3,15 @@ import { InputErrors } from "../common/input-errors.ts";
 import { jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { Crd } from "../crd/types.ts";
+import { type InstalledCrd, installedCrds } from "../crossplane/derive.ts";
 import type { CheckSettings } from "./check-settings.ts";
-import { type CrdManifest, fullKindOf, loadCrds } from "./crds.ts";
+import { type CrdManifest, fullKindOf, loadDefinitions } from "./crds.ts";
 import type { Host } from "./host.ts";
 import { displayName, stemOf } from "./paths.ts";
 import type { Project } from "./project.ts";
 
 /** `kubectlError` is for a CRD that nothing else reads as a file. */
-export type NamedCrd = Located<Crd> & { kubectlError?: Diagnostic | undefined };
+export type NamedCrd = InstalledCrd & { kubectlError?: Diagnostic | undefined };
 
 function changesCrds({ config }: Project): boolean {
   return [config.rules, config.patches, config.domains, config.deniedLabels].some(({ length }) => length > 0);
@@ -60,15 +61,13 @@ export async function loadNamedCrds(
   patterns: readonly string[],
   { project, isConfigNamed, silencer }: CheckSettings,
 ): Promise<{ crds: NamedCrd[]; unappliedConfig: string | undefined }> {
-  const given = await loadCrds(host, patterns);
+  const given = await loadDefinitions(host, patterns);
   const hasRules = project !== undefined && changesCrds(project);
   const crds = hasRules && isConfigNamed ? await withRules(project, given, silencer) : given;
   return {
-    crds: crds.map((crd, index) => ({
-      value: crd.value,
-      locate: (path, part) => crd.locate(path, part),
-      kubectlError: given[index]?.document.kubectlError,
-    })),
+    crds: crds.flatMap((definition, index) =>
+      installedCrds(definition).map((crd) => ({ ...crd, kubectlError: given[index]?.document.kubectlError })),
+    ),
     unappliedConfig: hasRules && !isConfigNamed ? displayName(host, project.file) : undefined,
   };
 }

@@ -7,9 +7,9 @@ import type { Project } from "./project.ts";
 /** A build with its fixtures, and the absolute paths of the files that they came from. */
 export function loadSubject(project: Project, build: Build): Subject & { files: string[]; diagnostics: Diagnostic[] } {
   const crds = build.crds.map(({ value }) => value);
-  const outputs = build.outputs.map(({ output, crds: made }) => ({
+  const outputs = build.outputs.map(({ output, installed }) => ({
     dir: output.value,
-    crds: Array.from(made.values(), ({ crd, generated, changesSchema }) => ({
+    crds: installed.map(({ crd, generated, changesSchema }) => ({
       written: crd.value,
       generated: generated.value,
       changesSchema,

@@ -10,6 +10,8 @@ import { versionOption } from "../../config/kubernetes.ts";
 import { outlineGap } from "../../crd/outline.ts";
 import { formatJsonPath } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
+import { xrdErrors, xrdUpdateErrors } from "../../crossplane/check.ts";
+import { type InstalledCrd, installedCrds } from "../../crossplane/derive.ts";
 import { compareCrds, crdName } from "../../diff/index.ts";
 import type { Change, Sides } from "../../diff/types.ts";
 import type { ClusterOptions, VersionOptions } from "../../kube/versions.ts";
@@ -50,9 +52,21 @@ function readSide(given: readonly Located<unknown>[], name: string): Side {
   return side;
 }
 
+type Given = Located<unknown> & Pick<InstalledCrd, "xrd">;
+
+/** Crossplane must take the new XRD before its CRDs change at all. */
+function xrdErrorsOf(given: Sides<readonly Given[]>): Diagnostic[] {
+  const xrdsOf = (side: readonly Given[]): Located<Crd>[] => [...new Set(side.flatMap(({ xrd }) => xrd ?? []))];
+  const before = new Map(xrdsOf(given.old).map((xrd) => [crdName(xrd.value), xrd]));
+  return xrdsOf(given.next).flatMap((xrd) => {
+    const old = before.get(crdName(xrd.value));
+    return [...xrdErrors(xrd), ...(old ? xrdUpdateErrors(old, xrd) : [])];
+  });
+}
+
 /** The front end of the command and the library. Each change comes with its CRD: the new one, unless that is gone. */
 export function diffSides(
-  given: Sides<readonly Located<unknown>[]>,
+  given: Sides<readonly Given[]>,
   options: VersionOptions,
 ): { changes: { change: Change; crd: Located<Crd> }[]; diagnostics: Diagnostic[] } {
   const [old, next] = [readSide(given.old, "old"), readSide(given.next, "new")];
@@ -65,7 +79,7 @@ export function diffSides(
   );
   return {
     changes: changes.map((change) => ({ change, crd: named(change.crd) })),
-    diagnostics: [...old.errors, ...next.errors, ...warnings],
+    diagnostics: [...old.errors, ...next.errors, ...xrdErrorsOf(given), ...warnings],
   };
 }
 
@@ -77,8 +91,11 @@ export function diffCrds(
 ): DiffCrdsResult {
   requireLists({ oldCrds, newCrds });
   const cluster = versionOption(options);
-  const unplaced = (crds: readonly unknown[]): Located<unknown>[] =>
-    crds.map((value) => ({ value, locate: () => ({}) }));
+  const unplaced = (crds: readonly unknown[]): Given[] =>
+    crds.flatMap((value) => {
+      const located = { value: value as Crd, locate: () => ({}) };
+      return outlineGap(value) ? located : installedCrds(located);
+    });
   const { changes, diagnostics } = diffSides({ old: unplaced(oldCrds), next: unplaced(newCrds) }, cluster);
   return {
     changes: changes.map(({ change }) => change),

@@ -14,7 +14,7 @@ import {
 import type { Entry } from "../../config/reader.ts";
 import { configError } from "../../config/reader.ts";
 import type { CrdOutput } from "../../config/types.ts";
-import { isCrdKind } from "../../crd/outline.ts";
+import { isCrdOrXrd } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
 import { asJson, type DocumentText, joinYaml, printedAnew } from "../../emit/documents.ts";
 import { type HelmDocument, helmTemplate } from "../../emit/helm.ts";
@@ -191,7 +191,7 @@ export function leftOutWarnings({ inputs, outputs }: Build): Diagnostic[] {
   return inputs.flatMap(({ source, crds }) => {
     const takers = outputs.filter((one) => crds.some(({ manifest }) => one.crds.has(manifest)));
     if (takers.length === 0 || takers.some(({ output }) => !output.name)) return [];
-    const others = manifestsOf(source.documents).filter(({ value }) => !isCrdKind(value));
+    const others = manifestsOf(source.documents).filter(({ value }) => !isCrdOrXrd(value));
     const kinds = [...new Set(others.map(({ value }) => stringAt(value, ["kind"]) ?? "no kind"))].join(", ");
     const message = `an output with a "name" writes CRDs alone, so it leaves out this file's other manifests (${kinds})`;
     return others.slice(0, 1).map((first) => warning("left-out", message, first.locate()));

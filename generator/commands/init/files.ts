@@ -73,7 +73,7 @@ export async function readGiven(
   const crds = crdsOf(sources.map(({ source }) => source));
   const templates = given.filter(
     ({ path, text }) =>
-      !sources.some((one) => one.path === path) && /^kind: +["']?CustomResourceDefinition/m.test(text),
+      !sources.some((one) => one.path === path) && /^kind: +["']?(?:Custom|Composite)ResourceDefinition/m.test(text),
   );
   if (patterns.length > 0 && crds.length === 0 && (templates.length === 0 || bases.length === 0)) {
     const hint =

@@ -13,7 +13,7 @@ import {
 import type { WrittenHelmOutput } from "../../config/output.ts";
 import { fillPlaceholders, PLACEHOLDER_NAMES, type Placeholders, placeholdersOf } from "../../config/placeholders.ts";
 import { groupKindOf, selects } from "../../config/selection.ts";
-import { isCrdKind, outlineGap } from "../../crd/outline.ts";
+import { isCrdOrXrd, outlineGap } from "../../crd/outline.ts";
 import { formatPath, type PathStep } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
 import { dropDescriptions } from "../../emit/descriptions.ts";
@@ -63,7 +63,7 @@ const STAND_INS: Record<string, Json> = {
 /** Throws an `UnreadableTemplate`. */
 export function readChartCrds(path: string, text: string, known: readonly KnownCrd[]): ChartCrd[] {
   const manifests = readTemplate(text);
-  const crds = manifests.filter(({ value }) => isCrdKind(value));
+  const crds = manifests.filter(({ value }) => isCrdOrXrd(value));
   if (crds.length === 0) throw new UnreadableTemplate("no manifest in it is plainly a CRD");
   return crds.map((parts) => {
     const name = stringAt(parts.value, ["metadata", "name"]);

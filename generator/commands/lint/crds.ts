@@ -4,12 +4,12 @@ import { cloneJson, stringAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { reportProgress } from "../../common/progress.ts";
 import { versionOption } from "../../config/kubernetes.ts";
-import { outlineGap } from "../../crd/outline.ts";
+import { isXrd, outlineGap } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
 import type { ClusterOptions, Kubernetes } from "../../kube/versions.ts";
 import { apiVersionError } from "../../workspace/crds.ts";
-import { clashErrors, installDiagnostics } from "../../workspace/install-check.ts";
-import { lintWarnings, type Silences } from "../../workspace/lint-warnings.ts";
+import { clashErrors, installDiagnostics, type Silences } from "../../workspace/install-check.ts";
+import { lintWarnings } from "../../workspace/lint-warnings.ts";
 
 /** Whether a document has the group, kind and versions that every check relies on. */
 export function isOutlined<T extends Located<unknown>>(crd: T): crd is T & Located<Crd> {
@@ -42,7 +42,10 @@ export function lintCrds(crds: readonly unknown[], options: ClusterOptions = {})
   requireLists({ crds });
   const { kubernetes, diagnostics: warnings } = versionOption(options);
   const located = crds.map((crd) => {
-    const object = { kind: "CustomResourceDefinition", name: stringAt(crd, ["metadata", "name"]) };
+    const object = {
+      kind: isXrd(crd) ? "CompositeResourceDefinition" : "CustomResourceDefinition",
+      name: stringAt(crd, ["metadata", "name"]),
+    };
     // The copy leaves out keys that are set to undefined, as JSON does.
     return { value: cloneJson(crd), locate: () => ({ file: undefined, object }) };
   });

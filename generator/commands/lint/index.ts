@@ -1,4 +1,5 @@
 import { type Diagnostic, InputError } from "../../common/diagnostic.ts";
+import { installedCrds } from "../../crossplane/derive.ts";
 import { listCosts, type VersionCost } from "../../lint/cost/list.ts";
 import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
 import { crdManifestsOf, noCrdsIn } from "../../workspace/crds.ts";
@@ -41,6 +42,8 @@ export async function lint(host: Host, patterns: readonly string[], request: Lin
     kubernetes: String(kubernetes),
     crds: manifests.length,
     skipped: sources.flatMap(({ documents }) => manifestsOf(documents)).length - manifests.length,
-    costs: request.costs ? outlined.flatMap(({ value }) => listCosts(value, kubernetes)) : undefined,
+    costs: request.costs
+      ? outlined.flatMap(installedCrds).flatMap(({ value }) => listCosts(value, kubernetes))
+      : undefined,
   };
 }

@@ -5,6 +5,7 @@ import { jsonEquals } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { topicOf } from "../../config/ignore.ts";
 import type { Crd } from "../../crd/types.ts";
+import { definitionsOf, installedCrds } from "../../crossplane/derive.ts";
 import { positionOf } from "../../report/parts.ts";
 import type { CheckSettings } from "../../workspace/check-settings.ts";
 import { crdsOf, fullKindOf } from "../../workspace/crds.ts";
@@ -49,8 +50,8 @@ async function generatedCrds(project: Project): Promise<JudgingCrds> {
   const { crds, inputs, outputs, diagnostics } = await buildCrds(project);
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
   const loaded = { ...noCrds(), crds, configInputs: new Set(inputs.map(({ source }) => source.file)) };
-  for (const { output, crds: written } of outputs) {
-    for (const { crd, generated, changesSchema } of written.values()) {
+  for (const { output, installed } of outputs) {
+    for (const { crd, generated, changesSchema } of installed) {
       if (changesSchema) addVariant(loaded, generated.value, { crd: crd.value, origin: `the output ${output.value}` });
     }
   }
@@ -63,11 +64,11 @@ function crdsAmong(host: Host, inputs: readonly Input[]): Located<Crd>[] {
   const errors = new InputErrors();
   return inputs.flatMap((input) => {
     const text = input.skipReason ? undefined : errors.attempt(() => textOf(host, input));
-    if (!text?.includes("CustomResourceDefinition")) return [];
+    if (!text?.includes("ResourceDefinition")) return [];
     input.documents = errors.attempt(() => parseSource(input.file, text).documents);
-    return (input.documents ?? []).flatMap(
-      (document) => errors.attempt(() => crdsOf([{ file: input.file, text, documents: [document] }])) ?? [],
-    );
+    return (input.documents ?? [])
+      .flatMap((document) => errors.attempt(() => crdsOf([{ file: input.file, text, documents: [document] }])) ?? [])
+      .flatMap(installedCrds);
   });
 }
 
@@ -104,7 +105,10 @@ export function checkUsedCrds(
   { kubernetes, silencer }: CheckSettings,
   said: readonly Diagnostic[],
 ): Diagnostic[] {
-  const found = crds.flatMap((crd) => installDiagnostics(crd, kubernetes, silencer).concat(crd.kubectlError ?? []));
+  const found = [
+    ...definitionsOf(crds).flatMap((crd) => installDiagnostics(crd, kubernetes, silencer)),
+    ...new Set(crds.flatMap(({ kubectlError }) => kubectlError ?? [])),
+  ];
   if (found.length === 0) return found;
   const keyOf = (one: Diagnostic): string => `${positionOf(one)} ${one.message}`;
   const keys = new Set(said.map(keyOf));

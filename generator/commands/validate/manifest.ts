@@ -4,8 +4,9 @@ import type { Silencer } from "../../config/ignore.ts";
 import { groupKindOf } from "../../config/selection.ts";
 import { subjectOf } from "../../crd/kinds.ts";
 import { createLookup, isOneSlipFrom } from "../../crd/lookup.ts";
-import { isCrdKind } from "../../crd/outline.ts";
+import { isCrdOrXrd, isXrd } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
+import { removedFieldWarnings } from "../../crossplane/check.ts";
 import { apiVersionError } from "../../workspace/crds.ts";
 import { installDiagnostics } from "../../workspace/install-check.ts";
 import type { OldObjects } from "../../workspace/old-objects.ts";
@@ -71,10 +72,13 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     const found = lookUp(manifest);
     if (found.outcome === "judge") {
       const diagnostics = doubt ? [doubt] : judgeResource(found.version, manifest, old);
+      diagnostics.push(...removedFieldWarnings(found.version, manifest));
+      // Crossplane's own CRD of XRDs does not look into their schemas.
+      if (isXrd(manifest.value) && !hasErrors(diagnostics)) diagnostics.push(...crdDiagnostics(manifest, judging));
       return { outcome: "valid", diagnostics, crd: found.crd };
     }
     if (found.outcome === "not-a-manifest") return { outcome: "invalid", diagnostics: [found.diagnostic] };
-    if (isCrdKind(manifest.value)) return { outcome: "checked", diagnostics: crdDiagnostics(manifest, judging) };
+    if (isCrdOrXrd(manifest.value)) return { outcome: "checked", diagnostics: crdDiagnostics(manifest, judging) };
     const diagnostics = found.outcome === "unknown" ? [found.diagnostic] : withoutCrdErrors(manifest, judging);
     return { outcome: "skipped", diagnostics };
   }

@@ -1,10 +1,10 @@
 export const INSTALL_CODES = {
   "no-crds": {
-    meaning: "The input holds no CustomResourceDefinition.",
+    meaning: "The input holds no CRD and no XRD.",
     cure: "Correct the path.",
   },
   "crd-api-version": {
-    meaning: "A CRD is not `apiextensions.k8s.io/v1`.",
+    meaning: "A CRD is not `apiextensions.k8s.io/v1`, or an XRD neither v1 nor v2.",
     cure: "Convert it.",
   },
   "duplicate-crd": {
@@ -22,6 +22,19 @@ export const INSTALL_CODES = {
   "unknown-keyword": {
     meaning: "A CRD has a key that no CRD has, such as `maxLenght`.",
     cure: "Correct its spelling, or remove it.",
+  },
+  "bad-xrd": {
+    meaning: "Crossplane refuses an XRD, or this update of it.",
+    cure: "Correct it at the place shown.",
+  },
+  "crossplane-drops": {
+    meaning: "A rule, keyword or field of an XRD does not reach the CRDs that Crossplane derives.",
+    cure: "Move it to a field of your own under `spec` or `status`, or say it in a rule on those.",
+  },
+  "crossplane-version": {
+    meaning: "Only some versions of Crossplane keep a rule or have a field.",
+    cure: "Do without it, or `ignore` this code if your version does.",
+    path: "either",
   },
   "later-kubernetes": {
     meaning: "A later Kubernetes version refuses a CRD, a field's every value, or an object that the chosen one takes.",
