@@ -14,3 +14,4 @@ export type { Diagnostic } from "./common/diagnostic.ts";
 export type { Json, JsonObject } from "./common/json.ts";
 export type { Change, Witness } from "./diff/types.ts";
 export * from "./placement/index.ts";
+export { type ParsedManifests, parseManifests } from "./workspace/parse-manifests.ts";

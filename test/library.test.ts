@@ -66,3 +66,30 @@ test("a verdict is ok with no cause and no unknown field", () => {
     false,
   ]);
 });
+
+const manifest = (name, rest = "") => `apiVersion: example.com/v1\nkind: Disk\nmetadata: { name: ${name} }\n${rest}`;
+
+test("parseManifests reads kubectl's dialect, opens lists and passes over empty documents", () => {
+  const list = JSON.stringify({ apiVersion: "v1", kind: "List", items: [disk({ zone: "b" })] });
+  const text = `\uFEFF# first\n---\n${manifest("a", "spec: { zone: no, mode: 0644 }\n")}---\n---\n${list}\n`;
+  expect(library.parseManifests(text)).toEqual({
+    objects: [disk({ zone: false, mode: 420 }), disk({ zone: "b" })],
+    diagnostics: [],
+  });
+});
+
+test.each([
+  { given: manifest("x", "spec: [\n"), line: 8 },
+  { given: manifest("x", "spec: [http://a/b?c=d]\n"), line: 8 },
+  { given: manifest("x", "kind: Disk\n"), line: 8 },
+  { given: "- a list\n", line: 5 },
+  { given: "kind: Disk\n", line: 5 },
+])("parseManifests gives an error in place of an object, and reads on: %#", ({ given, line }) => {
+  const { objects, diagnostics } = library.parseManifests([manifest("a"), given, manifest("b")].join("---\n"));
+  expect(objects.map(({ metadata }) => metadata.name)).toEqual(["a", "b"]);
+  expect(diagnostics).toMatchObject([{ severity: "error", line }]);
+});
+
+test("parseManifests names what it needs when it is given bytes", () => {
+  expect(() => library.parseManifests(Buffer.from(manifest("a")))).toThrow(/must be a string/);
+});
