@@ -4,6 +4,9 @@ import { LIMITS } from "./limits.ts";
 
 export const MAX_KEY_LENGTH = 1024;
 
+/** kubectl drops such text in silence, so this refusal is crdsmith's own. */
+export const AFTER_END = "the document has ended before this";
+
 const QUOTE = "Put the text in quotes.";
 const QUOTE_KEY = "Put the key in quotes.";
 

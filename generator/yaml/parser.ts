@@ -1,6 +1,7 @@
 import { isObject, type Json, type JsonObject, setOwn } from "../common/json.ts";
 import { type AliasCopier, isExcessive } from "./aliases.ts";
 import {
+  AFTER_END,
   collectionAsKey,
   duplicateKey,
   Fault,
@@ -106,11 +107,10 @@ class Parser {
   #passEnd(): boolean {
     const scanner = this.#scanner;
     const { at, objection } = scanner;
-    const ended = "the document has ended before this";
     if (scanner.code !== END) {
       const isScalar = !this.#tree.has(0, MAPPING | LIST);
-      if (isScalar || (scanner.indent === MID_LINE && scanner.code === COLON)) throw this.#unexpected(ended);
-      throw new Fault(at, ended, "Check the indentation. If another document starts here, put --- before it.");
+      if (isScalar || (scanner.indent === MID_LINE && scanner.code === COLON)) throw this.#unexpected(AFTER_END);
+      throw new Fault(at, AFTER_END, "Check the indentation. If another document starts here, put --- before it.");
     }
     const directive = scanner.directive();
     if (directive !== undefined && !DIRECTIVE.test(directive))
@@ -118,7 +118,7 @@ class Parser {
     while (scanner.directive() !== undefined);
     const hasMarker = scanner.passMarker("...");
     while (scanner.passMarker("---"));
-    if (scanner.at < scanner.text.length) throw new Fault(scanner.at, ended);
+    if (scanner.at < scanner.text.length) throw new Fault(scanner.at, AFTER_END);
     scanner.objection = objection;
     return hasMarker;
   }

@@ -3,7 +3,7 @@ import type { Json, JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { reportProgress } from "../common/progress.ts";
 import { AliasCopier } from "./aliases.ts";
-import { describeFault, describeObjection, Fault, type Objection } from "./faults.ts";
+import { AFTER_END, describeFault, describeObjection, Fault, type Objection } from "./faults.ts";
 import { isExact, withWholeSurrogates } from "./json.ts";
 import { type Parsed, parse } from "./parser.ts";
 import type { Dialect } from "./scalars.ts";
@@ -25,6 +25,7 @@ function parseYaml(chunk: Chunk, dialect: Dialect, copier: AliasCopier): Parsed 
   } catch (thrown) {
     const offset = dialect === "kubectl" ? chunk.text.search(/[\x85\u2028\u2029]/) : -1;
     if (offset < 0 || !(thrown instanceof Fault) || thrown.code === "limit-exceeded") throw thrown;
+    if (thrown.message === AFTER_END) throw thrown;
     return { ...parse(chunk, dialect, false, copier), objection: { cause: "lineBreak", offset } };
   }
 }

@@ -144,3 +144,9 @@ test("the yaml package reads what it prints as the reader does", () => {
     { seed: 3, numRuns: 300 },
   );
 });
+
+test("text after ... is named as such, whichever line break parts them", () => {
+  for (const gap of [" ", "\u2029"]) {
+    expect(() => parseSource("a.yaml", `a: 1\n...${gap}b\n`)).toThrow("the document has ended before this");
+  }
+});
