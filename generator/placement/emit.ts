@@ -1,4 +1,4 @@
-import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import { type JsonObject, stringifyJson } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
 import { renderTemplate } from "../common/templates.ts";
@@ -33,10 +33,12 @@ function documentsFor(
   return nativePolicy(policy, earlier, kubernetes.has("mutatingPolicyV1") ? "v1" : "v1beta1");
 }
 
-function noNativePolicy({ kubernetes, locate }: Config): Diagnostic {
+/** An error where the config asks for that engine by name. */
+function noNativePolicy({ kubernetes, locate, placement }: Config): Diagnostic {
   const message = `Kubernetes ${kubernetes} has no v1beta1 MutatingAdmissionPolicy, so no native policy is written`;
   const hint = `Set kubernetes to "${firstVersionWith("mutatingPolicyBeta")}", or leave native out of placement.engines.`;
-  return warning("no-native-policy", message, { ...locate(["kubernetes"]), hint });
+  const report = placement.engines ? error : warning;
+  return report("no-native-policy", message, { ...locate(["kubernetes"]), hint, about: [] });
 }
 
 /** The policy files, relative to `output.policies`. */
