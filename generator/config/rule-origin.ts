@@ -14,6 +14,8 @@ export interface Meaning {
   path: SchemaPath;
   /** The nodes below `path` that it reads. */
   reads: readonly SchemaPath[];
+  /** It compares a value with the one before, so a create always meets it. */
+  isAboutUpdates?: boolean;
   cases(): Write[];
   /** Takes values that have their defaults. */
   holds(write: Write): boolean;

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import type { JsonPath } from "../common/json.ts";
 import { parseSchemaPath, type SchemaPath } from "../crd/path.ts";
 import type { ValidationRule } from "../crd/types.ts";
+import { labelKeyError } from "./label-syntax.ts";
 import type { ConfigReader } from "./reader.ts";
 import { readSelection, type Selection, selectionShape } from "./selection.ts";
 import { described, name, oneOrMany, optional, replace, schemaPath } from "./shape-parts.ts";
@@ -28,6 +29,11 @@ const namedShape = z.lazy(() =>
     ),
     ordered: fields("Of every two of these fields that are set, the earlier is not the greater."),
     uniqueBy: fields("No two items of the list agree in all these fields."),
+    requiredKeys: fields("The map is there, with these keys."),
+    confinedTo: described(
+      z.record(name, described(z.array(z.string()).check(z.minLength(1)), "The values that it may have.")),
+      "The list of node requirements is there, and for each key has an In requirement with no other value.",
+    ),
   }),
 );
 
@@ -76,14 +82,23 @@ export function inUsualOrder<Rule extends Partial<ValidationRule>>(rule: Rule): 
   ) as Rule;
 }
 
+/** The rules whose CEL may go on a node above their `path`. */
+const MAY_STAND_ABOVE: ReadonlySet<keyof NamedRules> = new Set(["immutable", "requiredKeys", "confinedTo"]);
+
 function checkNamed(reader: ConfigReader, entry: WrittenRule, { name, written }: NamedRule, at: JsonPath): void {
-  if (Array.isArray(written) && written.length < 2 && name !== "uniqueBy") {
+  if (Array.isArray(written) && written.length < 2 && name !== "uniqueBy" && name !== "requiredKeys") {
     reader.fail("config", [...at, name], `"${name}" needs at least two fields`);
   }
   const mapping = entry.requires ?? entry.union?.members;
   if (mapping && Object.keys(mapping).length === 0) reader.fail("config", [...at, name], `"${name}" names no field`);
-  // These two are read from the rule's node, which for `immutable` may be above `path`.
-  const relative = name === "immutable" ? (["fieldPath", "messageExpression"] as const) : [];
+  const keys = Object.keys(entry.confinedTo ?? {});
+  if (entry.confinedTo && keys.length === 0) reader.fail("config", [...at, name], `"${name}" names no key`);
+  for (const key of keys) {
+    const fault = labelKeyError(key);
+    if (fault) reader.fail("malformed-label", [...at, name, key], fault);
+  }
+  // These two are read from the rule's node.
+  const relative = MAY_STAND_ABOVE.has(name) ? (["fieldPath", "messageExpression"] as const) : [];
   for (const key of ["optionalOldSelf", ...relative] as const) {
     if (entry[key] !== undefined) reader.fail("config", [...at, key], `"${key}" cannot go with "${name}"`);
   }

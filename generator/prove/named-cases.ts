@@ -17,7 +17,7 @@ import { describePlace } from "./wording.ts";
 /** The cases of one named rule at one node. */
 export interface NamedRun {
   meaning: Meaning;
-  /** Its rules, which all stand on one node. */
+  /** Its rules, which stand on that node or below it. */
   injected: InjectedRule[];
   /** Each case, with its defaults, and what the rules said of it. */
   results: Map<Write, Result>;
@@ -35,12 +35,12 @@ const SEEN_KEYWORDS = [
   "x-kubernetes-list-map-keys",
 ] as const;
 
-/** A node with only the parts that are read, and no rules but those given for `host`. */
-function narrowed(schema: Schema, reads: readonly SchemaPath[], host: Schema, rules: ValidationRule[]): Schema {
+/** A node with only the parts that are read, and no rules but those given for each node. */
+function narrowed(schema: Schema, reads: readonly SchemaPath[], rules: ReadonlyMap<Schema, ValidationRule[]>): Schema {
   const isWhole = reads.some((path) => path.length === 0);
   const below = (step: SchemaStep, paths: readonly SchemaPath[]): Schema | undefined => {
     const child = childSchema(schema, step);
-    return child && narrowed(child, isWhole ? [[]] : paths.map((path) => path.slice(1)), host, rules);
+    return child && narrowed(child, isWhole ? [[]] : paths.map((path) => path.slice(1)), rules);
   };
   const byName = groupBy(reads, ([step]) => (step?.kind === "property" ? step.name : undefined));
   const names = isWhole
@@ -54,14 +54,18 @@ function narrowed(schema: Schema, reads: readonly SchemaPath[], host: Schema, ru
     properties: Object.fromEntries(
       names.map((name) => [name, below({ kind: "property", name }, byName.get(name) ?? [])]),
     ),
-    "x-kubernetes-validations": schema === host ? rules : [],
+    "x-kubernetes-validations": rules.get(schema) ?? [],
   } as Schema;
 }
 
 function schemaFor({ meaning, injected }: Pick<NamedRun, "meaning" | "injected">, rules: ValidationRule[]): Schema {
-  const { version, schema: host } = injected[0] as InjectedRule;
-
-  return narrowed(schemaAt(version.schema, meaning.path) ?? {}, meaning.reads, host, rules);
+  const { version } = injected[0] as InjectedRule;
+  const byNode = new Map<Schema, ValidationRule[]>();
+  for (const [index, rule] of rules.entries()) {
+    const { schema } = injected[index] as InjectedRule;
+    byNode.set(schema, [...(byNode.get(schema) ?? []), rule]);
+  }
+  return narrowed(schemaAt(version.schema, meaning.path) ?? {}, meaning.reads, byNode);
 }
 
 /** Runs some rules in place of a named rule's own, and gives the worst of their results. */

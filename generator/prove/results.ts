@@ -12,12 +12,12 @@ export const VERBS: Readonly<Record<Result, string>> = {
   errored: "ends in an error on",
 };
 
-/** The worst result of a schema's rules on a write; none if no rule ran. */
+/** The worst result of a schema's rules on a write; none if no rule ran. One that is ratcheted has passed. */
 export function worstResult(schema: Schema, { value, old }: Write, kubernetes: Kubernetes): Result | undefined {
   let worst: Result | undefined;
   const onRule = ({ result }: RuleOutcome): void => {
     if (worst !== "errored" && (result !== "passed" || !worst)) worst = result;
   };
-  judgeValue(schema, value, { kubernetes, old, onRule });
-  return worst;
+  const causes = judgeValue(schema, value, { kubernetes, old, onRule });
+  return worst === "failed" && !causes.some(({ rule }) => rule) ? "passed" : worst;
 }

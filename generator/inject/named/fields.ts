@@ -13,8 +13,14 @@ export interface Field {
   escaped: string;
   schema: Schema;
   isRequired: boolean;
+  /** In a new object, that is. One that was stored earlier may lack any field, so a read needs its guard. */
   isAlwaysSet: boolean;
+  /** It is a key of a map. */
+  isKey?: boolean;
 }
+
+/** The fields of a node requirement. */
+export const REQUIREMENT = ["key", "operator", "values"];
 
 type Parent = Pick<Subject, "schema" | "path" | "hasStatusSubresource">;
 
@@ -58,16 +64,23 @@ export function fieldOf(parent: Parent, name: string, at: JsonPath): Field {
   return knownField(parent, name);
 }
 
+export function refuseRepeats(names: readonly string[], at: JsonPath = []): void {
+  const index = names.findIndex((name, place) => names.indexOf(name) < place);
+  if (index >= 0) throw new UnfitRuleError([...at, index], `${JSON.stringify(names[index])} is listed twice`);
+}
+
 export function fieldsOf(parent: Parent, names: readonly string[], at: JsonPath = []): Field[] {
-  return names.map((name, index) => {
-    if (names.indexOf(name) < index)
-      throw new UnfitRuleError([...at, index], `${JSON.stringify(name)} is listed twice`);
-    return fieldOf(parent, name, [...at, index]);
-  });
+  refuseRepeats(names, at);
+  return names.map((name, index) => fieldOf(parent, name, [...at, index]));
+}
+
+/** The path that leads through each of the fields in turn. */
+export function pathOf(way: readonly Field[]): SchemaPath {
+  return way.map(({ name, isKey }) => (isKey ? { kind: "values" } : { kind: "property", name }));
 }
 
 export function pathsOf(fields: readonly Field[]): SchemaPath[] {
-  return fields.map(({ name }) => [{ kind: "property", name }]);
+  return fields.map((field) => pathOf([field]));
 }
 
 export function namesOf(fields: readonly Field[]): string[] {

@@ -62,6 +62,7 @@ export function immutable(written: true | "onceSet", subject: Subject): Translat
     subject.warn("a new object has no status, so this field can never be set; `immutable: onceSet` allows that");
   }
   const clause = {
+    anchor: path.slice(0, start + depth),
     template: "immutable",
     values: {
       guards: optional.map(select),
@@ -74,7 +75,7 @@ export function immutable(written: true | "onceSet", subject: Subject): Translat
   };
   return {
     path: path.slice(0, start),
-    anchor: path.slice(0, start + depth),
+    isAboutUpdates: true,
     clauses: [clause],
     reads: [path.slice(start)],
     cases() {

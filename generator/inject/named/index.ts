@@ -3,7 +3,7 @@ import type { JsonPath } from "../../common/json.ts";
 import { aboutNode } from "../../config/ignore.ts";
 import { allowedLabels } from "../../config/labels.ts";
 import { configError } from "../../config/reader.ts";
-import { type CustomRule, inUsualOrder, type NamedRule } from "../../config/rules.ts";
+import type { CustomRule, NamedRule } from "../../config/rules.ts";
 import type { Config } from "../../config/types.ts";
 import { schemaAt } from "../../crd/path.ts";
 import type { SchemaSite } from "../../crd/sites.ts";
@@ -11,7 +11,7 @@ import type { Schema } from "../../crd/types.ts";
 import { describeSite, type Request } from "../rule-keeper.ts";
 import { type Translation, UnfitRuleError } from "./kind.ts";
 import { labelValues } from "./label-values.ts";
-import { ruleOf, translate } from "./translate.ts";
+import { placedRules, translate } from "./translate.ts";
 
 function requestsOf(
   site: SchemaSite,
@@ -19,13 +19,10 @@ function requestsOf(
   entry: { at: JsonPath; replace: boolean },
   options: CustomRule["rule"] = {},
 ): Request[] {
-  const path = meaning.anchor ?? meaning.path;
-  const host = { ...site, path, schema: schemaAt(site.version.schema, path) as Schema };
-  const origin = { kind: "named", entry, meaning } as const;
-  return meaning.clauses.map((clause) => ({
-    site: host,
-    rule: inUsualOrder({ ...ruleOf(clause), ...options }),
-    origin,
+  return placedRules(meaning, options).map(({ path, rule }) => ({
+    site: { ...site, path, schema: schemaAt(site.version.schema, path) as Schema },
+    rule,
+    origin: { kind: "named", entry, meaning },
   }));
 }
 

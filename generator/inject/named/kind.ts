@@ -25,13 +25,13 @@ export interface Clause {
   /** The field that a refusal points at, from the rule's node. */
   field?: readonly string[];
   reason?: string;
+  /** The node that takes it, where that is below the `path` of its translation. */
+  anchor?: SchemaPath;
 }
 
 /** What a named rule comes to at one node. */
 export interface Translation extends Meaning {
   clauses: Clause[];
-  /** The node that takes the clauses, where that is below `path`. */
-  anchor?: SchemaPath;
 }
 
 /** A named rule does not fit its node. `at` leads from the rule's key in the config to the part at fault. */

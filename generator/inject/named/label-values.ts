@@ -5,10 +5,8 @@ import { childSchema, type SchemaPath, schemaAt } from "../../crd/path.ts";
 import type { SchemaSite } from "../../crd/sites.ts";
 import type { Schema } from "../../crd/types.ts";
 import { combinations } from "./cases.ts";
-import { type Field, fieldsOf, listed, pathsOf } from "./fields.ts";
+import { type Field, fieldsOf, listed, pathsOf, REQUIREMENT } from "./fields.ts";
 import type { Translation } from "./kind.ts";
-
-const REQUIREMENT = ["key", "operator", "values"];
 
 function takes({ values }: Label, value: Json): boolean {
   return values ? values.includes(value as string) : /^\d+$/.test(value as string);

@@ -11,7 +11,7 @@ import { type Structural, structuralOf } from "../../crd/structural.ts";
 import type { ValidationRule } from "../../crd/types.ts";
 import { Kubernetes } from "../../kube/versions.ts";
 import { UnfitRuleError } from "./kind.ts";
-import { ruleOf, translate } from "./translate.ts";
+import { placedRules, translate } from "./translate.ts";
 
 /** What an entry of `rules` says of some rules, apart from which CRDs it is for. */
 export interface Recognised {
@@ -95,13 +95,9 @@ function confirmed(run: readonly FoundRule[], { below = [], ...named }: Guess): 
     const warn = (): void => {
       isDoubtful = true;
     };
-    const { clauses, anchor = path } = translate(
-      named,
-      { ...first, path, schema },
-      { kubernetes: new Kubernetes(), warn },
-    );
-    if (isDoubtful || anchor.length !== first.path.length || clauses.length !== run.length) return undefined;
-    const [made, given] = [clauses.map(ruleOf), run.map(({ rule }) => rule)];
+    const placed = placedRules(translate(named, { ...first, path, schema }, { kubernetes: new Kubernetes(), warn }));
+    if (isDoubtful || placed.some((one) => one.path.length !== first.path.length)) return undefined;
+    const [made, given] = [placed.map(({ rule }) => rule), run.map(({ rule }) => rule)];
     const { message } = first.rule;
     const fits = (more: object): boolean =>
       jsonEquals(
@@ -121,13 +117,16 @@ function leadingRun(
   rules: readonly FoundRule[],
   node: Structural,
 ): { entry: Recognised["entry"]; length: number } | undefined {
-  const unpointed = rules.findIndex(({ rule }) => !rule.fieldPath);
-  const words = rules.slice(0, unpointed < 0 ? rules.length : unpointed || 1).map((found) => wordsOf(found, node));
-  for (let length = words.length; length > 0; length--) {
-    const run = rules.slice(0, length);
-    for (const guess of guesses(run, words.slice(0, length))) {
+  // At the root, a clause is a rule for creates and one for updates.
+  const stride = rules[0]?.rule.optionalOldSelf ? 2 : 1;
+  const clauses = rules.filter((_, index) => index % stride === 0);
+  const unpointed = clauses.findIndex(({ rule }) => !rule.fieldPath);
+  const words = clauses.slice(0, unpointed < 0 ? clauses.length : unpointed || 1).map((found) => wordsOf(found, node));
+  for (let count = words.length; count > 0; count--) {
+    const run = rules.slice(0, count * stride);
+    for (const guess of guesses(clauses.slice(0, count), words.slice(0, count))) {
       const entry = confirmed(run, guess);
-      if (entry) return { entry, length };
+      if (entry) return { entry, length: run.length };
     }
   }
   return undefined;

@@ -1,12 +1,16 @@
 import { renderTemplate } from "../../common/templates.ts";
-import type { NamedRule, NamedRules } from "../../config/rules.ts";
+import { inUsualOrder, type NamedRule, type NamedRules } from "../../config/rules.ts";
+import type { SchemaPath } from "../../crd/path.ts";
 import { type SchemaSite, whyNeverRun } from "../../crd/sites.ts";
 import type { ValidationRule } from "../../crd/types.ts";
+import { confinedTo } from "./confined-to.ts";
 import { oneOf } from "./count.ts";
 import { immutable } from "./immutable.ts";
 import { type Clause, type Subject, type Translation, UnfitRuleError } from "./kind.ts";
 import { ordered } from "./ordered.ts";
+import { requiredKeys } from "./required-keys.ts";
 import { requires } from "./requires.ts";
+import { ratchetedRules, withUpdates } from "./root-ratchet.ts";
 import { union } from "./union.ts";
 import { uniqueBy } from "./unique-by.ts";
 
@@ -21,7 +25,13 @@ const TRANSLATORS: { [Name in keyof NamedRules]: Translator<Name> } = {
   union,
   ordered,
   uniqueBy,
+  requiredKeys,
+  confinedTo,
 };
+
+function needsRatchet({ path, isAboutUpdates }: Translation, { anchor = path }: Clause): boolean {
+  return anchor.length === 0 && !isAboutUpdates;
+}
 
 /** Throws an `UnfitRuleError`. */
 export function translate<Name extends keyof NamedRules>(
@@ -32,11 +42,26 @@ export function translate<Name extends keyof NamedRules>(
   const obstacle = whyNeverRun(site);
   if (obstacle) throw new UnfitRuleError([], obstacle);
   const { schema: root, hasStatus: hasStatusSubresource } = site.version;
-  return TRANSLATORS[name](written, { ...site, root, hasStatusSubresource, ...context });
+  const made = TRANSLATORS[name](written, { ...site, root, hasStatusSubresource, ...context });
+  return made.clauses.some((clause) => needsRatchet(made, clause)) ? withUpdates(made) : made;
 }
 
-export function ruleOf({ template, values, message, field = [], reason }: Clause): ValidationRule {
-  const fieldPath = field.map((name) => (name.includes(".") ? `['${name}']` : `.${name}`)).join("");
+function ruleOf({ template, values, message, field = [], reason }: Clause): ValidationRule {
+  const fieldPath = field
+    .map((name) => (/[.[\]'\\]/.test(name) ? `['${name.replace(/['\\]/g, "\\$&")}']` : `.${name}`))
+    .join("");
   const rule = renderTemplate(`rules/${template}.hbs`, values).trim();
   return { ...(fieldPath && { fieldPath }), message, ...(reason && { reason }), rule };
+}
+
+/** The CEL rules of a translation, each with the path of its node. `options` stand in place of their own. */
+export function placedRules(
+  made: Translation,
+  options: Partial<ValidationRule> = {},
+): { path: SchemaPath; rule: ValidationRule }[] {
+  return made.clauses.flatMap((clause) => {
+    const rule = { ...ruleOf(clause), ...options };
+    const rules = needsRatchet(made, clause) ? ratchetedRules(rule) : [rule];
+    return rules.map((one) => ({ path: clause.anchor ?? made.path, rule: inUsualOrder(one) }));
+  });
 }

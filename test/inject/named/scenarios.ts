@@ -96,6 +96,10 @@ const counting = (key, test) =>
 const immutable = (mode) =>
   fieldsOf(TYPES, 1).map((fields) => ({ ...objectOf(fields), entry: { immutable: mode }, field: fields[0].name }));
 
+/** A field for a rule that wants it to be there. */
+const wanted = ({ entry, holds, ...type }) =>
+  fieldsOf([type], 1).map((fields) => ({ ...objectOf(fields), entry, holds, field: fields[0].name, isWanted: true }));
+
 /** For each named rule: a node, its values, an entry, and what the entry means, as the manual words it. */
 export const RULES = {
   immutable: immutable(true),
@@ -130,6 +134,31 @@ export const RULES = {
         return sizes.every((size, index) => sizes.slice(index).every((later) => size <= later));
       },
     })),
+  requiredKeys: fc.constantFrom(["team"], ["team", 'a.io/"b"']).chain((keys) =>
+    wanted({
+      schema: { type: "object", maxProperties: 3, additionalProperties: TEXT },
+      values: [Object.fromEntries(keys.map((key) => [key, ""])), {}, { team: "x", other: "y" }, { Team: "x" }],
+      entry: { requiredKeys: keys },
+      holds: (map) => keys.every((key) => key in map),
+    }),
+  ),
+  confinedTo: fc.boolean().chain((nullable) => {
+    const [key, text] = ["a.io/family", { type: "string", maxLength: 20 }];
+    const item = object({ key: text, operator: text, values: { type: "array", maxItems: 3, items: text } });
+    const good = [["c"], ["m", "c", "c"]].map((values) => ({ key, operator: "In", values }));
+    const bad = [
+      ...[["c", "r"], [], undefined].map((values) => ({ key, operator: "In", ...(values && { values }) })),
+      { key, operator: "NotIn", values: ["c"] },
+      { key: "family", operator: "In", values: ["c"] },
+      nullable ? null : {},
+    ];
+    return wanted({
+      schema: { type: "array", maxItems: 3, items: { ...item, ...(nullable && { nullable }) } },
+      values: [...good.map((one) => [one]), [], ...bad.flatMap((one) => [[one], [one, good[0]]])],
+      entry: { confinedTo: { [key]: ["c", "m"] } },
+      holds: (list) => list.some((one) => good.some((other) => isDeepStrictEqual(one, other))),
+    });
+  }),
   uniqueBy: fc
     .tuple(
       fc.integer({ min: 1, max: 2 }).chain((count) => fieldsOf(TYPES, count)),
@@ -179,8 +208,9 @@ function valuesAt(value, steps, address = ""): [string, unknown][] {
   return valuesAt(value?.[step], rest, address);
 }
 
-function meaningOf({ entry, holds }, steps) {
-  if (holds) return (value) => valuesAt(value, steps).every(([, node]) => node === undefined || holds(node));
+function meaningOf({ entry, holds, isWanted }, steps) {
+  if (holds)
+    return (value) => valuesAt(value, steps).every(([, node]) => (node === undefined ? !isWanted : holds(node)));
   return (value, old) => {
     const now = new Map(valuesAt(value, steps));
     const mayAdd = entry.immutable === "onceSet";
@@ -224,7 +254,8 @@ export function scenarios(rule) {
       }
       steps.unshift(top);
       // A default must pass the rule, so only a rule about updates is given one above it.
-      const defaulted = Boolean(leaf.field) && flags.defaulted;
+      const isAboutUpdates = !leaf.holds;
+      const defaulted = isAboutUpdates && flags.defaulted;
       const required = top === "spec" && flags.required;
       const root = objectOf([{ name: top, schema: node.schema, values: node.values, required, defaulted }]);
       const path = steps.map((step) => (step === "[]" || step === "{}" ? step : `[${JSON.stringify(step)}]`)).join("");
@@ -232,7 +263,7 @@ export function scenarios(rule) {
         crd: crdWith(root.schema),
         entry: { path, ...leaf.entry },
         subresource: top === "status" ? "status" : undefined,
-        isAboutUpdates: Boolean(leaf.field),
+        isAboutUpdates,
         objects: root.values.map((body) => ({
           apiVersion: "example.com/v1",
           kind: "Widget",

@@ -44,7 +44,8 @@ export function generatedIfPossible({ crd, entry }, kubernetes = "1.34") {
   try {
     return generated(crd, { kubernetes, rules: [entry] });
   } catch (thrown) {
-    if (/would always fail|the defaults fail the rule/.test(thrown.message)) return undefined;
+    if (/would always fail|the defaults fail the rule|no object could be created/.test(thrown.message))
+      return undefined;
     throw thrown;
   }
 }
