@@ -82,6 +82,8 @@ const FEATURES = {
   /** From Go 1.26: a MAC address needs no separators. */
   bareMacAddresses: 36,
   mutatingPolicyV1: 36,
+  /** A Service's name may start with a digit. */
+  relaxedServiceNames: 36,
   /** A write to the status comes to own nothing in `metadata`. */
   statusOwnsNoMetadata: 36,
 } as const;

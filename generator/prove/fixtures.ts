@@ -11,8 +11,8 @@ import { subjectOf } from "../crd/kinds.ts";
 import { createLookup, isOneSlipFrom, type Lookup } from "../crd/lookup.ts";
 import { startsWith } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
-import { isBuiltInKind } from "../kube/built-in-kinds.ts";
-import type { Kubernetes } from "../kube/versions.ts";
+import { BuiltInKinds } from "../kube/built-in-kinds.ts";
+import { type Kubernetes, kubernetesOf } from "../kube/versions.ts";
 import { mismatchError, mismatches } from "./stored.ts";
 
 /** One write to the API server. */
@@ -89,9 +89,11 @@ export function topicOfObject(object: Json, path: JsonPath = []): Topic {
 }
 
 /** A skipped manifest is routine, unless its kind is loaded, or `isAwaited` since a case has nothing else to judge. */
-function skipErrors({ crds }: OfflineCluster, manifest: Located, isAwaited: boolean): Diagnostic[] {
+function skipErrors(offline: OfflineCluster, manifest: Located, isAwaited: boolean): Diagnostic[] {
   const topic = topicOfObject(manifest.value);
-  const namesake = !isBuiltInKind(topic) && crds.find(({ spec }) => spec.names.kind === topic.kind);
+  const namesake =
+    !new BuiltInKinds(kubernetesOf(offline)).has(topic) &&
+    offline.crds.find(({ spec }) => spec.names.kind === topic.kind);
   if (!namesake && !isAwaited) return [];
   const cause = namesake
     ? `the loaded ${topic.kind} is in ${namesake.spec.group}`

@@ -22,7 +22,9 @@ function manifestsAt(document: SourceDocument, path: JsonPath, list?: Json): Man
   const value = list === undefined ? located.value : typedBy(list, located.value);
   const items = isObject(value) ? value.items : undefined;
   const hasItems = Array.isArray(items) || items === null;
-  if (!hasItems || !stringAt(value, ["kind"])?.endsWith("List") || valueAt(value, ["metadata", "name"]))
+  const kind = stringAt(value, ["kind"]);
+  // A custom kind may end in "List" too.
+  if (!hasItems || !kind?.endsWith("List") || (kind !== "List" && valueAt(value, ["metadata", "name"])))
     return [{ value, locate: located.locate, document, path }];
   return (items ?? []).flatMap((_, index) => manifestsAt(document, [...path, "items", index], value));
 }

@@ -13,7 +13,7 @@ describe("validate", () => {
   test("takes files, folders, globs, lists and standard input, and points at each cause", () => {
     const item = { apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "w" }, spec: { size: 10 } };
     const files = {
-      "a.yaml": `${widget("size: 1")}---\napiVersion: v1\nkind: ConfigMap\n---\n${widget("sise: 1")}`,
+      "a.yaml": `${widget("size: 1")}---\napiVersion: v1\nkind: Config\n---\n${widget("sise: 1")}`,
       "dir/sub/b.json": JSON.stringify({ apiVersion: "v1", kind: "List", items: [item] }, null, 1),
       "g/c.yml": widget("size: 1").replace("Widget", "Wigdet"),
     };

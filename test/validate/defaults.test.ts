@@ -39,7 +39,7 @@ test.each([
   { code: "nothing-judged", files: { "m.yaml": "" } },
   { code: "nothing-judged", files: { "m.yaml": "# nothing\n---\n" } },
   { code: "nothing-judged", files: { "m.yaml": "{ apiVersion: v1, kind: List, items: [] }" } },
-  { code: "nothing-judged", files: { "m.yaml": of("v1", "Service") }, kind: "Service" },
+  { code: "nothing-judged", files: { "m.yaml": of("v1", "Config") }, kind: "Config" },
   { code: "nothing-judged", files: { "e.yaml": "\n" }, paths: ["m.yaml", "e.yaml"] },
   { code: "missing-crd", files: { "m.yaml": stream(GOOD, of("a.io/v1", "Gadget")) }, kind: "Gadget" },
   { code: "unknown-group", files: { "m.yaml": stream(GOOD, of("other.io/v1", "Widget")) }, requireCrds: false },

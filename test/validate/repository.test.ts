@@ -156,10 +156,8 @@ describe("a kind without a CRD", () => {
 
   test("is counted by kind", async () => {
     const { summary, skipped } = await run(files, { requireCrds: false });
-    expect(summary).toContain(
-      "4 skipped (no CRD: 1 Gateway.gateway.networking.k8s.io; built in: 1 Ingress, 2 Service)",
-    );
-    expect(skipped).toContainEqual({ apiVersion: "v1", kind: "Service", count: 2 });
+    expect(summary).toContain("1 skipped (no CRD: 1 Gateway.gateway.networking.k8s.io), 3 checked");
+    expect(skipped).toContainEqual({ apiVersion: "gateway.networking.k8s.io/v1", kind: "Gateway", count: 1 });
   });
 
   test("fails, unless it is built in or ignored", async () => {

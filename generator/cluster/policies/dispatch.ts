@@ -4,7 +4,7 @@ import { Unknown, type Value } from "../../cel/values.ts";
 import { type JsonObject, valueAt } from "../../common/json.ts";
 import { BareMap } from "../../crd/cel-bare.ts";
 import type { VersionModel } from "../../crd/model.ts";
-import { isBuiltInKind } from "../../kube/built-in-kinds.ts";
+import { BuiltInKinds } from "../../kube/built-in-kinds.ts";
 import type { Exchange } from "../exchange.ts";
 import type { Server } from "../server.ts";
 import { fromStored } from "../storage.ts";
@@ -151,7 +151,7 @@ export class Dispatch {
     if (!paramKind || isPartial) return undefined;
     const { apiVersion = "", kind = "" } = paramKind;
     if (server.kindOf(paramKind)?.endpoint(apiVersion)?.version.isServed) return undefined;
-    if (isBuiltInKind({ group: apiVersion.split("/")[0] as string, kind })) return undefined;
+    if (new BuiltInKinds(server.kubernetes).has({ group: apiVersion.split("/")[0] as string, kind })) return undefined;
     const named = `${apiVersion.includes("/") ? "" : "/"}${apiVersion}, Kind=${kind}`;
     return `failed to find resource referenced by paramKind: '${named}'`;
   }

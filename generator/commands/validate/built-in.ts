@@ -1,31 +1,63 @@
-const CORE_GROUPS = ["v1", "apps", "autoscaling", "batch", "extensions", "policy"];
-const K8S_IO_GROUPS = `admissionregistration apiextensions apiregistration authentication authorization certificates
-  coordination discovery events flowcontrol.apiserver internal.apiserver networking node rbac.authorization resource
-  scheduling storage storagemigration`.split(/\s+/);
-/** Tools and components keep their settings in files that look like manifests. "builtin" is kustomize's. */
-const SETTINGS_GROUP = /^builtin$|(?:^|\.)(?:config|audit|kubeadm|apiserver)\.k8s\.io$|^kind\.x-k8s\.io$/;
+import { causeDiagnostic } from "../../admission/diagnostics.ts";
+import { type Diagnostic, error } from "../../common/diagnostic.ts";
+import { type Json, type JsonPath, stringifyJson } from "../../common/json.ts";
+import type { Located } from "../../common/located.ts";
+import { didYouMean } from "../../common/nearest.ts";
+import { isOneSlipFrom } from "../../crd/lookup.ts";
+import { formatJsonPath, startsWith } from "../../crd/path.ts";
+import type { BuiltInKinds, BuiltInType } from "../../kube/built-in-kinds.ts";
+import { createShapeCheck, type ShapeFault } from "../../kube/built-in-shapes.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
+import { metadataCauses } from "./built-in-metadata.ts";
+import { pastTableWarning } from "./built-in-type.ts";
 
-const KINDS = `APIService Binding CertificateSigningRequest ClusterRole ClusterRoleBinding ClusterTrustBundle
-  ComponentStatus Config ConfigMap ControllerRevision CronJob CSIDriver CSINode CSIStorageCapacity DaemonSet Deployment
-  DeviceClass DeviceTaintRule Endpoints EndpointSlice Event Eviction FlowSchema HorizontalPodAutoscaler Ingress
-  IngressClass IPAddress Job Lease LeaseCandidate LimitRange MutatingAdmissionPolicy MutatingAdmissionPolicyBinding
-  MutatingWebhookConfiguration Namespace NetworkPolicy Node PersistentVolume PersistentVolumeClaim Pod
-  PodCertificateRequest PodDisruptionBudget PodGroup PodSecurityPolicy PodTemplate PriorityClass
-  PriorityLevelConfiguration ReplicaSet ReplicationController ResourceClaim ResourceClaimTemplate ResourceQuota
-  ResourceSlice Role RoleBinding RuntimeClass Scale Secret Service ServiceAccount ServiceCIDR StatefulSet StorageClass
-  StorageVersion StorageVersionMigration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding
-  ValidatingWebhookConfiguration VolumeAttachment VolumeAttributesClass Workload`.split(/\s+/);
+const LONGEST_SHOWN = 60;
 
-/** Whether no CRD defines a group, since it is Kubernetes' own. "v1" stands for the core group. */
-export function isBuiltInGroup(group: string): boolean {
-  return (
-    CORE_GROUPS.includes(group) ||
-    (group.endsWith(".k8s.io") && K8S_IO_GROUPS.includes(group.slice(0, -".k8s.io".length))) ||
-    SETTINGS_GROUP.test(group)
-  );
+function described(value: Json): string {
+  if (typeof value === "object") return Array.isArray(value) ? "a list" : "a mapping";
+  const text = stringifyJson(value);
+  return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}...` : text;
 }
 
-/** A CRD may share its kind with one of these, as Knative's `Service` does. */
-export function mayBeBuiltIn(group: string, kind: string): boolean {
-  return SETTINGS_GROUP.test(group) || (KINDS.includes(kind) && isBuiltInGroup(group));
+function faultDiagnostic(fault: ShapeFault, { locate }: Located, kinds: BuiltInKinds, isSecret: boolean): Diagnostic {
+  const field = formatJsonPath(fault.path);
+  if ("expected" in fault) {
+    const { expected, found, path } = fault;
+    const hint = expected === "a string" && typeof found !== "object" ? "Put it in quotes." : undefined;
+    const message = isSecret ? `must be ${expected}` : `must be ${expected}, but is ${described(found)}`;
+    return error("invalid", message, { ...locate(path), field, hint });
+  }
+  const { path, fields, span } = fault;
+  const name = String(path.at(-1));
+  const details = { ...locate(path, "key"), field };
+  // A field does gain a plural beside it, as `podIP` did.
+  const isSlip = fields.some((known) => name !== `${known}s` && isOneSlipFrom(name, known));
+  if (kinds.isPastTable && !span && !isSlip) return pastTableWarning(kinds, "this field", details);
+  let cause = didYouMean(name, fields);
+  if (span && span.first > kinds.minor) cause = `; it needs Kubernetes 1.${span.first}, not 1.${kinds.minor}`;
+  else if (span) cause = `; it was removed in Kubernetes 1.${span.last + 1}`;
+  return error("unknown-field", `unknown field ${JSON.stringify(field)}${cause}`, details);
+}
+
+/** Checks a built-in object's field names, their types and its metadata. The table of fields is read at the first one. */
+export function createBuiltInCheck(
+  kinds: BuiltInKinds,
+  kubernetes: Kubernetes,
+): (type: BuiltInType, manifest: Located) => Diagnostic[] {
+  let checkShape: ReturnType<typeof createShapeCheck> | undefined;
+  return (type, manifest) => {
+    checkShape ??= createShapeCheck(kinds.minor);
+    const faults = checkShape(manifest.value, type.shape);
+    // A name of the wrong type is not missing too.
+    const isUndecoded = (path: JsonPath): boolean =>
+      faults.some((fault) => "expected" in fault && startsWith(path, fault.path));
+    const causes = metadataCauses(manifest.value, type, kubernetes).filter(({ path }) => !isUndecoded(path));
+    const isSecret = type.kind === "Secret";
+    const diagnostics = [
+      ...causes.map((cause) => causeDiagnostic(cause, manifest)),
+      ...faults.map((fault) => faultDiagnostic(fault, manifest, kinds, isSecret)),
+    ];
+    // A report often ends up in a log.
+    return isSecret ? diagnostics.map((diagnostic) => ({ ...diagnostic, sourceLine: undefined })) : diagnostics;
+  };
 }

@@ -8,14 +8,14 @@ import type { Host } from "../../workspace/host.ts";
 import { documentsIn, type Input, type SkipReason } from "../../workspace/manifest-files.ts";
 import { emptyFileWarning, textOf } from "../../workspace/read.ts";
 import { type Manifest, manifestsIn } from "../../yaml/manifests.ts";
-import { type Judged, type Outcome, reportedFor } from "./finding.ts";
+import { type Judged, type ManifestSkipReason, type Outcome, reportedFor } from "./finding.ts";
 import { withPlaceholderHint } from "./placeholders.ts";
 
 /** What one file came to. A document that cannot be read counts as invalid. */
 export interface FileResult extends Record<Exclude<Outcome, "skipped">, number> {
   file: string;
   diagnostics: Diagnostic[];
-  skipped: { apiVersion: string; kind: string }[];
+  skipped: { apiVersion: string; kind: string; reason: ManifestSkipReason | undefined }[];
   skipReason: SkipReason | undefined;
   /** It was named itself and has no text at all, which is what a failed command leaves. */
   isBlank: boolean;
@@ -52,10 +52,10 @@ function emptyResult({ file }: Input, skipReason?: SkipReason): FileResult {
   return { file, diagnostics: [], valid: 0, invalid: 0, checked: 0, skipped: [], skipReason, isBlank: false };
 }
 
-function count(result: FileResult, outcome: Outcome, { value }: Manifest): void {
+function count(result: FileResult, { outcome, reason }: Judged, { value }: Manifest): void {
+  const textAt = (key: string): string => stringAt(value, [key]) ?? "";
   if (outcome !== "skipped") result[outcome]++;
-  else
-    result.skipped.push({ apiVersion: stringAt(value, ["apiVersion"]) ?? "", kind: stringAt(value, ["kind"]) ?? "" });
+  else result.skipped.push({ apiVersion: textAt("apiVersion"), kind: textAt("kind"), reason });
 }
 
 export function createFileJudge(
@@ -76,9 +76,9 @@ export function createFileJudge(
       if (kubectlError) result.diagnostics.push(...reportedFor(document.value, [kubectlError], silencer));
       for (const manifest of manifestsIn(document)) {
         holdsManifest ||= input.isKustomization ? !manifestError(manifest) : resemblesManifest(manifest.value);
-        const { outcome, diagnostics } = judge(manifest, input);
-        count(result, kubectlError ? "invalid" : outcome, manifest);
-        for (const diagnostic of diagnostics) result.diagnostics.push(diagnostic);
+        const found = judge(manifest, input);
+        count(result, kubectlError ? { ...found, outcome: "invalid" } : found, manifest);
+        for (const diagnostic of found.diagnostics) result.diagnostics.push(diagnostic);
         reportProgress(`${++judged} validated: ${input.file}`);
       }
     }

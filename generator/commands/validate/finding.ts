@@ -10,12 +10,16 @@ import { withPlaceholderHint } from "./placeholders.ts";
 /** A built-in object is `checked`, and never `valid`, since the server has checks for it that crdsmith lacks. */
 export type Outcome = "valid" | "invalid" | "checked" | "skipped";
 
+/** Why a manifest is skipped, where it is not for want of a CRD. */
+export type ManifestSkipReason = "built-in" | "settings";
+
 /** What one manifest came to. */
 export interface Judged {
   outcome: Outcome;
   diagnostics: Diagnostic[];
   /** The CRD that judged it. */
   crd?: Crd;
+  reason?: ManifestSkipReason;
 }
 
 /** What the server or kubectl would answer, which no entry of `ignore` changes. */

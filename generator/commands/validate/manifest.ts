@@ -7,11 +7,13 @@ import { createLookup, isOneSlipFrom } from "../../crd/lookup.ts";
 import { isCrdOrXrd, isXrd } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
 import { removedFieldWarnings } from "../../crossplane/check.ts";
+import { BuiltInKinds } from "../../kube/built-in-kinds.ts";
 import { apiVersionError } from "../../workspace/crds.ts";
 import { installDiagnostics } from "../../workspace/install-check.ts";
 import type { OldObjects } from "../../workspace/old-objects.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
-import { isBuiltInGroup, mayBeBuiltIn } from "./built-in.ts";
+import { createBuiltInCheck } from "./built-in.ts";
+import { builtInTypeOf, isSettings } from "./built-in-type.ts";
 import type { JudgingCrds } from "./crds.ts";
 import { type Judged, reportedFor, withTopics } from "./finding.ts";
 import { createResourceJudge, type ResourceJudging } from "./resource.ts";
@@ -32,7 +34,6 @@ function crdDiagnostics(crd: Manifest, { kubernetes, silencer, configInputs }: J
 
 /** The CRD that a manifest of an unknown group is likely meant for. */
 function meantCrd(crds: readonly Crd[], group: string, kind: string): Crd | undefined {
-  if (mayBeBuiltIn(group, kind)) return undefined;
   // Real groups can be one slip apart too, as sns and sqs are, but then their kinds mostly differ.
   const near = crds.find(({ spec }) => isOneSlipFrom(kind, spec.names.kind) && isOneSlipFrom(group, spec.group));
   return near ?? crds.find(({ spec }) => spec.names.kind === kind);
@@ -56,8 +57,7 @@ function withoutCrdErrors(manifest: Manifest, { crds, requireCrds, silencer }: J
     const hint = "Correct the apiVersion. If it is another project's kind, add its CRD or `ignore` this code for it.";
     return report("unknown-group", `no loaded CRD has the group ${JSON.stringify(group)}${cause}`, hint);
   }
-  if (!requireCrds || isBuiltInGroup(group) || silencer.silences(subject, { code: "unknown-kind", path: [] }))
-    return [];
+  if (!requireCrds || silencer.silences(subject, { code: "unknown-kind", path: [] })) return [];
   const hint = "Name its CRD with --crds. To skip it, `ignore` this code for the kind, or pass --no-require-crds.";
   return report("missing-crd", `no loaded CRD defines ${kind} in ${group}`, hint);
 }
@@ -66,6 +66,8 @@ function withoutCrdErrors(manifest: Manifest, { crds, requireCrds, silencer }: J
 export function createManifestJudge(judging: Judging): (manifest: Manifest) => Judged {
   const lookUp = createLookup(judging.crds);
   const judgeResource = createResourceJudge(judging);
+  const builtIns = new BuiltInKinds(judging.kubernetes);
+  const checkBuiltIn = createBuiltInCheck(builtIns, judging.kubernetes);
 
   function route(manifest: Manifest): Judged {
     const { old, doubt } = judging.olds.pair(manifest);
@@ -79,8 +81,17 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     }
     if (found.outcome === "not-a-manifest") return { outcome: "invalid", diagnostics: [found.diagnostic] };
     if (isCrdOrXrd(manifest.value)) return { outcome: "checked", diagnostics: crdDiagnostics(manifest, judging) };
-    const diagnostics = found.outcome === "unknown" ? [found.diagnostic] : withoutCrdErrors(manifest, judging);
-    return { outcome: "skipped", diagnostics };
+    const subject = subjectOf(manifest.value);
+    // A CRD may stand in a built-in group.
+    if (found.outcome === "unknown" && !builtIns.has(subject))
+      return { outcome: "skipped", diagnostics: [found.diagnostic] };
+    if (isSettings(subject)) return { outcome: "skipped", diagnostics: [], reason: "settings" };
+    const type = builtInTypeOf(builtIns, manifest);
+    if (!type) return { outcome: "skipped", diagnostics: withoutCrdErrors(manifest, judging) };
+    if ("shape" in type) return { outcome: "checked", diagnostics: checkBuiltIn(type, manifest) };
+    const isCustom = builtIns.named(subject.kind).length === 0 && meantCrd(judging.crds, subject.group, subject.kind);
+    if (isCustom) return { outcome: "skipped", diagnostics: withoutCrdErrors(manifest, judging) };
+    return { outcome: "skipped", diagnostics: [type], reason: "built-in" };
   }
 
   return (manifest) => {

@@ -7,16 +7,15 @@ import { splitApiVersion, subjectOf } from "../../crd/kinds.ts";
 import type { Crd } from "../../crd/types.ts";
 import { blankInputError, type SkipReason } from "../../workspace/manifest-files.ts";
 import { unappliedNote } from "../../workspace/named-crds.ts";
-import { isBuiltInGroup } from "./built-in.ts";
 import type { FileResult } from "./file.ts";
-import type { Outcome } from "./finding.ts";
+import type { ManifestSkipReason, Outcome } from "./finding.ts";
 
 export interface Tally {
   /** Those that were not skipped whole. */
   files: string[];
   /** A file that is skipped whole counts as one. */
   counts: Record<Outcome, number>;
-  skipped: { apiVersion: string; kind: string; count: number }[];
+  skipped: { apiVersion: string; kind: string; reason: ManifestSkipReason | undefined; count: number }[];
   skippedFiles: { file: string; reason: SkipReason }[];
 }
 
@@ -26,11 +25,13 @@ const FILE_NOUNS: Record<SkipReason, [one: string, several?: string]> = {
   patch: ["kustomize patch", "kustomize patches"],
 };
 
+const TITLES: Record<ManifestSkipReason, string> = { "built-in": "built in", settings: "settings" };
+
 export function tally(results: readonly FileResult[]): Tally {
   const sum = (outcome: Exclude<Outcome, "skipped">): number =>
     results.reduce((total, result) => total + result[outcome], 0);
   const manifests = results.flatMap(({ skipped }) => skipped);
-  const skipped = [...groupBy(manifests, ({ apiVersion, kind }) => `${apiVersion} ${kind}`)]
+  const skipped = [...groupBy(manifests, ({ apiVersion, kind, reason }) => `${apiVersion} ${kind} ${reason}`)]
     .sort(([a], [b]) => compareText(a, b))
     .flatMap(([, alike]) => alike.slice(0, 1).map((type) => ({ ...type, count: alike.length })));
   const skippedFiles = results.flatMap(({ file, skipReason: reason }) => (reason ? { file, reason } : []));
@@ -62,13 +63,13 @@ export function nothingJudgedErrors(
   return [error("nothing-judged", `nothing was judged, since ${cause}`, { hint, about })];
 }
 
-/** `3 valid, 0 invalid, 4 skipped (no CRD: 1 Rollout.argoproj.io; built in: 2 Service; 1 chart template), 1 checked` */
+/** `3 valid, 0 invalid, 4 skipped (no CRD: 1 Rollout.argoproj.io; settings: 2 Kustomization; 1 chart template), 1 checked` */
 export function summaryOf(result: Tally & { unappliedConfig: string | undefined }): string {
   const { counts, skipped, skippedFiles, unappliedConfig } = result;
-  const kinds = (title: string, isBuiltIn: boolean): string => {
-    const named = skipped.flatMap(({ apiVersion, kind, count }) => {
+  const kinds = (title: string, wanted?: string): string => {
+    const named = skipped.flatMap(({ apiVersion, kind, reason, count }) => {
       const [group] = splitApiVersion(apiVersion);
-      return isBuiltInGroup(group) === isBuiltIn ? { name: isBuiltIn ? kind : `${kind}.${group}`, count } : [];
+      return reason === wanted ? { name: reason ? kind : `${kind}.${group}`, count } : [];
     });
     const totals = [...groupBy(named, ({ name }) => name)].map(
       ([name, versions]) => `${versions.reduce((total, { count }) => total + count, 0)} ${name}`,
@@ -78,7 +79,8 @@ export function summaryOf(result: Tally & { unappliedConfig: string | undefined 
   const files = [...groupBy(skippedFiles, ({ reason }) => reason)].map(([reason, { length }]) =>
     counted(length, ...FILE_NOUNS[reason]),
   );
-  const details = [kinds("no CRD", false), kinds("built in", true), ...files].filter(Boolean).join("; ");
+  const others = Object.entries(TITLES).map(([reason, title]) => kinds(title, reason));
+  const details = [kinds("no CRD"), ...others, ...files].filter(Boolean).join("; ");
   return [
     `${counts.valid} valid, ${counts.invalid} invalid, ${counts.skipped} skipped`,
     details && ` (${details})`,

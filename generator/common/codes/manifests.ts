@@ -8,23 +8,29 @@ export const MANIFESTS_CODES = {
     cure: "Add them, or leave the file out.",
   },
   "unknown-kind": {
-    meaning: "No CRD has the kind that a manifest or the config names.",
+    meaning: "Neither a CRD nor Kubernetes has the kind that a manifest or the config names.",
     cure: "Correct the kind, or add its CRD. For `validate`, an `ignore` entry with this code skips the kind.",
     path: "object",
   },
   "unknown-version": {
-    meaning: "A CRD does not serve the version that a manifest or the config names.",
+    meaning: "A CRD, or Kubernetes itself, does not serve the version that a manifest or the config names.",
     cure: "Use a served version.",
     path: "object",
   },
   "unknown-group": {
-    meaning: "No CRD is in a group that the config names, or a manifest has a loaded kind under another group.",
+    meaning:
+      "No CRD is in a group that the config names, or a manifest has a loaded or built-in kind under another group.",
     cure: "Correct the group, or add the group's CRDs. For `validate`, an `ignore` entry with this code skips the kind.",
     path: "object",
   },
   "missing-crd": {
     meaning: "A custom resource has no CRD.",
     cure: "Add its CRD, `--exclude` the file, `ignore` this code for the kind, or pass `--no-require-crds`.",
+    path: "object",
+  },
+  "unchecked-built-in": {
+    meaning: "A built-in kind, version or field is unknown, and the cluster is newer than crdsmith's table of them.",
+    cure: "Check its spelling, or ask the cluster with `kubectl apply --dry-run=server`.",
     path: "object",
   },
   "unused-crd": {
