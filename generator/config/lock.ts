@@ -54,18 +54,34 @@ const crdEdits = z.strictObject({
   rules: z.optional(z.array(ruleEdit)),
 });
 const fileEntry = z.strictObject({ hashes: z.array(z.string()), from: z.optional(z.string()) });
+const hex = (length: number): z.ZodMiniString =>
+  z
+    .string()
+    .check(z.refine((text) => text.length === length && /^[0-9a-f]+$/.test(text), `this needs ${length} hex digits`));
+const pin = z.lazy(() =>
+  z.union([
+    z.strictObject({ git: z.string(), ref: z.string(), commit: hex(40) }),
+    z.strictObject({ url: z.string(), variant: z.optional(z.string()), sha256: hex(64) }),
+  ]),
+);
 const section = z.strictObject({
   fromFormat1: z.optional(z.literal(true)),
+  sources: z.optional(z.nullable(z.array(pin))),
   files: z.optional(z.record(z.string(), z.union([z.string(), fileEntry]))),
   inPlace: z.optional(z.record(z.string(), crdEdits)),
 });
-const format2 = z.strictObject({ version: z.literal(FORMAT_VERSION), configs: z.record(z.string(), section) });
+const format2 = z.strictObject({
+  version: z.literal(FORMAT_VERSION),
+  configs: z.record(z.string(), z.nullable(section)),
+});
 const format1 = z.strictObject({
   version: z.literal(1),
   files: z.array(z.string()),
   rules: z.array(z.strictObject({ crd: z.string(), ...ruleSite })),
 });
 
+/** What a source had when it was first read. */
+export type Pin = z.infer<typeof pin>;
 export type PatchEdit = z.infer<typeof patchEdit>;
 export type RuleEdit = z.infer<typeof ruleEdit>;
 /** What a config did to a CRD that it patches in place. An edit counts only while the CRD bears it out. */
@@ -75,6 +91,7 @@ export type LockedFile = z.infer<typeof fileEntry>;
 
 /** What the runs of one config have left. */
 export interface Section {
+  sources?: readonly Pin[] | undefined;
   /** By their paths from the config. */
   files: ReadonlyMap<string, LockedFile>;
   /** By the CRD's name. */
@@ -93,6 +110,11 @@ export function ruleKey({ version, path, knownBy }: RuleEdit): string {
   return JSON.stringify([version, path, knownBy]);
 }
 
+/** Which source a pin is of. */
+export function pinKey(one: Pin): string {
+  return JSON.stringify("git" in one ? [one.git, one.ref] : [one.url, one.variant, "url"]);
+}
+
 function distinct<T>(...lists: (readonly T[] | undefined)[]): T[] {
   return [...new Map(lists.flatMap((list) => list ?? []).map((item) => [stringifyJson(item), item])).values()];
 }
@@ -109,6 +131,7 @@ function mergeMaps<T>(maps: readonly ReadonlyMap<string, T>[], merge: (a: T, b: 
 /** All that some sections say, the first one's first. */
 export function mergeSections(...sections: Section[]): Section {
   return {
+    sources: distinct(...sections.map(({ sources }) => sources)),
     files: mergeMaps(
       sections.map(({ files }) => files),
       (a, b) => ({ hashes: distinct(a.hashes, b.hashes), from: a.from ?? b.from }),
@@ -132,12 +155,12 @@ function migrated({ files, rules }: z.infer<typeof format1>): Section {
   );
 }
 
-function sectionOf({ files = {}, inPlace = {}, fromFormat1 }: z.infer<typeof section>): Section {
+function sectionOf({ sources, files = {}, inPlace = {}, fromFormat1 }: z.infer<typeof section>): Section {
   const entries = Object.entries(files).map(([path, file]): [string, LockedFile] => [
     path,
     typeof file === "string" ? { hashes: [file] } : file,
   ]);
-  return { files: new Map(entries), inPlace: new Map(Object.entries(inPlace)), fromFormat1 };
+  return { sources: sources ?? [], files: new Map(entries), inPlace: new Map(Object.entries(inPlace)), fromFormat1 };
 }
 
 /** Format 1 knew one config, which is taken to be `soleConfig`. Throws an `InputError`. */
@@ -153,7 +176,7 @@ export function parseLock(file: string, text: string, soleConfig: string): Lock 
     return { version, configs: new Map([[soleConfig, migrated(checkShape(format1, document, "lock"))]]) };
   }
   const configs = Object.entries(checkShape(format2, document, "lock").configs);
-  return { version: FORMAT_VERSION, configs: new Map(configs.map(([name, one]) => [name, sectionOf(one)])) };
+  return { version: FORMAT_VERSION, configs: new Map(configs.map(([name, one]) => [name, sectionOf(one ?? {})])) };
 }
 
 /** The sides of a merge as one lock. Throws an `InputError` unless each of them is a lock. */
@@ -173,7 +196,7 @@ function sorted<T>(map: ReadonlyMap<string, T>): [string, T][] {
   return [...map].sort(([a], [b]) => compareText(a, b));
 }
 
-function sectionLines({ files, inPlace, fromFormat1 }: Section): string[] {
+function sectionLines({ sources = [], files, inPlace, fromFormat1 }: Section): string[] {
   const flow = (value: unknown): string => printFlow(cloneJson(value) as Json, false);
   const items = (list: readonly unknown[]): string[] => list.map((item) => `- ${flow(item)}`);
   const fileLines = sorted(files).map(([path, { hashes, from }]) => {
@@ -187,7 +210,12 @@ function sectionLines({ files, inPlace, fromFormat1 }: Section): string[] {
       ...block("rules", items(rules.toSorted((a, b) => compareText(ruleKey(a), ruleKey(b))))),
     ]),
   );
-  return [...(fromFormat1 ? ["fromFormat1: true"] : []), ...block("files", fileLines), ...block("inPlace", crdLines)];
+  return [
+    ...(fromFormat1 ? ["fromFormat1: true"] : []),
+    ...block("sources", items(sources.toSorted((a, b) => compareText(pinKey(a), pinKey(b))))),
+    ...block("files", fileLines),
+    ...block("inPlace", crdLines),
+  ];
 }
 
 export function isEmpty(section: Section): boolean {

@@ -1,4 +1,5 @@
-import { type Diagnostic, error, hasErrors, InputError } from "../common/diagnostic.ts";
+import { maskCredentials } from "../common/credentials.ts";
+import { type Diagnostic, error, hasErrors, InputError, type Location } from "../common/diagnostic.ts";
 import { isObject, type Json, type JsonPath } from "../common/json.ts";
 import { DEFAULT_MINOR } from "../kube/versions.ts";
 import { parseSource, type SourceDocument } from "../yaml/source.ts";
@@ -12,6 +13,7 @@ import { readDeniedLabels, readDomains } from "./read-labels.ts";
 import { ConfigReader } from "./reader.ts";
 import { readRules } from "./rules.ts";
 import { configShape } from "./shape.ts";
+import { readCrdEntries } from "./sources.ts";
 import { readTargets } from "./targets.ts";
 import type { Config } from "./types.ts";
 
@@ -48,11 +50,15 @@ function documentsOf(file: string, text: string): SourceDocument[] {
   }
 }
 
-/** Checks all that a config alone can show. Throws an `InputError` with every fault; returns the warnings. */
-export function parseConfig(file: string, text: string): { config: Config; diagnostics: Diagnostic[] } {
+/** A report shows the line, which may hold the URL of a source. */
+function masked<T extends Location>(place: T): T {
+  return place.sourceLine ? { ...place, sourceLine: maskCredentials(place.sourceLine) } : place;
+}
+
+function readConfig(file: string, text: string): { config: Config; diagnostics: Diagnostic[] } {
   const [document, second] = documentsOf(file, text);
   if (second) throw new InputError(error("config", "a config is one document, but here is a second", second.locate()));
-  const locate: Config["locate"] = (path, part) => document?.locate(path, part) ?? { file, line: 1, column: 1 };
+  const locate: Config["locate"] = (path, part) => masked(document?.locate(path, part) ?? { file, line: 1, column: 1 });
   const value = document ? asTyped(document, document.value, []) : {};
   const written = checkShape(configShape, { value, locate }, "config");
 
@@ -60,7 +66,7 @@ export function parseConfig(file: string, text: string): { config: Config; diagn
   const cluster = resolveKubernetes(String(written.kubernetes ?? `1.${DEFAULT_MINOR}`), () => locate(["kubernetes"]));
   const config: Config = {
     kubernetes: cluster.kubernetes,
-    crds: reader.entries(written.crds, ["crds"]),
+    crds: readCrdEntries(reader, written.crds),
     fixtures: reader.entries(written.fixtures, ["fixtures"]),
     output: readOutput(reader, written.output),
     domains: readDomains(reader, written.domains),
@@ -77,4 +83,14 @@ export function parseConfig(file: string, text: string): { config: Config; diagn
   const diagnostics = [...cluster.diagnostics, ...reader.diagnostics];
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
   return { config, diagnostics };
+}
+
+/** Checks all that a config alone can show. Throws an `InputError` with every fault; returns the warnings. */
+export function parseConfig(file: string, text: string): { config: Config; diagnostics: Diagnostic[] } {
+  try {
+    return readConfig(file, text);
+  } catch (thrown) {
+    if (!(thrown instanceof InputError)) throw thrown;
+    throw new InputError(...thrown.diagnostics.map((one) => masked({ ...one, message: maskCredentials(one.message) })));
+  }
 }

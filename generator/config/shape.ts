@@ -6,6 +6,7 @@ import { placementShape } from "./placement-shape.ts";
 import { deniedLabelShape, domainShape } from "./read-labels.ts";
 import { ruleShape } from "./rules.ts";
 import { name, oneOrMany, optional } from "./shape-parts.ts";
+import { crdsShape } from "./sources.ts";
 import { targetEntryShape } from "./targets.ts";
 
 /**
@@ -15,7 +16,10 @@ import { targetEntryShape } from "./targets.ts";
 export const configShape = z.strictObject({
   $schema: z.optional(z.string()),
   kubernetes: optional(z.union([z.string(), z.number()]), "The oldest cluster to support, from 1.30."),
-  crds: optional(oneOrMany(name), "The CRDs to read: a file, folder or glob, or a list of them."),
+  crds: optional(
+    crdsShape,
+    "The CRDs and XRDs to read: a file, folder, glob, git repository or URL, or a list of them.",
+  ),
   fixtures: optional(oneOrMany(name), "The fixtures to prove: a file, folder or glob, or a list of them."),
   output: z.optional(outputShape),
   domains: optional(z.array(domainShape), "Label domains in which only the listed labels are allowed."),

@@ -8,6 +8,7 @@ import type { PlacementConfig } from "./placement-shape.ts";
 import type { Entry } from "./reader.ts";
 import type { CustomRule } from "./rules.ts";
 import type { Selection, WrittenFilter } from "./selection.ts";
+import type { CrdEntry } from "./sources.ts";
 
 export interface Target extends Omit<WrittenFilter, "at"> {
   path: SchemaPath;
@@ -63,7 +64,7 @@ export interface Output {
 export interface Config {
   /** Such as "1.31"; never later than the latest version that crdsmith knows. */
   kubernetes: Kubernetes;
-  crds: readonly Entry<string>[];
+  crds: readonly CrdEntry[];
   fixtures: readonly Entry<string>[];
   output: Output;
   domains: readonly Domain[];

@@ -1,3 +1,5 @@
+import { ifPossible } from "./if-possible.ts";
+
 // An `import` would also load each module's lazy parts, which costs more than all that happens here.
 const fs: typeof import("node:fs") = process.getBuiltinModule("node:fs");
 const { tmpdir } = process.getBuiltinModule("node:os");
@@ -13,15 +15,6 @@ interface Cache {
   data: Buffer;
   /** How often it has been renewed. */
   renewals: number;
-}
-
-/** The cache only saves time, so a failure to read or write it is no failure of the run. */
-function ifPossible<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }
 
 /** V8 runs what it is given, so only a folder that nobody else can write to will do. */

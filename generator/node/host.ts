@@ -11,6 +11,11 @@ export const nodeHost: Host = {
   readStdin,
   readRevision: async (argument) => (await import("./git.ts")).readRevision(argument),
   git: async () => (await import("./checkout.ts")).nodeGit,
+  fetcher: async () => ({
+    ...(await import("./sources/cache.ts")).sourceCache,
+    download: async (url, name) => (await import("./sources/download.ts")).download(url, name),
+    readRepository: async (request) => (await import("./sources/repository.ts")).readRepository(request),
+  }),
   hash: (text) => process.getBuiltinModule("node:crypto").hash("sha256", text),
   async connect(kubeconfig) {
     const [{ ClusterClient }, { loadKubeconfig }] = await Promise.all([

@@ -5,10 +5,11 @@ import { stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { reportProgress } from "../common/progress.ts";
 import { aboutNode, Silencer, topicOf } from "../config/ignore.ts";
-import type { CrdEdits } from "../config/lock.ts";
+import type { CrdEdits, Pin } from "../config/lock.ts";
 import { mayPatchInPlace } from "../config/output.ts";
 import { configError } from "../config/reader.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
+import { isSource, localEntries } from "../config/sources.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import type { Config, CrdOutput, Patch } from "../config/types.ts";
 import { sitesAt } from "../crd/sites.ts";
@@ -30,10 +31,13 @@ import { literalTemplates, withVariables } from "./patch-values.ts";
 import { displayName, isInside, stemOf } from "./paths.ts";
 import { findInputs, type Project, resolvePath } from "./project.ts";
 import { emptyFileWarnings, readSources, readText } from "./read.ts";
+import type { Fetched } from "./sources.ts";
 
 export interface CrdInput {
   /** Absolute. */
   path: string;
+  /** From a git or URL source, and so not at `path`. */
+  isFetched?: boolean;
   source: SourceFile;
   /** Its text on disk. `source` may have what a dropped patch gives back. */
   asRead: string;
@@ -59,12 +63,17 @@ export interface Build {
   /** Has heard `diagnostics`. What later stages find goes through it too. */
   silencer: Silencer;
   inputs: CrdInput[];
+  pins: readonly Pin[];
   outputs: BuiltOutput[];
 }
 
 /** Whether writing an input to an output is patching it in place, be it through a link. */
-export function patchesInPlace(project: Project, output: CrdOutput, input: string): boolean {
-  if (!mayPatchInPlace(output)) return false;
+export function patchesInPlace(
+  project: Project,
+  output: CrdOutput,
+  { path: input, isFetched }: Pick<CrdInput, "path" | "isFetched">,
+): boolean {
+  if (isFetched || !mayPatchInPlace(output)) return false;
   const { host } = project;
   const folder = resolvePath(project, output);
   const real = host.disk.realPath(input);
@@ -81,7 +90,7 @@ function resolvedInputs(project: Project, records: Records, paths: readonly stri
   if (ownSection(records).inPlace.size === 0) return new Map();
   const historyOf = historiesIn(project, records);
   const resolved = paths.flatMap((path): [string, CrdInput][] => {
-    if (!host.disk.stat(path)?.isFile || !config.output.crds.some((one) => patchesInPlace(project, one, path)))
+    if (!host.disk.stat(path)?.isFile || !config.output.crds.some((one) => patchesInPlace(project, one, { path })))
       return [];
     const asRead = new InputErrors().attempt(() => readText(host, path)) ?? "";
     const source = resolvedSource(displayName(host, path), asRead, historyOf);
@@ -91,9 +100,9 @@ function resolvedInputs(project: Project, records: Records, paths: readonly stri
 }
 
 /** Where `crds` covers an output folder too, the copies that an earlier run wrote there are no inputs. */
-async function readInputs(project: Project, records: Records): Promise<CrdInput[]> {
+async function readInputs(project: Project, records: Records, fetched: Fetched["files"]): Promise<CrdInput[]> {
   const { host, config } = project;
-  const found = findInputs(project, config.crds);
+  const found = findInputs(project, localEntries(config.crds));
   const written = new Set([...ownSection(records).files.keys()].map((file) => listedPath(project, file)));
   const resolved = resolvedInputs(project, records, found);
   const sources = new Map([...resolved].map(([path, { source }]) => [path, source]));
@@ -102,17 +111,20 @@ async function readInputs(project: Project, records: Records): Promise<CrdInput[
       sources.set(paths[index] as string, source);
   };
   await read(found.filter((path) => !written.has(path) && !resolved.has(path)));
-  const stems = new Set([...sources.keys()].map((path) => stemOf(host, path)));
+  const stems = new Set([...sources.keys(), ...fetched.map(({ path }) => path)].map((path) => stemOf(host, path)));
   const names = new Set(
-    crdManifestsOf([...sources.values()]).map(({ value }) => stringAt(value, ["metadata", "name"])),
+    crdManifestsOf([...sources.values(), ...fetched.map(({ source }) => source)]).map(({ value }) =>
+      stringAt(value, ["metadata", "name"]),
+    ),
   );
   const isCopy = (path: string): boolean =>
     stems.has(stemOf(host, path)) || (crdNamesIn(readText(host, path)) ?? []).some((name) => names.has(name));
   await read(found.filter((path) => written.has(path) && !isCopy(path)));
-  return found.flatMap((path) => {
+  const local = found.flatMap((path) => {
     const source = sources.get(path);
     return resolved.get(path) ?? (source ? { path, source, asRead: source.text, crds: [] } : []);
   });
+  return [...local, ...fetched.map((one) => ({ ...one, isFetched: true, asRead: one.source.text, crds: [] }))];
 }
 
 /** A file with nothing in it is what a failed download leaves, and going on would remove its CRDs from the outputs. */
@@ -199,7 +211,7 @@ function injectInto(
   const requests = crdsOf(inputs.map(({ source }) => source)).map((crd) => {
     const input = inputOf.get(crd.document) as CrdInput;
     const inPlace = config.output.crds.some(
-      (output) => selects(output, groupKindOf(crd.value)) && patchesInPlace(project, output, input.path),
+      (output) => selects(output, groupKindOf(crd.value)) && patchesInPlace(project, output, input),
     );
     return { crd, input, history: inPlace ? historyOf(crd) : undefined, stem: stemOf(project.host, input.path) };
   });
@@ -285,21 +297,34 @@ function installedRules(
   });
 }
 
-/** Loads the CRDs, injects and checks them. Throws an `InputError` where the config or an input is at fault. */
-export async function buildCrds(project: Project): Promise<Build> {
+async function fetchSources(project: Project, { committed }: Records, isPinning: boolean): Promise<Fetched> {
+  const sources = project.config.crds.filter(isSource);
+  if (sources.length === 0) return { files: [], pins: [], warnings: [] };
+  return (await import("./sources.ts")).loadSources(project, sources, committed.own?.sources ?? [], isPinning);
+}
+
+/**
+ * Loads the CRDs, injects and checks them. `isPinning` is for a run that puts `pins` in the lock.
+ * Throws an `InputError` where the config or an input is at fault.
+ */
+export async function buildCrds(project: Project, { isPinning = false } = {}): Promise<Build> {
   const { config } = project;
   const records = await loadRecords(project);
-  const inputs = await readInputs(project, records);
+  const { files, pins, warnings } = await fetchSources(project, records, isPinning);
+  const inputs = await readInputs(project, records, files);
   if (inputs.length > 0 && crdManifestsOf(inputs.map(({ source }) => source)).length === 0) {
-    throw new InputError({ ...noCrdsIn(config.crds.map(({ value }) => value)), ...config.locate(["crds"]) });
+    throw new InputError({
+      ...noCrdsIn(localEntries(config.crds).map(({ value }) => value)),
+      ...config.locate(["crds"]),
+    });
   }
   const { crds: drafts, injected: written, diagnostics } = injectRestoring(project, inputs, records);
   const crds = drafts.flatMap(installedCrds);
   const injected = installedRules(config, written, crds, diagnostics);
   const outputs = builtOutputs(project, inputs, drafts, diagnostics, crds);
   const silencer = new Silencer(config);
-  const heard = silencer.heard([...emptyInputs(inputs, crds), ...diagnostics], crds);
-  const build = { crds, injected, diagnostics: heard, silencer, inputs, outputs };
+  const heard = silencer.heard([...warnings, ...emptyInputs(inputs, crds), ...diagnostics], crds);
+  const build = { crds, injected, diagnostics: heard, silencer, inputs, pins, outputs };
   if (!hasErrors(heard)) heard.push(...(await checkBuild(config, build)));
   return build;
 }

@@ -1,3 +1,4 @@
+import type { Code } from "../common/codes/index.ts";
 import { error, InputError } from "../common/diagnostic.ts";
 import type { JsonObject, JsonPath } from "../common/json.ts";
 import type { OutputFile } from "../common/output.ts";
@@ -15,6 +16,7 @@ export interface Host {
   /** The files of `REV:PATH` in git, each named likewise. Throws an `InputError`. */
   readRevision(argument: string): Promise<{ file: string; text: string }[]>;
   git(): Promise<Git>;
+  fetcher(): Promise<Fetcher>;
   /** SHA-256, in hex. */
   hash(text: string): string;
   /** The cluster of a kubeconfig's current context. Throws an `InputError`. */
@@ -31,6 +33,40 @@ export interface Git {
   held(top: string, path: string, text: string): string[];
   /** A file's text on each side of a merge that is under way. */
   sides(top: string, path: string): string[];
+}
+
+export interface RepositoryRequest {
+  /** A URL or an absolute path. */
+  repository: string;
+  ref: string;
+  pinned: string | undefined;
+  /** Files, folders and globs. */
+  paths: readonly string[];
+  /** For messages. */
+  name: string;
+}
+
+/** Brings sources from elsewhere, and keeps texts between runs. Fetching throws a `FetchError` or an `InputError`. */
+export interface Fetcher {
+  download(url: URL, name: string): Promise<string>;
+  /** `id` is the commit. It differs from `pinned` only where a tag has moved, and then there are no files. */
+  readRepository(request: RepositoryRequest): Promise<{ id: string; files: { name: string; text: string }[] }>;
+  /** `age` is in milliseconds. */
+  recall(key: string): { text: string; age: number } | undefined;
+  /** Does nothing where there is no room. */
+  keep(key: string, text: string): void;
+}
+
+/** Its message is the cause alone, and holds no credential. */
+export class FetchError extends Error {
+  readonly code: Code;
+  readonly hint: string | undefined;
+
+  constructor(message: string, code: Code = "source-unreachable", hint?: string) {
+    super(message);
+    this.code = code;
+    this.hint = hint;
+  }
 }
 
 /** The platform's way of writing paths. `resolve` and `relative` start from the working folder. */

@@ -62,7 +62,7 @@ function distinctOutputs(project: Project, files: readonly PlannedFile[], inputs
     if (first === file) return [];
     if (first.input && file.input && first.input !== file.input) {
       const pair = `${displayName(host, first.input)} and ${displayName(host, file.input)}`;
-      return clash(`${pair} would both be written to ${name}`, "Rename one of them.");
+      return clash(`${pair} would both be written to ${name}`, 'Rename one of them, or give the output a "name".');
     }
     const isSecondWay = first.path !== file.path || (first.mayRepeat && file.mayRepeat);
     if (first.text === file.text && isSecondWay) return [];
@@ -132,8 +132,13 @@ export async function planChanges(
   const { host } = project;
   const { realPath } = host.disk;
   // What is patched in place is compared with what was read, so that a save since then is not taken for our change.
-  const asRead = new Map(build.inputs.map((input) => [input.path, input.asRead]));
-  const inputs = [...asRead.keys(), ...otherInputs, host.path.resolve(project.file), lockPath(project)];
+  const asRead = new Map(build.inputs.flatMap(({ path, asRead, isFetched }) => (isFetched ? [] : [[path, asRead]])));
+  const inputs = [
+    ...build.inputs.map(({ path }) => path),
+    ...otherInputs,
+    host.path.resolve(project.file),
+    lockPath(project),
+  ];
   const outputs = distinctOutputs(project, files, new Set(inputs.map((path) => identityOf(host, path))));
   // Read anew, since a run of another config may have written the lock by now.
   const records = await loadRecords(project);
@@ -164,7 +169,7 @@ export async function planChanges(
       : records.committed.own?.fromFormat1 || records.committed.lock?.version === 1;
   return {
     changes: [...writes, ...removed.changes, ...(lock ? [lock] : [])],
-    migration: isEarlier ? lock : undefined,
+    migration: isEarlier && build.pins.length === 0 ? lock : undefined,
     foreign: findings.filter(({ severity }) => severity === "error"),
     warnings: findings.filter(({ severity }) => severity === "warning"),
     records: next,

@@ -130,7 +130,7 @@ function copyOf(project: Project, built: BuiltOutput, input: CrdInput): CrdFile[
   // A file of other manifests has no placeholders to fill in, and no place in a selection of CRDs.
   const wrapper = `${output.helm?.snippets.before} ${output.helm?.snippets.after}`;
   if (chosen.length === 0 && (output.kinds || output.groups || placeholdersIn(wrapper).some(isPlaceholder))) return [];
-  if (patchesInPlace(project, output, input.path)) {
+  if (patchesInPlace(project, output, input)) {
     const text = inputText(input, ({ manifest, generated, edits }) => (edits ? generated : manifest.value));
     const names = input.crds.map(({ generated }) => generated.metadata.name);
     return [{ path: input.path, text, crds: names, input: input.path, inPlace: true }];

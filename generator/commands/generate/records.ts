@@ -64,7 +64,7 @@ export function nextRecords(
         const kept = edits ?? ledger?.own?.inPlace.get(name);
         return kept ? [[name, kept]] : [];
       });
-    return { files: entries, inPlace: new Map(inPlace) };
+    return { sources: isLocal ? [] : build.pins, files: entries, inPlace: new Map(inPlace) };
   };
   return {
     committed: sectionFor(records.committed, false),

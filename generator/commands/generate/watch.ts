@@ -1,5 +1,6 @@
 import { InputError } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
+import { localEntries } from "../../config/sources.ts";
 import type { Host } from "../../workspace/host.ts";
 import { CONFIG_NAME, findConfig, findInputs, loadProject } from "../../workspace/project.ts";
 
@@ -15,7 +16,7 @@ async function snapshot(host: Host, config: string | undefined, more: Iterable<s
   const paths = [host.path.resolve(config ?? findConfig(host) ?? CONFIG_NAME), ...more];
   try {
     const project = await loadProject(host, config);
-    paths.push(...findInputs(project, [...project.config.crds, ...project.config.fixtures]));
+    paths.push(...findInputs(project, [...localEntries(project.config.crds), ...project.config.fixtures]));
   } catch (thrown) {
     // The run reports it; the watch goes on until it is corrected.
     if (!(thrown instanceof InputError)) throw thrown;

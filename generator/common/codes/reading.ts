@@ -55,4 +55,16 @@ export const READING_CODES = {
     meaning: "A `REV:PATH` cannot be read from git.",
     cure: "Correct it; in a shallow clone, fetch the revision first.",
   },
+  "source-unreachable": {
+    meaning: "A git or URL source cannot be fetched.",
+    cure: "Check its address, your credentials and the network.",
+  },
+  "source-missing": {
+    meaning: "A source's server answers, but not with the ref or file that was asked for.",
+    cure: "Correct the `ref` or `url`, or your credentials.",
+  },
+  "source-changed": {
+    meaning: "A source no longer has the content that the lock pins.",
+    cure: "Find out why. To accept it, delete its line in `crdsmith.lock` and run `generate`.",
+  },
 };
