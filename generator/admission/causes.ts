@@ -74,6 +74,11 @@ export function isRulesNotCheckedNote({ field, message }: Cause): boolean {
   return field === "<nil>" && message === `Invalid value: null: ${RULES_NOT_CHECKED}`;
 }
 
+/** Whether a cause is no refusal, but says that the input cannot show the server's verdict. */
+export function isUnknowable({ reason }: Cause): boolean {
+  return reason === "Unknowable";
+}
+
 /** A cause as the server quotes it within another message. */
 export function describeCause({ field, message }: Cause): string {
   return `${field}: ${message}`;

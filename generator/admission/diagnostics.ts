@@ -1,6 +1,6 @@
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import type { Located } from "../common/located.ts";
-import { isRulesNotCheckedNote } from "./causes.ts";
+import { isRulesNotCheckedNote, isUnknowable } from "./causes.ts";
 import type { LocatedCause, LocatedVerdict } from "./types.ts";
 
 /** The reason of a cause to a field that the schema lacks. The server gives no cause for one. */
@@ -22,7 +22,8 @@ export function refusalCauses({ causes, unknownFields }: LocatedVerdict): Locate
 export function causeDiagnostic(cause: LocatedCause, manifest: Located<unknown>): Diagnostic {
   const { field, path, reason, message, rule, hint } = cause;
   if (reason === UNKNOWN_FIELD) return error("unknown-field", message, { ...manifest.locate(path, "key"), field });
-  return error(rule ? "rule-failed" : "invalid", message, { ...manifest.locate(path), field, ...(hint && { hint }) });
+  const code = isUnknowable(cause) ? "no-verdict" : rule ? "rule-failed" : "invalid";
+  return error(code, message, { ...manifest.locate(path), field, ...(hint && { hint }) });
 }
 
 /** One error for each cause to a manifest, at its line. An accepted manifest has none and costs no parse. */

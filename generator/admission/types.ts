@@ -22,10 +22,12 @@ export interface ValidateOptions {
   /** "status" when that subresource is written. */
   subresource?: string | undefined;
   /**
-   * Judges an apply, not a create or replace. An `old` with `managedFields` or the last-applied annotation is the live
-   * object, and keeps the fields that others wrote. Any other `old` is the manifest that the same client applied last.
+   * Judges an apply, not a create or replace. An `old` with a `uid`, `managedFields` or the last-applied annotation is
+   * the live object, and keeps the fields that others wrote. Any other is the manifest that the same client applied last.
    */
   apply?: ApplyMode | undefined;
+  /** The client's field manager, for a server-side apply to an object that several have applied. */
+  manager?: string | undefined;
 }
 
 export interface Verdict {
@@ -57,6 +59,12 @@ export interface LocatedVerdict {
   causes: LocatedCause[];
   unknownFields: { field: string; path: JsonPath }[];
   object: JsonObject;
+}
+
+/** A cause with the reason "Unknowable" is no refusal: it says that the input cannot show the verdict. */
+export interface Judgement extends LocatedVerdict {
+  /** The server's, but for those about unknown fields. */
+  warnings: string[];
 }
 
 /** One evaluation of a rule. `schema` and `rule` are the very objects of the CRD that was given. */
@@ -112,7 +120,9 @@ export interface ValueOptions extends VersionOptions, Pick<JudgeOptions, "onRule
 
 /** The validator as the commands use it; `createValidator` is the same with the server's fields alone. */
 export interface Judge {
-  judge(object: unknown, options?: JudgeOptions): LocatedVerdict;
+  judge(object: unknown, options?: JudgeOptions): Judgement;
+  /** The options of the same client's next request, whose `old` is what this one leaves. */
+  after(object: unknown, options: ValidateOptions): ValidateOptions;
   /** Why server-side apply would refuse an object that `judge` accepts as a create or replace. */
   serverApplyCauses(object: unknown, options?: ValidateOptions): LocatedCause[];
 }

@@ -26,6 +26,7 @@ export function validateCommand(present: Present): Command {
       collect,
     )
     .addOption(apply.choices(["server", "client"]))
+    .option("--field-manager <name>", "with --apply server, the client among the writers of the old objects")
     .addOption(new Option("--subresource <name>", "judge the updates as writes to a subresource").choices(["status"]))
     .addOption(failOnOption())
     .addOption(kubernetesOption())

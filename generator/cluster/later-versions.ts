@@ -1,13 +1,12 @@
 import { isRulesNotCheckedNote } from "../admission/causes.ts";
 import { ROOT } from "../admission/field-pointer.ts";
-import { Catalog } from "../admission/object/endpoint.ts";
 import { checkKeywords } from "../admission/object/keywords.ts";
 import { BOUNDS, rangeOf } from "../admission/object/numbers.ts";
 import type { Judge, LocatedCause, ValidateOptions } from "../admission/types.ts";
 import { isObject, type Json } from "../common/json.ts";
 import type { Structural } from "../crd/structural.ts";
 import { type Feature, type Kubernetes, kubernetesOf, LATEST, type VersionOptions } from "../kube/versions.ts";
-import { createJudge } from "./judge.ts";
+import { createJudge, serverWith } from "./judge.ts";
 
 /** The features with which an object that passed before can be refused. */
 const STRICTER: Feature[] = ["nameFormats", "typedFormats", "strictUrlHosts"];
@@ -73,12 +72,12 @@ export function createLaterCheck(
   options: VersionOptions = {},
 ): (object: unknown, request?: ValidateOptions) => LocatedCause[] {
   const later = kubernetesOf(options).laterWith(STRICTER);
-  const catalog = new Catalog(later.length > 0 ? crds : []);
+  const server = serverWith(later.length > 0 ? crds : [], kubernetesOf(options));
   const doubts = new Map<Structural, Doubt | undefined>();
   const judges = new Map<Kubernetes, Judge>();
   return (object, request) => {
-    const endpoint = isObject(object) ? catalog.find(object) : undefined;
-    if (!endpoint || "reason" in endpoint) return [];
+    const endpoint = isObject(object) && server.kindOf(object)?.endpoint(object.apiVersion as string);
+    if (!endpoint) return [];
     if (!doubts.has(endpoint.root)) doubts.set(endpoint.root, doubtOf(endpoint.root));
     if (!doubts.get(endpoint.root)?.(object as Json)) return [];
     for (const kubernetes of later) {

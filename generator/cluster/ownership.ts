@@ -112,7 +112,7 @@ function dispossessed(owner: Owner, { written, removed }: Changes): Owner {
   return { ...owner, fields: difference(difference(owner.fields, written), removed) };
 }
 
-function ownerFor(
+export function ownerFor(
   { manager, apiVersion, subresource }: Writer,
   operation: Owner["operation"],
   fields: FieldSet,
@@ -210,19 +210,13 @@ function checkConvertible(owners: readonly Owner[], matters: (owner: Owner) => b
     throw needsWebhook(writer.apiVersion, `${foreign.apiVersion}, in which "${foreign.manager}" owns fields`);
 }
 
-/** kubectl may take over what it applied client-side, where that is still as it left it. */
-function leftByKubectl(live: JsonObject, writer: Writer): FieldSet {
-  let noted: JsonObject | undefined;
-  try {
-    noted = writer.manager === "kubectl" ? readLastApplied(live) : undefined;
-  } catch (thrown) {
-    if (!(thrown instanceof SyntaxError)) throw thrown;
-  }
+/** What kubectl applied by its note, where that is still as it left it. Undefined if the note does not fit. */
+export function leftAsNoted(noted: JsonObject, live: JsonObject, writer: Writer): FieldSet | undefined {
   const type = ownType(writer);
-  if (noted?.apiVersion !== writer.apiVersion) return NO_FIELDS;
-  if ([noted, live].some((object) => misfitsOf(object, type, writer, false).length > 0)) return NO_FIELDS;
+  if (noted.apiVersion !== writer.apiVersion) return undefined;
+  if ([noted, live].some((object) => misfitsOf(object, type, writer, false).length > 0)) return undefined;
   const { written, removed } = changesBetween(noted, live, type);
-  return difference(fieldsOf(noted, type), union(written, removed));
+  return difference(claimedBy(noted, writer), union(written, removed));
 }
 
 function conflictsWith({ manager, operation, apiVersion, subresource, time }: Owner, fields: FieldSet): LocatedCause[] {
@@ -266,7 +260,9 @@ export function applyAs(
   const changesIn = changesByVersion(live, merged, writer);
   const kept = others.map((owner) => dispossessed(owner, changesIn(owner.apiVersion)));
   if (!force) {
-    const free = leftByKubectl(live, writer);
+    // kubectl may take over what it applied client-side.
+    const noted = writer.manager === "kubectl" && readLastApplied(live);
+    const free = (noted && !(noted instanceof SyntaxError) && leftAsNoted(noted, live, writer)) || NO_FIELDS;
     const conflicts = others.flatMap((owner) =>
       conflictsWith(owner, difference(intersection(owner.fields, changesIn(owner.apiVersion).written), free)),
     );

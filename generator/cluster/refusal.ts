@@ -1,6 +1,8 @@
 import { badRequest } from "../admission/causes.ts";
 import type { LocatedCause } from "../admission/types.ts";
 import type { JsonObject, JsonPath } from "../common/json.ts";
+import { NO_OWNERS } from "./managed-fields.ts";
+import type { Outcome } from "./types.ts";
 
 /** Thrown to end a request. It is no `Error`, since a stack would cost more than most requests do. */
 export class Refusal {
@@ -14,6 +16,19 @@ export class Refusal {
     this.causes = causes;
     this.object = object;
   }
+}
+
+/** `sent` stands for the object of a request that did not get as far as being judged. */
+export function refused({ code, causes, object }: Refusal, sent: JsonObject): Outcome {
+  return {
+    code,
+    causes,
+    unknownFields: [],
+    warnings: [],
+    object: object ?? sent,
+    owners: NO_OWNERS,
+    isUnconverted: false,
+  };
 }
 
 /** The refusals to which the server gives only a message, by the reason of the cause that stands for it here. */

@@ -7,8 +7,8 @@ import type { Kubernetes } from "../kube/versions.ts";
 import { Exchange, namespaceOf } from "./exchange.ts";
 import { ForkableMap } from "./forkable-map.ts";
 import { type BuiltIn, Kind } from "./kind.ts";
-import { NO_OWNERS, parseOwners } from "./managed-fields.ts";
-import { bareRefusal, Refusal, unreadable } from "./refusal.ts";
+import { parseOwners } from "./managed-fields.ts";
+import { bareRefusal, Refusal, refused, unreadable } from "./refusal.ts";
 import { scale } from "./scale.ts";
 import { NOW, toStored } from "./storage.ts";
 import type { Outcome, Owned, Owner, Request } from "./types.ts";
@@ -148,9 +148,8 @@ export class Server {
       return { code, causes: [], unknownFields, warnings, object, owners, isUnconverted };
     } catch (thrown) {
       if (!(thrown instanceof Refusal)) throw thrown;
-      const { code, causes, object = exchange?.body ?? {} } = thrown;
-      const { unknownFields = [], warnings = [] } = exchange ?? {};
-      return { code, causes, unknownFields, warnings, object, owners: NO_OWNERS, isUnconverted: false };
+      const outcome = refused(thrown, exchange?.body ?? {});
+      return exchange ? { ...outcome, unknownFields: exchange.unknownFields, warnings: exchange.warnings } : outcome;
     }
   }
 

@@ -4,7 +4,9 @@ import { coerceEmbedded } from "../admission/metadata/coerce.ts";
 import type { Endpoint } from "../admission/object/endpoint.ts";
 import { prune } from "../admission/object/prune.ts";
 import { type Resource, readStored } from "../admission/object/request.ts";
-import { cloneJson } from "../common/json.ts";
+import type { StorageLoss } from "../admission/types.ts";
+import { cloneJson, type Json, type JsonPath } from "../common/json.ts";
+import { childValue } from "../crd/documents.ts";
 import type { Structural } from "../crd/structural.ts";
 import { needsWebhook, unreadable } from "./refusal.ts";
 
@@ -39,4 +41,18 @@ export function fromStored(stored: Resource, endpoint: Endpoint): Resource {
   const object = readStored(cloneJson(stored), endpoint.storedAs(stored.apiVersion), endpoint);
   if (isConverted) checkEmbedded(object, endpoint.root);
   return object;
+}
+
+/** The places at which what is read back differs from what was written. */
+export function* losses(
+  written: Json,
+  stored: Json | undefined,
+  path: JsonPath,
+): Generator<Omit<StorageLoss, "version">> {
+  if (typeof written !== "object" || written === null || stored === undefined) {
+    if (written !== stored) yield { path, stored };
+    return;
+  }
+  for (const [step, value] of Array.isArray(written) ? written.entries() : Object.entries(written))
+    yield* losses(value, childValue(stored, step), [...path, step]);
 }

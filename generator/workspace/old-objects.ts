@@ -4,6 +4,7 @@ import type { Located } from "../common/located.ts";
 import { type Silencer, topicOf } from "../config/ignore.ts";
 import { subjectOf } from "../crd/kinds.ts";
 import { manifestError } from "../crd/lookup.ts";
+import { isCrdKind } from "../crd/outline.ts";
 import type { Crd } from "../crd/types.ts";
 import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
 import type { SourceFile } from "../yaml/source.ts";
@@ -32,6 +33,8 @@ const shown = ({ kind, namespace, name }: Identity): string => `${kind} ${namesp
  * missing namespace from its context, so that fits any, as long as only one fits.
  */
 export class OldObjects {
+  /** The CRDs among them, under which the others were written. */
+  readonly crds: Json[] = [];
   /** By kind and name, then by namespace. */
   readonly #byName = new Map<string, Map<string, Manifest>>();
   /** The namespace that the manifests which update an object have named. */
@@ -84,7 +87,7 @@ export class OldObjects {
   diagnostics(): Diagnostic[] {
     const unpaired = [...this.#byName.values()]
       .flatMap((namesakes) => [...namesakes.values()])
-      .filter((old) => !this.#pairedIn.has(old))
+      .filter((old) => !this.#pairedIn.has(old) && !this.crds.includes(old.value))
       .map(({ value, locate }) =>
         warning("unpaired-old", `no manifest updates ${shown(this.#identify(value))}`, {
           ...locate(),
@@ -105,6 +108,7 @@ export class OldObjects {
       const message = `--old has ${shown(identity)} twice: here and at ${first.file}:${first.line}`;
       throw new InputError(error("duplicate-old", message, manifest.locate()));
     }
+    if (isCrdKind(manifest.value)) this.crds.push(manifest.value);
     this.#byName.set(keyOf(identity), namesakes.set(identity.namespace, manifest));
   }
 

@@ -2,9 +2,9 @@ import { describe, expect, it } from "vitest";
 import { LAST_APPLIED } from "../../generator/admission/apply/last-applied.ts";
 import { createJudge, createValidator } from "../../generator/cluster/judge.ts";
 import { createResourceJudge } from "../../generator/commands/validate/resource.ts";
-import { within } from "../../generator/common/located.ts";
 import { CrdModel } from "../../generator/crd/model.ts";
 import { Kubernetes } from "../../generator/kube/versions.ts";
+import { manifestsOf } from "../../generator/yaml/manifests.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
 import { crdWith, deepFreeze, gizmo, INTEGER, list, map, object, rules, STRING } from "./support.ts";
 
@@ -168,7 +168,7 @@ describe("the warnings about an accepted manifest", () => {
       config,
       apply,
     });
-    const found = judge(new CrdModel(under).version("v1"), within(parseSource("a.yaml", text).documents[0], []), old);
+    const found = judge(new CrdModel(under).version("v1"), manifestsOf(parseSource("a.yaml", text).documents)[0], old);
     expect(found.map(({ severity, code, field, line }) => `${severity} ${code} ${field} ${line}`)).toEqual(want);
   });
 });

@@ -158,8 +158,8 @@ test.each([
 });
 
 test("an old object is read by the version that it names", () => {
-  const crd = crdWith(object({ a: { ...INTEGER, ...rules("self == oldSelf") } }), { storage: false });
-  crd.spec.versions.push({ ...crdWith(object({})).spec.versions[0], name: "v2" });
+  const crd = crdWith(object({ a: { ...INTEGER, ...rules("self == oldSelf") } }));
+  crd.spec.versions.push({ ...crdWith(object({})).spec.versions[0], name: "v2", storage: false });
   const { validate } = createValidator([crd]);
   expect(validate(gizmo({ a: 1 }), { old: gizmo({ a: 2 }) }).causes).toHaveLength(1);
   expect(validate(gizmo({ a: 1 }), { old: gizmo({ a: 2 }, { apiVersion: "example.com/v2" }) }).causes).toEqual([]);

@@ -7,13 +7,17 @@ import { DecodeError } from "../wire/copy.ts";
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 const ANNOTATIONS = ["metadata", "annotations"];
 
-/** The manifest that kubectl noted in an object. Throws a `SyntaxError` if the note is no JSON object. */
-export function readLastApplied(object: JsonObject): JsonObject | undefined {
+/** The manifest that kubectl noted in an object, or the error if the note is no JSON object. */
+export function readLastApplied(object: JsonObject): JsonObject | SyntaxError | undefined {
   const text = stringAt(object, [...ANNOTATIONS, LAST_APPLIED]);
   if (!text) return undefined;
-  const manifest = copyObject(JSON.parse(text));
-  if (manifest instanceof DecodeError) throw new SyntaxError(`${LAST_APPLIED}: ${manifest.message}`);
-  return manifest;
+  try {
+    const manifest = copyObject(JSON.parse(text));
+    return manifest instanceof DecodeError ? new SyntaxError(`${LAST_APPLIED}: ${manifest.message}`) : manifest;
+  } catch (thrown) {
+    if (thrown instanceof SyntaxError) return thrown;
+    throw thrown;
+  }
 }
 
 function annotated(object: JsonObject, note: string | undefined): JsonObject {

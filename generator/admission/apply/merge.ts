@@ -1,23 +1,7 @@
 import { getOwn, isObject, type Json, type JsonObject, type JsonPath, setOwn } from "../../common/json.ts";
 import { childValue } from "../../crd/documents.ts";
-import {
-  difference,
-  type FieldSet,
-  fieldsOf,
-  intersection,
-  itemStep,
-  removeFields,
-  union,
-  withParents,
-} from "./field-set.ts";
+import { itemStep } from "./field-set.ts";
 import { DEDUCED, type ListType, type MapType, type MergeType, partFor } from "./merge-type.ts";
-
-/** Who owns what in the live object. */
-export interface Ownership {
-  /** What the client applied last time. */
-  ours: FieldSet;
-  theirs: FieldSet;
-}
 
 /** The applied items come in their own order, and the others stay where they were among them. */
 function mergeItems(live: Json[], applied: Json[], list: ListType): Json[] {
@@ -65,28 +49,6 @@ export function merge(live: Json | undefined, applied: Json, type: MergeType): J
   if (map && !map.isAtomic && isObject(live) && Object.keys(live).length > 0)
     return mergeFields(live, (applied ?? {}) as JsonObject, map);
   return applied;
-}
-
-/**
- * Merges a manifest that fits its type into the live object, then removes what the client applied before and nobody
- * owns now. `claimed` is what the manifest comes to own.
- */
-export function applyTo(
-  live: Json,
-  manifest: Json,
-  claimed: FieldSet,
-  { ours, theirs }: Ownership,
-  type: MergeType,
-): Json {
-  const merged = merge(live, manifest, type);
-  if (ours.children.size === 0) return merged;
-  const all = withParents(fieldsOf(merged, type), type);
-  const goneWith = (removed: FieldSet): FieldSet =>
-    difference(all, withParents(fieldsOf(removeFields(merged, removed, type), type), type));
-  const previous = withParents(ours, type);
-  const unowned = difference(goneWith(previous), withParents(union(claimed, theirs), type));
-  // What nobody ever applied, such as a default, stays unless its parent goes.
-  return removeFields(merged, intersection(goneWith(unowned), previous), type);
 }
 
 /** The place in the manifest of a place in the merged object, as far as the manifest has it. */

@@ -1,10 +1,6 @@
-import type { Json, JsonObject } from "../../common/json.ts";
-import { indexKinds, type KindIndex, splitApiVersion } from "../../crd/kinds.ts";
+import type { Json } from "../../common/json.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import { type Structural, structuralOf } from "../../crd/structural.ts";
-import { badRequest, invalid, notSupported } from "../causes.ts";
-import { ROOT } from "../field-pointer.ts";
-import type { LocatedCause } from "../types.ts";
 import { type ScaleField, scaleFieldsOf } from "./scale.ts";
 
 /** What the server needs to know of one served version of a CRD. */
@@ -45,43 +41,4 @@ export function endpointOf(version: VersionModel): Endpoint {
     hasStatus,
     scale: scaleFieldsOf(version.scale),
   };
-}
-
-/** The served versions of some CRDs, each prepared when it is first asked for. */
-export class Catalog {
-  private readonly index: KindIndex;
-  private readonly endpoints = new Map<string, Endpoint>();
-  /** Objects of one kind tend to come together. */
-  private last: Endpoint | undefined;
-
-  constructor(crds: readonly unknown[]) {
-    this.index = indexKinds(crds);
-  }
-
-  /** The endpoint that takes an object, or the reason why none does. */
-  find({ apiVersion, kind }: JsonObject): Endpoint | LocatedCause {
-    if (typeof kind !== "string" || !kind) return badRequest(["kind"], "Object 'Kind' is missing");
-    if (typeof apiVersion !== "string" || !apiVersion)
-      return badRequest(["apiVersion"], "Object 'apiVersion' is missing");
-    if (this.last?.kind === kind && this.last.apiVersion === apiVersion) return this.last;
-    const [group, name] = splitApiVersion(apiVersion);
-    const version = this.index.get(group)?.get(kind)?.version(name);
-    if (!version?.isServed) return this.whyNot(apiVersion, kind);
-    const key = `${apiVersion} ${kind}`;
-    const endpoint = this.endpoints.get(key) ?? endpointOf(version);
-    this.endpoints.set(key, endpoint);
-    this.last = endpoint;
-    return endpoint;
-  }
-
-  private whyNot(apiVersion: string, kind: string): LocatedCause {
-    const served = [...this.index.values()].flatMap((kinds) =>
-      [...kinds].flatMap(([kind, crd]) => crd.served.map(({ apiVersion }) => ({ kind, apiVersion }))),
-    );
-    const kinds = served.filter((one) => one.apiVersion === apiVersion).map((one) => one.kind);
-    if (kinds.length > 0) return invalid(ROOT.child("kind"), kind, `must be ${kinds.join(" or ")}`);
-    const ofThisKind = served.filter((one) => one.kind === kind);
-    const offered = new Set((ofThisKind.length > 0 ? ofThisKind : served).map((one) => one.apiVersion));
-    return notSupported(ROOT.child("apiVersion"), apiVersion, [...offered]);
-  }
 }

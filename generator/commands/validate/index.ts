@@ -18,6 +18,7 @@ export interface ValidateRequest extends CheckOptions {
   exclude?: readonly string[] | undefined;
   subresource?: string | undefined;
   apply?: ApplyMode | undefined;
+  fieldManager?: string | undefined;
   requireCrds?: boolean | undefined;
 }
 
@@ -45,6 +46,7 @@ export async function validate(
 
   const judgeManifest = createManifestJudge({
     ...{ crds, variants, configInputs, olds, kubernetes, silencer, subresource, apply, requireCrds },
+    ...{ manager: request.fieldManager, earlierCrds: olds.crds },
     config: project?.config ?? { domains: [], targets: [] },
   });
   const used = new Set<Crd | undefined>();

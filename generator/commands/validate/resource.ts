@@ -3,7 +3,7 @@ import { objectSizeFault } from "../../admission/size.ts";
 import type { Judge, StorageLoss, ValidateOptions } from "../../admission/types.ts";
 import { type Accepted, createCautions } from "../../cluster/cautions.ts";
 import { createJudge } from "../../cluster/judge.ts";
-import { type Diagnostic, error } from "../../common/diagnostic.ts";
+import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
 import { type Json, type JsonPath, stringifyJson, valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import type { Config } from "../../config/types.ts";
@@ -12,11 +12,16 @@ import { formatJsonPath } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
 import { createUseCheck } from "../../karpenter/use.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
+import { positionOf } from "../../report/parts.ts";
+import type { Manifest } from "../../yaml/manifests.ts";
 import type { JudgingCrds } from "./crds.ts";
+import { FileHistory } from "./resource-history.ts";
 import { isSopsFile, standInDiagnostics, withStandIns } from "./sops.ts";
 
 export interface ResourceJudging extends Omit<ValidateOptions, "old">, Pick<JudgingCrds, "variants"> {
   crds: readonly Crd[];
+  /** The CRDs of `--old`, under which the old objects were written. */
+  earlierCrds?: readonly Json[] | undefined;
   kubernetes: Kubernetes;
   config: Pick<Config, "domains" | "targets">;
 }
@@ -39,9 +44,9 @@ function lossError({ path, stored, version }: StorageLoss, { locate }: Located):
 /** Why the server refuses a resource, or else why it is not stored as written. */
 function verdictOf(judge: Judge, resource: Resource): { isAccepted: boolean; diagnostics: Diagnostic[] } {
   const { value, version, unknown } = resource;
-  const { old, subresource, apply } = resource.request;
+  const { old, subresource, apply, manager } = resource.request;
   const losses: StorageLoss[] = [];
-  const verdict = judge.judge(value, { old, subresource, apply, onLoss: (loss) => losses.push(loss) });
+  const verdict = judge.judge(value, { old, subresource, apply, manager, onLoss: (loss) => losses.push(loss) });
   const refusals =
     unknown.length > 0 ? standInDiagnostics(verdict, unknown, resource) : verdictDiagnostics(verdict, resource);
   if (refusals.length > 0) return { isAccepted: false, diagnostics: refusals };
@@ -50,6 +55,8 @@ function verdictOf(judge: Judge, resource: Resource): { isAccepted: boolean; dia
     .map((loss) => lossError(loss, resource));
   const tooLarge = objectSizeFault(verdict.object, version.root, apply === "server" ? value : undefined);
   if (tooLarge) diagnostics.push(error("too-large", tooLarge, resource.locate()));
+  for (const message of verdict.warnings)
+    diagnostics.push(warning("server-warning", message, { ...resource.locate(), brief: { foldKey: message } }));
   return { isAccepted: true, diagnostics };
 }
 
@@ -57,12 +64,13 @@ function verdictOf(judge: Judge, resource: Resource): { isAccepted: boolean; dia
 function createVariantsCheck({
   variants,
   kubernetes,
+  earlierCrds,
 }: ResourceJudging): (resource: Resource, said: readonly Diagnostic[]) => Diagnostic[] {
   const judges = new Map<Crd, Judge>();
   return (resource, said) => {
     const found: Diagnostic[] = [];
     for (const { crd, origin } of variants.get(resource.version.crd.document) ?? []) {
-      const judge = judges.get(crd) ?? createJudge([crd], { kubernetes });
+      const judge = judges.get(crd) ?? createJudge([crd], { kubernetes, earlierCrds });
       judges.set(crd, judge);
       for (const one of verdictOf(judge, resource).diagnostics) {
         const isSaid = [...said, ...found].some(
@@ -75,23 +83,30 @@ function createVariantsCheck({
   };
 }
 
+function asUpdateOf({ locate }: Located, diagnostics: Diagnostic[]): Diagnostic[] {
+  const note = `This manifest is sent after its namesake at ${positionOf(locate())}, and so updates it.`;
+  return diagnostics.map((one) => ({ ...one, hint: one.hint ? `${one.hint}\n${note}` : note }));
+}
+
 /** The server's verdict on a custom resource and, if it is accepted, what the further checks find. */
 export function createResourceJudge(
   judging: ResourceJudging,
-): (version: VersionModel, manifest: Located, old: Json | undefined) => Diagnostic[] {
-  const { crds, variants, kubernetes, subresource, apply } = judging;
-  const judge = createJudge(crds, { kubernetes });
+): (version: VersionModel, manifest: Manifest, old: Json | undefined) => Diagnostic[] {
+  const { crds, earlierCrds, variants, kubernetes, subresource, apply, manager } = judging;
+  const judge = createJudge(crds, { kubernetes, earlierCrds });
+  const history = new FileHistory(judge);
   const checkVariants = createVariantsCheck(judging);
   const [cautions, checkUse] = [createCautions(crds, judge, kubernetes), createUseCheck(judging.config)];
-  return (version, { value: written, locate }, old) => {
+  return (version, { value: written, locate, document }, old) => {
     if (subresource && old === undefined)
       return [error("no-old", "a subresource can only be updated, but --old lacks this object", locate())];
     const { value, encrypted: unknown } = isSopsFile(written)
       ? withStandIns(written, version.schema)
       : { value: written, encrypted: [] };
-    const resource = { value, locate, version, unknown, request: { old, subresource, apply } };
+    const resource: Resource = { value, locate, version, unknown, request: { old, subresource, apply, manager } };
+    const earlier = history.follow(document.file, version.crd, resource);
     const { isAccepted, diagnostics } = verdictOf(judge, resource);
-    if (!isAccepted) return diagnostics;
+    if (!isAccepted) return earlier && resource.request.old !== old ? asUpdateOf(earlier, diagnostics) : diagnostics;
     if (variants.has(version.crd.document)) diagnostics.push(...checkVariants(resource, diagnostics));
     // The further checks would take a stand-in for the value.
     if (unknown.length > 0) return diagnostics;

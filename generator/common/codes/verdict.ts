@@ -25,6 +25,16 @@ export const VERDICT_CODES = {
     cure: "Add the field to the storage version, or convert with a webhook.",
     path: "either",
   },
+  "server-warning": {
+    meaning: "The server accepts a manifest with this warning, as for a deprecated version.",
+    cure: "Do as the warning says.",
+    path: "object",
+  },
+  "no-verdict": {
+    meaning: "The server's verdict depends on something that the input does not show.",
+    cure: "Supply what the hint names, such as a dump with `managedFields`.",
+    path: "object",
+  },
   "no-old": {
     meaning: "A subresource is written, but `--old` lacks the object.",
     cure: "Add the stored object to `--old`.",
