@@ -9,7 +9,7 @@ import { formatPath } from "../crd/path.ts";
 import { ruleName } from "../crd/rules.ts";
 import type { SchemaSite } from "../crd/sites.ts";
 import type { Crd, ValidationRule } from "../crd/types.ts";
-import type { Fixture } from "./fixtures.ts";
+import type { Fixture } from "./cases/fixture.ts";
 import { describePlace } from "./wording.ts";
 
 /** A rule of a served version, and what the fixtures made of it. */

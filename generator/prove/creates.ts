@@ -4,7 +4,8 @@ import type { Config } from "../config/types.ts";
 import type { VersionModel } from "../crd/model.ts";
 import type { Crd } from "../crd/types.ts";
 import type { DerivedRun } from "./derived.ts";
-import type { Fixture, OfflineCluster } from "./fixtures.ts";
+import type { Fixture } from "./cases/fixture.ts";
+import type { OfflineCluster } from "./cases/offline.ts";
 import { describePlace } from "./wording.ts";
 
 /** A new object of one of our kinds, to ask a second opinion on. */
@@ -17,11 +18,12 @@ export interface Create {
 }
 
 export function fixtureCreates({ lookup }: OfflineCluster, fixtures: readonly Fixture[]): Create[] {
-  return fixtures.flatMap(({ name, requests }) =>
+  return fixtures.flatMap(({ name, row, requests }) =>
     requests.flatMap(({ manifest, old, subresource, apply }) => {
       const found = lookup(manifest);
       if (found.outcome !== "judge" || (old ?? subresource ?? apply) !== undefined) return [];
-      const title = name === undefined ? `this ${found.crd.spec.names.kind}` : `the case ${JSON.stringify(name)}`;
+      const inCase = `${row ? `${row.title} of ` : ""}the case ${JSON.stringify(name)}`;
+      const title = name === undefined ? `this ${found.crd.spec.names.kind}` : inCase;
       return { crd: found.crd, version: found.version, manifest: manifest as Located<JsonObject>, title };
     }),
   );

@@ -14,7 +14,9 @@ import { ParsedRule, ruleName } from "../crd/rules.ts";
 import type { ValidationRule } from "../crd/types.ts";
 import type { Coverage } from "./coverage.ts";
 import { expectedResult, ruleAlone } from "./derived.ts";
-import { createOfflineCluster, type Fixture, runFixture } from "./fixtures.ts";
+import type { Fixture } from "./cases/fixture.ts";
+import { createOfflineCluster } from "./cases/offline.ts";
+import { runFixture } from "./cases/run.ts";
 import { acceptedBy, differenceOf } from "./key-languages.ts";
 import { type Mutation, mutationsOf } from "./mutations.ts";
 import { rulesAlone } from "./named-cases.ts";
@@ -91,14 +93,15 @@ function byDerivedCases(rule: ValidationRule, { results, run }: Derived): Detect
   };
 }
 
-function byFixtures({ config, crds }: Subject, injected: InjectedRule, fixtures: readonly Fixture[]): Detector {
+function byFixtures(subject: Subject, injected: InjectedRule, fixtures: readonly Fixture[]): Detector {
+  const { crds } = subject;
   const { crd, version, path, schema, rule } = injected;
   return (mutation) => {
     if (fixtures.length === 0) return false;
     const rules = schema["x-kubernetes-validations"] ?? [];
     const changed = rules.with(rules.indexOf(rule), mutantOf(rule, mutation));
     const mutated = version.withSchemaAt(path, { ...schema, "x-kubernetes-validations": changed }).crd.document;
-    const offline = createOfflineCluster(crds.with(crds.indexOf(crd), mutated), config.kubernetes);
+    const offline = createOfflineCluster(crds.with(crds.indexOf(crd), mutated), subject);
     return fixtures.some((fixture) => runFixture(offline, fixture).status === "failed");
   };
 }

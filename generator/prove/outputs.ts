@@ -6,14 +6,9 @@ import { type SchemaPath, schemaAt } from "../crd/path.ts";
 import { type SchemaSite, sitesAt } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
 import { runDerivedCases } from "./derived.ts";
-import {
-  createOfflineCluster,
-  type Fixture,
-  type FixtureResult,
-  type OfflineCluster,
-  runFixture,
-  topicOfObject,
-} from "./fixtures.ts";
+import { type Fixture, topicOfObject } from "./cases/fixture.ts";
+import { createOfflineCluster, type OfflineCluster, type Setting } from "./cases/offline.ts";
+import { type FixtureResult, runFixture } from "./cases/run.ts";
 import { type Generated, labelSites } from "./label-sites.ts";
 import { runNamedCases } from "./named-cases.ts";
 
@@ -36,9 +31,9 @@ function inOutput(dir: string, diagnostics: readonly Diagnostic[], about: readon
 }
 
 function runInOutput(dir: string, offline: OfflineCluster, fixture: Fixture): FixtureResult {
-  const { status, explain } = runFixture(offline, fixture);
+  const result = runFixture(offline, fixture);
   const about = fixture.requests.map(({ manifest }) => topicOfObject(manifest.value));
-  return { status, explain: () => inOutput(dir, explain(), about) };
+  return { ...result, explain: () => inOutput(dir, result.explain(), about) };
 }
 
 function judgesAny(offline: OfflineCluster, { requests }: Fixture, isWanted: (crd: Crd) => boolean): boolean {
@@ -68,12 +63,12 @@ function movedTo(crd: Crd, injected: InjectedRule): InjectedRule[] {
 
 /** Holds the fixtures and the derived cases to what the outputs write. */
 export class OutputProofs {
-  readonly #generated: Generated;
+  readonly #generated: Generated & Setting;
   readonly #outputs: readonly WrittenCrds[];
   readonly #variants: Variant[];
   readonly #clusters = new Map<WrittenCrds, OfflineCluster>();
 
-  constructor(generated: Generated, outputs: readonly WrittenCrds[]) {
+  constructor(generated: Generated & Setting, outputs: readonly WrittenCrds[]) {
     this.#generated = generated;
     this.#outputs = outputs;
     this.#variants = outputs.flatMap(({ dir, crds }) => {
@@ -88,7 +83,7 @@ export class OutputProofs {
       );
       if (changed.size === 0) return [];
       const all = generated.crds.map((crd) => changed.get(crd) ?? crd);
-      return { dir, changed, offline: createOfflineCluster(all, generated.config.kubernetes) };
+      return { dir, changed, offline: createOfflineCluster(all, generated) };
     });
   }
 
@@ -133,7 +128,7 @@ export class OutputProofs {
       [...sharers, entry].flatMap(({ crds }) => crds.map(({ written }) => [written.metadata.name, written])),
     );
     const cluster =
-      this.#clusters.get(entry) ?? createOfflineCluster([...byName.values()], this.#generated.config.kubernetes);
+      this.#clusters.get(entry) ?? createOfflineCluster([...byName.values()], this.#generated);
     this.#clusters.set(entry, cluster);
     return cluster;
   }

@@ -2,17 +2,17 @@ import type { RuleOutcome } from "../admission/types.ts";
 import { type Diagnostic, hasErrors } from "../common/diagnostic.ts";
 import { counted } from "../common/wording.ts";
 import { type DerivedRun, runDerivedCases } from "./derived.ts";
-import { createOfflineCluster, type Fixture, type FixtureResult, type OfflineCluster, runFixture } from "./fixtures.ts";
+import type { Fixture } from "./cases/fixture.ts";
+import { createOfflineCluster, type OfflineCluster, type Setting } from "./cases/offline.ts";
+import { type FixtureResult, runFixture } from "./cases/run.ts";
 import { type Generated, labelSites } from "./label-sites.ts";
 import { type NamedRun, runNamedCases } from "./named-cases.ts";
 import { OutputProofs, type WrittenCrds } from "./outputs.ts";
 
 /** What is to be proved. */
-export interface Subject extends Generated {
+export interface Subject extends Generated, Setting {
   fixtures: readonly Fixture[];
   outputs: readonly WrittenCrds[];
-  /** Drops what the config's `ignore` silences. */
-  heard(diagnostics: readonly Diagnostic[]): Diagnostic[];
 }
 
 export interface Proof {
@@ -41,7 +41,7 @@ function summarize(results: readonly Pick<FixtureResult, "status">[], cases: num
 /** Judges the fixtures and the derived cases. `onRule` hears of each rule that a fixture makes run. */
 export function prove(subject: Subject, onRule?: (outcome: RuleOutcome, fixture: Fixture) => void): Proof {
   const { config, crds, injected, fixtures } = subject;
-  const offline = createOfflineCluster(crds, config.kubernetes);
+  const offline = createOfflineCluster(crds, subject);
   const outputs = new OutputProofs(subject, subject.outputs);
   const runsOf = (fixture: Fixture): FixtureResult[] => {
     if (fixture.outputs) return outputs.ofOwnCase(fixture);
@@ -52,8 +52,9 @@ export function prove(subject: Subject, onRule?: (outcome: RuleOutcome, fixture:
       subject.heard(runs.flatMap((run) => run.explain()));
     const runs = runsOf(fixture);
     const diagnostics = explain(runs);
+    // An output would only repeat the warnings.
     if (!fixture.outputs && !hasErrors(diagnostics))
-      diagnostics.push(...explain(outputs.ofSharedFixture(offline, fixture)));
+      diagnostics.push(...explain(outputs.ofSharedFixture(offline, fixture)).filter((one) => hasErrors([one])));
     if (hasErrors(diagnostics)) return { status: "failed", diagnostics };
     return { status: runs.some(({ status }) => status === "passed") ? "passed" : "skipped", diagnostics };
   });

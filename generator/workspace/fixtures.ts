@@ -1,12 +1,13 @@
-import { type Diagnostic, error, InputError, type Location } from "../common/diagnostic.ts";
+import { type Diagnostic, InputError, type Location } from "../common/diagnostic.ts";
 import { InputErrors } from "../common/input-errors.ts";
-import { isObject, type Json, type JsonPath, stringAt } from "../common/json.ts";
+import { isObject } from "../common/json.ts";
 import { type Located, within } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { checkShape } from "../config/check-shape.ts";
 import { fixtureShape, type WrittenCase } from "../config/fixture-shape.ts";
 import { manifestError } from "../crd/lookup.ts";
-import { type Fixture, topicOfObject } from "../prove/fixtures.ts";
+import { fixturesOfCase, plainFixture } from "../prove/cases/read.ts";
+import { type Fixture, isRefusal, refuse, topicOfObject } from "../prove/cases/fixture.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
 import { kubectlErrors, parseSource, type SourceDocument } from "../yaml/source.ts";
 import { findFiles } from "./find.ts";
@@ -16,15 +17,10 @@ import { findInputs, type Project } from "./project.ts";
 import { emptyFileWarnings, readText } from "./read.ts";
 
 const CODE = "fixture";
-const IDENTITY: readonly JsonPath[] = [["kind"], ["metadata", "name"]];
 
 /** A resource may have a field named `tests` too. */
 function holdsCases({ value }: SourceDocument): boolean {
   return isObject(value) && Object.hasOwn(value, "tests") && !(value.apiVersion && value.kind);
-}
-
-function refuse(source: Located, path: JsonPath, message: string): never {
-  throw new InputError(error(CODE, message, source.locate(path)));
 }
 
 function requireManifests(manifests: readonly Located[]): void {
@@ -36,8 +32,8 @@ function requireManifests(manifests: readonly Located[]): void {
 class FixtureReader {
   /** The documents of each file that was read, by absolute path. */
   readonly files = new Map<string, SourceDocument[]>();
-  /** The real paths of the files that some case expects to be refused. */
-  readonly refusedFiles = new Set<string>();
+  /** The real paths of the files that some case expects to be refused or warned of. */
+  readonly flawedFiles = new Set<string>();
   readonly errors = new InputErrors();
   readonly #host: Host;
   readonly #outputs: readonly string[];
@@ -73,28 +69,17 @@ class FixtureReader {
     );
   }
 
-  /** One fixture, but for `rejected: true`, where each manifest has a verdict of its own. */
   #case(path: string, written: WrittenCase, source: Located): Fixture[] {
-    const { name, object, file, subresource, apply } = written;
-    const rejected = written.rejected || [];
-    const isRefused = rejected === true || rejected.length > 0;
+    const { object, file, rejected, set, vary, steps } = written;
     if ((object === undefined) === (file === undefined)) refuse(source, [], "a case needs either object or file");
-    if (written.stored && isRefused)
-      refuse(source, ["stored"], "a refused object is not stored: drop this or rejected");
-    const referred = file === undefined ? [] : this.#referredFiles(path, file, rejected === true, source);
+    const isAsWritten = !(set ?? vary ?? steps);
+    const referred = file === undefined ? [] : this.#referredFiles(path, file, isAsWritten && rejected === true, source);
     const manifests = object ? [within(source, ["object"])] : referred.flatMap((one) => this.#manifests(one, source));
     requireManifests(written.old ? [...manifests, within(source, ["old"])] : manifests);
-    if (isRefused) for (const one of referred) this.refusedFiles.add(this.#host.disk.realPath(one));
-    const old = written.old as Json | undefined;
-    const updated = old === undefined ? undefined : updatedManifest(manifests, old, source);
-    const requests = manifests.map((manifest) =>
-      updated && updated !== manifest
-        ? { manifest, old: undefined, subresource: undefined, apply }
-        : { manifest, old, subresource, apply },
-    );
+    if (isAsWritten && (isRefusal(rejected || []) || written.warnings?.length))
+      for (const one of referred) this.flawedFiles.add(this.#host.disk.realPath(one));
     const outputs = written.output === undefined ? undefined : this.#outputsAt(written.output, source);
-    const fixture = { name, source, requests, rejected, outputs, stored: written.stored && within(source, ["stored"]) };
-    return rejected === true ? requests.map((request) => ({ ...fixture, requests: [request] })) : [fixture];
+    return fixturesOfCase(written, source, manifests).map((fixture) => ({ ...fixture, outputs }));
   }
 
   /** Each spelling that the config has for the folder that a case names. */
@@ -110,7 +95,7 @@ class FixtureReader {
     const { path, disk } = this.#host;
     const folder = path.dirname(from);
     const one = path.resolve(folder, file);
-    if (!mayBeMany && disk.stat(one)?.isFolder) refuse(source, ["file"], "a folder needs `rejected: true`");
+    if (!mayBeMany && disk.stat(one)?.isFolder) refuse(source, ["file"], "a folder needs `rejected: true`, and no set, vary or steps");
     if (!mayBeMany) return [one];
     // The file of cases may lie in the folder that it names.
     const found = findFiles(this.#host, file, folder, { namedAt: () => source.locate(["file"]) });
@@ -128,22 +113,7 @@ class FixtureReader {
 function plainFixtures(document: SourceDocument): Fixture[] {
   const manifests = manifestsOf([document]);
   requireManifests(manifests);
-  return manifests.map((manifest) => ({
-    name: undefined,
-    source: manifest,
-    requests: [{ manifest, old: undefined, subresource: undefined, apply: undefined }],
-    rejected: [],
-    outputs: undefined,
-    stored: undefined,
-  }));
-}
-
-/** The manifest that `old` is the stored form of. */
-function updatedManifest(manifests: readonly Located[], old: Json, source: Located): Located {
-  const identity = manifests.length === 1 ? IDENTITY.slice(0, 1) : IDENTITY;
-  const found = manifests.find(({ value }) => identity.every((path) => stringAt(value, path) === stringAt(old, path)));
-  const wanted = manifests.length === 1 ? "the kind of the object" : "the kind and name of a manifest in the file";
-  return found ?? refuse(source, ["old"], `old must have ${wanted}`);
+  return manifests.map(plainFixture);
 }
 
 /** The project's fixtures, and every file that they came from. Throws an `InputError` with all that is malformed. */
@@ -152,9 +122,9 @@ export function loadFixtures(project: Project): { fixtures: Fixture[]; files: st
   const reader = new FixtureReader(project);
   const byFile = findInputs(project, project.config.fixtures).map((path) => ({ path, read: reader.fixturesOf(path) }));
   reader.errors.throwIfAny();
-  const { refusedFiles } = reader;
+  const { flawedFiles } = reader;
   const fixtures = byFile.flatMap(({ path, read }) =>
-    refusedFiles.size > 0 && refusedFiles.has(host.disk.realPath(path)) ? [] : read,
+    flawedFiles.size > 0 && flawedFiles.has(host.disk.realPath(path)) ? [] : read,
   );
   const sources = [...reader.files].map(([path, documents]) => ({ file: displayName(host, path), documents }));
   // A document of cases is never handed to kubectl.

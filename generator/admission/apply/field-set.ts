@@ -154,3 +154,21 @@ export function removeFields(value: Json, set: FieldSet | undefined, type: Merge
   }
   return Object.keys(kept).length > 0 ? kept : null;
 }
+
+/** The part of a value that a set holds, which is what its owner would apply again. */
+export function extractFields(value: Json, { children }: FieldSet, type: MergeType): Json {
+  const { list, map } = partFor(type, value);
+  if (list?.keys && Array.isArray(value)) {
+    return value.flatMap((item) => {
+      const inside = children.get(itemStep(item, list));
+      return inside ? [extractFields(item, inside, list.item())] : [];
+    });
+  }
+  if (!map || map.isAtomic || !isObject(value)) return value;
+  const kept: JsonObject = {};
+  for (const [key, field] of Object.entries(value)) {
+    const inside = children.get(fieldStep(key));
+    if (inside) setOwn(kept, key, extractFields(field, inside, map.child(key) ?? DEDUCED));
+  }
+  return kept;
+}

@@ -7,6 +7,14 @@ export const FIXTURES_CODES = {
     meaning: "A case expects a refusal that did not come.",
     cure: "Correct the rule, or the case.",
   },
+  "wrong-reason": {
+    meaning: "A case would pass without showing anything: its change is ignored, or something else is refused.",
+    cure: "Correct the path, the subresource or the base manifest.",
+  },
+  "other-warnings": {
+    meaning: "A case's `warnings` lists one that did not come, or lacks one that did.",
+    cure: "Correct the manifest, or the list.",
+  },
   "not-stored": {
     meaning: "The object as stored differs from a case's `stored`.",
     cure: "Correct the default, or the case.",

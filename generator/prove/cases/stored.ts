@@ -1,8 +1,8 @@
-import { type Diagnostic, error } from "../common/diagnostic.ts";
-import { getOwn, isObject, type Json, type JsonPath, stringifyJson } from "../common/json.ts";
-import type { Located } from "../common/located.ts";
-import { truncate } from "../common/wording.ts";
-import { formatJsonPath } from "../crd/path.ts";
+import { type Diagnostic, error } from "../../common/diagnostic.ts";
+import { getOwn, isObject, type Json, type JsonPath, stringifyJson } from "../../common/json.ts";
+import type { Located } from "../../common/located.ts";
+import { truncate } from "../../common/wording.ts";
+import { formatJsonPath } from "../../crd/path.ts";
 
 const MAX_SHOWN = 120;
 

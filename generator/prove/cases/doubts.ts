@@ -1,0 +1,113 @@
+import { isRulesNotCheckedNote } from "../../admission/causes.ts";
+import type { LocatedCause, LocatedVerdict } from "../../admission/types.ts";
+import { type Diagnostic, error } from "../../common/diagnostic.ts";
+import type { JsonPath } from "../../common/json.ts";
+import { type Located, within } from "../../common/located.ts";
+import { didYouMean } from "../../common/nearest.ts";
+import { isOneSlipFrom } from "../../crd/lookup.ts";
+import { formatJsonPath, startsWith } from "../../crd/path.ts";
+import { fieldSchema, isResourceField, type Structural } from "../../crd/structural.ts";
+import { isBuiltInKind } from "../../kube/built-in-kinds.ts";
+import type { Answer } from "./answer.ts";
+import { KEY_ADVICE } from "./edits.ts";
+import { type Edited, type Expectation, topicOfObject } from "./fixture.ts";
+import type { OfflineCluster } from "./offline.ts";
+
+// The ways in which a fixture comes out as it says, and yet shows nothing.
+
+type UnknownField = LocatedVerdict["unknownFields"][number];
+
+/** A skipped manifest is routine, unless its kind is loaded, or `isAwaited` since a case has nothing else to judge. */
+export function skipErrors({ crds }: OfflineCluster, manifest: Located, isAwaited: boolean): Diagnostic[] {
+  const topic = topicOfObject(manifest.value);
+  const namesake = !isBuiltInKind(topic) && crds.find(({ spec }) => spec.names.kind === topic.kind);
+  if (!namesake && !isAwaited) return [];
+  const cause = namesake
+    ? `the loaded ${topic.kind} is in ${namesake.spec.group}`
+    : "no loaded CRD defines its API group";
+  const details = { ...manifest.locate(["apiVersion"]), field: "apiVersion", about: [topic] };
+  return [error("skipped-case", `this ${topic.kind} is skipped and proves nothing, since ${cause}`, details)];
+}
+
+/** Whether a cause is that a field is missing, which an unknown field beside it is a misspelling of. */
+function isMisspelt({ reason, field }: LocatedCause, { unknownFields }: LocatedVerdict): boolean {
+  return reason === "FieldValueRequired" && unknownFields.some((unknown) => isOneSlipFrom(unknown.field, field));
+}
+
+function stray(object: Located, { field, path }: UnknownField, message: string): Diagnostic {
+  return error("stray-field", `${message} ${JSON.stringify(field)}`, {
+    ...object.locate(path, "key"),
+    field,
+    hint: "Correct its spelling or, if the case is about that field, name it under `rejected`.",
+    about: [topicOfObject(object.value, path)],
+  });
+}
+
+function unnamed({ unknownFields }: LocatedVerdict, { rejected }: Expectation): UnknownField[] {
+  return unknownFields.filter(
+    ({ field, path }) =>
+      rejected === true || !rejected.some((one) => one.field === field || one.message.includes(String(path.at(-1)))),
+  );
+}
+
+/** The unknown fields that a case does not name, if its refusal rests on them or its edits wrote them. */
+function strayFields(expectation: Expectation, { request, verdict }: Answer): Diagnostic[] {
+  const hasOtherCause =
+    expectation.rejected === true &&
+    verdict.causes.some((cause) => !isRulesNotCheckedNote(cause) && !isMisspelt(cause, verdict));
+  return unnamed(verdict, expectation).flatMap((one) => {
+    if (!hasOtherCause) return stray(request.manifest, one, "the refusal rests on the unknown field");
+    const isEdited = request.edits.some(({ at }) => startsWith(at, one.path) || startsWith(one.path, at));
+    return isEdited ? stray(request.manifest, one, "the case sets the unknown field") : [];
+  });
+}
+
+export function strayOldFields(offline: OfflineCluster, expectation: Expectation): Diagnostic[] {
+  const old = within(expectation.source, ["old"]);
+  if (offline.lookup(old).outcome !== "judge") return [];
+  return unnamed(offline.judge.judge(old.value), expectation).map((one) => stray(old, one, "old has the unknown field"));
+}
+
+/** Why no object can have a place. */
+function pathFault(root: Structural, at: JsonPath): string | undefined {
+  const holder = (depth: number): string => formatJsonPath(at.slice(0, depth)) || "the object";
+  if (isResourceField(String(at[0]))) {
+    const isText = at.length > 3 && (at[1] === "labels" || at[1] === "annotations");
+    return isText ? `${holder(3)} is of type string; ${KEY_ADVICE}` : undefined;
+  }
+  let node = root;
+  for (const [depth, step] of at.entries()) {
+    if (node.type && node.type !== (typeof step === "number" ? "array" : "object"))
+      return `${holder(depth)} is of type ${node.type}; ${KEY_ADVICE}`;
+    const child = typeof step === "number" ? node.items : fieldSchema(node, step);
+    if (!child && (node.preservesUnknown || node.allowsOtherKeys || node.embedded)) return undefined;
+    if (!child) return `${holder(depth)} has no field "${step}"${didYouMean(String(step), [...node.properties.keys()])}`;
+    node = child;
+  }
+  return undefined;
+}
+
+/** Why an edit does not do what it says. Where a case lists its causes or what is stored, those show what it did. */
+function editFault({ at, value, before }: Edited, expectation: Expectation, answer: Answer): string | undefined {
+  const { version, request, verdict } = answer;
+  const { subresource } = request;
+  if (subresource === "scale")
+    return formatJsonPath(at) === "spec.replicas" ? undefined : "a write to the scale sets spec.replicas alone";
+  const isUnseen = value === null ? before === undefined : expectation.rejected === true;
+  const fault = isUnseen && verdict.unknownFields.length === 0 && pathFault(version.root, at);
+  if (fault) return fault;
+  const isIgnored = version.hasStatus && at[0] !== "apiVersion" && (at[0] === "status") !== (subresource === "status");
+  if (!isIgnored || expectation.stored || (value === null && request.old === undefined)) return undefined;
+  if (!subresource) return "the server ignores a status that is not written with `subresource: status`";
+  return "a write to the status ignores every other field";
+}
+
+export function doubtsAbout(expectation: Expectation, answer: Answer): Diagnostic[] {
+  const { manifest, edits } = answer.request;
+  const idle = edits.flatMap((edit) => {
+    const fault = editFault(edit, expectation, answer);
+    const details = (): Partial<Diagnostic> => ({ ...edit.locate(), about: [topicOfObject(manifest.value, edit.at)] });
+    return fault ? error("wrong-reason", fault, { ...details(), field: formatJsonPath(edit.at) }) : [];
+  });
+  return [...strayFields(expectation, answer), ...idle];
+}

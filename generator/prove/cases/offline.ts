@@ -1,0 +1,59 @@
+import type { Judge, LocatedCause } from "../../admission/types.ts";
+import { type Accepted, createCautions } from "../../cluster/cautions.ts";
+import { createServer } from "../../cluster/index.ts";
+import { createJudge } from "../../cluster/judge.ts";
+import type { Server } from "../../cluster/server.ts";
+import type { Diagnostic } from "../../common/diagnostic.ts";
+import type { Located } from "../../common/located.ts";
+import type { Config } from "../../config/types.ts";
+import { createLookup, type Lookup } from "../../crd/lookup.ts";
+import type { CrdModel } from "../../crd/model.ts";
+import type { Crd } from "../../crd/types.ts";
+import { createUseCheck } from "../../karpenter/use.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
+import { topicOfObject } from "./fixture.ts";
+
+/** What a project says of how its objects are judged, apart from the CRDs. */
+export interface Setting {
+  config: Config;
+  /** Drops what the config's `ignore` silences. */
+  heard(diagnostics: readonly Diagnostic[]): Diagnostic[];
+}
+
+/** The stand-in for a cluster that has the generated CRDs. */
+export interface OfflineCluster {
+  kubernetes: Kubernetes;
+  crds: readonly Crd[];
+  judge: Judge;
+  lookup(manifest: Located): Lookup;
+  /** A server that has one of the CRDs, and no object yet. */
+  serverWith(crd: CrdModel): Server;
+  /** What `validate` holds against a resource that the server takes. Its cautions are worked out only if asked for. */
+  findings(resource: Accepted, withCautions: boolean): Diagnostic[];
+}
+
+/** A finding as a reason to refuse, which a case can expect like one of the server's. */
+export function causeOf({ code, field = "", message, about }: Diagnostic): LocatedCause {
+  return { reason: code, field, message, path: about?.[0]?.path ?? [] };
+}
+
+export function createOfflineCluster(crds: readonly Crd[], { config, heard }: Setting): OfflineCluster {
+  const { kubernetes } = config;
+  const judge = createJudge(crds, { kubernetes });
+  const [checkUse, cautions] = [createUseCheck(config), createCautions(crds, judge, kubernetes)];
+  return {
+    kubernetes,
+    crds,
+    judge,
+    lookup: createLookup(crds),
+    serverWith: (crd) => createServer(kubernetes, [crd]),
+    findings(given, withCautions) {
+      const locate: Located["locate"] = (path, part) => ({
+        ...given.locate(path, part),
+        about: [topicOfObject(given.value, path)],
+      });
+      const resource = { ...given, locate };
+      return heard([...(withCautions ? cautions(resource) : []), ...(given.request.subresource ? [] : checkUse(resource))]);
+    },
+  };
+}
