@@ -3,9 +3,9 @@ import type { Located } from "../common/located.ts";
 import type { Config } from "../config/types.ts";
 import type { VersionModel } from "../crd/model.ts";
 import type { Crd } from "../crd/types.ts";
-import type { DerivedRun } from "./derived.ts";
 import type { Fixture } from "./cases/fixture.ts";
 import type { OfflineCluster } from "./cases/offline.ts";
+import type { DerivedRun } from "./derived.ts";
 import { describePlace } from "./wording.ts";
 
 /** A new object of one of our kinds, to ask a second opinion on. */

@@ -5,10 +5,10 @@ import type { InjectedRule } from "../config/targets.ts";
 import { type SchemaPath, schemaAt } from "../crd/path.ts";
 import { type SchemaSite, sitesAt } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
-import { runDerivedCases } from "./derived.ts";
 import { type Fixture, topicOfObject } from "./cases/fixture.ts";
 import { createOfflineCluster, type OfflineCluster, type Setting } from "./cases/offline.ts";
 import { type FixtureResult, runFixture } from "./cases/run.ts";
+import { runDerivedCases } from "./derived.ts";
 import { type Generated, labelSites } from "./label-sites.ts";
 import { runNamedCases } from "./named-cases.ts";
 
@@ -127,8 +127,7 @@ export class OutputProofs {
     const byName = new Map(
       [...sharers, entry].flatMap(({ crds }) => crds.map(({ written }) => [written.metadata.name, written])),
     );
-    const cluster =
-      this.#clusters.get(entry) ?? createOfflineCluster([...byName.values()], this.#generated);
+    const cluster = this.#clusters.get(entry) ?? createOfflineCluster([...byName.values()], this.#generated);
     this.#clusters.set(entry, cluster);
     return cluster;
   }

@@ -1,10 +1,10 @@
 import type { RuleOutcome } from "../admission/types.ts";
 import { type Diagnostic, hasErrors } from "../common/diagnostic.ts";
 import { counted } from "../common/wording.ts";
-import { type DerivedRun, runDerivedCases } from "./derived.ts";
 import type { Fixture } from "./cases/fixture.ts";
 import { createOfflineCluster, type OfflineCluster, type Setting } from "./cases/offline.ts";
 import { type FixtureResult, runFixture } from "./cases/run.ts";
+import { type DerivedRun, runDerivedCases } from "./derived.ts";
 import { type Generated, labelSites } from "./label-sites.ts";
 import { type NamedRun, runNamedCases } from "./named-cases.ts";
 import { OutputProofs, type WrittenCrds } from "./outputs.ts";

@@ -6,8 +6,8 @@ import { didYouMean } from "../common/nearest.ts";
 import { checkShape } from "../config/check-shape.ts";
 import { fixtureShape, type WrittenCase } from "../config/fixture-shape.ts";
 import { manifestError } from "../crd/lookup.ts";
-import { fixturesOfCase, plainFixture } from "../prove/cases/read.ts";
 import { type Fixture, isRefusal, refuse, topicOfObject } from "../prove/cases/fixture.ts";
+import { fixturesOfCase, plainFixture } from "../prove/cases/read.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
 import { kubectlErrors, parseSource, type SourceDocument } from "../yaml/source.ts";
 import { findFiles } from "./find.ts";
@@ -73,7 +73,8 @@ class FixtureReader {
     const { object, file, rejected, set, vary, steps } = written;
     if ((object === undefined) === (file === undefined)) refuse(source, [], "a case needs either object or file");
     const isAsWritten = !(set ?? vary ?? steps);
-    const referred = file === undefined ? [] : this.#referredFiles(path, file, isAsWritten && rejected === true, source);
+    const referred =
+      file === undefined ? [] : this.#referredFiles(path, file, isAsWritten && rejected === true, source);
     const manifests = object ? [within(source, ["object"])] : referred.flatMap((one) => this.#manifests(one, source));
     requireManifests(written.old ? [...manifests, within(source, ["old"])] : manifests);
     if (isAsWritten && (isRefusal(rejected || []) || written.warnings?.length))
@@ -95,7 +96,8 @@ class FixtureReader {
     const { path, disk } = this.#host;
     const folder = path.dirname(from);
     const one = path.resolve(folder, file);
-    if (!mayBeMany && disk.stat(one)?.isFolder) refuse(source, ["file"], "a folder needs `rejected: true`, and no set, vary or steps");
+    if (!mayBeMany && disk.stat(one)?.isFolder)
+      refuse(source, ["file"], "a folder needs `rejected: true`, and no set, vary or steps");
     if (!mayBeMany) return [one];
     // The file of cases may lie in the folder that it names.
     const found = findFiles(this.#host, file, folder, { namedAt: () => source.locate(["file"]) });

@@ -24,7 +24,8 @@ const run = (fixture, more = {}) =>
   proveProject({ crds, files: { "fixtures/a.yaml": fixture, "base.yaml": base, "two.yaml": [base, base] }, ...more });
 const withBase = (given) => ({ tests: [{ name: "it", file: "../base.yaml", ...given }] });
 const codesOf = async (given) => (await run(withBase(given))).diagnostics.map(({ code }) => code);
-const each = (rows) => test.each(rows)("%j gives %j", async (given, want) => expect(await codesOf(given)).toEqual(want));
+const each = (rows) =>
+  test.each(rows)("%j gives %j", async (given, want) => expect(await codesOf(given)).toEqual(want));
 const storing = (part) => ({ stored: { spec: part } });
 
 describe("set", () => {
@@ -37,8 +38,8 @@ describe("set", () => {
     [{ set: { "spec.mode": "c" } }, ["invalid"]],
     [{ set: { "spec.mode": null }, rejected: [{ field: "spec.mode", message: "Required" }] }, []],
     [{ set: { "spec.nots": null } }, ["wrong-reason"]],
-    [{ set: { "spec.mod": "c" }, rejected: true }, ["stray-field"]],
-    [{ set: { "spec.mod": "c", "spec.size": 99 }, rejected: true }, ["stray-field"]],
+    [{ set: { "spec.mod": "c" }, rejected: true }, ["wrong-reason"]],
+    [{ set: { "spec.ports[0]": { name: "a", m: 1 }, "spec.size": 99 }, rejected: true }, ["stray-field"]],
     [{ set: { "spec.mod": "c" }, apply: "server", rejected: true }, ["wrong-reason"]],
     [{ set: { "spec.tags.a.io/b": "c" }, rejected: true }, ["wrong-reason"]],
     [{ set: { "metadata.labels.a.io/b": "c" }, rejected: true }, ["wrong-reason"]],
@@ -68,7 +69,7 @@ describe("vary", () => {
     [vary("spec.size", { accepted: [5], rejected: [4] }, { old: base }), []],
     [vary("spec.size", { rejected: [51] }, { set: { "spec.mode": "c" } }), ["wrong-reason"]],
     [vary("spec.size", { rejected: [45] }), ["wrong-reason"]],
-    [vary("spec.mod", { rejected: ["c"] }), ["stray-field"]],
+    [vary("spec.mod", { rejected: ["c"] }), ["wrong-reason"]],
     [vary("spec.ports", { rejected: [[{ nam: "a" }]] }), ["stray-field"]],
   ]);
 
@@ -174,7 +175,10 @@ describe("the further checks of validate", () => {
   const pools = [crdOf("NodePool", open, { group: "karpenter.sh" })];
   const requirements = [{ key: "karpenter.sh/capacity-type", operator: "In", values: ["spot"] }];
   const nodeClassRef = { group: "karpenter.k8s.aws", kind: "EC2NodeClass", name: "a" };
-  const object = widget({ template: { spec: { nodeClassRef, requirements } } }, { apiVersion: "karpenter.sh/v1", kind: "NodePool" });
+  const object = widget(
+    { template: { spec: { nodeClassRef, requirements } } },
+    { apiVersion: "karpenter.sh/v1", kind: "NodePool" },
+  );
   const path = "spec.template.spec.requirements[0].values";
   const [unusable, doubtful] = [{ set: { [path]: ["spto"] } }, { set: { [path]: ["spot", "spto"] } }];
   const findings = async (given, config = {}) => {

@@ -7,7 +7,7 @@ import { didYouMean } from "../../common/nearest.ts";
 import { isOneSlipFrom } from "../../crd/lookup.ts";
 import { formatJsonPath, startsWith } from "../../crd/path.ts";
 import { fieldSchema, isResourceField, type Structural } from "../../crd/structural.ts";
-import { isBuiltInKind } from "../../kube/built-in-kinds.ts";
+import { BuiltInKinds } from "../../kube/built-in-kinds.ts";
 import type { Answer } from "./answer.ts";
 import { KEY_ADVICE } from "./edits.ts";
 import { type Edited, type Expectation, topicOfObject } from "./fixture.ts";
@@ -18,9 +18,9 @@ import type { OfflineCluster } from "./offline.ts";
 type UnknownField = LocatedVerdict["unknownFields"][number];
 
 /** A skipped manifest is routine, unless its kind is loaded, or `isAwaited` since a case has nothing else to judge. */
-export function skipErrors({ crds }: OfflineCluster, manifest: Located, isAwaited: boolean): Diagnostic[] {
+export function skipErrors({ crds, kubernetes }: OfflineCluster, manifest: Located, isAwaited: boolean): Diagnostic[] {
   const topic = topicOfObject(manifest.value);
-  const namesake = !isBuiltInKind(topic) && crds.find(({ spec }) => spec.names.kind === topic.kind);
+  const namesake = !new BuiltInKinds(kubernetes).has(topic) && crds.find(({ spec }) => spec.names.kind === topic.kind);
   if (!namesake && !isAwaited) return [];
   const cause = namesake
     ? `the loaded ${topic.kind} is in ${namesake.spec.group}`
@@ -65,7 +65,9 @@ function strayFields(expectation: Expectation, { request, verdict }: Answer): Di
 export function strayOldFields(offline: OfflineCluster, expectation: Expectation): Diagnostic[] {
   const old = within(expectation.source, ["old"]);
   if (offline.lookup(old).outcome !== "judge") return [];
-  return unnamed(offline.judge.judge(old.value), expectation).map((one) => stray(old, one, "old has the unknown field"));
+  return unnamed(offline.judge.judge(old.value), expectation).map((one) =>
+    stray(old, one, "old has the unknown field"),
+  );
 }
 
 /** Why no object can have a place. */
@@ -81,7 +83,8 @@ function pathFault(root: Structural, at: JsonPath): string | undefined {
       return `${holder(depth)} is of type ${node.type}; ${KEY_ADVICE}`;
     const child = typeof step === "number" ? node.items : fieldSchema(node, step);
     if (!child && (node.preservesUnknown || node.allowsOtherKeys || node.embedded)) return undefined;
-    if (!child) return `${holder(depth)} has no field "${step}"${didYouMean(String(step), [...node.properties.keys()])}`;
+    if (!child)
+      return `${holder(depth)} has no field "${step}"${didYouMean(String(step), [...node.properties.keys()])}`;
     node = child;
   }
   return undefined;
@@ -89,12 +92,12 @@ function pathFault(root: Structural, at: JsonPath): string | undefined {
 
 /** Why an edit does not do what it says. Where a case lists its causes or what is stored, those show what it did. */
 function editFault({ at, value, before }: Edited, expectation: Expectation, answer: Answer): string | undefined {
-  const { version, request, verdict } = answer;
+  const { version, request } = answer;
   const { subresource } = request;
   if (subresource === "scale")
     return formatJsonPath(at) === "spec.replicas" ? undefined : "a write to the scale sets spec.replicas alone";
   const isUnseen = value === null ? before === undefined : expectation.rejected === true;
-  const fault = isUnseen && verdict.unknownFields.length === 0 && pathFault(version.root, at);
+  const fault = isUnseen && pathFault(version.root, at);
   if (fault) return fault;
   const isIgnored = version.hasStatus && at[0] !== "apiVersion" && (at[0] === "status") !== (subresource === "status");
   if (!isIgnored || expectation.stored || (value === null && request.old === undefined)) return undefined;
@@ -109,5 +112,5 @@ export function doubtsAbout(expectation: Expectation, answer: Answer): Diagnosti
     const details = (): Partial<Diagnostic> => ({ ...edit.locate(), about: [topicOfObject(manifest.value, edit.at)] });
     return fault ? error("wrong-reason", fault, { ...details(), field: formatJsonPath(edit.at) }) : [];
   });
-  return [...strayFields(expectation, answer), ...idle];
+  return idle.length > 0 ? idle : strayFields(expectation, answer);
 }

@@ -23,7 +23,8 @@ function stepOf({ name, index, key, field = "", value = "" }: Record<string, str
 
 export function parseEditPath(text: string, source: Located): EditStep[] {
   const matches = [...text.matchAll(STEP)];
-  if (text && matches.map(([match]) => match).join("") === text) return matches.map(({ groups = {} }) => stepOf(groups));
+  if (text && matches.map(([match]) => match).join("") === text)
+    return matches.map(({ groups = {} }) => stepOf(groups));
   return refuse(source, [], `cannot read the path ${JSON.stringify(text)}: expected .name, ["name"], [0] or [name=a]`);
 }
 

@@ -40,7 +40,9 @@ export interface Expectation {
   warnings: readonly string[] | undefined;
 }
 
-export interface Step extends Expectation, Pick<WrittenStep, "subresource" | "apply" | "manager" | "force" | "version"> {
+export interface Step
+  extends Expectation,
+    Pick<WrittenStep, "subresource" | "apply" | "manager" | "force" | "version"> {
   /** Such as "step 2". */
   title: string;
   edits: readonly Edit[];

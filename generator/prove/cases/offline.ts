@@ -53,7 +53,10 @@ export function createOfflineCluster(crds: readonly Crd[], { config, heard }: Se
         about: [topicOfObject(given.value, path)],
       });
       const resource = { ...given, locate };
-      return heard([...(withCautions ? cautions(resource) : []), ...(given.request.subresource ? [] : checkUse(resource))]);
+      return heard([
+        ...(withCautions ? cautions(resource) : []),
+        ...(given.request.subresource ? [] : checkUse(resource)),
+      ]);
     },
   };
 }

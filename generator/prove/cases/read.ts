@@ -27,7 +27,8 @@ export function plainFixture(manifest: Located): Fixture {
 function expectationOf(written: Pick<WrittenCase, "rejected" | "stored" | "warnings">, source: Located): Expectation {
   const { stored, warnings } = written;
   const rejected = written.rejected || [];
-  if (stored && isRefusal(rejected)) refuse(source, ["stored"], "a refused object is not stored: drop this or rejected");
+  if (stored && isRefusal(rejected))
+    refuse(source, ["stored"], "a refused object is not stored: drop this or rejected");
   for (const [index, code] of warnings?.entries() ?? []) {
     if (CODE_ENTRIES.has(code)) continue;
     refuse(source, ["warnings", index], `there is no code "${code}"${didYouMean(code, [...CODE_ENTRIES.keys()])}`);
@@ -72,7 +73,10 @@ function rowsOf(fixture: Fixture, base: Request, table: NonNullable<WrittenCase[
     return { ...fixture, requests: [withValue(value)], row: { title, at, controls } };
   };
   const refusal = { rejected: true, stored: undefined, warnings: undefined } as const;
-  return [...valuesOf("accepted").map(rowOf), ...valuesOf("rejected").map((value) => ({ ...rowOf(value), ...refusal }))];
+  return [
+    ...valuesOf("accepted").map(rowOf),
+    ...valuesOf("rejected").map((value) => ({ ...rowOf(value), ...refusal })),
+  ];
 }
 
 /**

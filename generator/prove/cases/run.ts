@@ -46,7 +46,8 @@ class Run {
       if (found.outcome !== "judge") continue;
       this.#history = steps && new History(found.version, this.#asking);
       this.answers.push(
-        this.#history?.create(request, this.#fixture) ?? answerTo(request, found.version, { ...this.#asking, warnings }),
+        this.#history?.create(request, this.#fixture) ??
+          answerTo(request, found.version, { ...this.#asking, warnings }),
       );
       if (old !== undefined) this.#doubt(() => strayOldFields(offline, this.#fixture));
     }
