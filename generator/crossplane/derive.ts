@@ -96,7 +96,9 @@ function placeInXrd(xrd: Json, isClaim: boolean, path: JsonPath): JsonPath {
 export function installedCrds(definition: Located<Crd>): InstalledCrd[] {
   if (!isXrd(definition.value)) return [definition];
   const { xrd } = readXrd(definition.value);
-  const hasClaim = stringAt(xrd, ["spec", "claimNames", "kind"]) !== undefined && scopeOf(xrd) === "LegacyCluster";
+  const isOwnName = (key: string): boolean =>
+    ![undefined, stringAt(xrd, ["spec", "names", key])].includes(stringAt(xrd, ["spec", "claimNames", key]));
+  const hasClaim = ["kind", "plural"].every(isOwnName) && scopeOf(xrd) === "LegacyCluster";
   return (hasClaim ? [false, true] : [false]).map((isClaim) => ({
     value: crdFrom(xrd, isClaim),
     locate: (path = [], part = undefined) => definition.locate(placeInXrd(xrd, isClaim, path), part),
