@@ -20,6 +20,8 @@ import type { Owner } from "./types.ts";
 /** What only a server or kubectl puts into an object. */
 const SIGNS_OF_A_DUMP = [["metadata", "uid"], ["metadata", "managedFields", 0], NOTE_PATH];
 
+export const isDump = (object: JsonObject): boolean => SIGNS_OF_A_DUMP.some((path) => valueAt(object, path));
+
 export function unreadableOld({ message }: Error): Refusal {
   return unreadable(`the old object is unreadable: ${message}`);
 }
@@ -48,7 +50,7 @@ export class OldObject {
   /** Throws a `Refusal` if it cannot show what the request would meet. */
   constructor(given: JsonObject, target: Target, deployment: Deployment) {
     this.#given = given;
-    this.#isDump = SIGNS_OF_A_DUMP.some((path) => valueAt(given, path));
+    this.#isDump = isDump(given);
     this.#deployment = deployment;
     const source = this.#sourceIn(target);
     this.#target = source ? target : { ...target, earlier: target.kind };
