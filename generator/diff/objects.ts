@@ -66,7 +66,7 @@ function breakageOf({ when, sent, on }: Use, servers: Sides<Server>): Breakage |
   if (causes.some(isUnknowable) || (causes.length === 0 && !firstLoss(sent, sent, next.object, []))) return undefined;
   const old = on(servers.old.fork());
   if (old.causes.length > 0) return undefined;
-  if (causes[0]) return { refusal: [causes.map(causeText).join("; "), when].join(" ").trim(), at: causes[0].path };
+  if (causes[0]) return { refusal: causes.map(causeText).join("; ") + (when && ` (${when})`), at: causes[0].path };
   const at = firstLoss(sent, old.object, next.object, []);
   if (!at) return undefined;
   const loss = lossText(at, valueAt(old.object, at), valueAt(next.object, at));
@@ -128,6 +128,8 @@ export class ObjectComparer {
     const is = this.#servers.next.kindOf(given);
     if (!is?.endpoint(apiVersion)?.version.isServed)
       return { outcome: "broken", refusal: `${given.kind} is no longer served as ${apiVersion}`, at: ["apiVersion"] };
+    if (jsonEquals(was.crd.document.spec as unknown as Json, is.crd.document.spec as unknown as Json))
+      return unjudged ?? { outcome: "fine" };
     const object = manifestOf(given, created.unknownFields);
     const name = stringAt(created.object, ["metadata", "name"]);
     if (name && isObject(object.metadata)) object.metadata.name = name;
@@ -147,20 +149,16 @@ export class ObjectComparer {
       };
       anew.push([{ when: "when its status is written", sent: { status: object.status }, on }, writeStatus]);
     }
+    let ofStored: Breakage | undefined;
+    for (const use of usesOfStored(object, hasStatus)) for (const one of holders) ofStored ??= breakageOf(use, one);
     for (const [use, again] of anew) {
       const breakage = breakageOf(use, this.#servers);
       if (!breakage) continue;
       const staysPossible = ({ next }: Sides<Server>): boolean => refusalCauses(again(next.fork())).length === 0;
-      const isRatcheted = !breakage.loss && holders.length > 0 && holders.every(staysPossible);
+      const isRatcheted = !breakage.loss && !ofStored && holders.length > 0 && holders.every(staysPossible);
       return isRatcheted ? { ...breakage, ratcheted: true } : breakage;
     }
-    for (const use of usesOfStored(object, hasStatus)) {
-      for (const servers of holders) {
-        const breakage = breakageOf(use, servers);
-        if (breakage) return breakage;
-      }
-    }
-    return undefined;
+    return ofStored;
   }
 
   /** Servers that hold the object, with and without the upgrade. Nothing shows which version it is stored in. */
