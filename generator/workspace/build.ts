@@ -1,7 +1,7 @@
 import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { InputErrors } from "../common/input-errors.ts";
-import { stringAt } from "../common/json.ts";
+import { jsonEquals, stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { reportProgress } from "../common/progress.ts";
 import { aboutNode, Silencer, topicOf } from "../config/ignore.ts";
@@ -129,16 +129,20 @@ async function readInputs(project: Project, records: Records, fetched: Fetched["
 
 /** A file with nothing in it is what a failed download leaves, and going on would remove its CRDs from the outputs. */
 function emptyInputs(inputs: readonly CrdInput[], crds: readonly Located<Crd>[]): Diagnostic[] {
-  return inputs.flatMap(({ source }) =>
+  return inputs.flatMap(({ source, isFetched }) =>
     emptyFileWarnings([source]).map((one): Diagnostic => {
-      const isBlank = source.documents.every(({ text }) => text.trim() === "");
+      const isBlank = !isFetched && source.documents.every(({ text }) => text.trim() === "");
       return isBlank ? { ...one, severity: "error", about: crds.map(({ value }) => topicOf(value)) } : one;
     }),
   );
 }
 
 /** What `lint` would refuse. A key that only kubectl refuses is an error where the CRD is written with it. */
-function installChecks({ kubernetes, locate }: Config, { crds, outputs }: Build, silencer: Silencer): Diagnostic[] {
+function installChecks(
+  { kubernetes, locate }: Config,
+  { crds, outputs, silencer }: Build,
+  unchecked: ReadonlySet<Crd>,
+): Diagnostic[] {
   const check = (crd: Located<Crd>, isStrict: boolean): Diagnostic[] => {
     reportProgress(`Checking ${crd.value.metadata.name}`);
     // Where the server or Crossplane drops a key in silence, a patch that sets one does nothing.
@@ -151,7 +155,7 @@ function installChecks({ kubernetes, locate }: Config, { crds, outputs }: Build,
   const written = outputs.map((built) => [...built.crds.values()]);
   const unpatched = new Set(written.flat().flatMap(({ generated, isPatched }) => (isPatched ? [] : generated)));
   const all = [
-    ...definitionsOf(crds).flatMap((crd) => check(crd, unpatched.has(crd))),
+    ...definitionsOf(crds).flatMap((crd) => (unchecked.has(crd.value) ? [] : check(crd, unpatched.has(crd)))),
     ...written.flat().flatMap(({ crd, isPatched }) => (isPatched ? check(crd, true) : [])),
     ...written.flatMap((some) =>
       clashErrors(
@@ -166,11 +170,17 @@ function installChecks({ kubernetes, locate }: Config, { crds, outputs }: Build,
   );
 }
 
-async function checkBuild(config: Config, build: Build): Promise<Diagnostic[]> {
+/** A source may have a thousand CRDs that the config leaves as they are. */
+function fetchedAsTheyAre(inputs: readonly CrdInput[]): Crd[] {
+  const crds = inputs.flatMap(({ isFetched, crds: own }) => (isFetched ? own : []));
+  return crds.flatMap(({ manifest, generated }) => (jsonEquals(manifest.value, generated) ? generated : []));
+}
+
+async function checkBuild(config: Config, build: Build, unchecked: readonly Crd[]): Promise<Diagnostic[]> {
   const { crds, injected, silencer } = build;
   const kinds = crds.map(({ value }) => groupKindOf(value));
   const diagnostics = [
-    ...installChecks(config, build, silencer),
+    ...installChecks(config, build, new Set(unchecked)),
     ...silencer.heard(ambiguousKindWarnings(config, kinds), crds),
     ...literalTemplates(config, kinds, silencer),
   ];
@@ -304,13 +314,13 @@ async function fetchSources(project: Project, { committed }: Records, isPinning:
 }
 
 /**
- * Loads the CRDs, injects and checks them. `isPinning` is for a run that puts `pins` in the lock.
- * Throws an `InputError` where the config or an input is at fault.
+ * Loads the CRDs, injects and checks them. `generate` puts `pins` in the lock, and `validate` checks a fetched CRD
+ * itself, if it uses it. Throws an `InputError` where the config or an input is at fault.
  */
-export async function buildCrds(project: Project, { isPinning = false } = {}): Promise<Build> {
+export async function buildCrds(project: Project, command?: "generate" | "validate"): Promise<Build> {
   const { config } = project;
   const records = await loadRecords(project);
-  const { files, pins, warnings } = await fetchSources(project, records, isPinning);
+  const { files, pins, warnings } = await fetchSources(project, records, command === "generate");
   const inputs = await readInputs(project, records, files);
   if (inputs.length > 0 && crdManifestsOf(inputs.map(({ source }) => source)).length === 0) {
     throw new InputError({
@@ -325,6 +335,7 @@ export async function buildCrds(project: Project, { isPinning = false } = {}): P
   const silencer = new Silencer(config);
   const heard = silencer.heard([...warnings, ...emptyInputs(inputs, crds), ...diagnostics], crds);
   const build = { crds, injected, diagnostics: heard, silencer, inputs, pins, outputs };
-  if (!hasErrors(heard)) heard.push(...(await checkBuild(config, build)));
+  if (!hasErrors(heard))
+    heard.push(...(await checkBuild(config, build, command === "validate" ? fetchedAsTheyAre(inputs) : [])));
   return build;
 }

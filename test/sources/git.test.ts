@@ -106,6 +106,17 @@ test("validate judges by a source, writes nothing, and needs the repository only
   expect(readTree(dir)).toEqual(before);
 });
 
+test("validate minds a broken CRD in a source only when it needs it", () => {
+  const broken = widgetYaml({ v1: { ...SPEC, [RULES]: [{ rule: "self.sise > 0" }] } }, "Gadget");
+  const { dir } = project(
+    configOf(upstream({ ...FILES, "api/crds/g.yaml": broken, "api/crds/blank.yaml": "" }).dir),
+    {},
+  );
+  const validate = (input: string) => crdsmith(["validate", "-", "--format", "json"], { cwd: dir, input }).json;
+  expect(codesOf(validate(widget("size: 1")))).toEqual([]);
+  expect(codesOf(validate(widget("size: 1").replace("Widget", "Gadget")))).toContain("rule-compile");
+});
+
 test("a fault in a fetched CRD is shown at its line in the source", async () => {
   const up = upstream({ "api/crds/w.yaml": widgetYaml({ v1: { ...SPEC, [RULES]: [{ rule: "self.sise > 0" }] } }) });
   const { diagnostics } = await project(configOf(up.dir), {}).run();

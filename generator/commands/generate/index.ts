@@ -52,7 +52,7 @@ function driftError(host: Host, change: FileChange): Diagnostic {
 /** The whole flow. Throws an `InputError` where it cannot run. */
 export async function runGenerate(host: Host, { config, check, force, failOn }: RunOptions): Promise<Run> {
   const project = await loadProject(host, config);
-  const build = await buildCrds(project, { isPinning: true });
+  const build = await buildCrds(project, "generate");
   const diagnostics = [...project.diagnostics, ...build.diagnostics];
   if (hasErrors(diagnostics)) return { diagnostics };
 

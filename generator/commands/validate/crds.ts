@@ -47,9 +47,10 @@ function addVariant({ variants }: JudgingCrds, main: Crd, variant: Variant): boo
 
 async function generatedCrds(project: Project): Promise<JudgingCrds> {
   const { buildCrds } = await import("../../workspace/build.ts");
-  const { crds, inputs, outputs, diagnostics } = await buildCrds(project);
+  const { crds, inputs, outputs, diagnostics } = await buildCrds(project, "validate");
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
   const loaded = { ...noCrds(), crds, configInputs: new Set(inputs.map(({ source }) => source.file)) };
+  loaded.diagnostics.push(...diagnostics.filter(({ code }) => code === "source-unreachable"));
   for (const { output, installed } of outputs) {
     for (const { crd, generated, changesSchema } of installed) {
       if (changesSchema) addVariant(loaded, generated.value, { crd: crd.value, origin: `the output ${output.value}` });
