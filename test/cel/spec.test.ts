@@ -19,13 +19,13 @@ const LEFT_OUT: { reason: string; count: number; fits: (failure: Failure) => boo
   { reason: "extensions that Kubernetes lacks", count: 233, fits: named(/^(math|bindings|block|encoders)_ext/) },
   {
     reason: "evaluation without the type checker",
-    count: 31,
+    count: 30,
     fits: ({ spec }) => Boolean(spec.disableCheck),
   },
   { reason: "list and map literals of mixed types", count: 43, fits: ({ problem }) => /^expected type/.test(problem) },
   {
     reason: "containers, dotted variables and functions that the case declares",
-    count: 10,
+    count: 6,
     fits: named(/^namespace|ident_with_longest|qualified_ident$|map_field_select|function_result|multiple_parameters/),
   },
   { reason: "field names in backticks", count: 6, fits: named(/quoted_map_fields/) },
@@ -41,7 +41,7 @@ const reasonFor = (failure: Failure) => LEFT_OUT.find(({ fits }) => fits(failure
 
 test("each official case passes or has a reason not to", () => {
   expect(failures.filter((failure) => !reasonFor(failure))).toEqual([]);
-  expect([cases.length, cases.length - failures.length]).toEqual([2344, 1338]);
+  expect([cases.length, cases.length - failures.length]).toEqual([2344, 1343]);
 });
 
 test.for(LEFT_OUT)("left out: $reason", (group) => {

@@ -153,7 +153,7 @@ describe("diffCrds", () => {
 
   test.each([
     [null],
-    ["text"],
+    [1],
     [{}],
     [{ ...plain, spec: { ...plain.spec, versions: 1 } }],
     [widget(list(string(), { maxItems: "1" }))],

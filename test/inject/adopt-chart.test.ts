@@ -11,14 +11,17 @@ const GADGET = widgetYaml(undefined, "Gadget");
 const inOther = (text: string) => text.replaceAll("example.com", "other.org");
 const withSize = (more: object, kind?: string) => widgetYaml({ v1: specWith("size", more) }, kind);
 
-/** `init` on the folders crds/ and chart/, with base/ if there is one, and then `generate`. */
+/** `init` on the folders crds/ and chart/, with base/ if there is one, and then `generate`, forced if `init` says so. */
 async function move(files: Record<string, string>) {
   const dir = tempProject(files);
   const folders = (...names: string[]) =>
     names.filter((name) => Object.keys(files).some((file) => file.startsWith(name))).map((name) => join(dir, name));
   const config = join(dir, "crdsmith.yaml");
-  const { written, diagnostics } = await init(nodeHost, folders("crds", "chart"), { base: folders("base"), config });
-  expect((await generate({ config })).diagnostics).toEqual([]);
+  const { written, ...said } = await init(nodeHost, folders("crds", "chart"), { base: folders("base"), config });
+  const diagnostics = said.diagnostics.filter(({ code }) => code !== "needs-force");
+  const force = diagnostics.length < said.diagnostics.length;
+  if (force) expect((await generate({ config })).diagnostics).toMatchObject([{ code: "foreign-file" }]);
+  expect((await generate({ config, force })).diagnostics).toEqual([]);
   return { written, diagnostics, codes: diagnostics.map(({ code }) => code), after: readTree(dir) };
 }
 

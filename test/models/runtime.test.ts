@@ -72,7 +72,9 @@ describe("validate<Kind>", () => {
     const fields = [...verdict.causes.map(({ field }) => field), ...verdict.unknownFields];
     expect(fields.filter((field) => field !== "<nil>")).toEqual(want);
     expect(ok).toBe(want.length === 0);
-    expect(verdict).toEqual(createValidator(crds, config).validate(given, options));
+    expect({ ok, ...verdict }).toEqual(
+      createValidator(crds, { kubernetes: config.kubernetes }).validate(given, options),
+    );
   });
 
   it.each([null, 1, [], {}, m.defineMoved({ metadata: { name: "w" } })])("refuses %j", (given) => {
