@@ -6,6 +6,10 @@ import { type FailOnOptions, failOnOption } from "./fail-on.ts";
 
 export function validateCommand(present: Present): Command {
   const apply = new Option("--apply <mode>", "judge a server-side or client-side apply, not a create or replace");
+  const placeholders = new Option(
+    "--placeholders <mode>",
+    "judge ${NAME} as text (the default), fill it in from the environment as Flux does, or take it for any value",
+  );
   return newCommand("validate", "give the API server's verdict on manifests, offline", [
     "crdsmith validate manifests/",
     "helm template ./chart | crdsmith validate --crds out/crds -",
@@ -28,6 +32,7 @@ export function validateCommand(present: Present): Command {
     .addOption(apply.choices(["server", "client"]))
     .option("--field-manager <name>", "with --apply server, the client among the writers of the old objects")
     .addOption(new Option("--subresource <name>", "judge the updates as writes to a subresource").choices(["status"]))
+    .addOption(placeholders.choices(["text", "env", "unknown"]))
     .addOption(failOnOption())
     .addOption(kubernetesOption())
     .addOption(configOption())

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { getOwn } from "../common/json.ts";
 import type { Host } from "../workspace/host.ts";
 import { nodeDisk } from "./disk.ts";
 import { readStdin } from "./text.ts";
@@ -7,7 +8,7 @@ import { readStdin } from "./text.ts";
 export const nodeHost: Host = {
   path,
   disk: nodeDisk,
-  variable: (name) => process.env[name],
+  variable: (name) => getOwn(process.env, name),
   readStdin,
   readRevision: async (argument) => (await import("./git.ts")).readRevision(argument),
   git: async () => (await import("./checkout.ts")).nodeGit,

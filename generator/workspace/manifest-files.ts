@@ -1,14 +1,12 @@
 import { type Diagnostic, error, type Topic } from "../common/diagnostic.ts";
-import { InputErrors } from "../common/input-errors.ts";
-import { type Json, stringAt, valueAt } from "../common/json.ts";
-import { parseSource, readDocuments, type SourceDocument } from "../yaml/source.ts";
+import type { InputErrors } from "../common/input-errors.ts";
+import { readDocuments, type SourceDocument } from "../yaml/source.ts";
 import type { Host } from "./host.ts";
-import { findNamedFiles, type NamedFile, textOf } from "./read.ts";
-
-const KUSTOMIZATION_NAMES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+import { type FileAt, KUSTOMIZATION_NAMES, type KustomizeRole, unemittedFiles } from "./kustomize.ts";
+import { findNamedFiles, type NamedFile } from "./read.ts";
 
 /** Why a whole file is passed over. */
-export type SkipReason = "no-manifest" | "chart-template" | "patch";
+export type SkipReason = "no-manifest" | "chart-template" | "encrypted" | KustomizeRole;
 
 /** A file that may hold manifests. One that was named itself is always judged. */
 export interface Input extends NamedFile {
@@ -57,33 +55,6 @@ function foldersAround({ path: { dirname } }: Host, paths: readonly string[]): S
   return folders;
 }
 
-/** An entry is a path, or a mapping with one. An inline patch is text too, but names no file. */
-function listedPaths(kustomization: Json, keys: readonly string[]): string[] {
-  return keys
-    .flatMap((key) => valueAt(kustomization, [key]) ?? [])
-    .flatMap((entry) => (typeof entry === "string" ? entry : (stringAt(entry, ["path"]) ?? [])));
-}
-
-type FileAt = (path: string) => Pick<NamedFile, "path" | "text"> | undefined;
-
-/** The files that the kustomizations in some folders name as patches, and none of them as a resource. */
-function patchFiles(host: Host, folders: Iterable<string>, fileAt: FileAt): Set<string> {
-  const { resolve, join } = host.path;
-  const [patches, resources] = [new Set<string>(), new Set<string>()];
-  // One that is among the inputs has its errors reported when it is judged.
-  const errors = new InputErrors();
-  for (const folder of folders) {
-    const [file] = KUSTOMIZATION_NAMES.flatMap((name) => fileAt(join(folder, name)) ?? []);
-    const documents = file && errors.attempt(() => parseSource(file.path, textOf(host, file)).documents);
-    for (const { value } of documents ?? []) {
-      const named = (...keys: string[]): string[] => listedPaths(value, keys).map((one) => resolve(folder, one));
-      for (const patch of named("patches", "patchesStrategicMerge", "patchesJson6902")) patches.add(patch);
-      for (const resource of named("resources")) resources.add(resource);
-    }
-  }
-  return new Set([...patches].filter((patch) => !resources.has(patch)));
-}
-
 /** The files that the arguments name, less those excluded, with what a file's place alone says of it. */
 export async function findManifestFiles(
   host: Host,
@@ -95,11 +66,11 @@ export async function findManifestFiles(
   const offDisk = new Map(files.flatMap((file) => (file.text === undefined ? [] : [[file.path, file] as const])));
   const fileAt: FileAt = (path) => offDisk.get(path) ?? (host.disk.stat(path) && { path });
   const found = files.flatMap(({ path, isNamed }) => (isNamed ? [] : path));
-  const patches = patchFiles(host, foldersAround(host, found), fileAt);
+  const roles = unemittedFiles(host, foldersAround(host, found), fileAt);
   const isBesideChart = (path: string): boolean => fileAt(join(path, "..", "Chart.yaml")) !== undefined;
   const isTemplate = atOrUnder(host, (path) => basename(path) === "templates" && isBesideChart(path));
   const skipReason = (path: string): SkipReason | undefined => {
-    if (patches.has(path)) return "patch";
+    if (roles.has(path)) return roles.get(path);
     // Values may well have the keys `kind` and `metadata`.
     if (/^values\b/.test(basename(path)) && isBesideChart(path)) return "no-manifest";
     return isTemplate(path) ? "chart-template" : undefined;

@@ -25,6 +25,9 @@ interface Identity {
   name: string;
 }
 
+/** What was done to a manifest on its way to the server. */
+type Prepare = (manifest: Manifest) => Manifest;
+
 const keyOf = ({ kind, name }: Identity): string => `${kind} ${name}`;
 const shown = ({ kind, namespace, name }: Identity): string => `${kind} ${namespace && `${namespace}/`}${name}`;
 
@@ -43,7 +46,7 @@ export class OldObjects {
   readonly #silencer: Silencer;
   readonly #emptyFiles: Diagnostic[];
 
-  constructor(sources: readonly SourceFile[], crds: readonly Crd[], silencer: Silencer) {
+  constructor(sources: readonly SourceFile[], crds: readonly Crd[], silencer: Silencer, prepare?: Prepare) {
     this.#clusterScoped = new Set(crds.filter(({ spec }) => spec.scope === "Cluster").map(fullKindOf));
     this.#silencer = silencer;
     // After a failed export, every update would be judged as a create.
@@ -53,7 +56,8 @@ export class OldObjects {
       const isBlank = sources.some(({ file, text }) => file === one.file && text.trim() === "");
       return isBlank ? { ...one, severity: "error", hint, about } : one;
     });
-    for (const { documents } of sources) for (const manifest of manifestsOf(documents)) this.#add(manifest);
+    for (const { documents } of sources)
+      for (const manifest of manifestsOf(documents)) this.#add(prepare?.(manifest) ?? manifest);
   }
 
   pair({ value, locate }: Located): Pairing {
@@ -125,6 +129,7 @@ export async function loadOldObjects(
   patterns: readonly string[],
   crds: readonly Crd[],
   silencer: Silencer,
+  prepare?: Prepare,
 ): Promise<OldObjects> {
-  return new OldObjects(await readArguments(host, patterns), crds, silencer);
+  return new OldObjects(await readArguments(host, patterns), crds, silencer, prepare);
 }

@@ -133,6 +133,12 @@ test("the items of a List are checked, even if it has a name", async () => {
   expect((await run(list)).diagnostics).toMatchObject([{ field: "date" }]);
 });
 
+test("an unknown field that is null is not sent by a client-side apply", async () => {
+  const text = yaml("v1 ConfigMap", "extra:");
+  expect((await run(text, { apply: "client" })).said).toEqual([]);
+  expect((await run(text)).said).toEqual(['unknown-field: unknown field "extra"']);
+});
+
 test("a Secret's value is not repeated", async () => {
   const { diagnostics } = await run(yaml("v1 Secret", "data: { password: hunter-2 }"));
   expect(diagnostics).toMatchObject([{ field: "data.password", message: "must be base64 text", line: 4 }]);
@@ -153,7 +159,7 @@ test.each([
   const kinds = new BuiltInKinds(kubernetes);
   const [manifest] = manifestsOf(parseSource("m.yaml", text).documents);
   const type = builtInTypeOf(kinds, manifest);
-  const found = "shape" in type ? createBuiltInCheck(kinds, kubernetes)(type, manifest) : [type];
+  const found = "shape" in type ? createBuiltInCheck(kinds, { kubernetes })(type, manifest) : [type];
   expect(found).toMatchObject([{ code, severity: code === "unchecked-built-in" ? "warning" : "error" }]);
 });
 

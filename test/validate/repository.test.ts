@@ -5,7 +5,7 @@ import { summaryOf } from "../../generator/commands/validate/summary.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { printYaml } from "../../generator/yaml/print.ts";
 import { tempProject } from "../support/cli.ts";
-import { RULES, SPEC, widget, widgetCrd, widgetYaml } from "../support/widgets.ts";
+import { RULES, SPEC, specWith, widget, widgetCrd, widgetYaml } from "../support/widgets.ts";
 
 const spec = {
   ...SPEC,
@@ -39,7 +39,7 @@ describe("a file in a folder", () => {
     '{\n  // a comment\n  "a": [1 2}\n',
     "# nothing yet\n",
     "version: v1alpha1\nmachine: {}\n---\napiVersion: v1alpha1\nkind: HostnameConfig\n",
-    "apiVersion: ENC[AES256_GCM,data:a/v1]\nkind: ENC[AES256_GCM,data:b]\nmetadata: {}\nsops: { mac: c }\n",
+    "token: ENC[AES256_GCM,data:b]\nsops: { mac: c }\n",
   ])("is skipped: %j", async (given) => {
     expect(await run({ "m/a.yaml": given })).toMatchObject({
       codes: [],
@@ -109,6 +109,42 @@ describe("templates and patches", () => {
   });
 });
 
+describe("what kustomize does not emit", () => {
+  const plugin = (fields: string, apiVersion = "builtin") =>
+    `apiVersion: ${apiVersion}\nkind: Plugin\nmetadata: { name: p }\n${fields}\n`;
+  const kustomized = (text: string, files = {}) =>
+    run({ "m/kustomization.yaml": text, "m/good.yaml": GOOD, "m/x.yaml": BAD, ...files });
+
+  test.each([
+    ["configMapGenerator: [{ name: a, files: [key=x.yaml] }]"],
+    ["secretGenerator: [{ name: a, files: [./x.yaml] }]"],
+    ["helmCharts: [{ name: a, valuesFile: x.yaml }]"],
+    ["generators: [x.yaml]"],
+    ["transformers: [sub/t.yaml]", { "m/sub/t.yaml": plugin("path: x.yaml") }],
+    ["transformers: [t.yaml]", { "m/t.yaml": plugin("paths: [x.yaml]") }],
+    ["generators: [t.yaml]", { "m/t.yaml": plugin("files: [x.yaml]") }],
+    [`transformers: [${JSON.stringify(plugin("path: x.yaml"))}]`],
+    ["transformers: [sub]", { "m/sub/kustomization.yaml": "resources: [../x.yaml, .]" }],
+  ])("is skipped: %s", async (text, files = {}) => {
+    expect(await kustomized(text, files)).toMatchObject({ codes: [], counts: { valid: 1, invalid: 0 } });
+  });
+
+  test.each([
+    ["configMapGenerator: [{ name: a, files: [x.yaml] }]", { "m/o/kustomization.yaml": "resources: [../x.yaml]" }],
+    ["generators: [t.yaml]", { "m/t.yaml": plugin("files: [x.yaml]", "viaduct.ai/v1") }],
+  ])("is not what another may emit: %s", async (text, files) => {
+    expect((await kustomized(text, files)).codes).toEqual(["invalid"]);
+  });
+
+  test.each([
+    ["true", "0 valid, 0 invalid, 1 skipped (local config: 1 Widget)"],
+    ["false", "0 valid, 1 invalid, 0 skipped"],
+  ])("includes an object whose local-config is %s", async (mark, summary) => {
+    const marked = widget("size: 10", `w\n  annotations: { config.kubernetes.io/local-config: "${mark}" }`);
+    expect(await run({ "m/a.yaml": marked })).toMatchObject({ summary });
+  });
+});
+
 describe("a SOPS file", () => {
   const secret = "ENC[AES256_GCM,data:AA,iv:AA,tag:AA,type:str]";
   const all = ["tier", "token", "key"].map((key) => `${key}: ${secret}`).join("\n  ");
@@ -122,6 +158,36 @@ describe("a SOPS file", () => {
     { given: `since: ${secret}`, want: ["encrypted-value"] },
   ])("%# gives $want", async ({ given, want }) => {
     expect((await run({ "m/a.yaml": `${widget(given)}sops: { version: 3.9.0 }\n` })).codes).toEqual(want);
+  });
+
+  test("has no item where it has an encrypted comment, and the others keep their lines", async () => {
+    const crd = widgetYaml({ v1: specWith("tags", { type: "array", maxItems: 2, items: { type: "string" } }) });
+    const comment = secret.replace("type:str", "type:comment");
+    const tagged = (...items: string[]) => ({
+      "crd.yaml": crd,
+      "m/a.yaml": `${widget(["tags:", ...items].join("\n  - "))}sops: { mac: a }\n`,
+    });
+    expect((await run(tagged(comment, secret, comment, secret))).codes).toEqual([]);
+    expect((await run(tagged(comment, secret, secret, secret))).codes).toEqual(["invalid"]);
+    expect((await run(tagged(comment, secret, comment, "7"))).diagnostics).toMatchObject([
+      { field: "spec.tags[1]", sourceLine: "  - 7" },
+    ]);
+  });
+
+  test("of a built-in kind is checked", async () => {
+    const of = (key: string) => ({
+      "m/a.yaml": `apiVersion: v1\nkind: Secret\nmetadata: { name: a }\n${key}:\n  a: ${secret}\nsops: { mac: a }\n`,
+    });
+    expect(await run(of("data"))).toMatchObject({ codes: [], counts: { checked: 1 } });
+    expect((await run(of("date"))).codes).toEqual(["unknown-field"]);
+  });
+
+  test.each(["m", "m/a.yaml"])("that is wholly encrypted is reported as such, given %s", async (path) => {
+    const whole = `apiVersion: ${secret}\nkind: ${secret}\nsops: { mac: a }\n`;
+    expect(await run({ "m/a.yaml": whole }, { paths: [path] })).toMatchObject({
+      diagnostics: [{ code: "encrypted-value", message: expect.stringContaining("wholly encrypted") }],
+      summary: "0 valid, 0 invalid, 1 skipped (1 wholly encrypted file)",
+    });
   });
 });
 

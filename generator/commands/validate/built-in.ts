@@ -1,15 +1,16 @@
 import { causeDiagnostic } from "../../admission/diagnostics.ts";
 import { type Diagnostic, error } from "../../common/diagnostic.ts";
-import { type Json, type JsonPath, stringifyJson } from "../../common/json.ts";
+import { type Json, type JsonPath, stringifyJson, valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { didYouMean } from "../../common/nearest.ts";
 import { isOneSlipFrom } from "../../crd/lookup.ts";
 import { formatJsonPath, startsWith } from "../../crd/path.ts";
 import type { BuiltInKinds, BuiltInType } from "../../kube/built-in-kinds.ts";
 import { createShapeCheck, type ShapeFault } from "../../kube/built-in-shapes.ts";
-import type { Kubernetes } from "../../kube/versions.ts";
 import { metadataCauses } from "./built-in-metadata.ts";
 import { pastTableWarning } from "./built-in-type.ts";
+import type { ResourceJudging } from "./resource.ts";
+import { isUnknownAt, withStandIns } from "./unknown-values.ts";
 
 const LONGEST_SHOWN = 60;
 
@@ -42,16 +43,23 @@ function faultDiagnostic(fault: ShapeFault, { locate }: Located, kinds: BuiltInK
 /** Checks a built-in object's field names, their types and its metadata. The table of fields is read at the first one. */
 export function createBuiltInCheck(
   kinds: BuiltInKinds,
-  kubernetes: Kubernetes,
+  { kubernetes, apply, placeholders }: Pick<ResourceJudging, "kubernetes" | "apply" | "placeholders">,
 ): (type: BuiltInType, manifest: Located) => Diagnostic[] {
   let checkShape: ReturnType<typeof createShapeCheck> | undefined;
-  return (type, manifest) => {
+  return (type, written) => {
     checkShape ??= createShapeCheck(kinds.minor);
-    const faults = checkShape(manifest.value, type.shape);
+    const manifest = withStandIns(written, undefined, placeholders);
+    const { value, unknown } = manifest;
+    const faults = checkShape(value, type.shape).filter((fault) => {
+      if ("expected" in fault) return !isUnknownAt(unknown, fault.path, "value");
+      // A client-side apply sends no field that is null.
+      return !isUnknownAt(unknown, fault.path, "key") && (apply !== "client" || valueAt(value, fault.path) !== null);
+    });
     // A name of the wrong type is not missing too.
-    const isUndecoded = (path: JsonPath): boolean =>
+    const isUnread = (path: JsonPath): boolean =>
+      unknown.some((place) => startsWith(path, place.path)) ||
       faults.some((fault) => "expected" in fault && startsWith(path, fault.path));
-    const causes = metadataCauses(manifest.value, type, kubernetes).filter(({ path }) => !isUndecoded(path));
+    const causes = metadataCauses(value, type, kubernetes).filter(({ path }) => !isUnread(path));
     const isSecret = type.kind === "Secret";
     const diagnostics = [
       ...causes.map((cause) => causeDiagnostic(cause, manifest)),

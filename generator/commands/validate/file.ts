@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../../common/diagnostic.ts";
+import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
 import { isObject, type Json, stringAt } from "../../common/json.ts";
 import { reportProgress } from "../../common/progress.ts";
@@ -8,8 +8,10 @@ import type { Host } from "../../workspace/host.ts";
 import { documentsIn, type Input, type SkipReason } from "../../workspace/manifest-files.ts";
 import { emptyFileWarning, textOf } from "../../workspace/read.ts";
 import { type Manifest, manifestsIn } from "../../yaml/manifests.ts";
+import type { SourceDocument } from "../../yaml/source.ts";
 import { type Judged, type ManifestSkipReason, type Outcome, reportedFor } from "./finding.ts";
-import { withPlaceholderHint } from "./placeholders.ts";
+import { type Placeholders, withPlaceholderHint } from "./placeholders.ts";
+import { isWhollyEncrypted } from "./sops.ts";
 
 /** What one file came to. A document that cannot be read counts as invalid. */
 export interface FileResult extends Record<Exclude<Outcome, "skipped">, number> {
@@ -58,9 +60,15 @@ function count(result: FileResult, { outcome, reason }: Judged, { value }: Manif
   else result.skipped.push({ apiVersion: textAt("apiVersion"), kind: textAt("kind"), reason });
 }
 
+function encryptedWarning(document: SourceDocument): Diagnostic {
+  const hint = "Validate it decrypted, or encrypt only its secrets, with `encrypted_regex` in .sops.yaml.";
+  const message = "this document is wholly encrypted by SOPS, its kind included, so it is not judged";
+  return warning("encrypted-value", message, { ...document.locate(), hint });
+}
+
 export function createFileJudge(
   host: Host,
-  silencer: Silencer,
+  { silencer, placeholders }: { silencer: Silencer; placeholders: Placeholders | undefined },
   judge: (manifest: Manifest, input: Input) => Judged,
 ): (input: Input) => FileResult {
   let judged = 0;
@@ -68,10 +76,15 @@ export function createFileJudge(
   /** Undefined for a file that holds no manifest. */
   function judgeText(input: Input, text: string, errors: InputErrors): FileResult | undefined {
     const result = emptyResult(input);
+    const encrypted: Diagnostic[] = [];
     let isEmpty = true;
     let holdsManifest = input.isNamed;
     for (const document of documentsIn(input, text, errors)) {
       isEmpty &&= document.value === null;
+      if (isWhollyEncrypted(document.value)) {
+        encrypted.push(encryptedWarning(document));
+        continue;
+      }
       const { kubectlError } = document;
       if (kubectlError) result.diagnostics.push(...reportedFor(document.value, [kubectlError], silencer));
       for (const manifest of manifestsIn(document)) {
@@ -89,7 +102,11 @@ export function createFileJudge(
       result.isBlank = isBlank && input.isNamed;
       if (!result.isBlank) result.diagnostics.push(...silencer.heard([emptyFileWarning(input.file)], []));
     }
-    return holdsManifest ? result : undefined;
+    if (encrypted.length === 0) return holdsManifest ? result : undefined;
+    const { valid, invalid, checked, skipped } = result;
+    if (valid + invalid + checked + skipped.length + errors.diagnostics.length === 0) result.skipReason = "encrypted";
+    result.diagnostics.push(...silencer.heard(encrypted, []));
+    return result;
   }
 
   return (input) => {
@@ -99,7 +116,9 @@ export function createFileJudge(
     const result = text === undefined ? emptyResult(input) : judgeText(input, text, errors);
     if (!result) return emptyResult(input, "no-manifest");
     result.invalid += errors.diagnostics.length;
-    result.diagnostics = errors.diagnostics.map(withPlaceholderHint).concat(result.diagnostics);
+    result.diagnostics = [...errors.diagnostics, ...result.diagnostics].map((one) =>
+      withPlaceholderHint(one, placeholders),
+    );
     return result;
   };
 }

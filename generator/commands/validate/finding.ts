@@ -5,13 +5,12 @@ import type { Silencer } from "../../config/ignore.ts";
 import { subjectOf } from "../../crd/kinds.ts";
 import type { Crd } from "../../crd/types.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
-import { withPlaceholderHint } from "./placeholders.ts";
 
 /** A built-in object is `checked`, and never `valid`, since the server has checks for it that crdsmith lacks. */
 export type Outcome = "valid" | "invalid" | "checked" | "skipped";
 
 /** Why a manifest is skipped, where it is not for want of a CRD. */
-export type ManifestSkipReason = "built-in" | "settings";
+export type ManifestSkipReason = "built-in" | "settings" | "local-config";
 
 /** What one manifest came to. */
 export interface Judged {
@@ -30,6 +29,7 @@ const VERDICTS: readonly string[] = [
   "not-a-manifest",
   "no-old",
   "kubectl-syntax",
+  "bad-substitution",
 ] satisfies Code[];
 
 /** A manifest whose places bring their path along, so that `ignore` can tell what a diagnostic is about. */
@@ -51,5 +51,5 @@ export function reportedFor(object: Json, diagnostics: readonly Diagnostic[], si
       ({ code, about }) =>
         VERDICTS.includes(code) || !silencer.silences(subject, { code, path: about?.[0]?.path ?? [] }),
     )
-    .map(({ about: _forIgnore, ...diagnostic }) => ({ ...withPlaceholderHint(diagnostic), ...named }));
+    .map(({ about: _forIgnore, ...diagnostic }) => ({ ...diagnostic, ...named }));
 }

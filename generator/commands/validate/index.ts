@@ -10,6 +10,8 @@ import { checkUsedCrds, loadJudgingCrds } from "./crds.ts";
 import { createFileJudge } from "./file.ts";
 import { createManifestJudge } from "./manifest.ts";
 import { NodeClassReferences } from "./node-classes.ts";
+import type { Placeholders } from "./placeholders.ts";
+import { asDeployed } from "./substitute.ts";
 import { nothingJudgedErrors, type Tally, tally } from "./summary.ts";
 
 export interface ValidateRequest extends CheckOptions {
@@ -20,6 +22,7 @@ export interface ValidateRequest extends CheckOptions {
   apply?: ApplyMode | undefined;
   fieldManager?: string | undefined;
   requireCrds?: boolean | undefined;
+  placeholders?: Placeholders | undefined;
 }
 
 export interface ValidateResult extends Tally {
@@ -34,7 +37,15 @@ export async function validate(
   patterns: readonly string[],
   request: ValidateRequest,
 ): Promise<ValidateResult> {
-  const { crds: crdPatterns = [], old = [], exclude = [], subresource, apply, requireCrds = true } = request;
+  const {
+    crds: crdPatterns = [],
+    old = [],
+    exclude = [],
+    subresource,
+    apply,
+    placeholders,
+    requireCrds = true,
+  } = request;
   refuseSecondStdin([request.config, ...crdPatterns, ...old, ...patterns]);
   const settings = await loadCheckSettings(host, request, crdPatterns);
   const { kubernetes, silencer, project } = settings;
@@ -42,16 +53,16 @@ export async function validate(
   const loaded = await loadJudgingCrds(host, crdPatterns, settings, inputs);
   const { variants, configInputs, unappliedConfig } = loaded;
   const crds = loaded.crds.map(({ value }) => value);
-  const olds = await loadOldObjects(host, old, crds, silencer);
+  const olds = await loadOldObjects(host, old, crds, silencer, (one) => asDeployed(one, placeholders, host));
 
   const judgeManifest = createManifestJudge({
     ...{ crds, variants, configInputs, olds, kubernetes, silencer, subresource, apply, requireCrds },
-    ...{ manager: request.fieldManager, earlierCrds: olds.crds },
+    ...{ manager: request.fieldManager, earlierCrds: olds.crds, host, placeholders },
     config: project?.config ?? { domains: [], targets: [] },
   });
   const used = new Set<Crd | undefined>();
-  const references = new NodeClassReferences();
-  const judgeFile = createFileJudge(host, silencer, (manifest, input) => {
+  const references = new NodeClassReferences(placeholders);
+  const judgeFile = createFileJudge(host, { silencer, placeholders }, (manifest, input) => {
     const judged = judgeManifest(manifest);
     used.add(judged.crd);
     references.note(manifest, judged, input);

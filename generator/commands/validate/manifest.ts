@@ -9,19 +9,24 @@ import type { Crd } from "../../crd/types.ts";
 import { removedFieldWarnings } from "../../crossplane/check.ts";
 import { BuiltInKinds } from "../../kube/built-in-kinds.ts";
 import { apiVersionError } from "../../workspace/crds.ts";
+import type { Host } from "../../workspace/host.ts";
 import { installDiagnostics } from "../../workspace/install-check.ts";
+import { isLocalConfig } from "../../workspace/kustomize.ts";
 import type { OldObjects } from "../../workspace/old-objects.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
 import { createBuiltInCheck } from "./built-in.ts";
 import { builtInTypeOf, isSettings } from "./built-in-type.ts";
 import type { JudgingCrds } from "./crds.ts";
 import { type Judged, reportedFor, withTopics } from "./finding.ts";
+import { placeholdersIn } from "./placeholders.ts";
 import { createResourceJudge, type ResourceJudging } from "./resource.ts";
+import { substitute } from "./substitute.ts";
 
 interface Judging extends ResourceJudging, Pick<JudgingCrds, "configInputs"> {
   olds: OldObjects;
   silencer: Silencer;
   requireCrds: boolean;
+  host: Host;
 }
 
 function crdDiagnostics(crd: Manifest, { kubernetes, silencer, configInputs }: Judging): Diagnostic[] {
@@ -67,7 +72,7 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
   const lookUp = createLookup(judging.crds);
   const judgeResource = createResourceJudge(judging);
   const builtIns = new BuiltInKinds(judging.kubernetes);
-  const checkBuiltIn = createBuiltInCheck(builtIns, judging.kubernetes);
+  const checkBuiltIn = createBuiltInCheck(builtIns, judging);
 
   function route(manifest: Manifest): Judged {
     const { old, doubt } = judging.olds.pair(manifest);
@@ -94,8 +99,18 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     return { outcome: "skipped", diagnostics: [type], reason: "built-in" };
   }
 
+  function judge(manifest: Manifest): Judged {
+    if (isLocalConfig(manifest.value)) return { outcome: "skipped", diagnostics: [], reason: "local-config" };
+    if (placeholdersIn(manifest.value, judging.placeholders) !== "env" || isSettings(subjectOf(manifest.value)))
+      return route(manifest);
+    const { value, diagnostics } = substitute(manifest, judging.host);
+    if (hasErrors(diagnostics)) return { outcome: "invalid", diagnostics };
+    const judged = route({ ...manifest, value });
+    return { ...judged, diagnostics: [...diagnostics, ...judged.diagnostics] };
+  }
+
   return (manifest) => {
-    const judged = route(withTopics(manifest));
+    const judged = judge(withTopics(manifest));
     if (judged.diagnostics.length === 0) return judged;
     const diagnostics = reportedFor(manifest.value, judged.diagnostics, judging.silencer);
     return { ...judged, diagnostics, outcome: hasErrors(diagnostics) ? "invalid" : judged.outcome };

@@ -4,7 +4,7 @@ import type { Judge, StorageLoss, ValidateOptions } from "../../admission/types.
 import { type Accepted, createCautions } from "../../cluster/cautions.ts";
 import { createJudge } from "../../cluster/judge.ts";
 import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
-import { type Json, type JsonPath, stringifyJson, valueAt } from "../../common/json.ts";
+import { type Json, stringifyJson, valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import type { Config } from "../../config/types.ts";
 import type { VersionModel } from "../../crd/model.ts";
@@ -15,21 +15,29 @@ import type { Kubernetes } from "../../kube/versions.ts";
 import { positionOf } from "../../report/parts.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
 import type { JudgingCrds } from "./crds.ts";
+import type { Placeholders } from "./placeholders.ts";
 import { FileHistory } from "./resource-history.ts";
-import { isSopsFile, standInDiagnostics, withStandIns } from "./sops.ts";
+import {
+  isNameUnknown,
+  sharingStandIns,
+  standInDiagnostics,
+  type UnknownPlace,
+  withStandIns,
+} from "./unknown-values.ts";
 
 export interface ResourceJudging extends Omit<ValidateOptions, "old">, Pick<JudgingCrds, "variants"> {
   crds: readonly Crd[];
   /** The CRDs of `--old`, under which the old objects were written. */
   earlierCrds?: readonly Json[] | undefined;
   kubernetes: Kubernetes;
+  placeholders?: Placeholders | undefined;
   config: Pick<Config, "domains" | "targets">;
 }
 
 /** A custom resource as the server would get it. */
 interface Resource extends Accepted {
   /** The places whose values are not known, and have stand-ins. */
-  unknown: readonly JsonPath[];
+  unknown: readonly UnknownPlace[];
 }
 
 function lossError({ path, stored, version }: StorageLoss, { locate }: Located): Diagnostic {
@@ -97,14 +105,13 @@ export function createResourceJudge(
   const history = new FileHistory(judge);
   const checkVariants = createVariantsCheck(judging);
   const [cautions, checkUse] = [createCautions(crds, judge, kubernetes), createUseCheck(judging.config)];
-  return (version, { value: written, locate, document }, old) => {
+  return (version, manifest, stored) => {
+    const { value, locate, unknown } = withStandIns(manifest, version.schema, judging.placeholders);
+    const old = stored && sharingStandIns(stored, value, unknown);
     if (subresource && old === undefined)
       return [error("no-old", "a subresource can only be updated, but --old lacks this object", locate())];
-    const { value, encrypted: unknown } = isSopsFile(written)
-      ? withStandIns(written, version.schema)
-      : { value: written, encrypted: [] };
     const resource: Resource = { value, locate, version, unknown, request: { old, subresource, apply, manager } };
-    const earlier = history.follow(document.file, version.crd, resource);
+    const earlier = isNameUnknown(unknown) ? undefined : history.follow(manifest.document.file, version.crd, resource);
     const { isAccepted, diagnostics } = verdictOf(judge, resource);
     if (!isAccepted) return earlier && resource.request.old !== old ? asUpdateOf(earlier, diagnostics) : diagnostics;
     if (variants.has(version.crd.document)) diagnostics.push(...checkVariants(resource, diagnostics));

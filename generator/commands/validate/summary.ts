@@ -23,9 +23,15 @@ const FILE_NOUNS: Record<SkipReason, [one: string, several?: string]> = {
   "no-manifest": ["file with no manifest", "files with no manifest"],
   "chart-template": ["chart template"],
   patch: ["kustomize patch", "kustomize patches"],
+  "kustomize-input": ["other input of kustomize", "other inputs of kustomize"],
+  encrypted: ["wholly encrypted file"],
 };
 
-const TITLES: Record<ManifestSkipReason, string> = { "built-in": "built in", settings: "settings" };
+const TITLES: Record<ManifestSkipReason, string> = {
+  "built-in": "built in",
+  settings: "settings",
+  "local-config": "local config",
+};
 
 export function tally(results: readonly FileResult[]): Tally {
   const sum = (outcome: Exclude<Outcome, "skipped">): number =>

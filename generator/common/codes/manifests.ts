@@ -38,8 +38,19 @@ export const MANIFESTS_CODES = {
     cure: "`--exclude` the file that should not count, or name the CRDs with `--crds`.",
   },
   "encrypted-value": {
-    meaning: "The CEL rules could not be run on a SOPS file, since they need a value that is encrypted.",
-    cure: "Validate the output of `sops decrypt`.",
+    meaning:
+      "A SOPS file is wholly encrypted, or the CEL rules could not run for want of an encrypted value or a placeholder's.",
+    cure: "Validate the output of `sops decrypt`, or use `--placeholders env`.",
+    path: "object",
+  },
+  "unset-placeholder": {
+    meaning: "Under `--placeholders env`, a variable without a default is not set. It is taken as empty, as in Flux.",
+    cure: "Set it, write `${NAME:=default}`, or write `$${NAME}` for text that is to stay.",
+    path: "object",
+  },
+  "bad-substitution": {
+    meaning: "Under `--placeholders env`, a `${` starts nothing that Flux can read, or a value breaks the YAML.",
+    cure: "Correct it, write `$${`, or annotate the object with `kustomize.toolkit.fluxcd.io/substitute: disabled`.",
     path: "object",
   },
   "unknown-label-value": {
