@@ -43,6 +43,8 @@ export class Server {
   #revision = 0;
   /** By group and kind. */
   #kinds = new ForkableMap<Kind>();
+  /** Objects of one kind tend to come together. */
+  #last: { apiVersion: string; name: string; kind: Kind | undefined } | undefined;
   /** By resource, then by namespace and name. */
   readonly #objects = new Map<string, ForkableMap<Owned>>();
 
@@ -83,6 +85,7 @@ export class Server {
   }
 
   serve(kind: Kind, isServed = true): void {
+    this.#last = undefined;
     this.#kinds.set(`${kind.crd.group}/${kind.crd.kind}`, isServed ? kind : undefined);
   }
 
@@ -92,7 +95,11 @@ export class Server {
 
   kindOf({ apiVersion, kind }: JsonObject): Kind | undefined {
     if (typeof apiVersion !== "string" || typeof kind !== "string") return undefined;
-    return this.#kinds.get(`${apiVersion.slice(0, Math.max(apiVersion.indexOf("/"), 0))}/${kind}`);
+    if (this.#last?.name !== kind || this.#last.apiVersion !== apiVersion) {
+      const group = apiVersion.slice(0, Math.max(apiVersion.indexOf("/"), 0));
+      this.#last = { apiVersion, name: kind, kind: this.#kinds.get(`${group}/${kind}`) };
+    }
+    return this.#last.kind;
   }
 
   /** An object as it is stored. */

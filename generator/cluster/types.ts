@@ -33,6 +33,8 @@ export interface Cluster {
 }
 
 export interface Request extends ClusterRequest, Pick<JudgeOptions, "onRule" | "onLoss" | "onPolicy"> {
+  /** A create or an update that is answered, but not stored. */
+  isDryRun?: boolean | undefined;
   /** Policies to run in place of those that the server holds. */
   policies?: PolicySource | undefined;
 }

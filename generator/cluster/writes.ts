@@ -59,7 +59,7 @@ function store(written: Owned, exchange: Exchange, isDecoded = false): Owned {
     before && jsonEquals(object, before.object) && jsonEquals(printOwners(owners()), printOwners(before.owners()));
   if (!isSame) {
     object.metadata.resourceVersion = String(server.revision + 1);
-    server.put(kind, exchange.namespace, exchange.name, { object, owners });
+    if (!request.isDryRun) server.put(kind, exchange.namespace, exchange.name, { object, owners });
   }
   // Reading prunes and defaults, as decoding has just done, and gives back a dropped status's default.
   const regainsStatus = endpoint.hasStatus && endpoint.root.properties.get("status")?.default !== undefined;
@@ -136,7 +136,7 @@ export function update(
   review({ operation: "UPDATE", object: shown(object), oldObject: shown(old) }, exchange);
   if (!old.metadata.deletionTimestamp || metadata.finalizers?.length)
     return { code: 200, ...store({ object, owners }, exchange) };
-  exchange.server.put(exchange.kind, exchange.namespace, exchange.name, undefined);
+  if (!exchange.request.isDryRun) exchange.server.put(exchange.kind, exchange.namespace, exchange.name, undefined);
   return { code: 200, object, owners };
 }
 

@@ -44,7 +44,8 @@ export class SourceDocument implements Located {
   readonly file: string;
   readonly text: string;
   readonly value: Json;
-  readonly #firstLine: number;
+  readonly #chunk: Chunk;
+  readonly #dialect: Dialect;
   readonly #objection: Objection | undefined;
   /** JSON has none until a position or an edit needs it. */
   #tree: Tree | undefined;
@@ -55,7 +56,8 @@ export class SourceDocument implements Located {
     const json = dialect === "kubectl" ? chunk.json : undefined;
     this.file = file;
     this.text = text;
-    this.#firstLine = chunk.line;
+    this.#chunk = chunk;
+    this.#dialect = dialect;
     if (json !== undefined && isExact(text, json)) {
       this.value = json;
       return;
@@ -74,6 +76,12 @@ export class SourceDocument implements Located {
   /** Why kubectl cannot parse this document, if it cannot. It then applies nothing from here to the file's end. */
   get kubectlError(): Diagnostic | undefined {
     return this.#objection && describeObjection(this.#objection.cause, this.locateOffset(this.#objection.offset));
+  }
+
+  /** A way to read it again, which does not keep its tree alive. */
+  bookmark(): () => SourceDocument {
+    const [file, chunk, dialect] = [this.file, this.#chunk, this.#dialect];
+    return () => new SourceDocument(file, chunk, dialect);
   }
 
   get tree(): Tree {
@@ -98,7 +106,7 @@ export class SourceDocument implements Located {
     }
     const start = starts[low] as number;
     const sourceLine = this.text.slice(start, starts[low + 1]).trimEnd();
-    return { file: this.file, line: this.#firstLine + low, column: offset - start + 1, sourceLine };
+    return { file: this.file, line: this.#chunk.line + low, column: offset - start + 1, sourceLine };
   }
 
   /** An unquoted scalar as it was typed: `1.30`, where the value is 1.3. */

@@ -1,36 +1,44 @@
 import type { Judge, ValidateOptions } from "../../admission/types.ts";
-import { type Json, stringAt } from "../../common/json.ts";
+import { stringAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import type { CrdModel } from "../../crd/model.ts";
+import type { SourceDocument } from "../../yaml/source.ts";
 
 /** A manifest with the request that sends it. */
 export interface Sent extends Located {
   request: ValidateOptions;
 }
 
+const NAME = ["metadata", "name"];
+const NAMESPACE = ["metadata", "namespace"];
+
+const keeping = (manifest: Located) => (): Located => manifest;
+
 /** The manifests of the file that is being read. Two of one name are two requests, and the second meets the first. */
 export class FileHistory {
   readonly #judge: Judge;
   #file: string | undefined;
-  readonly #latest = new Map<string, Sent>();
+  /** Names seldom repeat, so a manifest is read again, and what it leaves is worked out, only when one does. */
+  readonly #latest = new Map<string, { read: () => Located; request: ValidateOptions }>();
 
   constructor(judge: Judge) {
     this.#judge = judge;
   }
 
-  /** Notes a manifest, and gives it the request that follows its latest namesake's, if it has one. */
-  follow(file: string, { group, kind, isNamespaced }: CrdModel, sent: Sent): Sent | undefined {
-    if (file !== this.#file) this.#latest.clear();
-    this.#file = file;
-    const name = stringAt(sent.value, ["metadata", "name"]);
+  /** Notes a manifest. If it has an earlier namesake, it gets the request that follows that one, which is returned. */
+  follow(document: SourceDocument, { group, kind, isNamespaced }: CrdModel, sent: Sent): Located | undefined {
+    if (document.file !== this.#file) this.#latest.clear();
+    this.#file = document.file;
+    const { value, request } = sent;
+    const name = stringAt(value, NAME);
     if (!name) return undefined;
-    const namespaceOf = (object: unknown): Json | undefined => stringAt(object, ["metadata", "namespace"]);
-    const namespace = isNamespaced ? namespaceOf(sent.value) || namespaceOf(sent.request.old) || "default" : "";
+    const namespace = isNamespaced ? stringAt(value, NAMESPACE) || stringAt(request.old, NAMESPACE) || "default" : "";
     const key = `${name}/${namespace}/${kind}.${group}`;
-    const earlier = this.#latest.get(key);
-    this.#latest.set(key, sent);
-    // Names seldom repeat, so what a request leaves is worked out only now.
-    if (earlier) sent.request = this.#judge.after(earlier.value, earlier.request);
+    const latest = this.#latest.get(key);
+    const earlier = latest?.read();
+    if (latest) sent.request = this.#judge.after(earlier?.value, latest.request);
+    const read = !latest && value === document.value ? document.bookmark() : keeping(sent);
+    this.#latest.set(key, { read, request: sent.request });
     return earlier;
   }
 }

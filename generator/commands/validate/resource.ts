@@ -91,8 +91,8 @@ function createVariantsCheck({
   };
 }
 
-function asUpdateOf({ locate }: Located, diagnostics: Diagnostic[]): Diagnostic[] {
-  const note = `This manifest is sent after its namesake at ${positionOf(locate())}, and so updates it.`;
+function asUpdateOf(earlier: Located, diagnostics: Diagnostic[]): Diagnostic[] {
+  const note = `This manifest is sent after its namesake at ${positionOf(earlier.locate())}, and so updates it.`;
   return diagnostics.map((one) => ({ ...one, hint: one.hint ? `${one.hint}\n${note}` : note }));
 }
 
@@ -111,7 +111,7 @@ export function createResourceJudge(
     if (subresource && old === undefined)
       return [error("no-old", "a subresource can only be updated, but --old lacks this object", locate())];
     const resource: Resource = { value, locate, version, unknown, request: { old, subresource, apply, manager } };
-    const earlier = isNameUnknown(unknown) ? undefined : history.follow(manifest.document.file, version.crd, resource);
+    const earlier = isNameUnknown(unknown) ? undefined : history.follow(manifest.document, version.crd, resource);
     const { isAccepted, diagnostics } = verdictOf(judge, resource);
     if (!isAccepted) return earlier && resource.request.old !== old ? asUpdateOf(earlier, diagnostics) : diagnostics;
     if (variants.has(version.crd.document)) diagnostics.push(...checkVariants(resource, diagnostics));
