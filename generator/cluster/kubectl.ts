@@ -79,7 +79,8 @@ export function wroteClientSide({ operation, fields }: Owner): boolean {
 function takenOver(owners: readonly Owner[], names: readonly string[], manager: string): Owner[] {
   const taken = owners.filter((one) => one.operation === "Update" && !one.subresource && names.includes(one.manager));
   const applier = owners.find((one) => one.operation === "Apply" && !one.subresource && one.manager === manager);
-  const heir = applier ?? (taken[0] as Owner);
+  const heir = applier ?? taken[0];
+  if (!heir) return [...owners];
   const fields = [heir, ...taken].map((one) => (one.apiVersion === heir.apiVersion ? one.fields : NO_FIELDS));
   const others = owners.filter((one) => one !== applier && !taken.includes(one));
   return [...others, { ...heir, manager, operation: "Apply", fields: fields.reduce(union) }];
