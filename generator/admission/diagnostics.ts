@@ -1,7 +1,7 @@
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import type { Located } from "../common/located.ts";
 import { isRulesNotCheckedNote, isUnknowable } from "./causes.ts";
-import type { LocatedCause, LocatedVerdict } from "./types.ts";
+import type { LocatedCause, LocatedVerdict, PolicyOutcome } from "./types.ts";
 
 /** The reason of a cause to a field that the schema lacks. The server gives no cause for one. */
 const UNKNOWN_FIELD = "UnknownField";
@@ -19,8 +19,25 @@ export function refusalCauses({ causes, unknownFields }: LocatedVerdict): Locate
   ];
 }
 
+function policyDiagnostic(
+  { path, message, hint }: LocatedCause,
+  policy: PolicyOutcome,
+  manifest: Located<unknown>,
+): Diagnostic {
+  const { file, line } = policy.document?.locate(policy.path) ?? {};
+  const isUndecided = policy.result === "undecided";
+  const lines = [
+    hint,
+    file && `The policy says so at ${file}:${line}.`,
+    isUndecided && "Give what is lacking with the policies, or `ignore` this code to accept the doubt.",
+  ];
+  const details = { ...manifest.locate(path), hint: lines.filter(Boolean).join("\n") || undefined };
+  return error(isUndecided ? "policy-undecided" : "policy-denied", message, details);
+}
+
 export function causeDiagnostic(cause: LocatedCause, manifest: Located<unknown>): Diagnostic {
   const { field, path, reason, message, rule, hint } = cause;
+  if (cause.policy) return policyDiagnostic(cause, cause.policy, manifest);
   if (reason === UNKNOWN_FIELD) return error("unknown-field", message, { ...manifest.locate(path, "key"), field });
   const code = isUnknowable(cause) ? "no-verdict" : rule ? "rule-failed" : "invalid";
   return error(code, message, { ...manifest.locate(path), field, ...(hint && { hint }) });

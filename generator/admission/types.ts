@@ -3,6 +3,7 @@ import type { CelType } from "../cel/types.ts";
 import type { Value } from "../cel/values.ts";
 import type { Code } from "../common/codes/index.ts";
 import type { Json, JsonObject, JsonPath } from "../common/json.ts";
+import type { Located } from "../common/located.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 
@@ -80,6 +81,8 @@ export interface RuleOutcome {
 export interface PolicyOutcome {
   policy: string;
   binding: string | undefined;
+  /** The policy as it was written, if that was in a file. */
+  document?: Located | undefined;
   /** The part's place in the policy, such as `spec.validations[0].expression`. */
   path: JsonPath;
   result: "passed" | "failed" | "errored" | "undecided";
@@ -92,6 +95,8 @@ export interface PolicyOutcome {
     expr: Expr;
     types: Readonly<Record<string, CelType>>;
     values: Readonly<Record<string, Value | undefined>>;
+    /** What each of the policy's `variables` stands for. */
+    definitions: ReadonlyMap<string, Expr>;
   };
 }
 
@@ -106,7 +111,10 @@ export interface StorageLoss {
 export interface JudgeOptions extends ValidateOptions {
   onLoss?: ((loss: StorageLoss) => void) | undefined;
   onRule?: ((outcome: RuleOutcome) => void) | undefined;
+  /** With it, an undecided policy does not stop the request, so the listener must report that. */
   onPolicy?: ((outcome: PolicyOutcome) => void) | undefined;
+  /** The places whose values are stand-ins. A policy that depends on one is undecided. */
+  unknown?: readonly JsonPath[] | undefined;
   /** A rule failed on a value that an update leaves as it was. The server only warns of that. */
   onRatchet?: ((cause: LocatedCause) => void) | undefined;
 }

@@ -44,29 +44,51 @@ function accessesIn(expr: Expr): Expr[] {
   return [...accessesIn(expr.target), ...expr.args.flatMap(accessesIn).filter(isOuter)];
 }
 
+/** A part of a condition that decided its value. */
+export interface DecidingPart {
+  text: string;
+  expr: Expr;
+  variables: Variables;
+  /** What the macros around it were looking at, from the outermost. */
+  entries: { range: Value; key: Value }[];
+}
+
+type Definitions = ReadonlyMap<string, Expr>;
+
+/** What a policy's `variables.name` stands for. */
+export function definitionOf(expr: Expr, definitions: Definitions | undefined): Expr | undefined {
+  const isVariable = expr.kind === "select" && expr.operand.kind === "ident" && expr.operand.name === "variables";
+  return isVariable ? definitions?.get(expr.field) : undefined;
+}
+
 /** Follows a condition down to the parts that decided its value. */
 class Explainer {
   readonly #evaluator: Evaluator;
 
-  constructor(kubernetes: Kubernetes) {
+  readonly #definitions: Definitions | undefined;
+
+  constructor(kubernetes: Kubernetes, definitions: Definitions | undefined) {
     this.#evaluator = new Evaluator(kubernetes);
+    this.#definitions = definitions;
   }
 
-  lines(expr: Expr, variables: Variables): string[] {
+  parts(expr: Expr, variables: Variables): DecidingPart[] {
+    const defined = definitionOf(expr, this.#definitions);
+    if (defined) return this.parts(defined, variables);
     const value = this.#valueOf(expr, variables);
-    if (expr.kind === "unary" && expr.operator === "!") return this.lines(expr.operand, variables);
+    if (expr.kind === "unary" && expr.operator === "!") return this.parts(expr.operand, variables);
     if (expr.kind === "logic") {
       const deciding = expr.terms.filter((term) => isAlike(this.#valueOf(term, variables), value));
-      if (deciding.length > 0) return deciding.flatMap((term) => this.lines(term, variables));
+      if (deciding.length > 0) return deciding.flatMap((term) => this.parts(term, variables));
     }
     if (expr.kind === "conditional") {
       const taken = this.#valueOf(expr.condition, variables);
       const branch = typeof taken === "boolean" ? [taken ? expr.ifTrue : expr.ifFalse] : [];
       const parts = [expr.condition, ...branch.filter(({ kind }) => kind !== "literal")];
-      return parts.flatMap((part) => this.lines(part, variables));
+      return parts.flatMap((part) => this.parts(part, variables));
     }
-    const ofEntries = expr.kind === "macro" ? this.#macroLines(expr, value, variables) : undefined;
-    return ofEntries ?? [this.#leaf(expr, value, variables)];
+    const ofEntries = expr.kind === "macro" ? this.#macroParts(expr, value, variables) : undefined;
+    return ofEntries ?? [{ text: this.#leaf(expr, value, variables), expr, variables, entries: [] }];
   }
 
   #valueOf(expr: Expr, variables: Variables): Value {
@@ -92,23 +114,32 @@ class Explainer {
     return `${textOf(expr)} ${result}${this.#where(parts, variables)}`;
   }
 
-  #macroLines(macro: ExprOf<"macro">, value: Value, variables: Variables): string[] | undefined {
+  #macroParts(macro: ExprOf<"macro">, value: Value, variables: Variables): DecidingPart[] | undefined {
     const body = macro.args[0] as Expr;
     const isCount = macro.name === "exists_one" || macro.name === "existsOne";
     if (isCount && value === false) {
       const holding = [...this.#entries(macro, variables)].filter(({ inner }) => this.#valueOf(body, inner) === true);
       const where = this.#where(accessesIn(macro), variables);
-      return [`${textOf(macro)} is false: it holds for ${counted(holding.length, "entry", "entries")}${where}`];
+      const text = `${textOf(macro)} is false: it holds for ${counted(holding.length, "entry", "entries")}${where}`;
+      return [{ text, expr: macro, variables, entries: [] }];
     }
     const isDecidedByOne = value instanceof CelError || (macro.name === "all" ? value === false : value === true);
     if (!isDecidedByOne || isCostLimit(value) || (isCount && value === true)) return undefined;
-    for (const { name, inner } of this.#entries(macro, variables)) {
-      if (isAlike(this.#valueOf(body, inner), value)) return this.lines(body, inner).map((line) => `${name}: ${line}`);
+    for (const { name, inner, ...entry } of this.#entries(macro, variables)) {
+      if (!isAlike(this.#valueOf(body, inner), value)) continue;
+      return this.parts(body, inner).map((part) => ({
+        ...part,
+        text: `${name}: ${part.text}`,
+        entries: [entry, ...part.entries],
+      }));
     }
     return undefined;
   }
 
-  *#entries(macro: ExprOf<"macro">, variables: Variables): Generator<{ name: string; inner: Variables }> {
+  *#entries(
+    macro: ExprOf<"macro">,
+    variables: Variables,
+  ): Generator<{ name: string; inner: Variables; range: Value; key: Value }> {
     const { type, value: range } = this.#evaluator.evaluate(macro.target, variables);
     const isList = range instanceof CelList;
     if (!isList && !(range instanceof CelMap)) return;
@@ -122,7 +153,7 @@ class Explainer {
     for (const key of keys) {
       const item = isList ? range.get(Number(key)) : range.find(key);
       const values = { ...variables.values, ...named([key, item]) };
-      yield { name: `at ${textOf(macro.target)}[${shown(key)}]`, inner: { types, values } };
+      yield { name: `at ${textOf(macro.target)}[${shown(key)}]`, inner: { types, values }, range, key };
     }
   }
 }
@@ -136,11 +167,24 @@ function isCostLimit(value: Value): boolean {
   return value instanceof CelError && value.message.includes("cost limit exceeded");
 }
 
-/** Which parts gave a condition its value, a line each: `self.a <= self.b is false, where self.a = 5, self.b = 3`. */
-export function explainCondition(expr: Expr, variables: Variables, kubernetes: Kubernetes): string[] {
-  const lines = [...new Set(new Explainer(kubernetes).lines(expr, variables))];
+export function decidingParts(
+  expr: Expr,
+  variables: Variables,
+  kubernetes: Kubernetes,
+  definitions?: Definitions,
+): DecidingPart[] {
+  return new Explainer(kubernetes, definitions).parts(expr, variables);
+}
+
+export function linesOf(parts: readonly DecidingPart[]): string[] {
+  const lines = [...new Set(parts.map(({ text }) => text))];
   const rest = lines.length - MAX_LINES;
   return rest > 0 ? [...lines.slice(0, MAX_LINES), `and ${counted(rest, "more part")}`] : lines;
+}
+
+/** Which parts gave a condition its value, a line each: `self.a <= self.b is false, where self.a = 5, self.b = 3`. */
+export function explainCondition(expr: Expr, variables: Variables, kubernetes: Kubernetes): string[] {
+  return linesOf(decidingParts(expr, variables, kubernetes));
 }
 
 /** A copy of an object as rules see it: pruned and defaulted. */

@@ -77,6 +77,8 @@ export function bodyScope(macro: ExprOf<"macro">, scope: Scope): Scope {
 
 /** Filtering and a fallback leave the kind of the items as it was. */
 function rangeOf(target: Expr, scope: Scope): Reference | undefined {
+  if (target.kind === "conditional" && target.ifFalse.kind === "list" && target.ifFalse.items.length === 0)
+    return rangeOf(target.ifTrue, scope);
   const isSubset = target.kind === "macro" && target.name === "filter";
   const isDefaulted = target.kind === "call" && target.name === "orValue";
   return (isSubset || isDefaulted) && target.target ? rangeOf(target.target, scope) : referenceOf(target, scope);

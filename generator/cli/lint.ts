@@ -2,14 +2,15 @@ import type { Command } from "commander";
 import type { LintRequest, LintResult } from "../commands/lint/index.ts";
 import { counted } from "../common/wording.ts";
 import { nodeHost } from "../node/host.ts";
-import { configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
+import { collect, configOption, kubernetesOption, newCommand, type Present } from "./command.ts";
 import { type FailOnOptions, failOnOption } from "./fail-on.ts";
 
-function summaryOf({ diagnostics, kubernetes, crds, skipped }: LintResult): string {
+function summaryOf({ diagnostics, kubernetes, crds, policies, skipped }: LintResult): string {
   const count = (severity: string): string =>
     counted(diagnostics.filter((one) => one.severity === severity && !one.brief?.isImplied).length, severity);
   const rest = skipped > 0 ? `; ${counted(skipped, "other document")} skipped` : "";
-  return `${counted(crds, "CRD")} for Kubernetes ${kubernetes}: ${count("error")}, ${count("warning")}${rest}`;
+  const also = policies > 0 ? ` and ${counted(policies, "policy", "policies")}` : "";
+  return `${counted(crds, "CRD")}${also} for Kubernetes ${kubernetes}: ${count("error")}, ${count("warning")}${rest}`;
 }
 
 export function lintCommand(present: Present): Command {
@@ -17,8 +18,13 @@ export function lintCommand(present: Present): Command {
     "crdsmith lint --kubernetes 1.30 out/crds",
     "crdsmith lint --costs out/crds",
   ])
-    .argument("<path...>", "files, folders or globs of CRDs, or REV:PATH in git; - is standard input")
+    .argument("<path...>", "files, folders or globs of CRDs and policies, or REV:PATH in git; - is standard input")
     .option("--costs", "list the costliest rules, and each version's share of its cost budget")
+    .option(
+      "--policies <path>",
+      "ValidatingAdmissionPolicies to check, and to run on the CRDs; may be repeated",
+      collect,
+    )
     .addOption(failOnOption())
     .addOption(kubernetesOption())
     .addOption(configOption())

@@ -21,6 +21,11 @@ export function validateCommand(present: Present): Command {
       "a file, folder or glob of CRDs, or REV:PATH in git; may be repeated (default: the config's, and those among the files)",
       collect,
     )
+    .option(
+      "--policies <path>",
+      "ValidatingAdmissionPolicies that the cluster has, with their bindings, parameters and Namespaces; may be repeated",
+      collect,
+    )
     .option("--require-crds", "fail on a custom resource that has no CRD (the default)")
     .option("--no-require-crds", "skip a custom resource that has no CRD")
     .option("--exclude <glob>", "files or folders to leave out, from the working folder; may be repeated", collect)
@@ -43,8 +48,14 @@ export function validateCommand(present: Present): Command {
           import("../commands/validate/summary.ts"),
         ]);
         const result = await validate(nodeHost, patterns, request);
-        const { diagnostics, files, counts, skipped, skippedFiles, unappliedConfig } = result;
-        const data = { summary: counts, skipped, skippedFiles, unappliedConfig };
+        const { diagnostics, files, counts, skipped, skippedFiles, unappliedConfig, policiesNotRun } = result;
+        const data = {
+          summary: counts,
+          skipped,
+          skippedFiles,
+          unappliedConfig,
+          ...(policiesNotRun.length > 0 && { policiesNotRun }),
+        };
         return { diagnostics, files, summary: summaryOf(result), data, failOn: request.failOn };
       }),
     );

@@ -42,11 +42,17 @@ function admit(object: Resource, old: Resource | undefined, { server, request }:
   const terms = old ? upgradeTerms(decoded(old), crd, server.kubernetes) : creationTerms(server.kubernetes);
   const causes = checkDecoded(crd, terms);
   if (causes.length > 0) return causes;
+  fillIn(object, old, crd);
+  return [];
+}
+
+/** Gives a CRD what the server adds before admission. It throws a `Refusal` if the CRD cannot be decoded. */
+export function fillIn(object: Resource, old: Resource | undefined, crd = decoded(object)): void {
   const stored = [...(old ? modelOf(old).storedVersions : []), modelOf(object).storage?.name as string];
   const recorded = (valueAt(old, ["status", "storedVersions"]) ?? []) as string[];
+  const unset = { acceptedNames: { kind: "", plural: "" }, conditions: null };
   object.spec = storedSpec(crd);
-  object.status = { ...(old?.status as JsonObject), storedVersions: [...new Set([...recorded, ...stored])] };
-  return [];
+  object.status = { ...unset, ...(old?.status as JsonObject), storedVersions: [...new Set([...recorded, ...stored])] };
 }
 
 /** Changes a stored CRD as a controller of the server would. */

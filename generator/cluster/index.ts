@@ -4,10 +4,12 @@ import type { CrdModel } from "../crd/model.ts";
 import { type ClusterOptions, Kubernetes } from "../kube/versions.ts";
 import { crdKind } from "./crds.ts";
 import { printOwners } from "./managed-fields.ts";
+import { STORED_POLICIES } from "./policies/dispatch.ts";
 import { policyKinds } from "./policies/kinds.ts";
 import { BARE_REFUSALS } from "./refusal.ts";
 import { Server } from "./server.ts";
 import type { Cluster, ClusterAnswer, Outcome } from "./types.ts";
+import { asHeaders } from "./warnings.ts";
 
 const UNCONVERTED =
   "crdsmith cannot run the conversion webhook, so it keeps this object in the version that it was written in";
@@ -15,13 +17,14 @@ const UNCONVERTED =
 /** A server with the built-in kinds, and with these CRDs installed unchecked. */
 export function createServer(kubernetes: Kubernetes, crds: Iterable<CrdModel> = []): Server {
   const server = new Server(kubernetes, [crdKind(), ...policyKinds()]);
+  server.policies = STORED_POLICIES;
   for (const crd of crds) server.install(crd);
   return server;
 }
 
 function answerOf({ code, causes, unknownFields, warnings, object, owners, isUnconverted }: Outcome): ClusterAnswer {
   const unknown = unknownFields.map(({ field }) => `unknown field "${field}"`);
-  const said = [...new Set([...warnings, ...unknown, ...(isUnconverted ? [UNCONVERTED] : [])])];
+  const said = [...asHeaders([...unknown, ...warnings]), ...(isUnconverted ? [UNCONVERTED] : [])];
   if (causes.length > 0) {
     // Of the policies that deny, the server names one.
     if (causes[0]?.policy) causes.length = 1;

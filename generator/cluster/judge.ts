@@ -12,14 +12,14 @@ import { Kind } from "./kind.ts";
 import { KUBECTL } from "./kubectl.ts";
 import { printOwners } from "./managed-fields.ts";
 import { unmergeable } from "./ownership.ts";
-import type { PolicySource } from "./policies/dispatch.ts";
 import { refused, UNKNOWABLE, unreadable } from "./refusal.ts";
 import { Server } from "./server.ts";
 import { type Bench, isRefused, type Trial, trialsOf } from "./trials.ts";
 import type { Outcome, Owned } from "./types.ts";
+import type { Policies } from "./validating.ts";
 
 export interface JudgeSettings extends VersionOptions {
-  policies?: PolicySource | undefined;
+  policies?: Policies | undefined;
   /** The CRDs under which the old objects were written, where they were others. */
   earlierCrds?: readonly unknown[] | undefined;
 }

@@ -24,8 +24,20 @@ export const NOTE_PATH = ["metadata", "annotations", LAST_APPLIED];
 /** Spelt out, since a spread with more fields after it takes V8 some microseconds. */
 function send(server: Server, verb: Request["verb"], object: JsonObject, deployment: Deployment): Outcome {
   const { subresource, apply, manager = apply && KUBECTL[apply], onRule, onLoss, onPolicy } = deployment;
-  const { policies, isDryRun } = deployment;
-  return server.send({ verb, object, subresource, manager, force: true, onRule, onLoss, onPolicy, policies, isDryRun });
+  const { policies, unknown, isDryRun } = deployment;
+  return server.send({
+    verb,
+    object,
+    subresource,
+    manager,
+    force: true,
+    onRule,
+    onLoss,
+    onPolicy,
+    policies,
+    unknown,
+    isDryRun,
+  });
 }
 
 /** `body`, sent to the object that `target` names. */

@@ -12,6 +12,7 @@ import { bareRefusal, Refusal, refused, unreadable } from "./refusal.ts";
 import { scale } from "./scale.ts";
 import { NOW, toStored } from "./storage.ts";
 import type { Outcome, Owned, Owner, Request } from "./types.ts";
+import type { Policies } from "./validating.ts";
 import { VERBS } from "./verbs.ts";
 import { deprecationWarning } from "./warnings.ts";
 import type { Reply } from "./writes.ts";
@@ -40,6 +41,7 @@ function answer(exchange: Exchange): Reply {
 /** An API server's state, and the way in for requests. It is deterministic: its clock stands still, and ids count up. */
 export class Server {
   readonly kubernetes: Kubernetes;
+  policies: Policies | undefined;
   #revision = 0;
   /** By group and kind. */
   #kinds = new ForkableMap<Kind>();
@@ -65,6 +67,7 @@ export class Server {
   /** A server that goes its own way from here. No object is copied. */
   fork(): Server {
     const fork = new Server(this.kubernetes);
+    fork.policies = this.policies;
     fork.#revision = this.#revision;
     fork.#kinds = this.#kinds.fork();
     for (const [resource, objects] of this.#objects) fork.#objects.set(resource, objects.fork());

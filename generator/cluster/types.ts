@@ -2,7 +2,7 @@ import type { FieldSet } from "../admission/apply/field-set.ts";
 import type { Resource } from "../admission/object/request.ts";
 import type { Cause, JudgeOptions, LocatedVerdict } from "../admission/types.ts";
 import type { JsonObject } from "../common/json.ts";
-import type { PolicySource } from "./policies/dispatch.ts";
+import type { Policies } from "./validating.ts";
 
 export interface ClusterRequest {
   /** `apply` is server-side, and `patch` is a JSON merge patch. */
@@ -32,11 +32,11 @@ export interface Cluster {
   send(request: ClusterRequest): ClusterAnswer;
 }
 
-export interface Request extends ClusterRequest, Pick<JudgeOptions, "onRule" | "onLoss" | "onPolicy"> {
+export interface Request extends ClusterRequest, Pick<JudgeOptions, "onRule" | "onLoss" | "onPolicy" | "unknown"> {
   /** A create or an update that is answered, but not stored. */
   isDryRun?: boolean | undefined;
   /** Policies to run in place of those that the server holds. */
-  policies?: PolicySource | undefined;
+  policies?: Policies | undefined;
 }
 
 /**

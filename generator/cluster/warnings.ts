@@ -45,3 +45,19 @@ export function dropRepeatedOwners(metadata: Metadata, isPatched: boolean): stri
     `.metadata.ownerReferences contains duplicate entries${when}; API server dedups owner references in 1.20+, and may reject such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: ${uids}`,
   ];
 }
+
+const MAX_WARNINGS_LENGTH = 4096;
+const SHORTENED_LENGTH = 256;
+
+/** The warnings that reach a client. A header holds no control character, and too many are cut short, then dropped. */
+export function asHeaders(warnings: readonly string[]): string[] {
+  const all = [...new Set(warnings)].map((text) => Array.from(text));
+  const isLong = all.reduce((sum, { length }) => sum + length, 0) > MAX_WARNINGS_LENGTH;
+  let written = 0;
+  return all.flatMap((letters) => {
+    if (isLong && written >= MAX_WARNINGS_LENGTH) return [];
+    const kept = isLong ? letters.slice(0, SHORTENED_LENGTH) : letters;
+    written += kept.length;
+    return kept.some((letter) => /\p{Cc}/u.test(letter)) ? [] : kept.join("");
+  });
+}

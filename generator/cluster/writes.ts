@@ -81,7 +81,7 @@ export function insert({ object, owners }: Owned, exchange: Exchange): Reply {
   metadata.uid = exchange.server.nextUid;
   metadata.creationTimestamp = NOW;
   metadata.generation = 1;
-  review({ operation: "CREATE", object, oldObject: undefined }, exchange);
+  review({ operation: "CREATE", object, oldObject: undefined, owners }, exchange);
   if (!isApplied && Number(metadata.resourceVersion) > 0)
     throw unreadable(
       "resourceVersion should not be set on objects to be created",
@@ -133,7 +133,7 @@ export function update(
   validate(object, old, exchange);
   if (!isStatus && !jsonEquals({ ...object, metadata: null }, { ...old, metadata: null }))
     metadata.generation = Number(old.metadata.generation) + 1;
-  review({ operation: "UPDATE", object: shown(object), oldObject: shown(old) }, exchange);
+  review({ operation: "UPDATE", object: shown(object), oldObject: shown(old), owners }, exchange);
   if (!old.metadata.deletionTimestamp || metadata.finalizers?.length)
     return { code: 200, ...store({ object, owners }, exchange) };
   if (!exchange.request.isDryRun) exchange.server.put(exchange.kind, exchange.namespace, exchange.name, undefined);

@@ -68,6 +68,7 @@ function readConfig(file: string, text: string): { config: Config; diagnostics: 
     kubernetes: cluster.kubernetes,
     crds: readCrdEntries(reader, written.crds),
     fixtures: reader.entries(written.fixtures, ["fixtures"]),
+    policies: reader.entries(written.policies, ["policies"]),
     output: readOutput(reader, written.output),
     domains: readDomains(reader, written.domains),
     deniedLabels: readDeniedLabels(reader, written.deniedLabels),

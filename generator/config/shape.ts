@@ -21,6 +21,10 @@ export const configShape = z.strictObject({
     "The CRDs and XRDs to read: a file, folder, glob, git repository or URL, or a list of them.",
   ),
   fixtures: optional(oneOrMany(name), "The fixtures to prove: a file, folder or glob, or a list of them."),
+  policies: optional(
+    oneOrMany(name),
+    "The ValidatingAdmissionPolicies that the cluster has, with their bindings and parameters: a file, folder or glob, or a list of them.",
+  ),
   output: z.optional(outputShape),
   domains: optional(z.array(domainShape), "Label domains in which only the listed labels are allowed."),
   deniedLabels: optional(z.array(deniedLabelShape), "Whole keys that are never allowed."),

@@ -66,6 +66,7 @@ export interface Config {
   kubernetes: Kubernetes;
   crds: readonly CrdEntry[];
   fixtures: readonly Entry<string>[];
+  policies: readonly Entry<string>[];
   output: Output;
   domains: readonly Domain[];
   deniedLabels: readonly DeniedLabel[];

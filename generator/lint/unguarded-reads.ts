@@ -202,3 +202,10 @@ export function unguardedReads(site: RuleSite): UnguardedRead[] {
   reads.visit(site.expr, ruleScope(site.rule.written, site.node, isRoot), siblingGuards(site));
   return reads.found;
 }
+
+/** Likewise for an expression of a policy, where each of `given` holds. */
+export function unguardedIn(expr: Expr, scope: Scope, given: readonly Expr[]): UnguardedRead[] {
+  const reads = new UnguardedReads(false);
+  reads.visit(expr, scope, new Set(given.flatMap((one) => guardsFrom(one, true))));
+  return reads.found;
+}

@@ -84,18 +84,21 @@ export function noCrdsIn(patterns: readonly string[]): Diagnostic {
   return error("no-crds", `there is no CustomResourceDefinition in ${patterns.join(", ")}`);
 }
 
-/** The CRDs and XRDs that command-line arguments name. Finding none is an error. */
-export async function loadDefinitions(host: Host, patterns: readonly string[]): Promise<CrdManifest[]> {
-  const crds = crdsOf(await readArguments(host, patterns));
+/** The CRDs and XRDs in the files that command-line arguments name. Finding none is an error. */
+export function definitionsIn(sources: readonly SourceFile[], patterns: readonly string[]): CrdManifest[] {
+  const crds = crdsOf(sources);
   if (crds.length === 0) throw new InputError(noCrdsIn(patterns));
   return crds;
 }
 
-/** Likewise, with each XRD as the CRDs that it stands for. */
+/** The CRDs that arguments name, with each XRD as those that it stands for, and the files that hold them. */
 export async function loadCrds(
   host: Host,
   patterns: readonly string[],
-): Promise<(InstalledCrd & Pick<Manifest, "document">)[]> {
-  const definitions = await loadDefinitions(host, patterns);
-  return definitions.flatMap((one) => installedCrds(one).map((crd) => ({ ...crd, document: one.document })));
+): Promise<{ crds: (InstalledCrd & Pick<Manifest, "document">)[]; sources: SourceFile[] }> {
+  const sources = await readArguments(host, patterns);
+  const crds = definitionsIn(sources, patterns).flatMap((one) =>
+    installedCrds(one).map((crd) => ({ ...crd, document: one.document })),
+  );
+  return { crds, sources };
 }

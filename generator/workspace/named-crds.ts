@@ -4,11 +4,13 @@ import { jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { Crd } from "../crd/types.ts";
 import { type InstalledCrd, installedCrds } from "../crossplane/derive.ts";
+import type { SourceFile } from "../yaml/source.ts";
 import type { CheckSettings } from "./check-settings.ts";
-import { type CrdManifest, fullKindOf, loadDefinitions } from "./crds.ts";
+import { type CrdManifest, definitionsIn, fullKindOf } from "./crds.ts";
 import type { Host } from "./host.ts";
 import { displayName, stemOf } from "./paths.ts";
 import type { Project } from "./project.ts";
+import { readArguments } from "./read.ts";
 
 /** `kubectlError` is for a CRD that nothing else reads as a file. */
 export type NamedCrd = InstalledCrd & { kubectlError?: Diagnostic | undefined };
@@ -60,14 +62,16 @@ export async function loadNamedCrds(
   host: Host,
   patterns: readonly string[],
   { project, isConfigNamed, silencer }: CheckSettings,
-): Promise<{ crds: NamedCrd[]; unappliedConfig: string | undefined }> {
-  const given = await loadDefinitions(host, patterns);
+): Promise<{ crds: NamedCrd[]; sources: SourceFile[]; unappliedConfig: string | undefined }> {
+  const sources = await readArguments(host, patterns);
+  const given = definitionsIn(sources, patterns);
   const hasRules = project !== undefined && changesCrds(project);
   const crds = hasRules && isConfigNamed ? await withRules(project, given, silencer) : given;
   return {
     crds: crds.flatMap((definition, index) =>
       installedCrds(definition).map((crd) => ({ ...crd, kubectlError: given[index]?.document.kubectlError })),
     ),
+    sources,
     unappliedConfig: hasRules && !isConfigNamed ? displayName(host, project.file) : undefined,
   };
 }

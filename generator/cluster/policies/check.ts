@@ -177,25 +177,24 @@ function checkConditionNames({ matchConditions = [] }: PolicySpec, kubernetes: K
   ];
 }
 
-function checkVariableNames({ variables = [] }: PolicySpec): Causes {
+function checkVariableNames({ variables = [] }: PolicySpec, kubernetes: Kubernetes): Causes {
+  const detail = `${kubernetes.has("shortDetails") ? "must be" : "name is not"} a valid CEL identifier`;
   return variables.flatMap(({ name }, index) => {
     const pointer = SPEC.child("variables").entry(index).child("name");
     if (!trimSpace(name)) return [required(pointer, "name is not specified")];
     const isReserved = RESERVED_WORDS.has(name) || ["true", "false", "null", "in"].includes(name);
-    return when(
-      isReserved || !/^[_a-zA-Z]\w*$/.test(name),
-      invalid(pointer, name, "name is not a valid CEL identifier"),
-    );
+    return when(isReserved || !/^[_a-zA-Z]\w*$/.test(name), invalid(pointer, name, detail));
   });
 }
 
-function checkMessages({ validations = [] }: PolicySpec): Causes {
+function checkMessages({ validations = [] }: PolicySpec, kubernetes: Kubernetes): Causes {
+  const must = kubernetes.has("shortDetails") ? "must" : "message must";
   return validations.flatMap(({ message = "", reason }, index) => {
     const at = SPEC.child("validations").entry(index);
     const text = trimSpace(message);
     return [
-      ...when(message && !text, invalid(at.child("message"), message, "message must be non-empty if specified")),
-      ...when(/[\n\r]/.test(text), invalid(at.child("message"), message, "message must not contain line breaks")),
+      ...when(message && !text, invalid(at.child("message"), message, `${must} be non-empty if specified`)),
+      ...when(/[\n\r]/.test(text), invalid(at.child("message"), message, `${must} not contain line breaks`)),
       ...oneOf(at.child("reason"), reason, ["Forbidden", "Invalid", "RequestEntityTooLarge"]),
     ];
   });
@@ -225,10 +224,10 @@ export function checkPolicy(spec: PolicySpec, name: string, kubernetes: Kubernet
     ...(match ? checkMatch(match, atMatch, kubernetes) : [required(atMatch)]),
     ...when(match && !match.resourceRules, required(atMatch.child("resourceRules"))),
     ...checkConditionNames(spec, kubernetes),
-    ...checkVariableNames(spec),
+    ...checkVariableNames(spec, kubernetes),
     ...compilePolicy(spec, kubernetes).all.flatMap(checkExpression),
     ...empty.map((key) => required(SPEC.child(key), "validations or auditAnnotations must contain at least one item")),
-    ...checkMessages(spec),
+    ...checkMessages(spec, kubernetes),
     ...checkAnnotationKeys(spec, name, kubernetes),
   ];
 }

@@ -22,12 +22,15 @@ export type PolicyExpression = {
 
 export interface CompiledPolicy {
   variables: ReadonlyMap<string, PolicyExpression>;
+  /** The expressions of those variables that compile. */
+  definitions: ReadonlyMap<string, Expr>;
   matchConditions: PolicyExpression[];
   validations: PolicyExpression[];
   /** By the index of the validation. */
   messages: (PolicyExpression | undefined)[];
   auditAnnotations: PolicyExpression[];
   all: PolicyExpression[];
+  readsOwners: boolean;
 }
 
 function struct(name: string, strings: string, others: Types = {}): CelType {
@@ -113,7 +116,13 @@ function compileAll(spec: PolicySpec, kubernetes: Kubernetes): CompiledPolicy {
   const auditAnnotations = (spec.auditAnnotations ?? []).map(({ valueExpression }, index) =>
     compile(valueExpression, ["auditAnnotations", index, "valueExpression"], types, ["string", "null"]),
   );
-  return { variables, matchConditions, validations, messages, auditAnnotations, all };
+  const readsOwners = all.some(({ source }) => source.includes("managedFields"));
+  // A name that is declared twice could lead back to itself.
+  const isPlain = variables.size === (spec.variables?.length ?? 0);
+  const definitions = new Map(
+    [...variables].flatMap(([name, one]) => (isPlain && one.error === undefined ? [[name, one.expr]] : [])),
+  );
+  return { variables, definitions, matchConditions, validations, messages, auditAnnotations, all, readsOwners };
 }
 
 const newCompilations = (): WeakMap<PolicySpec, Map<number, CompiledPolicy>> => new WeakMap();

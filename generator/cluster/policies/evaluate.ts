@@ -1,9 +1,9 @@
 import type { PolicyOutcome } from "../../admission/types.ts";
 import { CelError, CelMap, Unknown, type Value } from "../../cel/values.ts";
-import type { Json, JsonObject } from "../../common/json.ts";
-import { BareMap, bareValue } from "../../crd/cel-bare.ts";
+import type { JsonObject } from "../../common/json.ts";
 import { byteLength, goQuote, trimSpace } from "../../kube/formats/text.ts";
 import type { CompiledPolicy, PolicyExpression } from "./compile.ts";
+import { type Gap, partlyKnown, type Watch } from "./partly-known.ts";
 import type { PolicySpec, Validation } from "./spec.ts";
 
 // One run of a policy: on one request, with one parameter.
@@ -17,8 +17,8 @@ export interface PolicyInputs {
   namespaceObject: Value;
   /** Without `userInfo`. */
   request: JsonObject;
-  /** `request.resource` for the match conditions, which see the version that was asked for. */
-  askedResource: JsonObject;
+  requestGaps: readonly Gap[];
+  watch: Watch;
 }
 
 /** What one expression came to. */
@@ -33,34 +33,24 @@ const CONDITIONS_BUDGET = 2_500_000;
 const MAX_MESSAGE_BYTES = 5120;
 const OUT_OF_BUDGET = "validation failed due to running out of cost budget, no further validation rules will be run";
 
-const USER = /* @__PURE__ */ new Unknown("request.userInfo");
+const USER: Gap = { path: ["userInfo"], unknown: /* @__PURE__ */ new Unknown("request.userInfo") };
+/** Unlike most that is unknown, this is surely a string. */
+export const UNNAMED = /* @__PURE__ */ new Unknown("the namespace, which the manifest does not name");
 const AUTHORIZER = /* @__PURE__ */ new Unknown("authorizer");
 /** The least that any request has. What can be read of this user can be read of all. */
 const PLAINEST_USER = { username: "", groups: ["system:authenticated"] };
-
-/** An object some of whose fields are not JSON. */
-export class PartlyKnownMap extends BareMap {
-  readonly #others: Values;
-
-  constructor(json: JsonObject, others: Values) {
-    super({ ...json, ...Object.fromEntries(Object.keys(others).map((key): [string, Json] => [key, null])) });
-    this.#others = others;
-  }
-
-  override find(key: Value): Value | undefined {
-    return typeof key === "string" && Object.hasOwn(this.#others, key) ? this.#others[key] : super.find(key);
-  }
-}
 
 /** Runs expressions that share a budget. It is also their `variables`, each worked out when it is first read. */
 class Activation extends CelMap {
   readonly values: Values;
   readonly #variables: CompiledPolicy["variables"];
   readonly #known = new Map<string, Value>();
+  readonly #watch: Watch;
   budget: number;
 
-  constructor({ variables }: CompiledPolicy, values: Values, budget: number) {
+  constructor({ variables }: CompiledPolicy, values: Values, budget: number, watch: Watch) {
     super();
+    this.#watch = watch;
     this.#variables = variables;
     this.values = { ...values, variables: this };
     this.budget = budget;
@@ -89,8 +79,13 @@ class Activation extends CelMap {
 
   run(expression: PolicyExpression): Value {
     if (expression.error !== undefined) return new CelError(`compilation error: ${expression.error}`);
+    const outer = this.#watch.touched;
+    this.#watch.touched = undefined;
     const { value, cost } = expression.program.evaluate(this.values);
+    const { touched } = this.#watch;
+    this.#watch.touched = outer;
     this.budget -= cost;
+    if (touched) return touched;
     // Each check is costly, and the answer to an early one may spare the rest.
     const isSpentOnChecks = isFailure(value) && value.message.endsWith("cost limit exceeded");
     return isSpentOnChecks && this.values.authorizer && /\.check\(/.test(expression.source) ? AUTHORIZER : value;
@@ -149,21 +144,23 @@ export class PolicyRun {
     return [...possible, ...this.#validate().map((decision) => inDoubt(decision, doubt))];
   }
 
-  #activation(use: "conditions" | "validations" | "texts", userInfo: Value = USER, budget = BUDGET): Activation {
-    const { object, oldObject, params, namespaceObject, request, askedResource } = this.#inputs;
+  #activation(use: "conditions" | "validations" | "texts", userInfo?: JsonObject, budget = BUDGET): Activation {
+    const { object, oldObject, params, namespaceObject, request, requestGaps, watch } = this.#inputs;
     const isCondition = use === "conditions";
+    // Match conditions see the version that was asked for.
+    const seen = { ...request, ...(isCondition && { resource: request.requestResource }), userInfo: userInfo ?? null };
     const values = {
       ...{ object, oldObject, params, namespaceObject: isCondition ? null : namespaceObject },
-      request: new PartlyKnownMap(isCondition ? { ...request, resource: askedResource } : request, { userInfo }),
+      request: partlyKnown(seen as JsonObject, [...requestGaps, ...(userInfo ? [] : [USER])], watch),
       ...(use !== "texts" && { authorizer: AUTHORIZER, "authorizer.requestResource": AUTHORIZER }),
     };
-    return new Activation(this.#compiled, values, isCondition ? CONDITIONS_BUDGET : budget);
+    return new Activation(this.#compiled, values, isCondition ? CONDITIONS_BUDGET : budget, watch);
   }
 
   #about(expression: PolicyExpression, { values }: Activation): Pick<Decision, "path" | "condition"> {
     const { path, types } = expression;
     if (expression.error !== undefined) return { path };
-    return { path, condition: { expr: expression.expr, types, values } };
+    return { path, condition: { expr: expression.expr, types, values, definitions: this.#compiled.definitions } };
   }
 
   #errors(expressions: readonly PolicyExpression[], values: readonly Value[], activation: Activation): Decision[] {
@@ -184,8 +181,8 @@ export class PolicyRun {
     return expressions.flatMap((expression, index): Decision[] => {
       const value = values[index];
       if (!(value instanceof Unknown)) return [];
-      const plainest = this.#activation(use, bareValue(PLAINEST_USER)).run(expression);
-      const mayFail = plainest instanceof CelError && plainest !== AUTHORIZER;
+      const plainest = this.#activation(use, PLAINEST_USER).run(expression);
+      const mayFail = plainest instanceof CelError && plainest !== AUTHORIZER && plainest !== UNNAMED;
       return mayFail ? [{ path: expression.path, result: "undecided", message: value.message }] : [];
     });
   }
@@ -196,7 +193,9 @@ export class PolicyRun {
     const values = activation.runAll(validations);
     if (!values) return [{ path: ["spec", "validations"], result: "errored", message: OUT_OF_BUDGET }];
     // The server pays for every message, also that of a validation that passes.
-    const texts = messages.some(Boolean) ? this.#activation("texts", USER, activation.budget).runAll(messages) : [];
+    const texts = messages.some(Boolean)
+      ? this.#activation("texts", undefined, activation.budget).runAll(messages)
+      : [];
     const decisions = validations.map((expression, index): Decision => {
       const [value, validation] = [values[index] as Value, this.#spec.validations?.[index] as Validation];
       if (value === true && texts) return { path: expression.path, result: "passed", message: "" };

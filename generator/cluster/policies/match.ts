@@ -1,6 +1,8 @@
 import { Unknown } from "../../cel/values.ts";
-import { getOwn } from "../../common/json.ts";
-import type { VersionModel } from "../../crd/model.ts";
+import { type JsonObject, stringAt, valueAt } from "../../common/json.ts";
+import type { CrdModel, VersionModel } from "../../crd/model.ts";
+import { Kind } from "../kind.ts";
+import type { BoundPolicy } from "./source.ts";
 import type { LabelSelector, MatchResources, ResourceRule } from "./spec.ts";
 
 /** What resource rules look at in a request. */
@@ -16,10 +18,10 @@ export interface Target {
 /** A label's value, or why it cannot be known. */
 export type Labels = (key: string) => string | undefined | Unknown;
 
-export const labelsOf =
-  (labels: Readonly<Record<string, string>> | undefined): Labels =>
+export const labelsIn =
+  (object: JsonObject | undefined): Labels =>
   (key) =>
-    getOwn(labels, key);
+    stringAt(object, ["metadata", "labels", key]);
 
 /** One that is false decides, whatever the others are. */
 export function allOf(answers: readonly (boolean | Unknown)[]): boolean | Unknown {
@@ -79,4 +81,36 @@ export function matchedVersion(match: MatchResources, target: Target): VersionMo
   const exclusions = excludeResourceRules.filter(({ resourceNames }) => target.name !== undefined || !resourceNames);
   if (versionAmong(exclusions, isExact, target)) return undefined;
   return resourceRules ? versionAmong(resourceRules, isExact, target) : target.version;
+}
+
+/** Every kind of write to a CRD's objects. */
+export function targetsOf(crd: CrdModel): Target[] {
+  const { plural } = new Kind(crd);
+  return crd.served.flatMap((version) => {
+    const subresources = [...(version.hasStatus ? ["status"] : []), ...(version.scale ? ["scale"] : [])];
+    return [
+      ...["CREATE", "UPDATE", "DELETE"].map((operation) => ({ operation, subresource: "" })),
+      ...subresources.map((subresource) => ({ operation: "UPDATE", subresource })),
+    ].map((write) => ({ ...write, version, plural, name: undefined }));
+  });
+}
+
+/** Like `matchedVersion`, for a policy together with any of its bindings. */
+export function versionSeen({ spec, bindings }: BoundPolicy, target: Target): VersionModel | undefined {
+  const isBound = bindings.some((binding) => matchedVersion(binding.spec.matchResources ?? {}, target));
+  return isBound ? matchedVersion(spec.matchConstraints ?? {}, target) : undefined;
+}
+
+/** Whether rules, which may be unchecked, take a create or an update of a resource in any version. */
+export function namesResource(rules: unknown, group: string, plural: string): boolean {
+  const lists = (rule: unknown, key: string, ...wanted: string[]): boolean => {
+    const listed = valueAt(rule, [key]);
+    return Array.isArray(listed) && ["*", ...wanted].some((one) => listed.includes(one));
+  };
+  return (Array.isArray(rules) ? rules : []).some(
+    (rule) =>
+      lists(rule, "apiGroups", group) &&
+      lists(rule, "operations", "CREATE", "UPDATE") &&
+      lists(rule, "resources", "*/*", plural, `${plural}/*`),
+  );
 }

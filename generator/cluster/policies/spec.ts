@@ -1,9 +1,16 @@
 import { METADATA } from "../../admission/metadata/codec.ts";
 import { ANY, type Codec, list, map, pointer, STRING, struct } from "../../admission/wire/decode.ts";
+import { stringAt } from "../../common/json.ts";
 
 export const POLICY_GROUP = "admissionregistration.k8s.io";
 export const POLICY_TYPE = { apiVersion: `${POLICY_GROUP}/v1`, kind: "ValidatingAdmissionPolicy" };
 export const BINDING_TYPE = { apiVersion: `${POLICY_GROUP}/v1`, kind: "ValidatingAdmissionPolicyBinding" };
+
+/** In any version. */
+export function isAdmissionKind(object: unknown, ...kinds: string[]): boolean {
+  const isOfGroup = stringAt(object, ["apiVersion"])?.startsWith(`${POLICY_GROUP}/`) === true;
+  return isOfGroup && kinds.includes(stringAt(object, ["kind"]) ?? "");
+}
 
 // These are the shapes once decoded: an empty list or string is absent.
 

@@ -11,6 +11,7 @@ import type { Host } from "../../workspace/host.ts";
 import { refuseSecondStdin } from "../../workspace/read.ts";
 import { diffSides } from "./crds.ts";
 import type { ObjectsResult } from "./objects.ts";
+import { policyChanges } from "./policies.ts";
 
 export interface DiffRequest extends CheckOptions {
   objects?: readonly string[] | undefined;
@@ -45,9 +46,11 @@ export async function diff(
 ): Promise<DiffResult> {
   refuseSecondStdin([request.config, oldArgument, newArgument, ...(request.objects ?? [])]);
   const { kubernetes, silencer, diagnostics } = await loadCheckSettings(host, request, [newArgument]);
-  const [old, next] = [await loadCrds(host, [oldArgument]), await loadCrds(host, [newArgument])];
+  const { crds: old, sources } = await loadCrds(host, [oldArgument]);
+  const { crds: next } = await loadCrds(host, [newArgument]);
+  const ofPolicies = policyChanges(sources, { old, next }, kubernetes);
   const found = diffSides({ old, next }, { kubernetes });
-  const changes = found.changes.map(({ change: whole, crd }) => {
+  const changes = [...ofPolicies.changes, ...found.changes].map(({ change: whole, crd }) => {
     const { at, ...change } = whole;
     return { ...change, ...waiverOf(whole, crd, silencer), location: crd.locate(at) };
   });
@@ -60,7 +63,7 @@ export async function diff(
     objects,
     diagnostics: [
       ...diagnostics,
-      ...silencer.heard(found.diagnostics, []),
+      ...silencer.heard([...found.diagnostics, ...ofPolicies.diagnostics], []),
       ...(objects?.diagnostics ?? []),
       ...silencer.unusedWarnings("diff"),
     ],

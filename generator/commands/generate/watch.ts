@@ -16,7 +16,13 @@ async function snapshot(host: Host, config: string | undefined, more: Iterable<s
   const paths = [host.path.resolve(config ?? findConfig(host) ?? CONFIG_NAME), ...more];
   try {
     const project = await loadProject(host, config);
-    paths.push(...findInputs(project, [...localEntries(project.config.crds), ...project.config.fixtures]));
+    paths.push(
+      ...findInputs(project, [
+        ...localEntries(project.config.crds),
+        ...project.config.fixtures,
+        ...project.config.policies,
+      ]),
+    );
   } catch (thrown) {
     // The run reports it; the watch goes on until it is corrected.
     if (!(thrown instanceof InputError)) throw thrown;

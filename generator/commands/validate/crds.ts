@@ -15,7 +15,7 @@ import type { Input } from "../../workspace/manifest-files.ts";
 import { loadNamedCrds, type NamedCrd } from "../../workspace/named-crds.ts";
 import type { Project } from "../../workspace/project.ts";
 import { textOf } from "../../workspace/read.ts";
-import { parseSource } from "../../yaml/source.ts";
+import { parseSource, type SourceFile } from "../../yaml/source.ts";
 
 /** Another form of a CRD that a cluster may get, and that a manifest must pass too. */
 interface Variant {
@@ -29,12 +29,14 @@ export interface JudgingCrds {
   variants: Map<Crd, Variant[]>;
   /** The files of the config's `crds`, as a report names them. */
   configInputs: Set<string>;
+  /** The files of `--crds` or of the config's `crds`, which may hold policies too. */
+  sources: readonly SourceFile[];
   diagnostics: Diagnostic[];
   unappliedConfig?: string | undefined;
 }
 
 function noCrds(): JudgingCrds {
-  return { crds: [], variants: new Map(), configInputs: new Set(), diagnostics: [] };
+  return { crds: [], variants: new Map(), configInputs: new Set(), sources: [], diagnostics: [] };
 }
 
 /** Returns whether it is a new form. */
@@ -49,7 +51,8 @@ async function generatedCrds(project: Project): Promise<JudgingCrds> {
   const { buildCrds } = await import("../../workspace/build.ts");
   const { crds, inputs, outputs, diagnostics } = await buildCrds(project, "validate");
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
-  const loaded = { ...noCrds(), crds, configInputs: new Set(inputs.map(({ source }) => source.file)) };
+  const sources = inputs.map(({ source }) => source);
+  const loaded = { ...noCrds(), crds, sources, configInputs: new Set(sources.map(({ file }) => file)) };
   loaded.diagnostics.push(...diagnostics.filter(({ code }) => code === "source-unreachable"));
   for (const { output, installed } of outputs) {
     for (const { crd, generated, changesSchema } of installed) {

@@ -25,6 +25,8 @@ export interface Judged {
 const VERDICTS: readonly string[] = [
   "invalid",
   "rule-failed",
+  "policy-denied",
+  "policy-invalid",
   "unknown-field",
   "not-a-manifest",
   "no-old",

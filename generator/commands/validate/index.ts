@@ -5,17 +5,29 @@ import { type CheckOptions, loadCheckSettings } from "../../workspace/check-sett
 import type { Host } from "../../workspace/host.ts";
 import { findManifestFiles } from "../../workspace/manifest-files.ts";
 import { loadOldObjects } from "../../workspace/old-objects.ts";
+import {
+  aboutObjectsOf,
+  configPolicies,
+  documentsOf,
+  isPolicyOrBinding,
+  namedPolicies,
+  notRunWarnings,
+  policySetOf,
+} from "../../workspace/policies.ts";
 import { refuseSecondStdin } from "../../workspace/read.ts";
 import { checkUsedCrds, loadJudgingCrds } from "./crds.ts";
 import { createFileJudge } from "./file.ts";
 import { createManifestJudge } from "./manifest.ts";
 import { NodeClassReferences } from "./node-classes.ts";
 import type { Placeholders } from "./placeholders.ts";
+import { type NotRun, PolicyChecks } from "./policies.ts";
+import { InputSearch } from "./policy-inputs.ts";
 import { asDeployed } from "./substitute.ts";
 import { nothingJudgedErrors, type Tally, tally } from "./summary.ts";
 
 export interface ValidateRequest extends CheckOptions {
   crds?: readonly string[] | undefined;
+  policies?: readonly string[] | undefined;
   old?: readonly string[] | undefined;
   exclude?: readonly string[] | undefined;
   subresource?: string | undefined;
@@ -29,6 +41,7 @@ export interface ValidateResult extends Tally {
   diagnostics: Diagnostic[];
   /** A config whose rules were not applied, since it was only found and `--crds` names the CRDs. */
   unappliedConfig: string | undefined;
+  policiesNotRun: NotRun[];
 }
 
 /** Manifests are judged one at a time and not kept. A check that needs them all notes what it needs as they pass. */
@@ -46,18 +59,23 @@ export async function validate(
     placeholders,
     requireCrds = true,
   } = request;
-  refuseSecondStdin([request.config, ...crdPatterns, ...old, ...patterns]);
+  refuseSecondStdin([request.config, ...crdPatterns, ...old, ...patterns, ...(request.policies ?? [])]);
   const settings = await loadCheckSettings(host, request, crdPatterns);
   const { kubernetes, silencer, project } = settings;
   const inputs = await findManifestFiles(host, patterns, exclude);
+  const search = new InputSearch(host, inputs, placeholders);
+  const given = [...search.admission(), ...(await namedPolicies(host, request.policies)), ...configPolicies(project)];
   const loaded = await loadJudgingCrds(host, crdPatterns, settings, inputs);
   const { variants, configInputs, unappliedConfig } = loaded;
   const crds = loaded.crds.map(({ value }) => value);
   const olds = await loadOldObjects(host, old, crds, silencer, (one) => asDeployed(one, placeholders, host));
+  const admission = [...given, ...aboutObjectsOf(crds, documentsOf(loaded.sources))];
+  const set = policySetOf([...admission, ...search.readBy(admission.filter(isPolicyOrBinding))], crds, kubernetes);
+  const policies = set && new PolicyChecks(set, crds, olds.crds);
 
   const judgeManifest = createManifestJudge({
     ...{ crds, variants, configInputs, olds, kubernetes, silencer, subresource, apply, requireCrds },
-    ...{ manager: request.fieldManager, earlierCrds: olds.crds, host, placeholders },
+    ...{ manager: request.fieldManager, earlierCrds: olds.crds, host, placeholders, policies },
     config: project?.config ?? { domains: [], targets: [] },
   });
   const used = new Set<Crd | undefined>();
@@ -81,9 +99,19 @@ export async function validate(
       ofFiles,
     ),
     ...ofFiles,
+    ...silencer.heard(
+      [
+        ...(policies?.diagnostics() ?? []),
+        ...notRunWarnings(
+          admission,
+          crds.filter((crd) => used.has(crd)),
+        ),
+      ],
+      [],
+    ),
     ...references.diagnostics(host, silencer),
     ...olds.diagnostics(),
     ...silencer.heard(nothingJudgedErrors(files, total, crds), []),
   ];
-  return { ...total, diagnostics, unappliedConfig };
+  return { ...total, diagnostics, unappliedConfig, policiesNotRun: policies?.notRun ?? [] };
 }

@@ -69,6 +69,7 @@ function withoutCrdErrors(manifest: Manifest, { crds, requireCrds, silencer }: J
 
 /** Sends each manifest to what can judge it. It is invalid if an error is left once `ignore` has had its say. */
 export function createManifestJudge(judging: Judging): (manifest: Manifest) => Judged {
+  const { policies } = judging;
   const lookUp = createLookup(judging.crds);
   const judgeResource = createResourceJudge(judging);
   const builtIns = new BuiltInKinds(judging.kubernetes);
@@ -85,7 +86,12 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
       return { outcome: "valid", diagnostics, crd: found.crd };
     }
     if (found.outcome === "not-a-manifest") return { outcome: "invalid", diagnostics: [found.diagnostic] };
-    if (isCrdOrXrd(manifest.value)) return { outcome: "checked", diagnostics: crdDiagnostics(manifest, judging) };
+    if (isCrdOrXrd(manifest.value)) {
+      const diagnostics = crdDiagnostics(manifest, judging);
+      if (policies && !isXrd(manifest.value) && !hasErrors(diagnostics))
+        diagnostics.push(...policies.ofCrd(manifest, old, judging.configInputs.has(manifest.document.file)));
+      return { outcome: "checked", diagnostics };
+    }
     const subject = subjectOf(manifest.value);
     // A CRD may stand in a built-in group.
     if (found.outcome === "unknown" && !builtIns.has(subject))
@@ -93,7 +99,10 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     if (isSettings(subject)) return { outcome: "skipped", diagnostics: [], reason: "settings" };
     const type = builtInTypeOf(builtIns, manifest);
     if (!type) return { outcome: "skipped", diagnostics: withoutCrdErrors(manifest, judging) };
-    if ("shape" in type) return { outcome: "checked", diagnostics: checkBuiltIn(type, manifest) };
+    if ("shape" in type) {
+      const [own, ofPolicy] = [checkBuiltIn(type, manifest), policies?.ofBuiltIn(type, manifest) ?? []];
+      return { outcome: "checked", diagnostics: hasErrors(own) ? own : [...own, ...ofPolicy] };
+    }
     const isCustom = builtIns.named(subject.kind).length === 0 && meantCrd(judging.crds, subject.group, subject.kind);
     if (isCustom) return { outcome: "skipped", diagnostics: withoutCrdErrors(manifest, judging) };
     return { outcome: "skipped", diagnostics: [type], reason: "built-in" };

@@ -16,6 +16,7 @@ import { positionOf } from "../../report/parts.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
 import type { JudgingCrds } from "./crds.ts";
 import type { Placeholders } from "./placeholders.ts";
+import type { PolicyChecks } from "./policies.ts";
 import { FileHistory } from "./resource-history.ts";
 import {
   isNameUnknown,
@@ -30,6 +31,7 @@ export interface ResourceJudging extends Omit<ValidateOptions, "old">, Pick<Judg
   /** The CRDs of `--old`, under which the old objects were written. */
   earlierCrds?: readonly Json[] | undefined;
   kubernetes: Kubernetes;
+  policies?: PolicyChecks | undefined;
   placeholders?: Placeholders | undefined;
   config: Pick<Config, "domains" | "targets">;
 }
@@ -114,6 +116,7 @@ export function createResourceJudge(
     const earlier = isNameUnknown(unknown) ? undefined : history.follow(manifest.document, version.crd, resource);
     const { isAccepted, diagnostics } = verdictOf(judge, resource);
     if (!isAccepted) return earlier && resource.request.old !== old ? asUpdateOf(earlier, diagnostics) : diagnostics;
+    if (judging.policies) diagnostics.push(...judging.policies.ofResource(resource));
     if (variants.has(version.crd.document)) diagnostics.push(...checkVariants(resource, diagnostics));
     // The further checks would take a stand-in for the value.
     if (unknown.length > 0) return diagnostics;

@@ -9,6 +9,7 @@ import { blankInputError, type SkipReason } from "../../workspace/manifest-files
 import { unappliedNote } from "../../workspace/named-crds.ts";
 import type { FileResult } from "./file.ts";
 import type { ManifestSkipReason, Outcome } from "./finding.ts";
+import type { NotRun } from "./policies.ts";
 
 export interface Tally {
   /** Those that were not skipped whole. */
@@ -70,7 +71,7 @@ export function nothingJudgedErrors(
 }
 
 /** `3 valid, 0 invalid, 4 skipped (no CRD: 1 Rollout.argoproj.io; settings: 2 Kustomization; 1 chart template), 1 checked` */
-export function summaryOf(result: Tally & { unappliedConfig: string | undefined }): string {
+export function summaryOf(result: Tally & { unappliedConfig: string | undefined; policiesNotRun: NotRun[] }): string {
   const { counts, skipped, skippedFiles, unappliedConfig } = result;
   const kinds = (title: string, wanted?: string): string => {
     const named = skipped.flatMap(({ apiVersion, kind, reason, count }) => {
@@ -87,10 +88,14 @@ export function summaryOf(result: Tally & { unappliedConfig: string | undefined 
   );
   const others = Object.entries(TITLES).map(([reason, title]) => kinds(title, reason));
   const details = [kinds("no CRD"), ...others, ...files].filter(Boolean).join("; ");
+  const notRun = [...groupBy(result.policiesNotRun, ({ policy }) => policy)].map(
+    ([policy, left]) => `${policy} (${left.map(({ count, kind }) => `${count} ${kind}`).join(", ")})`,
+  );
   return [
     `${counts.valid} valid, ${counts.invalid} invalid, ${counts.skipped} skipped`,
     details && ` (${details})`,
     counts.checked > 0 ? `, ${counts.checked} checked` : "",
+    notRun.length > 0 ? `; policies not run on built-in kinds: ${notRun.join(", ")}` : "",
     unappliedConfig ? `; ${unappliedNote(unappliedConfig)}` : "",
   ].join("");
 }

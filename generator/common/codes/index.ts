@@ -6,6 +6,7 @@ import { LINT_CODES } from "./lint.ts";
 import { MANIFESTS_CODES } from "./manifests.ts";
 import { MODELS_CODES } from "./models.ts";
 import { PLACEMENT_CODES } from "./placement.ts";
+import { POLICIES_CODES } from "./policies.ts";
 import { PROOF_CODES } from "./proof.ts";
 import { READING_CODES } from "./reading.ts";
 import { RULES_CODES } from "./rules.ts";
@@ -29,6 +30,7 @@ export const CODES = {
   "What is suspect in a CRD": LINT_CODES,
   "The verdict on an object": VERDICT_CODES,
   Manifests: MANIFESTS_CODES,
+  "Admission policies": POLICIES_CODES,
   "Fixtures and coverage": FIXTURES_CODES,
   Proofs: PROOF_CODES,
   Models: MODELS_CODES,
