@@ -64,7 +64,7 @@ export async function findManifestFiles(
   const { basename, join } = host.path;
   const files = await findNamedFiles(host, patterns, exclude.length > 0 ? excludedBy(host, exclude) : undefined);
   const offDisk = new Map(files.flatMap((file) => (file.text === undefined ? [] : [[file.path, file] as const])));
-  const fileAt: FileAt = (path) => offDisk.get(path) ?? (host.disk.stat(path) && { path });
+  const fileAt: FileAt = (path) => offDisk.get(path) ?? (host.disk.stat(path)?.isFile ? { path } : undefined);
   const found = files.flatMap(({ path, isNamed }) => (isNamed ? [] : path));
   const roles = unemittedFiles(host, foldersAround(host, found), fileAt);
   const isBesideChart = (path: string): boolean => fileAt(join(path, "..", "Chart.yaml")) !== undefined;

@@ -143,6 +143,7 @@ test("a Secret's value is not repeated", async () => {
   const { diagnostics } = await run(yaml("v1 Secret", "data: { password: hunter-2 }"));
   expect(diagnostics).toMatchObject([{ field: "data.password", message: "must be base64 text", line: 4 }]);
   expect(JSON.stringify(diagnostics)).not.toContain("hunter");
+  expect((await run(yaml("v1 Secret", "data:\n  a: ${A}"))).diagnostics[0].hint).toContain("--placeholders");
 });
 
 test.each([

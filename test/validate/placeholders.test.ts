@@ -36,6 +36,7 @@ describe("envsubst", () => {
   test.each([
     ["$A $(A) $ $$ $${A} $$${N}", "$A $(A) $ $ ${A} $3"],
     ["${X:=a} ${X:-b} ${X=c} ${N:=d} ${X:=} ${X:=e${N}f} ${N:+g}", "a b c 3  e3f 3"],
+    ["${A%[a-z]}", "eu/west.1.prod"],
     ["${#A} ${A^} ${A^^} ${A,,}", "14 Eu/west.1.prod EU/WEST.1.PROD eu/west.1.prod"],
     ["${A:3} ${A:3:4} ${A:${N}:1} ${A:99} ${A:x}", "west.1.prod west w  eu/west.1.prod"],
     [

@@ -61,11 +61,9 @@ export function createBuiltInCheck(
       faults.some((fault) => "expected" in fault && startsWith(path, fault.path));
     const causes = metadataCauses(value, type, kubernetes).filter(({ path }) => !isUnread(path));
     const isSecret = type.kind === "Secret";
-    const diagnostics = [
+    return [
       ...causes.map((cause) => causeDiagnostic(cause, manifest)),
       ...faults.map((fault) => faultDiagnostic(fault, manifest, kinds, isSecret)),
     ];
-    // A report often ends up in a log.
-    return isSecret ? diagnostics.map((diagnostic) => ({ ...diagnostic, sourceLine: undefined })) : diagnostics;
   };
 }

@@ -26,16 +26,19 @@ function globPattern(glob: string): RegExp | undefined {
   }
 }
 
-/** `#` and `%` take off the shortest match that is not empty, and `##` and `%%` the longest. */
-function trimmed(value: string, operator: string, glob: string): string {
+function withoutPrefix(value: string, glob: string, isLongest: boolean): string {
   const pattern = globPattern(glob);
-  const isPrefix = operator.startsWith("#");
   for (let step = 1; pattern && step <= value.length; step++) {
-    const length = operator.length === 1 ? step : value.length + 1 - step;
-    if (pattern.test(isPrefix ? value.slice(0, length) : value.slice(-length)))
-      return isPrefix ? value.slice(length) : value.slice(0, -length);
+    const length = isLongest ? value.length + 1 - step : step;
+    if (pattern.test(value.slice(0, length))) return value.slice(length);
   }
   return value;
+}
+
+/** For a suffix, Flux reverses the pattern letter by letter, so that a class such as `[0-9]` matches nothing. */
+function trimmed(value: string, operator: string, glob: string): string {
+  const turned = (text: string): string => (operator[0] === "%" ? [...text].reverse().join("") : text);
+  return turned(withoutPrefix(turned(value), turned(glob), operator.length === 2));
 }
 
 function sliced(value: string, parts: readonly string[]): string {

@@ -66,6 +66,11 @@ function encryptedWarning(document: SourceDocument): Diagnostic {
   return warning("encrypted-value", message, { ...document.locate(), hint });
 }
 
+/** A report often ends up in a log. */
+function withoutSecret(diagnostic: Diagnostic): Diagnostic {
+  return diagnostic.object?.kind === "Secret" ? { ...diagnostic, sourceLine: undefined } : diagnostic;
+}
+
 export function createFileJudge(
   host: Host,
   { silencer, placeholders }: { silencer: Silencer; placeholders: Placeholders | undefined },
@@ -117,7 +122,7 @@ export function createFileJudge(
     if (!result) return emptyResult(input, "no-manifest");
     result.invalid += errors.diagnostics.length;
     result.diagnostics = [...errors.diagnostics, ...result.diagnostics].map((one) =>
-      withPlaceholderHint(one, placeholders),
+      withoutSecret(withPlaceholderHint(one, placeholders)),
     );
     return result;
   };
