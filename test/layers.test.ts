@@ -4,7 +4,7 @@ import ts from "typescript";
 import { expect, test } from "vitest";
 import { readTree } from "./support/cli.ts";
 
-const FEATURES = ["inject", "emit", "models", "prove", "lint", "diff", "placement"];
+const FEATURES = ["inject", "enforce", "emit", "models", "prove", "lint", "diff", "placement"];
 const LAYERS = [
   ["cli"],
   ["index"],

@@ -79,7 +79,7 @@ export function inUsualOrder<Rule extends Partial<ValidationRule>>(rule: Rule): 
   // A `|` or `>` block ends with a line break that is no part of the rule.
   return Object.fromEntries(
     given.map(([key, value]) => [key, typeof value === "string" ? value.trim() : value]),
-  ) as Rule;
+  ) as unknown as Rule;
 }
 
 /** The rules whose CEL may go on a node above their `path`. */

@@ -8,6 +8,11 @@ export interface ValidationRule {
   reason?: string;
   fieldPath?: string;
   optionalOldSelf?: boolean;
+  /**
+   * Only in crdsmith's own copy of a rule that a policy enforces on `metadata`, which changes with every write: the
+   * places under the rule's node that must be unchanged for a failure to be let through.
+   */
+  "x-crdsmith-ratchets-on"?: string[][];
 }
 
 /** A node of a CRD's `openAPIV3Schema`. */

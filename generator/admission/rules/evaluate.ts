@@ -1,6 +1,6 @@
 import type { Program } from "../../cel/plan.ts";
 import { CelError, type Value } from "../../cel/values.ts";
-import type { Json } from "../../common/json.ts";
+import { type Json, jsonEquals, valueAt } from "../../common/json.ts";
 import { optionalOldSelf } from "../../crd/cel-bare.ts";
 import { toCelValue } from "../../crd/cel-values.ts";
 import type { ValidationRule } from "../../crd/types.ts";
@@ -63,11 +63,17 @@ export function evaluateRules(subject: Subject, run: Run): void {
     else result = evaluateRule(rule, compiled.program, variables, subject, run);
     if (result === "failed") {
       const cause = explain(rule, variables, subject, run);
-      if (compiled.usesOldSelf || !subject.correlation?.unchanged) run.causes.push({ ...cause, rule });
+      if (compiled.usesOldSelf || !isUnchanged(rule, subject)) run.causes.push({ ...cause, rule });
       else run.onRatchet?.(cause);
     }
     run.onRule?.({ schema: tree.node.schema, rule, path: pointer.path, result });
   }
+}
+
+function isUnchanged(rule: ValidationRule, { value, stored, correlation }: Subject): boolean {
+  const places = rule["x-crdsmith-ratchets-on"];
+  if (!Array.isArray(places)) return correlation?.unchanged ?? false;
+  return stored !== undefined && places.every((place) => jsonEquals(valueAt(value, place), valueAt(stored, place)));
 }
 
 function errored(rule: ValidationRule, detail: string, { pointer, tree }: Subject, run: Run): "errored" {

@@ -2,7 +2,7 @@ import { goQuote } from "./text.ts";
 import { parseDuration, SECOND } from "./time.ts";
 
 /** A long name counts by its start, so `hours` and `secs` are units. */
-const UNITS: readonly [RegExp, bigint][] = [
+export const UNITS: readonly [RegExp, bigint][] = [
   [/^(?:ns$|nano)/, 1n],
   [/^(?:[uµ]s$|micro)/, 1_000n],
   [/^(?:ms$|milli)/, 1_000_000n],
