@@ -8,10 +8,18 @@ import { LINT_CODES } from "../common/codes/lint.ts";
 import { PROOF_CODES } from "../common/codes/proof.ts";
 import { RULES_CODES } from "../common/codes/rules.ts";
 import { type Diagnostic, type Topic, warning } from "../common/diagnostic.ts";
-import { type JsonPath, jsonEquals } from "../common/json.ts";
+import type { JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
-import { documentPathOf, parseSchemaPath, type SchemaPath, schemaPathOf, stepsOfPlace } from "../crd/path.ts";
+import {
+  documentPathOf,
+  type PathPattern,
+  parsePathPattern,
+  type SchemaPath,
+  schemaPathOf,
+  stepsOfPlace,
+} from "../crd/path.ts";
+import { covers } from "../crd/patterns.ts";
 import type { ConfigReader } from "./reader.ts";
 import { type CrdFilter, crdFilterShape, type GroupKind, groupKindOf, selects } from "./selection.ts";
 import { described, name, optional, schemaPath } from "./shape-parts.ts";
@@ -28,7 +36,7 @@ export const ignoreShape = z.lazy(() =>
 
 export interface Ignore extends CrdFilter {
   code: string;
-  path: SchemaPath | undefined;
+  path: PathPattern | undefined;
   check: CheckName | undefined;
   reason: string | undefined;
   at: JsonPath;
@@ -56,7 +64,7 @@ export function readIgnores(reader: ConfigReader, written: z.infer<typeof ignore
       groups,
       check,
       reason,
-      path: reader.paths(path, [...at, "path"], parseSchemaPath)[0]?.value,
+      path: reader.paths(path, [...at, "path"], parsePathPattern)[0]?.value,
       at,
     };
   });
@@ -88,14 +96,6 @@ export function topicOf(crd: unknown, path: JsonPath = []): Topic {
 /** The `about` of a finding at a node of a schema. */
 export function aboutNode({ crd, path }: { crd: unknown; path: SchemaPath }): Topic[] {
   return [topicOf(crd, documentPathOf(0, path))];
-}
-
-function covers(prefix: SchemaPath, node: SchemaPath): boolean {
-  return prefix.every((step, index) => {
-    const other = node[index];
-    // In an object, a map's key looks like a field.
-    return step.kind === "values" ? other !== undefined && other.kind !== "items" : jsonEquals(step, other);
-  });
 }
 
 interface IgnoreList extends Pick<Located, "locate"> {

@@ -2,7 +2,7 @@ import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { getOwn, isObject, type Json, type JsonObject, type JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
-import { formatJsonPath, formatPath, type SchemaPath } from "../crd/path.ts";
+import { formatJsonPath, formatPath, type PathPattern } from "../crd/path.ts";
 import type { Label } from "./labels.ts";
 import { type GroupKind, selects } from "./selection.ts";
 import type { Config } from "./types.ts";
@@ -31,29 +31,32 @@ type Visit = (value: Json, parent: Json, at: JsonPath) => void;
 function visitPlaces(
   value: Json | undefined,
   parent: Json,
-  path: SchemaPath,
+  path: PathPattern,
   at: (string | number)[],
   visit: Visit,
+  done = 0,
 ): void {
   if (value === undefined) return;
-  const step = path[at.length];
+  const step = path[done];
   if (!step) {
     visit(value, parent, at);
     return;
   }
-  const last = at.push(0) - 1;
+  const isAny = step.kind === "any";
+  if (isAny) visitPlaces(value, parent, path, at, visit, done + 1);
+  const [last, next] = [at.push(0) - 1, isAny ? done : done + 1];
   if (step.kind === "property" && isObject(value)) {
     at[last] = step.name;
-    visitPlaces(getOwn(value, step.name), value, path, at, visit);
-  } else if (step.kind === "items" && Array.isArray(value)) {
+    visitPlaces(getOwn(value, step.name), value, path, at, visit, next);
+  } else if ((isAny || step.kind === "items") && Array.isArray(value)) {
     for (let index = 0; index < value.length; index++) {
       at[last] = index;
-      visitPlaces(value[index], value, path, at, visit);
+      visitPlaces(value[index], value, path, at, visit, next);
     }
-  } else if (step.kind === "values" && isObject(value)) {
+  } else if ((isAny || step.kind === "values") && isObject(value)) {
     for (const key of Object.keys(value)) {
       at[last] = key;
-      visitPlaces(value[key], value, path, at, visit);
+      visitPlaces(value[key], value, path, at, visit, next);
     }
   }
   at.pop();

@@ -26,7 +26,7 @@ function takesTypedValue(path: JsonPath): boolean {
     return inEntry[0] === "descriptions" || (inEntry[0] === "patches" && takesTypedValue(inEntry));
   }
   if (section === "patches") return key === "set" || key === "append" || (key === "remove" && path.length === 3);
-  return ["replace", "optionalOldSelf", "immutable", "enforceValues"].includes(String(key));
+  return ["replace", "optionalOldSelf", "immutable", "neverDecreases", "strict", "enforceValues"].includes(String(key));
 }
 
 /** Keeps `1.30` from becoming 1.3, and reads a key with nothing after it as absent. */

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { Json, JsonPath } from "../common/json.ts";
-import { parseDocumentPath, parseSchemaPath } from "../crd/path.ts";
+import { parseDocumentPath, parsePathPattern } from "../crd/path.ts";
 import type { ConfigReader } from "./reader.ts";
 import { readSelection, selectionShape } from "./selection.ts";
 import { described, name, oneOrMany, optional, schemaPath } from "./shape-parts.ts";
@@ -38,7 +38,7 @@ export function readPatches(reader: ConfigReader, written: WrittenPatch[] = [], 
     }
     const paths: Patch["paths"] =
       entry.at === undefined
-        ? reader.paths(entry.path, [...at, "path"], parseSchemaPath)
+        ? reader.paths(entry.path, [...at, "path"], parsePathPattern)
         : reader.paths(entry.at, [...at, "at"], parseDocumentPath);
     if (remove === true && paths.some(({ value }) => value.length === 0)) {
       reader.fail("config", at, "the root cannot be removed");

@@ -19,12 +19,11 @@ export interface Meaning {
   cases(): Write[];
   /** Takes values that have their defaults. */
   holds(write: Write): boolean;
-  /** Its CEL may refuse a value by ending in an error. */
-  mayErr?: boolean;
 }
 
 export type RuleOrigin =
   | { kind: "domain"; entry: Domain; shape: TargetShape }
   | { kind: "denied"; entry: DeniedLabel; shape: TargetShape }
   | { kind: "custom"; entry: CustomRule }
-  | { kind: "named"; entry: { at: JsonPath; replace: boolean }; meaning: Meaning };
+  /** `subject` is the node that the entry names. */
+  | { kind: "named"; entry: { at: JsonPath; replace: boolean }; subject: SchemaPath; meaning: Meaning };

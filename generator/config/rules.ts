@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { JsonPath } from "../common/json.ts";
-import { parseSchemaPath, type SchemaPath } from "../crd/path.ts";
+import { type PathPattern, parsePathPattern, parseSchemaPath } from "../crd/path.ts";
 import type { ValidationRule } from "../crd/types.ts";
 import { labelKeyError } from "./label-syntax.ts";
 import type { ConfigReader } from "./reader.ts";
@@ -27,8 +27,10 @@ const namedShape = z.lazy(() =>
       z.strictObject({ discriminator: name, members: z.record(z.string(), name) }),
       "Each member is set if, and only if, the discriminator has its value.",
     ),
-    ordered: fields("Of every two of these fields that are set, the earlier is not the greater."),
+    ordered: fields("Of every two of these fields or paths that are set, the earlier is not the greater."),
     uniqueBy: fields("No two items of the list agree in all these fields."),
+    neverDecreases: described(z.literal(true), "No update lowers or removes the field."),
+    refersTo: described(name, "The string equals one of the values at this path, such as spec.backends[].name."),
     requiredKeys: fields("The map is there, with these keys."),
     confinedTo: described(
       z.record(name, described(z.array(z.string()).check(z.minLength(1)), "The values that it may have.")),
@@ -43,7 +45,18 @@ export type NamedRules = z.infer<typeof namedShape>;
 export interface NamedRule<Name extends keyof NamedRules = keyof NamedRules> {
   name: Name;
   written: NamedRules[Name];
+  options?: NamedOptions;
 }
+
+const optionsShape = {
+  strict: optional(z.boolean(), "With ordered: no two are equal."),
+  absent: optional(z.enum(["equal", "distinct"]), "With uniqueBy: whether two items that lack a field agree in it."),
+};
+
+export type NamedOptions = z.infer<z.ZodMiniObject<typeof optionsShape>>;
+
+/** The rule that each option belongs to. */
+const OPTION_OWNERS = { strict: "ordered", absent: "uniqueBy" } as const;
 
 export const ruleShape = z.lazy(() =>
   z.strictObject({
@@ -51,6 +64,7 @@ export const ruleShape = z.lazy(() =>
     path: oneOrMany(schemaPath),
     rule: optional(name, "A CEL expression that must be true."),
     ...z.partial(namedShape._zod.innerType).shape,
+    ...optionsShape,
     message: z.optional(name),
     messageExpression: z.optional(name),
     reason: z.optional(
@@ -64,7 +78,7 @@ export const ruleShape = z.lazy(() =>
 
 type WrittenRule = z.infer<typeof ruleShape>;
 
-export interface CustomRule extends Selection<SchemaPath> {
+export interface CustomRule extends Selection<PathPattern> {
   /** For a named rule, only what the entry gives in place of the defaults, such as a message. */
   rule: Partial<ValidationRule>;
   named: NamedRule | undefined;
@@ -83,7 +97,13 @@ export function inUsualOrder<Rule extends Partial<ValidationRule>>(rule: Rule): 
 }
 
 /** The rules whose CEL may go on a node above their `path`. */
-const MAY_STAND_ABOVE: ReadonlySet<keyof NamedRules> = new Set(["immutable", "requiredKeys", "confinedTo"]);
+const MAY_STAND_ABOVE: ReadonlySet<keyof NamedRules> = new Set([
+  "immutable",
+  "neverDecreases",
+  "refersTo",
+  "requiredKeys",
+  "confinedTo",
+]);
 
 function checkNamed(reader: ConfigReader, entry: WrittenRule, { name, written }: NamedRule, at: JsonPath): void {
   if (Array.isArray(written) && written.length < 2 && name !== "uniqueBy" && name !== "requiredKeys") {
@@ -91,6 +111,7 @@ function checkNamed(reader: ConfigReader, entry: WrittenRule, { name, written }:
   }
   const mapping = entry.requires ?? entry.union?.members;
   if (mapping && Object.keys(mapping).length === 0) reader.fail("config", [...at, name], `"${name}" names no field`);
+  reader.paths(entry.refersTo, [...at, name], parseSchemaPath);
   const keys = Object.keys(entry.confinedTo ?? {});
   if (entry.confinedTo && keys.length === 0) reader.fail("config", [...at, name], `"${name}" names no key`);
   for (const key of keys) {
@@ -110,8 +131,12 @@ function readNamed(reader: ConfigReader, entry: WrittenRule, at: JsonPath): Name
   if (!name) reader.fail("config", at, `a rule needs "rule", or in its place one of ${names.join(", ")}`);
   if (second)
     reader.fail("config", [...at, second], `"${second}" cannot go with "${name}"`, "Give each its own entry.");
+  for (const [option, owner] of Object.entries(OPTION_OWNERS)) {
+    if (option in entry && entry[owner] === undefined)
+      reader.fail("config", [...at, option], `"${option}" goes only with "${owner}"`);
+  }
   if (!name || name === "rule") return undefined;
-  const named = { name, written: entry[name] } as NamedRule;
+  const named = { name, written: entry[name], options: { strict: entry.strict, absent: entry.absent } } as NamedRule;
   checkNamed(reader, entry, named, at);
   return named;
 }
@@ -120,7 +145,7 @@ export function readRules(reader: ConfigReader, written: WrittenRule[] = []): Cu
   return written.map((entry, index) => {
     const at = ["rules", index];
     return {
-      ...readSelection(entry, reader.paths(entry.path, [...at, "path"], parseSchemaPath), at),
+      ...readSelection(entry, reader.paths(entry.path, [...at, "path"], parsePathPattern), at),
       rule: inUsualOrder(entry as Partial<ValidationRule>),
       named: readNamed(reader, entry, at),
       replace: entry.replace ?? false,

@@ -24,5 +24,5 @@ export const replace = optional(z.boolean(), "Overwrite a rule of the same messa
 
 export const schemaPath = described(
   name,
-  "A schema node: [] is a list's items, {} a map's values, [\"a.b\"] a name with a dot.",
+  "A schema node: [] is a list's items, {} a map's values, ** any number of steps, [\"a.b\"] a name with a dot.",
 );

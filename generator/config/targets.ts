@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { formatPath, parseSchemaPath } from "../crd/path.ts";
+import { formatPath, parsePathPattern } from "../crd/path.ts";
 import { type SchemaSite, sitesAt } from "../crd/sites.ts";
 import type { Crd, Schema, ValidationRule } from "../crd/types.ts";
 import type { TargetShape } from "./labels.ts";
@@ -14,7 +14,7 @@ export const DEFAULT_TARGETS: readonly Target[] = [
   { kind: "NodePool", path: "spec.template.spec.requirements[].key" },
   { kind: "NodePool", path: "spec.template.metadata.labels" },
   { kind: "NodeOverlay", path: "spec.requirements[].key" },
-].map(({ kind, path }) => ({ kinds: [kind], path: parseSchemaPath(path), at: undefined }));
+].map(({ kind, path }) => ({ kinds: [kind], path: parsePathPattern(path), at: undefined }));
 
 export const targetEntryShape = z.lazy(() =>
   z.strictObject({
@@ -33,7 +33,7 @@ export function readTargets(
     const at = ["targets", index];
     if (kind && kinds) reader.fail("config", at, 'a target takes "kind" or "kinds", but not both');
     const filter = kind ? { kinds: [kind], groups, kindAt: [...at, "kind"] } : { kinds, groups };
-    return reader.paths(path, [...at, "path"], parseSchemaPath).map(({ value }) => ({ ...filter, path: value, at }));
+    return reader.paths(path, [...at, "path"], parsePathPattern).map(({ value }) => ({ ...filter, path: value, at }));
   });
   reader.refuseDuplicates(targets, "duplicate-target", ({ kinds = [], groups = [], path }) =>
     ["target", ...groups, ...kinds, formatPath(path)].join(" "),
@@ -55,10 +55,11 @@ export function targetShape(schema: Schema): TargetShape | undefined {
 /** The nodes of a CRD that take label rules. */
 export function labelTargets(targets: readonly Target[], crd: Crd): (SchemaSite & { shape: TargetShape })[] {
   const chosen = targets.filter((target) => selects(target, groupKindOf(crd)));
-  return [...new Map(chosen.map(({ path }) => [formatPath(path), path])).values()]
-    .flatMap((path) => sitesAt(crd, path))
-    .flatMap((place) => {
+  const sites = chosen.flatMap(({ path }) => sitesAt(crd, path));
+  return [...new Map(sites.map((site) => [`${site.version.index} ${formatPath(site.path)}`, site])).values()].flatMap(
+    (place) => {
       const shape = targetShape(place.schema);
       return shape ? [{ ...place, shape }] : [];
-    });
+    },
+  );
 }

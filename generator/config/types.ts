@@ -1,6 +1,6 @@
 import type { Json, JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import type { PathStep, SchemaPath } from "../crd/path.ts";
+import type { PathPattern, PathStep } from "../crd/path.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import type { Ignore } from "./ignore.ts";
 import type { DeniedLabel, Domain } from "./labels.ts";
@@ -11,7 +11,7 @@ import type { Selection, WrittenFilter } from "./selection.ts";
 import type { CrdEntry } from "./sources.ts";
 
 export interface Target extends Omit<WrittenFilter, "at"> {
-  path: SchemaPath;
+  path: PathPattern;
   /** Undefined for a default target. */
   at: JsonPath | undefined;
 }

@@ -1,5 +1,6 @@
 import { getOwn, isObject, type Json, type JsonObject, type JsonPath, setOwn } from "../common/json.ts";
 import { resourceView } from "./cel-types.ts";
+import type { SchemaPath } from "./path.ts";
 import { fieldSchema, type Structural, structuralOf } from "./structural.ts";
 
 const UNTYPED = { "x-kubernetes-preserve-unknown-fields": true };
@@ -41,4 +42,13 @@ export function withField(object: JsonObject, key: string, value: Json | undefin
   if (value === undefined) delete copy[key];
   else setOwn(copy, key, value);
   return copy;
+}
+
+/** The values that are set at a path, in every item and entry on the way. */
+export function valuesAt(value: Json | undefined, [step, ...rest]: SchemaPath): Json[] {
+  if (value === undefined || value === null) return [];
+  if (!step) return [value];
+  if (step.kind === "property") return valuesAt(childValue(value, step.name), rest);
+  const isFitting = step.kind === "items" ? Array.isArray(value) : isObject(value);
+  return isFitting ? Object.values(value).flatMap((child) => valuesAt(child, rest)) : [];
 }

@@ -6,8 +6,11 @@ export type SchemaStep = { kind: "property"; name: string } | { kind: "items" } 
 /** The way from a version's root to a schema node, written `spec.requirements[].key`. */
 export type SchemaPath = readonly SchemaStep[];
 
+/** A `path` in a config, in which `**` stands for any number of steps. */
+export type PathPattern = readonly (SchemaStep | { kind: "any" })[];
+
 /** A step in a CRD document: `[]` is every item of a list, `[name=ID]` the items with that field. */
-export type PathStep = SchemaStep | { kind: "select"; field: string; value: string };
+export type PathStep = PathPattern[number] | { kind: "select"; field: string; value: string };
 
 export class PathSyntaxError extends Error {}
 
@@ -18,9 +21,10 @@ const STEP = new RegExp(
     String.raw`|\[(?<field>[^=[\]"]+)=(?:(?<quotedValue>${QUOTED})|(?<value>[^[\]"]*))\])`,
   "y",
 );
-const IS_PLAIN_NAME = new RegExp(`^${PLAIN_NAME}$`);
+const IS_PLAIN_NAME = new RegExp(String.raw`^(?!\*\*$)${PLAIN_NAME}$`);
 
 function stepOf(groups: Record<string, string | undefined>): PathStep {
+  if (groups.name === "**") return { kind: "any" };
   if (groups.items) return { kind: "items" };
   if (groups.values) return { kind: "values" };
   if (groups.field) {
@@ -30,8 +34,7 @@ function stepOf(groups: Record<string, string | undefined>): PathStep {
   return { kind: "property", name: groups.quoted ? JSON.parse(groups.quoted) : groups.name };
 }
 
-/** Parses a patch's `at`. Throws a `PathSyntaxError`. */
-export function parseDocumentPath(text: string): PathStep[] {
+function parseSteps(text: string): PathStep[] {
   if (text === "") throw new PathSyntaxError('a path cannot be empty; "." is the root');
   const steps: PathStep[] = [];
   for (let offset = text === "." ? 1 : 0; offset < text.length; offset = STEP.lastIndex) {
@@ -47,9 +50,24 @@ export function parseDocumentPath(text: string): PathStep[] {
   return steps;
 }
 
-/** Parses a `path`. Throws a `PathSyntaxError`. */
+function withoutWildcard<Steps extends readonly PathStep[]>(steps: Steps): Steps {
+  if (steps.every(({ kind }) => kind !== "any")) return steps;
+  throw new PathSyntaxError('** stands only in a "path" of the config; a field of that name is written ["**"]');
+}
+
+/** Parses a patch's `at`. Throws a `PathSyntaxError`. */
+export function parseDocumentPath(text: string): PathStep[] {
+  return withoutWildcard(parseSteps(text));
+}
+
+/** Parses the path of one node. Throws a `PathSyntaxError`. */
 export function parseSchemaPath(text: string): SchemaPath {
-  return parseDocumentPath(text).map((step) => {
+  return withoutWildcard(parsePathPattern(text)) as SchemaPath;
+}
+
+/** Parses a `path` of the config. Throws a `PathSyntaxError`. */
+export function parsePathPattern(text: string): PathPattern {
+  return parseSteps(text).map((step) => {
     if (step.kind !== "select") return step;
     throw new PathSyntaxError(
       `${formatPath([step])} picks items in the CRD document, which only a patch's "at" can do`,
@@ -59,6 +77,8 @@ export function parseSchemaPath(text: string): SchemaPath {
 
 function formatStep(step: PathStep, index: number): string {
   switch (step.kind) {
+    case "any":
+      return index === 0 ? "**" : ".**";
     case "items":
       return "[]";
     case "values":

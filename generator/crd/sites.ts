@@ -1,11 +1,12 @@
 import type { Expr } from "../cel/ast.ts";
 import type { JsonPath } from "../common/json.ts";
 import { escapeProperty } from "./cel-names.ts";
-import { type Declared, declare } from "./cel-types.ts";
+import { type Declared, declare, resourceView } from "./cel-types.ts";
 import { CrdModel, type VersionModel } from "./model.ts";
-import { documentPathOf, formatPath, type SchemaPath, schemaAt } from "./path.ts";
+import { childSchema, documentPathOf, formatPath, type PathPattern, type SchemaPath, schemaAt } from "./path.ts";
+import { pathsMatching } from "./patterns.ts";
 import { type ParsedRule, rulesOn } from "./rules.ts";
-import type { Structural } from "./structural.ts";
+import { type Structural, structuralOf } from "./structural.ts";
 import type { Crd, Schema } from "./types.ts";
 import { isTyped, nodesOn, schemaNodes, structuralAt } from "./walk.ts";
 
@@ -39,9 +40,11 @@ export function siteAt(version: VersionModel, path: SchemaPath): SchemaSite | un
   return schema && { crd: version.crd.document, version, path, schema };
 }
 
-/** The node at a path, in every version that has it. */
-export function sitesAt(crd: Crd, path: SchemaPath): SchemaSite[] {
-  return new CrdModel(crd).versions.flatMap((version) => siteAt(version, path) ?? []);
+/** The nodes at a path, in every version that has any. */
+export function sitesAt(crd: Crd, pattern: PathPattern): SchemaSite[] {
+  return new CrdModel(crd).versions.flatMap((version) =>
+    pathsMatching(version.schema, pattern).flatMap((path) => siteAt(version, path) ?? []),
+  );
 }
 
 /** Every node of a version, each parent before its children. */
@@ -95,8 +98,22 @@ function declareAt(node: Structural, depth: number): Declared | undefined {
 
 /** Why the server would install the rules of a node and yet never run them, if it would. */
 export function whyNeverRun({ version, path }: SchemaSite): string | undefined {
-  const untyped = path
-    .map((_, depth) => path.slice(0, depth))
-    .findLast((above) => !isTyped(schemaAt(version.schema, above) ?? {}));
-  return untyped && `the server runs no rule below ${formatPath(untyped)}, which has no type`;
+  let schema: Schema | undefined = version.schema;
+  let obstacle: string | undefined;
+  for (const [depth, step] of path.entries()) {
+    const above = (steps: number): string => formatPath(path.slice(0, depth + steps));
+    if (!schema || !isTyped(schema)) obstacle = `the server runs no rule below ${above(0)}, which has no type`;
+    else if (schema["x-kubernetes-embedded-resource"] && isHiddenMetadata(schema, path.slice(depth, depth + 2)))
+      obstacle = `the server runs no rule below ${above(1)} but on name and generateName, unless ${above(0)} declares both, apiVersion and kind`;
+    schema = schema && childSchema(schema, step);
+  }
+  return obstacle;
+}
+
+/** Rules see only the names in the metadata of a resource, unless its schema has all that they would otherwise see. */
+function isHiddenMetadata(resource: Schema, steps: SchemaPath): boolean {
+  const [first, second] = steps.map((step) => (step.kind === "property" ? step.name : ""));
+  if (first !== "metadata" || second === undefined || second === "name" || second === "generateName") return false;
+  const node = structuralOf(resource);
+  return resourceView(node) !== node;
 }

@@ -10,7 +10,7 @@ export interface SchemaNode {
 }
 
 /** The structural children of a node: its properties, items and map values, but not `allOf` and its like. */
-function childrenOf(schema: Schema): [SchemaStep, Schema][] {
+export function childrenOf(schema: Schema): [SchemaStep, Schema][] {
   const steps: SchemaStep[] = propertyNames(schema).map((name) => ({ kind: "property", name }));
   steps.push({ kind: "items" }, { kind: "values" });
   return steps.flatMap((step): [SchemaStep, Schema][] => {

@@ -20,7 +20,7 @@ function checkTarget(config: Config, all: readonly Draft[], target: Target, at: 
   if (errors.length > 0) return errors.map((one) => ({ ...one, hint }));
   const unfit = drafts.flatMap((draft) => sitesAt(draft.value, target.path)).find(({ schema }) => !targetShape(schema));
   if (!unfit) return [];
-  const subject = `${formatPath(target.path)} of ${unfit.crd.spec.names.kind} ${unfit.version.name}`;
+  const subject = `${formatPath(unfit.path)} of ${unfit.crd.spec.names.kind} ${unfit.version.name}`;
   const message = `label rules go on a string or a map, but ${subject} is of type ${unfit.schema.type ?? "any"}`;
   return [configError(config, "bad-target", at, message, hint)];
 }

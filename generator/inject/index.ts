@@ -2,12 +2,13 @@ import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts"
 import { jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { CrdEdits } from "../config/lock.ts";
-import type { NamedRule } from "../config/rules.ts";
+import type { CustomRule, NamedRule } from "../config/rules.ts";
 import { groupKindOf, selects } from "../config/selection.ts";
 import { type InjectedRule, labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { isXrd } from "../crd/outline.ts";
-import { type SchemaSite, siteAt, sitesAt } from "../crd/sites.ts";
+import { parsePathPattern } from "../crd/path.ts";
+import { siteAt, sitesAt } from "../crd/sites.ts";
 import type { Crd, ValidationRule } from "../crd/types.ts";
 import { installedCrds } from "../crossplane/derive.ts";
 import { checkTargets } from "./check-targets.ts";
@@ -16,7 +17,8 @@ import { type History, InPlace, type Restored } from "./in-place.ts";
 import { labelRules } from "./label-rules.ts";
 import { idleValueWarnings, namedRules, valueRules } from "./named/index.ts";
 import { applyPatches } from "./patches.ts";
-import { SCOPES } from "./places.ts";
+import { type EntrySite, entrySites, SCOPES } from "./places.ts";
+import { declareNames } from "./resource-names.ts";
 import { type Request, RuleKeeper } from "./rule-keeper.ts";
 import { select, throwIfFatal } from "./select.ts";
 
@@ -37,12 +39,26 @@ export interface Injection {
   diagnostics: Diagnostic[];
 }
 
+/** Whether an entry is for one value, which may be that of a map's key. */
+function takesKeys({ named }: CustomRule): boolean {
+  return named?.name === "immutable" || named?.name === "neverDecreases";
+}
+
+/** An entry with the path that it refers to among its own. */
+function withReferred(entry: CustomRule): CustomRule {
+  if (entry.named?.name !== "refersTo") return entry;
+  return { ...entry, paths: [...entry.paths, { value: parsePathPattern(String(entry.named.written)), at: entry.at }] };
+}
+
 /** A named rule depends on the schema around its node, and Crossplane changes that. It is written in the XRD. */
-function asInstalled(draft: Draft, site: SchemaSite, translate: (site: SchemaSite) => Request[]): Request[] {
+function asInstalled(draft: Draft, site: EntrySite, translate: (site: EntrySite) => Request[]): Request[] {
   if (!isXrd(draft.value)) return translate(site);
   const [composite = draft] = installedCrds(draft);
   const seen = sitesAt(composite.value, site.path).find(({ version }) => version.index === site.version.index);
-  return translate(seen ?? site).map((one) => ({ ...one, site: siteAt(site.version, one.site.path) ?? one.site }));
+  return translate({ ...site, ...seen }).map((one) => ({
+    ...one,
+    site: siteAt(site.version, one.site.path) ?? one.site,
+  }));
 }
 
 /** The rules that the config wants in one CRD, in their order. What does not fit is added to `diagnostics`. */
@@ -54,8 +70,7 @@ function requestsFor(config: Config, draft: Draft, diagnostics: Diagnostic[]): R
   const entries = config.rules.filter((entry) => selects(entry, groupKindOf(draft.input.value)));
   const forEntries = entries.flatMap((entry) =>
     entry.paths
-      .flatMap((path) => sitesAt(draft.value, path.value))
-      .filter(({ version }) => entry.versions?.includes(version.name) ?? true)
+      .flatMap((path) => entrySites(draft.value, path.value, entry.versions, takesKeys(entry)))
       .flatMap((site): Request[] =>
         entry.named
           ? asInstalled(draft, site, (seen) => namedRules(config, entry, entry.named as NamedRule, seen, diagnostics))
@@ -75,9 +90,14 @@ function attempt(config: Config, inputs: readonly InjectInput[], isRerun: boolea
   );
   const errors = applyPatches(config, drafts, (draft, removal) => inPlace.get(draft)?.isGone(removal) ?? isRerun);
   if (!errors.some(({ code }) => code === "bad-patch")) {
+    for (const rule of config.rules) declareNames(drafts, withReferred(rule));
     errors.push(...[...inPlace.values()].flatMap((one) => one.recordPatches(config)));
     errors.push(...checkTargets(config, drafts));
-    errors.push(...config.rules.flatMap((rule) => select(config, drafts, rule, SCOPES.schema).errors));
+    errors.push(
+      ...config.rules.flatMap(
+        (rule) => select(config, drafts, rule, takesKeys(rule) ? SCOPES.schemaOrKey : SCOPES.schema).errors,
+      ),
+    );
   }
   throwIfFatal(errors);
   const diagnostics: Diagnostic[] = [];

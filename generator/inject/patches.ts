@@ -3,12 +3,13 @@ import { cloneJson, getOwn, isObject, type JsonObject, jsonEquals, valueAt } fro
 import { didYouMean } from "../common/nearest.ts";
 import { fillPatchText, placeholdersOf, withTexts } from "../config/placeholders.ts";
 import { configError } from "../config/reader.ts";
-import { groupKindOf, selects } from "../config/selection.ts";
+import { groupKindOf, type Selection, selects } from "../config/selection.ts";
 import type { Config, Patch } from "../config/types.ts";
 import { outlineGap } from "../crd/outline.ts";
-import { formatJsonPath, formatPath, type PathStep, startsWithPath } from "../crd/path.ts";
+import { formatJsonPath, formatPath, type PathPattern, type PathStep, startsWithPath } from "../crd/path.ts";
 import type { Draft } from "./draft.ts";
 import { SCOPES } from "./places.ts";
+import { declareNames } from "./resource-names.ts";
 import { type Match, select, selected } from "./select.ts";
 
 type Path = readonly PathStep[];
@@ -125,6 +126,8 @@ export function applyPatches(config: Config, drafts: readonly Draft[], isGone: I
     const mayLack = (draft: Draft, path: Path): boolean =>
       wasTaken(config.patches.slice(index), patch, draft, path) && isGone(draft, removalOf(patch, path));
     createMetadataMaps(patch, drafts);
+    if (patch.scope === "schema" && Object.keys({ ...patch.set, ...patch.append }).length > 0)
+      declareNames(drafts, patch as Selection<PathPattern>);
     const found = select(config, drafts, patch, SCOPES[patch.scope], mayLack);
     errors.push(...found.errors);
     if (found.matches.length > 0) errors.push(...unknownKeys(config, patch, found.matches, isGone));

@@ -1,7 +1,7 @@
 import { isObject, type JsonPath, valueAt } from "../common/json.ts";
 import { CrdModel, type VersionModel } from "../crd/model.ts";
-import { documentPathOf, formatPath, type PathStep, type SchemaPath } from "../crd/path.ts";
-import { siteAt, sitesIn } from "../crd/sites.ts";
+import { documentPathOf, formatPath, type PathPattern, type PathStep } from "../crd/path.ts";
+import { type SchemaSite, sitesAt, sitesIn } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
 
 type Versions = readonly string[] | undefined;
@@ -18,23 +18,40 @@ function listed(crd: Crd, versions: Versions): VersionModel[] {
   return new CrdModel(crd).versions.filter(({ name }) => versions?.includes(name) ?? true);
 }
 
-const schema: PathScope = {
+/** A node that an entry is for. With `key`, it is a map's values, and the entry is for that one of them. */
+export interface EntrySite extends SchemaSite {
+  key?: string | undefined;
+}
+
+/** Where a path ends in one key of a map, as `spec.requests.storage` does. */
+function keySites(crd: Crd, pattern: PathPattern): EntrySite[] {
+  const last = pattern.at(-1);
+  if (last?.kind !== "property" || pattern.at(-2)?.kind === "any") return [];
+  return sitesAt(crd, [...pattern.slice(0, -1), { kind: "values" }]).map((site) => ({ ...site, key: last.name }));
+}
+
+export function entrySites(crd: Crd, pattern: PathPattern, versions: Versions, takesKeys = false): EntrySite[] {
+  const sites = [...sitesAt(crd, pattern), ...(takesKeys ? keySites(crd, pattern) : [])];
+  return sites.filter(({ version }) => versions?.includes(version.name) ?? true);
+}
+
+const inSchemas = (takesKeys: boolean): PathScope => ({
   find: (crd, path, versions) =>
-    listed(crd, versions)
-      .filter((version) => siteAt(version, path as SchemaPath))
-      .map(({ index }) => documentPathOf(index, path as SchemaPath)),
+    entrySites(crd, path as PathPattern, versions, takesKeys).map((site) =>
+      documentPathOf(site.version.index, site.path),
+    ),
   alternatives: (crd, _, versions) =>
     listed(crd, versions)
       .flatMap(sitesIn)
       .map(({ path }) => formatPath(path)),
-};
+});
 
 function keysFor(node: unknown, step: PathStep): (string | number)[] {
   if (step.kind === "property") return isObject(node) && Object.hasOwn(node, step.name) ? [step.name] : [];
   if (step.kind === "values") return isObject(node) ? Object.keys(node) : [];
   if (!Array.isArray(node)) return [];
   const isPicked = (item: unknown): boolean =>
-    step.kind === "items" || String(valueAt(item, [step.field])) === step.value;
+    step.kind !== "select" || String(valueAt(item, [step.field])) === step.value;
   return node.flatMap((item, index) => (isPicked(item) ? index : []));
 }
 
@@ -69,4 +86,4 @@ const document: PathScope = {
   alternatives: (crd, path) => documentPaths(crd, path),
 };
 
-export const SCOPES = { schema, document };
+export const SCOPES = { schema: inSchemas(false), schemaOrKey: inSchemas(true), document };

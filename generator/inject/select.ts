@@ -14,7 +14,8 @@ import {
   type WrittenFilter,
 } from "../config/selection.ts";
 import type { Config } from "../config/types.ts";
-import { documentPathOf, formatJsonPath, formatPath, type PathStep, type SchemaPath } from "../crd/path.ts";
+import { documentPathOf, formatJsonPath, formatPath, type PathPattern, type PathStep } from "../crd/path.ts";
+import { fixedStart } from "../crd/patterns.ts";
 import { installedCrds } from "../crossplane/derive.ts";
 import type { Draft } from "./draft.ts";
 import type { PathScope } from "./places.ts";
@@ -140,7 +141,9 @@ function passedOverVersions(
     return (reached.length === 0 && lacking.length === holders.length ? lacking : reached).map((draft) => {
       const wanted = paths.map(({ value }) => formatPath(value)).join(" or ");
       const message = `${draft.kind} ${version} has no ${wanted}, so it gets nothing from this entry`;
-      const about = paths.map(({ value }) => topicOf(draft.input.value, documentPathOf(0, value as SchemaPath)));
+      const about = paths.map(({ value }) =>
+        topicOf(draft.input.value, documentPathOf(0, fixedStart(value as PathPattern))),
+      );
       return { ...configError(config, "version-passed-over", [...at, "versions", index], message), about };
     });
   });

@@ -9,6 +9,7 @@ import { type Fixture, topicOfObject } from "./cases/fixture.ts";
 import { createOfflineCluster, type OfflineCluster, type Setting } from "./cases/offline.ts";
 import { type FixtureResult, runFixture } from "./cases/run.ts";
 import { runDerivedCases } from "./derived.ts";
+import { checkHistories } from "./histories/index.ts";
 import { type Generated, labelSites } from "./label-sites.ts";
 import { runNamedCases } from "./named-cases.ts";
 
@@ -112,11 +113,14 @@ export class OutputProofs {
     return this.#variants.flatMap(({ dir, changed, offline }) =>
       [...changed].flatMap(([generated, crd]) => {
         const injected = all.filter((one) => one.crd === generated).flatMap((one) => movedTo(crd, one));
-        const runs = [
-          ...labelSites({ config, crds: [crd], injected }).map((site) => runDerivedCases(config, offline.judge, site)),
-          ...runNamedCases(config, injected),
-        ];
-        const found = runs.flatMap(({ diagnostics }) => diagnostics).filter(({ message }) => !said.has(message));
+        const derived = labelSites({ config, crds: [crd], injected }).map((site) =>
+          runDerivedCases(config, offline.judge, site),
+        );
+        const named = runNamedCases(config, injected);
+        const found = [...derived, ...named]
+          .flatMap(({ diagnostics }) => diagnostics)
+          .concat(checkHistories(config, derived, named))
+          .filter(({ message }) => !said.has(message));
         return inOutput(dir, found, [topicOf(crd)]);
       }),
     );

@@ -5,6 +5,7 @@ import type { Fixture } from "./cases/fixture.ts";
 import { createOfflineCluster, type OfflineCluster, type Setting } from "./cases/offline.ts";
 import { type FixtureResult, runFixture } from "./cases/run.ts";
 import { type DerivedRun, runDerivedCases } from "./derived.ts";
+import { checkHistories } from "./histories/index.ts";
 import { type Generated, labelSites } from "./label-sites.ts";
 import { type NamedRun, runNamedCases } from "./named-cases.ts";
 import { OutputProofs, type WrittenCrds } from "./outputs.ts";
@@ -61,7 +62,10 @@ export function prove(subject: Subject, onRule?: (outcome: RuleOutcome, fixture:
   const derived = labelSites(subject).map((site) => runDerivedCases(config, offline.judge, site));
   const named = runNamedCases(config, injected);
   const counts = [...derived.map(({ cases }) => cases.length), ...named.map((run) => run.results.size)];
-  const found = [...derived, ...named].flatMap((run) => run.diagnostics);
+  const found = [
+    ...[...derived, ...named].flatMap((run) => run.diagnostics),
+    ...checkHistories(config, derived, named),
+  ];
   return {
     offline,
     named,

@@ -1,7 +1,8 @@
 import type { Json } from "../common/json.ts";
-import { childSchema } from "../crd/path.ts";
+import { unescapeProperty } from "../crd/cel-names.ts";
+import { childSchema, type SchemaPath } from "../crd/path.ts";
 import type { Schema } from "../crd/types.ts";
-import { isIntOrString, isRequired, propertyNames } from "../crd/walk.ts";
+import { isIntOrString, isRequired, propertyNames, schemaNodes } from "../crd/walk.ts";
 
 export const OF_EVERY_TYPE: readonly Json[] = ["a", 1, 0.5, true, {}, []];
 
@@ -59,6 +60,32 @@ export function lookalikesOf(schema: Schema): Json[] {
   const other = optional.find((field) => field !== blank);
   if (blank && other) return [{ [blank.name]: null }, { [other.name]: valueOfType(other.schema, 1) }];
   return fields.flatMap(({ name, schema }) => lookalikesOf(schema).map((value) => ({ [name]: value }))).slice(0, 2);
+}
+
+/** Two values for one node. */
+export interface Change {
+  path: SchemaPath;
+  values: [Json, Json];
+}
+
+function unseenChangesAt(schema: Schema): Change["values"][] {
+  const isOpen = schema["x-kubernetes-preserve-unknown-fields"] === true || schema.additionalProperties === true;
+  if (schema.type !== "object" || childSchema(schema, { kind: "values" })) return [];
+  const unreachable = propertyNames(schema).filter((name) => unescapeProperty(name) !== name);
+  const changes = unreachable.map((name): Change["values"] => {
+    const field = childSchema(schema, { kind: "property", name }) ?? {};
+    return [{ [name]: valueOfType(field, 1) }, { [name]: valueOfType(field, 2) }];
+  });
+  if (isOpen) changes.push([{ first: "a" }, { second: "b" }]);
+  if (!schema["x-kubernetes-embedded-resource"]) return changes;
+  changes.push([{ metadata: { labels: { first: "a" } } }, { metadata: { annotations: { second: "b" } } }]);
+  const resource = (fields: Json): Json => ({ apiVersion: "v1", kind: "Example", ...(fields as object) });
+  return changes.map(([before, after]) => [resource(before), resource(after)]);
+}
+
+/** Changes in or under a node that `==` may not see, since it compares an unknown field only if both sides have it. */
+export function unseenChangesOf(top: Schema): Change[] {
+  return schemaNodes(top).flatMap(({ schema, path }) => unseenChangesAt(schema).map((values) => ({ path, values })));
 }
 
 /** A value that the schema is likely to take, and that differs from those of other numbers, as the items of a set must. */

@@ -6,7 +6,8 @@ import { isPlaceholder, PLACEHOLDER_NAMES, placeholdersIn, VARIABLE, withTexts }
 import type { Entry } from "../config/reader.ts";
 import { type GroupKind, selects } from "../config/selection.ts";
 import type { Config, Patch } from "../config/types.ts";
-import { documentPathOf, formatJsonPath, type SchemaPath } from "../crd/path.ts";
+import { documentPathOf, formatJsonPath, type PathPattern } from "../crd/path.ts";
+import { fixedStart } from "../crd/patterns.ts";
 import { type Project, variableValue } from "./project.ts";
 
 const HELM_TEXT = /\{\{.*?\}\}/s;
@@ -52,7 +53,7 @@ export function literalTemplates(config: Config, crds: readonly GroupKind[], sil
       return text.value;
     });
     const paths = patch.paths.map(({ value }) =>
-      patch.scope === "schema" ? documentPathOf(0, value as SchemaPath) : [],
+      patch.scope === "schema" ? documentPathOf(0, fixedStart(value as PathPattern)) : [],
     );
     const isSilenced = (crd: GroupKind): boolean =>
       selects(patch, crd) && paths.some((path) => silencer.silences(crd, { code: "literal-template", path }));

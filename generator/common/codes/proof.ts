@@ -11,13 +11,29 @@ export const PROOF_CODES = {
     meaning: "No valid object was found to try a rule in, so the rule was tried alone.",
     cure: "Check that the schema can be met.",
   },
+  "rule-never-runs": {
+    meaning: "A named rule or a label rule is only in versions that are not served.",
+    cure: "Correct the entry's `versions` or `path`.",
+  },
+  "rule-unmet": {
+    meaning: "With the config's named rules, no object was found that has their node. Without them, one was.",
+    cure: "Remove what contradicts the rule.",
+  },
+  "rule-bypassed": {
+    meaning: "The requests shown are all taken, and leave an object that breaks a named rule or a label rule.",
+    cure: "Give every served version the field and the rule, and declare what is compared. Else `ignore` it.",
+  },
+  "rule-freezes": {
+    meaning: "A rule refuses any update of an object that was stored earlier, even one that removes a finalizer.",
+    cure: "Give every version the same defaults.",
+  },
   "all-keys": {
     meaning: "A label rule and the config differ on the key shown.",
     cure: "Report it.",
   },
   "not-proved": {
     meaning:
-      "Something about the label rules could not be proved; the message says why. Rules that never run are an error.",
+      "Something about the rules could not be proved; the message says why. Label rules that never run are an error.",
     cure: "Cover it with fixtures.",
   },
   "pool-exceeds-claim": {

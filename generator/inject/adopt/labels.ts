@@ -9,6 +9,7 @@ import type { ConfigFile } from "../../config/shape.ts";
 import { DEFAULT_TARGETS, targetShape } from "../../config/targets.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
 import { formatPath } from "../../crd/path.ts";
+import { fixedStart } from "../../crd/patterns.ts";
 import { sitesAt } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
 import { renderLabelRule } from "../label-rules.ts";
@@ -139,7 +140,9 @@ function adoptGroup(group: readonly LabelRule[], targets: ReadonlyMap<string, La
 
 function areDefaultTargets(targets: ReadonlyMap<string, LabelRule>, crds: readonly Crd[]): boolean {
   const defaults = crds.flatMap((crd) =>
-    DEFAULT_TARGETS.filter((target) => selects(target, groupKindOf(crd))).map(({ path }) => siteOf({ crd, path })),
+    DEFAULT_TARGETS.filter((target) => selects(target, groupKindOf(crd))).map(({ path }) =>
+      siteOf({ crd, path: fixedStart(path) }),
+    ),
   );
   return defaults.length === targets.size && defaults.every((site) => targets.has(site));
 }

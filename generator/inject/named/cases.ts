@@ -1,14 +1,22 @@
-import type { Json, JsonObject } from "../../common/json.ts";
+import { getOwn, isObject, type Json, type JsonObject } from "../../common/json.ts";
 import { valueOfType } from "../../synthesis/typed-values.ts";
 import type { Field } from "./fields.ts";
 
 /** The ways to give a field no value of one's own; undefined stands for leaving it out. */
-export function blanksOf({ isRequired, schema }: Field): (null | undefined)[] {
-  return [...(schema.nullable ? [null] : []), ...(isRequired ? [] : [undefined])];
+export function blanksOf({ isAlwaysSet, schema }: Field): (null | undefined)[] {
+  return [...(schema.nullable ? [null] : []), ...(isAlwaysSet ? [] : [undefined])];
 }
 
 export function objectOf(entries: readonly (readonly [string, Json | undefined])[]): JsonObject {
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as JsonObject;
+}
+
+/** Both values in one: objects are joined, and so are lists. A null gives way. */
+export function merged(a: Json, b: Json): Json {
+  if (Array.isArray(a) && Array.isArray(b)) return [...a, ...b];
+  if (!isObject(a) || !isObject(b)) return a ?? b;
+  const names = Object.keys({ ...a, ...b });
+  return objectOf(names.map((name) => [name, merged(getOwn(a, name) ?? null, getOwn(b, name) ?? null)]));
 }
 
 /**

@@ -5,6 +5,7 @@ import { schemaNodes } from "../../crd/walk.ts";
 import { firstVersionWith } from "../../kube/versions.ts";
 import { lookalikesOf, valueOfType } from "../../synthesis/typed-values.ts";
 import { type Subject, UnfitRuleError } from "./kind.ts";
+import { warnOfMisreading } from "./misread.ts";
 
 function whyNeverEqual(schema: Schema): string | undefined {
   const listType = schema["x-kubernetes-list-type"];
@@ -25,12 +26,7 @@ export function checkComparable(subject: Subject, name: string, schema: Schema, 
   const nodes = schemaNodes(schema);
   const [reason] = nodes.flatMap((node) => whyNeverEqual(node.schema) ?? []);
   if (reason) throw new UnfitRuleError(at, `the server cannot compare ${name}, since it is or holds ${reason}`);
-  if (nodes.some((node) => node.schema.format === "byte")) {
-    subject.warn(`${name} has data of format byte, and the rule refuses any whose base64 has "+" or "/"`);
-  }
-  if (nodes.some((node) => node.schema.type === "object" && node.schema["x-kubernetes-preserve-unknown-fields"])) {
-    subject.warn(`${name} keeps unknown fields, and the server sees no difference when one takes the place of another`);
-  }
+  warnOfMisreading(subject, name, schema);
   const hasNullField = nodes.some((node) => node.schema.nullable && node.path.at(-1)?.kind === "property");
   if (hasNullField && !subject.kubernetes.has("celNullFieldEquality")) {
     const version = firstVersionWith("celNullFieldEquality");

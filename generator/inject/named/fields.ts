@@ -22,7 +22,7 @@ export interface Field {
 /** The fields of a node requirement. */
 export const REQUIREMENT = ["key", "operator", "values"];
 
-type Parent = Pick<Subject, "schema" | "path" | "hasStatusSubresource">;
+export type Parent = Pick<Subject, "schema" | "path" | "hasStatusSubresource">;
 
 export function describeType(schema: Schema): string {
   if (isIntOrString(schema)) return "an integer or string";
@@ -31,9 +31,28 @@ export function describeType(schema: Schema): string {
   return schema.type ? `${/^[io]/.test(schema.type) ? "an" : "a"} ${schema.type}` : "of no type";
 }
 
-function isAlwaysSet({ schema, path, hasStatusSubresource }: Parent, name: string): boolean {
-  // The server drops the status of a new object after it has filled in the defaults.
-  if (hasStatusSubresource && path.length === 0 && name === "status") return false;
+/** The server drops the status of a new object after it has filled in the defaults. */
+export function isDroppedOnCreate(
+  { path, hasStatusSubresource }: Parent,
+  field: { name: string } | undefined,
+): boolean {
+  return hasStatusSubresource && path.length === 0 && field?.name === "status";
+}
+
+/** Throws an `UnfitRuleError` for a field that a rule can want of a new object, which cannot have it. */
+export function checkCreatable(parent: Parent, field: Field | undefined, at: JsonPath, which = ""): void {
+  if (!isDroppedOnCreate(parent, field)) return;
+  throw new UnfitRuleError(at, `the server drops the status of a new object, so no object${which} could be created`);
+}
+
+/** The field as an object that was stored earlier may have it, or lack it. */
+export function asStored<Given extends Field>(field: Given): Given {
+  return { ...field, isAlwaysSet: false };
+}
+
+function isAlwaysSet(parent: Parent, name: string): boolean {
+  const { schema } = parent;
+  if (isDroppedOnCreate(parent, { name })) return false;
   const field = childSchema(schema, { kind: "property", name });
   return !field?.nullable && (isRequired(schema, name) || (field?.default ?? null) !== null);
 }

@@ -22,7 +22,7 @@ function requestsOf(
   return placedRules(meaning, options).map(({ path, rule }) => ({
     site: { ...site, path, schema: schemaAt(site.version.schema, path) as Schema },
     rule,
-    origin: { kind: "named", entry, meaning },
+    origin: { kind: "named", entry, subject: site.path, meaning },
   }));
 }
 
@@ -36,9 +36,9 @@ export function namedRules(
 ): Request[] {
   const at = [...entry.at, named.name];
   const about = (message: string): string => `${describeSite(site)}: ${message}`;
-  const warn = (message: string): void => {
+  const warn = (message: string, hint?: string): void => {
     diagnostics.push({
-      ...configError(config, "doubtful-rule", at, about(message)),
+      ...configError(config, "doubtful-rule", at, about(message), hint),
       severity: "warning",
       about: aboutNode(site),
     });

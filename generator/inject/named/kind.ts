@@ -1,5 +1,6 @@
 import type { JsonPath } from "../../common/json.ts";
 import type { Meaning } from "../../config/rule-origin.ts";
+import type { NamedOptions } from "../../config/rules.ts";
 import type { SchemaPath } from "../../crd/path.ts";
 import type { Schema } from "../../crd/types.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
@@ -9,11 +10,14 @@ export interface Subject {
   root: Schema;
   path: SchemaPath;
   schema: Schema;
+  /** The node is a map's values, and the rule is for this one of them. */
+  key?: string | undefined;
   hasStatusSubresource: boolean;
+  options: NamedOptions;
   /** Of the oldest Kubernetes to support. */
   kubernetes: Kubernetes;
   /** For a rule that does what it says, but hardly what its author wants. */
-  warn(message: string): void;
+  warn(message: string, hint?: string): void;
 }
 
 /** One CEL rule. */

@@ -5,52 +5,66 @@ import { childSchema, type SchemaPath, schemaAt } from "../../crd/path.ts";
 import type { SchemaSite } from "../../crd/sites.ts";
 import type { Schema } from "../../crd/types.ts";
 import { combinations } from "./cases.ts";
-import { type Field, fieldsOf, listed, pathsOf, REQUIREMENT } from "./fields.ts";
-import type { Translation } from "./kind.ts";
+import { asStored, type Field, fieldsOf, listed, pathsOf, REQUIREMENT } from "./fields.ts";
+import type { Clause, Translation } from "./kind.ts";
+import { nullTests } from "./ways.ts";
 
-function takes({ values }: Label, value: Json): boolean {
-  return values ? values.includes(value as string) : /^\d+$/.test(value as string);
+function takes({ values }: Label, value: Json, text: Schema): boolean {
+  if (typeof value !== "string") return false;
+  return values
+    ? values.includes(value)
+    : /^\d+$/.test(value) && (isBounded(text) || value.length <= DIGIT_PLACES.length);
 }
 
 /** Values that a label takes, the first among them, and near misses. */
-function valuesToTry({ values }: Label): string[] {
-  if (!values) return ["16", "0", "", "-1", "+1", "1.5", "1x", "x", ":"];
-  const [first = ""] = values;
-  return [...new Set([...values, "", `${first}x`, first.toUpperCase()])];
+function valuesToTry({ values }: Label, text: Schema): Json[] {
+  const blanks = text.nullable ? [null] : [];
+  const [first = ""] = values ?? [];
+  if (values) return [...new Set([...values, "", `${first}x`, first.toUpperCase()]), ...blanks];
+  const long = [...DIGIT_PLACES.map((place) => `${"9".repeat(place)}:`), "9".repeat(19), "9".repeat(20)];
+  return ["16", "0", "", "-1", "+1", "1.5", "x", ...(isBounded(text) ? ["1x"] : long), ...blanks];
 }
 
-/** A pattern is priced by the longest value. Where there is none, `uint()` does its work, and errs on "1x". */
+/** The places of the digits of the largest 64-bit integer. */
+const DIGIT_PLACES = Array.from({ length: 19 }, (_, place) => place);
+
+/** A pattern is priced by the longest value. Where there is none, the digits are read one by one. */
+function testOf({ values }: Label, value: string, text: Schema): string {
+  const isText = text.nullable ? [nullTests(value)[0]] : [];
+  if (values) return `${value} in [${values.map(quoteString).join(", ")}]`;
+  if (isBounded(text)) return [...isText, `${value}.matches("^[0-9]+$")`].join(" && ");
+  const isDigit = `${value}.charAt(i) >= "0" && ${value}.charAt(i) <= "9"`;
+  const digits = `[${DIGIT_PLACES.join(", ")}].all(i, i >= size(${value}) || ${isDigit})`;
+  return [...isText, `${value} != ""`, `size(${value}) <= ${DIGIT_PLACES.length}`, digits].join(" && ");
+}
+
 function isBounded(text: Schema): boolean {
   return text.maxLength !== undefined || text.enum !== undefined;
 }
 
-function clauseOf(label: Label, text: Schema, template: string, values: object): Translation["clauses"] {
-  const literals = label.values?.map(quoteString);
+function clauseOf(label: Label, template: string, test: string): Clause {
   const key = quoteString(label.key);
-  const message = `label ${key} must be ${literals ? listed(literals, "or") : "a whole number"}`;
-  return [
-    { template, values: { ...values, key, allowed: literals?.join(", ") ?? "", bounded: isBounded(text) }, message },
-  ];
+  const message = `label ${key} must be ${label.values ? listed(label.values.map(quoteString), "or") : "a whole number"}`;
+  return { template, values: { key, test }, message };
 }
 
 function inMap(label: Label, path: SchemaPath, text: Schema): Translation {
   return {
     path,
-    clauses: clauseOf(label, text, "values-map", {}),
+    clauses: [clauseOf(label, "values-map", testOf(label, `self[${quoteString(label.key)}]`, text))],
     reads: [[]],
-    mayErr: !isBounded(text),
     cases: () =>
-      [{ other: "x" }, ...valuesToTry(label).map((one) => ({ [label.key]: one }))].map((value) => ({ value })),
+      [{ other: "x" }, ...valuesToTry(label, text).map((one) => ({ [label.key]: one }))].map((value) => ({ value })),
     holds({ value }) {
       const given = valueAt(value, [label.key]);
-      return given === undefined || takes(label, given);
+      return given === undefined || takes(label, given, text);
     },
   };
 }
 
 function inRequirement(label: Label, path: SchemaPath, fields: Field[], text: Schema): Translation {
   const [key, operator, values] = fields as [Field, Field, Field];
-  const [good = "", ...others] = valuesToTry(label);
+  const [good = "", ...others] = valuesToTry(label, text);
   const choices = new Map<Field, Json[]>([
     [key, [label.key, `${label.key}x`]],
     [operator, ["In", "NotIn"]],
@@ -58,11 +72,8 @@ function inRequirement(label: Label, path: SchemaPath, fields: Field[], text: Sc
   ]);
   return {
     path,
-    clauses: clauseOf(label, text, "values-list", { optional: fields.filter((field) => !field.isAlwaysSet) }).map(
-      (clause) => ({ ...clause, field: [values.name] }),
-    ),
+    clauses: [{ ...clauseOf(label, "values-list", testOf(label, "v", text)), field: [values.name] }],
     reads: pathsOf(fields),
-    mayErr: !isBounded(text),
     cases: () =>
       [
         ...combinations(fields, fields, (field) => choices.get(field) ?? []),
@@ -71,7 +82,7 @@ function inRequirement(label: Label, path: SchemaPath, fields: Field[], text: Sc
     holds({ value }) {
       const given = valueAt(value, ["values"]);
       const applies = stringAt(value, ["key"]) === label.key && stringAt(value, ["operator"]) === "In";
-      return !applies || !Array.isArray(given) || given.every((one) => takes(label, one));
+      return !applies || !Array.isArray(given) || given.every((one) => takes(label, one, text));
     },
   };
 }
@@ -86,6 +97,6 @@ export function labelValues(site: SchemaSite): ((label: Label) => Translation) |
   const text = parent.properties?.values?.items;
   const fits = last?.kind === "property" && last.name === "key" && parent.properties?.operator?.type === "string";
   if (!fits || text?.type !== "string") return undefined;
-  const fields = fieldsOf({ schema: parent, path: above, hasStatusSubresource: false }, REQUIREMENT);
+  const fields = fieldsOf({ schema: parent, path: above, hasStatusSubresource: false }, REQUIREMENT).map(asStored);
   return (label) => inRequirement(label, above, fields, text);
 }

@@ -1,176 +1,100 @@
-import { compileRegex } from "../../cel/regex.ts";
 import { type Json, stringifyJson } from "../../common/json.ts";
-import type { Schema } from "../../crd/types.ts";
-import { isIntOrString } from "../../crd/walk.ts";
-import { parseSchemaDuration } from "../../kube/formats/duration.ts";
-import { parseQuantity } from "../../kube/formats/quantity.ts";
-import { parseDuration } from "../../kube/formats/time.ts";
-import { createPatternSampler } from "../../synthesis/patterns.ts";
-import { combinations } from "./cases.ts";
-import { describeType, type Field, fieldsOf, pathsOf, valueIn } from "./fields.ts";
-import { type Subject, type Translation, UnfitRuleError } from "./kind.ts";
+import { childSchema, PathSyntaxError, parseSchemaPath } from "../../crd/path.ts";
+import { merged } from "./cases.ts";
+import { asStored, namesOf, pathOf, refuseRepeats, valueIn } from "./fields.ts";
+import { type Clause, type Subject, type Translation, UnfitRuleError } from "./kind.ts";
+import { commonScale, comparison, measure, type Operand, readingOf, type Scale, samplesOf, TIME } from "./scales.ts";
+import { brokenOff, nested, selection, sureSteps, type Way, wayThrough, whenUnset } from "./ways.ts";
 
-/** A kind of value that has an order. */
-interface Scale {
-  noun: string;
-  /** Four values in rising order, in which their text is not. */
-  samples: readonly Json[];
-  /** NaN for a value that is not on the scale. */
-  measure(value: Json): number;
+interface Term extends Operand {
+  way: Way;
 }
 
-const NUMBER: Scale = { noun: "number", samples: [2, 9, 10, 11], measure: Number };
-
-const QUANTITY: Scale = {
-  noun: "quantity",
-  samples: ["0m", "9", "1e1", "1Ki"],
-  measure(value) {
-    const amount = parseQuantity(String(value));
-    return typeof amount === "string" ? Number.NaN : Number(`${amount.digits}e${amount.exponent}`);
-  },
-};
-
-const DURATION: Scale = {
-  noun: "duration",
-  samples: ["9s", "59s", "1m", "1h"],
-  measure: (value) => Number(parseDuration(String(value)) ?? parseSchemaDuration(String(value))),
-};
-
-const TIME: Scale = {
-  noun: "time",
-  samples: ["2020-01-01T05:00:00+05:00", "2020-01-02T05:00:00+05:00", "2020-01-02T01:00:00Z", "2020-01-04T00:00:00Z"],
-  measure: (value) => Date.parse(String(value)),
-};
-
-/** Text that only one scale has; "1m" is both a quantity and a duration. */
-const MARKS: readonly [Scale, string[]][] = [
-  [QUANTITY, ["1Gi", "1Mi", "1G", "1k"]],
-  [DURATION, ["1s", "1h", "30s", "1ms"]],
-  [TIME, ["2020-01-01T00:00:00Z"]],
-];
-const FORMATS: Readonly<Record<string, Scale>> = { duration: DURATION, date: TIME, "date-time": TIME };
-
-/** The scale of a string whose format is one that CEL reads by itself. */
-function scaleOfFormat({ type, format = "" }: Schema): Scale | undefined {
-  return type === "string" && Object.hasOwn(FORMATS, format) ? FORMATS[format] : undefined;
+/** A field of that very name comes before a path. */
+function namesIn(name: string, { schema }: Subject, index: number): string[] {
+  if (childSchema(schema, { kind: "property", name })) return [name];
+  try {
+    return parseSchemaPath(name).map((step) => {
+      if (step.kind === "property") return step.name;
+      throw new UnfitRuleError([index], `${name} stands for many values`, "Point the entry's path at the item.");
+    });
+  } catch (thrown) {
+    if (thrown instanceof PathSyntaxError) return [name];
+    throw thrown;
+  }
 }
 
-function scaleOfPattern(pattern: unknown): Scale | undefined {
-  const regex = typeof pattern === "string" ? compileRegex(pattern) : "";
-  const fitting = MARKS.filter(([, marks]) => typeof regex !== "string" && marks.some((mark) => regex.test(mark)));
-  return fitting.length === 1 ? fitting[0]?.[0] : undefined;
-}
-
-function scaleOf(schema: Schema): Scale | undefined {
-  if (isIntOrString(schema)) return QUANTITY;
-  if (schema.type === "integer" || schema.type === "number") return NUMBER;
-  if (schema.type !== "string") return undefined;
-  return schema.format === "quantity" ? QUANTITY : (scaleOfFormat(schema) ?? scaleOfPattern(schema.pattern));
-}
-
-const SAY_WHICH = "For text, a patch can say what it is: format: duration, date-time or quantity.";
-const DATES = ["2020-01-01", "2020-01-02", "2020-01-03", "2020-01-04"];
-const WHOLE_QUANTITIES = [0, 9, 10, 1024];
-const PATTERN_VARIANTS = 12;
-
-/** An integer is also a quantity. */
-function commonScale(fields: readonly Field[]): Scale {
-  const scales = fields.map(({ name, schema }, index) => {
-    const scale = scaleOf(schema);
-    if (scale) return scale;
-    const message = `${name} is ${describeType(schema)}, but only numbers, quantities, durations and times have an order`;
-    throw new UnfitRuleError([index], message, schema.type === "string" ? SAY_WHICH : undefined);
+function termsOf(names: readonly string[], subject: Subject): Term[] {
+  const terms = names.map((name, index) => {
+    const way = wayThrough(subject, namesIn(name, subject, index), [index]);
+    return { name, way, schema: way.at(-1)?.schema ?? subject.schema, at: [index] };
   });
-  const common = scales.find((scale) => scale !== NUMBER) ?? NUMBER;
-  for (const [index, { name, schema }] of fields.entries()) {
-    if (scales[index] === common || (common === QUANTITY && schema.type === "integer")) continue;
-    const other = fields[scales.indexOf(common)]?.name;
-    throw new UnfitRuleError([index], `${name} is a ${scales[index]?.noun}, but ${other} is a ${common.noun}`);
-  }
-  return common;
+  refuseRepeats(terms.map(({ way }) => namesOf(way).join(".")));
+  return terms;
 }
 
-/** A field as CEL that can be compared. The server cannot price `string()` of an integer, so none is used. */
-function operand({ escaped, schema }: Field, scale: Scale): string {
-  const value = `self.${escaped}`;
-  if (scale === NUMBER || scaleOfFormat(schema)) return value;
-  if (scale !== QUANTITY) return `${scale === DURATION ? "duration" : "timestamp"}(${value})`;
-  const [fromInteger, fromText] = [`quantity("0").add(${value})`, `quantity(${value})`];
-  if (isIntOrString(schema)) return `type(${value}) == int ? ${fromInteger} : ${fromText}`;
-  return schema.type === "integer" ? fromInteger : fromText;
-}
-
-/** A word that a field's pattern takes beside real values, as in `^([0-9]+s|Never)$`. */
-function wordIn({ schema: { pattern } }: Field): string | undefined {
-  if (typeof pattern !== "string") return undefined;
-  const regex = compileRegex(pattern);
-  const patternSample = createPatternSampler();
-  const samples = Array.from({ length: PATTERN_VARIANTS }, (_, variant) => patternSample(pattern, 1, variant));
-  return samples.find((text) => !/\d/.test(text) && typeof regex !== "string" && regex.test(text));
-}
-
-function samplesOf({ schema }: Field, scale: Scale): (readonly Json[])[] {
-  if (scale === QUANTITY && schema.type !== "string") {
-    return isIntOrString(schema) ? [WHOLE_QUANTITIES, scale.samples] : [WHOLE_QUANTITIES];
-  }
-  return [schema.format === "date" ? DATES : scale.samples];
-}
-
-function checkValues(subject: Subject, fields: readonly Field[], scale: Scale): void {
-  let before: Field | undefined;
-  for (const [index, field] of fields.entries()) {
-    const word = wordIn(field);
-    if (word !== undefined)
-      subject.warn(`${field.name} may be "${word}", which is no ${scale.noun}: the rule refuses it`);
-    const given = field.schema.default ?? null;
-    if (given === null) continue;
-    const described = `the default of ${field.name}, ${stringifyJson(given)},`;
-    if (Number.isNaN(scale.measure(given))) throw new UnfitRuleError([index], `${described} is no ${scale.noun}`);
-    if (before && scale.measure(before.schema.default as Json) > scale.measure(given)) {
-      throw new UnfitRuleError([index], `${described} is below that of ${before.name}, so the defaults fail the rule`);
+function checkDefaults(terms: readonly Term[], scale: Scale, strict: boolean): void {
+  let before: { name: string; size: number } | undefined;
+  for (const { name, way, schema, at } of terms) {
+    const given = schema.default ?? null;
+    if (given === null || way.at(-1)?.isKey) continue;
+    const described = `the default of ${name}, ${stringifyJson(given)},`;
+    const size = measure(given, schema, scale);
+    if (Number.isNaN(size)) throw new UnfitRuleError(at, `${described} is no ${scale.noun}`);
+    // Under an object that may be absent, a default need not come into play.
+    if (sureSteps(way) < way.length - 1) continue;
+    if (before && (before.size > size || (strict && before.size === size))) {
+      const relation = `${strict ? "not above" : "below"} that of ${before.name}`;
+      throw new UnfitRuleError(at, `${described} is ${relation}, so the defaults fail the rule`);
     }
-    before = field;
+    before = { name, size };
   }
 }
 
-/** One rule for each two fields, unless one between them is always set and so links them. */
+function clauseOf(low: Term, high: Term, scale: Scale, strict: boolean): Clause {
+  const read = ({ way, schema }: Term): ReturnType<typeof readingOf> =>
+    readingOf(selection("self", way), schema, scale);
+  const [less, more] = scale === TIME ? ["earlier", "later"] : ["less", "greater"];
+  return {
+    template: "guarded",
+    values: {
+      excuses: [...new Set([low, high].flatMap(({ way }) => whenUnset("self", way)))],
+      tests: [...read(low).guards, ...read(high).guards, comparison(read(low), read(high), scale, strict)],
+    },
+    message: `${low.name} must ${strict ? `be ${less}` : `not be ${more}`} than ${high.name}`,
+    field: namesOf(low.way),
+  };
+}
+
+/** One rule for each two values, unless one between them is always set and so links them. */
 export function ordered(names: string[], subject: Subject): Translation {
-  const fields = fieldsOf(subject, names);
-  const scale = commonScale(fields);
-  checkValues(subject, fields, scale);
-  const pairs = fields.flatMap((low, index) => {
-    const later = fields.slice(index + 1);
-    const link = later.findIndex((field) => field.isAlwaysSet);
+  const strict = subject.options.strict === true;
+  const terms = termsOf(names, subject);
+  const scale = commonScale(subject, terms);
+  checkDefaults(terms, scale, strict);
+  const pairs = terms.flatMap((low, index) => {
+    const later = terms.slice(index + 1);
+    const link = later.findIndex(({ way }) => sureSteps(way) === way.length);
     return (link < 0 ? later : later.slice(0, link + 1)).map((high) => ({ low, high }));
   });
+  const formsOf = ({ way, schema }: Term): Json[] => [
+    ...samplesOf(schema, scale).map((sample) => nested(way, sample)),
+    ...brokenOff(way.map(asStored)),
+  ];
   return {
     path: subject.path,
-    clauses: pairs.map(({ low, high }) => ({
-      template: "ordered",
-      values: {
-        optional: [low, high].filter((field) => !field.isAlwaysSet),
-        low: isIntOrString(low.schema) ? `(${operand(low, scale)})` : operand(low, scale),
-        high: operand(high, scale),
-        quantities: scale === QUANTITY,
-      },
-      message: `${low.name} must not be ${scale === TIME ? "later" : "greater"} than ${high.name}`,
-      field: [low.name],
-    })),
-    reads: pathsOf(fields),
+    clauses: pairs.map(({ low, high }) => clauseOf(low, high, scale, strict)),
+    reads: terms.map(({ way }) => pathOf(way)),
     cases: () =>
-      pairs.flatMap(({ low, high }) => {
-        // The other fields lie below and above the pair, so that the verdict turns on it.
-        const ranksOf = (field: Field): number[] => {
-          if (field === low || field === high) return [0, 1, 2];
-          return [fields.indexOf(field) < fields.indexOf(high) ? 0 : 3];
-        };
-        const valuesOf = (field: Field): Json[] =>
-          samplesOf(field, scale).flatMap((samples) => ranksOf(field).map((rank) => samples[rank] as Json));
-        return combinations(fields, [low, high], valuesOf).map((value) => ({ value }));
-      }),
+      pairs.flatMap(({ low, high }) =>
+        formsOf(low).flatMap((one) => formsOf(high).map((other) => ({ value: merged(one, other) }))),
+      ),
     holds({ value }) {
-      const sizes = fields.flatMap((field) => valueIn(value, field) ?? []).map(scale.measure);
-      return sizes.every((size, index) => size >= (sizes[index - 1] ?? size));
+      const sizes = terms.flatMap(({ way, schema }) => {
+        const given = valueIn(value, ...way);
+        return given === undefined ? [] : measure(given, schema, scale);
+      });
+      return sizes.slice(1).every((size, index) => size > Number(sizes[index]) || (!strict && size === sizes[index]));
     },
   };
 }

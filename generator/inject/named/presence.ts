@@ -1,6 +1,6 @@
 import type { Json } from "../../common/json.ts";
 import { formatPath } from "../../crd/path.ts";
-import { namesOf, pathOf, valueIn } from "./fields.ts";
+import { checkCreatable, namesOf, pathOf, valueIn } from "./fields.ts";
 import { type Clause, type Subject, type Translation, UnfitRuleError } from "./kind.ts";
 import { brokenOff, descentTo, nested, sureSteps, whenSet } from "./ways.ts";
 
@@ -20,9 +20,7 @@ interface Content {
  */
 export function present(subject: Subject, { clauses, reads, values, holds, wanted }: Content): Translation {
   const { start, fields } = descentTo(subject);
-  if (subject.hasStatusSubresource && start.length === 0 && fields[0]?.name === "status") {
-    throw new UnfitRuleError([], "the server drops the status of a new object, so no object could be created");
-  }
+  checkCreatable({ ...subject, path: start }, fields[0], []);
   if (fields.length === 0 && subject.schema.nullable) {
     throw new UnfitRuleError([], `the server runs no rule on a null, which ${formatPath(start)} may be`);
   }
@@ -33,8 +31,8 @@ export function present(subject: Subject, { clauses, reads, values, holds, wante
     const way = fields.slice(depth, start.length + depth === 0 ? 1 : undefined);
     above.push({
       anchor: [...start, ...pathOf(fields.slice(0, depth))],
-      template: "present",
-      values: { tests: whenSet("self", way) },
+      template: "guarded",
+      values: { excuses: [], tests: whenSet("self", way) },
       message,
       field: namesOf(way),
       reason: "FieldValueRequired",

@@ -2,7 +2,7 @@ import { resolveFieldPath } from "../../admission/rules/field-path.ts";
 import { walkExpr } from "../../cel/ast.ts";
 import { groupBy } from "../../common/group.ts";
 import { jsonEquals } from "../../common/json.ts";
-import type { NamedRule, NamedRules } from "../../config/rules.ts";
+import type { NamedOptions, NamedRule, NamedRules } from "../../config/rules.ts";
 import type { FoundRule } from "../../config/written-rules.ts";
 import { unescapeProperty } from "../../crd/cel-names.ts";
 import { formatPath, type SchemaPath, schemaAt } from "../../crd/path.ts";
@@ -17,12 +17,14 @@ import { placedRules, translate } from "./translate.ts";
 export interface Recognised {
   /** The first of the rules. */
   found: FoundRule;
-  entry: { path: string } & Partial<NamedRules & FoundRule["rule"]>;
+  entry: { path: string } & Partial<NamedRules & NamedOptions & FoundRule["rule"]>;
 }
 
 /** The fields that a rule names and the values that it has, in the order of its text. */
 interface Words {
   fields: string[];
+  /** The same, by the last place of each, which is past its guards. */
+  compared: string[];
   literals: string[];
   /** The way to the field that its refusals point at. */
   blamed: string[];
@@ -33,6 +35,7 @@ type Guess = NamedRule & { below?: string[] };
 
 /** No more rules than this are read as one entry; a longer run becomes several. */
 const LONGEST_RUN = 32;
+const ABSENT: NamedOptions[] = [{}, { absent: "equal" }, { absent: "distinct" }];
 const TRIGGERS = / must be set when (.+) is set$/;
 
 function wordsOf({ rule }: FoundRule, node: Structural): Words {
@@ -45,8 +48,10 @@ function wordsOf({ rule }: FoundRule, node: Structural): Words {
       fields.push({ offset: node.offset, name: unescapeProperty(node.field) ?? node.field });
     });
   }
+  const names = fields.sort((a, b) => a.offset - b.offset).map(({ name }) => name);
   return {
-    fields: [...new Set(fields.sort((a, b) => a.offset - b.offset).map(({ name }) => name))],
+    fields: [...new Set(names)],
+    compared: [...new Set(names.toReversed())].reverse(),
     literals,
     blamed: blamedFields(rule, node),
   };
@@ -68,18 +73,20 @@ function guesses(run: readonly FoundRule[], words: readonly Words[]): Guess[] {
   const pairs = triggers.flatMap((names, index) => names.map((name) => ({ name, blamed: blamed[index] as string })));
   const needs = [...groupBy(pairs, ({ name }) => name)].map(([name, group]) => [name, group.map((one) => one.blamed)]);
   const members = words.flatMap(({ literals }, index) => literals.map((tag) => [tag, blamed[index]]));
+  const operands = [...new Set([...blamed, ...others.flat()])];
   const ofSeveral: Guess[] = [
     { name: "requires", written: Object.fromEntries(needs) },
     { name: "union", written: { discriminator: others[0]?.[0] ?? "", members: Object.fromEntries(members) } },
-    { name: "ordered", written: [...new Set([...blamed, ...others.flat()])] },
+    ...[{}, { strict: true }].map((options) => ({ name: "ordered" as const, written: operands, options })),
   ];
   if (run.length > 1) return ofSeveral;
-  const [fields, below] = [words[0]?.fields ?? [], words[0]?.blamed ?? []];
+  const { fields, compared, blamed: below } = words[0] as Words;
   const counts = fields.length > 1 ? (["exactlyOneOf", "atMostOneOf", "atLeastOneOf"] as const) : [];
   return [
     ...ofSeveral,
     ...counts.map((name) => ({ name, written: fields })),
-    ...(fields.length > 0 ? [{ name: "uniqueBy" as const, written: fields }] : []),
+    ...(fields.length > 0 ? ABSENT : []).map((options) => ({ name: "uniqueBy" as const, written: compared, options })),
+    { name: "neverDecreases", written: true, below },
     ...([true, "onceSet"] as const).map((written) => ({ name: "immutable" as const, written, below })),
   ];
 }
@@ -105,7 +112,7 @@ function confirmed(run: readonly FoundRule[], { below = [], ...named }: Guess): 
         given,
       );
     const options = [{}, ...(message ? [{ message }] : [])].find(fits);
-    return options && { path: formatPath(path), [named.name]: named.written, ...options };
+    return options && { path: formatPath(path), [named.name]: named.written, ...named.options, ...options };
   } catch (thrown) {
     if (thrown instanceof UnfitRuleError) return undefined;
     throw thrown;

@@ -1,6 +1,6 @@
 import { groupBy } from "../../common/group.ts";
 import { combinations } from "./cases.ts";
-import { fieldOf, fieldsOf, isSet, listed, namesOf, pathsOf, whyAlwaysSet } from "./fields.ts";
+import { checkCreatable, fieldOf, fieldsOf, isSet, listed, namesOf, pathsOf, whyAlwaysSet } from "./fields.ts";
 import { type Clause, type Subject, type Translation, UnfitRuleError } from "./kind.ts";
 
 /** One rule for each field that is needed, so that a refusal points at the missing one. */
@@ -8,7 +8,10 @@ export function requires(written: Record<string, string[]>, subject: Subject): T
   const pairs = Object.entries(written).flatMap(([name, names]) => {
     if (names.includes(name)) throw new UnfitRuleError([name, names.indexOf(name)], `${name} cannot require itself`);
     const trigger = fieldOf(subject, name, [name]);
-    return fieldsOf(subject, names, [name]).map((needed) => ({ trigger, needed }));
+    return fieldsOf(subject, names, [name]).map((needed, index) => {
+      checkCreatable(subject, needed, [name, index], ` with ${name}`);
+      return { trigger, needed };
+    });
   });
   const byName = new Map(pairs.flatMap(({ trigger, needed }) => [trigger, needed]).map((one) => [one.name, one]));
   const fields = [...byName.values()];

@@ -7,7 +7,9 @@ import { confinedTo } from "./confined-to.ts";
 import { oneOf } from "./count.ts";
 import { immutable } from "./immutable.ts";
 import { type Clause, type Subject, type Translation, UnfitRuleError } from "./kind.ts";
+import { neverDecreases } from "./never-decreases.ts";
 import { ordered } from "./ordered.ts";
+import { refersTo } from "./refers-to.ts";
 import { requiredKeys } from "./required-keys.ts";
 import { requires } from "./requires.ts";
 import { ratchetedRules, withUpdates } from "./root-ratchet.ts";
@@ -27,6 +29,8 @@ const TRANSLATORS: { [Name in keyof NamedRules]: Translator<Name> } = {
   uniqueBy,
   requiredKeys,
   confinedTo,
+  neverDecreases,
+  refersTo,
 };
 
 function needsRatchet({ path, isAboutUpdates }: Translation, { anchor = path }: Clause): boolean {
@@ -35,14 +39,14 @@ function needsRatchet({ path, isAboutUpdates }: Translation, { anchor = path }: 
 
 /** Throws an `UnfitRuleError`. */
 export function translate<Name extends keyof NamedRules>(
-  { name, written }: NamedRule<Name>,
+  { name, written, options = {} }: NamedRule<Name>,
   site: SchemaSite,
   context: Pick<Subject, "kubernetes" | "warn">,
 ): Translation {
   const obstacle = whyNeverRun(site);
   if (obstacle) throw new UnfitRuleError([], obstacle);
   const { schema: root, hasStatus: hasStatusSubresource } = site.version;
-  const made = TRANSLATORS[name](written, { ...site, root, hasStatusSubresource, ...context });
+  const made = TRANSLATORS[name](written, { ...site, root, hasStatusSubresource, options, ...context });
   return made.clauses.some((clause) => needsRatchet(made, clause)) ? withUpdates(made) : made;
 }
 

@@ -6,7 +6,18 @@ import type { NamedRules } from "../../config/rules.ts";
 import { isTypedFormat } from "../../crd/walk.ts";
 import { valueOfType } from "../../synthesis/typed-values.ts";
 import { combinations } from "./cases.ts";
-import { checkExclusive, describeType, type Field, fieldOf, isSet, listed, pathsOf, valueIn } from "./fields.ts";
+import {
+  asStored,
+  checkCreatable,
+  checkExclusive,
+  describeType,
+  type Field,
+  fieldOf,
+  isSet,
+  listed,
+  pathsOf,
+  valueIn,
+} from "./fields.ts";
 import { type Subject, type Translation, UnfitRuleError } from "./kind.ts";
 
 const SPELLINGS: Readonly<Record<string, RegExp>> = {
@@ -36,7 +47,9 @@ export function union(written: NamedRules["union"], subject: Subject): Translati
     const at = ["members", texts[0] as string];
     if (name === discriminator.name)
       throw new UnfitRuleError(at, `${name} is the discriminator, so it cannot be a member`);
-    return { ...fieldOf(subject, name, at), at, tags: texts.map((text) => tagOf(discriminator, text)) };
+    const member = fieldOf(subject, name, at);
+    checkCreatable(subject, member, at, ` of that ${discriminator.name}`);
+    return { ...member, at, tags: texts.map((text) => tagOf(discriminator, text)) };
   });
   checkExclusive(subject, members, (field) => members.find((member) => member === field)?.at ?? []);
   const fields = [discriminator, ...members];
@@ -60,8 +73,11 @@ export function union(written: NamedRules["union"], subject: Subject): Translati
       members.flatMap((member, index) => {
         const next = members[(index + 1) % members.length] ?? member;
         const tags = [...new Set([...member.tags, ...next.tags, unlisted ?? []].flat())];
-        const valuesOf = (field: Field): Json[] => (field === discriminator ? tags : [valueOfType(field.schema, 1)]);
-        return combinations(fields, [...new Set([discriminator, member, next])], valuesOf).map((value) => ({ value }));
+        const valuesOf = (field: Field): Json[] =>
+          field.name === discriminator.name ? tags : [valueOfType(field.schema, 1)];
+        return combinations([], [...new Set([discriminator, member, next])].map(asStored), valuesOf).map((value) => ({
+          value,
+        }));
       }),
     holds: ({ value }) =>
       members.every((member) => isSet(value, member) === member.tags.includes(valueIn(value, discriminator) ?? null)),

@@ -1,10 +1,11 @@
 import { quoteString } from "../../cel/print.ts";
-import type { Json } from "../../common/json.ts";
-import { type SchemaPath, schemaAt } from "../../crd/path.ts";
+import type { Json, JsonPath } from "../../common/json.ts";
+import { childSchema, type SchemaPath, schemaAt } from "../../crd/path.ts";
 import type { Schema } from "../../crd/types.ts";
+import { isTyped } from "../../crd/walk.ts";
 import { blanksOf, objectOf } from "./cases.ts";
-import { type Field, fieldOf, knownField } from "./fields.ts";
-import type { Subject } from "./kind.ts";
+import { describeType, type Field, fieldOf, knownField, type Parent, pathOf } from "./fields.ts";
+import { type Subject, UnfitRuleError } from "./kind.ts";
 
 /** Fields that lead from a node to one below it. */
 export type Way = readonly Field[];
@@ -34,7 +35,7 @@ function testsOf(from: string, way: Way): [string, string][] {
 }
 
 /** For an item or a map's value that is nullable: that it is not null, and that it is. */
-function nullTests(value: string): [string, string] {
+export function nullTests(value: string): [string, string] {
   return [`dyn(${value}) != null`, `dyn(${value}) == null`];
 }
 
@@ -48,35 +49,42 @@ export function whenUnset(from: string, way: Way): string[] {
   return testsOf(from, way).map(([, opposite]) => opposite);
 }
 
-/** The way to a rule's node from the item or map value that it lies in, or else from the root. */
-interface Descent {
-  start: SchemaPath;
-  fields: Field[];
+function keyField(name: string, schema: Schema): Field {
+  return { name, escaped: name, schema, isRequired: false, isAlwaysSet: false, isKey: true };
 }
 
-function parentsOn(subject: Subject, start: number): Subject[] {
-  const { path, root } = subject;
-  const parents: Subject[] = [];
-  let schema = schemaAt(root, path.slice(0, start)) as Schema;
-  for (let depth = start; depth < path.length; depth++) {
-    parents.push({ ...subject, path: path.slice(0, depth), schema });
-    schema = schemaAt(schema, path.slice(depth, depth + 1)) as Schema;
-  }
-  return parents;
+/**
+ * The way through some fields and keys of maps. In a map of plain values, all the names that are left make one key, as
+ * in `limits.nvidia.com/gpu`. Throws an `UnfitRuleError` unless rules can follow it.
+ */
+export function wayThrough(parent: Parent, [name, ...rest]: readonly string[], at: JsonPath): Field[] {
+  if (name === undefined) return [];
+  const entry = describeType(parent.schema) === "a map" ? childSchema(parent.schema, { kind: "values" }) : undefined;
+  if (entry && !isTyped(entry)) throw new UnfitRuleError(at, "CEL cannot see a map whose values have no type");
+  if (entry && entry.type !== "object") return [keyField([name, ...rest].join("."), entry)];
+  const field = entry ? keyField(name, entry) : fieldOf(parent, name, at);
+  const path = [...parent.path, ...pathOf([field])];
+  return [field, ...wayThrough({ ...parent, path, schema: field.schema }, rest, at)];
 }
 
-/** Throws an `UnfitRuleError` if CEL cannot follow the way from the first field that may be absent. */
-export function descentTo(subject: Subject): Descent {
-  const { path } = subject;
-  const start = path.findLastIndex((step) => step.kind !== "property") + 1;
-  const names = path.slice(start).flatMap((step) => (step.kind === "property" ? step.name : []));
+/**
+ * The way to a rule's node from the item or map value that it lies in, or else from the root. Throws an
+ * `UnfitRuleError` if rules cannot follow it from the first field that may be absent.
+ */
+export function descentTo(subject: Subject): { start: SchemaPath; fields: Field[] } {
+  const { root, key, hasStatusSubresource } = subject;
+  const path = key === undefined ? subject.path : subject.path.slice(0, -1);
+  const start = path.slice(0, path.findLastIndex((step) => step.kind !== "property") + 1);
+  const fields: Field[] = [];
+  let parent: Parent = { path: start, schema: schemaAt(root, start) as Schema, hasStatusSubresource };
   let isRead = false;
-  const fields = parentsOn(subject, start).map((parent, index) => {
-    const field = knownField(parent, names[index] as string);
+  for (const step of path.slice(start.length)) {
+    const field = knownField(parent, step.kind === "property" ? step.name : "");
     isRead ||= !field.isAlwaysSet;
-    return isRead ? fieldOf(parent, field.name, []) : field;
-  });
-  return { start: path.slice(0, start), fields };
+    fields.push(isRead ? fieldOf(parent, field.name, []) : field);
+    parent = { ...parent, path: [...parent.path, step], schema: field.schema };
+  }
+  return { start, fields: key === undefined ? fields : [...fields, keyField(key, subject.schema)] };
 }
 
 /** How many fields at the start of a way every new object has. */

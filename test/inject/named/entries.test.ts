@@ -51,7 +51,7 @@ it.each([
   ],
   ["path: spec; exactlyOneOf: [git, s3]", "spec: has(self.git) != has(self.s3)"],
   ["path: spec; requires: { name: [git] }", "spec: has(self.git)"],
-  ["path: spec; ordered: [low, max]", "spec: !has(self.max) || self.low <= self.max"],
+  ["path: spec; ordered: [low, max]", "spec: !has(self.low) || !has(self.max) || self.low <= self.max"],
 ])("%s is as short as the schema allows", (given, want) => {
   expect(rulesIn(run(given))).toEqual([want]);
 });
@@ -86,9 +86,10 @@ it.each([
 it.each([
   ["path: spec; exactlyOneOf: [low, min]", "min can never be set"],
   ["path: spec; atLeastOneOf: [name, min]", "always holds"],
-  ["path: spec; ordered: [wait, expiry]", '"Never", which is no duration'],
+  ["path: spec.expiry; neverDecreases: true", '"Never", which is no duration'],
+  ["path: spec.wait; neverDecreases: true", '"1.5d", which CEL reads as 5d'],
+  ["path: spec.wait; immutable: true", '"1.5d", which CEL reads as 5d'],
   ["path: spec.keyed; uniqueBy: [id, port]", "already keep its items apart"],
-  ["path: spec.open; immutable: true", "keeps unknown fields"],
 ])("%s gets a warning", (given, want) => {
   expect(run(given).diagnostics).toMatchObject([{ code: "doubtful-rule", message: expect.stringContaining(want) }]);
 });

@@ -11,7 +11,7 @@ import { RULES, scenarios } from "./scenarios.ts";
 import { generated, generatedIfPossible } from "./support.ts";
 
 const RUNS = Number(process.env.NAMED_RULE_RUNS ?? 15);
-const RECOGNISED = /^(?!requiredKeys|confinedTo)/;
+const RECOGNISED = /^(?!requiredKeys|confinedTo|refersTo|orderedBelow)/;
 
 it.each(Object.keys(RULES))("%s does what it means, on every small object and update", (rule) => {
   const verdicts = new Set();

@@ -25,7 +25,7 @@ const SCALES = {
     { schema: { type: "number" }, values: [1, 1.5, 2] },
   ],
   quantity: [
-    { schema: INT_OR_STRING, values: [2, "1500m", "1k", 1000] },
+    { schema: INT_OR_STRING, values: [2, "1500m", "1k", 1000, "25%"] },
     { schema: { ...TEXT, pattern: "^[0-9]+(m|k|Gi)?$" }, values: ["1500m", "1k"] },
     { schema: { type: "integer" }, values: [1, 1000] },
   ],
@@ -96,6 +96,31 @@ const counting = (key, test) =>
 const immutable = (mode) =>
   fieldsOf(TYPES, 1).map((fields) => ({ ...objectOf(fields), entry: { immutable: mode }, field: fields[0].name }));
 
+function rises(values, strict) {
+  const sizes = values.filter(isSet).map((value) => SIZES.get(value) ?? Number.NaN);
+  return sizes.every((size, index) => sizes.slice(index + 1).every((later) => (strict ? size < later : size <= later)));
+}
+
+const listOf = (items) => ({ type: "array", maxItems: 3, items });
+const textsIn = (value) => (typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(textsIn));
+
+/** Nodes with strings at a path. */
+const HOLDERS = [
+  { path: "", schema: TEXT, values: ["a", "b"] },
+  { path: "[]", schema: listOf(TEXT), values: [[], ["a"], ["b", "a"]] },
+  { path: "[]", schema: listOf({ ...TEXT, nullable: true }), values: [[null], ["a", null], ["b", "a"]] },
+  {
+    path: "[].name",
+    schema: listOf(object({ name: TEXT })),
+    values: [[{}], [{}, { name: "b" }], [{ name: "a" }, { name: "b" }]],
+  },
+  {
+    path: "{}[]",
+    schema: { type: "object", maxProperties: 2, additionalProperties: listOf(TEXT) },
+    values: [{}, { k: ["a"] }, { k: [], l: ["a", "b"] }],
+  },
+];
+
 /** A field for a rule that wants it to be there. */
 const wanted = ({ entry, holds, ...type }) =>
   fieldsOf([type], 1).map((fields) => ({ ...objectOf(fields), entry, holds, field: fields[0].name, isWanted: true }));
@@ -123,17 +148,43 @@ export const RULES = {
       holds: (value) => [a, b].every(({ name }) => isSet(value[name]) === (members[value[tag.name]] === name)),
     };
   }),
-  ordered: fc
-    .constantFrom(...Object.values(SCALES))
-    .chain(several)
-    .map((fields) => ({
-      ...objectOf(fields),
-      entry: { ordered: namesOf(fields) },
-      holds(value) {
-        const sizes = fields.filter(({ name }) => isSet(value[name])).map(({ name }) => SIZES.get(value[name]));
-        return sizes.every((size, index) => sizes.slice(index).every((later) => size <= later));
-      },
-    })),
+  ordered: fc.tuple(fc.constantFrom(...Object.values(SCALES)).chain(several), fc.boolean()).map(([fields, strict]) => ({
+    ...objectOf(fields),
+    entry: { ordered: namesOf(fields), ...(strict && { strict }) },
+    holds: (value) =>
+      rises(
+        namesOf(fields).map((name) => value[name]),
+        strict,
+      ),
+  })),
+  orderedBelow: fc
+    .tuple(fc.constantFrom(...Object.values(SCALES).flat()), presence, fc.boolean())
+    .map(([{ schema, values }, flags, nullable]) => {
+      const entries = [...values, ...(nullable ? [null] : [])].map((value) => ({ "a.io/gpu": value }));
+      const map = { type: "object", maxProperties: 2, additionalProperties: { ...schema, nullable } };
+      return {
+        ...objectOf([
+          { name: "requests", schema: map, values: [{}, ...entries], nullable: flags.nullable },
+          { name: "limits", ...objectOf([{ name: "b-c", schema, values, ...flags, defaulted: false }]) },
+        ]),
+        entry: { ordered: ["requests.a.io/gpu", "limits.b-c"] },
+        holds: ({ requests, limits }) => rises([requests?.["a.io/gpu"], limits?.["b-c"]], false),
+      };
+    }),
+  neverDecreases: fieldsOf(Object.values(SCALES).flat(), 1).map((fields) => ({
+    ...objectOf(fields),
+    entry: { neverDecreases: true },
+    field: fields[0].name,
+  })),
+  refersTo: fc.tuple(fc.constantFrom(...HOLDERS), fc.constantFrom(...HOLDERS), presence).map(([from, to, flags]) => ({
+    ...objectOf([
+      { name: "from", ...from, ...flags, defaulted: false },
+      { name: "namespace", ...to, nullable: flags.nullable },
+    ]),
+    below: `.from${from.path}`,
+    entry: { refersTo: `.namespace${to.path}` },
+    holds: (value) => textsIn(value.from).every((text) => textsIn(value.namespace).includes(text)),
+  })),
   requiredKeys: fc.constantFrom(["team"], ["team", 'a.io/"b"']).chain((keys) =>
     wanted({
       schema: { type: "object", maxProperties: 3, additionalProperties: TEXT },
@@ -163,15 +214,18 @@ export const RULES = {
     .tuple(
       fc.integer({ min: 1, max: 2 }).chain((count) => fieldsOf(TYPES, count)),
       fc.boolean(),
+      fc.constantFrom("equal", "distinct"),
     )
-    .map(([fields, nullable]) => {
+    .map(([fields, nullable, absent]) => {
       const item = objectOf(fields);
       const items = [...item.values, ...(nullable ? [null] : [])];
-      const agree = (a, b) => a && b && fields.every(({ name }) => isDeepStrictEqual(a[name] ?? null, b[name] ?? null));
+      const counts = (a) => a && (absent === "equal" || fields.every(({ name }) => isSet(a[name])));
+      const agree = (a, b) =>
+        counts(a) && counts(b) && fields.every(({ name }) => isDeepStrictEqual(a[name] ?? null, b[name] ?? null));
       return {
         schema: { type: "array", maxItems: 3, items: { ...item.schema, ...(nullable && { nullable }) } },
         values: [[], ...items.flatMap((a) => [[a], [a, items[0], a], ...items.map((b) => [a, b])])],
-        entry: { uniqueBy: namesOf(fields) },
+        entry: { uniqueBy: namesOf(fields), absent },
         holds: (list) => !list.some((a, index) => list.slice(index + 1).some((b) => agree(a, b))),
       };
     }),
@@ -214,9 +268,10 @@ function meaningOf({ entry, holds, isWanted }, steps) {
   return (value, old) => {
     const now = new Map(valuesAt(value, steps));
     const mayAdd = entry.immutable === "onceSet";
+    const keeps = (was, is) =>
+      entry.neverDecreases ? !SIZES.has(was) || SIZES.get(is) >= SIZES.get(was) : isDeepStrictEqual(was, is);
     return (old ? valuesAt(old, steps) : []).every(
-      ([address, was]) =>
-        !now.has(address) || (mayAdd && was === undefined) || isDeepStrictEqual(was, now.get(address)),
+      ([address, was]) => !now.has(address) || (mayAdd && was === undefined) || keeps(was, now.get(address)),
     );
   };
 }
@@ -227,15 +282,10 @@ const wrapping = fc
 
 /** A CRD, one named rule somewhere in it, every small object of it, and whether the rule's meaning holds. */
 export function scenarios(rule) {
+  const all = [[], [], ["field"], ["map"], ["list"], ["field", "field"], ["field", "list"], ["map", "field"]];
+  // Its target is a path from the root, which would take in the other items and entries.
   const layers = fc.constantFrom(
-    [],
-    [],
-    ["field"],
-    ["map"],
-    ["list"],
-    ["field", "field"],
-    ["field", "list"],
-    ["map", "field"],
+    ...all.filter((kinds) => rule !== "refersTo" || kinds.every((kind) => kind === "field")),
   );
   return fc
     .tuple(
@@ -261,7 +311,7 @@ export function scenarios(rule) {
       const path = steps.map((step) => (step === "[]" || step === "{}" ? step : `[${JSON.stringify(step)}]`)).join("");
       return {
         crd: crdWith(root.schema),
-        entry: { path, ...leaf.entry },
+        entry: leaf.below ? { path: path + leaf.below, refersTo: path + leaf.entry.refersTo } : { path, ...leaf.entry },
         subresource: top === "status" ? "status" : undefined,
         isAboutUpdates,
         objects: root.values.map((body) => ({

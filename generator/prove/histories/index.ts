@@ -1,0 +1,167 @@
+import { describeCause } from "../../admission/causes.ts";
+import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
+import { groupBy } from "../../common/group.ts";
+import { type JsonObject, stringifyJson } from "../../common/json.ts";
+import { reportProgress } from "../../common/progress.ts";
+import { aboutNode } from "../../config/ignore.ts";
+import type { Config } from "../../config/types.ts";
+import { CrdModel, type VersionModel } from "../../crd/model.ts";
+import { formatPath } from "../../crd/path.ts";
+import type { DerivedRun } from "../derived.ts";
+import type { NamedRun } from "../named-cases.ts";
+import { describePlace } from "../wording.ts";
+import { type Claim, labelClaim, namedClaim, peersAmong } from "./claims.ts";
+import { type Detour, findDetour } from "./detours.ts";
+import { spread } from "./plans.ts";
+import { Sketch } from "./sketch.ts";
+import { Life } from "./stage.ts";
+import { WholeCrd } from "./whole.ts";
+import { unmetAmong } from "./witnesses.ts";
+
+const STORED_OBJECTS = 6;
+
+function detailsOf(
+  config: Config,
+  { site, at }: Claim,
+  hint?: string,
+): Omit<Diagnostic, "severity" | "code" | "message"> {
+  return { ...config.locate(at), field: formatPath(site.path), about: aboutNode(site), hint };
+}
+
+function shown({ apiVersion, kind, metadata, ...rest }: JsonObject): string {
+  return stringifyJson({ apiVersion, kind, metadata, ...rest });
+}
+
+function describeDetour({ history, result }: Detour): string {
+  const requests = history.map(
+    ({ verb, subresource, object }, index) =>
+      `${index + 1}. ${verb}${subresource ? " the status of" : ""} ${shown(object)}`,
+  );
+  return [...requests, `It then reads ${shown(result)}`].join("\n");
+}
+
+function cureOf({ site }: Claim, { history }: Detour): string {
+  const other = history.find(({ object }) => object.apiVersion !== site.version.apiVersion)?.object.apiVersion;
+  if (other) return `Give ${other} the same fields and the rule, or stop serving it.`;
+  if (history.length === 1)
+    return `Give the storage version, ${site.version.crd.storage?.name}, the same fields and defaults.`;
+  return "Rules compare only what the schema declares. Declare the fields, or name one that is declared.";
+}
+
+function detourFindings(config: Config, claim: Claim, sketch: Sketch, whole: WholeCrd): Diagnostic[] {
+  const detour = findDetour(claim, sketch, whole, config.kubernetes);
+  if (!detour) return [];
+  const subject = `${claim.noun} at ${describePlace(claim.site)}`;
+  const details = detailsOf(config, claim, `${cureOf(claim, detour)} To accept it, list this code under "ignore".`);
+  if (detour.isReal)
+    return [error("rule-bypassed", `these requests get around ${subject}:\n${describeDetour(detour)}`, details)];
+  const message = `unless another check of the CRD stops them, requests like these get around ${subject}:\n${describeDetour(detour)}`;
+  return [warning("not-proved", message, details)];
+}
+
+/** An object from before the rule must still take a label, as it must lose its finalizer. */
+function freezeFindings(config: Config, claim: Claim, sketch: Sketch): Diagnostic[] {
+  const version = sketch.crd.version(claim.site.version.name) as VersionModel;
+  for (const { value } of spread(claim.cases, STORED_OBJECTS)) {
+    const life = new Life(sketch.crd, config.kubernetes);
+    const stored = sketch.stored(version, claim, value);
+    life.seed(stored);
+    const { apiVersion = "", kind = "", metadata } = stored;
+    life.send({
+      verb: "patch",
+      object: { apiVersion, kind, metadata: { ...(metadata as JsonObject), labels: { a: "b" } } },
+    });
+    const cause = life.refusal?.causes.find(({ rule }) => rule && claim.rules.includes(rule));
+    if (!cause) continue;
+    const message = `${claim.noun} at ${describePlace(claim.site)} would refuse a new label on ${shown(stored)}, if that was stored earlier: ${describeCause(cause)}`;
+    const hint = "Such an object cannot lose its finalizer through this version. Give every version the same defaults.";
+    return [error("rule-freezes", message, detailsOf(config, claim, hint))];
+  }
+  return [];
+}
+
+/** What no history can show: that no request reaches a rule, or what a conversion webhook makes of one that does not. */
+function reachFindings(config: Config, peers: readonly Claim[]): Diagnostic[] {
+  const served = peers.filter(({ site }) => site.version.isServed);
+  const claim = served[0] ?? (peers[0] as Claim);
+  const subject = `${claim.noun} at ${describePlace(claim.site)}`;
+  if (served.length === 0) {
+    return [
+      error(
+        "rule-never-runs",
+        `no request reaches ${subject}, since that version is not served`,
+        detailsOf(config, claim),
+      ),
+    ];
+  }
+  const { crd } = claim.site.version;
+  const other = crd.served.find(({ name }) => !served.some(({ site }) => site.version.name === name));
+  if (!other || !crd.hasConversionWebhook) return [];
+  const message = `a write through ${other.name} may get around ${subject}: that depends on the conversion webhook, which crdsmith cannot run`;
+  return [warning("not-proved", message, detailsOf(config, claim, `Give ${other.name} a rule to the same effect.`))];
+}
+
+function unmetFindings(config: Config, claims: readonly Claim[], whole: WholeCrd): Diagnostic[] {
+  const found = unmetAmong(claims, whole, config.kubernetes);
+  return [...groupBy(found, ({ claim }) => claim).values()].flatMap((same) =>
+    same.slice(0, 1).map(({ claim, causes, isTheirFault }) => {
+      const place = describePlace(claim.site);
+      const why = causes[0] ? `; the simplest is refused with ${describeCause(causes[0])}` : "";
+      if (!isTheirFault) {
+        const message = `no valid object could be built around ${place}, so it is not known that its rules can be met${why}`;
+        return warning("no-valid-object", message, detailsOf(config, claim));
+      }
+      const hint =
+        'Look for a keyword or another rule that contradicts it. If there is such an object, list this code under "ignore".';
+      return error(
+        "rule-unmet",
+        `no object was found that meets the rules at ${place}${why}`,
+        detailsOf(config, claim, hint),
+      );
+    }),
+  );
+}
+
+/** Asks the cluster whether each rule can be met, whether a history gets around it, and whether it freezes an object. */
+export function checkHistories(
+  config: Config,
+  derived: readonly DerivedRun[],
+  named: readonly NamedRun[],
+): Diagnostic[] {
+  // Of a rule that is wrong on its own cases, a history would only say so again.
+  const isRight = ({ diagnostics }: DerivedRun | NamedRun): boolean =>
+    !diagnostics.some(({ code }) => code === "derived-case");
+  const ofNames = new Set(named.filter(isRight).flatMap(namedClaim));
+  const claims = [...derived.filter(isRight).flatMap(labelClaim), ...ofNames];
+  return [...groupBy(claims, ({ site }) => site.crd)].flatMap(([crd, own]) => {
+    reportProgress(`Trying histories of ${crd.spec.names.kind}`);
+    const whole = new WholeCrd(new CrdModel(crd), config.kubernetes);
+    const served = own.filter(({ site }) => site.version.isServed);
+    const onCreates = served.filter((claim) => ofNames.has(claim) && !claim.meaning.isAboutUpdates);
+    const byVersion = groupBy(onCreates, ({ site }) => site.version.name);
+    return [
+      ...[...byVersion.values()].flatMap((some) => unmetFindings(config, some, whole)),
+      ...peersAmong(own).flatMap((peers) => [...reachFindings(config, peers), ...peerFindings(config, peers, whole)]),
+    ];
+  });
+}
+
+/** The versions of one entry mostly share a fault, so the first that has any speaks for them. */
+function peerFindings(config: Config, peers: readonly Claim[], whole: WholeCrd): Diagnostic[] {
+  const served = peers.filter(({ site }) => site.version.isServed);
+  return [...groupBy(served, ({ at }) => at).values()].flatMap((claims) => {
+    const shared = new Sketch(claims[0] as Claim, peers);
+    const distinct = new Set(
+      shared
+        .writers(shared.crd.version((claims[0] as Claim).site.version.name) as VersionModel)
+        .map(({ name }) => name),
+    );
+    for (const claim of claims) {
+      if (!distinct.has(claim.site.version.name) && !claim.site.version.crd.hasConversionWebhook) continue;
+      const sketch = claim === claims[0] ? shared : new Sketch(claim, peers);
+      const found = [...detourFindings(config, claim, sketch, whole), ...freezeFindings(config, claim, sketch)];
+      if (found.length > 0) return found;
+    }
+    return [];
+  });
+}
