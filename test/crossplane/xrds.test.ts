@@ -118,6 +118,13 @@ test("diff compares the composite and the claim, and knows what an XRD cannot ch
   expect(codesOf(diffCrds([xrd("v1")], [xrd("v2")]))).toContain("bad-xrd");
 });
 
+test("init adopts an XRD as it is", () => {
+  const cwd = tempProject({ "apis/x.yaml": printYaml(xrd("v1", CLAIM, { ...SPEC, [RULES]: [{ rule: "true" }] })) });
+  const { stdout, stderr } = crdsmith(["init", "apis"], { cwd });
+  expect(stdout + stderr).not.toContain("warning");
+  expect(crdsmith(["generate", "--check"], { cwd }).status).toBe(0);
+});
+
 describe("generate", () => {
   const files = { "crds/x.yaml": `# Ours.\n${printYaml(xrd("v1", CLAIM))}` };
   const rule = "rules: [{ kinds: [Widget], path: spec.size, rule: self < 5, message: small }]\n";

@@ -3,6 +3,7 @@ import { counted } from "../../common/wording.ts";
 import { fillPlaceholders, placeholdersOf } from "../../config/placeholders.ts";
 import { ruleIdentity } from "../../config/rule-identity.ts";
 import type { ConfigFile } from "../../config/shape.ts";
+import { definitionsOf } from "../../crossplane/derive.ts";
 import { type Adoptee, adopt } from "../../inject/adopt/index.ts";
 import type { CrdManifest } from "../../workspace/crds.ts";
 import { findArguments } from "../../workspace/find.ts";
@@ -140,7 +141,7 @@ export async function init(
         rules: new Set(build.injected.flatMap(({ crd, rule }) => (crd === generated ? ruleIdentity(rule) : []))),
       })),
     );
-    diagnostics.push(...(first ? [asInitWarning(first, more.length)] : []), ...check(build.crds));
+    diagnostics.push(...(first ? [asInitWarning(first, more.length)] : []), ...check(definitionsOf(build.crds)));
     diagnostics.push(...(await adoptTemplates(home, written, templates, known)));
     diagnostics.push(...(await forceWarnings(home, written)));
   } else diagnostics.push(asInitWarning(build));
