@@ -106,6 +106,11 @@ export function installedCrds(definition: Located<Crd>): InstalledCrd[] {
   }));
 }
 
+/** Likewise, for a value that has no place in a file. Anything but an XRD stays as it is. */
+export function crdValuesOf<T>(definition: T): T[] {
+  return installedCrds({ value: definition as Crd, locate: () => ({}) }).map(({ value }) => value as T);
+}
+
 /** The CRDs and XRDs that some CRDs come from, each once. */
 export function definitionsOf(crds: readonly InstalledCrd[]): Located<Crd>[] {
   return [...new Set(crds.map((crd) => crd.xrd ?? crd))];

@@ -4,8 +4,9 @@ import type { Located } from "../common/located.ts";
 import { type Silencer, topicOf } from "../config/ignore.ts";
 import { subjectOf } from "../crd/kinds.ts";
 import { manifestError } from "../crd/lookup.ts";
-import { isCrdKind } from "../crd/outline.ts";
+import { isCrdOrXrd } from "../crd/outline.ts";
 import type { Crd } from "../crd/types.ts";
+import { crdValuesOf } from "../crossplane/derive.ts";
 import { type Manifest, manifestsOf } from "../yaml/manifests.ts";
 import type { SourceFile } from "../yaml/source.ts";
 import { fullKindOf } from "./crds.ts";
@@ -112,7 +113,7 @@ export class OldObjects {
       const message = `--old has ${shown(identity)} twice: here and at ${first.file}:${first.line}`;
       throw new InputError(error("duplicate-old", message, manifest.locate()));
     }
-    if (isCrdKind(manifest.value)) this.crds.push(manifest.value);
+    if (isCrdOrXrd(manifest.value)) this.crds.push(...crdValuesOf(manifest.value));
     this.#byName.set(keyOf(identity), namesakes.set(identity.namespace, manifest));
   }
 

@@ -27,6 +27,8 @@ interface Origin {
   at: Source["at"];
   /** Free of credentials. */
   name: string;
+  /** With its variables filled in, and so never shown. */
+  address: string;
   /** What, beside the id, decides the content. */
   selection: readonly string[];
   pin(id: string): Pin;
@@ -49,6 +51,7 @@ function originOf(project: Project, source: Source): Origin {
     return {
       at: source.at,
       name,
+      address: url.href,
       selection: [],
       pin: (sha256) => ({ url: name, variant: variantOf(project, source.url, url), sha256 }),
       async fetch(fetcher) {
@@ -69,6 +72,7 @@ function originOf(project: Project, source: Source): Origin {
   return {
     at: source.at,
     name,
+    address: `${repository} ${ref}`,
     selection: paths,
     pin: (commit) => ({ git, ref, commit }),
     fetch: (fetcher, pinned) => fetcher.readRepository({ repository, ref, pinned, paths, name }),
@@ -100,7 +104,7 @@ class Loader {
 
   /** A run that pins looks for itself. Any run makes do with the last content when the source is out of reach. */
   async unpinned(origin: Origin): Promise<{ id: string; files: Fetched["files"] }> {
-    const key = JSON.stringify([this.#project.root, pinKey(origin.pin(""))]);
+    const key = JSON.stringify([this.#project.root, origin.address]);
     const last = this.#fetcher.recall(key);
     const content = last && this.#cached(origin, last.text);
     if (!content || this.#isPinning || (last?.age ?? 0) > UNPINNED_MS) {

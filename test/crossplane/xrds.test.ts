@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { installedCrds } from "../../generator/crossplane/derive.ts";
+import { crdValuesOf as derive } from "../../generator/crossplane/derive.ts";
 import { createValidator, diffCrds, lintCrds } from "../../generator/index.ts";
 import { printYaml } from "../../generator/yaml/print.ts";
 import { crdsmith, tempProject, writeFiles } from "../support/cli.ts";
@@ -24,7 +24,6 @@ function xrd(version: "v1" | "v2", more: object = {}, spec: object = SPEC, root:
   });
 }
 
-const derive = (value) => installedCrds({ value, locate: () => ({}) }).map((crd) => crd.value);
 const codesOf = ({ diagnostics }) => diagnostics.map(({ code }) => code);
 const object = (kind: string, spec?: object, name = "w") => ({
   apiVersion: "example.com/v1",
@@ -98,6 +97,7 @@ describe("lint", () => {
 test("validate judges claims by an XRD among the manifests", () => {
   const cwd = tempProject({
     "xrd.yaml": printYaml(xrd("v1", CLAIM)),
+    "crossplane.yaml": "apiVersion: meta.pkg.crossplane.io/v1\nkind: Configuration\nmetadata: { name: p }\n",
     "bad.yaml": widget("size: big"),
     "old.yaml": widget("publishConnectionDetailsTo: { name: a }", "old"),
   });
@@ -105,6 +105,18 @@ test("validate judges claims by an XRD among the manifests", () => {
     { file: "bad.yaml", code: "invalid", field: "spec.size" },
     { file: "old.yaml", code: "crossplane-version" },
   ]);
+});
+
+test("an XRD among the old objects says how they were stored", () => {
+  const fixed = (more: object) => specWith("size", { [RULES]: [{ rule: "self == oldSelf" }], ...more });
+  const cwd = tempProject({
+    "new/xrd.yaml": printYaml(xrd("v1", CLAIM, fixed({ default: 2 }))),
+    "old/xrd.yaml": printYaml(xrd("v1", CLAIM, fixed({ default: 1 }))),
+    "w.yaml": widget("key: a"),
+  });
+  const statusWith = (...more: string[]) =>
+    crdsmith(["validate", "--crds", "new", "--old", "w.yaml", ...more, "w.yaml"], { cwd }).status;
+  expect([statusWith(), statusWith("--old", "old")]).toEqual([0, 1]);
 });
 
 test("diff compares the composite and the claim, and knows what an XRD cannot change", () => {

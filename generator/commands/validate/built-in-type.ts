@@ -8,7 +8,8 @@ import type { BuiltInKinds, BuiltInType } from "../../kube/built-in-kinds.ts";
 import { compareVersions } from "../../kube/version-order.ts";
 
 /** Tools and components keep their settings in files that look like manifests. "builtin" is kustomize's. */
-const SETTINGS_GROUP = /^builtin$|(?:^|\.)(?:config|audit|kubeadm)\.k8s\.io$|^apiserver\.k8s\.io$|^kind\.x-k8s\.io$/;
+const SETTINGS_GROUP =
+  /^builtin$|(?:^|\.)(?:config|audit|kubeadm)\.k8s\.io$|^apiserver\.k8s\.io$|^kind\.x-k8s\.io$|^meta\.pkg\.crossplane\.io$/;
 
 /** Whether a document is for a program other than the API server, as a kustomization or a kubeconfig is. */
 export function isSettings({ group, kind }: { group: string; kind: string }): boolean {
