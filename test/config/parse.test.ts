@@ -51,7 +51,7 @@ test.each([
   { given: "output:\n  helm:\n    dir: x\n    befor: y", line: 4, want: 'did you mean "before"?' },
   { given: "domains:\n- name: a.io\n  match: sufix", line: 3, want: 'did you mean "suffix"?' },
   { given: "domains:\n- labels: []", line: 2, want: "domains[0].name is required" },
-  { given: "crds: { a: b }", line: 1, want: "crds must be text or a list, but is a mapping" },
+  { given: "fixtures: { a: b }", line: 1, want: "fixtures must be text or a list, but is a mapping" },
   { given: "- a", line: 1, want: "must be a mapping" },
   { given: "kubernetes: 1.29", line: 1, want: "1.30 or later" },
   { given: "kubernetes: 1.3", line: 1, want: "1.30 or later" },
