@@ -31,13 +31,16 @@ function describeKeys({ proved, refuted, tested, poolsFitClaims }: TestResults["
     .join(", ");
 }
 
-function summarize({ cases, coverage, keys, mutants, secondEngine, types, cluster }: TestResults): string {
+function summarize(
+  { cases, coverage, keys, mutants, secondEngine, types, cluster }: TestResults,
+  { keywords }: Options,
+): string {
   const { rules, passed, failed, both } = coverage;
   const seen = `${passed} seen to pass, ${failed} to fail, ${both} both`;
   const typed = types.checked === undefined ? "skipped" : `${counted(types.checked, "object")} checked`;
   return [
     `Cases: ${cases}.`,
-    `Coverage: ${describePercentage(coverage)} of ${counted(rules, "rule")} (${seen}).`,
+    `Coverage: ${describePercentage(coverage)} of ${keywords ? `${rules} rules and keywords` : counted(rules, "rule")} (${seen}).`,
     `All keys: ${describeKeys(keys)}.`,
     `Mutants: ${mutants.noticed} noticed, ${mutants.survived} survived.`,
     `Second engine: ${counted(secondEngine.evaluations, "evaluation")} compared.`,
@@ -55,20 +58,27 @@ function nextStep({ coverage, mutants, suggested }: TestResults, diagnostics: re
   }
   const isCovered = coverage.both === coverage.rules;
   if (suggested)
-    return isCovered
+    return isCovered && mutants.survived === 0
       ? "No case is needed, so no file was written."
       : "Next: write cases for the rules above by hand; none was found.";
   if (diagnostics.some(({ severity, code }) => severity === "error" && code !== "min-coverage"))
     return "Next: correct the errors above.";
   if (!isCovered) return "Next: `crdsmith test --suggest FILE` writes cases for the uncovered rules.";
-  return mutants.survived > 0 ? "Next: add a case for each change to a rule that went unnoticed." : "";
+  return mutants.survived > 0 ? "Next: `crdsmith test --suggest FILE` writes cases for the surviving mutants." : "";
 }
 
 /** A long list of uncovered rules would bury the rest, so the text names the first few. */
 function shortened(diagnostics: readonly Diagnostic[]): { diagnostics: readonly Diagnostic[]; note: string } {
-  const hidden = new Set(diagnostics.filter(({ code }) => code === "uncovered-rule").slice(UNCOVERED_SHOWN));
-  const more = `${counted(hidden.size, "more uncovered rule")}; \`--format json\` lists them all.\n`;
-  return { diagnostics: diagnostics.filter((one) => !hidden.has(one)), note: hidden.size > 0 ? more : "" };
+  const [rules = [], mutants = []] = ["uncovered-rule", "surviving-mutant"].map((wanted) =>
+    diagnostics.filter(({ code }) => code === wanted).slice(UNCOVERED_SHOWN),
+  );
+  const hidden = new Set([...rules, ...mutants]);
+  const parts = [
+    rules.length > 0 && counted(rules.length, "more uncovered rule"),
+    mutants.length > 0 && `${mutants.length} more with surviving mutants`,
+  ];
+  const note = hidden.size > 0 ? `${parts.filter(Boolean).join(", and ")}; \`--format json\` lists them all.\n` : "";
+  return { diagnostics: diagnostics.filter((one) => !hidden.has(one)), note };
 }
 
 async function run(options: Options): Promise<Report> {
@@ -77,19 +87,19 @@ async function run(options: Options): Promise<Report> {
   if (!results) return { diagnostics, summary: "nothing was tested" };
   const { rules, passed, failed } = results.coverage;
   const { diagnostics: _keys, ...keys } = results.keys;
-  const { diagnostics: _mutants, ...mutants } = results.mutants;
+  const { noticed, survived } = results.mutants;
   const { diagnostics: _cluster, ...cluster } = results.cluster ?? {};
   const { suggested } = results;
   const shown = options.format === "text" && !suggested ? shortened(diagnostics) : { diagnostics, note: "" };
   return {
     diagnostics: shown.diagnostics,
     failOn: options.failOn,
-    summary: `${shown.note}${summarize(results)}\n${nextStep(results, diagnostics)}`.trimEnd(),
+    summary: `${shown.note}${summarize(results, options)}\n${nextStep(results, diagnostics)}`.trimEnd(),
     files: results.files.map((path) => displayName(nodeHost, path)),
     data: {
       coverage: { rules, passed, failed },
       keys,
-      mutants,
+      mutants: { noticed, survived },
       cluster: results.cluster && cluster,
       suggested: suggested && { file: suggested.file, cases: suggested.cases, coverage: suggested.coverage },
     },
@@ -104,8 +114,9 @@ export function testCommand(present: Present): Command {
   ])
     .addOption(configOption())
     .option("--min-coverage <percent>", "the share of rules that fixtures must make both pass and fail", percentage)
+    .option("--keywords", "also count enums, patterns, bounds and required fields")
     .option("--kubeconfig <file>", "also replay the creates as dry runs on the cluster of its current context")
-    .option("--suggest <file>", "write cases for the uncovered rules to this new file")
+    .option("--suggest <file>", "write cases for the uncovered rules and surviving mutants to this new file")
     .option("--lcov <file>", "write the coverage there, as LCOV")
     .addOption(failOnOption())
     .action((options: Options, command: Command) => present(command, () => run(options)));

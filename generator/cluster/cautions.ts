@@ -26,6 +26,10 @@ function applyWarning({ path, field, message, hint }: LocatedCause, { locate }: 
   });
 }
 
+export function serverWarnings(said: readonly string[], { locate }: Located): Diagnostic[] {
+  return said.map((message) => warning("server-warning", message, { ...locate(), brief: { foldKey: message } }));
+}
+
 function createApplyCheck(judge: Judge): Check {
   return (resource) =>
     judge

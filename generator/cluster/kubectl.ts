@@ -41,7 +41,7 @@ function send(server: Server, verb: Request["verb"], object: JsonObject, deploym
 }
 
 /** `body`, sent to the object that `target` names. */
-function addressed(body: JsonObject, { apiVersion = null, kind = null, metadata }: JsonObject): JsonObject {
+export function addressed(body: JsonObject, { apiVersion = null, kind = null, metadata }: JsonObject): JsonObject {
   const { name = null, namespace = null } = isObject(metadata) ? metadata : {};
   return { ...body, apiVersion, kind, metadata: { ...(body.metadata as JsonObject), name, namespace } };
 }

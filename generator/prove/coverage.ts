@@ -1,58 +1,111 @@
-import type { RuleOutcome } from "../admission/types.ts";
-import { type Diagnostic, type Location, warning } from "../common/diagnostic.ts";
+import type { LocatedVerdict, RuleOutcome } from "../admission/types.ts";
+import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
-import { compareText } from "../common/json.ts";
+import { isObject, type Json, type JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
+import { counted } from "../common/wording.ts";
 import { aboutNode } from "../config/ignore.ts";
-import { rulesOf } from "../config/written-rules.ts";
-import { formatPath } from "../crd/path.ts";
-import { ruleName } from "../crd/rules.ts";
-import type { SchemaSite } from "../crd/sites.ts";
-import type { Crd, ValidationRule } from "../crd/types.ts";
+import { childSchema, formatPath } from "../crd/path.ts";
+import type { Crd, Schema, ValidationRule } from "../crd/types.ts";
+import type { Kubernetes } from "../kube/versions.ts";
 import type { Fixture } from "./cases/fixture.ts";
+import { type Check, checkName, distinctChecks } from "./checks.ts";
+import { blamedPlace, isAmong, keywordCheck } from "./keywords.ts";
+import type { Result } from "./results.ts";
 import { describePlace } from "./wording.ts";
 
-/** A rule of a served version, and what the fixtures made of it. */
-export interface RuleCoverage {
-  place: SchemaSite;
-  rule: ValidationRule;
-  locate: () => Location;
+/** A check with all the places that repeat it, and what the fixtures made of it. */
+export interface Covered {
+  places: readonly [Check, ...Check[]];
   passes: number;
   /** The times that it was false. An evaluation that ends in an error is neither a pass nor a failure. */
   failures: number;
-  /** The fixtures that made it run. */
-  reachedBy: Set<Fixture>;
 }
 
-export type Coverage = ReadonlyMap<ValidationRule, RuleCoverage>;
-
-function unreachedRules(crd: Located<Crd>): RuleCoverage[] {
-  return rulesOf(crd)
-    .filter(({ version }) => version.isServed)
-    .map(({ rule, locate, ...place }) => ({
-      place,
-      rule,
-      locate,
-      passes: 0,
-      failures: 0,
-      reachedBy: new Set<Fixture>(),
-    }));
+/** One evaluation of a check. */
+export interface Sighting {
+  check: Check;
+  /** The place in the object of the value that it judged. */
+  at: JsonPath;
+  value?: Json;
+  result: Result;
 }
 
-/** Every rule of the served versions, none of them reached yet. */
-export function emptyCoverage(crds: readonly Located<Crd>[]): Coverage {
-  return new Map(crds.flatMap(unreachedRules).map((covered) => [covered.rule, covered]));
+/** What fixtures have made of the checks of some CRDs. */
+export class Coverage {
+  readonly all: readonly Covered[];
+  readonly #covered = new Map<Check, Covered>();
+  readonly #rules = new Map<Schema, Map<ValidationRule, Check>>();
+  readonly #keywords: Map<Schema, Check[]>;
+  /** For each check, the fixtures that reached it, with the values that it judged there if it is a keyword. */
+  readonly #reached = new Map<Check, Map<Fixture, Json[]>>();
+
+  constructor(all: readonly Covered[]) {
+    this.all = all;
+    for (const covered of all) for (const check of covered.places) this.#covered.set(check, covered);
+    const checks = [...this.#covered.keys()];
+    this.#keywords = groupBy(
+      checks.filter(({ keyword }) => keyword),
+      ({ schema }) => schema,
+    );
+    for (const check of checks)
+      if (check.rule)
+        this.#rules.set(check.schema, (this.#rules.get(check.schema) ?? new Map()).set(check.rule, check));
+  }
+
+  /** One that goes on from here. */
+  copy(): Coverage {
+    const copy = new Coverage(this.all.map((covered) => ({ ...covered })));
+    for (const [check, fixtures] of this.#reached) copy.#reached.set(check, new Map(fixtures));
+    return copy;
+  }
+
+  reachedBy(check: Check): ReadonlyMap<Fixture, readonly Json[]> {
+    return this.#reached.get(check) ?? new Map();
+  }
+
+  ofRule({ schema, rule, path, result }: RuleOutcome): Sighting[] {
+    const check = this.#rules.get(schema)?.get(rule);
+    return check ? [{ check, at: path, result }] : [];
+  }
+
+  /** What the keywords made of an object. A failure counts only if the server gave it as a cause. */
+  ofKeywords(root: Schema, { object, causes }: LocatedVerdict, kubernetes: Kubernetes): Sighting[] {
+    const sightings: Sighting[] = [];
+    const visit = (schema: Schema | undefined, value: Json, at: JsonPath): void => {
+      if (!schema) return;
+      for (const check of this.#keywords.get(schema) ?? []) {
+        const own = check.keyword && keywordCheck(schema, check.keyword, { kubernetes })(value);
+        if (own?.length === 0) sightings.push({ check, at, value, result: "passed" });
+        else if (check.keyword && own?.[0] && isAmong(own[0], blamedPlace(check.keyword, at), causes))
+          sightings.push({ check, at, value, result: "failed" });
+      }
+      if (Array.isArray(value)) for (const [index, item] of value.entries()) visit(schema.items, item, [...at, index]);
+      for (const [name, field] of isObject(value) ? Object.entries(value) : []) {
+        const child = childSchema(schema, { kind: "property", name }) ?? childSchema(schema, { kind: "values" });
+        visit(child, field, [...at, name]);
+      }
+    };
+    if (this.#keywords.size > 0) visit(root, object, []);
+    return sightings;
+  }
+
+  record(sightings: readonly Sighting[], fixture?: Fixture): void {
+    for (const { check, value, result } of sightings) {
+      const covered = this.#covered.get(check) as Covered;
+      if (result === "passed") covered.passes++;
+      if (result === "failed") covered.failures++;
+      if (!fixture) continue;
+      const reached = this.#reached.get(check) ?? new Map<Fixture, Json[]>();
+      this.#reached.set(check, reached.set(fixture, (reached.get(fixture) ?? []).concat([value ?? null])));
+    }
+  }
 }
 
-export function countOutcome(coverage: Coverage, { rule, result }: RuleOutcome): void {
-  const covered = coverage.get(rule);
-  if (covered && result === "passed") covered.passes++;
-  if (covered && result === "failed") covered.failures++;
-}
-
-export function recordOutcome(coverage: Coverage, outcome: RuleOutcome, fixture: Fixture): void {
-  coverage.get(outcome.rule)?.reachedBy.add(fixture);
-  countOutcome(coverage, outcome);
+/** Every rule of the served versions, and every keyword if asked, none of them reached yet. */
+export function emptyCoverage(crds: readonly Located<Crd>[], withKeywords = false): Coverage {
+  const groups = distinctChecks(crds, withKeywords) as [Check, ...Check[]][];
+  return new Coverage(groups.map((places) => ({ places, passes: 0, failures: 0 })));
 }
 
 export interface CoverageTotals {
@@ -63,7 +116,7 @@ export interface CoverageTotals {
 }
 
 export function coverageTotals(coverage: Coverage): CoverageTotals {
-  const rules = [...coverage.values()];
+  const rules = coverage.all;
   return {
     rules: rules.length,
     passed: rules.filter(({ passes }) => passes > 0).length,
@@ -82,84 +135,30 @@ export function describePercentage({ rules, both }: CoverageTotals): string {
   return `${rules === 0 ? 100 : Math.floor((1000 * both) / rules) / 10}%`;
 }
 
-interface CoverageGap {
-  /** In the first version that has the gap. */
-  first: RuleCoverage;
-  name: string;
-  /** "pass", "fail" or "pass or fail" */
-  lacking: string;
-  /** "Widget v1, v2 spec.size" */
-  where: string;
+/** "Widget v1, v2 spec.size or its 3 other places" */
+export function describePlaces(places: Covered["places"]): string {
+  const [here = [], ...others] = groupBy(
+    places,
+    ({ crd, path }) => `${crd.metadata.name} ${formatPath(path)}`,
+  ).values();
+  const first = describePlace(places[0], [...new Set(here.map(({ version }) => version.name))].join(", "));
+  return others.length > 0 ? `${first} or its ${counted(others.length, "other place")}` : first;
 }
 
-function lackOf({ passes, failures }: RuleCoverage): string {
-  return [passes === 0 && "pass", failures === 0 && "fail"].filter(Boolean).join(" or ");
-}
-
-/** What the fixtures lack, with a rule once for all the versions that have it. */
-export function coverageGaps(coverage: Coverage): CoverageGap[] {
-  const alike = groupBy([...coverage.values()].filter(lackOf), ({ place, rule }) =>
-    JSON.stringify([place.crd.metadata.name, formatPath(place.path), rule.rule, rule.message]),
-  );
-  return Array.from(alike.values(), (group) => {
-    const first = group[0] as RuleCoverage;
-    const least = (count: "passes" | "failures"): number => Math.min(...group.map((one) => one[count]));
-    const versions = [...new Set(group.map(({ place }) => place.version.name))].join(", ");
-    return {
-      first,
-      name: `the ${ruleName(first.rule)}`,
-      lacking: lackOf({ ...first, passes: least("passes"), failures: least("failures") }),
-      where: describePlace(first.place, versions),
-    };
+/** What the fixtures lack, such as "the rule 'too big' pass or fail at Widget v1 spec.size". */
+export function coverageGaps({ all }: Coverage): { places: Covered["places"]; lack: string }[] {
+  return all.flatMap(({ places, passes, failures }) => {
+    const results = [passes === 0 && "pass", failures === 0 && "fail"].filter(Boolean).join(" or ");
+    return results ? { places, lack: `${checkName(places[0])} ${results} at ${describePlaces(places)}` } : [];
   });
 }
 
 export function uncoveredRules(coverage: Coverage, lead = "no fixture makes"): Diagnostic[] {
-  return coverageGaps(coverage).map(({ first, name, lacking, where }) =>
-    warning("uncovered-rule", `${lead} ${name} ${lacking} at ${where}`, {
-      ...first.locate(),
-      field: formatPath(first.place.path),
-      about: aboutNode(first.place),
+  return coverageGaps(coverage).map(({ places, lack }) =>
+    warning("uncovered-rule", `${lead} ${lack}`, {
+      ...places[0].locate(),
+      field: formatPath(places[0].path),
+      about: places.flatMap(aboutNode),
     }),
   );
-}
-
-function lcovRecord(file: string, lines: ReadonlyMap<number, RuleCoverage[]>): string[] {
-  const sorted = [...lines].sort(([a], [b]) => a - b);
-  const runs = ({ passes, failures }: RuleCoverage): number => passes + failures;
-  const branches = sorted.flatMap(([line, rules]) =>
-    rules.flatMap((covered, block) =>
-      [covered.passes, covered.failures].map((taken, branch) => ({
-        taken,
-        text: `BRDA:${line},${block},${branch},${runs(covered) > 0 ? taken : "-"}`,
-      })),
-    ),
-  );
-  const hits = sorted.map(([line, rules]) => ({ line, count: rules.reduce((sum, one) => sum + runs(one), 0) }));
-  return [
-    "TN:",
-    // The format has no escape for a line break.
-    `SF:${file.replace(/[\r\n]/g, " ")}`,
-    ...branches.map(({ text }) => text),
-    `BRF:${branches.length}`,
-    `BRH:${branches.filter(({ taken }) => taken > 0).length}`,
-    ...hits.map(({ line, count }) => `DA:${line},${count}`),
-    `LF:${hits.length}`,
-    `LH:${hits.filter(({ count }) => count > 0).length}`,
-    "end_of_record",
-  ];
-}
-
-/** LCOV text, in which a rule is a line with two branches: it passed, and it failed. */
-export function lcovOf(coverage: Coverage): string {
-  const files = new Map<string, Map<number, RuleCoverage[]>>();
-  for (const covered of coverage.values()) {
-    const { file = "", line = 1 } = covered.locate();
-    const lines = files.get(file) ?? new Map<number, RuleCoverage[]>();
-    files.set(file, lines.set(line, [...(lines.get(line) ?? []), covered]));
-  }
-  return [...files]
-    .sort(([a], [b]) => compareText(a, b))
-    .flatMap(([file, lines]) => lcovRecord(file, lines).map((line) => `${line}\n`))
-    .join("");
 }

@@ -1,6 +1,6 @@
 import type { Language } from "../analysis/automata/index.ts";
 import { printExpression } from "../cel/print.ts";
-import { type Diagnostic, warning } from "../common/diagnostic.ts";
+import { type Diagnostic, type Location, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { isObject, type Json } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
@@ -10,23 +10,35 @@ import type { Write } from "../config/rule-origin.ts";
 import { type InjectedRule, targetShape } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../crd/path.ts";
-import { ParsedRule, ruleName } from "../crd/rules.ts";
-import type { ValidationRule } from "../crd/types.ts";
+import { ParsedRule } from "../crd/rules.ts";
+import type { Schema, ValidationRule } from "../crd/types.ts";
 import type { Fixture } from "./cases/fixture.ts";
 import { createOfflineCluster } from "./cases/offline.ts";
 import { runFixture } from "./cases/run.ts";
-import type { Coverage } from "./coverage.ts";
+import { type Check, checkName } from "./checks.ts";
+import { type Coverage, type Covered, describePlaces } from "./coverage.ts";
 import { expectedResult, ruleAlone } from "./derived.ts";
 import { acceptedBy, differenceOf } from "./key-languages.ts";
+import { type Keyword, keywordCheck, keywordMutants, withKeyword } from "./keywords.ts";
 import { type Mutation, mutationsOf } from "./mutations.ts";
 import { rulesAlone } from "./named-cases.ts";
 import type { Proof, Subject } from "./proof.ts";
 import type { Result } from "./results.ts";
 import { describePlace } from "./wording.ts";
 
+/** A check with one small change. */
+export interface Mutant {
+  change: string;
+  /** What stands in the check's place. Neither, where a keyword is deleted. */
+  rule?: ValidationRule;
+  keyword?: Keyword | undefined;
+}
+
 export interface MutantResults {
   noticed: number;
   survived: number;
+  /** By the first place of their check. */
+  survivors: Map<Check, Mutant[]>;
   diagnostics: Diagnostic[];
 }
 
@@ -93,21 +105,22 @@ function byDerivedCases(rule: ValidationRule, { results, run }: Derived): Detect
   };
 }
 
-function byFixtures(subject: Subject, injected: InjectedRule, fixtures: readonly Fixture[]): Detector {
+/** Whether one of some fixtures fails once a node has another schema. */
+function isNoticed(
+  subject: Subject,
+  { crd, version, path }: Check,
+  schema: Schema,
+  fixtures: readonly Fixture[],
+): boolean {
+  if (fixtures.length === 0) return false;
   const { crds } = subject;
-  const { crd, version, path, schema, rule } = injected;
-  return (mutation) => {
-    if (fixtures.length === 0) return false;
-    const rules = schema["x-kubernetes-validations"] ?? [];
-    const changed = rules.with(rules.indexOf(rule), mutantOf(rule, mutation));
-    const mutated = version.withSchemaAt(path, { ...schema, "x-kubernetes-validations": changed }).crd.document;
-    const offline = createOfflineCluster(crds.with(crds.indexOf(crd), mutated), subject);
-    return fixtures.some((fixture) => runFixture(offline, fixture).status === "failed");
-  };
+  const mutated = version.withSchemaAt(path, schema).crd.document;
+  const offline = createOfflineCluster(crds.with(crds.indexOf(crd), mutated), subject);
+  return fixtures.some((fixture) => runFixture(offline, fixture).status === "failed");
 }
 
 /** No case could notice a mutant that provably means the same as the rule. */
-function equivalence({ schema, rule }: InjectedRule): (mutation: Mutation) => boolean {
+function equivalence(schema: Schema, rule: ValidationRule): (mutation: Mutation) => boolean {
   const shape = targetShape(schema);
   let real: Language | undefined;
   return (mutation) => {
@@ -117,50 +130,100 @@ function equivalence({ schema, rule }: InjectedRule): (mutation: Mutation) => bo
   };
 }
 
-function describeSurvivors(config: Config, injected: InjectedRule, changes: readonly string[]): Diagnostic {
+/** What a mutant is tried on. */
+interface Trial {
+  subject: Subject;
+  derived: ReturnType<typeof derivedByRule>;
+  /** The fixtures that pass and reach a check, with the values that they give it. */
+  reaching(check: Check): [Fixture, readonly Json[]][];
+}
+
+/** What became of the mutants of one check. */
+interface Fates {
+  noticed: number;
+  survivors: Mutant[];
+}
+
+function ofRule(rule: ValidationRule, places: Covered["places"], { subject, derived, reaching }: Trial): Fates {
+  const byCases = [...new Set(places.map((check) => derived.get(check.rule)))].flatMap((cases) =>
+    cases ? [byDerivedCases(rule, cases())] : [],
+  );
+  const byFixtures = places.map((check): Detector => {
+    const rules = check.schema["x-kubernetes-validations"] ?? [];
+    const fixtures = reaching(check).map(([fixture]) => fixture);
+    return (mutation) => {
+      if (fixtures.length === 0) return false;
+      const changed = rules.map((other) => (other === check.rule ? mutantOf(rule, mutation) : other));
+      return isNoticed(subject, check, { ...check.schema, "x-kubernetes-validations": changed }, fixtures);
+    };
+  });
+  const { expr } = new ParsedRule(rule);
+  const mutations = expr ? mutationsOf(expr) : [];
+  const unnoticed = mutations.filter((one) => ![...byCases, ...byFixtures].some((detects) => detects(one)));
+  const isEquivalent = equivalence(places[0].schema, rule);
+  return {
+    noticed: mutations.length - unnoticed.length,
+    survivors: unnoticed
+      .filter((one) => !isEquivalent(one))
+      .map((one) => ({ change: one.change, rule: mutantOf(rule, one) })),
+  };
+}
+
+/** Only a fixture with a value that the two judge differently can tell a keyword from its mutant. */
+function ofKeyword(keyword: Keyword, places: Covered["places"], { subject, reaching }: Trial): Fates {
+  const refuses = (check: Check, tried: Keyword | undefined, value: Json): boolean =>
+    Boolean(tried && keywordCheck(check.schema, tried, subject.config)(value)?.length);
+  const isNoticedAt = (check: Check, mutant: Mutant): boolean => {
+    const fixtures = reaching(check)
+      .filter(([, values]) =>
+        values.some((one) => refuses(check, keyword, one) !== refuses(check, mutant.keyword, one)),
+      )
+      .map(([fixture]) => fixture);
+    return isNoticed(subject, check, withKeyword(check.schema, keyword, mutant.keyword), fixtures);
+  };
+  const mutants = keywordMutants(keyword);
+  const survivors = mutants.filter((mutant) => !places.some((check) => isNoticedAt(check, mutant)));
+  return { noticed: mutants.length - survivors.length, survivors };
+}
+
+function describeSurvivors(places: Covered["places"], survivors: readonly Mutant[], location: Location): Diagnostic {
+  const changes = survivors.map(({ change }) => change);
   const more = changes.length > MAX_LISTED ? [`and ${changes.length - MAX_LISTED} more`] : [];
   const message =
-    `no case notices ${counted(changes.length, "mutant")} of the ${ruleName(injected.rule)} ` +
-    `at ${describePlace(injected)}: ${[...changes.slice(0, MAX_LISTED), ...more].join("; ")}`;
+    `no case notices ${counted(changes.length, "mutant")} of ${checkName(places[0])} ` +
+    `at ${describePlaces(places)}: ${[...changes.slice(0, MAX_LISTED), ...more].join("; ")}`;
   return warning("surviving-mutant", message, {
-    ...config.locate(injected.origin.entry.at),
-    field: formatPath(injected.path),
-    about: aboutNode(injected),
+    ...location,
+    field: formatPath(places[0].path),
+    about: places.flatMap(aboutNode),
     hint: "Add a fixture that the rule and its mutant judge differently, such as one on each side of a bound.",
   });
 }
 
-function mutate(injected: InjectedRule, detectors: readonly Detector[]): { noticed: number; survivors: string[] } {
-  const { expr } = new ParsedRule(injected.rule);
-  const isEquivalent = equivalence(injected);
-  const survivors: string[] = [];
-  let noticed = 0;
-  for (const mutation of expr ? mutationsOf(expr) : []) {
-    if (detectors.some((detects) => detects(mutation))) noticed++;
-    else if (!isEquivalent(mutation)) survivors.push(mutation.change);
-  }
-  return { noticed, survivors };
-}
-
-/** Alters each injected rule of a served version, and reports the alterations that no case notices. */
+/** Alters each of the config's rules and each counted keyword, and reports the alterations that no case notices. */
 export function runMutants(subject: Subject, proof: Proof, coverage: Coverage): MutantResults {
   const passed = new Set(proof.passed);
-  const results: MutantResults = { noticed: 0, survived: 0, diagnostics: [] };
-  const derived = derivedByRule(subject.config, proof);
-  for (const injected of new Map(subject.injected.map((one) => [one.rule, one])).values()) {
-    const covered = coverage.get(injected.rule);
-    if (!covered) continue;
-    reportProgress(`Trying mutants at ${describePlace(injected)}`);
-    const fixtures = [...covered.reachedBy].filter((fixture) => passed.has(fixture));
-    const cases = derived.get(injected.rule)?.();
-    const detectors = [
-      ...(cases ? [byDerivedCases(injected.rule, cases)] : []),
-      byFixtures(subject, injected, fixtures),
-    ];
-    const { noticed, survivors } = mutate(injected, detectors);
+  const trial: Trial = {
+    subject,
+    derived: derivedByRule(subject.config, proof),
+    reaching: (check) => [...coverage.reachedBy(check)].filter(([fixture]) => passed.has(fixture)),
+  };
+  const origins = new Map<unknown, InjectedRule>(subject.injected.map((one) => [one.rule, one]));
+  const results: MutantResults = { noticed: 0, survived: 0, survivors: new Map(), diagnostics: [] };
+  for (const { places } of coverage.all) {
+    const [first] = places;
+    const injected = places.map(({ rule }) => origins.get(rule)).find(Boolean);
+    if (first.rule && !injected) continue;
+    reportProgress(`Trying mutants at ${describePlace(first)}`);
+    const { noticed, survivors } = first.rule
+      ? ofRule(first.rule, places, trial)
+      : ofKeyword(first.keyword, places, trial);
     results.noticed += noticed;
     results.survived += survivors.length;
-    if (survivors.length > 0) results.diagnostics.push(describeSurvivors(subject.config, injected, survivors));
+    if (survivors.length === 0) continue;
+    results.survivors.set(first, survivors);
+    const location = injected ? subject.config.locate(injected.origin.entry.at) : first.locate();
+    results.diagnostics.push(describeSurvivors(places, survivors, location));
   }
   return results;
 }

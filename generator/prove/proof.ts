@@ -1,9 +1,9 @@
-import type { RuleOutcome } from "../admission/types.ts";
 import { type Diagnostic, hasErrors } from "../common/diagnostic.ts";
 import { counted } from "../common/wording.ts";
 import type { Fixture } from "./cases/fixture.ts";
 import { createOfflineCluster, type OfflineCluster, type Setting } from "./cases/offline.ts";
 import { type FixtureResult, runFixture } from "./cases/run.ts";
+import type { Coverage } from "./coverage.ts";
 import { type DerivedRun, runDerivedCases } from "./derived.ts";
 import { checkHistories } from "./histories/index.ts";
 import { type Generated, labelSites } from "./label-sites.ts";
@@ -39,14 +39,14 @@ function summarize(results: readonly Pick<FixtureResult, "status">[], cases: num
     .join(", ");
 }
 
-/** Judges the fixtures and the derived cases. `onRule` hears of each rule that a fixture makes run. */
-export function prove(subject: Subject, onRule?: (outcome: RuleOutcome, fixture: Fixture) => void): Proof {
+/** Judges the fixtures and the derived cases. What the fixtures reach is added to `coverage`. */
+export function prove(subject: Subject, coverage?: Coverage): Proof {
   const { config, crds, injected, fixtures } = subject;
   const offline = createOfflineCluster(crds, subject);
   const outputs = new OutputProofs(subject, subject.outputs);
   const runsOf = (fixture: Fixture): FixtureResult[] => {
     if (fixture.outputs) return outputs.ofOwnCase(fixture);
-    return [runFixture(offline, fixture, onRule && ((outcome) => onRule(outcome, fixture)))];
+    return [runFixture(offline, fixture, coverage)];
   };
   const results = fixtures.map((fixture): Pick<FixtureResult, "status"> & { diagnostics: Diagnostic[] } => {
     const explain = (runs: readonly FixtureResult[]): Diagnostic[] =>

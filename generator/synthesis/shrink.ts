@@ -1,4 +1,12 @@
-import { isObject, type Json, type JsonObject, type JsonPath, valueAt, withValueAt } from "../common/json.ts";
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  type JsonPath,
+  jsonEquals,
+  valueAt,
+  withValueAt,
+} from "../common/json.ts";
 import { withField } from "../crd/documents.ts";
 import type { Request } from "./requests.ts";
 
@@ -19,8 +27,8 @@ function stepsInto(value: Json | undefined): (string | number)[] {
   return isObject(value) ? Object.keys(value) : [];
 }
 
-/** The request less each field and item that it can lose while `holds`. A stored object loses the same ones. */
-export function shrinkRequest(request: Request, holds: (request: Request) => boolean): Request {
+/** The request less each field and item that it can lose while `holds`, but for those of `base`. A stored object loses the same ones. */
+export function shrinkRequest(request: Request, base: JsonObject, holds: (request: Request) => boolean): Request {
   let best = request;
   const shrinkUnder = (path: JsonPath): void => {
     const steps = stepsInto(valueAt(best.object, path));
@@ -29,8 +37,10 @@ export function shrinkRequest(request: Request, holds: (request: Request) => boo
     for (const step of steps) {
       if (path.length === 0 && IDENTITY.includes(step as string)) continue;
       const { object, old } = best;
+      const usual = valueAt(base, [...path, step]);
+      if (jsonEquals(usual, valueAt(object, [...path, step]))) continue;
       const smaller = { ...best, object: without(object, path, step), ...(old && { old: without(old, path, step) }) };
-      if (holds(smaller)) best = smaller;
+      if (usual === undefined && holds(smaller)) best = smaller;
       else shrinkUnder([...path, step]);
     }
   };

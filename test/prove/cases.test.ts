@@ -94,7 +94,7 @@ describe("--suggest", () => {
     expect(readFileSync(file, "utf8")).toMatch(/^# .*record what the rules do today.*\n# No case .*self == self/s);
     const second = await testProject(nodeHost, { config });
     expect(second.diagnostics).toEqual(withCode(second.diagnostics, "uncovered-rule"));
-    expect(second.results.coverage).toEqual({ rules: 8, passed: 8, failed: 6, both: 6 });
+    expect(second.results.coverage).toEqual({ rules: 4, passed: 4, failed: 3, both: 3 });
     expect(first.results.suggested).toMatchObject({ coverage: second.results.coverage, isListed: true });
   });
 

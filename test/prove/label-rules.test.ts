@@ -41,12 +41,12 @@ describe("sound templates", () => {
     expect(findings(run)).toEqual([]);
     expect(run.results.keys).toMatchObject({ proved: 18, refuted: 0, tested: 0, poolsFitClaims: true });
     expect(run.results.mutants.survived).toBe(0);
-    expect(run.results.mutants.noticed).toBeGreaterThan(60);
+    expect(run.results.mutants.noticed).toBeGreaterThan(50);
     expect(run.results.secondEngine.evaluations).toBeGreaterThan(500);
   });
 
   it("leave coverage to the fixtures", async () => {
-    expect((await test()).results.coverage).toEqual({ rules: 18, passed: 0, failed: 0, both: 0 });
+    expect((await test()).results.coverage).toEqual({ rules: 12, passed: 0, failed: 0, both: 0 });
   });
 
   it("hold for labels named like an object's own members", async () => {

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { parse } from "../../generator/cel/parse.ts";
 import { printExpression } from "../../generator/cel/print.ts";
 import { nodeHost } from "../../generator/node/host.ts";
-import { emptyCoverage, recordOutcome } from "../../generator/prove/coverage.ts";
+import { emptyCoverage } from "../../generator/prove/coverage.ts";
 import { runMutants } from "../../generator/prove/mutants.ts";
 import { mutationsOf } from "../../generator/prove/mutations.ts";
 import { prove } from "../../generator/prove/proof.ts";
@@ -35,7 +35,7 @@ async function mutantsOf(path, rule, tests) {
   const build = await buildCrds(project);
   const subject = loadSubject(project, build);
   const coverage = emptyCoverage(build.crds);
-  const proof = prove(subject, (outcome, fixture) => recordOutcome(coverage, outcome, fixture));
+  const proof = prove(subject, coverage);
   return runMutants(subject, proof, coverage);
 }
 

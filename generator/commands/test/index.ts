@@ -7,11 +7,10 @@ import {
   coveredPercentage,
   describePercentage,
   emptyCoverage,
-  lcovOf,
-  recordOutcome,
   uncoveredRules,
 } from "../../prove/coverage.ts";
 import { derivedCreates, fixtureCreates } from "../../prove/creates.ts";
+import { lcovOf } from "../../prove/lcov.ts";
 import { type MutantResults, runMutants } from "../../prove/mutants.ts";
 import { prove } from "../../prove/proof.ts";
 import { askSecondEngine } from "../../prove/second-engine.ts";
@@ -28,6 +27,8 @@ export interface TestOptions {
   config?: string | undefined;
   /** The percentage of rules that fixtures must make both pass and fail. */
   minCoverage?: number | undefined;
+  /** Whether enums, patterns, bounds and required fields count as rules do. */
+  keywords?: boolean | undefined;
   kubeconfig?: string | undefined;
   /** Where to write the coverage as LCOV. */
   lcov?: string | undefined;
@@ -75,8 +76,8 @@ export async function testProject(
   const connection = options.kubeconfig === undefined ? undefined : await host.connect(options.kubeconfig);
 
   reportProgress("Judging the fixtures");
-  const covered = emptyCoverage(build.crds);
-  const proof = prove(subject, (outcome, fixture) => recordOutcome(covered, outcome, fixture));
+  const covered = emptyCoverage(build.crds, options.keywords);
+  const proof = prove(subject, covered);
   const { offline, derived } = proof;
   reportProgress("Proving the label rules for all keys");
   const keys = proveKeys(subject);
@@ -92,14 +93,12 @@ export async function testProject(
   const suggested =
     options.suggest === undefined
       ? undefined
-      : await writeSuggestions(project, options.suggest, offline.judge, covered);
+      : await writeSuggestions(project, options.suggest, { subject, proof, coverage: covered, mutants });
   const coverage = coverageTotals(covered);
   // The errors come last, so that a long list of uncovered rules does not push them off the screen.
   const found = [
     ...subject.diagnostics,
-    ...(suggested?.diagnostics ?? uncoveredRules(covered)),
-    // The new cases notice most of the mutants that survived without them.
-    ...mutants.diagnostics.filter(({ code }) => !suggested?.file || code !== "surviving-mutant"),
+    ...(suggested?.diagnostics ?? [...uncoveredRules(covered), ...mutants.diagnostics]),
     ...[proof, keys, secondEngine, types, cluster].flatMap((part) => part?.diagnostics ?? []),
     ...coverageShortfall(coverage, options.minCoverage),
   ];

@@ -1,8 +1,8 @@
-import type { Judge } from "../../admission/types.ts";
 import { type Diagnostic, error, InputError } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
 import type { Entry } from "../../config/reader.ts";
-import { type Coverage, type CoverageTotals, coverageTotals, uncoveredRules } from "../../prove/coverage.ts";
+import { type CoverageTotals, coverageTotals, uncoveredRules } from "../../prove/coverage.ts";
+import type { Tested } from "../../prove/suggest/index.ts";
 import type { Host } from "../../workspace/host.ts";
 import { displayName, STDIN } from "../../workspace/paths.ts";
 import { findInputs, type Project, resolvePath } from "../../workspace/project.ts";
@@ -16,7 +16,7 @@ export interface Suggested {
   coverage: CoverageTotals;
   /** Whether the config's `fixtures` take the file in. */
   isListed: boolean;
-  /** The rules that stay uncovered. */
+  /** The rules that stay uncovered, and the mutants that still survive. */
   diagnostics: Diagnostic[];
 }
 
@@ -43,29 +43,20 @@ export function withoutAwaitedFixtures(project: Project, name: string): Project 
   return { ...project, config: { ...config, fixtures: config.fixtures.filter((entry) => !isAwaited(entry)) } };
 }
 
-export async function writeSuggestions(
-  project: Project,
-  name: string,
-  judge: Judge,
-  covered: Coverage,
-): Promise<Suggested> {
+export async function writeSuggestions(project: Project, name: string, tested: Tested): Promise<Suggested> {
   const { host, config } = project;
-  const [{ suggestCases }, { printSuggestions }] = await Promise.all([
-    import("../../prove/suggest.ts"),
-    import("../../prove/suggestion-file.ts"),
-  ]);
-  const suggestions = suggestCases(judge, covered, config.kubernetes);
-  const { cases, coverage } = suggestions;
+  const { suggest } = await import("../../prove/suggest/index.ts");
+  const { cases, text, coverage, mutants } = suggest(tested);
   const path = host.path.resolve(name);
-  if (cases.length > 0) writeChanges(host, [{ path, before: undefined, after: printSuggestions(suggestions) }], path);
+  if (cases > 0) writeChanges(host, [{ path, before: undefined, after: text }], path);
   return {
-    file: cases.length > 0 ? displayName(host, path) : undefined,
-    cases: cases.length,
+    file: cases > 0 ? displayName(host, path) : undefined,
+    cases,
     coverage: coverageTotals(coverage),
     isListed: config.fixtures
       .flatMap((entry) => filesOf(project, entry))
       .map(host.disk.realPath)
       .includes(host.disk.realPath(path)),
-    diagnostics: uncoveredRules(coverage, "no case was found that makes"),
+    diagnostics: [...uncoveredRules(coverage, "no case was found that makes"), ...mutants.diagnostics],
   };
 }

@@ -1,9 +1,9 @@
 import { verdictDiagnostics } from "../../admission/diagnostics.ts";
 import { objectSizeFault } from "../../admission/size.ts";
 import type { Judge, StorageLoss, ValidateOptions } from "../../admission/types.ts";
-import { type Accepted, createCautions } from "../../cluster/cautions.ts";
+import { type Accepted, createCautions, serverWarnings } from "../../cluster/cautions.ts";
 import { createJudge } from "../../cluster/judge.ts";
-import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
+import { type Diagnostic, error } from "../../common/diagnostic.ts";
 import { type Json, stringifyJson, valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import type { Config } from "../../config/types.ts";
@@ -65,8 +65,7 @@ function verdictOf(judge: Judge, resource: Resource): { isAccepted: boolean; dia
     .map((loss) => lossError(loss, resource));
   const tooLarge = objectSizeFault(verdict.object, version.root, apply === "server" ? value : undefined);
   if (tooLarge) diagnostics.push(error("too-large", tooLarge, resource.locate()));
-  for (const message of verdict.warnings)
-    diagnostics.push(warning("server-warning", message, { ...resource.locate(), brief: { foldKey: message } }));
+  if (verdict.warnings.length > 0) diagnostics.push(...serverWarnings(verdict.warnings, resource));
   return { isAccepted: true, diagnostics };
 }
 

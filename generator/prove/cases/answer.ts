@@ -1,5 +1,6 @@
+import { isUnknowable } from "../../admission/causes.ts";
 import { causeDiagnostic, refusalCauses, verdictDiagnostics } from "../../admission/diagnostics.ts";
-import type { JudgeOptions, LocatedCause, LocatedVerdict, RuleOutcome } from "../../admission/types.ts";
+import type { Judgement, JudgeOptions, LocatedCause, RuleOutcome } from "../../admission/types.ts";
 import { explainOutcome } from "../../analysis/explain.ts";
 import { type Diagnostic, error } from "../../common/diagnostic.ts";
 import type { ExpectedCause } from "../../config/fixture-shape.ts";
@@ -16,7 +17,7 @@ export type Explanation = () => Diagnostic[];
 export interface Answer {
   request: Request;
   version: VersionModel;
-  verdict: LocatedVerdict;
+  verdict: Judgement;
   causes: LocatedCause[];
   warnings: Diagnostic[];
   /** Some of the causes, as errors. */
@@ -35,7 +36,7 @@ export function answerTo(
   request: Request,
   version: VersionModel,
   { offline, onRule, warnings: awaited }: Asking & Partial<Pick<Expectation, "warnings">>,
-  send = (onRule: JudgeOptions["onRule"]): LocatedVerdict => {
+  send = (onRule: JudgeOptions["onRule"]): Judgement => {
     const { manifest, old, subresource, apply } = request;
     return offline.judge.judge(manifest.value, { old, subresource, apply, onRule });
   },
@@ -48,7 +49,7 @@ export function answerTo(
   });
   const refusals = refusalCauses(verdict);
   const resource = { ...manifest, version, request: { old, subresource, apply } };
-  const findings = refusals.length > 0 ? [] : offline.findings(resource, awaited !== undefined);
+  const findings = refusals.length > 0 ? [] : offline.findings(resource, awaited && verdict.warnings);
   const isWarning = ({ severity, code }: Diagnostic): boolean => severity === "warning" || !!awaited?.includes(code);
   const errors = new Map(findings.filter((one) => !isWarning(one)).map((one) => [causeOf(one), one]));
   const withParts = (cause: LocatedCause): LocatedCause => {
@@ -86,6 +87,7 @@ export const NOT_JUDGED = "no loaded CRD judges the object";
 /** What one answer has that was not expected. */
 function surprises({ rejected, stored, warnings }: Expectation, answer: Answer): Explanation[] {
   const { request, causes, verdict } = answer;
+  if (causes.some(isUnknowable)) return [() => answer.explain(causes)];
   if (rejected === true && causes.length === 0) return [notRefused(request, "the object is accepted")];
   const unexpected = causes.filter((cause) => rejected !== true && !rejected.some((one) => matches(one, cause)));
   if (unexpected.length > 0) return [() => answer.explain(unexpected)];

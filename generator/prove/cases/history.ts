@@ -1,9 +1,10 @@
 import { extractFields, NO_FIELDS } from "../../admission/apply/field-set.ts";
 import { resourceType } from "../../admission/apply/merge-type.ts";
 import { threeWayPatch } from "../../admission/apply/three-way.ts";
+import { addressed, deploy } from "../../cluster/kubectl.ts";
 import type { Server } from "../../cluster/server.ts";
 import type { Outcome } from "../../cluster/types.ts";
-import { isObject, type Json, type JsonObject, type JsonPath, stringAt, valueAt } from "../../common/json.ts";
+import { type Json, type JsonObject, type JsonPath, stringAt, valueAt } from "../../common/json.ts";
 import { didYouMean } from "../../common/nearest.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import { type Answer, type Asking, answerTo } from "./answer.ts";
@@ -44,11 +45,6 @@ function appliedBy({ step, version, live, edited, edits }: Update): Json {
   return stated.reduce((body, at) => withEdit(body, at, valueAt(edited, at)) as Json, owned);
 }
 
-function addressed(body: JsonObject, identity: JsonObject): JsonObject {
-  const metadata = { ...(isObject(body.metadata) && body.metadata), ...(identity.metadata as JsonObject) };
-  return { ...body, ...identity, metadata };
-}
-
 const WRITES = {
   none: ({ edited }: Update) => ({ verb: "replace", body: edited }) as const,
   client: ({ old, edited }: Update) => ({ verb: "patch", body: threeWayPatch(old, edited, old) }) as const,
@@ -65,14 +61,13 @@ export class History {
   constructor(version: VersionModel, asking: Asking) {
     this.#asking = asking;
     this.#version = version;
-    this.#server = asking.offline.serverWith(version.crd);
+    this.#server = asking.offline.newServer();
   }
 
   create(request: Request, { warnings }: Expectation): Answer {
-    const verb = request.apply === "server" ? "apply" : "create";
     const object = request.manifest.value as JsonObject;
     const answer = answerTo(request, this.#version, { ...this.#asking, warnings }, (onRule) =>
-      this.#server.send({ verb, object, manager: DEFAULT_MANAGER, onRule }),
+      deploy(this.#server, { object, apply: request.apply, manager: DEFAULT_MANAGER, onRule }),
     );
     this.#created = answer.verdict.object;
     return answer;

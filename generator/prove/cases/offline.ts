@@ -1,13 +1,11 @@
 import type { Judge, LocatedCause } from "../../admission/types.ts";
-import { type Accepted, createCautions } from "../../cluster/cautions.ts";
-import { createServer } from "../../cluster/index.ts";
-import { createJudge } from "../../cluster/judge.ts";
+import { type Accepted, createCautions, serverWarnings } from "../../cluster/cautions.ts";
+import { createJudge, serverWith } from "../../cluster/judge.ts";
 import type { Server } from "../../cluster/server.ts";
 import type { Diagnostic } from "../../common/diagnostic.ts";
 import type { Located } from "../../common/located.ts";
 import type { Config } from "../../config/types.ts";
 import { createLookup, type Lookup } from "../../crd/lookup.ts";
-import type { CrdModel } from "../../crd/model.ts";
 import type { Crd } from "../../crd/types.ts";
 import { createUseCheck } from "../../karpenter/use.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
@@ -26,10 +24,10 @@ export interface OfflineCluster {
   crds: readonly Crd[];
   judge: Judge;
   lookup(manifest: Located): Lookup;
-  /** A server that has one of the CRDs, and no object yet. */
-  serverWith(crd: CrdModel): Server;
-  /** What `validate` holds against a resource that the server takes. Its cautions are worked out only if asked for. */
-  findings(resource: Accepted, withCautions: boolean): Diagnostic[];
+  /** A server that has the CRDs, and no object yet. */
+  newServer(): Server;
+  /** What Karpenter holds against a resource that the server takes or, given what that `said`, all that `validate` does. */
+  findings(resource: Accepted, said: readonly string[] | undefined): Diagnostic[];
 }
 
 /** A finding as a reason to refuse, which a case can expect like one of the server's. */
@@ -40,23 +38,22 @@ export function causeOf({ code, field = "", message, about }: Diagnostic): Locat
 export function createOfflineCluster(crds: readonly Crd[], { config, heard }: Setting): OfflineCluster {
   const { kubernetes } = config;
   const judge = createJudge(crds, { kubernetes });
+  const server = serverWith(crds, kubernetes);
   const [checkUse, cautions] = [createUseCheck(config), createCautions(crds, judge, kubernetes)];
   return {
     kubernetes,
     crds,
     judge,
     lookup: createLookup(crds),
-    serverWith: (crd) => createServer(kubernetes, [crd]),
-    findings(given, withCautions) {
+    newServer: () => server.fork(),
+    findings(given, said) {
       const locate: Located["locate"] = (path, part) => ({
         ...given.locate(path, part),
         about: [topicOfObject(given.value, path)],
       });
       const resource = { ...given, locate };
-      return heard([
-        ...(withCautions ? cautions(resource) : []),
-        ...(given.request.subresource ? [] : checkUse(resource)),
-      ]);
+      const further = said ? [...serverWarnings(said, resource), ...cautions(resource)] : [];
+      return heard([...further, ...(given.request.subresource ? [] : checkUse(resource))]);
     },
   };
 }

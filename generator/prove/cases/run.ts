@@ -1,6 +1,7 @@
-import type { JudgeOptions } from "../../admission/types.ts";
+import type { RuleOutcome } from "../../admission/types.ts";
 import { type Diagnostic, error, InputError } from "../../common/diagnostic.ts";
 import { formatJsonPath, startsWith } from "../../crd/path.ts";
+import type { Coverage } from "../coverage.ts";
 import { type Answer, type Asking, answerTo, differences, type Explanation, NOT_JUDGED, notRefused } from "./answer.ts";
 import { doubtsAbout, skipErrors, strayOldFields } from "./doubts.ts";
 import type { Expectation, Fixture, Step } from "./fixture.ts";
@@ -117,12 +118,16 @@ class Run {
   }
 }
 
-export function runFixture(offline: OfflineCluster, fixture: Fixture, onRule?: JudgeOptions["onRule"]): FixtureResult {
+/** What the fixture reaches is added to `coverage`. */
+export function runFixture(offline: OfflineCluster, fixture: Fixture, coverage?: Coverage): FixtureResult {
+  const onRule = coverage && ((outcome: RuleOutcome): void => coverage.record(coverage.ofRule(outcome), fixture));
   const run = new Run(fixture, { offline, onRule });
   run.sendRequests();
   run.checkBlame();
   run.takeSteps();
   const { errors, doubts, answers } = run;
+  for (const { version, verdict } of answers)
+    coverage?.record(coverage.ofKeywords(version.schema, verdict, offline.kubernetes), fixture);
   return {
     status: errors.length > 0 ? "failed" : answers.length > 0 ? "passed" : "skipped",
     explain: () => (errors.length > 0 ? errors : doubts).flatMap((explain) => explain()),

@@ -1,0 +1,190 @@
+import { refusalCauses } from "../../admission/diagnostics.ts";
+import type { LocatedCause } from "../../admission/types.ts";
+import { groupBy } from "../../common/group.ts";
+import { type JsonObject, type JsonPath, valueAt } from "../../common/json.ts";
+import { reportProgress } from "../../common/progress.ts";
+import type { VersionModel } from "../../crd/model.ts";
+import { ParsedRule } from "../../crd/rules.ts";
+import type { Structural } from "../../crd/structural.ts";
+import { structuralAt } from "../../crd/walk.ts";
+import type { Request } from "../../synthesis/requests.ts";
+import { ruleRefuses } from "../../synthesis/rule-search.ts";
+import { shrinkRequest } from "../../synthesis/shrink.ts";
+import type { OfflineCluster } from "../cases/offline.ts";
+import type { Check } from "../checks.ts";
+import type { Coverage, Covered, Sighting } from "../coverage.ts";
+import { blamedPlace, keywordCheck } from "../keywords.ts";
+import type { Mutant } from "../mutants.ts";
+import { baseOf, keywordCandidates, onBase, ruleCandidates } from "./candidates.ts";
+
+/** The places at which a repeated check is tried, before it is taken to be out of reach. */
+const MAX_PLACES = 3;
+
+/** A request that gives a check one result, and what the server says to it. */
+export interface Suggestion {
+  check: Check;
+  passes: boolean;
+  request: Request;
+  /** The value that it is about. */
+  focus: JsonPath;
+  causes: LocatedCause[];
+  base: JsonObject;
+}
+
+/** A result for a check. With a mutant, that must give the opposite one. */
+interface Goal {
+  check: Check;
+  passes: boolean;
+  mutant?: Mutant | undefined;
+}
+
+interface Reply {
+  request: Request;
+  object: JsonObject;
+  causes: LocatedCause[];
+  sightings: Sighting[];
+}
+
+/** A reply that meets a goal. */
+interface Hit extends Goal {
+  reply: Reply;
+  at: JsonPath;
+  /** How many causes are beside the point. */
+  noise: number;
+}
+
+class Search {
+  readonly #offline: OfflineCluster;
+  readonly #coverage: Coverage;
+  readonly #bases = new Map<VersionModel["written"], JsonObject>();
+
+  constructor(offline: OfflineCluster, coverage: Coverage) {
+    this.#offline = offline;
+    this.#coverage = coverage;
+  }
+
+  baseOf({ version }: Check): JsonObject {
+    const base = this.#bases.get(version.written) ?? baseOf(version, this.#offline);
+    this.#bases.set(version.written, base);
+    return base;
+  }
+
+  /** The candidate with the fewest other causes, made as small as it can be without gaining one. */
+  best(goals: readonly Goal[]): Hit | undefined {
+    let best: Hit | undefined;
+    for (const goal of goals) {
+      for (const request of best?.noise === 0 ? [] : onBase(this.baseOf(goal.check), this.#candidates(goal))) {
+        const hit = this.hit(goal, this.#send(goal, request));
+        if (hit && hit.noise < (best?.noise ?? Number.POSITIVE_INFINITY)) best = hit;
+        if (best?.noise === 0) break;
+      }
+    }
+    return best && this.#shrunk(best);
+  }
+
+  hit({ check, passes, mutant }: Goal, reply: Reply): Hit | undefined {
+    const { causes } = reply;
+    const own = reply.sightings.filter((one) => one.check === check);
+    const wanted = own.find(({ result }) => result === (passes ? "passed" : "failed"));
+    const isRefused = check.rule
+      ? causes.some(({ rule }) => rule === check.rule)
+      : own.some(({ result }) => result === "failed");
+    // A failure that ratcheting forgives would make a case that notices nothing.
+    if (!wanted || isRefused === passes) return undefined;
+    if (mutant && own.some((sighting) => this.#refuses(mutant, sighting, reply)) !== passes) return undefined;
+    return { check, passes, mutant, reply, at: wanted.at, noise: causes.length - Number(!passes) };
+  }
+
+  #shrunk(first: Hit): Hit {
+    let best = first;
+    shrinkRequest(first.reply.request, this.baseOf(first.check), (request) => {
+      const hit = this.hit(first, this.#send(first, request));
+      if (hit && hit.noise <= best.noise) best = hit;
+      return best === hit;
+    });
+    return best;
+  }
+
+  #candidates({ check, passes, mutant }: Goal): Iterable<Request> {
+    const { rule, keyword } = check;
+    if (keyword) return keywordCandidates(check, keyword, mutant, passes, this.#offline);
+    if (!mutant?.rule) return ruleCandidates(check, rule, rule, passes, this.#offline);
+    const [holding, failing] = passes ? [rule, mutant.rule] : [mutant.rule, rule];
+    // A rule may end in a comment.
+    const aim = { ...rule, rule: `!(${holding.rule}\n) || (${failing.rule}\n)` };
+    return ruleCandidates(check, rule, aim, false, this.#offline);
+  }
+
+  #refuses({ rule, keyword }: Mutant, { check, at }: Sighting, { object, request }: Reply): boolean {
+    const { version, path, schema } = check;
+    const [self = null, oldSelf] = [object, request.old].map((whole) => valueAt(whole, at));
+    if (!rule) return Boolean(keyword && keywordCheck(schema, keyword, this.#offline)(self)?.length);
+    const placed = { rule: new ParsedRule(rule), node: structuralAt(version.root, path) as Structural, path };
+    return ruleRefuses(placed, { kubernetes: this.#offline.kubernetes })({
+      self,
+      ...(oldSelf !== undefined && { oldSelf }),
+    });
+  }
+
+  #send({ check }: Goal, request: Request): Reply {
+    const { judge, kubernetes } = this.#offline;
+    const { object, old, subresource } = request;
+    const ofRules: Sighting[] = [];
+    const verdict = judge.judge(object, {
+      old,
+      subresource,
+      onRule: (one) => ofRules.push(...this.#coverage.ofRule(one)),
+    });
+    const sightings = ofRules.concat(this.#coverage.ofKeywords(check.version.schema, verdict, kubernetes));
+    return { request, object: verdict.object, causes: refusalCauses(verdict), sightings };
+  }
+}
+
+/** The nearest places, since they make the shortest cases. The same path in another version would add nothing. */
+function likelyPlaces({ places }: Covered): Check[] {
+  const byPath = groupBy(places, ({ crd, path }) => JSON.stringify([crd.metadata.name, path]));
+  const firsts = Array.from(byPath.values(), ([first]) => first as Check);
+  const others = places.filter((check) => !firsts.includes(check));
+  return [...firsts.sort((a, b) => a.path.length - b.path.length), ...others].slice(0, MAX_PLACES);
+}
+
+/**
+ * Finds cases for the mutants that survive, and then for the results that nothing gives. Refusals come before passes,
+ * since each also makes other rules pass. `coverage` gains what they reach.
+ */
+export function findSuggestions(
+  offline: OfflineCluster,
+  coverage: Coverage,
+  survivors: ReadonlyMap<Check, readonly Mutant[]>,
+): Suggestion[] {
+  const search = new Search(offline, coverage);
+  const found = new Map<Covered, Hit[]>(coverage.all.map((covered) => [covered, []]));
+
+  function pursue(covered: Covered, results: readonly boolean[], mutant?: Mutant): void {
+    const hits = found.get(covered) ?? [];
+    const goals = likelyPlaces(covered).flatMap((check) => results.map((passes) => ({ check, passes, mutant })));
+    if (goals.some((goal) => hits.some(({ reply }) => search.hit(goal, reply)))) return;
+    const hit = search.best(goals);
+    if (!hit) return;
+    hits.push(hit);
+    coverage.record(hit.reply.sightings);
+  }
+
+  const aims: Record<string, (covered: Covered) => void> = {
+    mutants(covered) {
+      for (const mutant of survivors.get(covered.places[0]) ?? []) pursue(covered, [false, true], mutant);
+    },
+    failures: (covered) => covered.failures > 0 || pursue(covered, [false]),
+    passes: (covered) => covered.passes > 0 || pursue(covered, [true]),
+  };
+  for (const [name, aim] of Object.entries(aims)) {
+    for (const [index, covered] of coverage.all.entries()) {
+      reportProgress(`Looking for ${name}: rule ${index + 1} of ${coverage.all.length}`);
+      aim(covered);
+    }
+  }
+  return [...found.values()].flat().map(({ check, passes, at, reply: { request, causes } }) => {
+    const focus = check.keyword ? blamedPlace(check.keyword, at) : at;
+    return { check, passes, request, focus, causes, base: search.baseOf(check) };
+  });
+}
