@@ -99,7 +99,8 @@ class Search {
     let best = first;
     shrinkRequest(first.reply.request, this.baseOf(first.check), (request) => {
       const hit = this.hit(first, this.#send(first, request));
-      if (hit && hit.noise <= best.noise) best = hit;
+      // A value that equals the default stays, so that the case shows it.
+      if (hit && hit.noise <= best.noise && valueAt(request.object, hit.at) !== undefined) best = hit;
       return best === hit;
     });
     return best;
