@@ -34,14 +34,12 @@ const imports = Object.entries(readTree("generator")).flatMap(([file, text]) =>
   [...text.matchAll(/^(?:import|export|\}).* from "([^"]+)";$|\bimport\("([^"]+)"\)/gm)].map((match) => ({
     file,
     name: match[1] ?? match[2],
-    isType: match[0].startsWith("import type "),
   })),
 );
 
 const local = imports
   .filter(({ name }) => name.startsWith("."))
-  .map(({ file, name, isType }) => ({
-    isType,
+  .map(({ file, name }) => ({
     file: file.replaceAll("\\", "/"),
     target: posix.join(posix.dirname(file.replaceAll("\\", "/")), name),
   }));
@@ -57,10 +55,7 @@ test("imports point down the layers, and no feature imports another", () => {
 const RECURSIVE = ["cel", "crd", "diff"];
 
 test("no file imports itself through others, not even for a type", () => {
-  // A server holds kinds, whose hooks take the server. Only their types may refer to each other.
-  const isExcused = ({ file, isType }) =>
-    RECURSIVE.includes(folderOf(file)) || (folderOf(file) === "cluster" && isType);
-  let left = local.filter((one) => !isExcused(one));
+  let left = local.filter(({ file }) => !RECURSIVE.includes(folderOf(file)));
   for (let count = 0; count !== left.length; ) {
     count = left.length;
     const [importers, imported] = [new Set(left.map(({ file }) => file)), new Set(left.map(({ target }) => target))];

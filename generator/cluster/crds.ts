@@ -9,11 +9,12 @@ import type { LocatedCause } from "../admission/types.ts";
 import { type JsonObject, valueAt } from "../common/json.ts";
 import { CrdModel } from "../crd/model.ts";
 import type { Crd } from "../crd/types.ts";
-import type { Exchange } from "./exchange.ts";
-import { type BuiltIn, builtInModel, Kind } from "./kind.ts";
+import type { BuiltIn, Exchange } from "./exchange.ts";
+import { builtInModel, Kind } from "./kind.ts";
 import { Refusal } from "./refusal.ts";
-import { CRD_TYPE, type Server } from "./server.ts";
+import { CRD_TYPE } from "./server.ts";
 import { NOW } from "./storage.ts";
+import type { Store } from "./store.ts";
 
 const CLEANUP = "customresourcecleanup.apiextensions.k8s.io";
 
@@ -56,7 +57,7 @@ export function fillIn(object: Resource, old: Resource | undefined, crd = decode
 }
 
 /** Changes a stored CRD as a controller of the server would. */
-function amend(server: Server, name: string, change: (crd: Resource) => Resource | undefined): void {
+function amend(server: Store, name: string, change: (crd: Resource) => Resource | undefined): void {
   const crds = server.kindOf(CRD_TYPE) as Kind;
   const stored = server.stored(crds, "", name);
   const object = stored && change(stored.object);
@@ -64,7 +65,7 @@ function amend(server: Server, name: string, change: (crd: Resource) => Resource
 }
 
 /** Deletes the objects of a CRD that is being deleted, and lets it go once none is left. */
-function cleanUp(server: Server, kind: Kind): void {
+function cleanUp(server: Store, kind: Kind): void {
   for (const { object } of server.allStored(kind)) {
     const { name = "", namespace = "", finalizers, deletionTimestamp, generation } = object.metadata;
     if (finalizers?.length && deletionTimestamp) continue;
@@ -86,7 +87,7 @@ function cleanUp(server: Server, kind: Kind): void {
 }
 
 /** Serves a CRD unless it is new and another of its group has one of its names. */
-function establish(server: Server, crd: Resource): void {
+function establish(server: Store, crd: Resource): void {
   const kind = new Kind(modelOf(crd), { isTerminating: crd.metadata.deletionTimestamp !== undefined });
   const group = server.kinds.filter((other) => other.crd.group === kind.crd.group);
   const isServed = group.some(({ resource }) => resource === kind.resource);
@@ -104,7 +105,7 @@ function establish(server: Server, crd: Resource): void {
   if (kind.isTerminating) cleanUp(server, kind);
 }
 
-function settle(server: Server, name: string): void {
+function settle(server: Store, name: string): void {
   const crds = server.kindOf(CRD_TYPE) as Kind;
   const stored = server.stored(crds, "", name);
   if (stored) establish(server, stored.object);

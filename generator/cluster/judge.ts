@@ -7,8 +7,8 @@ import { withField } from "../crd/documents.ts";
 import { indexKinds } from "../crd/kinds.ts";
 import { goJson } from "../kube/go-print.ts";
 import { type ClusterOptions, Kubernetes, kubernetesOf, type VersionOptions } from "../kube/versions.ts";
-import { namespaceOf, writerOf } from "./exchange.ts";
-import { Kind } from "./kind.ts";
+import { type Policies, writerOf } from "./exchange.ts";
+import { Kind, namespaceOf } from "./kind.ts";
 import { KUBECTL } from "./kubectl.ts";
 import { printOwners } from "./managed-fields.ts";
 import { unmergeable } from "./ownership.ts";
@@ -16,7 +16,6 @@ import { refused, UNKNOWABLE, unreadable } from "./refusal.ts";
 import { Server } from "./server.ts";
 import { type Bench, isRefused, type Trial, trialsOf } from "./trials.ts";
 import type { Outcome, Owned } from "./types.ts";
-import type { Policies } from "./validating.ts";
 
 export interface JudgeSettings extends VersionOptions {
   policies?: Policies | undefined;
@@ -101,7 +100,8 @@ export function createJudge(crds: readonly unknown[], settings: JudgeSettings = 
   const { policies, earlierCrds = [] } = settings;
   const server = serverWith(crds, kubernetesOf(settings));
   const earlier = earlierCrds.length > 0 ? serverWith(earlierCrds, server.kubernetes) : undefined;
-  const bench = { server, earlier, policies };
+  server.policies = policies;
+  const bench = { server, earlier };
   return {
     judge: (value, options = {}) =>
       judgementOf(trialsOf(bench, value, options, { isDryRun: true })[0].outcome, value, options.old),

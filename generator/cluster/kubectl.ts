@@ -3,7 +3,7 @@ import { asNoted, LAST_APPLIED, readLastApplied, withLastApplied } from "../admi
 import { threeWayPatch, withoutNulls } from "../admission/apply/three-way.ts";
 import type { ApplyMode } from "../admission/types.ts";
 import { isObject, type JsonObject, jsonEquals, stringAt, valueAt, withValueAt } from "../common/json.ts";
-import { namespaceOf } from "./exchange.ts";
+import { namespaceOf } from "./kind.ts";
 import { printOwners } from "./managed-fields.ts";
 import { refused, unreadable } from "./refusal.ts";
 import type { Server } from "./server.ts";
@@ -24,17 +24,16 @@ export const NOTE_PATH = ["metadata", "annotations", LAST_APPLIED];
 /** Spelt out, since a spread with more fields after it takes V8 some microseconds. */
 function send(server: Server, verb: Request["verb"], object: JsonObject, deployment: Deployment): Outcome {
   const { subresource, apply, manager = apply && KUBECTL[apply], onRule, onLoss, onPolicy } = deployment;
-  const { policies, unknown, isDryRun } = deployment;
+  const { unknown, isDryRun } = deployment;
   return server.send({
     verb,
     object,
     subresource,
     manager,
-    force: true,
+    force: verb === "apply",
     onRule,
     onLoss,
     onPolicy,
-    policies,
     unknown,
     isDryRun,
   });
@@ -100,13 +99,19 @@ function takenOver(owners: readonly Owner[], names: readonly string[], manager: 
 
 /** After a first apply, kubectl takes over what it wrote client-side and applies again. Of a refusal it only warns. */
 function applyServerSide(server: Server, deployment: Deployment): Outcome {
-  const { object, subresource, manager = KUBECTL.server, policies } = deployment;
+  const { object, subresource, manager = KUBECTL.server, unknown } = deployment;
   const first = send(server, "apply", object, deployment);
   const names = first.owners().flatMap((owner) => (wroteClientSide(owner) ? [owner.manager] : []));
   if (subresource || names.length === 0) return first;
   let last = first;
   const succeeds = (verb: Request["verb"], body: JsonObject, as = manager): boolean => {
-    const outcome = server.send({ verb, object: addressed(body, first.object), manager: as, force: true, policies });
+    const outcome = server.send({
+      verb,
+      object: addressed(body, first.object),
+      manager: as,
+      force: verb === "apply",
+      unknown,
+    });
     if (outcome.causes.length === 0) last = outcome;
     return last === outcome;
   };

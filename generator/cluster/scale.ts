@@ -8,6 +8,7 @@ import type { Resource } from "../admission/object/request.ts";
 import { checkScale } from "../admission/object/scale.ts";
 import { isObject, type Json, type JsonObject, stringAt, valueAt, withValueAt } from "../common/json.ts";
 import { goJson } from "../kube/go-print.ts";
+import { goTypeOf, isNumber } from "../kube/numbers.ts";
 import type { Exchange } from "./exchange.ts";
 import { isSameOwner, NO_OWNERS, tidied } from "./managed-fields.ts";
 import { applyAs, ownersAfterUpdate, type Writer } from "./ownership.ts";
@@ -40,6 +41,27 @@ function scaleOf(object: JsonObject, { scale }: Endpoint): JsonObject {
   };
 }
 
+/** The server cannot convert a Scale that it has merged, so an apply can only share a count that has an owner. */
+const applyToScale: typeof applyAs = (writer, sent, live, owners, force) => {
+  const failure = (what: string): Refusal =>
+    unreadable(
+      `failed to convert ${what} object to proper version: request to convert CR to an invalid group/version: ${SCALE.apiVersion}`,
+      [],
+      500,
+    );
+  if (owners.length === 0) throw failure("live");
+  const replicas = valueAt(sent, REPLICAS) ?? 0;
+  if (!isNumber(replicas))
+    throw unreadable(
+      `failed to create typed patch object: .spec.replicas: expected numeric (int or float), got ${goTypeOf(replicas)}`,
+      REPLICAS,
+      500,
+    );
+  const applied = applyAs(writer, sent, live, owners, force);
+  if (applied.merged !== live) throw failure("new");
+  return applied;
+};
+
 /** The count that a request asks for, and who then owns it, as owners of the Scale. */
 function rescale(
   current: Json,
@@ -50,7 +72,7 @@ function rescale(
   const { spec } = exchange.body;
   const writer: Writer = { ...exchange.writer, ...SCALE, ignored: [], typeOf: () => DEDUCED };
   const [live, sent]: [JsonObject, JsonObject] = [{ spec: specOf(current) }, spec === undefined ? {} : { spec }];
-  const applied = verb === "apply" ? applyAs(writer, sent, live, owners, force) : undefined;
+  const applied = verb === "apply" ? applyToScale(writer, sent, live, owners, force) : undefined;
   const next = applied?.merged ?? (verb === "patch" ? applyPatch(live, sent) : sent);
   const replicas = valueAt(next, REPLICAS) ?? 0;
   if (replicas !== (Number(replicas) | 0) || !isObject(next.spec ?? {})) {
@@ -73,7 +95,7 @@ function ownersOfParent(before: readonly Owner[], ofScale: readonly Owner[], { k
   const kept = before.flatMap((owner) => {
     const version = kind.endpoint(owner.apiVersion);
     const path = desiredPath(version);
-    const keeps = !path || holders.some((holder) => isSameOwner(holder, owner));
+    const keeps = !path || ofScale.some((other) => isSameOwner(other, owner));
     return version ? [keeps ? owner : { ...owner, fields: difference(owner.fields, fieldAt(path)) }] : [];
   });
   const fields = fieldAt(desiredPath(endpoint) as string[]);
@@ -88,8 +110,11 @@ export function scale(exchange: Exchange): Reply {
   const { object: old, owners: ownersBefore } = exchange.live();
   const shown = (object: JsonObject): JsonObject => scaleOf(object, endpoint);
   const before = shown(old);
-  if (request.verb === "get") return { code: 200, object: before, owners: NO_OWNERS };
   const path = desiredPath(endpoint) as string[];
+  if (request.verb === "get") {
+    if (valueAt(old, path) !== undefined) return { code: 200, object: before, owners: NO_OWNERS };
+    throw unreadable(`the spec replicas field ".${path.join(".")}" does not exist`, [], 500);
+  }
   const holders = ownersBefore()
     .filter(({ apiVersion, fields }) => hasField(fields, desiredPath(kind.endpoint(apiVersion)) ?? []))
     .map((owner) => ({ ...owner, apiVersion: SCALE.apiVersion, fields: fieldAt(REPLICAS) }));

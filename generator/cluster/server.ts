@@ -1,23 +1,31 @@
+import { forbidden } from "../admission/causes.ts";
+import { ROOT } from "../admission/field-pointer.ts";
+import { checkManager } from "../admission/metadata/check.ts";
 import { salvageMetadata } from "../admission/metadata/coerce.ts";
-import { copyObject, type Resource } from "../admission/object/request.ts";
+import { copyObject } from "../admission/object/request.ts";
 import { DecodeError } from "../admission/wire/copy.ts";
 import { type JsonObject, stringAt, valueAt } from "../common/json.ts";
 import type { CrdModel } from "../crd/model.ts";
 import type { Kubernetes } from "../kube/versions.ts";
-import { Exchange, namespaceOf } from "./exchange.ts";
-import { ForkableMap } from "./forkable-map.ts";
-import { type BuiltIn, Kind } from "./kind.ts";
-import { parseOwners } from "./managed-fields.ts";
+import { type BuiltIn, Exchange, type Policies } from "./exchange.ts";
+import { Kind } from "./kind.ts";
 import { bareRefusal, Refusal, refused, unreadable } from "./refusal.ts";
 import { scale } from "./scale.ts";
-import { NOW, toStored } from "./storage.ts";
-import type { Outcome, Owned, Owner, Request } from "./types.ts";
-import type { Policies } from "./validating.ts";
+import { Store } from "./store.ts";
+import type { Outcome, Request } from "./types.ts";
 import { VERBS } from "./verbs.ts";
 import { deprecationWarning } from "./warnings.ts";
 import type { Reply } from "./writes.ts";
 
 export const CRD_TYPE = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
+
+function checkOptions({ verb, manager, force }: Request): void {
+  if (verb === "get" || verb === "delete" || !(manager || force)) return;
+  const causes = checkManager(manager ?? "", ROOT.child("fieldManager"));
+  if (force && verb === "patch")
+    causes.unshift(forbidden(ROOT.child("force"), "may not be specified for non-apply patch"));
+  if (causes.length > 0) throw new Refusal(422, causes);
+}
 
 function answer(exchange: Exchange): Reply {
   const { request, endpoint, name, resource } = exchange;
@@ -35,42 +43,27 @@ function answer(exchange: Exchange): Reply {
     );
   if (subresource && (verb === "create" || verb === "delete"))
     throw bareRefusal("MethodNotAllowed", `${verb} is not supported on the ${subresource} of ${resource}`);
+  checkOptions(request);
   return (subresource === "scale" ? scale : VERBS[verb])(exchange);
 }
 
-/** An API server's state, and the way in for requests. It is deterministic: its clock stands still, and ids count up. */
-export class Server {
-  readonly kubernetes: Kubernetes;
+/** An API server: its state, and the way in for requests. */
+export class Server extends Store {
   policies: Policies | undefined;
-  #revision = 0;
-  /** By group and kind. */
-  #kinds = new ForkableMap<Kind>();
-  /** Objects of one kind tend to come together. */
-  #last: { apiVersion: string; name: string; kind: Kind | undefined } | undefined;
-  /** By resource, then by namespace and name. */
-  readonly #objects = new Map<string, ForkableMap<Owned>>();
+  #builtIns: readonly BuiltIn[];
 
   constructor(kubernetes: Kubernetes, builtIns: readonly BuiltIn[] = []) {
-    this.kubernetes = kubernetes;
-    for (const builtIn of builtIns) this.serve(new Kind(builtIn.crd, { builtIn }));
+    super(kubernetes);
+    this.#builtIns = builtIns;
+    for (const { crd } of builtIns) this.serve(new Kind(crd, { isBuiltIn: true }));
   }
 
-  /** Counts the writes. */
-  get revision(): number {
-    return this.#revision;
-  }
-
-  get nextUid(): string {
-    return `00000000-0000-4000-8000-${String(this.#revision + 1).padStart(12, "0")}`;
-  }
-
-  /** A server that goes its own way from here. No object is copied. */
+  /** A server that goes its own way from here. */
   fork(): Server {
     const fork = new Server(this.kubernetes);
     fork.policies = this.policies;
-    fork.#revision = this.#revision;
-    fork.#kinds = this.#kinds.fork();
-    for (const [resource, objects] of this.#objects) fork.#objects.set(resource, objects.fork());
+    fork.#builtIns = this.#builtIns;
+    this.shareWith(fork);
     return fork;
   }
 
@@ -85,64 +78,6 @@ export class Server {
     const metadata = { ...salvageMetadata(valueAt(crd.document, ["metadata"])), name: kind.resource };
     this.seed({ ...(crd.document as unknown as JsonObject), ...CRD_TYPE, metadata, status }, []);
     return this;
-  }
-
-  serve(kind: Kind, isServed = true): void {
-    this.#last = undefined;
-    this.#kinds.set(`${kind.crd.group}/${kind.crd.kind}`, isServed ? kind : undefined);
-  }
-
-  get kinds(): Kind[] {
-    return this.#kinds.values();
-  }
-
-  kindOf({ apiVersion, kind }: JsonObject): Kind | undefined {
-    if (typeof apiVersion !== "string" || typeof kind !== "string") return undefined;
-    if (this.#last?.name !== kind || this.#last.apiVersion !== apiVersion) {
-      const group = apiVersion.slice(0, Math.max(apiVersion.indexOf("/"), 0));
-      this.#last = { apiVersion, name: kind, kind: this.#kinds.get(`${group}/${kind}`) };
-    }
-    return this.#last.kind;
-  }
-
-  /** An object as it is stored. */
-  stored({ resource }: Kind, namespace: string, name: string): Owned | undefined {
-    return this.#objects.get(resource)?.get(`${namespace}/${name}`);
-  }
-
-  allStored({ resource }: Kind): Owned[] {
-    return this.#objects.get(resource)?.values() ?? [];
-  }
-
-  /** Writes to storage, past every check. `undefined` deletes. */
-  put({ resource }: Kind, namespace: string, name: string, owned: Owned | undefined): void {
-    const objects = this.#objects.get(resource) ?? new ForkableMap();
-    this.#objects.set(resource, objects);
-    objects.set(`${namespace}/${name}`, owned);
-    this.#revision++;
-  }
-
-  /**
-   * Stores an object that a server once gave, unjudged and with its status, in place of any of its name. It may be in
-   * any version of its CRD, and must not change afterwards. Throws a `Refusal` if it is unreadable.
-   */
-  seed(dump: JsonObject, given?: readonly Owner[]): void {
-    const kind = this.kindOf(dump);
-    const endpoint = kind?.endpoint(String(dump.apiVersion));
-    if (!kind || !endpoint) throw unreadable(`no CRD has ${dump.kind} in ${dump.apiVersion}`, ["apiVersion"]);
-    const { managedFields = [], namespace: _, ...kept } = salvageMetadata(dump.metadata);
-    const owners = given ?? parseOwners(managedFields as JsonObject[]);
-    if (owners instanceof SyntaxError) throw unreadable(owners.message, ["metadata", "managedFields"]);
-    const namespace = namespaceOf(dump, kind);
-    const set = {
-      uid: this.nextUid,
-      resourceVersion: String(this.#revision + 1),
-      generation: 1,
-      creationTimestamp: NOW,
-    };
-    const object = { ...dump, metadata: { ...set, ...kept, ...(namespace && { namespace }) } } as Resource;
-    const name = stringAt(object, ["metadata", "name"]) ?? "";
-    this.put(kind, namespace, name, { object: toStored(object, endpoint), owners: () => owners });
   }
 
   send(request: Request): Outcome {
@@ -170,13 +105,18 @@ export class Server {
     if (!stringAt(body, ["apiVersion"])) throw unreadable("Object 'apiVersion' is missing", ["apiVersion"]);
     const kind = this.kindOf(body);
     const endpoint = kind?.endpoint(body.apiVersion as string);
-    if (kind && endpoint?.version.isServed) return new Exchange(this, request, body, kind, endpoint);
+    if (kind && endpoint?.version.isServed)
+      return new Exchange(this, request, body, kind, endpoint, this.#builtInOf(kind), this.policies);
     throw bareRefusal("NotFound", `no matches for kind "${body.kind}" in version "${body.apiVersion}"`, ["apiVersion"]);
+  }
+
+  #builtInOf(kind: Kind | undefined): BuiltIn | undefined {
+    return kind?.isBuiltIn ? this.#builtIns.find(({ crd }) => crd === kind.crd) : undefined;
   }
 
   /** Lets the server's own controllers finish. A CRD that is being deleted waits for its last object. */
   #settle(kind: Kind, name: string): void {
-    kind.builtIn?.settle?.(this, name);
-    if (kind.isTerminating) this.kindOf(CRD_TYPE)?.builtIn?.settle?.(this, kind.resource);
+    this.#builtInOf(kind)?.settle?.(this, name);
+    if (kind.isTerminating) this.#builtInOf(this.kindOf(CRD_TYPE))?.settle?.(this, kind.resource);
   }
 }

@@ -13,14 +13,12 @@ import { OldObject, type Target, unreadableOld } from "./old-object.ts";
 import { Refusal, refused, UNKNOWABLE, unknowable, unreadable } from "./refusal.ts";
 import type { Server } from "./server.ts";
 import type { Outcome } from "./types.ts";
-import type { Policies } from "./validating.ts";
 
 /** Where requests are tried. The servers hold CRDs alone, and stay as they are. */
 export interface Bench {
   server: Server;
   /** As it was when the old objects were written, if its CRDs were others. */
   earlier: Server | undefined;
-  policies: Policies | undefined;
 }
 
 /** What a request came to, on one guess at the old object's owners. */
@@ -105,14 +103,14 @@ function targetOf(object: JsonObject, { server, earlier }: Bench): Target {
 }
 
 function tryUpdate(given: JsonObject, target: Target, deployment: Deployment, { isHopeful }: Aim): Trial[] {
-  const { subresource, apply, policies, unknown } = deployment;
+  const { subresource, apply, unknown } = deployment;
   const object = addressedTo(given, deployment.object, target, apply !== undefined);
   const old = new OldObject(given, target, { ...deployment, object });
   const trials: Trial[] = [];
   for (const guess of old.guesses()) {
     const server = old.heldWith(guess.owners);
     // The listeners hear of the likeliest guess alone.
-    const options = trials.length === 0 ? deployment : { subresource, apply, policies, unknown };
+    const options = trials.length === 0 ? deployment : { subresource, apply, unknown };
     const trial = { outcome: deploy(server, { ...options, object, manager: guess.manager }), server, guess };
     trials.push(trial);
     if ((isHopeful && !isRefused(trial)) || trial.outcome.code === UNKNOWABLE) return [trial];
@@ -128,8 +126,8 @@ function tryAll(bench: Bench, value: unknown, options: JudgeOptions, aim: Aim): 
   const object = isFirst && !apply && isObject(value) ? value : copied(value);
   const target = targetOf(object, bench);
   const subresource = options.subresource ? statusOf(options.subresource, target.endpoint) : undefined;
-  const [{ policies }, isDryRun] = [bench, isFirst && aim.isDryRun];
-  const deployment = { object, subresource, apply, manager, onRule, onLoss, onPolicy, policies, unknown, isDryRun };
+  const isDryRun = isFirst && aim.isDryRun;
+  const deployment = { object, subresource, apply, manager, onRule, onLoss, onPolicy, unknown, isDryRun };
   if (isFirst) {
     const server = isDryRun ? bench.server : bench.server.fork();
     return [{ outcome: deploy(server, deployment), server }];

@@ -2,7 +2,6 @@ import type { FieldSet } from "../admission/apply/field-set.ts";
 import type { Resource } from "../admission/object/request.ts";
 import type { Cause, JudgeOptions, LocatedVerdict } from "../admission/types.ts";
 import type { JsonObject } from "../common/json.ts";
-import type { Policies } from "./validating.ts";
 
 export interface ClusterRequest {
   /** `apply` is server-side, and `patch` is a JSON merge patch. */
@@ -35,8 +34,6 @@ export interface Cluster {
 export interface Request extends ClusterRequest, Pick<JudgeOptions, "onRule" | "onLoss" | "onPolicy" | "unknown"> {
   /** A create or an update that is answered, but not stored. */
   isDryRun?: boolean | undefined;
-  /** Policies to run in place of those that the server holds. */
-  policies?: Policies | undefined;
 }
 
 /**

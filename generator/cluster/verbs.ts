@@ -1,4 +1,4 @@
-import { LAST_APPLIED, withLastApplied } from "../admission/apply/last-applied.ts";
+import { LAST_APPLIED, withRenewedNote } from "../admission/apply/last-applied.ts";
 import { pathInManifest } from "../admission/apply/merge.ts";
 import { resourceType } from "../admission/apply/merge-type.ts";
 import { applyPatch } from "../admission/apply/three-way.ts";
@@ -23,7 +23,7 @@ function decode(object: JsonObject, exchange: Exchange): Resource | DecodeError 
   const unknown = decodeRequest(object, exchange.endpoint);
   if (unknown instanceof DecodeError) return unknown;
   const resource = object as Resource;
-  const more = exchange.kind.builtIn?.unknownFields?.(resource, exchange);
+  const more = exchange.builtIn?.unknownFields?.(resource, exchange);
   exchange.unknownFields = more ? [...unknown, ...more] : unknown;
   exchange.warnings.push(...dropRepeatedOwners(resource.metadata, exchange.request.verb === "patch"));
   return resource;
@@ -111,7 +111,7 @@ function apply(exchange: Exchange): Reply {
   const live = exchange.stored || request.subresource ? exchange.live() : undefined;
   const { merged, owners } = applyAs(writer, body, live?.object ?? {}, live?.owners() ?? [], request.force === true);
   const isNoted = writer.manager === "kubectl" && stringAt(merged, ["metadata", "annotations", LAST_APPLIED]);
-  const copy = cloneJson(isNoted ? withLastApplied(merged, body) : merged);
+  const copy = cloneJson(isNoted ? withRenewedNote(merged, body) : merged);
   if (merged !== live?.object) applyDefaults(copy, endpoint.root);
   const object: Resource = Object.assign(copy, { metadata: salvageMetadata(copy.metadata) });
   const { uid } = object.metadata;

@@ -5,6 +5,7 @@ import { admitCreate, admitStatus, admitUpdate, copyStatus } from "../admission/
 import type { Resource } from "../admission/object/request.ts";
 import type { LocatedCause } from "../admission/types.ts";
 import { type JsonObject, jsonEquals } from "../common/json.ts";
+import { goQuote } from "../kube/formats/text.ts";
 import type { Exchange } from "./exchange.ts";
 import { NO_OWNERS, printOwners } from "./managed-fields.ts";
 import { bareRefusal, Refusal, unreadable } from "./refusal.ts";
@@ -33,8 +34,8 @@ function freeName(prefix: string, { server, kind, namespace }: Exchange): string
 }
 
 function causesAgainst(object: Resource, old: Resource | undefined, exchange: Exchange): LocatedCause[] {
-  const { kind, endpoint, request, server } = exchange;
-  if (kind.builtIn) return kind.builtIn.admit(object, old, exchange);
+  const { builtIn, endpoint, request, server } = exchange;
+  if (builtIn) return builtIn.admit(object, old, exchange);
   const onRatchet = (cause: LocatedCause): void => void exchange.warnings.push(describeCause(cause));
   const context = { kubernetes: server.kubernetes, onRule: request.onRule, onRatchet };
   if (!old) return admitCreate(object, endpoint, context);
@@ -47,7 +48,7 @@ function validate(object: Resource, old: Resource | undefined, exchange: Exchang
   else if (object.metadata.namespace) delete object.metadata.namespace;
   const causes = causesAgainst(object, old, exchange);
   if (causes.length > 0) throw new Refusal(422, causes, object);
-  if (!kind.builtIn) exchange.warnings.push(...finalizerWarnings(object.metadata, old?.metadata, server.kubernetes));
+  if (!kind.isBuiltIn) exchange.warnings.push(...finalizerWarnings(object.metadata, old?.metadata, server.kubernetes));
 }
 
 /** Stores an object and reads it back. A write that changes nothing gets no new `resourceVersion`. */
@@ -106,6 +107,12 @@ function checkCurrent({ metadata: { resourceVersion } }: Resource, old: Resource
     const pointer = ROOT.child("metadata").child("resourceVersion");
     throw new Refusal(422, [invalid(pointer, 0, "must be specified for an update")]);
   }
+  if (!/^\d+$/.test(String(resourceVersion)))
+    throw unreadable(
+      `strconv.ParseUint: parsing ${goQuote(String(resourceVersion))}: invalid syntax`,
+      ["metadata", "resourceVersion"],
+      500,
+    );
   const reason = "the object has been modified; please apply your changes to the latest version and try again";
   throw conflict(reason, "resourceVersion", exchange);
 }
@@ -142,12 +149,12 @@ export function update(
 
 /** An object with finalizers is only marked. That is a write, through the version that was asked for. */
 export function remove(exchange: Exchange): Reply {
-  const { server, kind, namespace, name } = exchange;
+  const { server, kind, builtIn, namespace, name } = exchange;
   const { object, owners } = exchange.live();
   const { metadata } = object;
   review({ operation: "DELETE", object: undefined, oldObject: object }, exchange);
-  if (kind.builtIn?.cleanup && !metadata.deletionTimestamp)
-    metadata.finalizers = [...new Set([...(metadata.finalizers ?? []), ...kind.builtIn.cleanup])];
+  if (builtIn?.cleanup && !metadata.deletionTimestamp)
+    metadata.finalizers = [...new Set([...(metadata.finalizers ?? []), ...builtIn.cleanup])];
   if (metadata.finalizers?.length) {
     if (!metadata.deletionTimestamp) metadata.generation = Number(metadata.generation) + 1;
     metadata.deletionTimestamp ??= NOW;

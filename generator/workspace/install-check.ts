@@ -104,13 +104,13 @@ function xrdDiagnostics(
 
 /**
  * Why this server or a later one would refuse a CRD, or drop part of it, each at the line of its rule or keyword.
- * With `isStrict`, a key that kubectl's strict validation refuses is an error.
+ * With `isStrict`, a key that kubectl's strict validation refuses is an error. With `old`, it is an upgrade.
  */
 export function installDiagnostics(
   crd: Located<unknown>,
   kubernetes: Kubernetes,
   silencer: Silences,
-  { isStrict = false } = {},
+  { isStrict = false, old }: { isStrict?: boolean; old?: unknown } = {},
 ): Diagnostic[] {
   if (isXrd(crd.value)) {
     const malformed = outlineError(crd);
@@ -119,7 +119,7 @@ export function installDiagnostics(
   const isHeard = (cause: CrdCause): boolean => !silencer.silences(groupKindOf(crd.value), cause);
   const advise = outlineGap(crd.value) ? undefined : createAdviser(crd.value as Crd, kubernetes);
   const decoded = readCrd(crd.value);
-  const causes = findCrdCauses(crd.value, { kubernetes }, decoded);
+  const causes = findCrdCauses(crd.value, { kubernetes, old }, decoded);
   const errors = causes.filter(isHeard).map((cause) => {
     const { code, message, field, path } = cause;
     const advice = advise?.(cause);

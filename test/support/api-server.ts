@@ -67,10 +67,11 @@ export class ApiServer {
     return execFileSync(serverProgram("kubectl", this.version), [...connection, ...args], options);
   }
 
-  /** `{ status, body, warnings }`. A PATCH is a server-side apply, unless `type` says otherwise. */
+  /** `{ status, body, warnings }`. A PATCH is a server-side apply, unless `type` says otherwise. A GET asks for it. */
   async send(method: string, path: string, body?: unknown, type?: string) {
     const headers = {
       Authorization: `Bearer ${this.#token}`,
+      ...(method === "GET" && type && { Accept: type }),
       "Content-Type": type ?? (method === "PATCH" ? "application/apply-patch+yaml" : "application/json"),
     };
     const outgoing = request(this.url + path, { method, headers, ca: readFileSync(this.#certificate) });

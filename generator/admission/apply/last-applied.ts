@@ -1,6 +1,8 @@
 import { isObject, type JsonObject, stringAt, valueAt, withValueAt } from "../../common/json.ts";
 import { withField } from "../../crd/documents.ts";
+import { byteLength } from "../../kube/formats/text.ts";
 import { goJson } from "../../kube/go-print.ts";
+import { MAX_ANNOTATION_BYTES } from "../metadata/check.ts";
 import { copyObject } from "../object/request.ts";
 import { DecodeError } from "../wire/copy.ts";
 
@@ -34,4 +36,12 @@ export function asNoted(manifest: JsonObject): JsonObject {
 
 export function withLastApplied(object: JsonObject, manifest: JsonObject): JsonObject {
   return annotated(object, `${goJson(asNoted(manifest))}\n`);
+}
+
+/** The note as the server renews it for kubectl's server-side apply. It drops one that would be too long. */
+export function withRenewedNote(object: JsonObject, manifest: JsonObject): JsonObject {
+  const noted = valueAt(manifest, ANNOTATIONS) ? asNoted(manifest) : manifest;
+  const renewed = annotated(object, `${goJson(noted)}\n`);
+  const texts = Object.entries(valueAt(renewed, ANNOTATIONS) as JsonObject).flat();
+  return byteLength(texts.join("")) > MAX_ANNOTATION_BYTES ? annotated(object, undefined) : renewed;
 }

@@ -141,13 +141,18 @@ export function checkManagedFields(entry: ManagedFieldsEntry, pointer: FieldPoin
     causes.push(invalid(pointer.child("operation"), operation, "must be `Apply` or `Update`"));
   }
   if (fieldsType !== "FieldsV1") causes.push(invalid(pointer.child("fieldsType"), fieldsType, "must be `FieldsV1`"));
-  if (byteLength(manager) > MAX_MANAGER_BYTES) causes.push(tooLong(pointer.child("manager"), MAX_MANAGER_BYTES));
-  for (const { code, offset } of unprintables(manager)) {
-    const detail = `invalid character U+${code.toString(16).toUpperCase().padStart(4, "0")} (at position ${offset})`;
-    causes.push(invalid(pointer.child("manager"), manager, detail));
-  }
+  append(causes, checkManager(manager, pointer.child("manager")));
   if (byteLength(subresource) > MAX_SUBRESOURCE_BYTES)
     causes.push(tooLong(pointer.child("subresource"), MAX_SUBRESOURCE_BYTES));
+  return causes;
+}
+
+export function checkManager(manager: string, pointer: FieldPointer): LocatedCause[] {
+  const causes = byteLength(manager) > MAX_MANAGER_BYTES ? [tooLong(pointer, MAX_MANAGER_BYTES)] : [];
+  for (const { code, offset } of unprintables(manager)) {
+    const detail = `invalid character U+${code.toString(16).toUpperCase().padStart(4, "0")} (at position ${offset})`;
+    causes.push(invalid(pointer, manager, detail));
+  }
   return causes;
 }
 

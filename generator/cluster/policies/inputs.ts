@@ -3,11 +3,10 @@ import { type JsonObject, type JsonPath, stringAt, valueAt } from "../../common/
 import { BareMap } from "../../crd/cel-bare.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import { startsWith } from "../../crd/path.ts";
-import type { Exchange } from "../exchange.ts";
+import type { Exchange, Review } from "../exchange.ts";
 import { printOwners } from "../managed-fields.ts";
 import { fromStored } from "../storage.ts";
 import type { Owner } from "../types.ts";
-import type { Review } from "../validating.ts";
 import { type PolicyInputs, UNNAMED } from "./evaluate.ts";
 import { activeNamespace, NAME_LABEL, NAMESPACE_TYPE } from "./kinds.ts";
 import { type Labels, labelsIn, selects } from "./match.ts";

@@ -22,8 +22,7 @@ function asAdmitted(crd: JsonObject, old: Resource | undefined): Resource {
  * more, are left to the caller.
  */
 export function outcomesOnCrd(policies: PolicySet, crd: unknown, old?: unknown): PolicyOutcome[] {
-  const builtIn = crdKind();
-  const kind = new Kind(builtIn.crd, { builtIn });
+  const kind = new Kind(crdKind().crd, { isBuiltIn: true });
   const endpoint = kind.endpoint(CRD_TYPE.apiVersion);
   if (!endpoint || policies.on(kind.crd).length === 0) return [];
   try {

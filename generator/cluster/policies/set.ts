@@ -5,11 +5,10 @@ import { isObject, type Json, type JsonObject, jsonEquals, stringAt, valueAt } f
 import type { Located } from "../../common/located.ts";
 import type { CrdModel } from "../../crd/model.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
-import { type Exchange, namespaceOf } from "../exchange.ts";
-import { Kind } from "../kind.ts";
+import type { Exchange, Policies, Review } from "../exchange.ts";
+import { Kind, namespaceOf } from "../kind.ts";
 import { Server } from "../server.ts";
 import type { Outcome } from "../types.ts";
-import type { Policies, Review } from "../validating.ts";
 import { enforce, rulingsOn } from "./dispatch.ts";
 import { NAMESPACE_TYPE, policyKinds } from "./kinds.ts";
 import { targetsOf, versionSeen } from "./match.ts";
@@ -47,7 +46,7 @@ export class PolicySet implements PolicySource, Policies {
   constructor(documents: readonly Located[], crds: readonly CrdModel[], kubernetes: Kubernetes) {
     this.server = new Server(kubernetes, policyKinds());
     for (const crd of crds.toReversed()) this.server.serve(new Kind(crd));
-    this.crds = this.server.kinds.flatMap(({ crd, builtIn }) => (builtIn ? [] : crd)).reverse();
+    this.crds = this.server.kinds.flatMap(({ crd, isBuiltIn }) => (isBuiltIn ? [] : crd)).reverse();
     this.bindings = this.#installed(documents, BINDING_TYPE);
     this.policies = bound(this.#installed<PolicySpec>(documents, POLICY_TYPE), this.bindings);
     const types = [NAMESPACE_TYPE, ...this.policies.flatMap(({ spec }) => spec.paramKind ?? [])];
@@ -93,7 +92,7 @@ export class PolicySet implements PolicySource, Policies {
     const object = asWritten(document.value);
     if (valueAt(object, ["sops", "mac"]) !== undefined) return "which is encrypted";
     if (!kind.endpoint(String(object.apiVersion))) return `whose CRD lacks ${object.apiVersion}`;
-    if (!kind.builtIn) return object;
+    if (!kind.isBuiltIn) return object;
     const { causes, object: created } = this.#create(document, object);
     return causes.length > 0 ? "which the server would refuse" : asWritten(created);
   }

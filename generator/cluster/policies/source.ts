@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
-import type { Server } from "../server.ts";
+import type { Store } from "../store.ts";
 import { BINDING_TYPE, type BindingSpec, POLICY_TYPE, type PolicySpec } from "./spec.ts";
 
 /** A policy or a binding that a server has taken. */
@@ -18,7 +18,7 @@ export interface BoundPolicy extends Installed<PolicySpec> {
 
 /** Where a request's policies come from, with their bindings, parameters and Namespaces. */
 export interface PolicySource {
-  server: Server;
+  server: Store;
   /** It holds only a part of a cluster: a parameter or Namespace that it lacks is unknown, not absent. */
   isPartial: boolean;
   policies: readonly BoundPolicy[];
@@ -33,13 +33,13 @@ export function bound(policies: Installed<PolicySpec>[], bindings: Installed<Bin
   }));
 }
 
-function storedOf<Spec>(server: Server, type: JsonObject): Installed<Spec>[] {
+function storedOf<Spec>(server: Store, type: JsonObject): Installed<Spec>[] {
   const kind = server.kindOf(type);
   const stored = kind ? server.allStored(kind) : [];
   return stored.map(({ object: { metadata, spec } }) => ({ name: metadata.name ?? "", spec: spec as Spec }));
 }
 
-export function policiesOf(server: Server): BoundPolicy[] {
+export function policiesOf(server: Store): BoundPolicy[] {
   const policies = storedOf<PolicySpec>(server, POLICY_TYPE);
   return policies.length > 0 ? bound(policies, storedOf(server, BINDING_TYPE)) : [];
 }

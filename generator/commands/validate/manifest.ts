@@ -29,11 +29,11 @@ interface Judging extends ResourceJudging, Pick<JudgingCrds, "configInputs"> {
   host: Host;
 }
 
-function crdDiagnostics(crd: Manifest, { kubernetes, silencer, configInputs }: Judging): Diagnostic[] {
+function crdDiagnostics(crd: Manifest, { kubernetes, silencer, configInputs }: Judging, old?: unknown): Diagnostic[] {
   // It may need the config's patches, and has been checked with them.
   if (configInputs.has(crd.document.file)) return [];
   const wrongVersion = apiVersionError(crd);
-  if (!wrongVersion) return installDiagnostics(crd, kubernetes, silencer, { isStrict: true });
+  if (!wrongVersion) return installDiagnostics(crd, kubernetes, silencer, { isStrict: true, old });
   return silencer.silences(groupKindOf(crd.value), { code: wrongVersion.code, path: [] }) ? [] : [wrongVersion];
 }
 
@@ -87,7 +87,7 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     }
     if (found.outcome === "not-a-manifest") return { outcome: "invalid", diagnostics: [found.diagnostic] };
     if (isCrdOrXrd(manifest.value)) {
-      const diagnostics = crdDiagnostics(manifest, judging);
+      const diagnostics = crdDiagnostics(manifest, judging, old);
       if (policies && !isXrd(manifest.value) && !hasErrors(diagnostics))
         diagnostics.push(...policies.ofCrd(manifest, old, judging.configInputs.has(manifest.document.file)));
       return { outcome: "checked", diagnostics };
