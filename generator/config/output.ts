@@ -62,7 +62,7 @@ export const outputShape = z.strictObject({
   schemas: optional(name, "A folder for JSON Schemas, for editors and kubeconform."),
   types: optional(name, "A folder for TypeScript declarations that import nothing."),
   models: optional(z.union([name, modelsOutput]), "A folder for the TypeScript models."),
-  policies: optional(name, "A folder for the placement policies."),
+  policies: optional(name, "A folder for the placement policies, and for the rules with enforcedBy: policy."),
 });
 
 type WrittenExpression = z.infer<typeof expression>;

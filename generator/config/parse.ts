@@ -4,6 +4,7 @@ import { isObject, type Json, type JsonPath } from "../common/json.ts";
 import { DEFAULT_MINOR } from "../kube/versions.ts";
 import { parseSource, type SourceDocument } from "../yaml/source.ts";
 import { checkShape } from "./check-shape.ts";
+import { readAdmissionPolicy } from "./enforcement.ts";
 import { readIgnores } from "./ignore.ts";
 import { resolveKubernetes } from "./kubernetes.ts";
 import { readOutput } from "./output.ts";
@@ -74,6 +75,7 @@ function readConfig(file: string, text: string): { config: Config; diagnostics: 
     deniedLabels: readDeniedLabels(reader, written.deniedLabels),
     targets: readTargets(reader, written.targets),
     rules: readRules(reader, written.rules),
+    admissionPolicy: readAdmissionPolicy(reader, written),
     variables: readVariables(reader, written.variables),
     patches: readPatches(reader, written.patches),
     ignore: readIgnores(reader, written.ignore),

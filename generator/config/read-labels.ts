@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { JsonPath } from "../common/json.ts";
+import { entryEnforcer } from "./enforcement.ts";
 import { domainError, labelKeyError, labelNameError, labelValueError } from "./label-syntax.ts";
 import type { DeniedLabel, Domain, Label } from "./labels.ts";
 import type { ConfigReader } from "./reader.ts";
@@ -23,9 +24,12 @@ export const domainShape = z.strictObject({
   labels: optional(z.array(z.union([name, labelShape])), "The labels that stay allowed in the domain."),
   enforceValues: optional(z.boolean(), "Also add rules for the values and type of each label."),
   replace,
+  enforcedBy: entryEnforcer,
 });
 
-export const deniedLabelShape = z.lazy(() => z.union([name, z.strictObject({ name, except, replace })]));
+export const deniedLabelShape = z.lazy(() =>
+  z.union([name, z.strictObject({ name, except, replace, enforcedBy: entryEnforcer })]),
+);
 
 function refuse(reader: ConfigReader, at: JsonPath, fault: string | undefined): void {
   if (fault) reader.fail("malformed-label", at, fault);

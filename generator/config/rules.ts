@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import type { JsonPath } from "../common/json.ts";
 import { type PathPattern, parsePathPattern, parseSchemaPath } from "../crd/path.ts";
 import type { ValidationRule } from "../crd/types.ts";
+import { entryEnforcer } from "./enforcement.ts";
 import { labelKeyError } from "./label-syntax.ts";
 import type { ConfigReader } from "./reader.ts";
 import { readSelection, type Selection, selectionShape } from "./selection.ts";
@@ -73,6 +74,7 @@ export const ruleShape = z.lazy(() =>
     fieldPath: z.optional(name),
     optionalOldSelf: z.optional(z.boolean()),
     replace,
+    enforcedBy: entryEnforcer,
   }),
 );
 

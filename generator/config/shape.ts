@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { enforcementShape } from "./enforcement.ts";
 import { ignoreShape } from "./ignore.ts";
 import { outputShape } from "./output.ts";
 import { patchShape } from "./patches.ts";
@@ -33,6 +34,7 @@ export const configShape = z.strictObject({
     "Where label rules go; by default Karpenter's requirements and template labels.",
   ),
   rules: optional(z.array(ruleShape), "CEL rules to add to any CRD."),
+  ...enforcementShape,
   variables: optional(z.array(name), "The environment variables that a patch's values may use as ${NAME}."),
   patches: optional(z.array(patchShape), "Edits to make, in order, before rules are added."),
   ignore: optional(z.array(ignoreShape), "Findings to silence in CRDs that you do not own."),

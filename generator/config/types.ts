@@ -2,6 +2,7 @@ import type { Json, JsonPath } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import type { PathPattern, PathStep } from "../crd/path.ts";
 import type { Kubernetes } from "../kube/versions.ts";
+import type { AdmissionPolicy } from "./enforcement.ts";
 import type { Ignore } from "./ignore.ts";
 import type { DeniedLabel, Domain } from "./labels.ts";
 import type { PlacementConfig } from "./placement-shape.ts";
@@ -72,6 +73,7 @@ export interface Config {
   deniedLabels: readonly DeniedLabel[];
   targets: readonly Target[];
   rules: readonly CustomRule[];
+  admissionPolicy: AdmissionPolicy;
   variables: readonly string[];
   patches: readonly Patch[];
   ignore: readonly Ignore[];

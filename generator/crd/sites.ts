@@ -34,6 +34,10 @@ export interface RuleSite extends NodeSite {
   ruleAt: JsonPath;
 }
 
+export function describeSite({ crd, version, path }: SchemaSite): string {
+  return `${crd.spec.names.kind} ${version.name} at ${formatPath(path)}`;
+}
+
 /** None if the version lacks the node. */
 export function siteAt(version: VersionModel, path: SchemaPath): SchemaSite | undefined {
   const schema = version.hasSchema ? schemaAt(version.schema, path) : undefined;

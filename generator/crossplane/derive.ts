@@ -16,6 +16,8 @@ const KEPT_IN_SPEC = [...KEPT_IN_STATUS, "x-kubernetes-preserve-unknown-fields"]
 export interface InstalledCrd extends Located<Crd> {
   /** What Crossplane derives it from. Places in the CRD lead there. */
   xrd?: Located<Crd> | undefined;
+  /** Set on a copy that also has the rules of the config's policy: the CRD as the cluster really has it. */
+  plain?: InstalledCrd | undefined;
 }
 
 function pick(from: Json | undefined, keys: readonly string[]): JsonObject {
@@ -113,5 +115,5 @@ export function crdValuesOf<T>(definition: T): T[] {
 
 /** The CRDs and XRDs that some CRDs come from, each once. */
 export function definitionsOf(crds: readonly InstalledCrd[]): Located<Crd>[] {
-  return [...new Set(crds.map((crd) => crd.xrd ?? crd))];
+  return [...new Set(crds.map((crd) => crd.xrd ?? crd.plain ?? crd))];
 }

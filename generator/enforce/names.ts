@@ -1,4 +1,5 @@
 import { type Expr, walkExpr } from "../cel/ast.ts";
+import { canonical } from "../cel/canonical.ts";
 import { findType } from "../cel/library/index.ts";
 import { printExpression } from "../cel/print.ts";
 import { RESERVED_WORDS } from "../cel/syntax/parser.ts";
@@ -32,10 +33,10 @@ export class Variables {
   /** A variable for an expression, under the first name that is free. One that reads a loop's item stays as it is. */
   share(wishes: readonly string[], expr: Expr): Expr {
     if (!freeNames(expr).every((name) => GLOBALS.includes(name))) return expr;
-    const key = printExpression(expr);
+    const key = printExpression(canonical(expr));
     const name = this.#nameByText.get(key) ?? firstFree(wishes, (wish) => this.#byName.has(wish));
     this.#nameByText.set(key, name);
-    this.#byName.set(name, expr);
+    if (!this.#byName.has(name)) this.#byName.set(name, expr);
     return fieldOf(ident("variables"), name);
   }
 

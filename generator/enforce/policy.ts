@@ -49,7 +49,7 @@ export class PolicyWriter {
   readonly #kubernetes: Kubernetes;
   readonly #variables = new Variables();
   /** By what they say, so that a rule that is alike in several kinds and versions is one validation. */
-  readonly #checks = new Map<string, { check: Check; targets: Target[] }>();
+  readonly #checks = new Map<string, { check: Check; site: RuleSite; targets: Target[] }>();
 
   constructor(kubernetes: Kubernetes) {
     this.#kubernetes = kubernetes;
@@ -67,9 +67,9 @@ export class PolicyWriter {
       listName: camelCase(listName ?? `${field?.name ?? "listed"} values`),
     };
     const roots = { object: cel`object`, oldObject: cel`oldObject`, prefix: [] };
-    this.#keep(checkFor(site, { ...settings, roots }), { version: site.version, isScale: false });
+    this.#keep(checkFor(site, { ...settings, roots }), site, false);
     const onScale = scaleCheckFor(site, settings);
-    if (onScale) this.#keep(onScale, { version: site.version, isScale: true });
+    if (onScale) this.#keep(onScale, site, true);
   }
 
   /** None without a rule. */
@@ -86,11 +86,16 @@ export class PolicyWriter {
     };
   }
 
-  #keep(check: Check, target: Target): void {
-    const key = JSON.stringify([target.isScale, check.message, ...exprsOf(check).map(printExpression)]);
-    const kept = this.#checks.get(key) ?? { check: this.#compiling(check), targets: [] };
+  /** For each validation, the first rule that it stands for. */
+  get sites(): RuleSite[] {
+    return Array.from(this.#checks.values(), ({ site }) => site);
+  }
+
+  #keep(check: Check, site: RuleSite, isScale: boolean): void {
+    const key = JSON.stringify([isScale, check.message, ...exprsOf(check).map(printExpression)]);
+    const kept = this.#checks.get(key) ?? { check: this.#compiling(check), site, targets: [] };
     this.#checks.set(key, kept);
-    kept.targets.push(target);
+    kept.targets.push({ version: site.version, isScale });
   }
 
   #compiling(check: Check): Check {

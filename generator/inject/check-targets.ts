@@ -17,7 +17,7 @@ function checkTarget(config: Config, all: readonly Draft[], target: Target, at: 
   const hint = target.at ? undefined : `That is a default target. ${NAME_TARGETS}`;
   const selection = { ...target, at: target.at ?? at, versions: undefined, paths: [{ value: target.path, at }] };
   const { errors } = select(config, all, selection, SCOPES.schema);
-  if (errors.length > 0) return errors.map((one) => ({ ...one, hint }));
+  if (errors.length > 0) return errors.map((one) => ({ ...one, hint: hint ?? one.hint }));
   const unfit = drafts.flatMap((draft) => sitesAt(draft.value, target.path)).find(({ schema }) => !targetShape(schema));
   if (!unfit) return [];
   const subject = `${formatPath(unfit.path)} of ${unfit.crd.spec.names.kind} ${unfit.version.name}`;

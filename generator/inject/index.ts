@@ -1,26 +1,18 @@
 import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts";
 import { jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
+import { enforcedBy } from "../config/enforcement.ts";
 import type { CrdEdits } from "../config/lock.ts";
-import type { CustomRule, NamedRule } from "../config/rules.ts";
-import { groupKindOf, selects } from "../config/selection.ts";
-import { type InjectedRule, labelTargets } from "../config/targets.ts";
+import type { InjectedRule } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import { isXrd } from "../crd/outline.ts";
-import { parsePathPattern } from "../crd/path.ts";
-import { siteAt, sitesAt } from "../crd/sites.ts";
-import type { Crd, ValidationRule } from "../crd/types.ts";
-import { installedCrds } from "../crossplane/derive.ts";
-import { checkTargets } from "./check-targets.ts";
+import type { Crd } from "../crd/types.ts";
 import { Draft } from "./draft.ts";
 import { type History, InPlace, type Restored } from "./in-place.ts";
-import { labelRules } from "./label-rules.ts";
-import { idleValueWarnings, namedRules, valueRules } from "./named/index.ts";
+import { idleValueWarnings } from "./named/index.ts";
 import { applyPatches } from "./patches.ts";
-import { type EntrySite, entrySites, SCOPES } from "./places.ts";
-import { declareNames } from "./resource-names.ts";
-import { type Request, RuleKeeper } from "./rule-keeper.ts";
-import { select, throwIfFatal } from "./select.ts";
+import { declareNamesFor, fitErrors, requestsFor } from "./requests.ts";
+import { RuleKeeper } from "./rule-keeper.ts";
+import { throwIfFatal } from "./select.ts";
 
 export interface InjectInput {
   crd: Located<Crd>;
@@ -39,47 +31,6 @@ export interface Injection {
   diagnostics: Diagnostic[];
 }
 
-/** Whether an entry is for one value, which may be that of a map's key. */
-function takesKeys({ named }: CustomRule): boolean {
-  return named?.name === "immutable" || named?.name === "neverDecreases";
-}
-
-/** An entry with the path that it refers to among its own. */
-function withReferred(entry: CustomRule): CustomRule {
-  if (entry.named?.name !== "refersTo") return entry;
-  return { ...entry, paths: [...entry.paths, { value: parsePathPattern(String(entry.named.written)), at: entry.at }] };
-}
-
-/** A named rule depends on the schema around its node, and Crossplane changes that. It is written in the XRD. */
-function asInstalled(draft: Draft, site: EntrySite, translate: (site: EntrySite) => Request[]): Request[] {
-  if (!isXrd(draft.value)) return translate(site);
-  const [composite = draft] = installedCrds(draft);
-  const seen = sitesAt(composite.value, site.path).find(({ version }) => version.index === site.version.index);
-  return translate({ ...site, ...seen }).map((one) => ({
-    ...one,
-    site: siteAt(site.version, one.site.path) ?? one.site,
-  }));
-}
-
-/** The rules that the config wants in one CRD, in their order. What does not fit is added to `diagnostics`. */
-function requestsFor(config: Config, draft: Draft, diagnostics: Diagnostic[]): Request[] {
-  const forLabels = labelTargets(config.targets, draft.value).flatMap(({ shape, ...site }) => [
-    ...labelRules(config, draft.kind, shape).map((wanted) => ({ ...wanted, site })),
-    ...valueRules(config, site),
-  ]);
-  const entries = config.rules.filter((entry) => selects(entry, groupKindOf(draft.input.value)));
-  const forEntries = entries.flatMap((entry) =>
-    entry.paths
-      .flatMap((path) => entrySites(draft.value, path.value, entry.versions, takesKeys(entry)))
-      .flatMap((site): Request[] =>
-        entry.named
-          ? asInstalled(draft, site, (seen) => namedRules(config, entry, entry.named as NamedRule, seen, diagnostics))
-          : [{ site, rule: entry.rule as ValidationRule, origin: { kind: "custom", entry } }],
-      ),
-  );
-  return [...forLabels, ...forEntries];
-}
-
 function attempt(config: Config, inputs: readonly InjectInput[], isRerun: boolean): Injection {
   const drafts = inputs.map(({ crd, stem }) => new Draft(crd, config.locate, stem));
   const inPlace = new Map(
@@ -90,14 +41,9 @@ function attempt(config: Config, inputs: readonly InjectInput[], isRerun: boolea
   );
   const errors = applyPatches(config, drafts, (draft, removal) => inPlace.get(draft)?.isGone(removal) ?? isRerun);
   if (!errors.some(({ code }) => code === "bad-patch")) {
-    for (const rule of config.rules) declareNames(drafts, withReferred(rule));
+    declareNamesFor(config, drafts);
     errors.push(...[...inPlace.values()].flatMap((one) => one.recordPatches(config)));
-    errors.push(...checkTargets(config, drafts));
-    errors.push(
-      ...config.rules.flatMap(
-        (rule) => select(config, drafts, rule, takesKeys(rule) ? SCOPES.schemaOrKey : SCOPES.schema).errors,
-      ),
-    );
+    errors.push(...fitErrors(config, drafts));
   }
   throwIfFatal(errors);
   const diagnostics: Diagnostic[] = [];
@@ -123,8 +69,9 @@ function attempt(config: Config, inputs: readonly InjectInput[], isRerun: boolea
   };
 }
 
-/** Runs the patches, the label rules and the custom rules. Throws an `InputError` where the config fits no CRD. */
-export function inject(config: Config, inputs: readonly InjectInput[]): Injection {
+/** Runs the patches, and adds the rules that the CRDs enforce. Throws an `InputError` where the config fits no CRD. */
+export function inject(whole: Config, inputs: readonly InjectInput[]): Injection {
+  const config = enforcedBy("crd", whole);
   try {
     return attempt(config, inputs, false);
   } catch (thrown) {

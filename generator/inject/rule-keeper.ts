@@ -8,8 +8,8 @@ import { configError } from "../config/reader.ts";
 import { canonicalCel, ruleIdentity, ruleOptions } from "../config/rule-identity.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import { documentPathOf, formatPath } from "../crd/path.ts";
-import type { SchemaSite } from "../crd/sites.ts";
+import { documentPathOf } from "../crd/path.ts";
+import { describeSite, type SchemaSite } from "../crd/sites.ts";
 import type { ValidationRule } from "../crd/types.ts";
 import type { Draft } from "./draft.ts";
 import { type InPlace, ruleEditAt } from "./in-place.ts";
@@ -20,10 +20,6 @@ const RULES = "x-kubernetes-validations";
 /** A rule that the config wants on a node. */
 export interface Request extends WantedRule {
   site: SchemaSite;
-}
-
-export function describeSite({ crd, version, path }: SchemaSite): string {
-  return `${crd.spec.names.kind} ${version.name} at ${formatPath(path)}`;
 }
 
 /** Named rules that point at different fields, or come from one entry, can be told apart without their message. */

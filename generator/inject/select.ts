@@ -2,6 +2,7 @@ import { type Diagnostic, InputError, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import type { JsonPath } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
+import { isInPolicyMetadata, METADATA_HINT } from "../config/enforcement.ts";
 import { topicOf } from "../config/ignore.ts";
 import { editsOf } from "../config/output.ts";
 import { configError, type Entry } from "../config/reader.ts";
@@ -62,7 +63,8 @@ function unknownPath(
   const message = `no ${versions ? "listed " : ""}version of ${subject} has ${text}${didYouMean(text, alternatives)}`;
   const isCrossplanes = drafts.flatMap(installedCrds).some(({ value }) => scope.find(value, path, versions).length > 0);
   const hint = isCrossplanes ? "Crossplane adds it to the CRD, so the XRD has no place for this." : noInputHint(config);
-  return configError(config, "unknown-path", at, message, hint);
+  const isOfRule = (at[0] === "rules" || at[0] === "targets") && !alternatives.has("metadata.annotations{}");
+  return configError(config, "unknown-path", at, message, isOfRule && isInPolicyMetadata(path) ? METADATA_HINT : hint);
 }
 
 export function selected(drafts: readonly Draft[], filter: CrdFilter): Draft[] {

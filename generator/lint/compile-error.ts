@@ -11,8 +11,10 @@ import { parse } from "../cel/parse.ts";
 import { compileRegex } from "../cel/regex.ts";
 import { nearest } from "../common/nearest.ts";
 import { counted } from "../common/wording.ts";
+import { METADATA_HINT, POLICY_METADATA } from "../config/enforcement.ts";
 import { escapeProperty } from "../crd/cel-names.ts";
 import { type Declared, declare } from "../crd/cel-types.ts";
+import type { Structural } from "../crd/structural.ts";
 import type { ValidationRule } from "../crd/types.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import type { Advice } from "./check.ts";
@@ -50,8 +52,15 @@ function suggest(name: string | undefined): string | undefined {
   return name && `did you mean ${JSON.stringify(name)}?`;
 }
 
+/** The metadata of the whole object, for a rule at its root. */
+function ownMetadata(scope: Scope): Structural | undefined {
+  const self = scope.get("self")?.node;
+  return self && !self.embedded && self.properties.has("apiVersion") ? self.properties.get("metadata") : undefined;
+}
+
 function fieldHint(name: string, owner: Expr, scope: Scope): string | undefined {
   const node = referenceOf(owner, scope)?.node;
+  if (POLICY_METADATA.includes(name) && node && node === ownMetadata(scope)) return METADATA_HINT;
   const fields = [...((node && declare(node)?.fields?.keys()) ?? [])];
   const escaped = escapeProperty(name) ?? name;
   // `self.a-b` reads as a subtraction.

@@ -1,9 +1,10 @@
 import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { InputErrors } from "../common/input-errors.ts";
-import { jsonEquals, stringAt } from "../common/json.ts";
+import { type JsonObject, jsonEquals, stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { reportProgress } from "../common/progress.ts";
+import { COST_HINT } from "../config/enforcement.ts";
 import { aboutNode, Silencer, topicOf } from "../config/ignore.ts";
 import type { CrdEdits, Pin } from "../config/lock.ts";
 import { mayPatchInPlace } from "../config/output.ts";
@@ -12,14 +13,13 @@ import { groupKindOf, selects } from "../config/selection.ts";
 import { isSource, localEntries } from "../config/sources.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import type { Config, CrdOutput, Patch } from "../config/types.ts";
-import { sitesAt } from "../crd/sites.ts";
+import { describeSite, sitesAt } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
 import { definitionsOf, type InstalledCrd, installedCrds } from "../crossplane/derive.ts";
 import { crdNamesIn } from "../emit/crd-names.ts";
 import { Draft } from "../inject/draft.ts";
 import type { History } from "../inject/in-place.ts";
 import { type Injection, inject } from "../inject/index.ts";
-import { describeSite } from "../inject/rule-keeper.ts";
 import { ambiguousKindWarnings } from "../inject/select.ts";
 import type { SourceFile } from "../yaml/source.ts";
 import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "./crds.ts";
@@ -65,6 +65,11 @@ export interface Build {
   inputs: CrdInput[];
   pins: readonly Pin[];
   outputs: BuiltOutput[];
+  /**
+   * The policy for the rules with `enforcedBy: policy`, and its binding. Those rules also stand in `crds`, `injected`
+   * and each output's `installed`, but in nothing that is written as a CRD.
+   */
+  policy: Located<JsonObject>[];
 }
 
 /** Whether writing an input to an output is patching it in place, be it through a link. */
@@ -145,12 +150,13 @@ function installChecks(
 ): Diagnostic[] {
   const check = (crd: Located<Crd>, isStrict: boolean): Diagnostic[] => {
     reportProgress(`Checking ${crd.value.metadata.name}`);
-    // Where the server or Crossplane drops a key in silence, a patch that sets one does nothing.
-    return installDiagnostics(crd, kubernetes, silencer, { isStrict }).map((one) =>
-      ["unknown-keyword", "crossplane-drops"].includes(one.code) && one.file === locate().file
-        ? { ...one, severity: "error" }
-        : one,
-    );
+    return installDiagnostics(crd, kubernetes, silencer, { isStrict }).map((one) => {
+      if (one.file !== locate().file) return one;
+      if (["rule-cost", "schema-cost"].includes(one.code))
+        return { ...one, hint: [one.hint, COST_HINT].filter(Boolean).join("\n") };
+      // Where the server or Crossplane drops a key in silence, a patch that sets one does nothing.
+      return ["unknown-keyword", "crossplane-drops"].includes(one.code) ? { ...one, severity: "error" } : one;
+    });
   };
   const written = outputs.map((built) => [...built.crds.values()]);
   const unpatched = new Set(written.flat().flatMap(({ generated, isPatched }) => (isPatched ? [] : generated)));
@@ -313,6 +319,27 @@ async function fetchSources(project: Project, { committed }: Records, isPinning:
   return (await import("./sources.ts")).loadSources(project, sources, committed.own?.sources ?? [], isPinning);
 }
 
+async function withPolicy(config: Config, build: Build): Promise<Build> {
+  const { Enforcement } = await import("./enforcement.ts");
+  const { crds, silencer } = build;
+  const enforcement = new Enforcement(config, crds, silencer);
+  const diagnostics = [...build.diagnostics, ...enforcement.diagnostics];
+  if (hasErrors(diagnostics)) return { ...build, diagnostics };
+  const ofOutputs: Diagnostic[] = [];
+  const outputs = build.outputs.map((built) => ({
+    ...built,
+    installed: built.installed.map((one) => enforcement.inOutput(built.output, one, ofOutputs)),
+  }));
+  return {
+    ...build,
+    crds: crds.map((crd) => enforcement.seen(crd)),
+    injected: [...enforcement.moved(build.injected), ...enforcement.rules],
+    outputs,
+    policy: enforcement.documents,
+    diagnostics: [...diagnostics, ...silencer.heard(ofOutputs, crds)],
+  };
+}
+
 /**
  * Loads the CRDs, injects and checks them. `generate` puts `pins` in the lock, and `validate` checks a fetched CRD
  * itself, if it uses it. Throws an `InputError` where the config or an input is at fault.
@@ -334,8 +361,8 @@ export async function buildCrds(project: Project, command?: "generate" | "valida
   const outputs = builtOutputs(project, inputs, drafts, diagnostics, crds);
   const silencer = new Silencer(config);
   const heard = silencer.heard([...warnings, ...emptyInputs(inputs, crds), ...diagnostics], crds);
-  const build = { crds, injected, diagnostics: heard, silencer, inputs, pins, outputs };
+  const build = { crds, injected, diagnostics: heard, silencer, inputs, pins, outputs, policy: [] };
   if (!hasErrors(heard))
     heard.push(...(await checkBuild(config, build, command === "validate" ? fetchedAsTheyAre(inputs) : [])));
-  return build;
+  return hasErrors(heard) || config.admissionPolicy.entries.length === 0 ? build : withPolicy(config, build);
 }

@@ -2,6 +2,7 @@ import { type Diagnostic, hasErrors, InputError } from "../common/diagnostic.ts"
 import { InputErrors } from "../common/input-errors.ts";
 import { jsonEquals } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
+import type { Config } from "../config/types.ts";
 import type { Crd } from "../crd/types.ts";
 import { type InstalledCrd, installedCrds } from "../crossplane/derive.ts";
 import type { SourceFile } from "../yaml/source.ts";
@@ -57,20 +58,48 @@ async function withRules(
   return given.map((crd) => injected[plain.indexOf(crd)] ?? crd);
 }
 
+/** A policy that denies is reported as its rules would be by the CRD, at the field. Any other is only run. */
+export function asJudged(crd: InstalledCrd, { admissionPolicy }: Config): InstalledCrd {
+  return admissionPolicy.actions.includes("Deny") ? crd : (crd.plain ?? crd);
+}
+
+/** Adds the rules with `enforcedBy: policy`. Where they name other kinds too, the config's own CRDs stand in. */
+async function withPolicy(
+  project: Project,
+  given: readonly InstalledCrd[],
+  silencer: CheckSettings["silencer"],
+): Promise<{ crds: InstalledCrd[]; policy: Located[] }> {
+  const { config } = project;
+  const { Enforcement } = await import("./enforcement.ts");
+  function enforce(others: readonly InstalledCrd[]): { crds: InstalledCrd[]; policy: Located[] } {
+    const enforcement = new Enforcement(config, [...given, ...others], silencer);
+    if (hasErrors(enforcement.diagnostics)) throw new InputError(...enforcement.diagnostics);
+    return { crds: given.map((crd) => asJudged(enforcement.seen(crd), config)), policy: enforcement.documents };
+  }
+  if (config.crds.length === 0) return enforce([]);
+  const alone = new InputErrors().attempt(() => enforce([]));
+  if (alone) return alone;
+  const kinds = new Set(given.map(({ value }) => fullKindOf(value)));
+  const { crds } = await (await import("./build.ts")).buildCrds(project);
+  return enforce(crds.map((crd) => crd.plain ?? crd).filter(({ value }) => !kinds.has(fullKindOf(value))));
+}
+
 /** The CRDs of `--crds`, with the rules of a config that was named. `unappliedConfig` is one that was only found. */
 export async function loadNamedCrds(
   host: Host,
   patterns: readonly string[],
   { project, isConfigNamed, silencer }: CheckSettings,
-): Promise<{ crds: NamedCrd[]; sources: SourceFile[]; unappliedConfig: string | undefined }> {
+): Promise<{ crds: NamedCrd[]; sources: SourceFile[]; policy: Located[]; unappliedConfig: string | undefined }> {
   const sources = await readArguments(host, patterns);
   const given = definitionsIn(sources, patterns);
   const hasRules = project !== undefined && changesCrds(project);
   const crds = hasRules && isConfigNamed ? await withRules(project, given, silencer) : given;
+  const installed = crds.flatMap((definition, index): NamedCrd[] =>
+    installedCrds(definition).map((crd) => ({ ...crd, kubectlError: given[index]?.document.kubectlError })),
+  );
+  const hasPolicy = isConfigNamed && project?.config.admissionPolicy.entries.length;
   return {
-    crds: crds.flatMap((definition, index) =>
-      installedCrds(definition).map((crd) => ({ ...crd, kubectlError: given[index]?.document.kubectlError })),
-    ),
+    ...(hasPolicy ? await withPolicy(project, installed, silencer) : { crds: installed, policy: [] }),
     sources,
     unappliedConfig: hasRules && !isConfigNamed ? displayName(host, project.file) : undefined,
   };

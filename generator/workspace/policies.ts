@@ -79,6 +79,13 @@ export function aboutObjectsOf(crds: readonly Crd[], documents: readonly Located
   );
 }
 
+/** The config's own policy and binding take the place of any earlier copy, which applying them would overwrite. */
+export function withOwnPolicy(documents: readonly Located[], own: readonly Located[]): Located[] {
+  const idOf = ({ value }: Located): string => `${stringAt(value, ["kind"])} ${stringAt(value, ["metadata", "name"])}`;
+  const replaced = own.map(idOf);
+  return [...documents.filter((one) => !replaced.includes(idOf(one))), ...own];
+}
+
 /** Undefined where there is no policy or binding. A parameter's CRD may be among the documents. */
 export function policySetOf(
   documents: readonly Located[],

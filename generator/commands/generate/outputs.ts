@@ -1,8 +1,8 @@
-import { type Diagnostic, error, hasErrors } from "../../common/diagnostic.ts";
+import { type Diagnostic, error, hasErrors, InputError } from "../../common/diagnostic.ts";
 import type { OutputFile } from "../../common/output.ts";
 import { topicOf } from "../../config/ignore.ts";
 import { outputFolders } from "../../config/output.ts";
-import type { Entry } from "../../config/reader.ts";
+import { configError, type Entry } from "../../config/reader.ts";
 import type { Config } from "../../config/types.ts";
 import { emitModels } from "../../models/index.ts";
 import { emitPolicies, emitWorkloadModel } from "../../placement/emit.ts";
@@ -75,6 +75,17 @@ function emptyOutputErrors(config: Config, { crds }: Build, files: readonly Plan
     });
 }
 
+function nowhereError(config: Config): Diagnostic {
+  const message = "this is enforced by a policy, but no policy is written, so nothing would enforce it";
+  return configError(
+    config,
+    "config",
+    config.admissionPolicy.entries[0] ?? [],
+    message,
+    'Name a folder under "output.policies".',
+  );
+}
+
 /** Every file that the config asks for. */
 export async function planOutputs(
   project: Project,
@@ -102,6 +113,11 @@ export async function planOutputs(
   if (schemas) add(schemas, (await import("../../emit/json-schema.ts")).emitJsonSchemas(build.crds, config));
   if (types) add(types, await (await import("../../models/declarations.ts")).emitDeclarations(build.crds));
   if (policies) add(policies, emitPolicies(config));
+  if (build.policy.length > 0) {
+    if (!policies) throw new InputError(nowhereError(config));
+    const { policyFile } = await import("../../enforce/index.ts");
+    add(policies, { files: [policyFile(config, build.policy)], diagnostics: [] });
+  }
   if (!hasErrors(diagnostics)) diagnostics.push(...emptyOutputErrors(config, build, files));
   return { files, diagnostics: build.silencer.heard(diagnostics, build.crds) };
 }

@@ -6,6 +6,7 @@ import { reportProgress } from "../../common/progress.ts";
 import { counted } from "../../common/wording.ts";
 import { formatJsonPath } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
+import type { InstalledCrd } from "../../crossplane/derive.ts";
 import { type Comparison, compareAnswer, describeAnswer } from "../../prove/answers.ts";
 import type { Create } from "../../prove/creates.ts";
 import { installedDifference } from "../../prove/installed.ts";
@@ -83,13 +84,13 @@ function nothingCheckedError(creates: number): Diagnostic {
 /** Replays creates as dry runs, for each CRD that is installed as we generate it. */
 export async function replayOnCluster(
   cluster: Cluster,
-  crds: readonly Located<Crd>[],
+  crds: readonly InstalledCrd[],
   judge: Judge,
   creates: readonly Create[],
 ): Promise<Replay> {
   const errors = new Map<Crd, Diagnostic>();
   for (const crd of crds) {
-    const fault = await installationError(cluster, crd);
+    const fault = await installationError(cluster, crd.plain ?? crd);
     if (fault) errors.set(crd.value, fault);
   }
   const sent = creates.filter(({ crd }) => !errors.has(crd));

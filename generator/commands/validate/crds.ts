@@ -12,7 +12,7 @@ import { crdsOf, fullKindOf } from "../../workspace/crds.ts";
 import type { Host } from "../../workspace/host.ts";
 import { clashErrors, installDiagnostics } from "../../workspace/install-check.ts";
 import type { Input } from "../../workspace/manifest-files.ts";
-import { loadNamedCrds, type NamedCrd } from "../../workspace/named-crds.ts";
+import { asJudged, loadNamedCrds, type NamedCrd } from "../../workspace/named-crds.ts";
 import type { Project } from "../../workspace/project.ts";
 import { textOf } from "../../workspace/read.ts";
 import { parseSource, type SourceFile } from "../../yaml/source.ts";
@@ -31,12 +31,14 @@ export interface JudgingCrds {
   configInputs: Set<string>;
   /** The files of `--crds` or of the config's `crds`, which may hold policies too. */
   sources: readonly SourceFile[];
+  /** What the config writes for its rules with `enforcedBy: policy`. */
+  policy: readonly Located[];
   diagnostics: Diagnostic[];
   unappliedConfig?: string | undefined;
 }
 
 function noCrds(): JudgingCrds {
-  return { crds: [], variants: new Map(), configInputs: new Set(), sources: [], diagnostics: [] };
+  return { crds: [], variants: new Map(), configInputs: new Set(), sources: [], policy: [], diagnostics: [] };
 }
 
 /** Returns whether it is a new form. */
@@ -49,14 +51,21 @@ function addVariant({ variants }: JudgingCrds, main: Crd, variant: Variant): boo
 
 async function generatedCrds(project: Project): Promise<JudgingCrds> {
   const { buildCrds } = await import("../../workspace/build.ts");
-  const { crds, inputs, outputs, diagnostics } = await buildCrds(project, "validate");
+  const { crds, inputs, outputs, policy, diagnostics } = await buildCrds(project, "validate");
   if (hasErrors(diagnostics)) throw new InputError(...diagnostics);
   const sources = inputs.map(({ source }) => source);
-  const loaded = { ...noCrds(), crds, sources, configInputs: new Set(sources.map(({ file }) => file)) };
+  const loaded = {
+    ...noCrds(),
+    crds: crds.map((crd) => asJudged(crd, project.config)),
+    sources,
+    policy,
+    configInputs: new Set(sources.map(({ file }) => file)),
+  };
   loaded.diagnostics.push(...diagnostics.filter(({ code }) => code === "source-unreachable"));
   for (const { output, installed } of outputs) {
     for (const { crd, generated, changesSchema } of installed) {
-      if (changesSchema) addVariant(loaded, generated.value, { crd: crd.value, origin: `the output ${output.value}` });
+      const [main, other] = [generated, crd].map((one) => asJudged(one, project.config).value) as [Crd, Crd];
+      if (changesSchema) addVariant(loaded, main, { crd: other, origin: `the output ${output.value}` });
     }
   }
   return loaded;

@@ -13,6 +13,7 @@ import {
   namedPolicies,
   notRunWarnings,
   policySetOf,
+  withOwnPolicy,
 } from "../../workspace/policies.ts";
 import { refuseSecondStdin } from "../../workspace/read.ts";
 import { checkUsedCrds, loadJudgingCrds } from "./crds.ts";
@@ -69,7 +70,7 @@ export async function validate(
   const { variants, configInputs, unappliedConfig } = loaded;
   const crds = loaded.crds.map(({ value }) => value);
   const olds = await loadOldObjects(host, old, crds, silencer, (one) => asDeployed(one, placeholders, host));
-  const admission = [...given, ...aboutObjectsOf(crds, documentsOf(loaded.sources))];
+  const admission = withOwnPolicy([...given, ...aboutObjectsOf(crds, documentsOf(loaded.sources))], loaded.policy);
   const set = policySetOf([...admission, ...search.readBy(admission.filter(isPolicyOrBinding))], crds, kubernetes);
   const policies = set && new PolicyChecks(set, crds, olds.crds);
 

@@ -35,6 +35,10 @@ export const RULES_CODES = {
     meaning: "A field already has another rule with the same message.",
     cure: "Change the message, or set `replace: true`.",
   },
+  "no-translation": {
+    meaning: "A rule has `enforcedBy: policy`, but no policy can refuse just what it would in the CRD.",
+    cure: "Write the rule another way, as the hint says, or enforce it in the CRD.",
+  },
   "rule-options": {
     meaning:
       "The CRD has the same rule with another `reason`, `fieldPath` or the like, so the config's is not applied.",

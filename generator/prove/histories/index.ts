@@ -67,13 +67,12 @@ function freezeFindings(config: Config, claim: Claim, sketch: Sketch): Diagnosti
     const stored = sketch.stored(version, claim, value);
     life.seed(stored);
     const { apiVersion = "", kind = "", metadata } = stored;
-    life.send({
-      verb: "patch",
-      object: { apiVersion, kind, metadata: { ...(metadata as JsonObject), labels: { a: "b" } } },
-    });
+    const isOnLabels = formatPath(claim.site.path).startsWith("metadata.labels");
+    const [noun, change] = isOnLabels ? ["finalizer", { finalizers: ["a.io/b"] }] : ["label", { labels: { a: "b" } }];
+    life.send({ verb: "patch", object: { apiVersion, kind, metadata: { ...(metadata as JsonObject), ...change } } });
     const cause = life.refusal?.causes.find(({ rule }) => rule && claim.rules.includes(rule));
     if (!cause) continue;
-    const message = `${claim.noun} at ${describePlace(claim.site)} would refuse a new label on ${shown(stored)}, if that was stored earlier: ${describeCause(cause)}`;
+    const message = `${claim.noun} at ${describePlace(claim.site)} would refuse a new ${noun} on ${shown(stored)}, if that was stored earlier: ${describeCause(cause)}`;
     const hint = "Such an object cannot lose its finalizer through this version. Give every version the same defaults.";
     return [error("rule-freezes", message, detailsOf(config, claim, hint))];
   }

@@ -1,11 +1,15 @@
 import { isObject, type Json, type JsonObject, type JsonPath, stringifyJson, withValueAt } from "../../common/json.ts";
+import { isInPolicyMetadata } from "../../config/enforcement.ts";
 import { CrdModel, type VersionModel } from "../../crd/model.ts";
-import { childSchema, type SchemaPath } from "../../crd/path.ts";
+import { childSchema, parseSchemaPath, type SchemaPath } from "../../crd/path.ts";
 import type { Crd, Schema } from "../../crd/types.ts";
 import { valueOfType } from "../../synthesis/typed-values.ts";
 import { narrowed } from "../narrowed.ts";
 import type { Claim } from "./claims.ts";
 import type { Made, Stage } from "./stage.ts";
+
+/** Rules see more of the metadata than its names only where the schema has all of these. */
+const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata.name", "metadata.generateName"];
 
 /** A value with the keys of its lists and, if `isNew`, with all else that is required. */
 function completed(
@@ -58,7 +62,9 @@ export class Sketch implements Stage {
     const others = new Set(peers.flatMap(({ site, rules }) => (site.version.name === own.name ? [] : rules)));
     const rulesOf = (node: Schema): Claim["rules"] =>
       (node["x-kubernetes-validations"] ?? []).filter((rule) => texts.has(rule.rule) || others.has(rule));
-    const paths = reads.map((read) => [...path, ...read]);
+    const ownPaths = reads.map((read) => [...path, ...read]);
+    const isOfMetadata = ownPaths.some(isInPolicyMetadata);
+    const paths = [...ownPaths, ...(isOfMetadata ? RESOURCE_FIELDS.map(parseSchemaPath) : [])];
     const isAlone = own.crd.hasConversionWebhook;
     const versions = (isAlone ? [own] : own.crd.versions).map(({ name, isServed, isStorage, hasStatus, schema }) => ({
       name,
@@ -68,7 +74,8 @@ export class Sketch implements Stage {
       schema: { openAPIV3Schema: narrowed(schema, paths, { rulesOf, isForServer: true }) },
     }));
     const { group, names } = crd.spec;
-    this.crd = new CrdModel({ ...crd, spec: { group, names, scope: "Cluster", versions } } as Crd);
+    const scope = isOfMetadata ? crd.spec.scope : "Cluster";
+    this.crd = new CrdModel({ ...crd, spec: { group, names, scope, versions } } as Crd);
   }
 
   /** The served versions, less those that are just like an earlier one. `own` is the first. */
