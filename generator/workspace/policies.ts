@@ -55,10 +55,14 @@ export function configPolicies(project: Project | undefined): Located[] {
   return requirePolicies(sources, () => error("no-policies", "these files are empty", config.locate(["policies"])));
 }
 
+export function noPoliciesIn(patterns: readonly string[]): Diagnostic {
+  return error("no-policies", `there is no ${POLICY_TYPE.kind} in ${patterns.join(", ")}`);
+}
+
 /** The documents of `--policies`. Throws an `InputError`. */
 export async function namedPolicies(host: Host, patterns: readonly string[] = []): Promise<Located[]> {
   const sources = patterns.length > 0 ? await readArguments(host, patterns) : [];
-  return requirePolicies(sources, () => error("no-policies", `there is no document in ${patterns.join(", ")}`));
+  return requirePolicies(sources, () => noPoliciesIn(patterns));
 }
 
 /** Less the policies that name none of these CRDs' groups, and their bindings. That leaves out those on CRDs. */

@@ -53,9 +53,9 @@ describe("where policies come from", () => {
     );
   });
 
-  test("a slip in the kind of a named policy, or an empty file, stops the run", () => {
+  test("a slip in the kind of a named policy, or a file without one, stops the run", () => {
     const slip = yaml({ ...policy(SMALL), kind: "ValidatingAdmissionPolicies" });
-    for (const text of [slip, ""]) {
+    for (const text of [slip, "", yaml(LARGE)]) {
       const cwd = tempProject({ ...files, "house/p.yaml": text });
       expect(crdsmith(["validate", "--crds", "crds", "--policies", "house", "m"], { cwd }).status).toBe(2);
     }

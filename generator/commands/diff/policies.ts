@@ -47,7 +47,7 @@ export function policyChanges(
           check: "upgrade",
           ...verdict,
           code,
-          ...(hint && { hint }),
+          ...(hint && { hint: hint.split("\n").join(". ") }),
           at,
         };
         return { change, crd };

@@ -4,7 +4,7 @@ import { listCosts, type VersionCost } from "../../lint/cost/list.ts";
 import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
 import { crdManifestsOf, noCrdsIn } from "../../workspace/crds.ts";
 import type { Host } from "../../workspace/host.ts";
-import { documentsOf, isPolicyOrBinding, namedPolicies } from "../../workspace/policies.ts";
+import { documentsOf, isPolicyOrBinding, namedPolicies, noPoliciesIn } from "../../workspace/policies.ts";
 import { emptyFileWarnings, readArguments, refuseSecondStdin } from "../../workspace/read.ts";
 import { kubectlErrors } from "../../yaml/source.ts";
 import { isOutlined, lintLocated } from "./crds.ts";
@@ -38,6 +38,8 @@ export async function lint(host: Host, patterns: readonly string[], request: Lin
   const found = lintLocated(manifests, kubernetes, silencer);
   const outlined = manifests.filter(isOutlined);
   const named = await namedPolicies(host, request.policies);
+  if (request.policies?.length && ![...documents, ...named].some(isPolicyOrBinding))
+    throw new InputError(noPoliciesIn(request.policies));
   const policies =
     ofPolicies + named.length > 0 || project?.config.policies.length
       ? await lintWithPolicies({ documents, named, crds: outlined.flatMap(installedCrds) }, settings)

@@ -1,5 +1,5 @@
 import type { ApplyMode } from "../../admission/types.ts";
-import type { Diagnostic } from "../../common/diagnostic.ts";
+import { type Diagnostic, InputError } from "../../common/diagnostic.ts";
 import type { Crd } from "../../crd/types.ts";
 import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
 import type { Host } from "../../workspace/host.ts";
@@ -11,6 +11,7 @@ import {
   documentsOf,
   isPolicyOrBinding,
   namedPolicies,
+  noPoliciesIn,
   notRunWarnings,
   policySetOf,
   withOwnPolicy,
@@ -72,6 +73,7 @@ export async function validate(
   const olds = await loadOldObjects(host, old, crds, silencer, (one) => asDeployed(one, placeholders, host));
   const admission = withOwnPolicy([...given, ...aboutObjectsOf(crds, documentsOf(loaded.sources))], loaded.policy);
   const set = policySetOf([...admission, ...search.readBy(admission.filter(isPolicyOrBinding))], crds, kubernetes);
+  if (!set && request.policies?.length) throw new InputError(noPoliciesIn(request.policies));
   const policies = set && new PolicyChecks(set, crds, olds.crds);
 
   const judgeManifest = createManifestJudge({

@@ -19,8 +19,8 @@ export const POLICIES_CODES = {
     cure: "Correct it at the place shown.",
   },
   "no-policies": {
-    meaning: "`--policies` or the config's `policies` names only empty files.",
-    cure: "Check the command that wrote them.",
+    meaning: "`--policies` or the config's `policies` names no policy.",
+    cure: "Check the path, and the command that wrote the files.",
   },
   "policy-unbound": {
     meaning: "A policy has no binding, or a binding has no policy, so it is not run.",
