@@ -27,9 +27,10 @@ function policyDiagnostic(
   const { file, line } = policy.document?.locate(policy.path) ?? {};
   const isUndecided = policy.result === "undecided";
   const lines = [
+    policy.ifApplied && `It may say: ${policy.ifApplied}`,
     hint,
-    file && `The policy says so at ${file}:${line}.`,
-    isUndecided && "Give what is lacking with the policies, or `ignore` this code to accept the doubt.",
+    file && `The policy is at ${file}:${line}.`,
+    isUndecided && "Add what is lacking, if it can be given, or `ignore` this code to accept the doubt.",
   ];
   const details = { ...manifest.locate(path), hint: lines.filter(Boolean).join("\n") || undefined };
   return error(isUndecided ? "policy-undecided" : "policy-denied", message, details);

@@ -90,6 +90,8 @@ export interface PolicyOutcome {
   action: "deny" | "warn" | "none";
   /** The policy's own words; for an undecided one, the name of what is unknown. */
   message: string;
+  /** What an undecided one says if it applies, where that is known. */
+  ifApplied?: string;
   /** The expression with what it read, unless it passed. */
   condition?: {
     expr: Expr;

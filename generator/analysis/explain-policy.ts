@@ -50,8 +50,11 @@ function placeOf({ expr, variables, entries }: DecidingPart, condition: Conditio
 }
 
 /** Where in the object a policy's outcome belongs, and which parts of its expression decided it. */
-function explain({ condition, result }: PolicyOutcome, kubernetes: Kubernetes): { path: JsonPath; hint?: string } {
-  if (!condition || result === "undecided") return { path: [] };
+function explain(
+  { condition, result, ifApplied }: PolicyOutcome,
+  kubernetes: Kubernetes,
+): { path: JsonPath; hint?: string } {
+  if (!condition || (result === "undecided" && ifApplied === undefined)) return { path: [] };
   const parts = decidingParts(condition.expr, condition, kubernetes, condition.definitions);
   // In `a || b`, the last term is mostly the demand, and those before it the exemptions.
   const path = parts.map((part) => placeOf(part, condition, kubernetes)).findLast(({ length }) => length > 0);

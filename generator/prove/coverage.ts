@@ -1,4 +1,5 @@
 import type { LocatedVerdict, RuleOutcome } from "../admission/types.ts";
+import type { PolicySet } from "../cluster/policies/set.ts";
 import { type Diagnostic, warning } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { isObject, type Json, type JsonPath } from "../common/json.ts";
@@ -12,6 +13,7 @@ import type { Fixture } from "./cases/fixture.ts";
 import { type Check, checkName, distinctChecks } from "./checks.ts";
 import { blamedPlace, isAmong, keywordCheck } from "./keywords.ts";
 import type { Result } from "./results.ts";
+import { type CoveredValidation, validationsOf } from "./validations.ts";
 import { describePlace } from "./wording.ts";
 
 /** A check with all the places that repeat it, and what the fixtures made of it. */
@@ -34,13 +36,15 @@ export interface Sighting {
 /** What fixtures have made of the checks of some CRDs. */
 export class Coverage {
   readonly all: readonly Covered[];
+  readonly validations: readonly CoveredValidation[];
   readonly #covered = new Map<Check, Covered>();
   readonly #rules = new Map<Schema, Map<ValidationRule, Check>>();
   readonly #keywords: Map<Schema, Check[]>;
   /** For each check, the fixtures that reached it, with the values that it judged there if it is a keyword. */
   readonly #reached = new Map<Check, Map<Fixture, Json[]>>();
 
-  constructor(all: readonly Covered[]) {
+  constructor(all: readonly Covered[], validations: readonly CoveredValidation[] = []) {
+    this.validations = validations;
     this.all = all;
     for (const covered of all) for (const check of covered.places) this.#covered.set(check, covered);
     const checks = [...this.#covered.keys()];
@@ -55,7 +59,10 @@ export class Coverage {
 
   /** One that goes on from here. */
   copy(): Coverage {
-    const copy = new Coverage(this.all.map((covered) => ({ ...covered })));
+    const copy = new Coverage(
+      this.all.map((covered) => ({ ...covered })),
+      this.validations.map((covered) => ({ ...covered })),
+    );
     for (const [check, fixtures] of this.#reached) copy.#reached.set(check, new Map(fixtures));
     return copy;
   }
@@ -102,10 +109,16 @@ export class Coverage {
   }
 }
 
-/** Every rule of the served versions, and every keyword if asked, none of them reached yet. */
-export function emptyCoverage(crds: readonly Located<Crd>[], withKeywords = false): Coverage {
+/** Every rule of the served versions, every validation of their policies, and every keyword if asked, none of them reached yet. */
+export function emptyCoverage(crds: readonly Located<Crd>[], withKeywords = false, policies?: PolicySet): Coverage {
   const groups = distinctChecks(crds, withKeywords) as [Check, ...Check[]][];
-  return new Coverage(groups.map((places) => ({ places, passes: 0, failures: 0 })));
+  return new Coverage(
+    groups.map((places) => ({ places, passes: 0, failures: 0 })),
+    validationsOf(
+      policies,
+      crds.map(({ value }) => value),
+    ),
+  );
 }
 
 export interface CoverageTotals {
@@ -116,7 +129,7 @@ export interface CoverageTotals {
 }
 
 export function coverageTotals(coverage: Coverage): CoverageTotals {
-  const rules = coverage.all;
+  const rules = [...coverage.all, ...coverage.validations];
   return {
     rules: rules.length,
     passed: rules.filter(({ passes }) => passes > 0).length,
@@ -145,20 +158,31 @@ export function describePlaces(places: Covered["places"]): string {
   return others.length > 0 ? `${first} or its ${counted(others.length, "other place")}` : first;
 }
 
+function lackOf({ passes, failures }: Omit<Covered, "places">): string {
+  return [passes === 0 && "pass", failures === 0 && "fail"].filter(Boolean).join(" or ");
+}
+
 /** What the fixtures lack, such as "the rule 'too big' pass or fail at Widget v1 spec.size". */
 export function coverageGaps({ all }: Coverage): { places: Covered["places"]; lack: string }[] {
-  return all.flatMap(({ places, passes, failures }) => {
-    const results = [passes === 0 && "pass", failures === 0 && "fail"].filter(Boolean).join(" or ");
+  return all.flatMap(({ places, ...counts }) => {
+    const results = lackOf(counts);
     return results ? { places, lack: `${checkName(places[0])} ${results} at ${describePlaces(places)}` } : [];
   });
 }
 
 export function uncoveredRules(coverage: Coverage, lead = "no fixture makes"): Diagnostic[] {
-  return coverageGaps(coverage).map(({ places, lack }) =>
+  const ofPolicies = coverage.validations.filter(lackOf).map((one) =>
+    warning("uncovered-rule", `${lead} ${one.name} ${lackOf(one)}`, {
+      ...one.document.locate(one.path),
+      about: one.about,
+    }),
+  );
+  const ofCrds = coverageGaps(coverage).map(({ places, lack }) =>
     warning("uncovered-rule", `${lead} ${lack}`, {
       ...places[0].locate(),
       field: formatPath(places[0].path),
       about: places.flatMap(aboutNode),
     }),
   );
+  return [...ofCrds, ...ofPolicies];
 }

@@ -1,9 +1,11 @@
 import { compareText } from "../common/json.ts";
 import type { Coverage, Covered } from "./coverage.ts";
 
-function lcovRecord(file: string, lines: ReadonlyMap<number, Covered[]>): string[] {
+type Counts = Omit<Covered, "places">;
+
+function lcovRecord(file: string, lines: ReadonlyMap<number, Counts[]>): string[] {
   const sorted = [...lines].sort(([a], [b]) => a - b);
-  const runs = ({ passes, failures }: Covered): number => passes + failures;
+  const runs = ({ passes, failures }: Counts): number => passes + failures;
   const branches = sorted.flatMap(([line, rules]) =>
     rules.flatMap((covered, block) =>
       [covered.passes, covered.failures].map((taken, branch) => ({
@@ -29,12 +31,13 @@ function lcovRecord(file: string, lines: ReadonlyMap<number, Covered[]>): string
 
 /** LCOV text, in which each place of a check is a line with two branches: it passed, and it failed. */
 export function lcovOf(coverage: Coverage): string {
-  const files = new Map<string, Map<number, Covered[]>>();
-  for (const { check, covered } of coverage.all.flatMap((covered) =>
-    covered.places.map((check) => ({ check, covered })),
-  )) {
-    const { file = "", line = 1 } = check.locate();
-    const lines = files.get(file) ?? new Map<number, Covered[]>();
+  const files = new Map<string, Map<number, Counts[]>>();
+  const placed = [
+    ...coverage.all.flatMap((covered) => covered.places.map((check) => ({ ...check.locate(), covered }))),
+    ...coverage.validations.map((covered) => ({ ...covered.document.locate(covered.path), covered })),
+  ];
+  for (const { file = "", line = 1, covered } of placed) {
+    const lines = files.get(file) ?? new Map<number, Counts[]>();
     files.set(file, lines.set(line, [...(lines.get(line) ?? []), covered]));
   }
   return [...files]

@@ -22,7 +22,7 @@ export interface PolicyInputs {
 }
 
 /** What one expression came to. */
-export interface Decision extends Pick<PolicyOutcome, "path" | "result" | "message" | "condition"> {
+export interface Decision extends Pick<PolicyOutcome, "path" | "result" | "message" | "ifApplied" | "condition"> {
   reason?: string | undefined;
   /** It denies whatever the binding's actions are. */
   isBinding?: boolean;
@@ -112,7 +112,7 @@ function messageOf({ expression, message = "" }: Validation, computed: Value | u
 /** A decision that holds only if something unknown goes one way. */
 export function inDoubt<T extends Decision>(decision: T, doubt: Unknown | undefined): T {
   if (!doubt || decision.result === "passed" || decision.result === "undecided") return decision;
-  return { ...decision, result: "undecided", message: doubt.message };
+  return { ...decision, result: "undecided", message: doubt.message, ifApplied: decision.message };
 }
 
 export class PolicyRun {

@@ -63,9 +63,9 @@ export class PolicySet implements PolicySource, Policies {
     enforce(rulingsOn(write, exchange, this), write, exchange);
   }
 
-  /** Those that may be run on some write to a CRD's objects. */
+  /** Those that may be run when an object of a CRD is created or updated. */
   on(crd: CrdModel): BoundPolicy[] {
-    const targets = targetsOf(crd);
+    const targets = targetsOf(crd).filter(({ operation }) => operation !== "DELETE");
     return this.policies.filter((policy) => targets.some((target) => versionSeen(policy, target)));
   }
 

@@ -76,7 +76,7 @@ export async function testProject(
   const connection = options.kubeconfig === undefined ? undefined : await host.connect(options.kubeconfig);
 
   reportProgress("Judging the fixtures");
-  const covered = emptyCoverage(build.crds, options.keywords);
+  const covered = emptyCoverage(build.crds, options.keywords, subject.policies);
   const proof = prove(subject, covered);
   const { offline, derived } = proof;
   reportProgress("Proving the label rules for all keys");

@@ -1,12 +1,15 @@
 import { isUnknowable } from "../../admission/causes.ts";
 import { causeDiagnostic, refusalCauses, verdictDiagnostics } from "../../admission/diagnostics.ts";
-import type { Judgement, JudgeOptions, LocatedCause, RuleOutcome } from "../../admission/types.ts";
+import { policyCause } from "../../admission/policy-outcomes.ts";
+import type { Judgement, JudgeOptions, LocatedCause, PolicyOutcome, RuleOutcome } from "../../admission/types.ts";
 import { explainOutcome } from "../../analysis/explain.ts";
+import { explainDenial, outcomeDiagnostics } from "../../analysis/explain-policy.ts";
 import { type Diagnostic, error } from "../../common/diagnostic.ts";
+import type { Located } from "../../common/located.ts";
 import type { ExpectedCause } from "../../config/fixture-shape.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import { startsWith } from "../../crd/path.ts";
-import type { Expectation, Request } from "./fixture.ts";
+import { type Expectation, type Request, topicOfObject } from "./fixture.ts";
 import { causeOf, type OfflineCluster } from "./offline.ts";
 import { mismatchError, mismatches } from "./stored.ts";
 
@@ -20,6 +23,7 @@ export interface Answer {
   verdict: Judgement;
   causes: LocatedCause[];
   warnings: Diagnostic[];
+  ofPolicies: PolicyOutcome[];
   /** Some of the causes, as errors. */
   explain(causes: readonly LocatedCause[]): Diagnostic[];
 }
@@ -31,30 +35,54 @@ export interface Asking {
 
 const ROOT_FIELDS = new Set(["", ".", "<nil>"]);
 
+/** A verdict with a cause for each policy that is undecided, unless `ignore` accepts that, and the policies' warnings. */
+function withPolicies(
+  verdict: Judgement,
+  outcomes: readonly PolicyOutcome[],
+  manifest: Located,
+  { heard, kubernetes }: OfflineCluster,
+): { verdict: Judgement; warnings: Diagnostic[] } {
+  if (verdict.causes.length > 0 || outcomes.every(({ action }) => action === "none")) return { verdict, warnings: [] };
+  const told = (some: readonly PolicyOutcome[]): Diagnostic[] =>
+    heard(
+      outcomeDiagnostics(some, manifest, kubernetes).map((one) => ({ ...one, about: [topicOfObject(manifest.value)] })),
+    );
+  const doubts = outcomes.filter((one) => one.action === "deny" && told([one]).length > 0);
+  return {
+    verdict: { ...verdict, causes: doubts.map(policyCause) },
+    warnings: told(outcomes.filter(({ action }) => action === "warn")),
+  };
+}
+
 /** `send` gives the server's verdict. A finding that is expected among `warnings` is no cause, even if it is an error. */
 export function answerTo(
   request: Request,
   version: VersionModel,
   { offline, onRule, warnings: awaited }: Asking & Partial<Pick<Expectation, "warnings">>,
-  send = (onRule: JudgeOptions["onRule"]): Judgement => {
+  send = (listeners: Pick<JudgeOptions, "onRule" | "onPolicy">): Judgement => {
     const { manifest, old, subresource, apply } = request;
-    return offline.judge.judge(manifest.value, { old, subresource, apply, onRule });
+    return offline.policed.judge(manifest.value, { old, subresource, apply, ...listeners });
   },
 ): Answer {
   const { manifest, old, subresource, apply } = request;
   const unmet: RuleOutcome[] = [];
-  const verdict = send((outcome) => {
-    if (outcome.result !== "passed") unmet.push(outcome);
-    onRule?.(outcome);
+  const ofPolicies: PolicyOutcome[] = [];
+  const sent = send({
+    onRule(outcome) {
+      if (outcome.result !== "passed") unmet.push(outcome);
+      onRule?.(outcome);
+    },
+    onPolicy: (outcome) => ofPolicies.push(outcome),
   });
+  const { verdict, warnings } = withPolicies(sent, ofPolicies, manifest, offline);
   const refusals = refusalCauses(verdict);
   const resource = { ...manifest, version, request: { old, subresource, apply } };
-  const findings = refusals.length > 0 ? [] : offline.findings(resource, awaited && verdict.warnings);
+  const findings = refusals.length > 0 ? [] : [...warnings, ...offline.findings(resource, awaited && verdict.warnings)];
   const isWarning = ({ severity, code }: Diagnostic): boolean => severity === "warning" || !!awaited?.includes(code);
   const errors = new Map(findings.filter((one) => !isWarning(one)).map((one) => [causeOf(one), one]));
   const withParts = (cause: LocatedCause): LocatedCause => {
     const outcome = unmet.find(({ rule, path }) => rule === cause.rule && startsWith(cause.path, path));
-    if (!outcome) return cause;
+    if (!outcome) return explainDenial(cause, offline.kubernetes);
     const parts = explainOutcome(outcome, { root: version.root, object: verdict.object, old }, offline);
     return { ...cause, hint: [...parts, cause.hint ?? []].flat().join("\n") };
   };
@@ -62,6 +90,7 @@ export function answerTo(
     request,
     version,
     verdict,
+    ofPolicies,
     causes: [...refusals, ...errors.keys()],
     warnings: findings.filter(isWarning),
     explain: (causes) =>

@@ -66,8 +66,8 @@ export class History {
 
   create(request: Request, { warnings }: Expectation): Answer {
     const object = request.manifest.value as JsonObject;
-    const answer = answerTo(request, this.#version, { ...this.#asking, warnings }, (onRule) =>
-      deploy(this.#server, { object, apply: request.apply, manager: DEFAULT_MANAGER, onRule }),
+    const answer = answerTo(request, this.#version, { ...this.#asking, warnings }, (listeners) =>
+      deploy(this.#server, { object, apply: request.apply, manager: DEFAULT_MANAGER, ...listeners }),
     );
     this.#created = answer.verdict.object;
     return answer;
@@ -88,12 +88,17 @@ export class History {
       refuse(source, ["set"], "a step cannot change the name, namespace, kind or apiVersion; it may have a `version`");
     const { verb, body } = WRITES[apply ?? "none"]({ step, version, live, old, edited, edits });
     const object = addressed(body as JsonObject, identity);
-    return answerTo({ manifest, edits, old, subresource, apply }, version, { ...this.#asking, warnings }, (onRule) => {
-      const outcome = this.#server.send({ verb, object, subresource, manager, force, onRule });
-      // A case's `stored` speaks of the object, and not of its Scale.
-      if (subresource !== "scale" || outcome.causes.length > 0) return outcome;
-      return { ...outcome, object: this.#server.send({ verb: "get", object: identity }).object };
-    });
+    return answerTo(
+      { manifest, edits, old, subresource, apply },
+      version,
+      { ...this.#asking, warnings },
+      (listeners) => {
+        const outcome = this.#server.send({ verb, object, subresource, manager, force, ...listeners });
+        // A case's `stored` speaks of the object, and not of its Scale.
+        if (subresource !== "scale" || outcome.causes.length > 0) return outcome;
+        return { ...outcome, object: this.#server.send({ verb: "get", object: identity }).object };
+      },
+    );
   }
 
   #versionOf({ source, version: name = this.#version.name, subresource }: Step): VersionModel {

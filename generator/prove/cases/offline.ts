@@ -1,6 +1,7 @@
 import type { Judge, LocatedCause } from "../../admission/types.ts";
 import { type Accepted, createCautions, serverWarnings } from "../../cluster/cautions.ts";
 import { createJudge, serverWith } from "../../cluster/judge.ts";
+import type { PolicySet } from "../../cluster/policies/set.ts";
 import type { Server } from "../../cluster/server.ts";
 import type { Diagnostic } from "../../common/diagnostic.ts";
 import type { Located } from "../../common/located.ts";
@@ -14,6 +15,7 @@ import { topicOfObject } from "./fixture.ts";
 /** What a project says of how its objects are judged, apart from the CRDs. */
 export interface Setting {
   config: Config;
+  policies?: PolicySet | undefined;
   /** Drops what the config's `ignore` silences. */
   heard(diagnostics: readonly Diagnostic[]): Diagnostic[];
 }
@@ -22,9 +24,13 @@ export interface Setting {
 export interface OfflineCluster {
   kubernetes: Kubernetes;
   crds: readonly Crd[];
+  /** By the CRDs alone. */
   judge: Judge;
+  /** By the policies too. */
+  policed: Judge;
+  heard: Setting["heard"];
   lookup(manifest: Located): Lookup;
-  /** A server that has the CRDs, and no object yet. */
+  /** A server that has the CRDs and the policies, and no object yet. */
   newServer(): Server;
   /** What Karpenter holds against a resource that the server takes or, given what that `said`, all that `validate` does. */
   findings(resource: Accepted, said: readonly string[] | undefined): Diagnostic[];
@@ -35,15 +41,18 @@ export function causeOf({ code, field = "", message, about }: Diagnostic): Locat
   return { reason: code, field, message, path: about?.[0]?.path ?? [] };
 }
 
-export function createOfflineCluster(crds: readonly Crd[], { config, heard }: Setting): OfflineCluster {
+export function createOfflineCluster(crds: readonly Crd[], { config, policies, heard }: Setting): OfflineCluster {
   const { kubernetes } = config;
   const judge = createJudge(crds, { kubernetes });
   const server = serverWith(crds, kubernetes);
+  server.policies = policies;
   const [checkUse, cautions] = [createUseCheck(config), createCautions(crds, judge, kubernetes)];
   return {
     kubernetes,
     crds,
     judge,
+    policed: policies ? createJudge(crds, { kubernetes, policies }) : judge,
+    heard,
     lookup: createLookup(crds),
     newServer: () => server.fork(),
     findings(given, said) {

@@ -2,6 +2,7 @@ import type { RuleOutcome } from "../../admission/types.ts";
 import { type Diagnostic, error, InputError } from "../../common/diagnostic.ts";
 import { formatJsonPath, startsWith } from "../../crd/path.ts";
 import type { Coverage } from "../coverage.ts";
+import { recordOutcomes } from "../validations.ts";
 import { type Answer, type Asking, answerTo, differences, type Explanation, NOT_JUDGED, notRefused } from "./answer.ts";
 import { doubtsAbout, skipErrors, strayOldFields } from "./doubts.ts";
 import type { Expectation, Fixture, Step } from "./fixture.ts";
@@ -126,8 +127,10 @@ export function runFixture(offline: OfflineCluster, fixture: Fixture, coverage?:
   run.checkBlame();
   run.takeSteps();
   const { errors, doubts, answers } = run;
-  for (const { version, verdict } of answers)
+  for (const { version, verdict, ofPolicies } of answers) {
     coverage?.record(coverage.ofKeywords(version.schema, verdict, offline.kubernetes), fixture);
+    if (coverage) recordOutcomes(coverage.validations, ofPolicies);
+  }
   return {
     status: errors.length > 0 ? "failed" : answers.length > 0 ? "passed" : "skipped",
     explain: () => (errors.length > 0 ? errors : doubts).flatMap((explain) => explain()),
