@@ -33,6 +33,8 @@ export interface Sighting {
   result: Result;
 }
 
+const NO_VALUES: readonly Json[] = [];
+
 /** What fixtures have made of the checks of some CRDs. */
 export class Coverage {
   readonly all: readonly Covered[];
@@ -41,7 +43,7 @@ export class Coverage {
   readonly #rules = new Map<Schema, Map<ValidationRule, Check>>();
   readonly #keywords: Map<Schema, Check[]>;
   /** For each check, the fixtures that reached it, with the values that it judged there if it is a keyword. */
-  readonly #reached = new Map<Check, Map<Fixture, Json[]>>();
+  readonly #reached = new Map<Check, Map<Fixture, readonly Json[]>>();
 
   constructor(all: readonly Covered[], validations: readonly CoveredValidation[] = []) {
     this.validations = validations;
@@ -103,8 +105,9 @@ export class Coverage {
       if (result === "passed") covered.passes++;
       if (result === "failed") covered.failures++;
       if (!fixture) continue;
-      const reached = this.#reached.get(check) ?? new Map<Fixture, Json[]>();
-      this.#reached.set(check, reached.set(fixture, (reached.get(fixture) ?? []).concat([value ?? null])));
+      const reached = this.#reached.get(check) ?? new Map<Fixture, readonly Json[]>();
+      if (reached.size === 0) this.#reached.set(check, reached);
+      reached.set(fixture, value === undefined ? NO_VALUES : [...(reached.get(fixture) ?? []), value]);
     }
   }
 }

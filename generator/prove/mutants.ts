@@ -201,7 +201,7 @@ function describeSurvivors(places: Covered["places"], survivors: readonly Mutant
 }
 
 /** Alters each of the config's rules and each counted keyword, and reports the alterations that no case notices. */
-export function runMutants(subject: Subject, proof: Proof, coverage: Coverage): MutantResults {
+export function runMutants(subject: Subject, proof: Proof, coverage: Coverage, checks = coverage.all): MutantResults {
   const passed = new Set(proof.passed);
   const trial: Trial = {
     subject,
@@ -210,7 +210,7 @@ export function runMutants(subject: Subject, proof: Proof, coverage: Coverage): 
   };
   const origins = new Map<unknown, InjectedRule>(subject.injected.map((one) => [one.rule, one]));
   const results: MutantResults = { noticed: 0, survived: 0, survivors: new Map(), diagnostics: [] };
-  for (const { places } of coverage.all) {
+  for (const { places } of checks) {
     const [first] = places;
     const injected = places.map(({ rule }) => origins.get(rule)).find(Boolean);
     if (first.rule && !injected) continue;

@@ -46,7 +46,7 @@ export function withoutAwaitedFixtures(project: Project, name: string): Project 
 export async function writeSuggestions(project: Project, name: string, tested: Tested): Promise<Suggested> {
   const { host, config } = project;
   const { suggest } = await import("../../prove/suggest/index.ts");
-  const { cases, text, coverage, mutants } = suggest(tested);
+  const { cases, text, coverage, survivors } = suggest(tested);
   const path = host.path.resolve(name);
   if (cases > 0) writeChanges(host, [{ path, before: undefined, after: text }], path);
   return {
@@ -57,6 +57,6 @@ export async function writeSuggestions(project: Project, name: string, tested: T
       .flatMap((entry) => filesOf(project, entry))
       .map(host.disk.realPath)
       .includes(host.disk.realPath(path)),
-    diagnostics: [...uncoveredRules(coverage, "no case was found that makes"), ...mutants.diagnostics],
+    diagnostics: [...uncoveredRules(coverage, "no case was found that makes"), ...survivors],
   };
 }

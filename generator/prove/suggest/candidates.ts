@@ -10,7 +10,7 @@ import type { Schema, ValidationRule } from "../../crd/types.ts";
 import { structuralAt } from "../../crd/walk.ts";
 import type { VersionOptions } from "../../kube/versions.ts";
 import { fullListsRequests } from "../../synthesis/full-lists.ts";
-import { objectBuilder } from "../../synthesis/objects.ts";
+import { objectBuilder, type Placed } from "../../synthesis/objects.ts";
 import { type Request, requestsOf } from "../../synthesis/requests.ts";
 import { ruleRequests } from "../../synthesis/rule-search.ts";
 import { type Keyword, keywordCheck, withKeyword } from "../keywords.ts";
@@ -47,7 +47,7 @@ export function* onBase(base: JsonObject, requests: Iterable<Request>): Generato
 }
 
 /** A node with no other fields than its required ones and these, and with no checks of the whole. */
-function narrowed(schema: Schema, names: readonly string[]): Schema {
+function withFields(schema: Schema, names: readonly string[]): Schema {
   const { "x-kubernetes-validations": _rules, oneOf: _oneOf, anyOf: _anyOf, ...rest } = schema;
   if (!schema.properties) return rest;
   const kept = [...(schema.required ?? []), ...names].flatMap((name) => {
@@ -61,7 +61,7 @@ function narrowed(schema: Schema, names: readonly string[]): Schema {
 function sliceTo({ version, path }: SchemaSite, node: Schema): VersionModel {
   const slice = (schema: Schema, [step, ...rest]: SchemaPath): Schema => {
     if (!step) return node;
-    const [outer, inner] = [narrowed(schema, []), slice(childSchema(schema, step) as Schema, rest)];
+    const [outer, inner] = [withFields(schema, []), slice(childSchema(schema, step) as Schema, rest)];
     if (step.kind === "property") return { ...outer, properties: { ...outer.properties, [step.name]: inner } };
     return { ...outer, [step.kind === "items" ? "items" : "additionalProperties"]: inner };
   };
@@ -73,7 +73,7 @@ function nodeFor(rule: ParsedRule, { version, path, schema }: SchemaSite): Schem
   const reads = readsOf(rule, structuralAt(version.root, path) as Structural, path.length === 0);
   const readsAll = reads.some(({ reference }) => reference.path.length < 2);
   const names = reads.map(({ reference }) => String(reference.path[1]));
-  return { ...(readsAll ? schema : narrowed(schema, names)), "x-kubernetes-validations": [rule.written] };
+  return { ...(readsAll ? schema : withFields(schema, names)), "x-kubernetes-validations": [rule.written] };
 }
 
 /** A node without those keywords, of its own or of its parts, that the server lets fail beside a rule. */
@@ -96,29 +96,41 @@ function* firstOf<T>(count: number, all: Iterable<T>): Generator<T> {
   }
 }
 
+/** Requests that are found at once in a slice of the schema, and those that take a search in the whole of it. */
+export interface Candidates {
+  quick(): Iterable<Request>;
+  thorough(): Iterable<Request>;
+}
+
 /**
  * Requests that may give `aim` a result, in the place of the rule `real`. Some rules fail only together with another,
  * such as a second one about the same list's duplicates.
  */
-export function* ruleCandidates(
+export function ruleCandidates(
   site: SchemaSite,
   real: ValidationRule,
   aim: ValidationRule,
   passes: boolean,
   options: VersionOptions,
-): Generator<Request> {
+): Candidates {
   const { version, path, schema } = site;
   const rule = new ParsedRule(aim);
   const requestsIn = (version: VersionModel): Generator<Request> =>
     ruleRequests({ version, path, rule }, passes, options);
-  const node = nodeFor(rule, site);
-  const slice = sliceTo(site, node);
-  if (!passes) yield* fullListsRequests({ ...site, version: slice, schema: node }, rule, options);
-  yield* firstOf(2, requestsIn(slice));
-  if (!passes) yield* fullListsRequests(site, rule, options);
-  const rules = schema["x-kubernetes-validations"]?.map((other) => (other === real ? aim : other)) ?? [];
-  yield* requestsIn(version.withSchemaAt(path, { ...schema, "x-kubernetes-validations": rules }));
-  yield* requestsIn(version.withSchemaAt(path, { ...lenient(schema, 1), "x-kubernetes-validations": [aim] }));
+  return {
+    *quick() {
+      const node = nodeFor(rule, site);
+      const slice = sliceTo(site, node);
+      if (!passes) yield* fullListsRequests({ ...site, version: slice, schema: node }, rule, options);
+      yield* firstOf(2, requestsIn(slice));
+    },
+    *thorough() {
+      if (!passes) yield* fullListsRequests(site, rule, options);
+      const rules = schema["x-kubernetes-validations"]?.map((other) => (other === real ? aim : other)) ?? [];
+      yield* requestsIn(version.withSchemaAt(path, { ...schema, "x-kubernetes-validations": rules }));
+      yield* requestsIn(version.withSchemaAt(path, { ...lenient(schema, 1), "x-kubernetes-validations": [aim] }));
+    },
+  };
 }
 
 /** Values for a keyword's node that pass a test, those first that the rest of the node takes. */
@@ -148,26 +160,31 @@ function valuesFor(
 }
 
 /** Requests in which a keyword passes or fails, and its mutant, if one is given, does the opposite. */
-export function* keywordCandidates(
+export function keywordCandidates(
   site: SchemaSite,
   keyword: Keyword,
   mutant: { keyword?: Keyword | undefined } | undefined,
   passes: boolean,
   options: VersionOptions,
-): Generator<Request> {
+): Candidates {
   const { version, path, schema } = site;
   const [real, other] = [keyword, mutant?.keyword].map((one) => one && keywordCheck(schema, one, options));
   const test = (value: Json): boolean =>
     real?.(value)?.length === Number(!passes) && (!mutant || Boolean(other?.(value)?.length) === passes);
   const field: SchemaPath = [...path, { kind: "property", name: String(keyword.value) }];
-  const values = keyword.name === "required" ? [] : valuesFor(site, keyword, test, options);
   const loose = withKeyword(schema, keyword, undefined);
-  for (const within of [() => sliceTo(site, loose), () => version.withSchemaAt(path, loose)]) {
-    const builder = objectBuilder(within(), options);
-    const examples =
-      keyword.name === "required"
-        ? [passes ? builder.withSample(field) : builder.without(field)]
-        : values.map((value) => builder.withValueLike(path, value, test));
-    for (const example of examples) if (example) yield* requestsOf(example, version.hasStatus);
+  let values: Json[] | undefined;
+  function* requestsIn(within: VersionModel): Generator<Request> {
+    const builder = objectBuilder(within, options);
+    const requests = (example: Placed | undefined): Request[] =>
+      example ? requestsOf(example, version.hasStatus) : [];
+    if (keyword.name === "required")
+      return yield* requests(passes ? builder.withSample(field) : builder.without(field));
+    values ??= valuesFor(site, keyword, test, options);
+    for (const value of values) yield* requests(builder.withValueLike(path, value, test));
   }
+  return {
+    quick: () => requestsIn(sliceTo(site, loose)),
+    thorough: () => (values?.length === 0 ? [] : requestsIn(version.withSchemaAt(path, loose))),
+  };
 }

@@ -1,4 +1,5 @@
 import type { LocatedCause } from "../../admission/types.ts";
+import { hasErrors } from "../../common/diagnostic.ts";
 import { groupBy } from "../../common/group.ts";
 import {
   getOwn,
@@ -95,9 +96,12 @@ function formsOf(offline: OfflineCluster, suggestion: Suggestion): WrittenCase[]
 }
 
 /** What the rows of one table have in common. None for a suggestion that no row would show as well. */
-function tableKey({ check, request, focus, causes, base }: Suggestion): string | undefined {
+function tableKey(offline: OfflineCluster, { check, request, focus, causes, base }: Suggestion): string | undefined {
   const { object, old } = request;
   if (old || focus.length < 2 || causes.length > 1 || check.rule?.messageExpression) return undefined;
+  // A row names no cause, so it would pass without the rule if Karpenter refuses the value too.
+  if (hasErrors(offline.findings({ ...unplaced(object), version: check.version, request: {} }, undefined)))
+    return undefined;
   const around = setOf(base, withEdit(object, focus, undefined), focus);
   return stringifyJson([check.version.apiVersion, check.version.crd.kind, check.rule, focus, around]);
 }
@@ -140,7 +144,7 @@ export function shortCases(offline: OfflineCluster, suggestions: readonly Sugges
     }
     return [];
   };
-  const tables = groupBy(suggestions, (one): unknown => tableKey(one) ?? one);
+  const tables = groupBy(suggestions, (one): unknown => tableKey(offline, one) ?? one);
   return [...tables.values()].flatMap(
     (rows) => (rows.length > 1 && tried(offline, tableOf(rows as [Suggestion]), rows)) || rows.flatMap(alone),
   );

@@ -1,3 +1,4 @@
+import type { Diagnostic } from "../../common/diagnostic.ts";
 import { runFixture } from "../cases/run.ts";
 import type { Coverage } from "../coverage.ts";
 import { type MutantResults, runMutants } from "../mutants.ts";
@@ -15,21 +16,21 @@ export interface Tested {
 }
 
 /** A file of new cases, and what the fixtures show together with them. */
-export function suggest(tested: Tested): { cases: number; text: string } & Pick<Tested, "coverage" | "mutants"> {
+export function suggest(tested: Tested): { cases: number; text: string; coverage: Coverage; survivors: Diagnostic[] } {
   const { subject, proof } = tested;
   const { offline } = proof;
-  const suggestions = findSuggestions(offline, tested.coverage.copy(), tested.mutants.survivors);
+  const { suggestions, missed } = findSuggestions(offline, tested.coverage.copy(), tested.mutants.survivors);
   const cases = shortCases(offline, suggestions);
   const fixtures = cases.flatMap((one) => one.fixtures);
   const coverage = tested.coverage.copy();
   for (const fixture of fixtures) runFixture(offline, fixture, coverage);
   const passed = [...proof.passed, ...fixtures];
-  const mutants = tested.mutants.survived > 0 ? runMutants(subject, { ...proof, passed }, coverage) : tested.mutants;
+  const { diagnostics: survivors } = runMutants(subject, { ...proof, passed }, coverage, missed);
   const bases = new Set(suggestions.map(({ base }) => base));
   const text = printSuggestions(
     cases.map(({ written }) => written),
     bases,
     coverage,
   );
-  return { cases: cases.length, text, coverage, mutants };
+  return { cases: cases.length, text, coverage, survivors };
 }

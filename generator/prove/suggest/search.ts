@@ -1,11 +1,12 @@
 import { refusalCauses } from "../../admission/diagnostics.ts";
-import type { LocatedCause } from "../../admission/types.ts";
+import type { LocatedCause, RuleOutcome } from "../../admission/types.ts";
 import { groupBy } from "../../common/group.ts";
 import { type JsonObject, type JsonPath, valueAt } from "../../common/json.ts";
 import { reportProgress } from "../../common/progress.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import { ParsedRule } from "../../crd/rules.ts";
 import type { Structural } from "../../crd/structural.ts";
+import type { ValidationRule } from "../../crd/types.ts";
 import { structuralAt } from "../../crd/walk.ts";
 import type { Request } from "../../synthesis/requests.ts";
 import { ruleRefuses } from "../../synthesis/rule-search.ts";
@@ -15,7 +16,7 @@ import type { Check } from "../checks.ts";
 import type { Coverage, Covered, Sighting } from "../coverage.ts";
 import { blamedPlace, keywordCheck } from "../keywords.ts";
 import type { Mutant } from "../mutants.ts";
-import { baseOf, keywordCandidates, onBase, ruleCandidates } from "./candidates.ts";
+import { baseOf, type Candidates, keywordCandidates, onBase, ruleCandidates } from "./candidates.ts";
 
 /** The places at which a repeated check is tried, before it is taken to be out of reach. */
 const MAX_PLACES = 3;
@@ -42,7 +43,8 @@ interface Reply {
   request: Request;
   object: JsonObject;
   causes: LocatedCause[];
-  sightings: Sighting[];
+  /** Of one rule, or else of all checks. */
+  sightingsOf(rule?: ValidationRule): Sighting[];
 }
 
 /** A reply that meets a goal. */
@@ -72,11 +74,14 @@ class Search {
   /** The candidate with the fewest other causes, made as small as it can be without gaining one. */
   best(goals: readonly Goal[]): Hit | undefined {
     let best: Hit | undefined;
-    for (const goal of goals) {
-      for (const request of best?.noise === 0 ? [] : onBase(this.baseOf(goal.check), this.#candidates(goal))) {
-        const hit = this.hit(goal, this.#send(goal, request));
-        if (hit && hit.noise < (best?.noise ?? Number.POSITIVE_INFINITY)) best = hit;
-        if (best?.noise === 0) break;
+    const aimed = goals.map((goal) => ({ goal, candidates: this.#candidates(goal) }));
+    for (const effort of ["quick", "thorough"] as const) {
+      for (const { goal, candidates } of aimed) {
+        for (const request of onBase(this.baseOf(goal.check), candidates[effort]())) {
+          const hit = this.hit(goal, this.#send(goal, request));
+          if (hit?.noise === 0) return this.#shrunk(hit);
+          if (hit && hit.noise < (best?.noise ?? Number.POSITIVE_INFINITY)) best = hit;
+        }
       }
     }
     return best && this.#shrunk(best);
@@ -84,7 +89,7 @@ class Search {
 
   hit({ check, passes, mutant }: Goal, reply: Reply): Hit | undefined {
     const { causes } = reply;
-    const own = reply.sightings.filter((one) => one.check === check);
+    const own = reply.sightingsOf(check.rule).filter((one) => one.check === check);
     const wanted = own.find(({ result }) => result === (passes ? "passed" : "failed"));
     const isRefused = check.rule
       ? causes.some(({ rule }) => rule === check.rule)
@@ -106,7 +111,7 @@ class Search {
     return best;
   }
 
-  #candidates({ check, passes, mutant }: Goal): Iterable<Request> {
+  #candidates({ check, passes, mutant }: Goal): Candidates {
     const { rule, keyword } = check;
     if (keyword) return keywordCandidates(check, keyword, mutant, passes, this.#offline);
     if (!mutant?.rule) return ruleCandidates(check, rule, rule, passes, this.#offline);
@@ -130,14 +135,15 @@ class Search {
   #send({ check }: Goal, request: Request): Reply {
     const { judge, kubernetes } = this.#offline;
     const { object, old, subresource } = request;
-    const ofRules: Sighting[] = [];
-    const verdict = judge.judge(object, {
-      old,
-      subresource,
-      onRule: (one) => ofRules.push(...this.#coverage.ofRule(one)),
-    });
-    const sightings = ofRules.concat(this.#coverage.ofKeywords(check.version.schema, verdict, kubernetes));
-    return { request, object: verdict.object, causes: refusalCauses(verdict), sightings };
+    const outcomes: RuleOutcome[] = [];
+    const verdict = judge.judge(object, { old, subresource, onRule: (outcome) => outcomes.push(outcome) });
+    const sightingsOf = (rule?: ValidationRule): Sighting[] => {
+      const own = outcomes
+        .filter((outcome) => !rule || outcome.rule === rule)
+        .flatMap((one) => this.#coverage.ofRule(one));
+      return rule ? own : own.concat(this.#coverage.ofKeywords(check.version.schema, verdict, kubernetes));
+    };
+    return { request, object: verdict.object, causes: refusalCauses(verdict), sightingsOf };
   }
 }
 
@@ -151,24 +157,27 @@ function likelyPlaces({ places }: Covered): Check[] {
 
 /**
  * Finds cases for the mutants that survive, and then for the results that nothing gives. Refusals come before passes,
- * since each also makes other rules pass. `coverage` gains what they reach.
+ * since each also makes other rules pass. `coverage` gains what they reach. `missed` are the checks with a mutant
+ * for which no case was found.
  */
 export function findSuggestions(
   offline: OfflineCluster,
   coverage: Coverage,
   survivors: ReadonlyMap<Check, readonly Mutant[]>,
-): Suggestion[] {
+): { suggestions: Suggestion[]; missed: Covered[] } {
   const search = new Search(offline, coverage);
   const found = new Map<Covered, Hit[]>(coverage.all.map((covered) => [covered, []]));
+  const missed = new Set<Covered>();
 
   function pursue(covered: Covered, results: readonly boolean[], mutant?: Mutant): void {
     const hits = found.get(covered) ?? [];
     const goals = likelyPlaces(covered).flatMap((check) => results.map((passes) => ({ check, passes, mutant })));
     if (goals.some((goal) => hits.some(({ reply }) => search.hit(goal, reply)))) return;
     const hit = search.best(goals);
+    if (!hit && mutant) missed.add(covered);
     if (!hit) return;
     hits.push(hit);
-    coverage.record(hit.reply.sightings);
+    coverage.record(hit.reply.sightingsOf());
   }
 
   const aims: Record<string, (covered: Covered) => void> = {
@@ -184,8 +193,9 @@ export function findSuggestions(
       aim(covered);
     }
   }
-  return [...found.values()].flat().map(({ check, passes, at, reply: { request, causes } }) => {
+  const suggestions = [...found.values()].flat().map(({ check, passes, at, reply: { request, causes } }) => {
     const focus = check.keyword ? blamedPlace(check.keyword, at) : at;
     return { check, passes, request, focus, causes, base: search.baseOf(check) };
   });
+  return { suggestions, missed: [...missed] };
 }
