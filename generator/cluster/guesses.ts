@@ -5,6 +5,7 @@ import {
   hasField,
   intersection,
   isEmpty,
+  LEAF,
   NO_FIELDS,
   setOf,
   sizeOf,
@@ -27,6 +28,8 @@ export interface Guess {
 
 /** The names under which kubectl, Helm, Flux and Argo CD apply. */
 const DEPLOYERS = [KUBECTL.server, "helm", "helm-controller", "kustomize-controller", "argocd-controller"];
+
+const ANOTHER = "another-writer";
 
 /** Those who could be the client, the likeliest first. */
 export function guessClients(owners: readonly Owner[], manifest: JsonObject, writer: Writer): Guess[] {
@@ -56,42 +59,73 @@ export function guessClients(owners: readonly Owner[], manifest: JsonObject, wri
   return wasCreatedPlainly ? [newcomer, ...guesses] : [...guesses, newcomer];
 }
 
-/** The largest parts of `fields` of which `claimed` has nothing, each with its steps. */
+const placed = (steps: readonly string[], fields: FieldSet): FieldSet =>
+  steps.reduceRight((inside, step) => setOf(false, [[step, inside]]), fields);
+
+/** The largest parts of `fields` of which `claimed` has nothing, each with the steps to it. */
 function* partsBeside(fields: FieldSet, claimed: FieldSet, steps: string[] = []): Generator<[string[], FieldSet]> {
   for (const [step, child] of fields.children) {
     const inside = claimed.children.get(step);
     if (inside) yield* partsBeside(child, inside, [...steps, step]);
-    else yield [[...steps, step], [...steps, step].reduceRight((part, key) => setOf(false, [[key, part]]), child)];
+    else yield [[...steps, step], child];
   }
 }
 
 /**
- * Who could own what in a dump without `managedFields`. An apply removes a field that it lacks only if the client alone
- * wrote that. Of all the ways to share those out, these are the extremes, and those that differ from one in one field.
+ * An apply removes a field that it lacks only if the client alone wrote that. Of all the ways to share those fields
+ * out, these are the extremes, and those that differ from an extreme in one field.
  */
-export function* guessOwners(live: JsonObject, manifest: JsonObject, writer: Writer): Generator<Guess> {
-  const { manager } = writer;
+function* guessShares(live: JsonObject, manifest: JsonObject, writer: Writer): Generator<Guess> {
   const all = claimedBy(live, writer);
-  const guess = (premise: string, ours: FieldSet, client = ownerFor(writer, "Apply", ours)): Guess => {
-    const others = ownerFor({ ...writer, manager: "another-writer" }, "Update", difference(all, client.fields));
-    return { owners: tidied([client, others]), manager, premise };
+  const guess = (premise: string, client: Owner, shared = NO_FIELDS): Guess => {
+    const theirs = union(difference(all, client.fields), shared);
+    const owners = tidied([client, ownerFor({ ...writer, manager: ANOTHER }, "Update", theirs)]);
+    return { owners, manager: writer.manager, premise };
   };
+  const applier = (fields: FieldSet): Owner => ownerFor(writer, "Apply", fields);
   const note = readLastApplied(live);
   const noted =
     !(note instanceof SyntaxError) && note && leftAsNoted({ apiVersion: writer.apiVersion, ...note }, live, writer);
   if (noted) {
     const clientSide = ownerFor({ ...writer, manager: KUBECTL.client }, "Update", union(noted, fieldAt(NOTE_PATH)));
-    yield guess("the last apply was client-side", noted, clientSide);
-    yield guess("the last apply was server-side", noted);
-    return;
+    yield guess("the last apply was client-side", clientSide);
+    yield guess("the last apply was server-side", applier(noted));
   }
+  // A note is out of date once somebody has applied without renewing it.
+  yield guess("the client applied all of the old object", applier(all));
   const parts = [...partsBeside(all, claimedBy(manifest, writer))];
-  yield guess("the client applied all of the old object", all);
-  if (isEmpty(all) || parts.length === 0) return;
-  yield guess("others wrote the fields that the manifest lacks", NO_FIELDS);
-  for (const [steps, part] of parts.length > 1 ? parts : []) {
-    const field = steps.map((step) => (step[0] === "f" ? `.${step.slice(2)}` : `[${step.slice(2)}]`)).join("");
-    yield guess(`only ${field.slice(1)} is another writer's`, difference(all, part));
-    yield guess(`only ${field.slice(1)} is the client's`, part);
+  if (parts.length > 0) yield guess("others wrote the fields that the manifest lacks", applier(NO_FIELDS));
+  for (const [steps, inside] of parts) {
+    const field = steps
+      .map((step) => (step[0] === "f" ? `.${step.slice(2)}` : `[${step.slice(2)}]`))
+      .join("")
+      .slice(1);
+    const part = placed(steps, inside);
+    // An object or list that outlasts its content is left as a null.
+    if (!isEmpty(inside))
+      yield guess(`another writer made ${field}, and the client filled it`, applier(all), placed(steps, LEAF));
+    if (parts.length === 1) break;
+    yield guess(`only ${field} is another writer's`, applier(difference(all, part)));
+    yield guess(`only ${field} is the client's`, applier(part));
+  }
+}
+
+/** For a dump without `managedFields`. `versions` are those in which somebody else may have written. */
+export function* guessOwners(
+  live: JsonObject,
+  manifest: JsonObject,
+  writer: Writer,
+  versions: readonly string[],
+): Generator<Guess> {
+  let likeliest: Guess | undefined;
+  for (const guess of guessShares(live, manifest, writer)) {
+    likeliest ??= guess;
+    yield guess;
+  }
+  // Whatever such a writer owns, the server needs all of the object to fit its version.
+  for (const apiVersion of versions.filter((one) => one !== writer.apiVersion)) {
+    const { owners, manager } = likeliest as Guess;
+    const stranger = ownerFor({ ...writer, manager: ANOTHER, apiVersion }, "Update", fieldAt(["metadata", "labels"]));
+    yield { owners: tidied([...owners, stranger]), manager, premise: `somebody has written it as ${apiVersion}` };
   }
 }

@@ -1,5 +1,11 @@
 import { hasField, NO_FIELDS, union } from "../admission/apply/field-set.ts";
-import { asNoted, LAST_APPLIED, readLastApplied, withLastApplied } from "../admission/apply/last-applied.ts";
+import {
+  ANNOTATIONS,
+  asNoted,
+  LAST_APPLIED,
+  readLastApplied,
+  withLastApplied,
+} from "../admission/apply/last-applied.ts";
 import { threeWayPatch, withoutNulls } from "../admission/apply/three-way.ts";
 import type { ApplyMode } from "../admission/types.ts";
 import { isObject, type JsonObject, jsonEquals, stringAt, valueAt, withValueAt } from "../common/json.ts";
@@ -63,10 +69,18 @@ function inNamespaceOf(live: JsonObject, manifest: JsonObject): JsonObject {
   return namespace ? (withValueAt(manifest, ["metadata", "namespace"], namespace) as JsonObject) : manifest;
 }
 
+/** kubectl reads the annotations to add its note, and so makes a null among them empty text. */
+function withTextAnnotations(manifest: JsonObject): JsonObject {
+  const annotations = valueAt(manifest, ANNOTATIONS);
+  if (!isObject(annotations)) return manifest;
+  const entries = Object.entries(annotations).map(([key, value]) => [key, value ?? ""]);
+  return withValueAt(manifest, ANNOTATIONS, Object.fromEntries(entries)) as JsonObject;
+}
+
 /** A create without nulls, or a merge patch. */
 function applyClientSide(server: Server, deployment: Deployment): Outcome {
-  const { object, subresource } = deployment;
-  if (subresource) return refused(unreadable("--subresource can only be used with --server-side"), object);
+  const object = withTextAnnotations(deployment.object);
+  if (deployment.subresource) return refused(unreadable("--subresource can only be used with --server-side"), object);
   if (!exists(server, object)) return create(server, withoutNulls(withLastApplied(object, object)), deployment);
   const read = server.send({ verb: "get", object });
   if (read.causes.length > 0) return read;

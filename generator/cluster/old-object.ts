@@ -121,7 +121,14 @@ export class OldObject {
     const before = writerIn(earlier, this.#source);
     if (!this.#isDump) return known(tidied([ownerFor(before, "Apply", claimedBy(this.#given, before))]));
     const owners = this.#owners();
-    if (owners.length === 0) return guessOwners(this.#object, manifest, before);
+    const versions = kind.crd.hasConversionWebhook ? [] : kind.crd.versions.map(({ apiVersion }) => apiVersion);
+    if (owners.length === 0)
+      return guessOwners(
+        this.#object,
+        manifest,
+        writerIn(earlier.endpoint(endpoint.apiVersion) ? earlier : kind, endpoint),
+        versions,
+      );
     return named ? known(owners) : guessClients(owners, manifest, writerIn(kind, endpoint));
   }
 

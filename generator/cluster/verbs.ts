@@ -25,7 +25,7 @@ function decode(object: JsonObject, exchange: Exchange): Resource | DecodeError 
   const resource = object as Resource;
   const more = exchange.builtIn?.unknownFields?.(resource, exchange);
   exchange.unknownFields = more ? [...unknown, ...more] : unknown;
-  exchange.warnings.push(...dropRepeatedOwners(resource.metadata, exchange.request.verb === "patch"));
+  if (exchange.request.verb !== "patch") exchange.warnings.push(...dropRepeatedOwners(resource.metadata, false));
   return resource;
 }
 
@@ -58,6 +58,7 @@ function create(exchange: Exchange): Reply {
 function overwrite(object: Resource, live: Owned, exchange: Exchange): Reply {
   const before = takeOwners(object, exchange) ?? live.owners();
   const owners = ownersAfterUpdate(live.object, object, before, exchange.writer);
+  if (exchange.request.verb === "patch") exchange.warnings.push(...dropRepeatedOwners(object.metadata, true));
   return update({ object, owners: () => owners }, live.object, exchange);
 }
 
@@ -121,7 +122,11 @@ function apply(exchange: Exchange): Reply {
   }
   const written = { object, owners: () => owners };
   try {
-    return live ? update(written, live.object, exchange) : insert(written, exchange);
+    const reply = live ? update(written, live.object, exchange) : insert(written, exchange);
+    // Only storage tidies the metadata, and what has lost its last finalizer is not stored again.
+    if (live && !exchange.stored && !request.subresource)
+      reply.object.metadata = { ...(merged.metadata as JsonObject), generation: object.metadata.generation ?? 1 };
+    return reply;
   } catch (thrown) {
     throw thrown instanceof Refusal ? inManifest(thrown, merged, exchange) : thrown;
   }

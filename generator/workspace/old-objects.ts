@@ -61,7 +61,7 @@ export class OldObjects {
       for (const manifest of manifestsOf(documents)) this.#add(prepare?.(manifest) ?? manifest);
   }
 
-  pair({ value, locate }: Located): Pairing {
+  pair({ value, locate }: Located<unknown>): Pairing {
     if (this.#byName.size === 0) return {};
     const identity = this.#identify(value);
     const { namespace } = identity;
@@ -92,7 +92,7 @@ export class OldObjects {
   diagnostics(): Diagnostic[] {
     const unpaired = [...this.#byName.values()]
       .flatMap((namesakes) => [...namesakes.values()])
-      .filter((old) => !this.#pairedIn.has(old) && !this.crds.includes(old.value))
+      .filter((old) => !this.#pairedIn.has(old))
       .map(({ value, locate }) =>
         warning("unpaired-old", `no manifest updates ${shown(this.#identify(value))}`, {
           ...locate(),
@@ -117,7 +117,7 @@ export class OldObjects {
     this.#byName.set(keyOf(identity), namesakes.set(identity.namespace, manifest));
   }
 
-  #identify(object: Json): Identity {
+  #identify(object: unknown): Identity {
     const subject = subjectOf(object);
     const kind = `${subject.kind}.${subject.group}`;
     const [namespace = "", name = ""] = ["namespace", "name"].map((key) => stringAt(object, ["metadata", key]));

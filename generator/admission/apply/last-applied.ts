@@ -7,7 +7,7 @@ import { copyObject } from "../object/request.ts";
 import { DecodeError } from "../wire/copy.ts";
 
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
-const ANNOTATIONS = ["metadata", "annotations"];
+export const ANNOTATIONS = ["metadata", "annotations"];
 
 /** The manifest that kubectl noted in an object, or the error if the note is no JSON object. */
 export function readLastApplied(object: JsonObject): JsonObject | SyntaxError | undefined {

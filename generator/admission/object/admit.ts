@@ -103,9 +103,11 @@ export function admitStatus(
   const ratchets = kubernetes.has("statusRatcheting");
   const correlation = ratchets ? new Correlation(object, stored, root, true) : undefined;
   const node = root.properties.get("status");
+  // To ratcheting, a null in place of no status is no change.
+  const isStillNone = ratchets && object.status === null && stored.status === undefined;
   const causes = [
     ...checkMetadata(object.metadata, ROOT.child("metadata"), pathSegmentName, kubernetes),
-    ...(node && object.status !== undefined
+    ...(node && object.status !== undefined && !isStillNone
       ? checkKeywords(object.status, node, ROOT.child("status"), {
           kubernetes,
           correlation: correlation?.field("status"),

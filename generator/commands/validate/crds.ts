@@ -13,6 +13,7 @@ import type { Host } from "../../workspace/host.ts";
 import { clashErrors, installDiagnostics } from "../../workspace/install-check.ts";
 import type { Input } from "../../workspace/manifest-files.ts";
 import { asJudged, loadNamedCrds, type NamedCrd } from "../../workspace/named-crds.ts";
+import type { OldObjects } from "../../workspace/old-objects.ts";
 import type { Project } from "../../workspace/project.ts";
 import { textOf } from "../../workspace/read.ts";
 import { parseSource, type SourceFile } from "../../yaml/source.ts";
@@ -117,9 +118,10 @@ export function checkUsedCrds(
   crds: readonly NamedCrd[],
   { kubernetes, silencer }: CheckSettings,
   said: readonly Diagnostic[],
+  olds: OldObjects,
 ): Diagnostic[] {
   const found = [
-    ...definitionsOf(crds).flatMap((crd) => installDiagnostics(crd, kubernetes, silencer)),
+    ...definitionsOf(crds).flatMap((crd) => installDiagnostics(crd, kubernetes, silencer, { old: olds.pair(crd).old })),
     ...new Set(crds.flatMap(({ kubectlError }) => kubectlError ?? [])),
   ];
   if (found.length === 0) return found;

@@ -97,9 +97,10 @@ export async function validate(
     ...settings.diagnostics,
     ...loaded.diagnostics,
     ...checkUsedCrds(
-      loaded.crds.filter(({ value }) => used.has(value)),
+      loaded.crds.filter((crd) => used.has(crd.value) || olds.pair(crd).old),
       settings,
       ofFiles,
+      olds,
     ),
     ...ofFiles,
     ...silencer.heard(

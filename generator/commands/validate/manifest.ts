@@ -1,4 +1,5 @@
 import { type Diagnostic, error, hasErrors } from "../../common/diagnostic.ts";
+import { type Json, stringAt } from "../../common/json.ts";
 import { didYouMean } from "../../common/nearest.ts";
 import type { Silencer } from "../../config/ignore.ts";
 import { groupKindOf } from "../../config/selection.ts";
@@ -74,6 +75,8 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
   const judgeResource = createResourceJudge(judging);
   const builtIns = new BuiltInKinds(judging.kubernetes);
   const checkBuiltIn = createBuiltInCheck(builtIns, judging);
+  /** By file and name, since a CRD upgrades the namesake that came before it. */
+  const installed = new Map<string, Json>();
 
   function route(manifest: Manifest): Judged {
     const { old, doubt } = judging.olds.pair(manifest);
@@ -87,7 +90,9 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     }
     if (found.outcome === "not-a-manifest") return { outcome: "invalid", diagnostics: [found.diagnostic] };
     if (isCrdOrXrd(manifest.value)) {
-      const diagnostics = crdDiagnostics(manifest, judging, old);
+      const key = `${manifest.document.file} ${stringAt(manifest.value, ["metadata", "name"])}`;
+      const diagnostics = crdDiagnostics(manifest, judging, installed.get(key) ?? old);
+      if (!isXrd(manifest.value) && !hasErrors(diagnostics)) installed.set(key, manifest.value);
       if (policies && !isXrd(manifest.value) && !hasErrors(diagnostics))
         diagnostics.push(...policies.ofCrd(manifest, old, judging.configInputs.has(manifest.document.file)));
       return { outcome: "checked", diagnostics };
