@@ -142,7 +142,9 @@ export function unboundWarnings({ faults, policies, bindings }: PolicySet): Diag
 /** What is wrong with the documents themselves. A file may have been read twice. */
 export function policyDiagnostics(set: PolicySet): Diagnostic[] {
   const all = [...set.faults.flatMap(faultErrors), ...unboundWarnings(set)];
-  return [...new Map(all.map((one) => [`${one.file}:${one.line}:${one.column} ${one.message}`, one])).values()];
+  return [
+    ...new Map(all.map((one) => [`${one.file}:${one.line}:${one.column} ${one.field} ${one.message}`, one])).values(),
+  ];
 }
 
 const UNRUN_KINDS = ["MutatingAdmissionPolicy", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];

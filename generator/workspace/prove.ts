@@ -20,11 +20,17 @@ function policyDocuments(project: Project, build: Build, fixtures: Subject["fixt
   const plain = fixtures.flatMap(({ name, source }) => (name === undefined ? source : []));
   const isBuiltIn = ({ value }: Located): boolean =>
     /^(?:v1$|admissionregistration\.)/.test(stringAt(value, ["apiVersion"]) ?? "");
+  // The generated policy's rules are in the build's CRDs, and any copy of it is to be replaced.
+  const { name, entries } = project.config.admissionPolicy;
+  const isGenerated = (one: Located): boolean =>
+    entries.length > 0 &&
+    isPolicyOrBinding(one) &&
+    (stringAt(one.value, ["spec", "policyName"]) ?? stringAt(one.value, ["metadata", "name"])) === name;
   return [
     ...configPolicies(project),
     ...documentsOf(build.inputs.map(({ source }) => source)),
     ...(plain.some(isPolicyOrBinding) ? plain : plain.filter(isBuiltIn)),
-  ];
+  ].filter((one) => !isGenerated(one));
 }
 
 /** A build with its fixtures, and the absolute paths of the files that they came from. */

@@ -61,6 +61,14 @@ test("a policy on CRDs never stops generate, and one that the server refuses doe
   expect(await codesOf([policy("self.size < 5"), binding()], [{ object: LARGE }])).toEqual(["policy-invalid"]);
 });
 
+test("an earlier copy of the generated policy is not run", async () => {
+  const config =
+    "enforcedBy: policy\nadmissionPolicy: { name: p }\nrules: [{ kinds: [Widget], path: spec.size, rule: self < 10 }]";
+  const files = { "crds/w.yaml": yaml(CRD), "house/p.yaml": yaml(SMALL, binding()), "fx/a.yaml": yaml(LARGE) };
+  const { run } = project(CONFIG.replace("crds: out", "policies: out") + config, files);
+  expect((await run()).diagnostics).toEqual([]);
+});
+
 test("coverage counts the validations that a fixture can reach", async () => {
   const house = [
     policy(["object.spec.size < 5", "object.spec.size > 0"]),

@@ -4,7 +4,7 @@ import { lint } from "../../generator/commands/lint/index.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { tempProject } from "../support/cli.ts";
 import { widgetCrd } from "../support/widgets.ts";
-import { binding, CRD, matching, ON_CRDS, policy, SPEC, variables, yaml } from "./support.ts";
+import { binding, CONFIG_MAP, CRD, matching, ON_CRDS, policy, SPEC, variables, yaml } from "./support.ts";
 
 const ON_CREATE = matching({ operations: ["CREATE"] });
 
@@ -119,7 +119,9 @@ test.each([
   ["oldObject == null || object.spec.size > oldObject.spec.size", {}, true],
   ["object.spec.size < 5 && (oldObject == null || object.spec.mode == oldObject.spec.mode)", {}, true],
   ["object.spec.size < 5", { matchConditions: variables({ auto: "object.spec.mode == 'auto'" }) }, true],
+  ["!has(params.data) || object.spec.size < 5", { paramKind: CONFIG_MAP }, true],
   ["object.spec.size < 5", ON_CREATE, false],
+  ["request.userInfo.username == 'controller' || object.spec.size < 5", {}, false],
   ["oldObject == null || object.spec.size >= oldObject.spec.size", {}, false],
   ["object.spec.size < 5 || (oldObject != null && object.spec.size == oldObject.spec.size)", {}, false],
   ["has(object.metadata.deletionTimestamp) || object.spec.size < 5", {}, false],

@@ -192,6 +192,15 @@ describe("what cannot be known", () => {
     expect(await codesOf([...bound({ selector: {} }), ...forms])).toEqual(DOUBT);
   });
 
+  test("a validation that fails whatever the parameter is, if its lack denies too", async () => {
+    const set = (parameterNotFoundAction: string) => [
+      policy(SMALL, { paramKind: CONFIG_MAP }),
+      binding({ paramRef: { name: "limits", parameterNotFoundAction } }),
+    ];
+    expect([await codesOf(set("Deny")), await codesOf(set("Allow"))]).toEqual([DENY, DOUBT]);
+    expect([await codesOf(set("Deny"), widget()), await codesOf(set("Allow"), widget())]).toEqual([DOUBT, PASS]);
+  });
+
   test("a custom resource as a parameter has its defaults", async () => {
     const type = { apiVersion: "example.com/v1", kind: "Limit" };
     const crd = widgetCrd({ v1: { type: "object", properties: { max: { type: "integer", default: 3 } } } }, "Limit");

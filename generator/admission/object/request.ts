@@ -23,7 +23,10 @@ export function copyObject(value: unknown): JsonObject | DecodeError {
 /** Does to a request's object, in place, what the server does before it validates: prune, coerce and default. */
 export function decodeRequest(object: JsonObject, { root, apiVersion, kind }: Endpoint): UnknownField[] | DecodeError {
   const refusal = (reason: string, path: JsonPath): DecodeError =>
-    new DecodeError(`${kind} in version "${apiVersion.split("/")[1]}" cannot be handled as a ${kind}: ${reason}`, path);
+    new DecodeError(
+      `${kind} in version "${apiVersion.split("/").at(-1)}" cannot be handled as a ${kind}: ${reason}`,
+      path,
+    );
   const metadata = decodeMetadata(object.metadata);
   if (metadata instanceof DecodeError) return refusal(metadata.message, ["metadata", ...metadata.path]);
   const inMetadata: FieldPointer[] = [];

@@ -78,9 +78,11 @@ class Dispatch {
       new PolicyRun(spec, compiled, this.#inputs.inputsFor(version, params, compiled.readsOwners)).decisions();
     const isNeeded = spec.paramKind && binding.paramRef?.parameterNotFoundAction === "Deny";
     const lack = misconfigured("binding: no params found for policy binding with `Deny` parameterNotFoundAction");
-    if (found instanceof Unknown)
-      return [...run(found), ...(isNeeded ? [lack] : [])].map((decision) => ({ ...decision, doubt: found }));
-    return found.length === 0 && isNeeded ? [lack] : found.flatMap(run);
+    if (!(found instanceof Unknown)) return found.length === 0 && isNeeded ? [lack] : found.flatMap(run);
+    // Where the lack of a parameter denies too, what fails with any parameter is settled.
+    const isSettled = ({ result }: Decision): boolean =>
+      !!isNeeded && spec.failurePolicy !== "Ignore" && result === "failed";
+    return [...run(found), ...(isNeeded ? [lack] : [])].map((one) => (isSettled(one) ? one : { ...one, doubt: found }));
   }
 
   #selectorsHold({ namespaceSelector = {}, objectSelector = {} }: MatchResources): boolean | Unknown {

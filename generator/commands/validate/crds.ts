@@ -79,7 +79,7 @@ function crdsAmong(host: Host, inputs: readonly Input[]): Located<Crd>[] {
   return inputs.flatMap((input) => {
     const text = input.skipReason ? undefined : errors.attempt(() => textOf(host, input));
     if (!text?.includes("ResourceDefinition")) return [];
-    input.documents = errors.attempt(() => parseSource(input.file, text).documents);
+    input.documents ??= errors.attempt(() => parseSource(input.file, text).documents);
     return (input.documents ?? [])
       .flatMap((document) => errors.attempt(() => crdsOf([{ file: input.file, text, documents: [document] }])) ?? [])
       .flatMap(installedCrds);

@@ -8,10 +8,11 @@ import { documentsIn, type Input } from "../../workspace/manifest-files.ts";
 import { isPolicy } from "../../workspace/policies.ts";
 import { textOf } from "../../workspace/read.ts";
 import { manifestsIn } from "../../yaml/manifests.ts";
+import { parseSource } from "../../yaml/source.ts";
 import { holdsPlaceholder, type Placeholders, placeholdersIn } from "./placeholders.ts";
 import { substitute } from "./substitute.ts";
 
-/** So much text is kept for the judging, to spare it a second read. */
+/** So much text is kept for the judging, with what was parsed of it, to spare it a second read. */
 const MAX_KEPT = 16_000_000;
 
 /** Finds manifests among the inputs ahead of the judging, which is what reports a file that cannot be read. */
@@ -55,6 +56,8 @@ export class InputSearch {
     for (const input of words.length > 0 ? this.#inputs : []) {
       const text = input.skipReason ? undefined : this.#textOf(input);
       if (text === undefined || !words.some((word) => text.includes(word))) continue;
+      if (input.text !== undefined && text.length <= MAX_KEPT)
+        input.documents ??= this.#errors.attempt(() => parseSource(input.file, text).documents);
       for (const document of documentsIn(input, text, this.#errors)) {
         for (const manifest of manifestsIn(document)) {
           if (!isWanted(manifest) || isLocalConfig(manifest.value)) continue;

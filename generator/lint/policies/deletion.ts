@@ -61,7 +61,7 @@ class FinalizerRemoval {
       const { condition, ifTrue, ifFalse } = expr;
       return [ifTrue, ifFalse].some((branch, at) => this.mayBe(condition, at === 0) && this.mayBe(branch, truth));
     }
-    if (!reads(expr, "oldObject")) return reads(expr, "object");
+    if (!reads(expr, "oldObject")) return ["object", "params", "namespaceObject"].some((name) => reads(expr, name));
     const isSame =
       expr.kind === "binary" && asNew(expr.left) === asNew(expr.right) && !asNew(expr).includes("finalizers");
     return isSame && ["<", ">", "!="].includes(expr.operator) === !truth;
