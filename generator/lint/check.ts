@@ -10,6 +10,8 @@ export interface LintWarning {
   /** In the CRD document, at the rule or keyword. */
   path: JsonPath;
   hint?: string;
+  /** The cure in a Go type, for a CRD that controller-gen wrote. */
+  marker?: string | undefined;
   /** What repeats of it have in common, if that is not the whole message. */
   pattern?: string;
 }

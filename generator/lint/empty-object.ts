@@ -1,4 +1,5 @@
 import { stringAt } from "../common/json.ts";
+import { formatPath } from "../crd/path.ts";
 import type { NodeSite } from "../crd/sites.ts";
 import { nodesOn } from "../crd/walk.ts";
 import type { LintCheck } from "./check.ts";
@@ -50,5 +51,6 @@ export const emptyObject: LintCheck = {
         hint: isMetadata(path)
           ? "Declare its labels and annotations; controller-gen does so with crd:generateEmbeddedObjectMeta=true."
           : "Declare its properties, or set x-kubernetes-preserve-unknown-fields: true. If it is meant to be empty, say so with maxProperties: 0.",
+        marker: isMetadata(path) ? undefined : `+kubebuilder:pruning:PreserveUnknownFields on ${formatPath(path)}`,
       })),
 };

@@ -5,6 +5,7 @@ import { ruleOn } from "../crd/rules.ts";
 import { nodeSiteAt, nodeSites, ruleSite, ruleSites } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
 import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
+import { blankColumn } from "./blank-column.ts";
 import type { LintCheck, LintWarning, Subject } from "./check.ts";
 import { allowListOutsideDomain, bareDomainSuffix } from "./domains.ts";
 import { duplicateEntry, duplicateRule } from "./duplicates.ts";
@@ -13,12 +14,14 @@ import { immutableOptionalField } from "./immutable-optional-field.ts";
 import { impossibleEnum } from "./impossible-enum.ts";
 import { ineffectiveKeyword } from "./ineffective-keyword.ts";
 import { lostInStorage } from "./lost-in-storage.ts";
+import { markerLines } from "./markers.ts";
 import { ruleMissingInVersion } from "./rule-missing-in-version.ts";
 import { runTimeCost } from "./run-time-cost.ts";
 import { tooLargeForApply } from "./too-large-for-apply.ts";
 import { unappliedDefault } from "./unapplied-default.ts";
 import { ungroupedAlternatives } from "./ungrouped-alternatives.ts";
 import { unguardedOptionalField } from "./unguarded-optional-field.ts";
+import { unmergeableSet } from "./unmergeable-set.ts";
 
 export type CodedWarning = LintWarning & { code: Code };
 
@@ -39,6 +42,8 @@ const CHECKS: readonly LintCheck[] = [
   ineffectiveKeyword,
   impossibleEnum,
   emptyObject,
+  unmergeableSet,
+  blankColumn,
   unappliedDefault,
   ...RULE_CHECKS,
   lostInStorage,
@@ -46,7 +51,12 @@ const CHECKS: readonly LintCheck[] = [
 ];
 
 function runChecks(checks: readonly LintCheck[], subject: Subject): CodedWarning[] {
-  return checks.flatMap(({ code, run }) => run(subject).map((found) => ({ code, ...found })));
+  return checks.flatMap(({ code, run }) =>
+    run(subject).map(({ marker, ...found }) => {
+      const [line] = markerLines(subject.crd.document, marker);
+      return { code, ...found, ...(line && { hint: `${found.hint}\n${line}` }) };
+    }),
+  );
 }
 
 /** What is suspect in a CRD, whether or not it would install. */

@@ -1,5 +1,7 @@
+import { valueAt } from "../common/json.ts";
 import type { NodeSite } from "../crd/sites.ts";
 import type { LintCheck, LintWarning } from "./check.ts";
+import { keywordMarker } from "./markers.ts";
 
 const NUMBERS = ["integer", "number"];
 const TYPES_FOR: Readonly<Record<string, readonly string[]>> = {
@@ -26,15 +28,25 @@ const SIZE_SUFFIX = new Map([
 ]);
 const KNOWN_TYPES = new Set(["boolean", ...Object.values(TYPES_FOR).flat()]);
 
-function hintFor({ node }: NodeSite, keyword: string, types: readonly string[]): string {
+function cureOf({ node, path }: NodeSite, keyword: string, types: readonly string[]): Partial<LintWarning> {
   const [, bound] = /^(min|max)/.exec(keyword) ?? [];
   const suffix = SIZE_SUFFIX.get(node.type);
   const inner = node.items ?? node.values;
+  const isForInner = inner !== undefined && types.includes(inner.type);
   const cures = [
-    ...(inner && types.includes(inner.type) ? [`move it under ${node.items ? "items" : "additionalProperties"}`] : []),
+    ...(isForInner ? [`move it under ${node.items ? "items" : "additionalProperties"}`] : []),
     ...(bound && suffix ? [`use ${bound}${suffix}`] : []),
   ];
-  return cures.length > 0 ? `To give it an effect, ${cures.join(" or ")}.` : "Remove it.";
+  const value = valueAt(node.schema, [keyword]);
+  const markers =
+    typeof value === "object"
+      ? []
+      : [
+          ...(isForInner ? [keywordMarker([...path, { kind: node.items ? "items" : "values" }], keyword, value)] : []),
+          ...(bound && suffix ? [keywordMarker(path, `${bound}${suffix}`, value)] : []),
+        ];
+  const hint = cures.length > 0 ? `To give it an effect, ${cures.join(" or ")}.` : "Remove it.";
+  return { hint, marker: markers.join(", or ") };
 }
 
 function warnings(site: NodeSite): LintWarning[] {
@@ -46,7 +58,7 @@ function warnings(site: NodeSite): LintWarning[] {
     .map(([keyword, types]) => ({
       message: `${keyword} has no effect on a value of type ${own.join(" or ")}`,
       path: [...at, keyword],
-      hint: hintFor(site, keyword, types),
+      ...cureOf(site, keyword, types),
     }));
 }
 

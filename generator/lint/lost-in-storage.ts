@@ -1,16 +1,15 @@
 import { storageEffects } from "../analysis/storage.ts";
-import { stringAt } from "../common/json.ts";
 import type { VersionModel } from "../crd/model.ts";
 import { documentPathOf, formatPath } from "../crd/path.ts";
 import type { LintCheck } from "./check.ts";
+import { isFromControllerGen } from "./markers.ts";
 
 /**
  * controller-gen never writes `conversion`; a later patch adds it. So a deprecated version in its output that differs
  * from the stored one either gets a webhook that way, or was left behind on purpose.
  */
 function isSuperseded({ crd: { document: crd }, written }: VersionModel): boolean {
-  const generator = stringAt(crd, ["metadata", "annotations", "controller-gen.kubebuilder.io/version"]);
-  return generator !== undefined && crd.spec.conversion === undefined && written.deprecated === true;
+  return isFromControllerGen(crd) && crd.spec.conversion === undefined && written.deprecated === true;
 }
 
 export const lostInStorage: LintCheck = {

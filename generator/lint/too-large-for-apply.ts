@@ -27,7 +27,6 @@ export const tooLargeForApply: LintCheck = {
       {
         message: `the CRD is too large for client-side kubectl apply: its annotations would take ${bytes} bytes, and the limit is ${MAX_ANNOTATION_BYTES}`,
         path: ["metadata", "name"],
-        pattern: "any size",
         hint: "Tell users to install it with kubectl apply --server-side, or write a copy with `descriptions: false` in the config's output.",
       },
     ];

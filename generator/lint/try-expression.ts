@@ -21,6 +21,7 @@ import { compileAdvice } from "./compile-error.ts";
 import { findBounds } from "./cost/bounds.ts";
 import { costOnce, locationOf, type SiteExpression } from "./cost/expressions.ts";
 import { costHint } from "./cost/hint.ts";
+import { withKeysIndexed } from "./cost/map-keys.ts";
 
 /** The expression's value, or its error, at one place of an object. */
 export interface Evaluation {
@@ -85,9 +86,13 @@ export class TriedExpression {
   }
 
   costWarnings(crd: Crd): Diagnostic[] {
-    const expression = this.#expression;
     if (this.estimate.total <= EXPRESSION_BUDGET) return [];
-    const hint = costHint(crd, findBounds([expression], [expression], this.#kubernetes), expression.site);
+    const { expression, advice } = withKeysIndexed(this.#expression, this.#kubernetes);
+    const isCured = costOf(expression, this.#kubernetes) <= EXPRESSION_BUDGET;
+    const bounds = isCured
+      ? []
+      : [costHint(crd, findBounds([expression], [expression], this.#kubernetes), expression.site)];
+    const hint = [...advice, ...bounds].join("\nThen ");
     return [warning("rule-cost", "as a rule it would be over budget, and the CRD would not install", { hint })];
   }
 

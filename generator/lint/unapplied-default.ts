@@ -55,6 +55,7 @@ export const unappliedDefault: LintCheck = {
         message: `the default of ${names.join(" and ")} is never applied to an object that leaves out ${formatPath(path)}, which has no default itself`,
         path: at,
         hint: `Give ${formatPath(path)} default: {}.`,
+        marker: `+kubebuilder:default={} on ${formatPath(path)}`,
       };
     }),
 };

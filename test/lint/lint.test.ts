@@ -87,6 +87,12 @@ test.each(
     "an enum on a list": [list(string(), { enum: ["a"] }), ["impossible-enum"]],
     "an enum with a value of another type": [string({ enum: ["off", true] }), ["impossible-enum"]],
     "an enum that fits": [{ type: "number", nullable: true, enum: [1, 1.5, null] }, []],
+    "a set of objects": [
+      list(object({ a: string() }, { "x-kubernetes-map-type": "atomic" }), { "x-kubernetes-list-type": "set" }),
+      ["unmergeable-set"],
+    ],
+    "a set of lists": [list(list(string()), { "x-kubernetes-list-type": "set" }), ["unmergeable-set"]],
+    "a set of scalars": [list({ "x-kubernetes-int-or-string": true }, { "x-kubernetes-list-type": "set" }), []],
     "immutable but optional": [object({ a: immutable() }), ["immutable-optional-field"]],
     "immutable and required": [object({ a: immutable() }, { required: ["a"] }), []],
     "immutable and defaulted": [object({ a: immutable({ default: "a" }) }), []],

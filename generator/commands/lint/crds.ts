@@ -26,13 +26,29 @@ function ofOneCrd(crd: Located<unknown>, kubernetes: Kubernetes, silencer: Silen
   );
 }
 
+/** A project's CRDs are installed in one way, so the first that is too large for kubectl speaks for the others. */
+function withOneSizeWarning(crds: readonly Located<unknown>[], found: readonly Diagnostic[][]): Diagnostic[] {
+  const isOfSize = ({ code }: Diagnostic): boolean => code === "too-large-for-apply";
+  const [first, ...rest] = found.flat().filter(isOfSize);
+  const others = crds.filter((_, index) => found[index]?.some(isOfSize)).slice(1);
+  const names = others.map(({ value }) => stringAt(value, ["metadata", "name"])).join(", ");
+  return found.flat().flatMap((one) => {
+    if (one === first && names)
+      return { ...one, message: `${one.message}; so ${others.length > 1 ? "are" : "is"} ${names}` };
+    return rest.includes(one) ? [] : one;
+  });
+}
+
 export function lintLocated(
   crds: readonly Located<unknown>[],
   kubernetes: Kubernetes,
   silencer: Silences,
 ): Diagnostic[] {
   return [
-    ...crds.flatMap((crd) => ofOneCrd(crd, kubernetes, silencer)),
+    ...withOneSizeWarning(
+      crds,
+      crds.map((crd) => ofOneCrd(crd, kubernetes, silencer)),
+    ),
     ...clashErrors(crds.filter(isOutlined), silencer),
   ];
 }

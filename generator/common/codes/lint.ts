@@ -11,6 +11,15 @@ export const LINT_CODES = {
     meaning: "An object has no properties and keeps no unknown fields, so all that is written in it is pruned.",
     cure: "Declare its fields, preserve unknown ones, or mark it as empty with `maxProperties: 0`.",
   },
+  "unmergeable-set": {
+    meaning: "The items of a list of type `set` are objects or lists, which server-side apply refuses.",
+    cure: "Make the list `atomic`, or a `map` with keys.",
+  },
+  "blank-column": {
+    meaning:
+      "A printer column names no field, has a type that cannot show the field, or has a path that is unreadable.",
+    cure: "Correct its `jsonPath` or `type`.",
+  },
   "unapplied-default": {
     meaning: "An optional object groups settings with defaults, but has none itself, so leaving it out applies none.",
     cure: "Give it `default: {}`.",
@@ -53,7 +62,8 @@ export const LINT_CODES = {
     cure: "Lower the bound that the hint names, or use the keyword that it offers.",
   },
   "too-large-for-apply": {
-    meaning: "The copy that client-side `kubectl apply` keeps would take the annotations past 262,144 bytes.",
+    meaning:
+      "The copy that client-side `kubectl apply` keeps would take the annotations past 262,144 bytes. One warning names all such CRDs.",
     cure: "`kubectl apply --server-side`, or an output with `descriptions: false`.",
   },
 };

@@ -1,12 +1,13 @@
 import { type BoundKeyword, type CostedExpression, costOf, type Location } from "../../admission/crd/cost/estimate.ts";
 import type { Declared } from "../../crd/cel-types.ts";
-import { formatPath, type SchemaStep } from "../../crd/path.ts";
+import { formatPath, type SchemaPath, type SchemaStep } from "../../crd/path.ts";
 import { fieldSchema, type Structural } from "../../crd/structural.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 
 /** A list, map or string whose size an estimate depends on. */
 export interface Driver {
   path: string;
+  steps: SchemaPath;
   node: Structural;
   keyword: BoundKeyword;
   /** Its present bound, if it has one. */
@@ -35,7 +36,7 @@ function driverAt(location: Location, keyword: BoundKeyword, declared: Declared 
   const node = declared?.node ?? location.node;
   const limit = node[keyword] === undefined ? undefined : Number(node[keyword]);
   const isImplicit = keyword === "maxLength" && writtenAt(location) !== node;
-  return { path: pathOf(location), node, keyword, limit, isImplicit };
+  return { path: pathOf(location), steps: stepsTo(location), node, keyword, limit, isImplicit };
 }
 
 export function driversOf(expression: CostedExpression, kubernetes: Kubernetes): Driver[] {

@@ -4,10 +4,11 @@ import { bodyScope, isAlwaysSet, type Reference, referenceOf, type Scope } from 
 import type { Expr, ExprOf } from "../../cel/ast.ts";
 import { isMembership } from "../../cel/membership.ts";
 import { printExpression } from "../../cel/print.ts";
-import { formatPath, stepsOfPlace } from "../../crd/path.ts";
+import { formatPath, type SchemaPath, stepsOfPlace } from "../../crd/path.ts";
 import type { RuleSite } from "../../crd/sites.ts";
 import type { Crd } from "../../crd/types.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
+import { keywordMarker, markerLines } from "../markers.ts";
 import type { Bound } from "./bounds.ts";
 import type { Driver } from "./drivers.ts";
 
@@ -15,6 +16,7 @@ import type { Driver } from "./drivers.ts";
 interface Form {
   keyword: string;
   on: Reference;
+  marker(path: SchemaPath): string;
   /** What else it changes. */
   note?: string;
 }
@@ -34,6 +36,10 @@ function countingToOne(expr: Expr): ExprOf<"macro"> | undefined {
   return counted && counted.kind === "macro" && counted.name === "filter" ? counted : undefined;
 }
 
+function listMarker(markers: string): Form["marker"] {
+  return (path) => `${markers} on ${formatPath(path)}`;
+}
+
 function uniqueness(list: Reference, body: Expr, scope: Scope): Form[] {
   const inner = countingToOne(body);
   if (!inner || !list.node.items || referenceOf(inner.target, scope)?.node !== list.node) return [];
@@ -46,18 +52,27 @@ function uniqueness(list: Reference, body: Expr, scope: Scope): Form[] {
   });
   const depth = list.path.length + 1;
   if (compared.every((part) => part?.path.length === depth))
-    return [{ keyword: "x-kubernetes-list-type: set", on: list, note: MERGES }];
+    return [{ keyword: "x-kubernetes-list-type: set", on: list, marker: listMarker("+listType=set"), note: MERGES }];
   if (!compared.every((part) => part?.path.length === depth + 1 && isAlwaysSet(part))) return [];
-  const keys = compared.map((part) => part?.path.at(-1)).join(", ");
+  const keys = compared.map((part) => part?.path.at(-1));
+  const marker = listMarker(["+listType=map", ...keys.map((key) => `+listMapKey=${key}`)].join(" and "));
   return [
-    { keyword: `x-kubernetes-list-type: map with x-kubernetes-list-map-keys: [${keys}]`, on: list, note: MERGES },
+    {
+      keyword: `x-kubernetes-list-type: map with x-kubernetes-list-map-keys: [${keys.join(", ")}]`,
+      on: list,
+      marker,
+      note: MERGES,
+    },
   ];
 }
 
 function formsOf(expr: Expr, scope: Scope): Form[] {
-  const onField = (subject: Expr | undefined, keyword: string): Form[] => {
+  const onField = (subject: Expr | undefined, name: "enum" | "pattern", value: unknown): Form[] => {
     const on = subject && referenceOf(subject, scope);
-    return on && !on.constant && on.path[0] === "self" ? [{ keyword, on }] : [];
+    if (!on || on.constant || on.path[0] !== "self") return [];
+    return [
+      { keyword: name === "enum" ? "an enum" : "a pattern", on, marker: (path) => keywordMarker(path, name, value) },
+    ];
   };
   if (expr.kind === "logic") {
     // A keyword passes an absent field too, so a guard makes no difference.
@@ -70,9 +85,14 @@ function formsOf(expr: Expr, scope: Scope): Form[] {
     const [range, body, inner] = [referenceOf(expr.target, scope), expr.args[0] as Expr, bodyScope(expr, scope)];
     return range ? [...uniqueness(range, body, inner), ...formsOf(body, inner)] : [];
   }
-  if (isMembership(expr)) return onField(expr.left, "an enum");
+  if (isMembership(expr))
+    return onField(
+      expr.left,
+      "enum",
+      expr.right.items.map(({ value }) => literalValue(value)),
+    );
   const isMatch = expr.kind === "call" && expr.name === "matches" && expr.args[0]?.kind === "literal";
-  return isMatch ? onField(expr.target, "a pattern") : [];
+  return isMatch ? onField(expr.target, "pattern", literalValue(expr.args[0] as Expr)) : [];
 }
 
 function isRead(guard: ExprOf<"has">, within: Expr): boolean {
@@ -81,11 +101,16 @@ function isRead(guard: ExprOf<"has">, within: Expr): boolean {
 }
 
 /** A sentence for each part of a rule that a schema keyword can stand in for. */
-function cheaperForms({ rule, expr, node, path }: RuleSite): string[] {
-  return formsOf(expr, ruleScope(rule.written, node, path.length === 0)).map(({ keyword, on, note = "" }) => {
-    const steps = stepsOfPlace(on.path.slice(1), (name) => name === "");
-    return `Cheaper: ${keyword} on ${formatPath([...path, ...steps])} checks the same at no cost${note}.`;
-  });
+function cheaperForms({ crd, rule, expr, node, path }: RuleSite): string[] {
+  return formsOf(expr, ruleScope(rule.written, node, path.length === 0)).flatMap(
+    ({ keyword, on, marker, note = "" }) => {
+      const place = [...path, ...stepsOfPlace(on.path.slice(1), (name) => name === "")];
+      return [
+        `Cheaper: ${keyword} on ${formatPath(place)} checks the same at no cost${note}.`,
+        ...markerLines(crd, marker(place)),
+      ];
+    },
+  );
 }
 
 const NOUNS = { maxItems: "list", maxProperties: "map", maxLength: "string" };
@@ -117,6 +142,9 @@ function boundLines(crd: Crd, bounds: readonly Bound[]): string[] {
   return [
     `the cost comes from ${bounds.map(describe).join(" and ")}; it fits with ${settings.join(" and ")}`,
     ...(bounds.some(({ isImplicit }) => isImplicit) ? [IMPLICIT_NOTE] : []),
+    ...bounds.flatMap(({ steps, keyword, bound, isImplicit }) =>
+      isImplicit ? [] : markerLines(crd, keywordMarker(steps, keyword, bound)),
+    ),
     `${change} bound is a breaking change for users whose objects exceed it. In a config, under patches:`,
     ...bounds.map((bound) => patchOf(crd, bound)),
   ];
