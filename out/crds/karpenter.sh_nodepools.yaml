@@ -99,7 +99,7 @@ spec:
                               effect: { type: string, enum: [NoSchedule, PreferNoSchedule, NoExecute] }
                           x-kubernetes-validations:
                             - message: no two items may have the same key and effect
-                              rule: self.all(a, self.exists_one(b, a.key == b.key && a.effect == b.effect))
+                              rule: self.all(a, !has(a.key) || !has(a.effect) || self.exists_one(b, has(b.key) && a.key == b.key && has(b.effect) && a.effect == b.effect))
                 disruption:
                   description: When nodes may be taken away.
                   type: object

@@ -335,7 +335,7 @@ function definition(): crdsmith.Definition {
                                 "x-kubernetes-validations": [
                                   {
                                     message: "no two items may have the same key and effect",
-                                    rule: "self.all(a, self.exists_one(b, a.key == b.key && a.effect == b.effect))",
+                                    rule: "self.all(a, !has(a.key) || !has(a.effect) || self.exists_one(b, has(b.key) && a.key == b.key && has(b.effect) && a.effect == b.effect))",
                                   },
                                 ],
                               },
