@@ -1,6 +1,8 @@
 import { Language } from "../analysis/automata/index.ts";
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
+import { jsonEquals } from "../common/json.ts";
 import { reportProgress } from "../common/progress.ts";
+import { aboutNode } from "../config/ignore.ts";
 import { listedLabels } from "../config/labels.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../crd/path.ts";
@@ -8,6 +10,7 @@ import { whyNeverRun } from "../crd/sites.ts";
 import { type acceptedBy, differenceOf, exampleKey, rememberingAcceptedBy, withoutKnownKeys } from "./key-languages.ts";
 import { type Demand, describeEntry, type Generated, type LabelSite, labelSites } from "./label-sites.ts";
 import { provePoolsFitClaims } from "./pools-and-claims.ts";
+import type { Proof } from "./proof.ts";
 import { describePlace } from "./wording.ts";
 
 export interface KeyProofs {
@@ -59,12 +62,15 @@ function ruleError(config: Config, site: LabelSite, demand: Demand, accepts: typ
 }
 
 /** Decides for every string whether the label rules say what the config says. */
-export function proveKeys(generated: Generated): KeyProofs {
+export function proveKeys(generated: Generated, proof: Pick<Proof, "offline" | "diagnostics">): KeyProofs {
   const { config } = generated;
   const all = labelSites(generated);
   const accepts = rememberingAcceptedBy();
-  // The derived cases have warned of rules that are never run. They count as wrong, since they refuse nothing.
-  const sites = all.filter((site) => !whyNeverRun(site));
+  // The proof has told of the rules that never run and those that a history gets around. They count as wrong.
+  const evaded = proof.diagnostics.filter(({ code }) => code === "rule-bypassed" || code === "rule-never-runs");
+  const sites = all.filter(
+    (site) => !whyNeverRun(site) && !evaded.some(({ about }) => jsonEquals(about, aboutNode(site))),
+  );
   const rightRules = new Set<Demand["rule"]>();
   const errors = sites.flatMap((site) =>
     site.demands.map((demand) => {
@@ -74,11 +80,11 @@ export function proveKeys(generated: Generated): KeyProofs {
       return found;
     }),
   );
-  const neverRun = all.flatMap(({ demands }) => demands).length - errors.length;
-  const { poolsFitClaims, diagnostics } = provePoolsFitClaims(generated, accepts, rightRules);
+  const idle = all.flatMap(({ demands }) => demands).length - errors.length;
+  const { poolsFitClaims, diagnostics } = provePoolsFitClaims(generated, accepts, rightRules, proof.offline.judge);
   return {
     proved: errors.filter((found) => found.length === 0).length,
-    refuted: neverRun + errors.flat().filter(({ severity }) => severity === "error").length,
+    refuted: idle + errors.flat().filter(({ severity }) => severity === "error").length,
     tested: errors.flat().filter(({ severity }) => severity === "warning").length,
     poolsFitClaims,
     diagnostics: [...errors.flat(), ...diagnostics],

@@ -1,5 +1,5 @@
 import { groupBy } from "../common/group.ts";
-import { childSchema, type SchemaPath, type SchemaStep } from "../crd/path.ts";
+import { childSchema, parseSchemaPath, type SchemaPath, type SchemaStep } from "../crd/path.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
 import { isTypedFormat, propertyNames } from "../crd/walk.ts";
 
@@ -9,7 +9,6 @@ const SEEN_KEYWORDS = [
   "nullable",
   "x-kubernetes-int-or-string",
   "x-kubernetes-preserve-unknown-fields",
-  "x-kubernetes-embedded-resource",
   "x-kubernetes-list-type",
   "x-kubernetes-list-map-keys",
 ] as const;
@@ -21,12 +20,16 @@ export interface Narrowing {
 }
 
 const WHOLE: readonly SchemaPath[] = [[]];
+/** Rules see the rest of a resource's metadata only if it declares these. */
+const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata.name", "metadata.generateName"].map(parseSchemaPath);
 
 /**
  * A node with only the parts that are read, and only the rules that are given. What is a field in one version may be a
  * key of a map in another, so a step of either kind leads into both.
  */
-export function narrowed(schema: Schema, reads: readonly SchemaPath[], how: Narrowing): Schema {
+export function narrowed(schema: Schema, given: readonly SchemaPath[], how: Narrowing): Schema {
+  const isInMetadata = given.some(([step]) => step?.kind === "property" && step.name === "metadata");
+  const reads = isInMetadata && how.isForServer ? [...given, ...RESOURCE_FIELDS] : given;
   const isWhole = reads.some((path) => path.length === 0);
   const below = (
     step: SchemaStep,
@@ -53,6 +56,7 @@ export function narrowed(schema: Schema, reads: readonly SchemaPath[], how: Narr
     additionalProperties: below({ kind: "values" }, reads) ?? schema.additionalProperties,
     properties,
     ...(how.isForServer && {
+      "x-kubernetes-embedded-resource": schema["x-kubernetes-embedded-resource"],
       default: schema.default,
       required: schema.required?.filter((name) => Object.hasOwn(properties, name)),
     }),

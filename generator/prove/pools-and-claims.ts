@@ -1,83 +1,21 @@
-import { Language, patternLanguage } from "../analysis/automata/index.ts";
-import { walkExpr } from "../cel/ast.ts";
+import { isUnknowable } from "../admission/causes.ts";
+import { refusalCauses } from "../admission/diagnostics.ts";
+import type { Judge, LocatedCause } from "../admission/types.ts";
+import type { Language } from "../analysis/automata/index.ts";
 import { type Diagnostic, error, hasErrors, warning } from "../common/diagnostic.ts";
-import { stringifyJson } from "../common/json.ts";
+import type { JsonObject } from "../common/json.ts";
+import { aboutNode } from "../config/ignore.ts";
+import { labelKeyError } from "../config/label-syntax.ts";
 import type { RuleOrigin } from "../config/rule-origin.ts";
 import { DEFAULT_TARGETS, labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
-import { formatPath, schemaAt } from "../crd/path.ts";
-import { ParsedRule, ruleName } from "../crd/rules.ts";
-import { whyNeverRun } from "../crd/sites.ts";
+import { formatPath } from "../crd/path.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
+import { type KeyCheck, keyChecks } from "./key-checks.ts";
 import { type acceptedBy, exampleKey, wellFormedKeys } from "./key-languages.ts";
-import { type Demand, type Generated, type LabelSite, labelSites, otherRules } from "./label-sites.ts";
+import { type Demand, type Generated, type LabelSite, labelSites } from "./label-sites.ts";
+import { buildSkeleton, type Skeleton } from "./skeleton.ts";
 import { describePlace } from "./wording.ts";
-
-/** A rule or keyword that may refuse a key. */
-interface KeyCheck {
-  /** How a message names it. Checks of one name mostly mean the same. */
-  name: string;
-  /** Equal for checks that surely mean the same. */
-  text: string;
-  /** For a rule that the config adds. */
-  origin?: RuleOrigin | undefined;
-  /** The keys that pass; none where that cannot be worked out. */
-  accepted(): Language | undefined;
-}
-
-/** The longest key that Karpenter's requirements take. Nothing is claimed of longer ones. */
-const LONGEST_KEY = 316;
-const OPAQUE_KEYWORDS = ["format", "allOf", "anyOf", "oneOf", "not"] as const;
-
-function keywordChecks(schema: Schema): KeyCheck[] {
-  const { pattern, minLength = 0, maxLength = LONGEST_KEY } = schema;
-  const check = (keyword: keyof Schema, accepted: KeyCheck["accepted"]): KeyCheck[] =>
-    schema[keyword] === undefined
-      ? []
-      : [{ name: keyword, text: `${keyword} ${stringifyJson(schema[keyword])}`, accepted }];
-  return [
-    ...check("pattern", () => patternLanguage(pattern ?? "")),
-    ...check("enum", () => Language.of(...(schema.enum ?? []).map(String))),
-    ...(minLength > 1 ? check("minLength", () => Language.sized(Number(minLength))) : []),
-    ...(maxLength < LONGEST_KEY ? check("maxLength", () => Language.sized(0, Number(maxLength))) : []),
-    ...OPAQUE_KEYWORDS.flatMap((keyword) => check(keyword, () => undefined)),
-  ];
-}
-
-function mentions(rule: ValidationRule, field: string): boolean {
-  const { expr } = new ParsedRule(rule);
-  let found = false;
-  if (expr) {
-    walkExpr(expr, (node) => {
-      found ||= node.kind === "select" && node.field === field;
-    });
-  }
-  return found;
-}
-
-/** All that has a say about the keys at a site: its keywords and rules, and the rules above that read its field. */
-function keyChecks(site: LabelSite, accepts: typeof acceptedBy): KeyCheck[] {
-  const { schema, shape, path, origins } = site;
-  const root = site.version.schema;
-  const keywords = shape === "string" ? keywordChecks(schema) : [];
-  if (whyNeverRun(site)) return keywords;
-  const ruleCheck = (rule: ValidationRule, text: string, accepted: KeyCheck["accepted"]): KeyCheck => ({
-    name: ruleName(rule),
-    text,
-    origin: origins.get(rule),
-    accepted,
-  });
-  const own = (schema["x-kubernetes-validations"] ?? [])
-    .filter((rule) => origins.get(rule)?.kind !== "named")
-    .map((rule) => ruleCheck(rule, `${shape} ${rule.rule}`, () => accepts(rule.rule, shape)));
-  const field = path.findLast((step) => step.kind === "property")?.name ?? "";
-  const above = path.flatMap((_, depth) =>
-    otherRules(site, schemaAt(root, path.slice(0, depth)) ?? {})
-      .filter((rule) => mentions(rule, field))
-      .map((rule) => ruleCheck(rule, `${path.length - depth} above ${rule.rule}`, () => undefined)),
-  );
-  return [...own, ...keywords, ...above];
-}
 
 interface KeyField {
   site: LabelSite;
@@ -85,20 +23,44 @@ interface KeyField {
   /** Whether Karpenter keeps keys there, and whether `targets` lists it. */
   isKarpenters: boolean;
   isTarget: boolean;
+  /** Whether the server takes an object with this key; undefined where that cannot be tried. */
+  takes(key: string): boolean | undefined;
+}
+
+function trialAt(site: LabelSite, judge: Judge, { kubernetes }: Config): KeyField["takes"] {
+  const causesOf = (object: JsonObject): LocatedCause[] => refusalCauses(judge.judge(object));
+  let built: { skeleton: Skeleton | undefined; failing: Set<unknown> } | undefined;
+  return (key) => {
+    if (!built) {
+      const skeleton = buildSkeleton(site, judge, { kubernetes });
+      built = { skeleton, failing: new Set(skeleton && causesOf(skeleton.object).map(({ rule }) => rule)) };
+    }
+    const { skeleton, failing } = built;
+    const causes = skeleton && causesOf(skeleton.holding(site.shape === "map" ? { [key]: skeleton.filler } : key));
+    // What refuses a harmless key too is not about this one.
+    return !causes || causes.some(isUnknowable) ? undefined : causes.every(({ rule }) => failing.has(rule));
+  };
 }
 
 /** Karpenter copies a pool's keys whether or not `targets` lists their fields, so all of those fields count. */
-function keyFields({ config, crds, injected }: Generated, kind: string, accepts: typeof acceptedBy): KeyField[] {
+function keyFields(
+  { config, crds, injected }: Generated,
+  kind: string,
+  accepts: typeof acceptedBy,
+  judge: Judge,
+): KeyField[] {
   const ofKind = crds.filter((crd) => crd.spec.names.kind === kind);
   const nodesAt = (targets: Config["targets"]): Set<Schema> =>
     new Set(ofKind.flatMap((crd) => labelTargets(targets, crd)).map(({ schema }) => schema));
   const [karpenters, targets] = [nodesAt(DEFAULT_TARGETS), nodesAt(config.targets)];
   const widened = { ...config, targets: [...config.targets, ...DEFAULT_TARGETS] };
-  return labelSites({ config: widened, crds: ofKind, injected }).map((site) => ({
+  const served = labelSites({ config: widened, crds: ofKind, injected }).filter(({ version }) => version.isServed);
+  return served.map((site) => ({
     site,
     checks: keyChecks(site, accepts),
     isKarpenters: karpenters.has(site.schema),
     isTarget: targets.has(site.schema),
+    takes: trialAt(site, judge, config),
   }));
 }
 
@@ -118,27 +80,46 @@ function strandedBy(check: KeyCheck, pool: KeyField): { keys: Language | undefin
   return { keys, exact };
 }
 
+/** Where automata cannot decide, the server is asked about the listed keys and those near what the check names. */
+function strandedByTrial(
+  config: Config,
+  pool: KeyField,
+  claim: KeyField,
+  check: KeyCheck,
+  likely?: string,
+): string | undefined {
+  const listed = config.domains.flatMap(({ labels }) => labels.map(({ key }) => key));
+  const near = check.mentioned().flatMap((text) => [text, `${text}x`, `${text}/x`, `x${text}`]);
+  return [...new Set([likely ?? [], near, listed].flat())].find(
+    (key) => !labelKeyError(key) && claim.takes(key) === false && pool.takes(key),
+  );
+}
+
 /** Nothing if every key that the pool's field takes passes the claim's check. */
 function compare(config: Config, pool: KeyField, claim: KeyField, check: KeyCheck): Diagnostic[] {
   const { keys, exact } = strandedBy(check, pool);
   if (keys?.isEmpty()) return [];
-  const key = keys && exampleKey(keys);
+  const example = keys && exampleKey(keys);
+  const key = exact && example !== undefined ? example : strandedByTrial(config, pool, claim, check, example);
   const entry = check.origin?.entry;
   const label = entry && "labels" in entry ? entry.labels.find((listed) => listed.key === key) : undefined;
-  const details = { ...config.locate((label ?? entry)?.at), field: formatPath(pool.site.path) };
+  const details = {
+    ...config.locate((label ?? entry)?.at),
+    field: formatPath(pool.site.path),
+    about: aboutNode(pool.site),
+  };
   const [from, to] = [describePlace(pool.site), describePlace(claim.site)];
-  if (key === undefined || !exact) {
+  if (key === undefined) {
     return [
       warning("not-proved", `it is not proved that every key at ${from} passes the ${check.name} at ${to}`, details),
     ];
   }
   const message = `${JSON.stringify(key)} is allowed at ${from} but refused by the ${check.name} at ${to}, so a NodePool that uses it would make NodeClaims that the server refuses`;
   const hint =
-    pool.isTarget || check.origin?.kind === "custom" || !entry
+    pool.isTarget || !check.origin || !("shape" in check.origin)
       ? "Allow the key on NodeClaim too, or refuse it on NodePool."
       : `Add NodePool's ${formatPath(pool.site.path)} to "targets".`;
-  // What the CRDs brought with them is not the config's mistake.
-  return [(entry ? error : warning)("pool-exceeds-claim", message, { ...details, hint })];
+  return [error("pool-exceeds-claim", message, { ...details, hint })];
 }
 
 /** The claim's label rules that need no automaton: on both sides the rule is proved, and the config gives the pool no more. */
@@ -169,9 +150,10 @@ export function provePoolsFitClaims(
   generated: Generated,
   accepts: typeof acceptedBy,
   rightRules: ReadonlySet<Demand["rule"]>,
+  judge: Judge,
 ): { poolsFitClaims: boolean | undefined; diagnostics: Diagnostic[] } {
-  const claims = keyFields(generated, "NodeClaim", accepts);
-  const pairs = keyFields(generated, "NodePool", accepts).flatMap((pool) =>
+  const claims = keyFields(generated, "NodeClaim", accepts, judge);
+  const pairs = keyFields(generated, "NodePool", accepts, judge).flatMap((pool) =>
     claimsFor(pool, claims).map((claim) => ({ pool, claim })),
   );
   const diagnostics = pairs.flatMap(({ pool, claim }) => {

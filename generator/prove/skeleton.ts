@@ -2,6 +2,7 @@ import { refusalCauses } from "../admission/diagnostics.ts";
 import type { Judge } from "../admission/types.ts";
 import { type Json, type JsonObject, type JsonPath, withValueAt } from "../common/json.ts";
 import { childSchema } from "../crd/path.ts";
+import type { ValidationRule } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
 import { plainValues } from "../synthesis/typed-values.ts";
@@ -30,18 +31,21 @@ export function harmlessKeys(site: LabelSite): string[] {
   return keys;
 }
 
-/** None if no object could be built that is valid, leaving aside the rules under test. */
+/** None if no object could be built that is valid, leaving aside the rules under test and the named rules. */
 export function buildSkeleton(site: LabelSite, judge: Judge, options: VersionOptions): Skeleton | undefined {
   const builder = objectBuilder(site.version, options);
   const values = site.shape === "map" ? childSchema(site.schema, { kind: "values" }) : undefined;
   const fillers = values ? plainValues(values) : ["a"];
   const underTest = new Set(site.demands.map(({ rule }) => rule));
+  // One key cannot meet a `requiredKeys` or `confinedTo` at the target, and rules do not keep each other from running.
+  const isLeftAside = (rule: ValidationRule): boolean =>
+    underTest.has(rule) || site.origins.get(rule)?.kind === "named";
   for (const key of harmlessKeys(site)) {
     for (const filler of fillers) {
       const built = builder.withValue(site.path, site.shape === "map" ? { [key]: filler } : key);
       if (!built) continue;
       const { object, at } = built;
-      if (refusalCauses(judge.judge(object)).every(({ rule }) => rule && underTest.has(rule))) {
+      if (refusalCauses(judge.judge(object)).every(({ rule }) => rule && isLeftAside(rule))) {
         return { at, object, filler, holding: (value) => withValueAt(object, at, value) as JsonObject };
       }
     }

@@ -1,5 +1,4 @@
 import type { Json } from "../common/json.ts";
-import { unescapeProperty } from "../crd/cel-names.ts";
 import { childSchema, type SchemaPath } from "../crd/path.ts";
 import type { Schema } from "../crd/types.ts";
 import { isIntOrString, isRequired, propertyNames, schemaNodes } from "../crd/walk.ts";
@@ -71,12 +70,7 @@ export interface Change {
 function unseenChangesAt(schema: Schema): Change["values"][] {
   const isOpen = schema["x-kubernetes-preserve-unknown-fields"] === true || schema.additionalProperties === true;
   if (schema.type !== "object" || childSchema(schema, { kind: "values" })) return [];
-  const unreachable = propertyNames(schema).filter((name) => unescapeProperty(name) !== name);
-  const changes = unreachable.map((name): Change["values"] => {
-    const field = childSchema(schema, { kind: "property", name }) ?? {};
-    return [{ [name]: valueOfType(field, 1) }, { [name]: valueOfType(field, 2) }];
-  });
-  if (isOpen) changes.push([{ first: "a" }, { second: "b" }]);
+  const changes: Change["values"][] = isOpen ? [[{ first: "a" }, { second: "b" }]] : [];
   if (!schema["x-kubernetes-embedded-resource"]) return changes;
   changes.push([{ metadata: { labels: { first: "a" } } }, { metadata: { annotations: { second: "b" } } }]);
   const resource = (fields: Json): Json => ({ apiVersion: "v1", kind: "Example", ...(fields as object) });

@@ -14,6 +14,14 @@ const crds = [
 const domains = [{ name: "acme.io", labels: ["cpu"] }];
 const onClaim = { kinds: ["NodeClaim"], path: "spec.requirements[].key" };
 const onPoolLabels = { kinds: ["NodePool"], path: "spec.template.metadata.labels" };
+const notCpu = { items: { properties: { key: { enum: ["acme.io/cpu"] } } } };
+const values = { type: "array", maxItems: 9, items: KEY };
+const asRequirement = {
+  ...onClaim,
+  path: "spec.requirements[]",
+  set: { properties: { key: KEY, operator: KEY, values } },
+};
+const keysOf = (subject) => proveKeys(subject, prove(subject));
 const EXCEEDS = "error pool-exceeds-claim";
 
 it.each([
@@ -26,15 +34,34 @@ it.each([
   {
     name: "a rule above the claim's key",
     given: { rules: [{ ...onClaim, path: "spec.requirements", rule: "self.all(x, x.key != 'zone')" }] },
+    want: [EXCEEDS, EXCEEDS],
+  },
+  {
+    name: "a rule above the claim's key that no key is found to fail",
+    given: { rules: [{ ...onClaim, path: "spec.requirements", rule: "self.all(x, x.key.lowerAscii() != '-')" }] },
     want: ["warning not-proved", "warning not-proved"],
+  },
+  {
+    name: "a named rule on the claim's key",
+    given: {
+      rules: [{ ...onClaim, path: "spec.requirements", confinedTo: { zone: ["a"] } }],
+      patches: [asRequirement],
+    },
+    want: ["warning not-proved", "warning not-proved"],
+  },
+  { name: "an immutable claim", given: { rules: [{ ...onClaim, path: "spec", immutable: true }] }, want: [] },
+  {
+    name: "a keyword above the claim's key",
+    given: { patches: [{ ...onClaim, path: "spec", set: { not: { properties: { requirements: notCpu } } } }] },
+    want: [EXCEEDS, EXCEEDS],
   },
   {
     name: "a pattern on the claim",
     given: { patches: [{ ...onClaim, set: { pattern: "^[^A-Z]*$" } }] },
-    want: ["warning pool-exceeds-claim", "warning pool-exceeds-claim"],
+    want: [EXCEEDS, EXCEEDS],
   },
 ])("pools and claims, with $name", ({ given, want }) => {
-  const { poolsFitClaims, diagnostics } = proveKeys(generated(crds, { domains, ...given }));
+  const { poolsFitClaims, diagnostics } = keysOf(generated(crds, { domains, ...given }));
   expect(diagnostics.map(({ severity, code }) => `${severity} ${code}`)).toEqual(want);
   expect(poolsFitClaims).toBe(want.length === 0);
 });
@@ -42,7 +69,7 @@ it.each([
 it("a label rule that the server never runs is not proved", () => {
   const crd = crdWithSpec({ "x-kubernetes-preserve-unknown-fields": true, properties: { key: KEY } });
   const subject = generated(crd, { domains, targets: [{ path: "spec.key" }] });
-  expect(proveKeys(subject)).toMatchObject({ proved: 0, refuted: 1 });
+  expect(keysOf(subject)).toMatchObject({ proved: 0, refuted: 1 });
   expect(prove(subject)).toMatchObject({ diagnostics: [{ code: "not-proved" }], summary: "0 fixtures passed" });
 });
 

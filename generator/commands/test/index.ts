@@ -80,7 +80,7 @@ export async function testProject(
   const proof = prove(subject, covered);
   const { offline, derived } = proof;
   reportProgress("Proving the label rules for all keys");
-  const keys = proveKeys(subject);
+  const keys = proveKeys(subject, proof);
   reportProgress("Trying mutants");
   const mutants = runMutants(subject, proof, covered);
   reportProgress("Checking with a second CEL engine and TypeScript");

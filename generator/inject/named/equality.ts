@@ -1,7 +1,7 @@
 import type { Json, JsonPath } from "../../common/json.ts";
-import { escapeProperty } from "../../crd/cel-names.ts";
+import { escapeProperty, unescapeProperty } from "../../crd/cel-names.ts";
 import type { Schema } from "../../crd/types.ts";
-import { schemaNodes } from "../../crd/walk.ts";
+import { propertyNames, schemaNodes } from "../../crd/walk.ts";
 import { firstVersionWith } from "../../kube/versions.ts";
 import { lookalikesOf, valueOfType } from "../../synthesis/typed-values.ts";
 import { type Subject, UnfitRuleError } from "./kind.ts";
@@ -10,6 +10,8 @@ import { warnOfMisreading } from "./misread.ts";
 function whyNeverEqual(schema: Schema): string | undefined {
   const listType = schema["x-kubernetes-list-type"];
   if (listType === "set" && /^(?:object|array)$/.test(schema.items?.type ?? "")) return "a set of objects or lists";
+  const garbled = propertyNames(schema).find((name) => unescapeProperty(name) !== name);
+  if (garbled) return `an object with the field ${JSON.stringify(garbled)}, which CEL takes for an escaped name`;
   const keys = listType === "map" ? schema["x-kubernetes-list-map-keys"] : undefined;
   const key = Array.isArray(keys) ? keys.find((name) => (escapeProperty(name) ?? name) !== name) : undefined;
   return key && `a list keyed by ${JSON.stringify(key)}, a name that CEL must escape`;

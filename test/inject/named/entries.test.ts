@@ -33,6 +33,9 @@ const crd = crdWithSpec(
       any: { "x-kubernetes-preserve-unknown-fields": true, properties: { a: INT } },
       open: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
       "a b": INT,
+      odd: object({ a__b__c: INT }),
+      sizes: { type: "object", additionalProperties: INT },
+      pod: object({ metadata: object({ namespace: TEXT }) }, { "x-kubernetes-embedded-resource": true }),
     },
     { required: ["name"] },
   ),
@@ -52,6 +55,18 @@ it.each([
   ["path: spec; exactlyOneOf: [git, s3]", "spec: has(self.git) != has(self.s3)"],
   ["path: spec; requires: { name: [git] }", "spec: has(self.git)"],
   ["path: spec; ordered: [low, max]", "spec: !has(self.low) || !has(self.max) || self.low <= self.max"],
+  [
+    "path: spec.sizes.disk; neverDecreases: true",
+    'spec: !has(oldSelf.sizes) || !("disk" in oldSelf.sizes) || has(self.sizes) && "disk" in self.sizes && oldSelf.sizes["disk"] <= self.sizes["disk"]',
+  ],
+  [
+    "path: spec.sizes; ordered: [a, b]; strict: true",
+    'spec.sizes: !("a" in self) || !("b" in self) || self["a"] < self["b"]',
+  ],
+  [
+    "path: spec.min; refersTo: spec.keyed[].id",
+    "spec: !has(self.min) || has(self.keyed) && self.keyed.exists(t, has(t.id) && t.id == self.min)",
+  ],
 ])("%s is as short as the schema allows", (given, want) => {
   expect(rulesIn(run(given))).toEqual([want]);
 });
@@ -77,6 +92,21 @@ it.each([
   ["path: spec.any.a; immutable: true", 4, "runs no rule below spec.any"],
   ["path: spec.name; immutable: true; fieldPath: .a", 5, "cannot go with"],
   ["path: spec.name; rule: 'true'; immutable: true", 5, 'cannot go with "rule"'],
+  ["path: spec.pod.metadata.namespace; immutable: true", 4, "runs no rule below spec.pod.metadata"],
+  ["path: spec.plain; uniqueBy: [port]", 4, '"absent" must say'],
+  ["path: spec.name; immutable: true; absent: equal", 5, 'goes only with "uniqueBy"'],
+  ["path: spec; ordered: [min, git.uri]", 4, 'did you mean "url"?'],
+  ["path: spec; ordered: [min, 'plain[].port']", 4, "stands for many values"],
+  ["path: spec.name; neverDecreases: true", 4, "name is a string"],
+  ["path: spec.plain[].port; neverDecreases: true", 4, "has no keys"],
+  ["path: spec.name; refersTo: spec.keyed[].id", 4, "is an integer"],
+  ["path: spec.name; refersTo: spec.git[].url", 4, "not a list"],
+  ["path: spec.name; refersTo: spec.name", 4, "cannot refer to itself"],
+  ["path: spec.name; refersTo: spec.[", 4, "cannot read the path"],
+  ["path: spec.git; requiredKeys: [url]", 4, "for a map"],
+  ["path: spec.plain; confinedTo: { a: [b] }", 4, "a list of node requirements"],
+  ["path: spec.plain; confinedTo: { a b: [b] }", 4, "not a valid label key"],
+  ["path: spec.odd; immutable: true", 4, "takes for an escaped name"],
   ["path: spec.name", 3, 'needs "rule"'],
 ])("%s is an error at its line", (given, line, message) => {
   const diagnostics = [expect.objectContaining({ line, message: expect.stringContaining(message) })];
@@ -124,6 +154,33 @@ it("init gives back the entries, and leaves other CEL as it is", () => {
     { path: "spec.git.url", immutable: "onceSet" },
   ];
   expect(recogniseRules(rulesOf(generated(crd, { rules }).located[0])).map(({ entry }) => entry)).toEqual(rules);
+});
+
+it("a rule that wants a status of a new object is an error", () => {
+  const withStatus = crdWith(object({ spec: object({}), status: object({}) }));
+  expect(() => run("path: .; requires: { spec: [status] }", withStatus)).toThrow(
+    "no object with spec could be created",
+  );
+});
+
+it("init gives back an entry on the root", () => {
+  const rules = [{ path: ".", requires: { a: ["b", "c"] } }];
+  const { located } = generated(crdWith(object({ a: INT, b: INT, c: INT })), { rules });
+  expect(recogniseRules(rulesOf(located[0])).map(({ entry }) => entry)).toEqual(rules);
+});
+
+it("the CEL and the cases of a deep field grow no faster than its depth", () => {
+  const sizesAt = (depth) => {
+    const names = Array.from({ length: depth }, () => "a");
+    const spec = names.reduce((inner) => object({ a: inner }), INT);
+    const subject = run(`path: spec.${names.join(".")}; immutable: true`, crdWithSpec(spec));
+    const { diagnostics, named } = prove(subject);
+    expect([...diagnostics, ...checkCrd(subject.crds[0], { kubernetes: "1.30" }).causes]).toEqual([]);
+    return { text: subject.injected[0].rule.rule.length, cases: named[0].results.size };
+  };
+  const [shallow, deep] = [sizesAt(12), sizesAt(120)];
+  expect(deep.text).toBeLessThan(10 * shallow.text);
+  expect(deep.cases).toBe(shallow.cases);
 });
 
 describe.each(Object.keys(LABEL_SPECS))("enforceValues on %s values", (bound) => {
