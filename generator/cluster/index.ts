@@ -1,5 +1,7 @@
 import { describeCause, serverFields } from "../admission/causes.ts";
+import { checkOptions, refuseText } from "../common/arguments.ts";
 import { cloneJson, type JsonObject } from "../common/json.ts";
+import { didYouMean } from "../common/nearest.ts";
 import type { CrdModel } from "../crd/model.ts";
 import { type ClusterOptions, Kubernetes } from "../kube/versions.ts";
 import { crdKind } from "./crds.ts";
@@ -8,7 +10,7 @@ import { STORED_POLICIES } from "./policies/dispatch.ts";
 import { policyKinds } from "./policies/kinds.ts";
 import { BARE_REFUSALS } from "./refusal.ts";
 import { Server } from "./server.ts";
-import type { Cluster, ClusterAnswer, Outcome } from "./types.ts";
+import type { Cluster, ClusterAnswer, ClusterRequest, Outcome } from "./types.ts";
 import { asHeaders } from "./warnings.ts";
 
 const UNCONVERTED =
@@ -37,11 +39,28 @@ function answerOf({ code, causes, unknownFields, warnings, object, owners, isUnc
   return { code, causes: [], warnings: said, object: copy };
 }
 
+const KEYS = {
+  verb: "a string",
+  object: "anything",
+  subresource: "a string",
+  manager: "a string",
+  force: "true or false",
+} as const;
+
+/** A request may carry other keys, such as the answer that is expected, but no misspelt one. */
+function checked(request: ClusterRequest): ClusterRequest {
+  const isMeant = (key: string): boolean => key in KEYS || didYouMean(key, Object.keys(KEYS)) !== "";
+  const meant = Object.fromEntries(Object.entries(request).filter(([key, value]) => value !== null && isMeant(key)));
+  checkOptions(meant, KEYS);
+  refuseText({ object: meant.object });
+  return meant as ClusterRequest;
+}
+
 /** An API server for custom resources, in memory. It starts empty: send it the CRDs first. */
-export function createCluster({ kubernetes }: ClusterOptions = {}): Cluster {
-  const server = createServer(Kubernetes.named(kubernetes));
+export function createCluster(options: ClusterOptions = {}): Cluster {
+  checkOptions(options, { kubernetes: "anything" });
+  const server = createServer(Kubernetes.named(options.kubernetes));
   return {
-    send: ({ verb, object, subresource, manager, force }) =>
-      answerOf(server.send({ verb, object, subresource, manager, force })),
+    send: (request) => answerOf(server.send(checked(request))),
   };
 }

@@ -250,3 +250,11 @@ export function randomHistory(seed: number) {
   const steps = new Author(Math.imul(seed, 0x85ebca6b)).steps(`seed-${seed}.example.com`);
   return JSON.parse(JSON.stringify({ name: `seed ${seed}`, steps }));
 }
+
+/** A manifest in one of a CRD's served versions. */
+export function randomManifest(seed: number, { spec: { group, versions } }) {
+  const author = new Author(Math.imul(seed, 0xc2b2ae35));
+  const { name, schema } = author.pick(...versions.filter(({ served }) => served)) ?? versions[0];
+  const body = { metadata: author.metadata(), spec: author.value(schema.openAPIV3Schema.properties.spec) };
+  return JSON.parse(JSON.stringify(request("apply", `${group}/${name}`, body).object));
+}
