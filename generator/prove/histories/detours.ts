@@ -1,3 +1,4 @@
+import { Life, type Sent } from "../../cluster/life.ts";
 import { type Json, type JsonObject, valueAt } from "../../common/json.ts";
 import { valuesAt } from "../../crd/documents.ts";
 import type { VersionModel } from "../../crd/model.ts";
@@ -5,7 +6,7 @@ import type { Kubernetes } from "../../kube/versions.ts";
 import type { Claim } from "./claims.ts";
 import { type Plan, plansAgainst, spread } from "./plans.ts";
 import type { Sketch } from "./sketch.ts";
-import { Life, type Made, type Sent, type Stage } from "./stage.ts";
+import type { Made, Stage } from "./stage.ts";
 
 /** Writes that are all taken, and leave an object of which a claim is false. */
 export interface Detour {

@@ -1,4 +1,5 @@
 import { describeCause } from "../../admission/causes.ts";
+import { Life } from "../../cluster/life.ts";
 import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
 import { groupBy } from "../../common/group.ts";
 import { type JsonObject, stringifyJson } from "../../common/json.ts";
@@ -14,7 +15,6 @@ import { type Claim, labelClaim, namedClaim, peersAmong } from "./claims.ts";
 import { type Detour, findDetour } from "./detours.ts";
 import { spread } from "./plans.ts";
 import { Sketch } from "./sketch.ts";
-import { Life } from "./stage.ts";
 import { WholeCrd } from "./whole.ts";
 import { unmetAmong } from "./witnesses.ts";
 

@@ -1,4 +1,5 @@
 import type { LocatedCause } from "../../admission/types.ts";
+import { Life } from "../../cluster/life.ts";
 import { groupBy } from "../../common/group.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../common/json.ts";
 import { CrdModel, type VersionModel } from "../../crd/model.ts";
@@ -8,7 +9,7 @@ import type { Kubernetes } from "../../kube/versions.ts";
 import { present } from "../../synthesis/field-goals.ts";
 import type { Claim } from "./claims.ts";
 import { spread } from "./plans.ts";
-import { Life, type Made } from "./stage.ts";
+import type { Made } from "./stage.ts";
 import { WholeCrd } from "./whole.ts";
 
 /** A node that was given a value in no object that the server takes. */
@@ -25,7 +26,7 @@ const CASES_TRIED = 12;
 /** Why the server refuses to hold an object; nothing if it does. */
 function refusalOf(object: JsonObject, version: VersionModel, kubernetes: Kubernetes): readonly LocatedCause[] {
   const life = new Life(version.crd, kubernetes);
-  return life.writesOf(object, version).every((request) => life.send(request)) ? [] : (life.refusal?.causes ?? []);
+  return life.write(object, version) ? [] : (life.refusal?.causes ?? []);
 }
 
 function withoutRules(crd: Crd, rules: ReadonlySet<ValidationRule>): CrdModel {
