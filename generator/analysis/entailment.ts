@@ -29,6 +29,16 @@ function atomFollows(goal: Atom, known: readonly Formula[]): boolean {
   return (stated.length > 0 || hasValue(goal, known)) && follows([...stated, ...fromSchema], constraint, isWhole);
 }
 
+function isContradictory(known: readonly Formula[]): boolean {
+  const truths = new Map<string, boolean>();
+  return known.some((fact) => {
+    if (fact.kind !== "atom") return false;
+    const isOpposed = truths.get(fact.text) === !fact.truth;
+    truths.set(fact.text, fact.truth);
+    return isOpposed;
+  });
+}
+
 /** A sound but incomplete proof search, which gives up after a fixed number of steps. */
 class Prover {
   #steps = MAX_STEPS;
@@ -37,7 +47,7 @@ class Prover {
     if (this.#steps-- <= 0) return false;
     const known = premises.flatMap((premise) => flatten(premise, "and"));
     if (goal.kind === "and") return goal.parts.every((part) => this.proves(known, part));
-    if (this.#directly(known, goal)) return true;
+    if (isContradictory(known) || this.#directly(known, goal)) return true;
     const index = known.findIndex((fact) => fact.kind === "or");
     const cases = known[index];
     return cases?.kind === "or" && cases.parts.every((part) => this.proves(known.with(index, part), goal));
@@ -68,4 +78,9 @@ export function entails(premises: readonly Expr[], goal: Expr, scopes: Scopes): 
   const wanted = formulaOf(goal, true, scopes);
   const choices = known.length > 1 ? [...known.map((premise) => [premise]), known] : [known];
   return choices.some((choice) => new Prover().proves(choice, wanted));
+}
+
+/** Whether a rule is proved never to end in an error. */
+export function isTotal(rule: Expr, scopes: Scopes): boolean {
+  return new Prover().proves([], { kind: "or", parts: [true, false].map((truth) => formulaOf(rule, truth, scopes)) });
 }

@@ -89,7 +89,10 @@ function atom(expr: Expr, truth: boolean, scopes: Scopes): Formula {
   const constraint = truth ? compared.constraint : opposite(compared.constraint);
   if (constraint.kind === "in" && constraint.values.length === 0) return or();
   const sized = subject.kind === "call" && subject.name === "size" ? subject.target : undefined;
-  const node = referenceOf(sized ?? subject, scopes.old)?.node;
+  const reference = referenceOf(sized ?? subject, scopes.old);
+  // A null in a list or map differs from every literal, and keeps to no keyword. In an object it counts as absent.
+  const mayBeNull = reference?.node.nullable && reference.path.length > 1 && !reference.parent?.node.properties.size;
+  const node = mayBeNull || reference?.optional ? undefined : reference?.node;
   const isTyped = node !== undefined && node.type !== "" && !(node.type === "string" && node.format);
   const fromSchema = node ? (sized ? sizeConstraints : valueConstraints)(node) : [];
   const isWhole = sized !== undefined || node?.type === "integer";

@@ -16,6 +16,14 @@ export interface KeyChange {
 
 const OPPOSITE = { allow: "deny", deny: "allow", mixed: "mixed" } as const;
 
+/** Whether a condition is one test of a list, with at most `has()` beside it. */
+function onlyGuards(condition: Expr): boolean {
+  const bare = (expr: Expr): Expr => (expr.kind === "unary" ? bare(expr.operand) : expr);
+  const terms = (condition.kind === "logic" ? condition.terms : [condition]).map(bare);
+  const tests = terms.filter((term) => term.kind !== "has" || term.operand.kind !== "ident");
+  return tests.length === 1 && isMembership(tests[0] as Expr);
+}
+
 function roleOf(child: Expr, parent: Expr, role: Role): Role {
   if (parent.kind === "logic") return role;
   if (parent.kind === "unary") return OPPOSITE[role];
@@ -23,6 +31,8 @@ function roleOf(child: Expr, parent: Expr, role: Role): Role {
     return ["all", "exists"].includes(parent.name) && child !== parent.target ? role : "mixed";
   if (parent.kind !== "conditional") return "mixed";
   if (child !== parent.condition) return role;
+  // A longer list can lead on to a term that ends in an error, and a condition does not get over that.
+  if (!onlyGuards(child)) return "mixed";
   if (literalValue(parent.ifTrue) === true || literalValue(parent.ifFalse) === false) return role;
   return literalValue(parent.ifTrue) === false || literalValue(parent.ifFalse) === true ? OPPOSITE[role] : "mixed";
 }

@@ -25,7 +25,7 @@ export function ruleScope(rule: ValidationRule, node: Structural, isResource: bo
 function collect(expr: Expr, scope: Scope, whole: boolean): Read[] {
   const reference = expr.kind === "has" ? fieldReference(expr, scope) : referenceOf(expr, scope);
   if (reference) return reference.constant ? [] : [{ reference, whole: whole && expr.kind !== "has" }];
-  const isCount = expr.kind === "call" && expr.name === "size";
+  const isCount = expr.kind === "call" && (expr.name === "size" || expr.name === "hasValue");
   if (expr.kind !== "macro") return childrenOf(expr).flatMap((child) => collect(child, scope, !isCount));
   const inner = bodyScope(expr, scope);
   const isFollowed = LOOKS_AT_ENTRIES.has(expr.name) || (expr.name === "filter" && !whole);

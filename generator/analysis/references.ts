@@ -90,3 +90,8 @@ export function isAlwaysSet({ parent, path, node }: Reference): boolean {
   if (!parent || typeof name !== "string" || !viewOf(parent.node).properties.has(name)) return false;
   return node.default !== undefined || parent.node.required.includes(name);
 }
+
+/** The node of a place, and those that it was selected from. */
+export function nodesOf(reference: Reference | undefined): Structural[] {
+  return reference ? [reference.node, ...nodesOf(reference.parent)] : [];
+}

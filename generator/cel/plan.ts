@@ -12,7 +12,8 @@ export interface Program {
   evaluate(variables: Readonly<Record<string, Value | undefined>>, costLimit?: number): { value: Value; cost: number };
 }
 
-const PER_CALL_LIMIT = 1_000_000;
+/** What one evaluation may cost while an object is judged. */
+export const CALL_LIMIT = 1_000_000;
 
 /** Builds a reusable program. A failure's message is what follows the server's "program instantiation failed: ". */
 export function plan(checked: Checked): Program | { ok: false; message: string } {
@@ -30,7 +31,7 @@ export function plan(checked: Checked): Program | { ok: false; message: string }
     missing: new CelError(`no such attribute(s): ${name}`),
   }));
   const { slotCount } = planner;
-  const evaluate: Program["evaluate"] = (variables, limit = PER_CALL_LIMIT) => {
+  const evaluate: Program["evaluate"] = (variables, limit = CALL_LIMIT) => {
     const frame: Frame = { cost: 0, limit, slots: new Array(slotCount) };
     for (let at = 0; at < inputs.length; at++) {
       const { name, slot, missing } = inputs[at] as (typeof inputs)[number];

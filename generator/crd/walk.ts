@@ -34,6 +34,16 @@ export function childOf(node: Structural | undefined, step: SchemaStep): Structu
   return step.kind === "property" ? node?.properties.get(step.name) : node?.[step.kind];
 }
 
+export function childrenIn({ properties, items, values }: Structural): [SchemaStep, Structural][] {
+  const children = Array.from(properties, ([name, node]): [SchemaStep, Structural] => [
+    { kind: "property", name },
+    node,
+  ]);
+  if (items) children.push([{ kind: "items" }, items]);
+  if (values) children.push([{ kind: "values" }, values]);
+  return children;
+}
+
 /** The nodes on a path, from the root, as far as they exist. */
 export function nodesOn(root: Structural, path: SchemaPath): Structural[] {
   const nodes = [root];

@@ -2,12 +2,17 @@ import type { CheckName } from "../common/codes/diff.ts";
 import { getOwn, type Json, type JsonPath, jsonEquals, stringifyJson } from "../common/json.ts";
 import { truncate } from "../common/wording.ts";
 import { formatPath, type SchemaPath } from "../crd/path.ts";
-import type { Change, Check, CheckedChange, PartChange, Sides, Witness } from "./types.ts";
+import type { Change, Check, CheckedChange, Evidence, PartChange, Sides } from "./types.ts";
 
 const MAX_SHOWN_LENGTH = 120;
 
 export function compatible(message: string, ...at: JsonPath): PartChange {
   return { effect: "compatible", message, at };
+}
+
+/** A compatible change that takes a check away. */
+export function loosening(message: string, ...at: JsonPath): PartChange {
+  return { ...compatible(message, ...at), loosened: true };
 }
 
 export function unknown(message: string, ...at: JsonPath): PartChange {
@@ -20,13 +25,13 @@ export function breaking(message: string, ...at: JsonPath): PartChange {
 }
 
 /** A change that may refuse something: it counts as breaking only once that has been seen. */
-export function suspected(evidence: Witness | undefined, message: string, ...at: JsonPath): PartChange {
+export function suspected(evidence: Evidence | undefined, message: string, ...at: JsonPath): PartChange {
   return { effect: evidence ? "breaking" : "unknown", message, evidence, at };
 }
 
 /** A part's change in its CRD. `origin` is where the part stands in the document, and `path` in the schema. */
 export function changeOf(
-  { effect, check, message, evidence, at, field, key }: CheckedChange,
+  { effect, check, message, evidence, loosened, at, field, key }: CheckedChange,
   version: string,
   origin: JsonPath,
   path: SchemaPath = [],
@@ -40,6 +45,7 @@ export function changeOf(
     message,
     ...(key && { key }),
     ...evidence,
+    ...(loosened && { loosened }),
     at: [...origin, ...at],
   };
 }

@@ -23,7 +23,8 @@ import { CrdModel } from "../crd/model.ts";
 import type { Crd } from "../crd/types.ts";
 import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import type { Breakage, Sides } from "./types.ts";
-import { lossText, refusalText } from "./witness/trial.ts";
+import { lossText } from "./witness/other-data.ts";
+import { refusalText } from "./witness/replay.ts";
 
 type ObjectOutcome =
   /** No old CRD defines its kind. */

@@ -1,20 +1,19 @@
-import { judgeValue } from "../admission/index.ts";
+import { isOnScalePath } from "../analysis/guarantees.ts";
+import { canHold } from "../analysis/holding.ts";
 import { type StorageEffect, storageEffects } from "../analysis/storage.ts";
-import { rulesReading } from "../analysis/visibility.ts";
-import { type Json, jsonEquals, stringifyJson } from "../common/json.ts";
+import { keywordsAboveSee, rulesReading } from "../analysis/visibility.ts";
+import { jsonEquals, stringifyJson } from "../common/json.ts";
 import type { CrdModel, VersionModel } from "../crd/model.ts";
 import { documentPathOf, formatPath, type SchemaPath } from "../crd/path.ts";
-import { hasTransitionRules } from "../crd/rules.ts";
-import type { Structural } from "../crd/structural.ts";
-import { nodesOn, structuralAt } from "../crd/walk.ts";
-import type { VersionOptions } from "../kube/versions.ts";
-import { changeOf, compatible, foundBy, show, suspected, unknown } from "./effects.ts";
-import { keepsUndeclared } from "./schema/children.ts";
+import { HAS_RULES, type Structural } from "../crd/structural.ts";
+import { schemaNodes, structuralAt } from "../crd/walk.ts";
+import { changeOf, compatible, foundBy, show, suspected } from "./effects.ts";
+import { fitsEveryOwner, isDefaultHarmless, versionsInUse } from "./proof/defaults.ts";
+import type { NodePair, Upgrade } from "./site.ts";
 import { type Route, routesOf } from "./stored-versions.ts";
 import type { Caveat, Comparison, PartChange, Sides } from "./types.ts";
+import { searchAround } from "./witness/histories.ts";
 import { lossWitness } from "./witness/losses.ts";
-import { keywordsAboveSee } from "./witness/side-effects.ts";
-import { Trial } from "./witness/trial.ts";
 
 const MAX_NAMED = 5;
 
@@ -45,40 +44,72 @@ function withinDropped(effects: readonly StorageEffect[]): (path: SchemaPath) =>
   return (path) => path.some((_, end) => dropped.has(formatPath(path.slice(0, end + 1))));
 }
 
-/** Whether an object of that schema can have anything at a path. */
-function canHold(root: Structural, path: SchemaPath): boolean {
-  const depth = nodesOn(root, path).length - 1;
-  return depth === path.length || keepsUndeclared(root, path.slice(0, depth));
+/**
+ * The defaults of storage that the effects leave out because this version fills the field itself. They still reach an
+ * object that another version wrote, that the scale made, or whose status a create dropped.
+ */
+function hiddenDefaults(route: Route, side: "old" | "next", { versions }: NodePair): StorageEffect[] {
+  const [store, version] = [route[side].storage, versions[side]];
+  const [before, after] = [route.old.storage, route.next.storage];
+  const isOwnChange = before?.name === after?.name && before?.isServed && after?.isServed;
+  if (!store || isOwnChange || route[side].hasConversionWebhook) return [];
+  const writers = versions.old.crd.served;
+  return schemaNodes(store.schema).flatMap(({ path, schema: { default: value } }) => {
+    if (value === undefined || value === null || !structuralAt(version.root, path)) return [];
+    const isStatus = formatPath(path) === "status" && writers.some(({ hasStatus }) => hasStatus);
+    const isFilled = ({ root }: VersionModel): boolean => structuralAt(root, path)?.default !== undefined;
+    const isSure =
+      writers.every(isFilled) && !isStatus && !writers.some((one) => isOnScalePath(one, path.slice(0, -1)));
+    return isSure ? [] : [{ path, kind: "default" as const, value }];
+  });
 }
 
-/** Whether an object that is read with a default of the storage version's can be written back. */
-function suitsServed(root: Structural, { path, value }: StorageEffect, options: VersionOptions): boolean {
-  const node = structuralAt(root, path);
-  const isValid = !node || judgeValue(node.schema, value as Json, options).length === 0;
-  return isValid && !keywordsAboveSee(root, path) && rulesReading(root, path).length === 0;
+/** Whether a value that storage used to drop, and now keeps, can meet a check: later writes compare or merge with it. */
+function meetsChecks({ versions }: NodePair, path: SchemaPath): boolean {
+  const inUse = versionsInUse(versions).map(({ next }) => next.root);
+  const isChecked = (root: Structural): boolean => {
+    const node = structuralAt(root, path);
+    const hasChecks = /"(?:allOf|anyOf|oneOf|not|maxProperties|x-kubernetes-list-type)":/.test(
+      stringifyJson(node?.schema),
+    );
+    return (
+      hasChecks ||
+      Boolean((node?.contents ?? 0) & HAS_RULES) ||
+      rulesReading(root, path).length > 0 ||
+      keywordsAboveSee(root, path)
+    );
+  };
+  // An apply also needs the object to fit the version of each owner.
+  const own = structuralAt(versions.next.root, path);
+  return inUse.some(isChecked) || (own !== undefined && !fitsEveryOwner(versions, path, own));
 }
 
 /** What one way through storage now does, or no longer does, to the objects of a version that both CRDs serve. */
-function routeChanges(route: Route, name: string, options: VersionOptions): [SchemaPath, PartChange][] {
-  const [before, after] = [effectsIn(route.old, name), effectsIn(route.next, name)];
+function routeChanges(route: Route, name: string, upgrade: Upgrade): [SchemaPath, PartChange][] {
+  const versions = { old: upgrade.old.version(name), next: upgrade.next.version(name) } as Sides<VersionModel>;
+  const site = upgrade.rootsOf(versions.old, versions.next);
+  const [before = [], after = []] = (["old", "next"] as const).map((side) => {
+    const effects = effectsIn(route[side], name);
+    return [...effects, ...onlyIn(hiddenDefaults(route, side, site), effects)];
+  });
   const [gained, gone] = [onlyIn(after, before), onlyIn(before, after)];
-  if (gained.length + gone.length === 0) return [];
-  const versions = { old: route.old.version(name), next: route.next.version(name) } as Sides<VersionModel>;
   const [oldRoot, root] = [versions.old.root, versions.next.root];
   const storage = route.next.storage?.name;
   const subject =
     route.loss === "write" ? `the storage version ${storage}` : `${storage}, in which objects are stored,`;
-  const trial = new Trial(versions, options);
   const [wasDropped, isDropped] = [withinDropped(before), withinDropped(after)];
   const witnessed = (effect: StorageEffect, message: string): PartChange =>
-    suspected(lossWitness(trial, effect, route.loss), message);
+    suspected(lossWitness(site.trial, effect, route.loss), message);
 
   const judgeGained = (effect: StorageEffect): PartChange[] => {
+    const { path, kind } = effect;
     const message = `${subject} ${wording(effect)}`;
-    if (canHold(oldRoot, effect.path) && !wasDropped(effect.path)) return [witnessed(effect, message)];
-    return effect.kind === "default" && !suitsServed(root, effect, options)
-      ? [unknown(`${message}, which the checks of ${name} can see`)]
-      : [];
+    const wasKept = canHold(oldRoot, path) && !wasDropped(path);
+    const giver = kind === "default" ? structuralAt(route.next.storage?.root ?? root, path) : undefined;
+    if (!giver) return wasKept ? [witnessed(effect, message)] : [];
+    const keptNull = wasKept && structuralAt(oldRoot, path)?.nullable !== false && !giver.nullable;
+    if (keptNull || !isDefaultHarmless(site, path, giver)) return [witnessed(effect, message)];
+    return wasKept ? [compatible(message)] : [];
   };
   const judgeGone = (effect: StorageEffect): PartChange[] => {
     const { path, kind } = effect;
@@ -86,23 +117,20 @@ function routeChanges(route: Route, name: string, options: VersionOptions): [Sch
     if (!canHold(root, path) || isDropped(path) || isReplaced) return [];
     const message = `${subject} no longer ${wording(effect)}`;
     if (kind === "default") {
-      const isOwnNow = jsonEquals(structuralAt(root, path)?.default, effect.value) && route.loss === "write";
-      return isOwnNow ? [] : [witnessed(effect, message)];
+      // Where this version now fills the field itself, the effect is gone though storage has the default still.
+      const isGiven = (crd: Structural | undefined): boolean =>
+        !!crd && jsonEquals(structuralAt(crd, path)?.default, effect.value);
+      return isGiven(root) && isGiven(route.next.storage?.root) ? [] : [witnessed(effect, message)];
     }
-    const comparesStored =
-      rulesReading(root, path).some(({ rule }) => rule.usesOldSelf) || hasTransitionsUnder(root, path);
-    if (comparesStored) return [unknown(`${message}, so rules that compare with the stored value now see it`)];
+    // Where this version lacked the field too, no client of it wrote there.
+    if (canHold(oldRoot, path) && meetsChecks(site, path))
+      return [suspected(searchAround(site.trial, path), `${message}, so later writes meet what is stored there`)];
     return route.loss === "write" ? [compatible(message)] : [];
   };
   return [
     ...gained.flatMap((effect) => judgeGained(effect).map((part): [SchemaPath, PartChange] => [effect.path, part])),
     ...gone.flatMap((effect) => judgeGone(effect).map((part): [SchemaPath, PartChange] => [effect.path, part])),
   ];
-}
-
-function hasTransitionsUnder(root: Structural, path: SchemaPath): boolean {
-  const node = structuralAt(root, path);
-  return node !== undefined && hasTransitionRules(node);
 }
 
 function listed(effects: readonly StorageEffect[]): string {
@@ -141,13 +169,13 @@ function trustedConversion(crds: Sides<CrdModel>): Caveat[] {
 }
 
 /** What the upgrade does to data on its way through the versions that it is stored in. */
-export function compareStorage(crds: Sides<CrdModel>, options: VersionOptions): Comparison {
+export function compareStorage(crds: Upgrade): Comparison {
   const { versions } = crds.next;
   const routes = routesOf(crds);
   const changes = versions.flatMap(({ name, isServed, index }) => {
     if (!isServed || !crds.old.version(name)?.isServed) return [];
     return routes
-      .flatMap((route) => routeChanges(route, name, options))
+      .flatMap((route) => routeChanges(route, name, crds))
       .map(([path, part]) => changeOf(foundBy("stored-data", part), name, documentPathOf(index, path), path));
   });
   const additions = versions.flatMap((version) => lossyAdditions(crds, version));

@@ -2,10 +2,6 @@ import type { CheckName } from "../common/codes/diff.ts";
 import type { Code } from "../common/codes/index.ts";
 import type { Location } from "../common/diagnostic.ts";
 import type { JsonObject, JsonPath } from "../common/json.ts";
-import type { SchemaPath } from "../crd/path.ts";
-import type { Structural } from "../crd/structural.ts";
-import type { VersionOptions } from "../kube/versions.ts";
-import type { Trial } from "./witness/trial.ts";
 
 type Effect = "breaking" | "compatible" | "unknown";
 
@@ -33,7 +29,17 @@ export interface Witness {
   loss?: "write" | "read";
 }
 
-export interface Change extends Partial<Witness> {
+/** What shows a break. It has a witness too if one create, replace or read is all that it takes. */
+export interface Evidence extends Partial<Witness> {
+  /** None if `send` cannot make the requests, as it cannot follow kubectl to another version. */
+  history?: History;
+  /** What the last request gets after the upgrade. */
+  outcome: string;
+  /** The break leaves a stored object unable to lose its finalizer, so that it cannot be deleted. */
+  blocksDeletion?: true;
+}
+
+export interface Change extends Partial<Evidence> {
   crd: string;
   /** Empty for a change to the whole CRD. */
   version: string;
@@ -41,10 +47,6 @@ export interface Change extends Partial<Witness> {
   effect: Effect;
   check: CheckName;
   message: string;
-  /** The requests that show a break. */
-  history?: History;
-  /** The break leaves a stored object unable to lose its finalizer, so that it cannot be deleted. */
-  blocksDeletion?: true;
   /** It is compatible, and removes a check. */
   loosened?: true;
   /** The entry of a rule's list that it is about, with which the message ends. */
@@ -95,7 +97,8 @@ export interface BrokenObject extends Omit<Breakage, "at"> {
 export interface PartChange {
   effect: Effect;
   message: string;
-  evidence?: Witness | undefined;
+  evidence?: Evidence | undefined;
+  loosened?: true;
   /** The way from the object that was checked to the key that changed. */
   at: JsonPath;
   /** The field of the checked node that it is about, if not the node itself. */
@@ -116,14 +119,4 @@ export interface Check<Site> {
 export interface Sides<T> {
   old: T;
   next: T;
-}
-
-/** One node in both schemas. */
-export interface NodePair extends Sides<Structural> {
-  path: SchemaPath;
-  roots: Sides<Structural>;
-  /** The old schemas of the other versions that objects are, or will be, stored in. */
-  otherStores: readonly Structural[];
-  options: VersionOptions;
-  trial: Trial;
 }

@@ -4,10 +4,15 @@ import { formatPath, samePath, schemaPathOf } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { breaking, changeOf, foundBy } from "./effects.ts";
-import type { Comparison, Sides } from "./types.ts";
-import { refusalText } from "./witness/trial.ts";
+import type { Comparison, Evidence, Sides } from "./types.ts";
+import { refusalText } from "./witness/replay.ts";
 
 type CrdChange = Comparison["changes"][number];
+
+function refusedBy(cause: CrdCause, isUpgrade: boolean): Partial<Evidence> {
+  const refusal = refusalText(cause);
+  return { refusal, ...(isUpgrade && { history: ["upgrade"], outcome: `the upgrade is refused: ${refusal}` }) };
+}
 
 function refusedChange(cause: CrdCause, next: Crd, isUpgrade: boolean): CrdChange {
   const { code, path: at, hint } = cause;
@@ -19,7 +24,7 @@ function refusedChange(cause: CrdCause, next: Crd, isUpgrade: boolean): CrdChang
     effect: "breaking",
     check: "upgrade",
     message: `the server refuses ${isUpgrade ? "the upgrade" : "the CRD"}: ${reason}`,
-    refusal: refusalText(cause),
+    ...refusedBy(cause, isUpgrade),
     code,
     ...(hint && { hint }),
     at,
@@ -34,7 +39,7 @@ export function withUpgrade(found: Comparison, old: Crd | undefined, next: Crd, 
   const refused: CrdChange[] = [];
   for (const cause of causes) {
     const { code, path: at } = cause;
-    const told = changes.findIndex((one) => one.effect === "breaking" && !one.refusal && samePath(one.at, at));
+    const told = changes.findIndex((one) => one.effect === "breaking" && !one.outcome && samePath(one.at, at));
     if (known.some((other) => other.code === code && samePath(other.path, at) && other.message === cause.message)) {
       const message = `neither the old nor the new CRD would install: ${refusalText(cause)}`;
       caveats.push({ code: "never-installed", message, at });
@@ -43,7 +48,7 @@ export function withUpgrade(found: Comparison, old: Crd | undefined, next: Crd, 
       changes[told] = {
         ...change,
         message: `${change.message}, which the server refuses`,
-        refusal: refusalText(cause),
+        ...refusedBy(cause, true),
       };
     } else refused.push(refusedChange(cause, next, old !== undefined));
   }

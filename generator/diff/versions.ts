@@ -1,75 +1,63 @@
-import { rulesReading } from "../analysis/visibility.ts";
-import { jsonEquals } from "../common/json.ts";
-import type { CrdModel, VersionModel } from "../crd/model.ts";
+import { type JsonObject, jsonEquals } from "../common/json.ts";
+import type { VersionModel } from "../crd/model.ts";
 import { documentPathOf } from "../crd/path.ts";
-import type { Structural } from "../crd/structural.ts";
-import type { VersionOptions } from "../kube/versions.ts";
 import { breaking, changeOf, compatible, foundBy, runChecks, unknown } from "./effects.ts";
 import { VERSION_CHECKS } from "./outline/version.ts";
-import { compareNodes, type NodeChange } from "./schema/index.ts";
-import type { Comparison, PartChange, Sides } from "./types.ts";
-import { keywordsAboveSee } from "./witness/side-effects.ts";
-import { Trial } from "./witness/trial.ts";
+import { preferenceChange } from "./preferred-version.ts";
+import { compareSchemas, type NodeChange } from "./schema/index.ts";
+import type { NodePair, Upgrade } from "./site.ts";
+import type { Comparison, PartChange } from "./types.ts";
+import { withdrawal } from "./witness/histories.ts";
 
-const API_VERSION = [{ kind: "property", name: "apiVersion" }] as const;
-
-/** What decides the changes in a version's schema, apart from its name. */
-function essenceOf(crds: Sides<CrdModel>, name: string): unknown[] {
-  return [crds.old, crds.next].map((crd) => {
-    const { schema, subresources } = crd.version(name)?.written ?? {};
-    return [schema ?? null, subresources ?? null];
-  });
-}
-
-/** Whether a rule or keyword can tell in which version an object was sent. */
-function seesVersion(root: Structural): boolean {
-  const keywords = Object.keys(root.properties.get("apiVersion")?.schema ?? {});
-  const isPlain = keywords.every((keyword) => keyword === "type" || keyword === "description");
-  return !isPlain || rulesReading(root, API_VERSION).length > 0 || keywordsAboveSee(root, API_VERSION);
-}
-
-function inVersion(change: NodeChange, apiVersion: string): NodeChange {
+/** What holds of one version holds of its twin, with the two changed over. */
+function mirrored(change: NodeChange, [one, other]: readonly string[]): NodeChange {
   if (!change.evidence) return change;
-  const { witness, old } = change.evidence;
-  const renamed = { witness: { ...witness, apiVersion }, ...(old && { old: { ...old, apiVersion } }) };
-  return { ...change, evidence: { ...change.evidence, ...renamed } };
+  const { witness, old, history } = change.evidence;
+  const mirror = (object: JsonObject): JsonObject => {
+    const { apiVersion } = object;
+    return { ...object, apiVersion: (apiVersion === one ? other : apiVersion === other ? one : apiVersion) as string };
+  };
+  const evidence = {
+    ...change.evidence,
+    ...(witness && { witness: mirror(witness) }),
+    ...(old && { old: mirror(old) }),
+    ...(history && {
+      history: history.map((step) => (step === "upgrade" ? step : { ...step, object: mirror(step.object) })),
+    }),
+  };
+  return { ...change, evidence };
 }
 
 /** Many CRDs serve one schema in several versions, so `compared` keeps what was found for each. */
 function schemaChanges(
-  crds: Sides<CrdModel>,
-  { old, next }: Sides<VersionModel>,
-  trial: Trial,
-  compared: Map<string, NodeChange[]>,
+  crds: Upgrade,
+  root: NodePair,
+  compared: Map<VersionModel, NodeChange[]>,
 ): Comparison["changes"] {
+  const { old, next } = root.versions;
   const { index } = next;
-  const roots = { old: old.root, next: next.root };
-  if (jsonEquals(roots.old.schema, roots.next.schema)) return [];
-  const stores = [...new Set([...crds.old.storedVersions, ...crds.next.storedVersions])];
+  if (jsonEquals(old.schema, next.schema)) return [];
   if (!old.isServed || !next.isServed) {
     const message = "the schema changed in a version that is not served on both sides";
     // Without a webhook, the check of stored data tells what that does.
-    const isOpen = stores.includes(next.name) && crds.next.hasConversionWebhook;
+    const isStore = [crds.old, crds.next].some(({ storedVersions }) => storedVersions.includes(next.name));
+    const isOpen = isStore && crds.next.hasConversionWebhook;
     return [
       changeOf(foundBy("version", (isOpen ? unknown : compatible)(message)), next.name, documentPathOf(index, [])),
     ];
   }
-  const isAlike = (name: string): boolean => jsonEquals(essenceOf(crds, name), essenceOf(crds, next.name));
-  const otherStores = stores
-    .filter((name) => !isAlike(name))
-    .flatMap((name) => crds.old.version(name) ?? crds.next.version(name) ?? [])
-    .map(({ root }) => root);
-  const twin = [roots.old, roots.next].some(seesVersion) ? undefined : [...compared].find(([name]) => isAlike(name));
+
+  const twin = [...compared].find(([version]) => crds.areTwins(version.name, old.name));
   const changes =
-    twin?.[1].map((change) => inVersion(change, old.apiVersion)) ??
-    compareNodes({ ...roots, path: [], roots, otherStores, options: trial.options, trial });
-  compared.set(next.name, changes);
+    twin?.[1].map((change) => mirrored(change, [twin[0].apiVersion, old.apiVersion])) ?? compareSchemas(root);
+  compared.set(old, changes);
   return changes.map((part) => changeOf(part, next.name, documentPathOf(index, part.path), part.path));
 }
 
 /** Nothing for one that is only stored: the server's refusal of the upgrade tells of that. */
-function removal({ crd: old, name, isServed }: VersionModel): PartChange[] {
-  if (isServed) return [breaking("the version was removed")];
+function removal(crds: Upgrade, version: VersionModel): PartChange[] {
+  const { crd: old, name, isServed } = version;
+  if (isServed) return [{ ...breaking("the version was removed"), evidence: withdrawal(crds.rootsOf(version).trial) }];
   if (old.storedVersions.includes(name)) return [];
   const message = "the version, which was not served, was removed";
   return [
@@ -79,23 +67,32 @@ function removal({ crd: old, name, isServed }: VersionModel): PartChange[] {
   ];
 }
 
-export function versionChanges(crds: Sides<CrdModel>, options: VersionOptions): Comparison["changes"] {
+export function versionChanges(crds: Upgrade): Comparison["changes"] {
   const removed = crds.old.versions
     .filter(({ name }) => !crds.next.version(name))
     .flatMap((version) =>
-      removal(version).map((part) => changeOf(foundBy("version", part), version.name, ["spec", "versions"])),
+      removal(crds, version).map((part) => changeOf(foundBy("version", part), version.name, ["spec", "versions"])),
     );
-  const compared = new Map<string, NodeChange[]>();
+  const compared = new Map<VersionModel, NodeChange[]>();
   const kept = crds.next.versions.flatMap((next, index) => {
     const origin = ["spec", "versions", index];
     const old = crds.old.version(next.name);
-    if (!old) return [changeOf(foundBy("version", compatible("the version was added", "name")), next.name, origin)];
+    const arrival = (message: string, key: string): Comparison["changes"] => [
+      changeOf(
+        foundBy("version", preferenceChange(crds, next, message, key) ?? compatible(message, key)),
+        next.name,
+        origin,
+      ),
+    ];
+    if (!old) return arrival("the version was added", "name");
     if (jsonEquals(old.written, next.written)) return [];
-    const trial = new Trial({ old, next }, options);
-    const own = runChecks(VERSION_CHECKS, { old, next, trial }, { old: old.written, next: next.written }).map((part) =>
-      changeOf(part, next.name, origin),
-    );
-    return [...own, ...schemaChanges(crds, { old, next }, trial, compared)];
+    const root = crds.rootsOf(old, next);
+    const own = runChecks(VERSION_CHECKS, { old, next, root }, { old: old.written, next: next.written });
+    return [
+      ...(next.isServed && !old.isServed ? arrival("the version is now served", "served") : []),
+      ...own.map((part) => changeOf(part, next.name, origin)),
+      ...schemaChanges(crds, root, compared),
+    ];
   });
   return [...removed, ...kept];
 }

@@ -1,10 +1,11 @@
 import { type Bounds, costOf, EXPRESSION_BUDGET } from "../admission/crd/cost/estimate.ts";
 import { OBJECT_BUDGET } from "../admission/rules/run.ts";
+import { CALL_LIMIT } from "../cel/plan.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import type { LintCheck } from "./check.ts";
 import { findBounds, overrunWithin } from "./cost/bounds.ts";
 import { driversOf } from "./cost/drivers.ts";
-import { CALL_LIMIT, costOnce, expressionsOf, formatCost, type SiteExpression } from "./cost/expressions.ts";
+import { costOnce, expressionsOf, formatCost, type SiteExpression } from "./cost/expressions.ts";
 import { costHint } from "./cost/hint.ts";
 
 /** A size that the schema leaves open promises nothing, so it stays small. Estimates count a character four times. */

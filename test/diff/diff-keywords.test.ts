@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { changesBetween, expectWitnessesToHold, integer, list, map, object, rules, string, widget } from "./support.ts";
+import { changesBetween, expectEvidenceToHold, integer, list, map, object, rules, string, widget } from "./support.ts";
 
 const PRESERVE = { "x-kubernetes-preserve-unknown-fields": true };
 const INT_OR_STRING = { "x-kubernetes-int-or-string": true, anyOf: [{ type: "integer" }, { type: "string" }] };
@@ -13,8 +13,8 @@ const pair = (more = {}, a = string(), b = string()) => object({ a, b }, more);
 function changesOf(before, after) {
   const [old, next] = [widget(before), widget(after)];
   const changes = changesBetween([old], [next]);
-  expectWitnessesToHold(changes, old, next);
-  expect(changes.filter(({ effect, witness }) => effect === "breaking" && !witness)).toEqual([]);
+  expectEvidenceToHold(changes, old, next);
+  expect(changes.filter(({ effect, history }) => effect === "breaking" && !history)).toEqual([]);
   return changes;
 }
 
@@ -91,28 +91,29 @@ describe("a field's keywords, one way and back", () => {
       "compatible",
       "compatible",
     ],
-    "format added": [string(), string({ format: "date-time" }), "breaking", "unknown"],
+    "format added": [string(), string({ format: "date-time" }), "breaking", "compatible"],
     "format that nothing checks": [string(), string({ format: "colour" }), "compatible", "compatible"],
-    "format of a number": [integer({ format: "int64" }), integer({ format: "int32" }), "unknown", "compatible"],
+    "format of a number": [integer({ format: "int64" }), integer({ format: "int32" }), "compatible", "compatible"],
     "type replaced": [string(), integer(), "breaking", "breaking"],
     "list for a string": [string(), list(string()), "breaking", "breaking"],
     "number to integer": [{ type: "number" }, integer(), "breaking", "compatible"],
-    "default changed": [string({ default: "a" }), string({ default: "b" }), "unknown", "unknown"],
-    "nullable dropped": [string({ nullable: true }), string(), "unknown", "compatible"],
+    "default changed": [string({ default: "a" }), string({ default: "b" }), "breaking", "breaking"],
+    "default added": [string(), string({ default: "b" }), "compatible", "breaking"],
+    "nullable dropped": [string({ nullable: true }), string(), "breaking", "compatible"],
     "nullable items": [list(string({ nullable: true })), list(string()), "breaking", "compatible"],
     "nullable beside an enum": [
       string({ enum: ["a"] }),
       string({ enum: ["a"], nullable: true }),
       "breaking",
-      "unknown",
+      "compatible",
     ],
-    "list made a set": [list(string()), list(string(), listType("set")), "breaking", "unknown"],
-    "list made a map": [list(port), list(port, listType("map", "name")), "breaking", "unknown"],
+    "list made a set": [list(string()), list(string(), listType("set")), "breaking", "breaking"],
+    "list made a map": [list(port), list(port, listType("map", "name")), "breaking", "breaking"],
     "a map key fewer": [
       list(port, listType("map", "name", "port")),
       list(port, listType("map", "name")),
       "breaking",
-      "compatible",
+      "breaking",
     ],
     "a set whose order now counts": [
       list(string(), { ...listType("set"), ...rules("self == oldSelf") }),
@@ -190,11 +191,11 @@ describe("an object's fields", () => {
     "field added under preserved fields": [one(PRESERVE), pair(PRESERVE), ["breaking spec.b"]],
     "field added under a preserving list": [list(one(), PRESERVE), list(pair(), PRESERVE), ["breaking spec[].b"]],
     "field removed under preserved fields": [pair(PRESERVE), one(PRESERVE), ["compatible spec.b"]],
-    "map turned into fields": [map(string()), one(), ["unknown spec.a", "breaking spec"]],
-    "a null that a rule now sees": [
+    "map turned into fields": [map(string()), one(), ["breaking spec.a", "breaking spec"]],
+    "a null that a rule takes for absent": [
       pair(rules("!has(self.b) || self.b != ''"), string(), string()),
       pair(rules("!has(self.b) || self.b != ''"), string(), string({ nullable: true })),
-      ["unknown spec.b"],
+      ["compatible spec.b"],
     ],
     "awkward names": [
       object(JSON.parse('{"__proto__": {"type": "string"}, "a.b": {"type": "string"}}')),

@@ -3,7 +3,7 @@ import { checkMutations } from "./mutations.ts";
 import {
   changesBetween,
   crdOf,
-  expectWitnessesToHold,
+  expectEvidenceToHold,
   integer,
   list,
   map,
@@ -53,7 +53,7 @@ test.each(
     conversion: [plain, crdOf([v1()], WEBHOOK), ["unknown "]],
     annotation: [plain, { ...plain, metadata: { ...plain.metadata, annotations: { a: "b" } } }, ["compatible "]],
     "a key that no check knows": [plain, crdOf([v1({ novel: 1 })], { novel: 1 }), ["unknown ", "unknown v1"]],
-    "status subresource added": [plain, crdOf([v1(STATUS)]), ["unknown v1"]],
+    "status subresource added": [plain, crdOf([v1(STATUS)]), ["breaking v1"]],
     "status subresource under a required status": [
       crdOf([v1({}, root(undefined, { required: ["status"] }))]),
       crdOf([v1(STATUS, root(undefined, { required: ["status"] }))]),
@@ -79,7 +79,7 @@ test.each(
   }),
 )("%s", (_, [old, next, want]) => {
   const changes = changesBetween([old], [next]);
-  expectWitnessesToHold(changes, old, next);
+  expectEvidenceToHold(changes, old, next);
   expect(changes.map(({ effect, version }) => `${effect} ${version}`)).toEqual(want);
 });
 
@@ -88,14 +88,14 @@ test("a CRD that comes or goes", () => {
   expect(changesBetween([plain], [])).toMatchObject([{ crd: "widgets.example.com", effect: "breaking" }]);
 });
 
-test("a narrower status breaks a write to the subresource, and a removed status field a create", () => {
+test("a narrower status breaks a write to the subresource, and so does a removed field", () => {
   const [old, narrower, bare] = [{ phase: string() }, { phase: string({ maxLength: 3 }) }, {}].map((fields) =>
     crdOf([v1(STATUS, root(object(fields)))]),
   );
   const changes = changesBetween([old], [narrower]);
-  expectWitnessesToHold(changes, old, narrower);
+  expectEvidenceToHold(changes, old, narrower);
   expect(changes).toMatchObject([{ effect: "breaking", path: "status.phase", subresource: "status" }]);
-  expect(changesBetween([old], [bare]).map(({ effect, old }) => [effect, old])).toEqual([["breaking", undefined]]);
+  expect(changesBetween([old], [bare])).toMatchObject([{ effect: "breaking", subresource: "status" }]);
 });
 
 test("in random changes, every witness holds and nothing compatible refuses", () => {

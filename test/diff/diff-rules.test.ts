@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { lintCrd } from "../../generator/lint/index.ts";
-import { changesBetween, expectWitnessesToHold, integer, list, map, object, rules, string, widget } from "./support.ts";
+import { changesBetween, expectEvidenceToHold, integer, list, map, object, rules, string, widget } from "./support.ts";
 
 function changesOf(before, after) {
   const [old, next] = [before, after].map((x) => widget(object({ x })));
   const changes = changesBetween([old], [next]);
-  expectWitnessesToHold(changes, old, next);
+  expectEvidenceToHold(changes, old, next);
   return changes;
 }
 

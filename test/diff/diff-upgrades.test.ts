@@ -4,7 +4,7 @@ import { diffCrds } from "../../generator/commands/diff/crds.ts";
 import { cloneJson } from "../../generator/common/json.ts";
 import {
   crdOf,
-  expectWitnessesToHold,
+  expectEvidenceToHold,
   integer,
   list,
   map,
@@ -47,11 +47,15 @@ describe("a switch of the storage version", () => {
         ["breaking spec.a.b"],
       ],
       "a null": [{ a: string({ nullable: true }) }, A, ["breaking spec.a"]],
-      "a default": [A, { a: string({ default: "x" }) }, ["breaking spec.a"]],
+      "a default": [A, { a: string({ default: "x" }) }, []],
+      "a default for a null": [{ a: string({ nullable: true }) }, { a: string({ default: "x" }) }, ["breaking spec.a"]],
       "another default": [{ a: string({ default: "x" }) }, { a: string({ default: "y" }) }, []],
     }),
   )("%s", (_, [served, storage, want]) => {
-    const [old, next] = [crdOf([stored("v1", served)]), crdOf([version("v1", served), stored("v2", storage)])];
+    const [old, next] = [
+      crdOf([stored("v1", served)]),
+      crdOf([version("v1", served), stored("v2", storage, { served: false })]),
+    ];
     const found = risks(old, next);
     expect(found.map(({ effect, path }) => `${effect} ${path}`)).toEqual(want);
     for (const { witness, check, loss } of found) {
@@ -76,13 +80,18 @@ describe("a switch of the storage version", () => {
 
   test("a field that storage now keeps wakes a transition rule", () => {
     const fixed = { a: string(rules("self == oldSelf")) };
-    const change = (fields) => [{}, A].map((kept) => crdOf([version("v1", fields), stored("v2", kept)]));
-    expect([A, fixed].map((fields) => briefly(risks(...change(fields))))).toEqual([[], ["unknown stored-data spec.a"]]);
+    const root = (fields) => object({ spec: object({ id: string(), ...fields }, { required: ["id"] }) });
+    const change = (fields) =>
+      [{}, A].map((kept) => crdOf([versionOf(root(fields), { storage: false }), versionOf(root(kept), { name: "v2" })]));
+    expect([A, fixed].map((fields) => briefly(risks(...change(fields))))).toEqual([
+      [],
+      ["breaking stored-data spec.a"],
+    ]);
   });
 
   test.each([
     [[stored("v1", A), version("v2", { ...A, b: string() })], "v2 now takes spec.b"],
-    [[stored("v1", A), version("v2", {})], "v2 lacks spec.a"],
+    [[stored("v1", A), version("v1beta1", {})], "v1beta1 lacks spec.a"],
   ])("an addition that loses data is a warning: %#", (versions, want) => {
     const [old, next] = [crdOf([stored("v1", A)]), crdOf(versions)];
     expect(risks(old, next)).toEqual([]);
@@ -123,23 +132,24 @@ describe("the server's answer to the upgrade", () => {
 test.each(
   Object.entries({
     "unknown fields": [A, object({}, PRESERVE), []],
-    "a map of anything": [{ a: object(A), b: list(string()) }, map(PRESERVE, PRESERVE), []],
+    "a map of anything": [{ a: string(), b: list(string()) }, map(PRESERVE, PRESERVE), []],
+    "objects that go with their applier": [{ a: map(string()) }, map(PRESERVE), ["breaking fields spec.a"]],
     "any value": [A, PRESERVE, []],
     "a map of the same type": [{ a: string({ maxLength: 3 }) }, map(string()), []],
     "a map of a narrower type": [A, map(string({ maxLength: 3 })), ["breaking size spec.a"]],
     "a map of another type": [A, map(integer()), ["breaking type spec.a"]],
-    "a default that is gone": [{ a: string({ default: "a" }) }, object({}, PRESERVE), ["unknown fields spec.a"]],
-    "a null that is dropped": [{ a: string({ nullable: true }) }, map(PRESERVE), ["unknown fields spec.a"]],
+    "a default that is gone": [{ a: string({ default: "a" }) }, object({}, PRESERVE), ["breaking fields spec.a"]],
+    "a null that is dropped": [{ a: string({ nullable: true }) }, map(PRESERVE), ["breaking fields spec.a"]],
   }),
 )("fields that are now kept as %s", (_, [fields, opened, want]) => {
   const [old, next] = [widget(object(fields)), widget(opened)];
-  expectWitnessesToHold(risks(old, next), old, next);
+  expectEvidenceToHold(risks(old, next), old, next);
   expect(briefly(risks(old, next))).toEqual(want);
 });
 
 test.each([
-  [{ format: "int64" }, { format: "int32" }, ["unknown"], ["breaking"]],
-  [{ minimum: 0, maximum: 9 }, { minimum: 0, maximum: 9, format: "int32" }, ["unknown"], []],
+  [{ format: "int64" }, { format: "int32" }, [], ["breaking"]],
+  [{ minimum: 0, maximum: 9 }, { minimum: 0, maximum: 9, format: "int32" }, [], []],
   [{ format: "int32", maximum: 9 }, { format: "int32", maximum: 4294967295 }, [], ["breaking"]],
 ])("1.36 holds integers to their format: %j to %j", (before, after, ...want) => {
   const [old, next] = [before, after].map((more) => widget(object({ a: integer(more) })));
@@ -214,7 +224,7 @@ test.each([
     return crdOf([versionOf(root), versionOf(root, { name: "v2", storage: false })]);
   });
   const { changes } = diffCrds([old], [next]);
-  expectWitnessesToHold(changes, old, next);
+  expectEvidenceToHold(changes, old, next);
   expect(changes.map(({ witness }) => witness?.apiVersion)).toEqual(want);
 });
 
@@ -223,15 +233,16 @@ const ATOMIC = { "x-kubernetes-map-type": "atomic" };
 const ITEM = object(A, { ...ATOMIC, required: ["a"] });
 
 test.each([
-  [list(string(), { maxItems: 1 }), list(string(), { maxItems: 1, ...SET }), ["unknown list-type spec"]],
-  [map(string(), { maxProperties: 1, ...ATOMIC }), map(string(), { maxProperties: 1 }), ["unknown list-type spec"]],
-  [map(string(), ATOMIC), map(string()), []],
-  [object(A), object(A, ATOMIC), ["unknown list-type spec"]],
-  [list(string(), SET), list(string()), ["unknown list-type spec"]],
+  [list(string(), { maxItems: 1 }), list(string(), { maxItems: 1, ...SET }), ["breaking list-type spec"]],
+  [map(string(), { maxProperties: 1, ...ATOMIC }), map(string(), { maxProperties: 1 }), ["breaking list-type spec"]],
+  [map(string(), ATOMIC), map(string()), ["breaking list-type spec"]],
+  [list(map(string(), ATOMIC)), list(map(string())), []],
+  [object(A), object(A, ATOMIC), ["breaking list-type spec"]],
+  [list(string(), SET), list(string()), ["breaking list-type spec"]],
   [
     list(ITEM, { "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["a"] }),
     list(ITEM, SET),
-    ["unknown list-type spec"],
+    ["breaking list-type spec"],
   ],
 ])("what server-side apply may now refuse or erase is not compatible: %#", (before, after, want) => {
   expect(briefly(risks(widget(before), widget(after)))).toEqual(want);

@@ -6,7 +6,7 @@ import { CrdModel } from "../../generator/crd/model.ts";
 import { formatPath, schemaAt } from "../../generator/crd/path.ts";
 import { schemaNodes } from "../../generator/crd/walk.ts";
 import { objectBuilder } from "../../generator/synthesis/objects.ts";
-import { acceptor, changesBetween, expectWitnessesToHold } from "./support.ts";
+import { acceptor, changesBetween, expectEvidenceToHold } from "./support.ts";
 
 const RULES = "x-kubernetes-validations";
 const pick = (options, n) => options[n % options.length];
@@ -138,7 +138,9 @@ function requestsAround(before, after, path) {
     .slice(0, 12);
   const placed = [path, ...near.map((node) => node.path)].flatMap((at, index) => {
     const nodes = [before, after].map((crd) => schemaAt(rootOf(crd), at));
-    const values = index === 0 ? probesFor(nodes) : [null, ...(nodes[0]?.enum ?? [])];
+    // Beside a format the server takes a list for a string, but no ordinary client sends one.
+    const isOrdinary = (value) => !(nodes[0]?.format && Array.isArray(value));
+    const values = index === 0 ? probesFor(nodes).filter(isOrdinary) : [null, ...(nodes[0]?.enum ?? [])];
     return [builder.withSample(at), builder.without(at), ...values.map((value) => builder.withValue(at, value))];
   });
   const objects = placed.flatMap((one) => one?.object ?? []);
@@ -157,10 +159,10 @@ export function checkMutations(crds, { seed, numRuns, examples = [] }) {
   const counts = { breaking: 0, compatible: 0, unknown: 0, probes: 0 };
   const check = (before, after, path) => {
     const changes = changesBetween([before], [after]);
-    expectWitnessesToHold(changes, before, after);
+    expectEvidenceToHold(changes, before, after);
     for (const change of changes) {
       counts[change.effect]++;
-      if (change.effect === "breaking") expect(change.witness, change.message).toBeDefined();
+      if (change.effect === "breaking") expect(change.history, change.message).toBeDefined();
     }
     if (changes.some(({ effect }) => effect !== "compatible")) return;
     const [acceptedBefore, acceptedAfter] = [acceptor(before), acceptor(after)];

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { createCluster } from "../../generator/cluster/index.ts";
 import { createValidator } from "../../generator/cluster/judge.ts";
 import { compareCrds } from "../../generator/diff/index.ts";
 
@@ -40,15 +41,30 @@ export function acceptor(crd) {
   };
 }
 
-export function expectWitnessesToHold(changes, before, after) {
+const dataOf = ({ metadata: { labels } = {}, ...data } = {}) => ({ ...data, labels });
+
+/** The answers to a history on the public cluster. Without `next`, the upgrade is left out. */
+function answersTo(history, old, next?) {
+  const { send } = createCluster();
+  expect(send({ verb: "create", object: old }).causes).toEqual([]);
+  return history.map((step) => send(step === "upgrade" ? { verb: "replace", object: next ?? old } : step));
+}
+
+/** Each history works without the upgrade, and ends otherwise with it. So does each witness, as a single request. */
+export function expectEvidenceToHold(changes, before, after) {
   const [acceptedBefore, acceptedAfter] = [acceptor(before), acceptor(after)];
+  for (const { effect, history, message } of changes.filter(({ history }) => history)) {
+    const [control, upgraded] = [answersTo(history, before), answersTo(history, before, after)];
+    expect([effect, control.filter(({ code }) => code >= 300)], message).toEqual(["breaking", []]);
+    if (upgraded[history.indexOf("upgrade")].code >= 300) continue;
+    expect(dataOf(upgraded.at(-1).object), message).not.toEqual(dataOf(control.at(-1).object));
+  }
   for (const change of changes.filter(({ witness }) => witness)) {
-    expect([change.effect, acceptedBefore(change), acceptedAfter(change)], change.message).toEqual([
-      "breaking",
+    expect([change.history?.length > 1, acceptedBefore(change), acceptedAfter(change)], change.message).toEqual([
       true,
-      false,
+      true,
+      change.loss === "read" ? expect.anything() : change.loss === "write",
     ]);
-    if (change.old) expect(acceptedBefore({ witness: change.old }), change.message).toBe(true);
   }
 }
 

@@ -11,7 +11,7 @@ import { lintCrd } from "../../generator/lint/index.ts";
 import { objectBuilder } from "../../generator/synthesis/objects.ts";
 import { parseSource } from "../../generator/yaml/source.ts";
 import { checkMutations } from "../diff/mutations.ts";
-import { changesBetween, crdOf, expectWitnessesToHold, object, versionOf } from "../diff/support.ts";
+import { changesBetween, crdOf, expectEvidenceToHold, object, versionOf } from "../diff/support.ts";
 import { ApiServer } from "../support/api-server.ts";
 import { crdsmith, readTree, tempProject } from "../support/cli.ts";
 import { serverProgram } from "../support/programs.ts";
@@ -166,7 +166,7 @@ test("adding back any one real rule is mostly decided", () => {
         const old = cloneJson(crd);
         schemaAt(new CrdModel(old).versions[0].schema, path)[RULES].splice(index, 1);
         const changes = changesBetween([old], [crd]);
-        expectWitnessesToHold(changes, old, crd);
+        expectEvidenceToHold(changes, old, crd);
         counts[changes[0].effect]++;
       }
     }

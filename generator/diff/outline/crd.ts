@@ -2,7 +2,7 @@ import { LAST_APPLIED } from "../../admission/apply/last-applied.ts";
 import { isObject, type JsonObject, type JsonPath, jsonEquals } from "../../common/json.ts";
 import type { CrdModel } from "../../crd/model.ts";
 import type { Crd } from "../../crd/types.ts";
-import { breaking, changeOf, compatible, describe, fieldOf, runChecks, unknown, without } from "../effects.ts";
+import { breaking, changeOf, compatible, describe, fieldOf, runChecks, show, unknown, without } from "../effects.ts";
 import type { Check, Comparison, PartChange, Sides } from "../types.ts";
 
 type Spec = Crd["spec"];
@@ -43,26 +43,43 @@ const SPEC_CHECKS: readonly Check<SpecSite>[] = [
 
 type Names = Crd["spec"]["names"];
 
-function aliases({ old, next }: Sides<Names>, key: "shortNames" | "categories"): PartChange[] {
-  const [before = [], after = []] = [old[key], next[key]].map((list) => [list ?? []].flat());
+/** kubectl also takes the kind, in any case. */
+function kubectlNames({ kind, plural, singular, shortNames }: Names): unknown[] {
+  return [String(kind).toLowerCase(), plural, singular, ...[shortNames ?? []].flat()];
+}
+
+function renaming({ next }: Sides<Names>, name: unknown, message: string, key: string): PartChange {
+  return kubectlNames(next).includes(name)
+    ? compatible(message, key)
+    : breaking(`${message}, so kubectl no longer knows ${show(name)}`, key);
+}
+
+function aliases(sides: Sides<Names>, key: "shortNames" | "categories"): PartChange[] {
+  const [before = [], after = []] = [sides.old[key], sides.next[key]].map((list) => [list ?? []].flat());
   return [
-    ...without(before, after).map((name) =>
-      compatible(`${describe(`${key}:`, name, undefined)}, so kubectl no longer knows it`, key),
-    ),
+    ...without(before, after).map((name) => {
+      const message = describe(`${key}:`, name, undefined);
+      return key === "shortNames"
+        ? renaming(sides, name, message, key)
+        : compatible(`${message}, so kubectl no longer lists these objects under it`, key);
+    }),
     ...without(after, before).map((name) => compatible(describe(`${key}:`, undefined, name), key)),
   ];
 }
 
 /** The server fills these two in from the kind. */
-function derived({ old, next }: Sides<Names>): PartChange[] {
-  const [before, after] = [old, next].map(({ kind, singular, listKind }) => ({
-    singular: singular ?? kind.toLowerCase(),
-    listKind: listKind ?? `${kind}List`,
+function derived(sides: Sides<Names>): PartChange[] {
+  const [before, after] = [sides.old, sides.next].map(({ kind, singular, listKind }) => ({
+    singular: singular || kind.toLowerCase(),
+    listKind: listKind || `${kind}List`,
   }));
-  if (old.kind !== next.kind) return [];
+  if (sides.old.kind !== sides.next.kind) return [];
   return (["singular", "listKind"] as const)
     .filter((key) => before?.[key] !== after?.[key])
-    .map((key) => (key === "singular" ? compatible : unknown)(describe(key, before?.[key], after?.[key]), key));
+    .map((key) => {
+      const message = describe(key, before?.[key], after?.[key]);
+      return key === "singular" ? renaming(sides, before?.singular, message, key) : unknown(message, key);
+    });
 }
 
 const NAME_CHECKS: readonly Check<Sides<Names>>[] = [

@@ -5,9 +5,10 @@ import { printExpression } from "../../cel/print.ts";
 import { groupBy } from "../../common/group.ts";
 import type { ParsedRule } from "../../crd/rules.ts";
 import { ruleRefuses } from "../../synthesis/rule-search.ts";
-import type { NodePair, PartChange, Sides } from "../types.ts";
+import type { NodePair } from "../site.ts";
+import type { PartChange, Sides } from "../types.ts";
 import { listedWitness } from "../witness/rules.ts";
-import { ruleEffect, scopesOf } from "./rule-effect.ts";
+import { ruleEffect } from "./rule-effect.ts";
 
 const VERBS = {
   allow: { added: "now allows", removed: "no longer allows" },
@@ -41,8 +42,9 @@ export function differInKeys(site: NodePair, rules: Sides<ParsedRule>): boolean 
     .filter((change) => !tightens(change))
     .map((change) => ({ ...change, isAdded: !change.isAdded }));
   const [a, b] = [canonical(withKeys(old, changes.filter(tightens))), canonical(withKeys(next, undone))];
-  const scopes = scopesOf(site, rules.next);
-  return printExpression(a) === printExpression(b) || (entails([a], b, scopes) && entails([b], a, scopes));
+  if (printExpression(a) === printExpression(b)) return true;
+  const scopes = site.premises.old.scopesAt(site.path, rules.next);
+  return entails([a], b, scopes) && entails([b], a, scopes);
 }
 
 /** A change for each key that is no longer let through, with a witness of its own, and one for all those that now are. */
@@ -55,7 +57,7 @@ export function keyListChanges(site: NodePair, rules: Sides<ParsedRule>): Omit<P
     const evidence = listedWitness(site, rules.next, change.key, refuses);
     const outcome = evidence
       ? { effect: "breaking" as const, evidence }
-      : ruleEffect(site, rules.next, listing && singlingOut(listing, change));
+      : ruleEffect(site, rules.next, { part: listing && singlingOut(listing, change), predecessor: rules.old });
     return {
       ...outcome,
       ...(outcome.effect !== "compatible" && { key: printExpression(change.key) }),

@@ -1,8 +1,7 @@
 import { rulesReading } from "../../analysis/visibility.ts";
 import type { SchemaPath, SchemaStep } from "../../crd/path.ts";
-import { HAS_RULES, type Structural, structuralOf } from "../../crd/structural.ts";
-import { nodesOn } from "../../crd/walk.ts";
-import type { NodePair } from "../types.ts";
+import { HAS_DEFAULTS, HAS_RULES, type Structural, structuralOf } from "../../crd/structural.ts";
+import type { NodePair } from "../site.ts";
 
 const TEXT = { type: "string" };
 const RESOURCE_FIELDS = { apiVersion: TEXT, kind: TEXT, metadata: { type: "object" } };
@@ -21,21 +20,6 @@ export function fieldsOf(node: Structural, path: SchemaPath): ReadonlyMap<string
   ]);
 }
 
-/** Whether a field that a node does not declare is kept all the same. */
-export function keepsUndeclared(root: Structural, path: SchemaPath): boolean {
-  const nodes = nodesOn(root, path);
-  const isInMetadata = path.some(
-    (step, depth) => step.kind === "property" && step.name === "metadata" && (depth === 0 || nodes[depth]?.embedded),
-  );
-  // A list that preserves unknown fields passes that on to its items.
-  const outermost = path.findLastIndex((step) => step.kind !== "items") + 1;
-  return (
-    isInMetadata ||
-    nodes.slice(outermost).some((node) => node.preservesUnknown) ||
-    nodes.at(-1)?.allowsOtherKeys !== undefined
-  );
-}
-
 /** Whether a node keeps every value as it is, and refuses none. */
 export function takesAnything(node: Structural | undefined): boolean {
   const harmless = ["x-kubernetes-preserve-unknown-fields", "nullable", "description", "title"];
@@ -46,8 +30,12 @@ export function takesAnything(node: Structural | undefined): boolean {
 export function fallsToValues({ old, next, path, roots }: NodePair, name: string): boolean {
   const { values } = next;
   if (!values || next.properties.has(name) || takesAnything(values) || values.contents & HAS_RULES) return false;
-  const isDefaulted = old.properties.get(name)?.default !== undefined;
-  return !isDefaulted && rulesReading(roots.next, [...path, { kind: "property", name }]).length === 0;
+  const field: SchemaPath = [...path, { kind: "property", name }];
+  const hasDefaults = ((old.properties.get(name)?.contents ?? 0) | values.contents) & HAS_DEFAULTS;
+  // Checks that follow the path of a field do not reach into a map's values.
+  const isPlain =
+    values.nullable === old.properties.get(name)?.nullable && values.type !== "object" && values.type !== "array";
+  return !hasDefaults && isPlain && rulesReading(roots.next, field).length === 0;
 }
 
 /** The children that both nodes have. */

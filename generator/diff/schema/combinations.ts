@@ -4,8 +4,9 @@ import { PlanCombiner } from "../../synthesis/field-goals.ts";
 import { combinationPlans } from "../../synthesis/keyword-plans.ts";
 import { readerOf } from "../../synthesis/solver.ts";
 import { compatible, fieldOf, without } from "../effects.ts";
-import type { Check, NodePair, PartChange } from "../types.ts";
-import { narrowing } from "../witness/values.ts";
+import type { NodePair } from "../site.ts";
+import type { Check, PartChange } from "../types.ts";
+import { narrowing, removal } from "../witness/values.ts";
 
 const keys = ["allOf", "anyOf", "oneOf", "not"] as const;
 type Keyword = (typeof keys)[number];
@@ -38,7 +39,8 @@ function compare(site: NodePair, keyword: Keyword): PartChange[] {
   const message = `${keyword} ${old.length === 0 ? "was added" : next.length === 0 ? "was removed" : "changed"}`;
   const isLooser =
     keyword === "allOf" ? added.length === 0 : keyword === "anyOf" && old.length > 0 && removed.length === 0;
-  if (next.length === 0 || isLooser) return [compatible(message, keyword)];
+  if (next.length === 0) return [removal(site, message, keyword)];
+  if (isLooser) return [compatible(message, keyword)];
   return [narrowing(site, { message, keywords: [keyword], values: plannedValues(site, keyword) })];
 }
 

@@ -1,19 +1,27 @@
-import { judgeValue } from "../../admission/index.ts";
 import { NO_CLUES } from "../../analysis/clues.ts";
-import { rulesReading } from "../../analysis/visibility.ts";
+import { isOnScalePath } from "../../analysis/guarantees.ts";
+import { canHold, isSameSchema, isUniform, keepsUndeclared, sourcesOf } from "../../analysis/holding.ts";
+import { keywordsAboveSee, rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json } from "../../common/json.ts";
 import { childNode, withField } from "../../crd/documents.ts";
-import { type SchemaPath, startsWith } from "../../crd/path.ts";
-import { HAS_DEFAULTS, type Structural } from "../../crd/structural.ts";
-import { structuralAt } from "../../crd/walk.ts";
+import type { SchemaPath } from "../../crd/path.ts";
+import { hasTransitionRules } from "../../crd/rules.ts";
+import { HAS_DEFAULTS, HAS_RULES, type Structural } from "../../crd/structural.ts";
+import { nodesOn, structuralAt } from "../../crd/walk.ts";
+import { isScalarNode } from "../../synthesis/samples.ts";
 import { OF_EVERY_TYPE } from "../../synthesis/typed-values.ts";
-import { compatible, show, suspected, unknown } from "../effects.ts";
-import type { Check, NodePair, PartChange, Witness } from "../types.ts";
-import { keywordsAboveSee, unsetWitness } from "../witness/side-effects.ts";
-import { fallsToValues, fieldsOf, keepsUndeclared, takesAnything } from "./children.ts";
+import { compatible, loosening, show, suspected } from "../effects.ts";
+import { fitsEveryOwner, isDefaultHarmless } from "../proof/defaults.ts";
+import { isInsideAtomic, mergesAsUnnamed } from "../proof/merging.ts";
+import type { NodePair } from "../site.ts";
+import type { Check, Evidence, PartChange } from "../types.ts";
+import { searchAround } from "../witness/histories.ts";
+import { unsetBreak } from "../witness/side-effects.ts";
+import { blameLoss } from "../witness/trial.ts";
+import { fallsToValues, fieldsOf, takesAnything } from "./children.ts";
 
 /** An object of the old schema with some value under a key, which the new one refuses there. */
-export function keyWitness({ old, path, trial }: NodePair, key: string): Witness | undefined {
+export function keyWitness({ old, path, trial }: NodePair, key: string): Evidence | undefined {
   const { samples } = trial.builder.solver;
   const holder = samples.of(trial.nodeAt(path));
   const values: Json[] = [
@@ -24,66 +32,76 @@ export function keyWitness({ old, path, trial }: NodePair, key: string): Witness
     ...samples.candidates(childNode(old, key), NO_CLUES, undefined),
   ];
   const holders = values.map((value) => withField(isObject(holder) ? holder : {}, key, value));
-  return trial.withValues(path, holders, (refusal, at) => startsWith(refusal.path, [...at, key]));
+  return trial.withValues(path, holders, (fault, at) => blameLoss(fault, [...at, key]));
 }
 
-/** A default turns up in objects that never named the field, and in stored ones as they are read. */
-function isDefaultUnseen({ roots, options, otherStores }: NodePair, path: SchemaPath, node: Structural): boolean {
-  const value = node.default as Json;
-  const stored = otherStores.map((root) => structuralAt(root, path)?.default);
-  const isValid = [undefined, value, ...stored].every(
-    (old) => judgeValue(node.schema, value, { ...options, old }).length === 0,
+/** Whether a value that another version stored in a field, and that this one used to prune, passes now that it shows. */
+function isForeignValueHarmless({ versions, roots }: NodePair, path: SchemaPath, node: Structural): boolean {
+  const holders = sourcesOf(versions.old).filter(({ root }) => canHold(root, path));
+  if (holders.length === 0) return true;
+  const stored = holders.map(({ root }) => structuralAt(root, path));
+  const isValid = stored.every((other) => isSameSchema(other, node)) && !hasTransitionRules(node);
+  // The server lets an unchanged value through, but only where it can tell which stored value it is.
+  const isPaired = nodesOn(roots.next, path).every(({ items, listType }) => !items || listType === "map");
+  const isAlike = stored.every((other) => other?.type === node.type && node.type !== "");
+  const isRatcheted = isPaired && isAlike && isScalarNode(node) && !(node.contents & HAS_RULES);
+  return (
+    (isValid || isRatcheted) && !isSeenFromAbove({ versions, roots }, path) && fitsEveryOwner(versions, path, node)
   );
-  const isRead = rulesReading(roots.next, path).some(
-    ({ rule, depth, isIndirect }) =>
-      depth < path.length && (!isIndirect || (otherStores.length > 0 && rule.usesOldSelf)),
-  );
-  return isValid && !isRead && !keywordsAboveSee(roots.next, path);
 }
 
-/** Whether what one node stores has, all the way down, the types that another expects. */
-function holdsAlike(stored: Structural | undefined, node: Structural | undefined): boolean {
-  if (!stored || !node) return true;
-  if (stored.type !== node.type) return false;
-  const fields = [...node.properties].every(([name, child]) => holdsAlike(stored.properties.get(name), child));
-  return fields && holdsAlike(stored.items, node.items) && holdsAlike(stored.values, node.values);
+function isSeenFromAbove({ versions, roots }: Pick<NodePair, "versions" | "roots">, path: SchemaPath): boolean {
+  return (
+    rulesReading(roots.next, path).some(({ depth }) => depth < path.length) ||
+    keywordsAboveSee(roots.next, path) ||
+    isOnScalePath(versions.next, path)
+  );
 }
 
 function added(site: NodePair, name: string, node: Structural): PartChange[] {
-  const { old, next, path, roots } = site;
+  const { old, next, path, roots, trial } = site;
   const at = ["properties", name];
-  if (keepsUndeclared(roots.old, path)) {
-    return [suspected(keyWitness(site, name), "field was added where fields of any name were accepted", ...at)];
-  }
   const field: SchemaPath = [...path, { kind: "property", name }];
-  if (site.otherStores.some((root) => !holdsAlike(structuralAt(root, field), node))) {
-    return [unknown("field was added, and stored objects may have it with another type, from another version", ...at)];
+  if (keepsUndeclared(roots.old, path)) {
+    const evidence = keyWitness(site, name) ?? searchAround(trial, field);
+    return [suspected(evidence, "field was added where fields of any name were accepted", ...at)];
+  }
+  if (!isForeignValueHarmless(site, field, node)) {
+    const message = "field was added, and stored objects may have it already, from another version";
+    return [suspected(searchAround(trial, field), message, ...at)];
   }
   if (node.default === undefined) {
     const isNewlyRequired = next.required.includes(name) && !old.required.includes(name);
     return isNewlyRequired ? [] : [compatible("optional field was added", ...at)];
   }
   const message = `field was added, with the default ${show(node.default)}`;
-  if (isDefaultUnseen(site, field, node)) return [compatible(message, ...at)];
-  return [suspected(unsetWitness(site, path, name), `${message}, which other checks can see`, ...at)];
+  if (isDefaultHarmless(site, field, node)) return [compatible(message, ...at)];
+  return [suspected(unsetBreak(site, field), `${message}, which other checks can see`, ...at)];
+}
+
+/** What may differ for a value that is still kept, though the node that described it is gone. */
+export function doubtOnUndeclared(site: NodePair, path: SchemaPath, node: Structural): string | undefined {
+  const { next, roots, versions } = site;
+  if (node.contents & HAS_DEFAULTS) return "without its defaults";
+  if (node.nullable && next.values?.nullable === false) return "except for a null";
+  if (isSeenFromAbove(site, path)) return "where other checks see it";
+  if (!mergesAsUnnamed(node, next.values) && !isInsideAtomic(roots, path))
+    return "and server-side apply merges it in another way";
+  return isUniform(versions.old) ? undefined : "and the server no longer ratchets what holds it";
 }
 
 function removed(site: NodePair, name: string, node: Structural): PartChange {
   const { next, path, roots, trial } = site;
   const field: SchemaPath = [...path, { kind: "property", name }];
-  const witness = (): Witness | undefined => trial.judge(trial.builder.withSample(field)) ?? keyWitness(site, name);
+  const witness = (): Evidence | undefined =>
+    trial.judge(trial.builder.withSample(field), blameLoss) ?? keyWitness(site, name) ?? unsetBreak(site, field);
   const isOpen = next.allowsOtherKeys === undefined ? keepsUndeclared(roots.next, path) : takesAnything(next.values);
   if (!isOpen && !fallsToValues(site, name)) return suspected(witness(), "field was removed", "properties");
   const message = "field is no longer declared, but is still kept";
   // What the schema of a map's values does to it is a change of its own.
   if (!isOpen) return compatible(message, "properties");
-  const doubt = [
-    node.contents & HAS_DEFAULTS && "without its defaults",
-    node.nullable && next.values?.nullable === false && "except for a null",
-    (rulesReading(roots.next, field).length > 0 || keywordsAboveSee(roots.next, field)) && "where other checks see it",
-  ].find(Boolean);
-  if (!doubt) return compatible(message, "properties");
-  return suspected(witness() ?? unsetWitness(site, path, name), `${message}, ${doubt}`, "properties");
+  const doubt = doubtOnUndeclared(site, field, node);
+  return doubt ? suspected(witness(), `${message}, ${doubt}`, "properties") : loosening(message, "properties");
 }
 
 export const fields: Check<NodePair> = {

@@ -4,9 +4,11 @@ import type { Structural } from "../../crd/structural.ts";
 import { isTypedFormat } from "../../crd/walk.ts";
 import { formatInForce, isNumberFormat } from "../../kube/formats/index.ts";
 import { kubernetesOf } from "../../kube/versions.ts";
-import { compatible, describe, suspected, unknown } from "../effects.ts";
-import type { Check, NodePair, PartChange } from "../types.ts";
-import { narrowing, oldValues, takesOtherTypes } from "../witness/values.ts";
+import { compatible, describe, loosening, suspected } from "../effects.ts";
+import type { NodePair } from "../site.ts";
+import type { Check, PartChange } from "../types.ts";
+import { searchAround } from "../witness/histories.ts";
+import { narrowing, oldValues } from "../witness/values.ts";
 
 const NARROW_NUMBERS = new Set(["int32", "float"]);
 
@@ -51,23 +53,19 @@ export const format: Check<NodePair> = {
     const kubernetes = kubernetesOf(site.options);
     const inForce = formatInForce(next, kubernetes);
     if (isNumberFormat(next.type, inForce)) return [numberFormat(site, message)];
-    const isChecked = inForce !== "" && inForce !== "password";
-    const change = isChecked ? narrowing(site, { message, keywords: ["format"] }) : compatible(message, "format");
-    if (change.effect !== "compatible") return [change];
-    if ([old, next].some((node) => isTypedFormat(node.format)) && rulesReading(roots.next, path).length > 0) {
-      return [unknown(`${message}, so rules see a value of another type`, "format")];
+    const isChecked = (name: string): boolean => name !== "" && name !== "password";
+    if (isChecked(inForce)) {
+      const change = narrowing(site, { message, keywords: ["format"] });
+      if (change.effect !== "compatible") return [change];
     }
-    if (takesOtherTypes(old) && !isChecked) {
+    if ([old, next].some((node) => isTypedFormat(node.format)) && rulesReading(roots.next, path).length > 0)
+      return [suspected(searchAround(site.trial, path), `${message}, so rules see a value of another type`, "format")];
+    if (NARROW_NUMBERS.has(next.format))
       return [
-        unknown(`${message}; that refuses no ${old.type}, but the format let values of other types through`, "format"),
+        compatible(`${message}, which Kubernetes ${kubernetes} does not check, though later versions do`, "format"),
       ];
-    }
-    if (!NARROW_NUMBERS.has(next.format)) return [change];
     return [
-      unknown(
-        `${message}; this version of the server does not check it, but clients may not hold every stored value`,
-        "format",
-      ),
+      (isChecked(formatInForce(old, kubernetes)) && !isChecked(inForce) ? loosening : compatible)(message, "format"),
     ];
   },
 };

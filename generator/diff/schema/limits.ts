@@ -1,10 +1,12 @@
 import { Language, patternLanguage } from "../../analysis/automata/index.ts";
 import { valueClues } from "../../analysis/clues.ts";
+import { isUniform } from "../../analysis/holding.ts";
 import { stringifyJson } from "../../common/json.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { compatible, describe, show, without } from "../effects.ts";
-import type { Check, NodePair, PartChange } from "../types.ts";
-import { excludesType, narrowing } from "../witness/values.ts";
+import type { NodePair } from "../site.ts";
+import type { Check, PartChange } from "../types.ts";
+import { excludesType, narrowing, removal } from "../witness/values.ts";
 
 const ENDS = [
   { bound: "minimum", flag: "exclusiveMinimum", inward: 1 },
@@ -34,6 +36,7 @@ function compareEnd(site: NodePair, end: End): PartChange[] {
     old[bound] === next[bound]
       ? `${bound} ${next[bound]} ${exclusion}`
       : [moved, exclusion].filter(Boolean).join(" and ");
+  if (next[bound] === undefined) return [removal(site, message, bound, flag)];
   if (isWithin(old, next, end)) return [compatible(message, bound)];
   return [narrowing(site, { message, keywords: [bound, flag], clues: valueClues(next[bound] as number) })];
 }
@@ -50,14 +53,10 @@ export const multipleOf: Check<NodePair> = {
   run: (site) => {
     const [old, next] = [site.old.multipleOf, site.next.multipleOf];
     const message = describe("multipleOf", old, next);
+    if (next === undefined) return [removal(site, message, "multipleOf")];
     const step = site.old.type === "integer" ? (old ?? 1) : Number.NaN;
-    const divides =
-      next !== undefined && next > 0 && Number.isSafeInteger(next) && Number.isSafeInteger(step) && step % next === 0;
-    return [
-      next === undefined || divides
-        ? compatible(message, "multipleOf")
-        : narrowing(site, { message, keywords: ["multipleOf"] }),
-    ];
+    const divides = next > 0 && Number.isSafeInteger(next) && Number.isSafeInteger(step) && step % next === 0;
+    return [divides ? compatible(message, "multipleOf") : narrowing(site, { message, keywords: ["multipleOf"] })];
   },
 };
 
@@ -72,11 +71,14 @@ const TYPE_OF = {
 type SizeKeyword = keyof typeof TYPE_OF;
 const SIZE_KEYWORDS = Object.keys(TYPE_OF) as SizeKeyword[];
 
-/** The bound in force, which for an object also follows from its fields. */
-function boundOf(node: Structural, keyword: SizeKeyword): number {
-  const written = Number(node[keyword] ?? (keyword.startsWith("min") ? 0 : Number.POSITIVE_INFINITY));
-  if (keyword === "minProperties") return Math.max(written, new Set(node.required).size);
-  return written;
+/** The bound in force, which also follows from an object's fields, and from the values that a set can have. */
+function boundOf({ old, versions }: NodePair, keyword: SizeKeyword): number {
+  const written = Number(old[keyword] ?? (keyword.startsWith("min") ? 0 : Number.POSITIVE_INFINITY));
+  if (keyword === "minProperties") return Math.max(written, new Set(old.required).size);
+  const { items } = old;
+  const isListed = items?.type === "string" && items.enum.length > 0;
+  const isCounted = keyword === "maxItems" && old.listType === "set" && isListed && isUniform(versions.old);
+  return isCounted ? Math.min(written, items.enum.length) : written;
 }
 
 function compareSize(site: NodePair, keyword: SizeKeyword): PartChange[] {
@@ -86,9 +88,10 @@ function compareSize(site: NodePair, keyword: SizeKeyword): PartChange[] {
   if (excludesType(old, TYPE_OF[keyword])) {
     return [compatible(`${message}, which has no effect on a value of type ${old.type}`, keyword)];
   }
-  const [before, after] = [boundOf(old, keyword), Number(next[keyword])];
+  const [before, after] = [boundOf(site, keyword), Number(next[keyword])];
   const isMin = keyword.startsWith("min");
-  if (next[keyword] === undefined || (isMin ? after <= before : after >= before)) return [compatible(message, keyword)];
+  if (next[keyword] === undefined) return [removal(site, message, keyword)];
+  if (isMin ? after <= before : after >= before) return [compatible(message, keyword)];
   const language = (): Language => (isMin ? Language.sized(after) : Language.sized(0, after));
   const clues = valueClues(after, ...(isMin ? [before] : []));
   return [narrowing(site, { message, keywords: [keyword], clues, ...(TYPE_OF[keyword] === "string" && { language }) })];
@@ -107,7 +110,7 @@ export const pattern: Check<NodePair> = {
     const { old, next } = site;
     if (old.pattern === next.pattern) return [];
     const message = describe("pattern", old.pattern || undefined, next.pattern || undefined);
-    if (!next.pattern) return [compatible(message, "pattern")];
+    if (!next.pattern) return [removal(site, message, "pattern")];
     if (excludesType(old, "string")) {
       return [compatible(`${message}, which has no effect on a value of type ${old.type}`, "pattern")];
     }
@@ -124,7 +127,7 @@ export const enumeration: Check<NodePair> = {
   keys: ["enum"],
   run: (site) => {
     const [old, next] = [site.old.enum, site.next.enum];
-    if (next.length === 0) return old.length === 0 ? [] : [compatible(`enum ${show(old)} was removed`, "enum")];
+    if (next.length === 0) return old.length === 0 ? [] : [removal(site, `enum ${show(old)} was removed`, "enum")];
     if (old.length === 0) return [narrowing(site, { message: `enum ${show(next)} was added`, keywords: ["enum"] })];
     const [added, removed] = [without(next, old), without(old, next)];
     return [

@@ -1,11 +1,15 @@
+import { isUniform } from "../../analysis/holding.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import { childNode } from "../../crd/documents.ts";
 import { startsWith } from "../../crd/path.ts";
 import { hasTransitionRules } from "../../crd/rules.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
-import { compatible, describe, suspected, unknown, without } from "../effects.ts";
-import type { Check, NodePair, PartChange, Witness } from "../types.ts";
+import { compatible, describe, loosening, suspected, without } from "../effects.ts";
+import { isAtomic, isInsideAtomic } from "../proof/merging.ts";
+import type { NodePair } from "../site.ts";
+import type { Check, Evidence, PartChange } from "../types.ts";
+import { searchAround } from "../witness/histories.ts";
 import type { Blame } from "../witness/trial.ts";
 
 const LIST_TYPE = "x-kubernetes-list-type";
@@ -28,44 +32,47 @@ function mattersToRules({ next, path, roots }: NodePair): boolean {
   return pairsItems || rulesReading(roots.next, path).some(({ isWhole }) => isWhole);
 }
 
-/** Server-side apply no longer removes entries that were applied under the old type, so they meet the new ones. */
-function refusesLeftovers({ next, path, roots }: NodePair): boolean {
-  const isBounded = [next.maxItems, next.maxProperties, next.not].some((keyword) => keyword !== undefined);
-  const isCombined = [next.enum, next.allOf, next.anyOf, next.oneOf].some(({ length }) => length > 0);
-  return isBounded || isCombined || rulesReading(roots.next, path).length > 0;
-}
-
-function remerged(site: NodePair, message: string, isAtomic: boolean, key: string): PartChange {
-  if (isAtomic)
-    return unknown(`${message}; server-side apply now replaces it whole, with what others wrote in it`, key);
-  return refusesLeftovers(site)
-    ? unknown(`${message}; server-side apply now keeps entries that it replaced, and may be refused for them`, key)
-    : compatible(`${message}; server-side apply merges it differently`, key);
+/** Apply refuses a set of anything but scalars, and a list with keys if an item is null, even inside an atomic value. */
+function takesApplies({ old, next }: NodePair): boolean {
+  const item = childNode(old, 0);
+  if (isAtomic(next)) return true;
+  return !item.nullable && (next.listType === "map" ? old.listType === "map" : isScalarNode(item) && item.type !== "");
 }
 
 function listType(site: NodePair): PartChange[] {
-  const { old, next, path, trial } = site;
+  const { old, next, path, roots, trial, versions } = site;
   if (kindOf(old) === kindOf(next)) return [];
   const message = `list type changed from ${kindOf(old)} to ${kindOf(next)}`;
-  const isUnmergeable = next.listType === "set" && !isScalarNode(childNode(next, 0));
-  if (keepsItems(site) && isUnmergeable)
-    return [unknown(`${message}; server-side apply refuses a set whose items are not scalars`, LIST_TYPE)];
-  if (keepsItems(site) && !mattersToRules(site)) return [remerged(site, message, kindOf(next) === "atomic", LIST_TYPE)];
-  const blame: Blame = (refusal, at) => startsWith(refusal.path, at) && refusal.message.startsWith("Duplicate value");
+  const isUnmerged = isInsideAtomic(roots, path) && takesApplies(site) && isUniform(versions.old);
+  if (isUnmerged && keepsItems(site) && !mattersToRules(site))
+    return [
+      (isAtomic(next) ? loosening : compatible)(`${message}, inside a value that is only replaced whole`, LIST_TYPE),
+    ];
+  const blame: Blame = (fault, at) => startsWith(fault.path, at) && fault.text.includes("Duplicate value");
   const { samples } = trial.builder.solver;
-  const reordered = (): Witness | undefined => {
+  const reordered = (): Evidence | undefined => {
     const items = samples.list(old, 2);
     const [stored, placed] = [items, items.toReversed()].map((value) => trial.builder.withValue(path, value));
-    const rules = rulesReading(site.roots.next, path).map(({ rule }) => rule.written);
+    const rules = rulesReading(roots.next, path).map(({ rule }) => rule.written);
     const update = placed && stored && { ...placed, stored: stored.object };
     return trial.judge(update, ({ rule }) => rule !== undefined && rules.includes(rule));
   };
-  return [suspected(trial.withValues(path, samples.repeats(old), blame) ?? reordered(), message, LIST_TYPE)];
+  const refused = (keepsItems(site) ? undefined : trial.withValues(path, samples.repeats(old), blame)) ?? reordered();
+  return [refused ? suspected(refused, message, LIST_TYPE) : remerged(site, message, isAtomic(next), LIST_TYPE)];
+}
+
+function remerged({ trial, path }: NodePair, message: string, isReplaced: boolean, key: string): PartChange {
+  const effect = isReplaced ? "replaces it whole, with what others wrote in it" : "keeps entries that it replaced";
+  return suspected(searchAround(trial, path), `${message}; server-side apply now ${effect}`, key);
 }
 
 function mapType(site: NodePair): PartChange[] {
   const [before, after] = [site.old, site.next].map(({ schema }) => schema[MAP_TYPE] ?? "granular");
-  return before === after ? [] : [remerged(site, describe("map type", before, after), after === "atomic", MAP_TYPE)];
+  if (before === after) return [];
+  const message = describe("map type", before, after);
+  return isInsideAtomic(site.roots, site.path)
+    ? [compatible(`${message}, inside a value that is only replaced whole`, MAP_TYPE)]
+    : [remerged(site, message, after === "atomic", MAP_TYPE)];
 }
 
 export const collections: Check<NodePair> = {

@@ -1,28 +1,42 @@
+import { isSameSchema, keepsUndeclared, sourcesOf } from "../../analysis/holding.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import { isObject } from "../../common/json.ts";
 import type { Structural } from "../../crd/structural.ts";
-import { compatible, suspected } from "../effects.ts";
-import type { Check, NodePair, PartChange, Witness } from "../types.ts";
-import { keepsUndeclared } from "./children.ts";
-import { keyWitness } from "./fields.ts";
+import { structuralAt } from "../../crd/walk.ts";
+import { compatible, loosening, suspected } from "../effects.ts";
+import type { NodePair } from "../site.ts";
+import type { Check, Evidence, PartChange } from "../types.ts";
+import { searchAround } from "../witness/histories.ts";
+import { blameLoss } from "../witness/trial.ts";
+import { takesAnything } from "./children.ts";
+import { doubtOnUndeclared, keyWitness } from "./fields.ts";
 
 const PRESERVE = "x-kubernetes-preserve-unknown-fields";
 
-function undeclaredWitness(site: NodePair): Witness | undefined {
+function undeclaredWitness(site: NodePair): Evidence | undefined {
   const { old, path, trial } = site;
-  if (old.type === "array") return trial.withValues(path, [[{ undeclared: "a" }]]);
+  if (old.type === "array") return trial.withValues(path, [[{ undeclared: "a" }]], blameLoss);
   let key = old.values ? trial.builder.solver.keyFor(old) : "undeclared";
   while (site.next.properties.has(key) || old.properties.has(key)) key += "x";
-  return keyWitness(site, key);
+  return keyWitness(site, key) ?? searchAround(trial, path);
+}
+
+/** Whether other versions may have stored fields here that this one used to prune. */
+function mayUncover({ old, path, versions }: NodePair): boolean {
+  return sourcesOf(versions.old).some(
+    ({ root }) => root !== versions.old.root && !isSameSchema(structuralAt(root, path), old),
+  );
 }
 
 function preservation(site: NodePair): PartChange[] {
   const { old, next } = site;
   if (old.preservesUnknown === next.preservesUnknown) return [];
-  if (next.preservesUnknown) return [compatible("unknown fields are now preserved", PRESERVE)];
-  const message = "unknown fields are no longer preserved";
   const hasNoFields = !["", "object", "array"].includes(old.type) || old.intOrString;
-  return [hasNoFields ? compatible(message, PRESERVE) : suspected(undeclaredWitness(site), message, PRESERVE)];
+  const message = `unknown fields are ${next.preservesUnknown ? "now" : "no longer"} preserved`;
+  if (hasNoFields) return [compatible(message, PRESERVE)];
+  if (!next.preservesUnknown) return [suspected(undeclaredWitness(site), message, PRESERVE)];
+  if (!mayUncover(site)) return [loosening(message, PRESERVE)];
+  return [suspected(searchAround(site.trial, site.path), `${message}, also those that other versions store`, PRESERVE)];
 }
 
 function policyOf({ values, allowsOtherKeys }: Structural): string {
@@ -34,10 +48,14 @@ function additional(site: NodePair): PartChange[] {
   if (policyOf(old) === policyOf(next)) return [];
   const message = `additionalProperties changed from ${policyOf(old)} to ${policyOf(next)}`;
   const hadNone = old.allowsOtherKeys === false || !keepsUndeclared(roots.old, path);
-  const isSafe = hadNone && rulesReading(roots.next, path).length === 0;
+  const isUnread = rulesReading(roots.next, path).length === 0;
+  if (hadNone && isUnread && !mayUncover(site)) return [compatible(message, "additionalProperties")];
+  const keepsAll = next.allowsOtherKeys === undefined ? keepsUndeclared(roots.next, path) : takesAnything(next.values);
+  const isKept =
+    keepsAll && isUnread && old.values && !doubtOnUndeclared(site, [...path, { kind: "values" }], old.values);
   return [
-    isSafe
-      ? compatible(message, "additionalProperties")
+    isKept
+      ? loosening(message, "additionalProperties")
       : suspected(undeclaredWitness(site), message, "additionalProperties"),
   ];
 }
@@ -59,7 +77,7 @@ export const embedded: Check<NodePair> = {
     const values = isObject(sample) ? [sample, { ...sample, apiVersion: "a/b/c" }] : [];
     return [
       suspected(
-        trial.withValues(path, values),
+        trial.withValues(path, values, blameLoss) ?? searchAround(trial, path),
         `is ${next.embedded ? "now" : "no longer"} an embedded resource`,
         EMBEDDED,
       ),

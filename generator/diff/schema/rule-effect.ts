@@ -1,64 +1,54 @@
-import { entails } from "../../analysis/entailment.ts";
-import type { Scopes } from "../../analysis/formula.ts";
-import { ruleScope } from "../../analysis/reads.ts";
 import type { Expr } from "../../cel/ast.ts";
-import { type ParsedRule, rulesOn } from "../../crd/rules.ts";
+import type { ParsedRule } from "../../crd/rules.ts";
 import { ruleRefuses } from "../../synthesis/rule-search.ts";
-import type { NodePair, PartChange } from "../types.ts";
-import { ruleLanguage, valuesOutside } from "../witness/languages.ts";
-import { blameRule, ruleWitness } from "../witness/rules.ts";
-import { finiteValues, takesOtherTypes } from "../witness/values.ts";
+import { isWithinLimit, replacesAsDear } from "../proof/cost.ts";
+import { finiteValues } from "../proof/finite.ts";
+import { ruleLanguage, valuesOutside } from "../proof/languages.ts";
+import type { NodePair } from "../site.ts";
+import type { PartChange } from "../types.ts";
+import { blameRule, oddWitness, overrunWitness, ruleWitness } from "../witness/rules.ts";
 
-export function scopesOf({ old, next, path }: NodePair, rule: ParsedRule): Scopes {
-  return {
-    old: ruleScope(rule.written, old, path.length === 0),
-    next: ruleScope(rule.written, next, path.length === 0),
-  };
-}
-
-/** A transition rule says nothing of a create, and `optionalOldSelf` changes what `oldSelf` is. */
-function runsWhenever(premise: ParsedRule, rule: ParsedRule): boolean {
-  return (
-    !premise.usesOldSelf ||
-    (rule.usesOldSelf && Boolean(premise.written.optionalOldSelf) === Boolean(rule.written.optionalOldSelf))
-  );
-}
-
-/** Whether a rule is proved, by its form, to hold wherever the old node and its rules did. */
-export function followsFromOld(site: NodePair, rule: ParsedRule): boolean {
-  const goal = rule.canonical;
-  const premises = rulesOn(site.old)
-    .filter((premise) => runsWhenever(premise, rule))
-    .flatMap((premise) => premise.canonical ?? []);
-  return goal !== undefined && entails(premises, goal, scopesOf(site, rule));
+interface RuleEffect extends Pick<PartChange, "effect" | "evidence"> {
+  /** The rule is true of every old value, and only its cost is at fault, or in doubt. */
+  isCostly?: boolean;
 }
 
 function holdsForEveryValue(site: NodePair, rule: ParsedRule): boolean {
-  const values = finiteValues(site.trial.nodeAt(site.path))?.filter((value) =>
-    site.trial.builder.solver.isValid(site.old, value),
-  );
-  if (!values || rule.usesOldSelf) return false;
+  const values = rule.usesOldSelf ? undefined : finiteValues(site, site.premises.old.nodeAt(site.path));
+  if (!values) return false;
   const refuses = ruleRefuses({ rule, node: site.next, path: site.path }, site.options);
   return !values.some((self) => refuses({ self }));
 }
 
-/** What a rule of the new schema does to objects of the old. `part` narrows the question to one change in the rule. */
-export function ruleEffect(site: NodePair, rule: ParsedRule, part?: Expr): Pick<PartChange, "effect" | "evidence"> {
+function costEffect(site: NodePair, rule: ParsedRule): RuleEffect {
+  if (isWithinLimit(site, rule)) return { effect: "compatible" };
+  const evidence = overrunWitness(site, rule);
+  if (!evidence && replacesAsDear(site, rule)) return { effect: "compatible" };
+  return { effect: evidence ? "breaking" : "unknown", evidence, isCostly: true };
+}
+
+/**
+ * What a rule of the new schema does to objects of the old. `part` narrows the question to one entry of a list in the
+ * rule, which leaves its cost as it was.
+ */
+export function ruleEffect(
+  site: NodePair,
+  rule: ParsedRule,
+  { part, predecessor }: { part?: Expr | undefined; predecessor?: ParsedRule | undefined } = {},
+): RuleEffect {
+  const { old, next, path, premises } = site;
   const asked = part ? rule.withExpression(part) : rule;
   const aim = asked.canonical;
   if (!aim) return { effect: "unknown" };
-  if (followsFromOld(site, asked) || holdsForEveryValue(site, asked)) return { effect: "compatible" };
+  const proved = (): RuleEffect => (part ? { effect: "compatible" } : costEffect(site, rule));
+  if (premises.old.proves(path, asked, { hint: predecessor }) || holdsForEveryValue(site, asked)) return proved();
   const found = ruleWitness(site, rule, aim);
-  const outside = found || site.old.type !== site.next.type ? [] : valuesOutside(site, ruleLanguage(site.next, aim));
-  if (outside === "none")
-    return { effect: takesOtherTypes(site.old) && site.old.rules.length === 0 ? "unknown" : "compatible" };
-  const refuses = ruleRefuses({ rule, node: site.next, path: site.path }, site.options);
+  const isTypedAlike = old.type === next.type && premises.old.nodeAt(path).type === next.type;
+  const outside = found || !isTypedAlike || rule.usesOldSelf ? [] : valuesOutside(site, ruleLanguage(next, aim));
+  if (outside === "none") return proved();
+  const refuses = ruleRefuses({ rule, node: next, path }, site.options);
+  const failing = outside.filter((self) => refuses({ self }));
   const evidence =
-    found ??
-    site.trial.withValues(
-      site.path,
-      outside.filter((self) => refuses({ self })),
-      blameRule(rule),
-    );
+    found ?? site.trial.withValues(path, failing, blameRule(rule)) ?? (part ? undefined : oddWitness(site, rule));
   return { effect: evidence ? "breaking" : "unknown", evidence };
 }

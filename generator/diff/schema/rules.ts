@@ -1,6 +1,9 @@
+import { walkExpr } from "../../cel/ast.ts";
+import { groupBy } from "../../common/group.ts";
 import { type ParsedRule, ruleName, rulesOn } from "../../crd/rules.ts";
-import { compatible, describe } from "../effects.ts";
-import type { Check, NodePair, PartChange, Sides } from "../types.ts";
+import { compatible, describe, loosening } from "../effects.ts";
+import type { NodePair } from "../site.ts";
+import type { Check, PartChange, Sides } from "../types.ts";
 import { changedKeys, describeKeys, differInKeys, keyListChanges } from "./allow-lists.ts";
 import { ruleEffect } from "./rule-effect.ts";
 
@@ -10,47 +13,62 @@ const WORDING = ["message", "messageExpression", "reason", "fieldPath"] as const
 type Pair = Sides<ParsedRule>;
 
 const sameMeaning = ({ old, next }: Pair): boolean => old.meaning === next.meaning;
-const sameWording = ({ old, next }: Pair): boolean => WORDING.every((key) => old.written[key] === next.written[key]);
-const sameName = ({ old, next }: Pair): boolean =>
-  old.written.message === next.written.message && old.written.messageExpression === next.written.messageExpression;
+const nameOf = ({ written }: ParsedRule): string => JSON.stringify([written.message, written.messageExpression]);
+const wordingOf = ({ written }: ParsedRule): string => JSON.stringify(WORDING.map((key) => written[key]));
+
+/** Rules are a pair if they have the same key, and pass the test. */
+interface Sign {
+  keyOf(rule: ParsedRule): string;
+  test?(pair: Pair): boolean;
+}
 
 /** Pairs each rule with its predecessor, by the surest sign first. The order of the rules does not count. */
-function pairRules(site: NodePair): { pairs: Pair[]; removed: ParsedRule[]; added: ParsedRule[] } {
-  const [removed, added] = [new Set(rulesOn(site.old)), new Set(rulesOn(site.next))];
-  const pairs: Pair[] = [];
-  const signs = [
-    (pair: Pair): boolean => sameMeaning(pair) && sameWording(pair),
-    sameMeaning,
-    (pair: Pair): boolean => sameName(pair) && differInKeys(site, pair),
-    (pair: Pair): boolean =>
-      sameName(pair) && Boolean(pair.next.written.message ?? pair.next.written.messageExpression),
-    (pair: Pair): boolean => differInKeys(site, pair),
-    sameName,
+function pairRules(
+  site: NodePair,
+  rules: Sides<readonly ParsedRule[]>,
+): { pairs: Map<ParsedRule, ParsedRule>; removed: ParsedRule[]; added: Set<ParsedRule> } {
+  const [removed, added] = [new Set(rules.old), new Set(rules.next)];
+  const pairs = new Map<ParsedRule, ParsedRule>();
+  const inKeys = (pair: Pair): boolean => differInKeys(site, pair);
+  const signs: Sign[] = [
+    { keyOf: (rule) => rule.meaning + wordingOf(rule) },
+    { keyOf: ({ meaning }) => meaning },
+    { keyOf: (rule) => nameOf(rule) + frameOf(rule), test: inKeys },
+    { keyOf: nameOf, test: ({ next }) => Boolean(next.written.message ?? next.written.messageExpression) },
+    { keyOf: frameOf, test: inKeys },
+    { keyOf: frameOf, test: ({ old, next }) => nameOf(old) === nameOf(next) },
+    { keyOf: nameOf },
   ];
-  for (const isPair of signs) {
-    for (const next of added) {
-      const old = [...removed].find((candidate) => isPair({ old: candidate, next }));
+  for (const { keyOf, test = () => true } of signs) {
+    const candidates = groupBy(added.size > 0 ? removed : [], keyOf);
+    for (const next of candidates.size > 0 ? added : []) {
+      const old = candidates.get(keyOf(next))?.find((one) => removed.has(one) && test({ old: one, next }));
       if (!old) continue;
-      pairs.push({ old, next });
+      pairs.set(next, old);
       removed.delete(old);
       added.delete(next);
     }
   }
-  const isRepeat = (rule: ParsedRule, side: keyof Pair): boolean =>
-    pairs.some((pair) => sameMeaning({ old: rule, next: pair[side] }) && sameMeaning(pair));
-  return {
-    pairs,
-    removed: [...removed].filter((rule) => !isRepeat(rule, "old")),
-    added: [...added].filter((rule) => !isRepeat(rule, "next")),
-  };
+  const kept = new Set([...pairs].flatMap(([next, old]) => (sameMeaning({ old, next }) ? next.meaning : [])));
+  const isNoRepeat = ({ meaning }: ParsedRule): boolean => !kept.has(meaning);
+  return { pairs, removed: [...removed].filter(isNoRepeat), added: new Set([...added].filter(isNoRepeat)) };
 }
 
-function judged(site: NodePair, rule: ParsedRule, message: string): Omit<PartChange, "at"> {
-  const outcome = ruleEffect(site, rule);
+/** The fields that a rule names, which a change to its lists leaves as they are. */
+function frameOf({ canonical }: ParsedRule): string {
+  const names = new Set<string>();
+  if (canonical) walkExpr(canonical, (expr) => "field" in expr && names.add(expr.field));
+  return [...names].sort().join();
+}
+
+function judged(site: NodePair, rule: ParsedRule, message: string, predecessor?: ParsedRule): Omit<PartChange, "at"> {
+  const { isCostly, ...outcome } = ruleEffect(site, rule, { predecessor });
   const ending = {
-    breaking: "",
+    breaking: isCostly ? ", and a large valid value takes it past its cost limit" : "",
     compatible: ", and refuses nothing that was accepted",
-    unknown: "; no object was found that this breaks, nor a proof that there is none",
+    unknown: isCostly
+      ? "; it holds of all that was accepted, but a large value may take it past its cost limit"
+      : "; no object was found that this breaks, nor a proof that there is none",
   };
   return { ...outcome, message: message + ending[outcome.effect] };
 }
@@ -64,24 +82,37 @@ function changed(site: NodePair, pair: Pair): Omit<PartChange, "at">[] {
   if (differInKeys(site, pair)) return keyListChanges(site, pair);
   const keys = describeKeys(changedKeys(pair));
   const origin = next.written.message ? "" : ` from ${ruleName({ rule: old.written.rule })}`;
-  return [judged(site, next, `${next.name} changed${origin}${keys && ` (${keys})`}`)];
+  return [judged(site, next, `${next.name} changed${origin}${keys && ` (${keys})`}`, old)];
 }
 
+/** A rule is gone, which loosens the schema unless something else now asks the same. */
+function dropped(site: NodePair, rule: ParsedRule, how: string): PartChange {
+  return (site.premises.next.proves(site.path, rule) ? compatible : loosening)(`${rule.name} ${how}`, KEY);
+}
+
+/** Compares the rules that run. One that the server never reaches refuses nothing, and proves nothing. */
 export const rules: Check<NodePair> = {
   name: "rules",
   keys: [KEY],
   run: (site) => {
-    const { pairs, removed, added } = pairRules(site);
+    const { premises, path } = site;
+    const running = { old: premises.old.rulesAt(path), next: premises.next.rulesAt(path) };
+    const { pairs, removed, added } = pairRules(site, running);
+    const [before, after] = [site.old, site.next].map((node) => new Set(rulesOn(node).map(({ meaning }) => meaning)));
     const written = site.next.schema[KEY] ?? [];
-    const changes = rulesOn(site.next).flatMap((rule) => {
-      const pair = pairs.find(({ next }) => next === rule);
-      const found = pair
-        ? changed(site, pair)
-        : added.includes(rule)
-          ? [judged(site, rule, `${rule.name} was added`)]
-          : [];
-      return found.map((change) => ({ ...change, at: [KEY, written.indexOf(rule.written), "rule"] }));
-    });
-    return [...changes, ...removed.map((rule) => compatible(`${rule.name} was removed`, KEY))];
+    const changesTo = (rule: ParsedRule): Omit<PartChange, "at">[] => {
+      const [old, isNew] = [pairs.get(rule), !before?.has(rule.meaning)];
+      if (old) return changed(site, { old, next: rule });
+      if (added.has(rule)) return [judged(site, rule, `${rule.name} ${isNew ? "was added" : "now runs"}`)];
+      return isNew && running.next.length === 0 ? [compatible(`${rule.name} was added, but never runs`)] : [];
+    };
+    const idle = running.old.length === 0 ? rulesOn(site.old).filter(({ meaning }) => !after?.has(meaning)) : [];
+    return [
+      ...rulesOn(site.next).flatMap((rule) =>
+        changesTo(rule).map((change) => ({ ...change, at: [KEY, written.indexOf(rule.written), "rule"] })),
+      ),
+      ...removed.map((rule) => dropped(site, rule, after?.has(rule.meaning) ? "no longer runs" : "was removed")),
+      ...idle.map((rule) => compatible(`${rule.name}, which never ran, was removed`, KEY)),
+    ];
   },
 };

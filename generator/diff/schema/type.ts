@@ -1,10 +1,17 @@
 import { judgeValue } from "../../admission/index.ts";
-import { rulesReading } from "../../analysis/visibility.ts";
-import type { Structural } from "../../crd/structural.ts";
+import { onlyCompares, rulesReading } from "../../analysis/visibility.ts";
+import { HAS_DEFAULTS, type Structural } from "../../crd/structural.ts";
+import { isTypedFormat } from "../../crd/walk.ts";
+import { formatInForce } from "../../kube/formats/index.ts";
+import { isScalarNode } from "../../synthesis/samples.ts";
 import { OF_EVERY_TYPE } from "../../synthesis/typed-values.ts";
-import { compatible, suspected, unknown } from "../effects.ts";
-import type { Check, NodePair } from "../types.ts";
-import { oldValues, takesOtherTypes } from "../witness/values.ts";
+import { compatible, loosening, suspected, unknown } from "../effects.ts";
+import { looksAlike } from "../proof/premises.ts";
+import type { NodePair } from "../site.ts";
+import type { Check } from "../types.ts";
+import { searchAround } from "../witness/histories.ts";
+import { blameLoss } from "../witness/trial.ts";
+import { oldValues } from "../witness/values.ts";
 
 const INT_OR_STRING = "integer or string";
 const ANY = "any";
@@ -22,28 +29,40 @@ function typeOf(node: Structural): string {
 export function isComparable({ old, next }: NodePair): boolean {
   const [before, after] = [typeOf(old), typeOf(next)];
   if (before === "object" && after === ANY) return next.preservesUnknown;
+  if (before === "array" && after === ANY)
+    return next.preservesUnknown && (next.items !== undefined || !((old.items?.contents ?? 0) & HAS_DEFAULTS));
   return before === after || (Object.hasOwn(WIDER, after) && WIDER[after]?.includes(before) === true);
+}
+
+/** Whether a wider type changes nothing for the old values: neither what rules make of them, nor what a format does. */
+function isWideningUnseen({ old, next, path, roots, options: { kubernetes } }: NodePair): boolean {
+  const format = formatInForce(next, kubernetes);
+  if (format !== "" && (old.type !== "string" || format !== formatInForce(old, kubernetes))) return false;
+  const isPlain = old.type !== "" && isScalarNode(old) && !isTypedFormat(old.format);
+  return (
+    looksAlike(old, next) ||
+    rulesReading(roots.next, path).every((reader) => isPlain && onlyCompares(reader, roots.next, path, true))
+  );
 }
 
 export const type: Check<NodePair> = {
   name: "type",
   keys: ["type", "x-kubernetes-int-or-string", "items"],
   run: (site) => {
-    const { old, next, path, roots, trial, options } = site;
+    const { old, next, path, trial, options } = site;
     if (typeOf(old) === typeOf(next)) {
       return Boolean(old.items) === Boolean(next.items)
         ? []
         : [unknown(`items was ${next.items ? "added" : "removed"}`, "items")];
     }
     const message = `type changed from ${typeOf(old)} to ${typeOf(next)}`;
-    // Rules see a value of another CEL type, and may not compare or compute it as they did.
-    if (isComparable(site) && !takesOtherTypes(old) && rulesReading(roots.next, path).length === 0)
-      return [compatible(message, "type")];
+    if (isComparable(site) && isWideningUnseen(site))
+      return [(typeOf(next) === ANY ? loosening : compatible)(message, "type")];
     const values = oldValues(
       site,
       (value) => isComparable(site) || judgeValue(next.schema, value, options).length > 0,
       old.type ? [] : OF_EVERY_TYPE,
     );
-    return [suspected(trial.withValues(path, values), message, "type")];
+    return [suspected(trial.withValues(path, values, blameLoss) ?? searchAround(trial, path), message, "type")];
   },
 };

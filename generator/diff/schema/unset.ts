@@ -1,8 +1,20 @@
-import { rulesReading } from "../../analysis/visibility.ts";
+import { isOnScalePath } from "../../analysis/guarantees.ts";
+import { isInMetadata, isUniform, sourcesOf } from "../../analysis/holding.ts";
+import { keywordsAboveSee, rulesReading } from "../../analysis/visibility.ts";
 import { jsonEquals } from "../../common/json.ts";
+import { isResourceField } from "../../crd/structural.ts";
+import { structuralAt } from "../../crd/walk.ts";
 import { compatible, describe, suspected } from "../effects.ts";
-import type { Check, NodePair } from "../types.ts";
-import { keywordsAboveSee, unsetWitness } from "../witness/side-effects.ts";
+import { isDefaultHarmless } from "../proof/defaults.ts";
+import type { NodePair } from "../site.ts";
+import type { Check } from "../types.ts";
+import { unsetBreak } from "../witness/side-effects.ts";
+
+/** Whether the old schema refused a null here, so that no history has one. */
+function refusedNull({ old, path, versions }: NodePair): boolean {
+  if (old.nullable) return old.enum.length > 0 && isUniform(versions.old);
+  return path.at(-1)?.kind === "items" && old.type !== "" && old.default === undefined;
+}
 
 export const defaultValue: Check<NodePair> = {
   name: "default",
@@ -10,38 +22,48 @@ export const defaultValue: Check<NodePair> = {
   run: (site) => {
     const { old, next, path } = site;
     if (jsonEquals(old.default, next.default)) return [];
-    const step = path.at(-1);
-    const witness =
-      step?.kind === "property"
-        ? unsetWitness(site, path.slice(0, -1), step.name)
-        : site.trial.withValues(path, [null]);
-    return [suspected(witness, describe("default", old.default, next.default), "default")];
+    const message = describe("default", old.default, next.default);
+    const isHarmless =
+      old.default === undefined &&
+      (path.at(-1)?.kind === "items"
+        ? refusedNull(site) && isUniform(site.versions.old)
+        : isDefaultHarmless(site, path, next));
+    return [isHarmless ? compatible(message, "default") : suspected(unsetBreak(site, path), message, "default")];
   },
 };
 
-/** A null used to be dropped or defaulted; now it stays, where an enum or something above may object to it. */
-function isNullUnseen({ old, next, path, roots }: NodePair): boolean {
-  const wasRefused = path.at(-1)?.kind === "items" && old.type !== "" && old.default === undefined;
-  if (wasRefused) return true;
-  const isRead = rulesReading(roots.next, path).some(({ depth }) => depth < path.length);
-  return next.enum.length === 0 && !isRead && !keywordsAboveSee(roots.next, path);
+/** A null used to be dropped or defaulted. Now it stays, where it may displace a default or meet a check. */
+function isNullUnseen(site: NodePair): boolean {
+  const { next, path, roots, versions } = site;
+  const [step, parent] = [path.at(-1), path.slice(0, -1)];
+  const sources = [versions.old, versions.next].flatMap(sourcesOf);
+  if (sources.some(({ root }) => structuralAt(root, path)?.default !== undefined)) return false;
+  if (refusedNull(site)) return isUniform(versions.old);
+  const isOfResource =
+    step?.kind === "property" &&
+    isResourceField(step.name) &&
+    (path.length === 1 || structuralAt(roots.next, parent)?.embedded);
+  // A rule takes a null field for an absent one, unless it compares what holds it. In a map it counts.
+  const isRead =
+    step?.kind === "property"
+      ? rulesReading(roots.next, path).some(({ seesHolder }) => seesHolder)
+      : rulesReading(roots.next, parent).length > 0;
+  const isChecked = next.enum.length > 0 || keywordsAboveSee(roots.next, path) || isOnScalePath(versions.next, path);
+  return !isRead && !isChecked && !isOfResource && !isInMetadata(roots.next, path);
 }
 
 export const nullable: Check<NodePair> = {
   name: "nullable",
   keys: ["nullable"],
   run: (site) => {
-    const { old, next, path, trial } = site;
+    const { old, next, path } = site;
     if (old.nullable === next.nullable) return [];
     const message = next.nullable
       ? "is now nullable, so a null is kept"
       : "is no longer nullable, so a null is not kept";
-    if (next.nullable && isNullUnseen(site)) return [compatible(message, "nullable")];
-    const step = path.at(-1);
-    const witness =
-      step?.kind === "property"
-        ? unsetWitness(site, path.slice(0, -1), step.name, null)
-        : trial.withValues(path, [null]);
-    return [suspected(witness, message, "nullable")];
+    const isHarmless = next.nullable ? isNullUnseen(site) : refusedNull(site);
+    return [
+      isHarmless ? compatible(message, "nullable") : suspected(unsetBreak(site, path, null), message, "nullable"),
+    ];
   },
 };

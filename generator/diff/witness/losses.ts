@@ -1,8 +1,9 @@
 import type { StorageEffect } from "../../analysis/storage.ts";
 import type { SchemaPath } from "../../crd/path.ts";
 import type { Placed } from "../../synthesis/objects.ts";
-import type { Witness } from "../types.ts";
-import type { Trial } from "./trial.ts";
+import type { Evidence } from "../types.ts";
+import { searchAround } from "./histories.ts";
+import { blameLoss, type Trial } from "./trial.ts";
 
 const UNDECLARED = "undeclared";
 
@@ -19,11 +20,19 @@ function* examples(trial: Trial, { path, kind }: StorageEffect): Generator<Place
   for (const value of ["a", { [UNDECLARED]: "a" }]) yield trial.builder.withUndeclared(under(UNDECLARED), value);
 }
 
-/** Looks for an object that both CRDs accept, and that comes back otherwise for what storage does to it. */
-export function lossWitness(trial: Trial, effect: StorageEffect, loss: "write" | "read"): Witness | undefined {
+/** Looks for a history that ends otherwise for what storage does to an object as it is written, or read. */
+export function lossWitness(trial: Trial, effect: StorageEffect, loss: "write" | "read"): Evidence | undefined {
+  const { client } = trial;
   for (const example of examples(trial, effect)) {
-    const witness = example && trial.judgeLoss(example);
-    if (witness) return { ...witness, loss };
+    if (!example) continue;
+    const { object, at } = example;
+    const evidence =
+      loss === "write"
+        ? trial.judge(example, blameLoss)
+        : trial.search([[...client.write("create", object), "upgrade", client.read(object)]], (fault) =>
+            blameLoss(fault, at),
+          );
+    if (evidence) return evidence;
   }
-  return undefined;
+  return searchAround(trial, effect.path);
 }

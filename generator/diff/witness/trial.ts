@@ -1,41 +1,100 @@
-import { isRulesNotCheckedNote, type Judge, type LocatedCause, type LocatedVerdict } from "../../admission/index.ts";
-import { createJudge } from "../../cluster/judge.ts";
-import { type Json, type JsonObject, type JsonPath, jsonEquals, valueAt } from "../../common/json.ts";
-import type { VersionModel } from "../../crd/model.ts";
-import { formatJsonPath, type SchemaPath, startsWith } from "../../crd/path.ts";
-import { type Structural, structuralOf } from "../../crd/structural.ts";
-import { structuralAt } from "../../crd/walk.ts";
-import type { VersionOptions } from "../../kube/versions.ts";
+import { runsRules } from "../../analysis/running.ts";
+import { type Json, type JsonObject, type JsonPath, jsonEquals } from "../../common/json.ts";
+import type { CrdModel, VersionModel } from "../../crd/model.ts";
+import { type SchemaPath, startsWith } from "../../crd/path.ts";
+import { HAS_RULES, type Structural, structuralOf } from "../../crd/structural.ts";
+import { childrenIn, structuralAt } from "../../crd/walk.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import { type ObjectBuilder, objectBuilder } from "../../synthesis/objects.ts";
-import { type Example, type Request, requestsOf } from "../../synthesis/requests.ts";
-import { show } from "../effects.ts";
-import type { Sides, Witness } from "../types.ts";
+import type { Example } from "../../synthesis/requests.ts";
+import type { Evidence, History, HistoryRequest, Sides } from "../types.ts";
+import { schemaPathAt } from "./other-data.ts";
+import { type Break, type Fault, Replay } from "./replay.ts";
+import { Client, renamed, withFinalizer } from "./requests.ts";
 
-/** A cause, or an unknown field. */
-type Refusal = Pick<LocatedCause, "path" | "field" | "message" | "rule"> & {
-  isUnknownField?: boolean;
-  isNote?: boolean;
-};
-
-/** Whether a refusal comes from the change at hand, and not from some other. `at` is the place that was set up. */
-export type Blame = (refusal: Refusal, at: JsonPath) => boolean;
+/** Whether a fault comes from the change at hand, and not from some other. `at` is the place that was set up. */
+export type Blame = (fault: Fault, at: JsonPath) => boolean;
 
 const MAX_OBJECTS = 40;
+const OUTCOMES = {
+  gone: "now refused",
+  cause: "now refused",
+  note: "now refused",
+  pruned: "now dropped",
+  data: "now comes back changed",
+};
+const RULES = "x-kubernetes-validations";
 
-export const blameWithin: Blame = ({ path, isNote }, at) => !isNote && startsWith(path, at);
+export const blameWithin: Blame = ({ path, kind }, at) =>
+  (kind === "cause" || kind === "pruned") && startsWith(path, at);
 
-/** Puts objects of one version before both CRDs. Every witness comes from here. */
+export const blameLoss: Blame = ({ path, kind }, at) => kind !== "note" && startsWith(path, at);
+
+/** The version without the rules that never run, and those that can refuse on create what they let an update store. */
+function withBindingRules(version: VersionModel, kubernetes: Kubernetes): VersionModel {
+  let relaxed = version;
+  const visit = (node: Structural, path: SchemaPath): void => {
+    if (!(node.contents & HAS_RULES)) return;
+    const isRun = runsRules(version.root, path, kubernetes);
+    const kept = node.rules.filter(({ optionalOldSelf }) => isRun && optionalOldSelf !== true);
+    if (kept.length < node.rules.length) relaxed = relaxed.withSchemaAt(path, { ...node.schema, [RULES]: kept });
+    for (const [step, child] of childrenIn(node)) visit(child, [...path, step]);
+  };
+  visit(version.root, []);
+  return relaxed;
+}
+
+/** The witness, if the history only stores one object and then creates, replaces or reads it. */
+function witnessOf({ history, fault }: Break): Partial<Evidence> {
+  const upgrade = history.indexOf("upgrade");
+  const [created, ...more] = history.slice(0, upgrade) as HistoryRequest[];
+  const after = history.slice(upgrade + 1) as HistoryRequest[];
+  const last = after.at(-1) as HistoryRequest;
+  const stored = more.at(-1) ?? created;
+  const isPlain =
+    after.length === 1 &&
+    ["create", "replace", "get"].includes(last.verb) &&
+    last.subresource !== "scale" &&
+    (!created || (created.verb === "create" && created.object.apiVersion === last.object.apiVersion)) &&
+    more.every(({ verb, subresource }) => verb === "replace" && subresource === "status");
+  if (!isPlain || fault.kind === "gone") return {};
+  const loss = fault.kind === "data" && { loss: last.verb === "get" ? ("read" as const) : ("write" as const) };
+  if (last.verb === "get") return stored && loss ? { witness: stored.object, refusal: fault.text, ...loss } : {};
+  return {
+    witness: last.object,
+    ...(stored && { old: stored.object }),
+    ...(last.subresource === "status" && { subresource: last.subresource }),
+    refusal: fault.text,
+    ...loss,
+  };
+}
+
+/** Tries the objects of one version on the cluster, across the upgrade. All evidence comes from here. */
 export class Trial {
-  readonly builder: ObjectBuilder;
-  readonly options: VersionOptions;
-  readonly #judges: Sides<Judge>;
-  readonly #hasStatus: boolean;
+  readonly versions: Sides<VersionModel>;
+  readonly options: { kubernetes: Kubernetes };
+  readonly client: Client;
+  readonly #replay: Replay;
+  readonly #builders = new Map<VersionModel, ObjectBuilder>();
+  #relaxed: VersionModel | undefined;
 
-  constructor({ old, next }: Sides<VersionModel>, options: VersionOptions) {
-    this.options = options;
-    this.builder = objectBuilder(old, options);
-    this.#judges = { old: createJudge([old.crd.document], options), next: createJudge([next.crd.document], options) };
-    this.#hasStatus = old.hasStatus && next.hasStatus;
+  constructor(versions: Sides<VersionModel>, upgraded: CrdModel, kubernetes: Kubernetes) {
+    this.versions = versions;
+    this.options = { kubernetes };
+    this.client = new Client(versions.old);
+    this.#replay = new Replay(versions, upgraded, kubernetes);
+  }
+
+  /** Builds what can be stored, which is more than can be created. */
+  get builder(): ObjectBuilder {
+    this.#relaxed ??= withBindingRules(this.versions.old, this.options.kubernetes);
+    return this.builderOf(this.#relaxed);
+  }
+
+  builderOf(version: VersionModel): ObjectBuilder {
+    const builder = this.#builders.get(version) ?? objectBuilder(version, this.options);
+    this.#builders.set(version, builder);
+    return builder;
   }
 
   /** The old schema's node as objects are built from it. */
@@ -43,84 +102,91 @@ export class Trial {
     return structuralAt(this.builder.root, path) ?? structuralOf(undefined);
   }
 
-  /** The first of some values that makes a witness at a path. One may be adjusted as long as it passes `test`. */
+  canStore(object: JsonObject): boolean {
+    const writer = new Client(this.#versionOf(object));
+    return (["create", "apply"] as const).some((verb) => this.#replay.allows(writer.write(verb, object)));
+  }
+
+  #versionOf(object: JsonObject): VersionModel {
+    const { old } = this.versions;
+    return old.crd.served.find(({ apiVersion }) => apiVersion === object.apiVersion) ?? old;
+  }
+
+  /** The first of some values that shows a break at a path. One may be adjusted as long as it passes `test`. */
   withValues(
     path: SchemaPath,
     values: Iterable<Json>,
     blame = blameWithin,
     test = (_value: Json): boolean => true,
-  ): Witness | undefined {
+  ): Evidence | undefined {
     let tried = 0;
     for (const value of values) {
-      const witness = this.judge(this.builder.withValueLike(path, value, test), blame);
-      if (witness || ++tried === MAX_OBJECTS) return witness;
+      const evidence = this.judge(this.builder.withValueLike(path, value, test), blame);
+      if (evidence || ++tried === MAX_OBJECTS) return evidence;
     }
     return undefined;
   }
 
-  judge(example: Example | undefined, blame = blameWithin): Witness | undefined {
-    if (!example) return undefined;
-    const { at } = example;
-    for (const request of requestsOf(example, this.#hasStatus)) {
-      // The main endpoint drops a status unchecked, though it does complain of unknown fields in it.
-      const isUnchecked = this.#hasStatus && at[0] === "status" && !request.subresource;
-      const witness = this.#verdict(
-        request,
-        (refusal) => (!isUnchecked || refusal.isUnknownField === true) && blame(refusal, at),
-      );
-      if (witness && (!request.old || this.#canBeStored(request.old))) return witness;
+  /** Writes an example after the upgrade. */
+  judge(example: Example | undefined, blame = blameWithin): Evidence | undefined {
+    return example && this.search(this.#waysToWrite(example), (fault) => blame(fault, example.at));
+  }
+
+  /** The first break among some histories. */
+  search(histories: Iterable<History>, isBlamed: (fault: Fault) => boolean): Evidence | undefined {
+    for (const history of histories) {
+      const found = this.#replay.findBreak(history, isBlamed);
+      if (found) return this.#evidenceOf(found, isBlamed);
     }
     return undefined;
   }
 
-  /** An example that both CRDs accept, but give back with another value at its place. */
-  judgeLoss(example: Example): Witness | undefined {
-    const { old, next } = this.#judges;
-    for (const request of requestsOf(example, this.#hasStatus)) {
-      if ([old, next].some((judge) => refusalsOf(judge, request).length > 0)) continue;
-      const [before, after] = [old, next].map(({ judge }) =>
-        valueAt(judge(request.object, request).object, example.at),
-      );
-      if (!jsonEquals(before, after) && (!request.old || this.#canBeStored(request.old)))
-        return witnessOf(request, lossText(example.at, before, after));
+  /** Whether a stored object is left unable to lose its finalizer. */
+  blocksDeletion(object: JsonObject, isBlamed: (fault: Fault) => boolean): boolean {
+    const { old, next } = this.versions;
+    const stored = new Client(this.#versionOf(object)).write("create", withFinalizer(object));
+    const isRefusal = (fault: Fault): boolean => fault.kind === "cause" && isBlamed(fault);
+    const history: History = [...stored, "upgrade", ...this.client.release(object)];
+    // Most objects pass by ratcheting, which takes half the requests to see.
+    if (next === old || !next.isServed || this.#replay.allows(history.toSpliced(-2, 1))) return false;
+    return this.#replay.findBreak(history, isRefusal) !== undefined;
+  }
+
+  *#waysToWrite({ object, stored, at }: Example): Generator<History> {
+    const { client } = this;
+    const update = (...earlier: JsonObject[]): History => [
+      ...earlier.flatMap((one, index) => client.write(index === 0 ? "create" : "replace", renamed(one, object))),
+      "upgrade",
+      ...client.write("replace", object),
+    ];
+    const [created, ...status] = client.write("create", object) as [HistoryRequest];
+    if (stored) yield update(stored);
+    else
+      yield status.length > 0 && at[0] === "status" ? [created, "upgrade", ...status] : ["upgrade", created, ...status];
+    const { old, next } = this.versions;
+    if (this.#relaxed === old && old.name === next.name) return;
+    const builder = this.builderOf(old);
+    for (const path of [schemaPathAt(old.root, at), []]) {
+      const start = builder.withSample(path)?.object;
+      if (start) yield update(start, ...(stored ? [stored] : []));
     }
-    return undefined;
   }
 
-  #canBeStored(object: JsonObject): boolean {
-    const writesStatus = this.#hasStatus && valueAt(object, ["status"]) !== undefined;
-    const requests: Request[] = [{ object }, ...(writesStatus ? [{ object, subresource: "status" as const }] : [])];
-    return requests.every((request) => refusalsOf(this.#judges.old, request).length === 0);
+  #evidenceOf(found: Break, isBlamed: (fault: Fault) => boolean): Evidence {
+    const { history, fault } = found;
+    const written = history.flatMap((step) =>
+      step !== "upgrade" && ["create", "replace", "apply"].includes(step.verb) ? [step.object] : [],
+    );
+    const objects = written.filter((object, index) => !jsonEquals(object, written[index - 1]));
+    const isBlocked =
+      fault.kind !== "pruned" &&
+      fault.kind !== "data" &&
+      objects.some((object) => this.blocksDeletion(object, isBlamed));
+    const { old, next } = this.versions;
+    return {
+      ...(old.name === next.name && { ...witnessOf(found), history }),
+      outcome: `${OUTCOMES[fault.kind]}: ${fault.text}`,
+      ...(isBlocked && { blocksDeletion: true }),
+    };
   }
-
-  #verdict(request: Request, isBlamed: (refusal: Refusal) => boolean): Witness | undefined {
-    const refusals = refusalsOf(this.#judges.next, request);
-    const blamed = refusals.find(isBlamed);
-    if (!blamed || refusalsOf(this.#judges.old, request).length > 0) return undefined;
-    return witnessOf(request, refusalText(blamed.isNote ? (refusals[0] as Refusal) : blamed));
-  }
-}
-
-function witnessOf({ object, ...rest }: Request, refusal: string): Witness {
-  return { witness: object, ...rest, refusal };
-}
-
-export function refusalText({ field, message }: Pick<Refusal, "field" | "message">): string {
-  return field && field !== "<nil>" ? `${field}: ${message}` : message;
-}
-
-export function lossText(at: JsonPath, before: Json | undefined, after: Json | undefined): string {
-  const was = before === undefined ? "was left unset" : `was ${show(before)}`;
-  return `${formatJsonPath(at)}: ${was}, and ${after === undefined ? "is lost" : `comes back as ${show(after)}`}`;
-}
-
-function refusalsOf(judge: Judge, { object, old, subresource }: Request): Refusal[] {
-  return refusalsIn(judge.judge(object, { old, subresource }));
-}
-
-export function refusalsIn({ causes, unknownFields }: LocatedVerdict): Refusal[] {
-  return [
-    ...causes.map((cause) => ({ ...cause, isNote: isRulesNotCheckedNote(cause) })),
-    ...unknownFields.map((field) => ({ ...field, message: "unknown field", isUnknownField: true })),
-  ];
 }

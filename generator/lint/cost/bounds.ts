@@ -1,9 +1,10 @@
 import { type Bounds, costOf, EXPRESSION_BUDGET, SCHEMA_BUDGET } from "../../admission/crd/cost/estimate.ts";
 import { OBJECT_BUDGET } from "../../admission/rules/run.ts";
+import { CALL_LIMIT } from "../../cel/plan.ts";
 import { MAX_CONTENT_BYTES } from "../../crd/cel-types.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 import { type Driver, driversOf, pathOf } from "./drivers.ts";
-import { CALL_LIMIT, costOnce, type SiteExpression } from "./expressions.ts";
+import { costOnce, type SiteExpression } from "./expressions.ts";
 import { findOverrun } from "./overrun.ts";
 
 export interface Bound extends Driver {

@@ -9,9 +9,6 @@ export interface SiteExpression extends CostedExpression {
   site: RuleSite;
 }
 
-/** What one evaluation may cost while an object is judged. */
-export const CALL_LIMIT = 1_000_000;
-
 export function locationOf({ root, path }: NodeSite): Location {
   const nodes = nodesOn(root, path);
   return path.reduce<Location>(

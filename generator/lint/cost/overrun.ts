@@ -2,13 +2,14 @@ import { judgeValue } from "../../admission/index.ts";
 import { OBJECT_BUDGET } from "../../admission/rules/run.ts";
 import { Evaluator, ruleVariables } from "../../analysis/evaluation.ts";
 import { readsOf } from "../../analysis/reads.ts";
-import type { Reference } from "../../analysis/references.ts";
+import { nodesOf } from "../../analysis/references.ts";
+import { CALL_LIMIT } from "../../cel/plan.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { nodesOn } from "../../crd/walk.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 import { LargeValue, MAX_OBJECT_BYTES } from "../../synthesis/large-values.ts";
 import { Solver } from "../../synthesis/solver.ts";
-import { CALL_LIMIT, type SiteExpression } from "./expressions.ts";
+import type { SiteExpression } from "./expressions.ts";
 
 /** A value for which the server stops running rules. */
 interface Overrun {
@@ -16,10 +17,6 @@ interface Overrun {
   limit: number;
   /** Of the JSON that it takes. */
   bytes: number;
-}
-
-function nodesOf(reference: Reference | undefined): Structural[] {
-  return reference ? [reference.node, ...nodesOf(reference.parent)] : [];
 }
 
 /** Runs a rule on values of these sizes, and tells of one that is valid but for its cost. */

@@ -1,0 +1,188 @@
+import { prune } from "../../admission/object/prune.ts";
+import { NO_CLUES } from "../../analysis/clues.ts";
+import { rulesReading } from "../../analysis/visibility.ts";
+import { cloneJson, type Json, type JsonObject, stringifyJson } from "../../common/json.ts";
+import { type SchemaPath, startsWithPath } from "../../crd/path.ts";
+import type { Structural } from "../../crd/structural.ts";
+import { childrenIn, nodesOn } from "../../crd/walk.ts";
+import type { ObjectBuilder, Placed } from "../../synthesis/objects.ts";
+import type { Evidence, History } from "../types.ts";
+import { schemaPathAt } from "./other-data.ts";
+import type { Fault } from "./replay.ts";
+import { Client, OTHER, renamed } from "./requests.ts";
+import type { Trial } from "./trial.ts";
+
+/** How many requests a search may try, so that every machine gets the same result. */
+const FULL_SEARCH = 1500;
+
+const MAX_CANDIDATES = 24;
+const MAX_INSIDE = 6;
+const STATUS: SchemaPath = [{ kind: "property", name: "status" }];
+
+/** Lists and maps whose entries differ from the first one's: in their key, or under one key in the rest. */
+function* otherEntries({ solver: { samples } }: ObjectBuilder, node: Structural): Generator<Json> {
+  if (node.values) yield* ["a", "b"].map((key) => samples.entry(node, key));
+  if (!node.items) return;
+  const size = Math.max(Number(node.minItems ?? 0), 1);
+  const items = samples.list(node, size + 1);
+  yield* [items.slice(0, -1), items.slice(1), items];
+  let count = 0;
+  for (const [, ...rest] of samples.repeats(node) as Iterable<Json[]>) {
+    if (count++ > 2) return;
+    yield rest;
+  }
+}
+
+/** Objects that differ at a path in many ways. Those that have something there go first, since they show the most. */
+function* variants(builder: ObjectBuilder, wanted: SchemaPath): Generator<Placed | undefined> {
+  const nodes = nodesOn(builder.root, wanted);
+  const [node, path] = [nodes.at(-1) as Structural, wanted.slice(0, nodes.length - 1)];
+  if (path.length === 0) return yield builder.withSample(path);
+  const filled = filledVariants(builder, node, path);
+  yield filled.next().value;
+  if (path.at(-1)?.kind === "property") yield builder.without(path);
+  yield builder.withValue(path, null);
+  yield filled.next().value;
+  yield builder.withSample(path);
+  yield* filled;
+}
+
+function* filledVariants(builder: ObjectBuilder, node: Structural, path: SchemaPath): Generator<Placed | undefined> {
+  for (const value of otherEntries(builder, node)) yield builder.withValue(path, value);
+  // Breadth first: the queue grows as it is read.
+  const queue = [{ node, path }];
+  for (const [index, holder] of queue.entries()) {
+    if (index > MAX_INSIDE) break;
+    if (index > 0) yield builder.withSample(holder.path);
+    for (const [step, child] of childrenIn(holder.node)) queue.push({ node: child, path: [...holder.path, step] });
+  }
+  for (const value of builder.solver.samples.candidates(node, NO_CLUES, undefined))
+    yield builder.withValue(path, value);
+}
+
+/** The first few variants that the old CRD stores, all under one name. */
+function objectsAround(trial: Trial, builder: ObjectBuilder, path: SchemaPath, count: number): JsonObject[] {
+  const found = new Map<string, JsonObject>();
+  let tried = 0;
+  for (const variant of variants(builder, path)) {
+    const [first = variant?.object] = found.values();
+    const object = variant && first && renamed(variant.object, first);
+    if (object && !found.has(stringifyJson(object)) && trial.canStore(object)) found.set(stringifyJson(object), object);
+    if (found.size === count || ++tried === MAX_CANDIDATES) break;
+  }
+  return [...found.values()];
+}
+
+/** What every object goes through, whatever it holds. */
+function* lives(trial: Trial, object: JsonObject, bare: JsonObject, others: readonly Client[]): Generator<History> {
+  const { client, builder } = trial;
+  const status = trial.versions.old.hasStatus && builder.withSample(STATUS)?.object.status;
+  const [create, apply] = [client.write("create", object), client.write("apply", object)];
+  const touches = [
+    ...[client, ...others].flatMap((one) => [one.read(object), one.label(object)]),
+    ...(status ? client.write("patch", { ...object, status }).slice(1) : []),
+    ...client.scale(object),
+  ];
+  yield ["upgrade", ...apply];
+  yield [...create, "upgrade", ...touches, ...client.write("replace", object), ...apply];
+  yield [...apply, "upgrade", ...apply, ...touches, ...apply, ...client.write("apply", bare)];
+}
+
+/** The ways in which one value follows another, by one writer or by two. */
+function* meetings(client: Client, first: JsonObject, second: JsonObject, bare: JsonObject): Generator<History> {
+  const [created, applied, emptied] = [
+    client.write("create", first),
+    client.write("apply", first),
+    client.write("apply", bare),
+  ];
+  for (const verb of ["replace", "patch", "apply"] as const)
+    yield [...created, "upgrade", ...client.write(verb, second)];
+  yield [...applied, "upgrade", ...client.write("apply", second)];
+  yield [...applied, "upgrade", ...client.write("apply", second, OTHER), ...applied, ...emptied];
+  yield ["upgrade", ...applied, ...client.write("patch", second, OTHER), ...emptied];
+}
+
+/** An object that is written through another version, and then used through both. */
+function* crossings(trial: Trial, other: Client, foreign: JsonObject, own: readonly JsonObject[]): Generator<History> {
+  const { client } = trial;
+  const [created, applied] = [other.write("create", foreign), other.write("apply", foreign)];
+  yield [
+    ...created,
+    "upgrade",
+    client.read(foreign),
+    ...client.scale(foreign),
+    client.label(foreign),
+    other.read(foreign),
+  ];
+  const seen: JsonObject = { ...cloneJson(foreign), apiVersion: trial.versions.old.apiVersion };
+  prune(seen, trial.versions.old.root, true);
+  for (const object of [seen, ...own.map((one) => renamed(one, foreign))]) {
+    for (const verb of ["replace", "patch"] as const) yield [...created, "upgrade", ...client.write(verb, object)];
+    yield [...applied, "upgrade", ...client.write("apply", object, OTHER), ...applied];
+    yield ["upgrade", ...client.write("create", object), ...other.write("patch", foreign)];
+  }
+}
+
+/** The histories of ordinary clients that turn on the value at a path. */
+function* historiesAround(trial: Trial, path: SchemaPath, breadth: number): Generator<History> {
+  const { old, next } = trial.versions;
+  const objects = objectsAround(trial, trial.builderOf(old), path, breadth);
+  const least = trial.builderOf(old).withSample([])?.object;
+  const peers = old.crd.served.filter((one) => one !== old && next.crd.version(one.name)?.isServed);
+  const others = peers.map((version) => new Client(version));
+  if (!least || !objects[0]) return;
+  // Applying the least object gives up all else. For a status, that is an empty one.
+  const isStatus = old.hasStatus && startsWithPath(path, STATUS);
+  const bare = renamed(isStatus ? { ...least, status: {} } : least, objects[0]);
+  for (const object of objects) {
+    const create = trial.client.write("create", object);
+    yield [...create.slice(0, -1), "upgrade", ...create.slice(-1), ...others.map((other) => other.read(object))];
+  }
+  for (const [index, object] of objects.entries()) {
+    for (const earlier of objects.slice(0, index)) {
+      yield* meetings(trial.client, earlier, object, bare);
+      yield* meetings(trial.client, object, earlier, bare);
+    }
+  }
+  for (const object of objects) yield* lives(trial, object, bare, others);
+  for (const [index, peer] of peers.entries()) {
+    for (const foreign of objectsAround(trial, trial.builderOf(peer), path, Math.ceil(breadth / 2)))
+      yield* crossings(trial, others[index] as Client, foreign, objects.slice(0, 3));
+  }
+}
+
+/** Whether a fault may come from a change at a path: it lies in that node, or in a check above that can see it. */
+export function mayStemFrom({ versions }: Trial, path: SchemaPath, fault: Fault): boolean {
+  const places = [versions.old, versions.next].map(({ root }) => schemaPathAt(root, fault.path));
+  if (fault.kind === "note" || fault.kind === "gone") return false;
+  if (fault.rule && rulesReading(versions.next.root, path).some(({ rule }) => rule.written === fault.rule)) return true;
+  return places.some((place) => startsWithPath(place, path) || (!fault.rule && startsWithPath(path, place)));
+}
+
+function* withinBudget(histories: Iterable<History>, requests: number): Generator<History> {
+  let left = requests;
+  for (const history of histories) {
+    yield history;
+    left -= history.length - 1;
+    if (left <= 0) return;
+  }
+}
+
+/** Searches the cluster for a history that a change at a path breaks. */
+export function searchAround(
+  trial: Trial,
+  path: SchemaPath,
+  requests = FULL_SEARCH,
+  isBlamed = (fault: Fault): boolean => mayStemFrom(trial, path, fault),
+): Evidence | undefined {
+  // The histories grow with the square of the objects that they use.
+  const breadth = Math.max(Math.floor(Math.sqrt(requests / 30)), 1);
+  return trial.search(withinBudget(historiesAround(trial, path, breadth), requests), isBlamed);
+}
+
+/** Shows that a version is gone: an object that was stored can no longer be read in it. */
+export function withdrawal(trial: Trial): Evidence | undefined {
+  const { client, versions } = trial;
+  const object = trial.builderOf(versions.old).withSample([])?.object;
+  return object && trial.search([[...client.write("create", object), "upgrade", client.read(object)]], () => true);
+}
