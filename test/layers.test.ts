@@ -51,8 +51,8 @@ test("imports point down the layers, and no feature imports another", () => {
   ).toEqual([]);
 });
 
-/** An expression, a value and a change each hold others of their kind, and some of their files refer to each other. */
-const RECURSIVE = ["cel", "crd", "diff"];
+/** An expression and a value each hold others of their kind, and some of their files refer to each other. */
+const RECURSIVE = ["cel", "crd"];
 
 test("no file imports itself through others, not even for a type", () => {
   let left = local.filter(({ file }) => !RECURSIVE.includes(folderOf(file)));

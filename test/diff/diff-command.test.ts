@@ -11,7 +11,7 @@ import { list, object, rules, string, widget } from "./support.ts";
 const yaml = (fields) => printYaml(widget(object(fields)));
 const OLD = yaml({ size: string({ enum: ["S", "M"] }) });
 const BREAKING = yaml({ size: string({ enum: ["S", "L"] }) });
-const UNKNOWN = yaml({ size: string({ enum: ["S", "M"], default: "S" }) });
+const UNKNOWN = yaml({ size: string({ enum: ["S", "M"], "x-new": 1 }) });
 
 function diff(next, ...flags) {
   return crdsmith(["diff", "old.yaml", "new.yaml", ...flags], {

@@ -82,7 +82,9 @@ describe("a switch of the storage version", () => {
     const fixed = { a: string(rules("self == oldSelf")) };
     const root = (fields) => object({ spec: object({ id: string(), ...fields }, { required: ["id"] }) });
     const change = (fields) =>
-      [{}, A].map((kept) => crdOf([versionOf(root(fields), { storage: false }), versionOf(root(kept), { name: "v2" })]));
+      [{}, A].map((kept) =>
+        crdOf([versionOf(root(fields), { storage: false }), versionOf(root(kept), { name: "v2" })]),
+      );
     expect([A, fixed].map((fields) => briefly(risks(...change(fields))))).toEqual([
       [],
       ["breaking stored-data spec.a"],
