@@ -10,13 +10,13 @@ import { scopesOf } from "./scopes.ts";
 import { type Inlined, isName, type PolicySubject, type PolicyWarning, someNode } from "./subject.ts";
 
 /** A field that an expression names, in an object whose schema is known. */
-export interface Access {
+interface Access {
   expr: Expr;
   owner: Reference;
   field: string;
 }
 
-export function accessesOf(expr: Expr, scope: Scope): Access[] {
+function accessesOf(expr: Expr, scope: Scope): Access[] {
   if (expr.kind === "macro") {
     const inner = bodyScope(expr, scope);
     return [...accessesOf(expr.target, scope), ...expr.args.flatMap((arg) => accessesOf(arg, inner))];
