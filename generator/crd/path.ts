@@ -14,8 +14,8 @@ export type PathStep = PathPattern[number] | { kind: "select"; field: string; va
 
 export class PathSyntaxError extends Error {}
 
-const QUOTED = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"`;
-const PLAIN_NAME = String.raw`[^.[\]{}"\s]+`;
+export const QUOTED = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"`;
+export const PLAIN_NAME = String.raw`[^.[\]{}"\s]+`;
 const STEP = new RegExp(
   String.raw`(?<dot>\.)?(?:(?<name>${PLAIN_NAME})|\[(?<quoted>${QUOTED})\]|(?<items>\[\])|(?<values>\{\})` +
     String.raw`|\[(?<field>[^=[\]"]+)=(?:(?<quotedValue>${QUOTED})|(?<value>[^[\]"]*))\])`,

@@ -43,6 +43,8 @@ describe("set", () => {
     [{ set: { "spec.mod": "c" }, apply: "server", rejected: true }, ["wrong-reason"]],
     [{ set: { "spec.tags.a.io/b": "c" }, rejected: true }, ["wrong-reason"]],
     [{ set: { "metadata.labels.a.io/b": "c" }, rejected: true }, ["wrong-reason"]],
+    [{ file: undefined, object: widget({}), set: { "spec.size": 45 }, rejected: true }, ["wrong-reason"]],
+    [{ file: undefined, object: widget({}), set: { "spec.size": 51 }, rejected: true }, []],
     [{ set: { "status.ready": -1 } }, ["wrong-reason"]],
     [{ set: { "status.ready": -1 }, stored: { status: null } }, []],
     [{ set: { "spec.size": 4 }, old: base }, ["rule-failed"]],
@@ -205,5 +207,9 @@ describe("the further checks of validate", () => {
     expect(await findings({ ...unusable, rejected: true }, config)).toEqual(["error missing-cause"]);
   });
 
-  each([[{ set: { spec: { mode: "a", tags: null } }, warnings: ["apply-refused"] }, []]]);
+  each([
+    [{ set: { spec: { mode: "a", tags: null } }, warnings: ["apply-refused"] }, []],
+    [{ steps: [{ version: "v2", warnings: ["server-warning"] }, { warnings: [] }] }, []],
+    [{ set: { apiVersion: "example.com/v2" }, warnings: [] }, ["other-warnings"]],
+  ]);
 });

@@ -1,4 +1,4 @@
-import { isRulesNotCheckedNote } from "../../admission/causes.ts";
+import { describeCause, isRulesNotCheckedNote } from "../../admission/causes.ts";
 import type { LocatedCause, LocatedVerdict } from "../../admission/types.ts";
 import { type Diagnostic, error } from "../../common/diagnostic.ts";
 import type { JsonPath } from "../../common/json.ts";
@@ -8,9 +8,9 @@ import { isOneSlipFrom } from "../../crd/lookup.ts";
 import { formatJsonPath, startsWith } from "../../crd/path.ts";
 import { fieldSchema, isResourceField, type Structural } from "../../crd/structural.ts";
 import { BuiltInKinds } from "../../kube/built-in-kinds.ts";
-import type { Answer } from "./answer.ts";
+import { type Answer, answerTo, type Explanation } from "./answer.ts";
 import { KEY_ADVICE } from "./edits.ts";
-import { type Edited, type Expectation, topicOfObject } from "./fixture.ts";
+import { type Edited, type Expectation, type Fixture, topicOfObject } from "./fixture.ts";
 import type { OfflineCluster } from "./offline.ts";
 
 // The ways in which a fixture comes out as it says, and yet shows nothing.
@@ -113,4 +113,34 @@ export function doubtsAbout(expectation: Expectation, answer: Answer): Diagnosti
     return fault ? error("wrong-reason", fault, { ...details(), field: formatJsonPath(edit.at) }) : [];
   });
   return idle.length > 0 ? idle : strayFields(expectation, answer);
+}
+
+/** Why a refusal is not due to a table's value, or to a case's `set`. */
+export function blameFault(
+  offline: OfflineCluster,
+  { row, base, source }: Fixture,
+  answer: Answer,
+): Explanation | undefined {
+  const { request, version, causes } = answer;
+  const causesOf = (manifest: Located): LocatedCause[] =>
+    answerTo({ ...request, manifest }, version, { offline }).causes;
+  const fault =
+    (words: string, [cause]: readonly LocatedCause[], place: Located, hint?: string): Explanation =>
+    () => {
+      const message = [words, cause?.field, cause?.message].filter(Boolean).join(": ");
+      return [error("wrong-reason", message, { ...place.locate(), field: row && formatJsonPath(row.at), hint })];
+    };
+  if (row) {
+    const { at, controls } = row;
+    if (!controls.some((control) => causesOf(control).length === 0))
+      return fault("the object is refused without this value too", causesOf(controls[0] as Located), request.manifest);
+    if (causes.some(({ path }) => startsWith(at, path) || startsWith(path, at))) return undefined;
+    const hint = "Give this value a case of its own, with `set` and that cause under `rejected`.";
+    return fault("the refusal is neither at this field nor above it", causes, request.manifest, hint);
+  }
+  if (!base || request.edits.some(({ at }) => at[0] === "apiVersion" || at[0] === "kind")) return undefined;
+  const before = causesOf(base);
+  if (!causes.every((cause) => before.some((one) => describeCause(one) === describeCause(cause)))) return undefined;
+  const hint = "Correct the base or, if this is what the case shows, list the causes under `rejected`.";
+  return fault("the base is refused for the same reason without set", causes, within(source, ["set"]), hint);
 }

@@ -2,17 +2,15 @@ import { isObject, type Json, type JsonObject, type JsonPath, valueAt } from "..
 import { type Located, within } from "../../common/located.ts";
 import { counted } from "../../common/wording.ts";
 import { withField } from "../../crd/documents.ts";
-import { formatJsonPath, startsWith } from "../../crd/path.ts";
+import { formatJsonPath, PLAIN_NAME, QUOTED, startsWith } from "../../crd/path.ts";
 import { type Edit, type Edited, type EditStep, refuse } from "./fixture.ts";
 
-const NAME = String.raw`[^.[\]{}"\s]+`;
-const QUOTED = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"`;
 const STEP = new RegExp(
-  String.raw`(?:^|\.)(?<name>${NAME})|\.?\[(?:(?<index>\d+)|(?<key>${QUOTED})` +
-    String.raw`|(?<field>${NAME}?)=(?<value>${QUOTED}|[^[\]"]*))\]`,
+  String.raw`(?:^|\.)(?<name>${PLAIN_NAME})|\.?\[(?:(?<index>\d+)|(?<key>${QUOTED})` +
+    String.raw`|(?<field>${PLAIN_NAME}?)=(?<value>${QUOTED}|[^[\]"]*))\]`,
   "gy",
 );
-const IS_NAME = new RegExp(`^${NAME}$`);
+const IS_NAME = new RegExp(`^${PLAIN_NAME}$`);
 
 export const KEY_ADVICE = 'a key with a dot is written ["a.b"], and an item [0]';
 

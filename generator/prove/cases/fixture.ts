@@ -62,6 +62,8 @@ export interface Fixture extends Expectation {
   name: string | undefined;
   /** Several where a case's `file` holds several manifests. */
   requests: Request[];
+  /** What `set` was made on, if the case has one. */
+  base?: Located | undefined;
   row?: Row;
   /** What follows the one request. */
   steps?: readonly Step[];

@@ -101,5 +101,6 @@ export function fixturesOfCase(written: WrittenCase, source: Located, manifests:
   if (vary) return rowsOf(fixture, requests[0] as Request, vary);
   if (steps)
     return [{ ...fixture, steps: steps.map((step, index) => stepOf(step, within(source, ["steps", index]), index)) }];
+  if (edits.length > 0) return [{ ...fixture, base: manifests[0] }];
   return fixture.rejected === true ? requests.map((request) => ({ ...fixture, requests: [request] })) : [fixture];
 }

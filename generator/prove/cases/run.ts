@@ -1,10 +1,9 @@
 import type { RuleOutcome } from "../../admission/types.ts";
-import { type Diagnostic, error, InputError } from "../../common/diagnostic.ts";
-import { formatJsonPath, startsWith } from "../../crd/path.ts";
+import { type Diagnostic, InputError } from "../../common/diagnostic.ts";
 import type { Coverage } from "../coverage.ts";
 import { recordOutcomes } from "../validations.ts";
 import { type Answer, type Asking, answerTo, differences, type Explanation, NOT_JUDGED, notRefused } from "./answer.ts";
-import { doubtsAbout, skipErrors, strayOldFields } from "./doubts.ts";
+import { blameFault, doubtsAbout, skipErrors, strayOldFields } from "./doubts.ts";
 import type { Expectation, Fixture, Step } from "./fixture.ts";
 import { History } from "./history.ts";
 import type { OfflineCluster } from "./offline.ts";
@@ -56,26 +55,12 @@ class Run {
     this.#compare(this.#fixture, this.answers);
   }
 
-  /** A refused value of a table must be what the object is refused for. */
+  /** Where any refusal will do, it must still be due to what the case changes. */
   checkBlame(): void {
-    const { row, rejected } = this.#fixture;
     const [answer] = this.answers;
-    if (!row || !answer || rejected !== true || this.errors.length > 0) return;
-    const { request, version, causes } = answer;
-    const field = formatJsonPath(row.at);
-    const fail = (fault: string, [cause]: Answer["causes"]): void => {
-      const message = `${fault}: ${[cause?.field, cause?.message].filter(Boolean).join(": ")}`;
-      this.#fail(() => [error("wrong-reason", message, { ...request.manifest.locate(), field })]);
-    };
-    const refusals: Answer["causes"][] = [];
-    const { offline } = this.#asking;
-    const control = row.controls.find((manifest) => {
-      const { causes } = answerTo({ ...request, manifest }, version, { offline });
-      return refusals.push(causes) && causes.length === 0;
-    });
-    if (!control) fail("the object is refused without this value too", refusals[0] ?? []);
-    else if (!causes.some(({ path }) => startsWith(row.at, path) || startsWith(path, row.at)))
-      fail("the refusal is neither at this field nor above it", causes);
+    if (!answer || this.#fixture.rejected !== true || this.errors.length > 0) return;
+    const fault = blameFault(this.#asking.offline, this.#fixture, answer);
+    if (fault) this.#fail(fault);
   }
 
   /** After a step that went wrong, the next would start from another object than its author had in mind. */

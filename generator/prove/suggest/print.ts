@@ -8,13 +8,14 @@ const HEADER = `# Suggested by \`crdsmith test --suggest\`. These cases record w
 # Read each one: where its verdict is not what you meant, the rule is wrong. The file is yours to edit.
 `;
 const WIDTH = 116;
-const LONG_LIST = 12;
+/** A list or map with more entries is there for its size, and nobody reads them. */
+const LONG_SERIES = 12;
 
-/** The value on one line, if it has room there, or is a scalar or a long list of them. */
-function inline(value: Json, room: number): string | undefined {
+/** The value on one line, if it has room there, or is a scalar or a long series. */
+function inline(value: Json, room: number, isRead: boolean): string | undefined {
   if (!isBlock(value)) return printInline(value);
   const flow = printFlow(value, false);
-  const isSeries = Array.isArray(value) && value.length > LONG_LIST && !value.some(isBlock);
+  const isSeries = !isRead && Object.keys(value as JsonObject).length > LONG_SERIES;
   return flow.length <= room || isSeries ? flow : undefined;
 }
 
@@ -23,7 +24,7 @@ function blockLines(value: Json, room: number): string[] {
   const indent = (line: string): string => `  ${line}`;
   return Object.entries(value as JsonObject).flatMap(([key, part]) => {
     const lead = Array.isArray(value) ? "-" : `${printInline(key)}:`;
-    const short = inline(part, room - lead.length - 1);
+    const short = inline(part, room - lead.length - 1, key === "accepted" || key === "set");
     if (short !== undefined) return `${lead} ${short}`;
     const [first, ...rest] = blockLines(part, room - 2);
     return [...(Array.isArray(value) ? [`- ${first}`] : [lead, `  ${first}`]), ...rest.map(indent)];
