@@ -75,7 +75,7 @@ export class History {
 
   /** Reads the object, edits it, and writes it back. Throws an `InputError` for a step that cannot be taken. */
   take(step: Step): Answer {
-    const { source, subresource, apply, manager = DEFAULT_MANAGER, force = true, warnings } = step;
+    const { source, subresource, apply, manager = DEFAULT_MANAGER, force = apply === "server", warnings } = step;
     const version = this.#versionOf(step);
     const identity = identityOf(version, this.#created);
     const live = this.#server.send({ verb: "get", object: identity });
