@@ -8,7 +8,7 @@ import { trimSpace } from "../kube/formats/text.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { type Bindings, translateExpression } from "./expression.ts";
 import { Context, type Variables } from "./names.ts";
-import { and, cel, concat, freeNames, NoTranslation, or, placeOrNull, text } from "./syntax.ts";
+import { and, cel, concat, freeNames, NoTranslation, not, or, placeOrNull, text } from "./syntax.ts";
 import { isCollection, jsonShape, memberOf, PLAIN, type Shape } from "./terms.ts";
 import { type Roots, Walk } from "./walk.ts";
 
@@ -38,7 +38,8 @@ function shapeOfSelf({ root, node, path }: RuleSite): Shape {
   return isMetadata ? memberOf(jsonShape(parent, false, true), last.name).shape : jsonShape(node);
 }
 
-function bindingsOf(site: RuleSite, { value, old }: Walk): Bindings {
+function bindingsOf(site: RuleSite, walk: Walk): Bindings {
+  const { value, old } = walk;
   const shape = shapeOfSelf(site);
   const bindings = new Map([["self", { expr: value, shape }]]);
   if (!site.rule.usesOldSelf) return bindings;
@@ -46,27 +47,27 @@ function bindingsOf(site: RuleSite, { value, old }: Walk): Bindings {
   if (site.rule.written.optionalOldSelf !== true) return bindings.set("oldSelf", { expr: old, shape });
   // The server gives an optional object or list without its schema, and so just as a policy sees it.
   return bindings.set("oldSelf", {
-    expr: cel`${old} == null ? optional.none() : optional.of(${old})`,
+    expr: cel`${walk.isNew} ? optional.none() : optional.of(${old})`,
     shape: { kind: "optional", value: isCollection(site.node) ? PLAIN : shape },
   });
 }
 
-/** When the server lets a failure through. It never does for the whole object, nor for its type. */
+/** When the server lets a failure through. It never does for the whole object, its type or its metadata. */
 function ratchetOf({ rule, path }: RuleSite, walk: Walk): Expr | undefined {
   const places = rule.written["x-crdsmith-ratchets-on"];
   const { value, old } = walk;
   if (places && old)
     return and(
-      cel`${old} != null`,
+      not(walk.isNew),
       ...places.map((place) => cel`${placeOrNull(value, place)} == ${placeOrNull(old, place)}`),
     );
-  return [".", "apiVersion", "kind"].includes(formatPath(path)) ? undefined : walk.isUnchanged();
+  return [".", "apiVersion", "kind", "metadata"].includes(formatPath(path)) ? undefined : walk.isUnchanged();
 }
 
 function holdsOf(site: RuleSite, walk: Walk, bindings: Bindings, context: Context, ratchetsIf?: Expr): Expr {
   const { usesOldSelf, written } = site.rule;
   const holds = translateExpression(site.expr, bindings, context);
-  if (usesOldSelf) return or(written.optionalOldSelf !== true && cel`${walk.old as Expr} == null`, holds);
+  if (usesOldSelf) return or(written.optionalOldSelf !== true && walk.isNew, holds);
   const isUnchanged = ratchetOf(site, walk);
   // `||` would also let an error through, which the server does not.
   return isUnchanged ? cel`${holds} ? true : ${and(isUnchanged, ratchetsIf)}` : holds;

@@ -1,5 +1,5 @@
 import type { Expr } from "../cel/ast.ts";
-import type { SchemaPath } from "../crd/path.ts";
+import { formatPath, type SchemaPath } from "../crd/path.ts";
 import type { Structural } from "../crd/structural.ts";
 import { type Context, camelCase, variableName } from "./names.ts";
 import { unchanged } from "./ratchet.ts";
@@ -38,6 +38,8 @@ export class Walk {
   readonly #loops: Loop[] = [];
   #skips: Expr[] = [];
   #name = "object";
+  /** What is null in place of `old`, where that is another value. */
+  #oldOwner: Expr | undefined;
   /** Whether the list above is unchanged, where its items cannot be paired. */
   #listIsUnchanged: Expr | undefined;
 
@@ -51,7 +53,8 @@ export class Walk {
     const firstLoop = path.findIndex(({ kind }) => kind !== "property");
     const fixed = firstLoop < 0 ? path : path.slice(0, firstLoop);
     const names = fixed.flatMap((step) => (step.kind === "property" ? step.name : []));
-    if (names.length > 0) this.#intoVariable(names, roots);
+    if (formatPath(path) === "metadata") this.#intoMetadata();
+    else if (names.length > 0) this.#intoVariable(names, roots);
     for (const step of path.slice(fixed.length)) {
       if (step.kind === "property") this.#intoField(step.name);
       else if (step.kind === "items") this.#intoItems();
@@ -61,6 +64,11 @@ export class Walk {
 
   get hasLoops(): boolean {
     return this.#loops.length > 0;
+  }
+
+  /** Whether a value that could have an old one has none. */
+  get isNew(): Expr {
+    return cel`${this.#oldOwner ?? (this.old as Expr)} == null`;
   }
 
   /** Whether an update leaves the value as it was. */
@@ -99,6 +107,14 @@ export class Walk {
     this.node = this.node.properties.get(name) as Structural;
     this.place.push(name === "" ? "[]" : this.place.length > 0 ? `.${name}` : name);
     this.#name = name;
+  }
+
+  /** Every object has some. */
+  #intoMetadata(): void {
+    this.#enter("metadata");
+    this.#oldOwner = this.old;
+    this.value = fieldOf(this.value, "metadata");
+    this.old &&= fieldOf(this.old, "metadata");
   }
 
   #intoVariable(names: readonly string[], { object, oldObject, prefix }: Roots): void {

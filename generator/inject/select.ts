@@ -64,7 +64,13 @@ function unknownPath(
   const isCrossplanes = drafts.flatMap(installedCrds).some(({ value }) => scope.find(value, path, versions).length > 0);
   const hint = isCrossplanes ? "Crossplane adds it to the CRD, so the XRD has no place for this." : noInputHint(config);
   const isOfRule = (at[0] === "rules" || at[0] === "targets") && !alternatives.has("metadata.annotations{}");
-  return configError(config, "unknown-path", at, message, isOfRule && isInPolicyMetadata(path) ? METADATA_HINT : hint);
+  return configError(
+    config,
+    "unknown-path",
+    at,
+    message,
+    isOfRule && (isInPolicyMetadata(path) || text === "metadata") ? METADATA_HINT : hint,
+  );
 }
 
 export function selected(drafts: readonly Draft[], filter: CrdFilter): Draft[] {

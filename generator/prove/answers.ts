@@ -51,9 +51,15 @@ function noVerdict(answer: Answer): string | undefined {
   return stringAt(body, ["reason"]) || `HTTP status ${status}`;
 }
 
-/** Compares a cluster's answer to a dry-run create, under strict field validation, with our verdict. */
-export function compareAnswer({ manifest, title }: Create, verdict: LocatedVerdict, answer: Answer): Comparison {
-  const reason = noVerdict(answer);
+/** Compares a cluster's answer to a dry-run create, under strict field validation, with our verdict, which has the rules of `ownPolicy` in it. */
+export function compareAnswer(
+  { manifest, title }: Create,
+  verdict: LocatedVerdict,
+  answer: Answer,
+  ownPolicy?: string,
+): Comparison {
+  const isOwnDenial = describeAnswer(answer).includes(`is forbidden: ValidatingAdmissionPolicy '${ownPolicy}' `);
+  const reason = isOwnDenial ? undefined : noVerdict(answer);
   if (reason) return { outcome: "not-checked", reason };
   const [cause] = refusalCauses(verdict);
   const disagree = (report: typeof error, message: string): Comparison => ({
@@ -65,6 +71,8 @@ export function compareAnswer({ manifest, title }: Create, verdict: LocatedVerdi
     return disagree(error, `the cluster accepts ${title}, which crdsmith refuses: ${cause.message}`);
   }
   if (!cause) return disagree(error, `the cluster refuses ${title}, which crdsmith accepts: ${describeAnswer(answer)}`);
+  // A policy names only its first refusal, and no field.
+  if (isOwnDenial) return { outcome: "agrees" };
   // What it cannot decode, the server refuses before it looks for any other cause.
   const isUndecodable = verdict.unknownFields.length > 0 || cause.reason === "BadRequest";
   const theirs = answer.status === 400 ? "the request as a whole" : outline(causesIn(answer));

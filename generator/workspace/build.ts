@@ -4,7 +4,7 @@ import { InputErrors } from "../common/input-errors.ts";
 import { type JsonObject, jsonEquals, stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { reportProgress } from "../common/progress.ts";
-import { COST_HINT } from "../config/enforcement.ts";
+import { COST_HINT, METADATA_HINT } from "../config/enforcement.ts";
 import { aboutNode, Silencer, topicOf } from "../config/ignore.ts";
 import type { CrdEdits, Pin } from "../config/lock.ts";
 import { mayPatchInPlace } from "../config/output.ts";
@@ -13,6 +13,7 @@ import { groupKindOf, selects } from "../config/selection.ts";
 import { isSource, localEntries } from "../config/sources.ts";
 import type { InjectedRule } from "../config/targets.ts";
 import type { Config, CrdOutput, Patch } from "../config/types.ts";
+import { formatPath } from "../crd/path.ts";
 import { describeSite, sitesAt } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
 import { definitionsOf, type InstalledCrd, installedCrds } from "../crossplane/derive.ts";
@@ -145,12 +146,15 @@ function emptyInputs(inputs: readonly CrdInput[], crds: readonly Located<Crd>[])
 /** What `lint` would refuse. A key that only kubectl refuses is an error where the CRD is written with it. */
 function installChecks(
   { kubernetes, locate }: Config,
-  { crds, outputs, silencer }: Build,
+  { crds, injected, outputs, silencer }: Build,
   unchecked: ReadonlySet<Crd>,
 ): Diagnostic[] {
   const check = (crd: Located<Crd>, isStrict: boolean): Diagnostic[] => {
     reportProgress(`Checking ${crd.value.metadata.name}`);
     return installDiagnostics(crd, kubernetes, silencer, { isStrict }).map((one) => {
+      const isOfMetadata = one.code === "invalid-schema" && one.field?.endsWith("Schema.properties[metadata]");
+      if (isOfMetadata && injected.some(({ path }) => formatPath(path) === "metadata"))
+        return { ...one, hint: METADATA_HINT };
       if (one.file !== locate().file) return one;
       if (["rule-cost", "schema-cost"].includes(one.code))
         return { ...one, hint: [one.hint, COST_HINT].filter(Boolean).join("\n") };

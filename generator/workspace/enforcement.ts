@@ -51,7 +51,11 @@ function ruleErrors(config: Config, crd: Located<Crd>, rules: readonly InjectedR
     const location = { node: site.node, above: undefined };
     const context = { self, location, unpairedFrom: unpairedFrom(site), terms: creationTerms(kubernetes) };
     return (misfits.length > 0 ? misfits : compileRule(rule, pointer, context).causes).map((cause) =>
-      error(cause.code, cause.message, { ...crd.locate(cause.path), field: cause.field, ...advise(cause) }),
+      error(cause.code, cause.message, {
+        ...crd.locate(cause.path),
+        field: cause.field,
+        ...advise({ ...cause, rule }),
+      }),
     );
   });
 }

@@ -1,9 +1,11 @@
 import type { Judge } from "../../admission/types.ts";
+import { createJudge } from "../../cluster/judge.ts";
 import { type Diagnostic, error, InputError, warning } from "../../common/diagnostic.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { reportProgress } from "../../common/progress.ts";
 import { counted } from "../../common/wording.ts";
+import type { Config } from "../../config/types.ts";
 import { formatJsonPath } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
 import type { InstalledCrd } from "../../crossplane/derive.ts";
@@ -11,6 +13,7 @@ import { type Comparison, compareAnswer, describeAnswer } from "../../prove/answ
 import type { Create } from "../../prove/creates.ts";
 import { installedDifference } from "../../prove/installed.ts";
 import type { Cluster } from "../../workspace/host.ts";
+import { asJudged } from "../../workspace/named-crds.ts";
 
 export interface Replay {
   agreed: number;
@@ -43,13 +46,19 @@ function inNamespace({ crd, manifest }: Create, namespace: string): JsonObject {
   return { ...manifest.value, metadata: { ...metadata, namespace } };
 }
 
-async function compareAll(cluster: Cluster, judge: Judge, creates: readonly Create[]): Promise<Comparison[]> {
+async function compareAll(
+  cluster: Cluster,
+  judge: Judge,
+  creates: readonly Create[],
+  ownPolicy: string,
+): Promise<Comparison[]> {
   const compare = async (create: Create): Promise<Comparison> => {
     const object = inNamespace(create, cluster.namespace);
     return compareAnswer(
       create,
       judge.judge(object),
       await cluster.dryRunCreate(create.crd, create.version.name, object),
+      ownPolicy,
     );
   };
   const comparisons: Comparison[] = [];
@@ -85,7 +94,7 @@ function nothingCheckedError(creates: number): Diagnostic {
 export async function replayOnCluster(
   cluster: Cluster,
   crds: readonly InstalledCrd[],
-  judge: Judge,
+  config: Config,
   creates: readonly Create[],
 ): Promise<Replay> {
   const errors = new Map<Crd, Diagnostic>();
@@ -94,7 +103,11 @@ export async function replayOnCluster(
     if (fault) errors.set(crd.value, fault);
   }
   const sent = creates.filter(({ crd }) => !errors.has(crd));
-  const comparisons = await compareAll(cluster, judge, sent);
+  const judge = createJudge(
+    crds.map((crd) => asJudged(crd, config).value),
+    { kubernetes: config.kubernetes },
+  );
+  const comparisons = await compareAll(cluster, judge, sent, config.admissionPolicy.name);
   const disagreements = comparisons.flatMap((one) => (one.outcome === "disagrees" ? one.diagnostic : []));
   const agreed = comparisons.filter(({ outcome }) => outcome === "agrees").length;
   const diagnostics = [...errors.values(), ...disagreements, ...notCheckedWarnings(sent, comparisons)];

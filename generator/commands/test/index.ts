@@ -88,7 +88,7 @@ export async function testProject(
   const creates = fixtureCreates(offline, subject.fixtures);
   const types = await typeCheckFixtures(host, config, build.crds, offline.judge, creates);
   const replayed = [...creates, ...derivedCreates(config, derived)];
-  const cluster = connection && (await replayOnCluster(connection, build.crds, offline.judge, replayed));
+  const cluster = connection && (await replayOnCluster(connection, build.crds, config, replayed));
 
   const suggested =
     options.suggest === undefined
