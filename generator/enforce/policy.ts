@@ -11,13 +11,16 @@ import { cel, NoTranslation, or } from "./syntax.ts";
 import { Matches, type Target } from "./targets.ts";
 import { type Check, checkFor } from "./validation.ts";
 
-const BOOLEAN_KINDS = new Set<Expr["kind"]>(["logic", "binary", "unary", "has", "macro"]);
+/** Whether the checker finds a condition to be a bool, which a field of the object is not known to be. */
+function isPlainlyBoolean(expr: Expr): boolean {
+  if (expr.kind === "conditional") return isPlainlyBoolean(expr.ifTrue) && isPlainlyBoolean(expr.ifFalse);
+  return ["literal", "logic", "binary", "unary", "has", "macro"].includes(expr.kind);
+}
 
 function validationOf({ holds, message, messageExpression }: Check, isElsewhere?: Expr): Validation {
   const expr = or(isElsewhere, holds);
-  // The server wants to know the type beforehand, and the object has none.
   return {
-    expression: layOut(BOOLEAN_KINDS.has(expr.kind) ? expr : cel`${expr} == true`),
+    expression: layOut(isPlainlyBoolean(expr) ? expr : cel`${expr} == true`),
     message,
     ...(messageExpression && { messageExpression: layOut(messageExpression) }),
   };

@@ -1,35 +1,13 @@
-import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
-import { cliPath, crdsmith, readTree, tempProject, writeFiles } from "../support/cli.ts";
+import { crdsmith, readTree, tempProject } from "../support/cli.ts";
+import { follow, shell } from "./follow.ts";
 import { blocksOf } from "./pages.ts";
 
 const README = blocksOf("README.md");
 const TUTORIAL = blocksOf("docs/tutorial.md");
-
-function shell(script: string, cwd: string) {
-  const env = { ...process.env, NO_COLOR: "1", NODE: process.execPath, CLI: cliPath() };
-  const npx = 'npx() { [ "$1" = crdsmith ] && shift && "$NODE" "$CLI" "$@"; }';
-  return spawnSync("sh", ["-c", `exec 2>&1\n${npx}\n${script}`], { cwd, env, encoding: "utf8" });
-}
-
-/** Types each `$ ` line of a transcript into one shell, and gives the transcript that results. */
-function replay(transcript: string, cwd: string): string {
-  const steps = [...transcript.matchAll(/^\$ (.*)$/gm)].map(
-    ([line, command]) => `last=$?\ncat <<'TYPED'\n${line}\nTYPED\n(exit $last)\n${command}`,
-  );
-  return shell(steps.join("\n"), cwd).stdout;
-}
-
-/** Saves a page's files and runs its transcripts, in order, as a reader would. */
-function follow(blocks, cwd: string) {
-  expect(blocks.some(({ language }) => language === "console")).toBe(true);
-  for (const { language, text, file } of blocks) {
-    if (file) writeFiles(cwd, { [file]: text });
-    if (language === "console") expect(replay(text, cwd)).toBe(text);
-  }
-}
 
 /** The first form of each file that the tutorial has the reader save. */
 const tutorialFiles = (...names: string[]) =>
@@ -37,6 +15,11 @@ const tutorialFiles = (...names: string[]) =>
 
 test("the tutorial's commands print what it shows", () => {
   follow(TUTORIAL, tempProject());
+});
+
+test("the guide to house rules prints what it shows, as far as it needs no cluster", () => {
+  const blocks = blocksOf("docs/house-rules.md").filter(({ text }) => !text.includes("$ kubectl"));
+  follow(blocks, tempProject({ "crds.yaml": readFileSync("crds/karpenter.sh_nodepools.yaml") }));
 });
 
 describe("the README", () => {

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { createCluster, createValidator, parseManifests } from "../../generator/index.ts";
+import { createCluster, parseManifests } from "../../generator/index.ts";
 import { printYaml } from "../../generator/yaml/print.ts";
 import { object } from "../inject/named/support.ts";
+import { bundle } from "../models/support.ts";
 import { crdsmith, readTree, tempProject, writeFiles } from "../support/cli.ts";
 import { specOf, widgetCrd } from "../support/widgets.ts";
 
@@ -127,7 +128,7 @@ describe("generate", () => {
     const files = {
       "m.yaml": [0, 1, 3].map((size) => printYaml(widget({ size }, { name: `w${size}` }))).join("---\n"),
     };
-    expect(projectOf(BY_POLICY + SMALL, files, crd).run("validate", "m.yaml").json).toMatchObject({
+    expect(projectOf(BY_POLICY + SMALL, files, crd).run("validate", "m.yaml").json.summary).toMatchObject({
       valid: 1,
       invalid: 2,
     });
@@ -201,10 +202,10 @@ describe("what only a policy can do", () => {
       [widget({}, { labels: { team: "a" } }), widget({})],
       [widget({}), widget({}, { labels: { team: "a" } })],
     ];
-    const cases = sent.map(([old, manifest], index) => ({
+    const cases = sent.map(([old, object], index) => ({
       name: `${index}`,
       old,
-      manifest,
+      object,
       ...(index % 2 && { rejected: true }),
     }));
     const { run, cluster } = projectOf(`${BY_POLICY}fixtures: f.yaml\n${rules}`, {
@@ -242,9 +243,9 @@ describe("what only a policy can do", () => {
 describe("the other commands", () => {
   test("fixtures, coverage and mutants are the same under either enforcer", () => {
     const tests = [
-      { name: "small", manifest: widget({ size: 2 }) },
-      { name: "big", manifest: widget({ size: 3 }), rejected: { field: "spec.size", message: "too big" } },
-      { name: "in an output", output: "built", manifest: widget({ size: 3 }), rejected: true },
+      { name: "small", object: widget({ size: 2 }) },
+      { name: "big", object: widget({ size: 3 }), rejected: [{ field: "spec.size", message: "too big" }] },
+      { name: "in an output", output: "built", object: widget({ size: 3 }), rejected: true },
     ];
     const [byCrd, byPolicy] = ["crd", "policy"].map((enforcer) => {
       const config = `crds: crds\nfixtures: f.yaml\noutput: { crds: built }\nenforcedBy: ${enforcer}\ntargets: [{ path: spec.key }]\ndeniedLabels: [a]\n${SMALL}  - { path: spec.key, immutable: true }`;
@@ -278,11 +279,13 @@ describe("the other commands", () => {
     expect(projectOf(config, files).run("validate", "m.yaml").found).toEqual(["policy-undecided 1"]);
   });
 
-  test("a model's definition has the rules", () => {
+  test("a model's validator has the rules", async () => {
     const { cwd, run } = projectOf(BY_POLICY.replace("out }", "out, models: models }") + TEAM);
     run("generate");
-    const source = readTree(cwd)["models/example.com/v1/Widget.ts"];
-    console.log(source.slice(source.indexOf("export const")));
-    expect(createValidator).toBeDefined();
+    const entry = 'export { validateWidget } from "./example.com/v1/Widget.js";';
+    const { validateWidget } = new Function(`${await bundle(readTree(join(cwd, "models")), entry)}; return exported`)();
+    expect(validateWidget(widget({}, { labels: { a: "b" } })).causes).toMatchObject([{ field: "metadata.labels" }]);
+    expect(validateWidget(widget({}, { labels: { team: "b" } })).ok).toBe(true);
+    expect(validateWidget(widget({ size: 1 }, { annotations: { a: "b" } }), { old: widget({}) }).ok).toBe(true);
   });
 });

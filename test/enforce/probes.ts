@@ -1,5 +1,5 @@
 import { crdWith, object } from "../inject/named/support.ts";
-import { RULES } from "./trial.ts";
+import { RULES } from "../support/widgets.ts";
 
 // Rules on each kind of value that a CRD and a policy see differently.
 
@@ -21,7 +21,7 @@ const keyed = (fields, keys = { id }) =>
   });
 
 /** A node with rules, each known by its own text unless it has a message. */
-export const ruled = (schema, ...rules) => ({
+const ruled = (schema, ...rules) => ({
   ...schema,
   [RULES]: rules.map((rule) => (typeof rule === "string" ? { rule } : rule)),
 });
@@ -30,7 +30,7 @@ const fixed = (schema) => ruled(schema, "self == oldSelf");
 const both = (schema, ...rules) => ruled(object({ a: schema, b: schema }, { required: ["a", "b"] }), ...rules);
 const optionally = (rule) => ({ rule, optionalOldSelf: true });
 
-export const SPECS = {
+const SPECS = {
   "values in lists and maps": object({
     items: list(object({ n: small, inner: list(small), tags: map(small) })),
     byName: map(list(small)),

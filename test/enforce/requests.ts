@@ -1,8 +1,7 @@
 import { isObject } from "../../generator/common/json.ts";
 import { schemaNodes } from "../../generator/crd/walk.ts";
 import { Dice } from "../support/dice.ts";
-
-const RULES = "x-kubernetes-validations";
+import { RULES } from "../support/widgets.ts";
 
 /** Values that a rule and a policy could read differently. */
 const FORMATTED = {

@@ -1,23 +1,19 @@
 import { createCluster } from "../../generator/cluster/index.ts";
 import { BINDING_TYPE, POLICY_TYPE } from "../../generator/cluster/policies/spec.ts";
 import { CrdModel } from "../../generator/crd/model.ts";
-import { nodeSites, ruleSites } from "../../generator/crd/sites.ts";
-import { schemaNodes } from "../../generator/crd/walk.ts";
-import { PolicyWriter } from "../../generator/enforce/policy.ts";
-import { NoTranslation } from "../../generator/enforce/syntax.ts";
 import { Kubernetes } from "../../generator/kube/versions.ts";
+import { RULES } from "../support/widgets.ts";
 import { Mutator } from "./requests.ts";
 
 // The same random requests go to two kinds on one server. Both start with a plain CRD and a few objects. Then one gets
 // the rules in its CRD, and the other a policy.
 
-export const RULES = "x-kubernetes-validations";
 const CANARY = "canary";
 
-const schemasOf = (crd) => crd.spec.versions.map(({ schema }) => schema.openAPIV3Schema);
+export const schemasOf = (crd) => crd.spec.versions.map(({ schema }) => schema.openAPIV3Schema);
 
 /** A CRD in another group, with the plural that `sendRequest` expects. */
-export function regrouped(crd, group) {
+function regrouped(crd, group) {
   const { kind } = crd.spec.names;
   const plural = `${kind.toLowerCase()}s`;
   const { scope, versions } = structuredClone(crd.spec);
@@ -26,31 +22,6 @@ export function regrouped(crd, group) {
     metadata: { name: `${plural}.${group}` },
     spec: { group, names: { kind, plural }, scope, versions },
   };
-}
-
-export function withoutRules(crd, isDropped = (_rule) => true) {
-  const copy = structuredClone(crd);
-  for (const { schema } of schemasOf(copy).flatMap(schemaNodes)) {
-    if (schema[RULES]) schema[RULES] = schema[RULES].filter((rule) => !isDropped(rule));
-  }
-  return copy;
-}
-
-/** A CRD's own rules as a policy. Those with no translation are in `failures`, and are left out of `patched`. */
-export function ownRules(crd, version) {
-  const writer = new PolicyWriter(Kubernetes.named(version));
-  const sites = new CrdModel(crd).served.flatMap(nodeSites).flatMap(ruleSites);
-  const failures = sites.flatMap((site) => {
-    try {
-      writer.add(site);
-      return [];
-    } catch (thrown) {
-      if (!(thrown instanceof NoTranslation)) throw thrown;
-      return { rule: site.rule.written.rule, reason: thrown.message };
-    }
-  });
-  const patched = withoutRules(crd, ({ rule }) => failures.some((failure) => failure.rule === rule));
-  return { plain: withoutRules(crd), patched, spec: writer.spec, rules: sites.length, failures };
 }
 
 export function inMemory(version) {
