@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../common/diagnostic.ts";
+import { type Diagnostic, hasErrors } from "../common/diagnostic.ts";
 import { groupBy } from "../common/group.ts";
 import { type JsonPath, stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
@@ -8,6 +8,7 @@ import { sitesOf } from "../crd/sites.ts";
 import type { Crd } from "../crd/types.ts";
 import {
   collectFindings,
+  isKarpenters,
   itemsAt,
   type NodeSelection,
   readOverlay,
@@ -18,8 +19,7 @@ import { CAPACITY_TYPE_LABEL, currentKey, type Provider } from "./providers.ts";
 import { type ListedLabels, overlayRefusals, poolRefusals } from "./refusals.ts";
 import { canSatisfy, formatRequirement } from "./requirements.ts";
 import { scheduleError } from "./schedule.ts";
-
-const GROUP = "karpenter.sh";
+import { unknownKeyWarnings } from "./unknown-keys.ts";
 
 /** The controller only logs an unknown value that stands beside a known one, and says nothing of one in `NotIn`. */
 function unknownValues(manifest: Located, provider: Provider, all: readonly WrittenRequirement[]): Diagnostic[] {
@@ -99,16 +99,14 @@ function keysInRules(crd: Crd): { key: string }[] {
     .map((key) => ({ key }));
 }
 
-export function isNodePool({ spec }: Crd): boolean {
-  return spec.group === GROUP && spec.names.kind === "NodePool";
-}
-
 /** Finds what is wrong with a NodePool or NodeOverlay that the API server takes. Undefined for other CRDs. */
 export function createKarpenterCheck(
   crd: Crd,
   domains: ListedLabels,
+  checkClaim: (pool: NodeSelection) => Diagnostic[],
 ): ((manifest: Located) => Diagnostic[]) | undefined {
-  if (!isNodePool(crd) && !(crd.spec.group === GROUP && crd.spec.names.kind === "NodeOverlay")) return undefined;
+  const isPool = isKarpenters(crd, "NodePool");
+  if (!isPool && !isKarpenters(crd, "NodeOverlay")) return undefined;
   // Few manifests have a restricted label, for which alone the rules are searched.
   let inRules: { key: string }[] | undefined;
   const ofCrd = {
@@ -119,11 +117,14 @@ export function createKarpenterCheck(
   };
   const listed = [...domains, ofCrd];
   return (manifest) => {
-    if (!isNodePool(crd)) {
+    if (!isPool) {
       const overlay = readOverlay(manifest);
       return withRequirementFindings(overlay, overlayRefusals(overlay, listed));
     }
     const pool = readPool(manifest);
-    return [...withRequirementFindings(pool, poolRefusals(manifest, listed, pool)), ...scheduleErrors(manifest)];
+    const found = withRequirementFindings(pool, poolRefusals(manifest, listed, pool));
+    // The controller gets as far as a claim only with a pool that it takes.
+    if (!hasErrors(found)) found.push(...checkClaim(pool));
+    return [...found, ...unknownKeyWarnings(pool, listed), ...scheduleErrors(manifest)];
   };
 }

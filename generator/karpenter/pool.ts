@@ -3,6 +3,7 @@ import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, stringAt, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { formatJsonPath } from "../crd/path.ts";
+import type { Crd } from "../crd/types.ts";
 import { type Provider, providerOf } from "./providers.ts";
 import type { PoolRequirement } from "./requirements.ts";
 
@@ -31,6 +32,10 @@ export interface NodeSelection {
 
 /** Notes a fault at a place in a manifest, unless there is no message. */
 export type Note = (at: JsonPath, message: string | undefined, part?: "key") => void;
+
+export function isKarpenters({ spec }: Crd, kind: "NodePool" | "NodeClaim" | "NodeOverlay"): boolean {
+  return spec.group === "karpenter.sh" && spec.names.kind === kind;
+}
 
 export function itemsAt(object: Json, path: JsonPath): [item: Json, at: JsonPath][] {
   const list = valueAt(object, path);
@@ -79,7 +84,7 @@ export function readOverlay(manifest: Located): NodeSelection {
 }
 
 /** With these, the pool may still be what was meant. With any other finding, Karpenter does not do as it says. */
-const WARNINGS: readonly Code[] = ["unknown-label-value", "unknown-node-class"];
+const WARNINGS: readonly Code[] = ["unknown-label-key", "unknown-label-value", "unknown-node-class"];
 
 export function collectFindings(
   manifest: Located,

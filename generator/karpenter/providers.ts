@@ -1,4 +1,5 @@
 import { getOwn } from "../common/json.ts";
+import type { LabelRange } from "./requirements.ts";
 
 export const NODE_POOL_LABEL = "karpenter.sh/nodepool";
 export const CAPACITY_TYPE_LABEL = "karpenter.sh/capacity-type";
@@ -6,16 +7,19 @@ export const HOSTNAME_LABEL = "kubernetes.io/hostname";
 const ZONE = "topology.kubernetes.io/zone";
 const AWS_ZONE_ID = "topology.k8s.aws/zone-id";
 const REGION = "topology.kubernetes.io/region";
-const INSTANCE_TYPE = "node.kubernetes.io/instance-type";
+export const INSTANCE_TYPE_LABEL = "node.kubernetes.io/instance-type";
 
 /** What a Karpenter controller knows of labels. Each cloud's build adds to what the core knows. */
 export interface Provider {
+  name: string;
   /** The labels that it sets itself, and that a pool may narrow. */
   wellKnown: ReadonlySet<string>;
   /** All the values of those well-known labels whose values it checks. */
   values: ReadonlyMap<string, readonly string[]>;
   /** Other keys that it reads as a well-known one. */
   aliases: ReadonlyMap<string, string>;
+  /** What else it puts on nodes, where the pool does not. It launches no node for a pod that asks for one of these. */
+  stamped: ReadonlyMap<string, LabelRange>;
   /** In these and their subdomains, only well-known labels may be used. */
   restrictedDomains: readonly string[];
   /** The resources that an instance type states itself, so that a NodeOverlay may not add them. */
@@ -28,6 +32,8 @@ function keysIn(domain: string, names: string): string[] {
 
 function extend(base: Provider, added: Provider): Provider {
   return {
+    name: added.name,
+    stamped: new Map([...base.stamped, ...added.stamped]),
     wellKnown: new Set([...base.wellKnown, ...added.wellKnown, ...added.values.keys()]),
     values: new Map([...base.values, ...added.values]),
     aliases: new Map([...base.aliases, ...added.aliases]),
@@ -37,15 +43,17 @@ function extend(base: Provider, added: Provider): Provider {
 }
 
 const CORE: Provider = {
+  name: "Karpenter",
+  stamped: new Map(),
   wellKnown: new Set([
-    ...[NODE_POOL_LABEL, CAPACITY_TYPE_LABEL, ZONE, REGION, INSTANCE_TYPE],
+    ...[NODE_POOL_LABEL, CAPACITY_TYPE_LABEL, ZONE, REGION, INSTANCE_TYPE_LABEL],
     ...["kubernetes.io/arch", "kubernetes.io/os", "node.kubernetes.io/windows-build"],
   ]),
   values: new Map([[CAPACITY_TYPE_LABEL, ["on-demand", "spot", "reserved"]]]),
   aliases: new Map([
     ["beta.kubernetes.io/arch", "kubernetes.io/arch"],
     ["beta.kubernetes.io/os", "kubernetes.io/os"],
-    ["beta.kubernetes.io/instance-type", INSTANCE_TYPE],
+    ["beta.kubernetes.io/instance-type", INSTANCE_TYPE_LABEL],
     ["failure-domain.beta.kubernetes.io/region", REGION],
     ["failure-domain.beta.kubernetes.io/zone", ZONE],
   ]),
@@ -54,6 +62,8 @@ const CORE: Provider = {
 };
 
 const AWS = extend(CORE, {
+  name: "the AWS provider",
+  stamped: new Map(),
   wellKnown: new Set([
     AWS_ZONE_ID,
     ...keysIn(
@@ -77,16 +87,48 @@ const AWS = extend(CORE, {
   ],
 });
 
-/** Its controller's source is not public, so nothing is known to be refused beyond what the core refuses. */
+/** The labels are those of its user guide. Its source is not public, so it is known to refuse only what the core does. */
 const EKS_AUTO_MODE = extend(CORE, {
-  wellKnown: new Set([AWS_ZONE_ID]),
+  name: "EKS Auto Mode",
+  wellKnown: new Set([
+    AWS_ZONE_ID,
+    ...keysIn(
+      "eks.amazonaws.com",
+      `capacity-reservation-id capacity-reservation-interruptible capacity-reservation-type compute-type
+       instance-category instance-cpu instance-cpu-manufacturer instance-ebs-bandwidth
+       instance-encryption-in-transit-supported instance-family instance-generation instance-gpu-count
+       instance-gpu-manufacturer instance-gpu-memory instance-gpu-name instance-hypervisor instance-local-nvme
+       instance-memory instance-network-bandwidth instance-size`,
+    ),
+  ]),
+  stamped: new Map(),
   values: new Map(),
   aliases: new Map([...AWS.aliases, ["topology.ebs.csi.eks.amazonaws.com/zone", ZONE]]),
   restrictedDomains: [],
   resources: [],
 });
 
+const always = (...values: string[]): LabelRange => ({ canBeAbsent: false, ...(values.length > 0 && { values }) });
+/** The cluster's network or the node class decides. */
+const sometimes = (...values: string[]): LabelRange => ({ ...always(...values), canBeAbsent: true });
+
 const AZURE = extend(CORE, {
+  name: "the Azure provider",
+  stamped: new Map([
+    ["karpenter.sh/do-not-sync-taints", always("true")],
+    ["kubernetes.azure.com/role", always("agent")],
+    ["kubernetes.azure.com/kubelet-identity-client-id", always()],
+    ["kubernetes.azure.com/localdns-state", always("enabled", "disabled")],
+    ["kubernetes.azure.com/os-sku-effective", always()],
+    ["kubernetes.azure.com/os-sku-requested", always()],
+    ["kubernetes.azure.com/artifactstreaming-enabled", sometimes("true")],
+    ["kubernetes.azure.com/azure-cni-overlay", sometimes("true")],
+    ["kubernetes.azure.com/ebpf-dataplane", sometimes("cilium")],
+    ["kubernetes.azure.com/network-stateless-cni", sometimes("true", "false")],
+    ["kubernetes.azure.com/network-subnet", sometimes()],
+    ["kubernetes.azure.com/nodenetwork-vnetguid", sometimes()],
+    ["kubernetes.azure.com/podnetwork-type", sometimes("overlay")],
+  ]),
   wellKnown: new Set([
     ...keysIn(
       "karpenter.azure.com",
@@ -128,6 +170,11 @@ export function providerOf(group?: string): Provider {
   return group ? (getOwn(BY_GROUP, group) ?? CORE) : ANY;
 }
 
+/** The cloud's provider that sets a label. */
+export function providerWith(key: string): Provider | undefined {
+  return Object.values(BY_GROUP).find(({ wellKnown }) => wellKnown.has(key));
+}
+
 /** The key that the controller reads in place of an alias. */
 export function currentKey({ aliases }: Provider, key: string): string {
   return aliases.get(key) ?? key;
@@ -147,3 +194,11 @@ export function nodeClassLabel(group: string, kind: string): string {
 
 /** Any provider's such label. Its CRD may allow it in a pool, but no controller does. */
 export const NODE_CLASS_LABEL = /\/[a-z\d]*nodeclass$/;
+
+/** The labels of which one instance type has several values, such as the zones that it is offered in. */
+const OFFERED =
+  /\/(?:zone|zone-id|capacity-type|capacity-reservation-.*|instance-tenancy|mode|priority|scalesetpriority|placement-.*|sku-storage-ultra-ssd)$/;
+
+export function hasOneValuePerType(key: string): boolean {
+  return !OFFERED.test(key);
+}

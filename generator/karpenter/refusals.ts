@@ -36,11 +36,14 @@ const EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute", ""];
 /** Labels that the config or the CRD allows by name. A later release of the provider, or a fork, may know them. */
 export type ListedLabels = readonly { labels: readonly { key: string }[] }[];
 
+export function isListed(domains: ListedLabels, key: string): boolean {
+  return domains.some(({ labels }) => labels.some((label) => label.key === key));
+}
+
 function keyError(provider: Provider, domains: ListedLabels, key: string): string | undefined {
   if (provider.wellKnown.has(key)) return undefined;
   if (!isRestricted(provider, key)) return labelKeyError(key);
-  const isListed = domains.some(({ labels }) => labels.some((label) => label.key === key));
-  if (isListed && key !== HOSTNAME_LABEL && !NODE_CLASS_LABEL.test(key)) return undefined;
+  if (isListed(domains, key) && key !== HOSTNAME_LABEL && !NODE_CLASS_LABEL.test(key)) return undefined;
   return `the label ${JSON.stringify(key)} is restricted${didYouMean(key, provider.wellKnown)}`;
 }
 

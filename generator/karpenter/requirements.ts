@@ -67,3 +67,54 @@ export function canSatisfy(label: LabelRange, requirements: readonly PoolRequire
   if (wanted <= 0 || (label.canBeAbsent && isEnoughWith(undefined))) return true;
   return (label.values ?? candidateValues(requirements, wanted)).some(isEnoughWith);
 }
+
+function boundsOf(requirements: readonly PoolRequirement[]): { least?: bigint; most?: bigint } {
+  const bounds: { least?: bigint; most?: bigint } = {};
+  for (const { operator, values } of requirements) {
+    const bound = operator === "NotIn" ? undefined : integerOf(values?.[0]);
+    if (bound === undefined) continue;
+    const least = operator === "Gt" ? bound + 1n : operator === "Gte" ? bound : undefined;
+    const most = operator === "Lt" ? bound - 1n : operator === "Lte" ? bound : undefined;
+    if (least !== undefined && least >= (bounds.least ?? least)) bounds.least = least;
+    if (most !== undefined && most <= (bounds.most ?? most)) bounds.most = most;
+  }
+  return bounds;
+}
+
+/** All the requirements on one key as Karpenter writes them back: one, or two for a range. A bound displaces `NotIn`. */
+export function intersection(key: string, all: readonly PoolRequirement[], isInclusive: boolean): PoolRequirement[] {
+  const minValues = Math.max(0, ...all.map((one) => one.minValues ?? 0)) || undefined;
+  const only = (operator: PoolRequirement["operator"], values: string[]): PoolRequirement => ({
+    ...{ key, operator, minValues },
+    values: values.length > 0 ? [...new Set(values)].sort() : undefined,
+  });
+  const closed = all.find(({ operator }) => operator === "In" || operator === "DoesNotExist");
+  if (closed) {
+    const values = (closed.values ?? []).filter((value) => all.every((one) => satisfies(value, one)));
+    return [only(values.length > 0 ? "In" : "DoesNotExist", values)];
+  }
+  const { least, most } = boundsOf(all);
+  const range: PoolRequirement[] = [];
+  if (least !== undefined) range.push(isInclusive ? only("Gte", [`${least}`]) : only("Gt", [`${least - 1n}`]));
+  if (most !== undefined) range.push(isInclusive ? only("Lte", [`${most}`]) : only("Lt", [`${most + 1n}`]));
+  if (range.length > 0) return range;
+  const excluded = all.flatMap(({ operator, values }) => (operator === "NotIn" ? (values ?? []) : []));
+  return [only(excluded.length > 0 ? "NotIn" : "Exists", excluded)];
+}
+
+/** A label that fails a requirement satisfies one of these, or is no integer. */
+const OPPOSITES: Record<PoolRequirement["operator"], PoolRequirement["operator"][]> = {
+  In: ["NotIn"],
+  NotIn: ["In"],
+  Exists: ["DoesNotExist"],
+  DoesNotExist: ["Exists"],
+  Gt: ["Lte", "DoesNotExist"],
+  Gte: ["Lt", "DoesNotExist"],
+  Lt: ["Gte", "DoesNotExist"],
+  Lte: ["Gt", "DoesNotExist"],
+};
+
+/** Whether every value of one label that satisfies `given` satisfies `wanted` too. */
+export function implies(label: LabelRange, given: readonly PoolRequirement[], wanted: PoolRequirement): boolean {
+  return !OPPOSITES[wanted.operator].some((operator) => canSatisfy(label, [...given, { ...wanted, operator }]));
+}

@@ -6,14 +6,15 @@ import type { Config } from "../config/types.ts";
 import type { VersionModel } from "../crd/model.ts";
 import type { Crd } from "../crd/types.ts";
 import { createKarpenterCheck } from "./checks.ts";
+import { type ClaimCluster, createClaimCheck } from "./claim-check.ts";
 
 type Check = (resource: Located & { version: VersionModel }) => Diagnostic[];
 
 /** What the server takes but nothing can use. The config's word on a value yields to Karpenter's. */
-export function createUseCheck(config: Pick<Config, "domains" | "targets">): Check {
+export function createUseCheck(config: Pick<Config, "domains" | "targets">, cluster: ClaimCluster): Check {
   const checks = new Map<Crd, Check>();
   function checkFor(crd: Crd): Check {
-    const checkKarpenter = createKarpenterCheck(crd, config.domains);
+    const checkKarpenter = createKarpenterCheck(crd, config.domains, createClaimCheck(cluster));
     const checkValues = createValueCheck(config, groupKindOf(crd));
     const check: Check = (resource) => {
       const found = checkKarpenter?.(resource) ?? [];

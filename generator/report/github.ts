@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../common/diagnostic.ts";
 import { githubMessage, githubProperty, oneLine, withoutCommands } from "./escape.ts";
-import { sentenceWithHint } from "./parts.ts";
+import { positionOf, sentenceWithHint } from "./parts.ts";
 import type { Report } from "./report.ts";
 
 function annotation(diagnostic: Diagnostic): string {
@@ -8,7 +8,9 @@ function annotation(diagnostic: Diagnostic): string {
   const properties = Object.entries({ file, line, col: column, title: code })
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${githubProperty(String(value))}`);
-  return `::${severity} ${properties.join(",")}::${githubMessage(sentenceWithHint(diagnostic))}\n`;
+  // GitHub shows ten annotations a step. For the rest there is only the log, which leaves out the properties.
+  const message = [positionOf(diagnostic), sentenceWithHint(diagnostic)].filter(Boolean).join(": ");
+  return `::${severity} ${properties.join(",")}::${githubMessage(message)}\n`;
 }
 
 /** Workflow commands, which GitHub shows on the lines of a pull request. */

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { afterEach, expect, test, vi } from "vitest";
 import { crdNamesIn } from "../../generator/emit/crd-names.ts";
+import { excessiveReleaseSize, RELEASE_LIMIT } from "../../generator/emit/helm-release.ts";
 import { printYaml } from "../../generator/yaml/print.ts";
 import { readTree } from "../support/cli.ts";
 import { project, readData, SPEC, specOf, specWith, widgetCrd, widgetYaml } from "../support/widgets.ts";
@@ -244,6 +245,13 @@ test.each([
   const description = createHash("shake256", { outputLength: 450_000 }).digest("base64");
   const { said } = await generated(helm(given), { "crds/w.yaml": widgetYaml({ v1: { ...SPEC, description } }) });
   expect(said).toEqual(want);
+});
+
+test("a release is too large from 95% of the limit, where it may still fit", async () => {
+  const noise = (outputLength: number) => createHash("shake256", { outputLength }).digest("base64");
+  const sizeOf = (bytes: number) => excessiveReleaseSize([{ template: undefined, rendered: noise(bytes) }]);
+  expect(await sizeOf(725_000)).toBeUndefined();
+  expect(await sizeOf(760_000)).toBeLessThan(RELEASE_LIMIT);
 });
 
 test.each([

@@ -12,7 +12,7 @@ const CAPACITY = "karpenter.sh/capacity-type";
 function check(kind: string, spec: object, { domains = [], rule = "true" } = {}) {
   const crd = widgetCrd({ v1: { type: "object", [RULES]: [{ rule }] } }, kind);
   crd.spec.group = "karpenter.sh";
-  const warnings = createKarpenterCheck(crd, domains)({ value: { spec }, locate: () => ({}) });
+  const warnings = createKarpenterCheck(crd, domains, () => [])({ value: { spec }, locate: () => ({}) });
   return warnings.map(({ code, field }) => `${code} ${field.replace(/^spec\.(?:template\.\w+\.)?/, "")}`);
 }
 

@@ -164,3 +164,21 @@ test.each([
     want.map((at) => ({ severity: "warning", field: `placement.${at}.values[0]` })),
   );
 });
+
+describe("a label that Azure adds to every node", () => {
+  const ROLE = "kubernetes.azure.com/role";
+  const daemonSet = (spec) => ({ apiVersion: "apps/v1", kind: "DaemonSet", spec: { template: { spec } } });
+
+  test.each([
+    { given: daemonSet(selecting(ROLE, "agent")), want: [] },
+    { given: daemonSet(selecting(ROLE, "master")), want: ["label"] },
+    { given: daemonSet(needs(expr(ROLE, "DoesNotExist"))), want: ["label"] },
+    { given: daemonSet(selecting("kubernetes.azure.com/ebpf-dataplane", "cilium")), want: [] },
+    { given: daemonSet(selecting(ROLE, "agent")), host: { nodeClassRef: AWS }, want: ["label"] },
+    { given: pod(selecting(ROLE, "agent")), want: ["label"] },
+    { given: pod(selecting(ROLE, "agent")), host: { replicas: 1 }, want: [] },
+    { given: pod(selecting(ROLE, "agent")), host: { labels: { [ROLE]: "agent" } }, want: [] },
+  ])("%#: $want", ({ given, host, want }) => {
+    expect(causes(given, pool({ nodeClassRef: AZURE, ...host }))).toEqual(want);
+  });
+});

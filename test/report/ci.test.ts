@@ -49,6 +49,6 @@ test("in a subfolder, an annotation has the path from the root; --crds reads git
   const args = "validate --crds HEAD:./crd.yaml m --format github --fail-on warning".split(" ");
   expect(crdsmith(args, { cwd: join(root, "deploy") })).toMatchObject({
     status: 1,
-    stdout: expect.stringMatching(/^::warning file=deploy\/m\/a.yaml,line=6.*::Widget w: /),
+    stdout: expect.stringMatching(/^::warning file=deploy\/m\/a.yaml,line=6.*::deploy\/m\/a.yaml:6:\d+: Widget w: /),
   });
 });

@@ -50,7 +50,7 @@ test("json", () =>
 
 test("github keeps a finding on one line", () => {
   expect(githubReport(report)).toBe(
-    '::error file=a%2Cb%3A`|<%0A.yaml,line=2,col=3,title=c::f: "`${x}` {{y}} */ <b>|50%25%0A\\u003a:error::\\u001b[0m\ncrdsmith: done\n',
+    '::error file=a%2Cb%3A`|<%0A.yaml,line=2,col=3,title=c::a,b:`|<%0A.yaml:2:3: f: "`${x}` {{y}} */ <b>|50%25%0A\\u003a:error::\\u001b[0m\ncrdsmith: done\n',
   );
 });
 

@@ -43,7 +43,7 @@ export async function releaseSizeWarnings(
     if (size === undefined) continue;
     const message =
       `with every CRD switched on, a release of ${displayName(host, top)} takes about ${size} bytes for them alone, ` +
-      `but Helm keeps it in a Secret of at most ${RELEASE_LIMIT}, so \`helm install\` fails`;
+      `but Helm keeps it in a Secret of at most ${RELEASE_LIMIT}, so \`helm install\` ${size > RELEASE_LIMIT ? "fails" : "may fail"}`;
     const hint = "Set `descriptions: false` on this output, or split the CRDs between charts.";
     warnings.push(warning("release-too-large", message, { ...config.locate(held[0]?.folder.at), hint }));
   }

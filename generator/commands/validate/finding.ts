@@ -18,6 +18,8 @@ export interface Judged {
   diagnostics: Diagnostic[];
   /** The CRD that judged it. */
   crd?: Crd;
+  /** The manifest as it was judged, if its variables were filled in. */
+  substituted?: Json;
   reason?: ManifestSkipReason;
 }
 

@@ -21,6 +21,7 @@ import { checkUsedCrds, loadJudgingCrds } from "./crds.ts";
 import { createFileJudge } from "./file.ts";
 import { createManifestJudge } from "./manifest.ts";
 import { NodeClassReferences } from "./node-classes.ts";
+import { Overlays } from "./overlays.ts";
 import type { Placeholders } from "./placeholders.ts";
 import { type NotRun, PolicyChecks } from "./policies.ts";
 import { InputSearch } from "./policy-inputs.ts";
@@ -83,13 +84,16 @@ export async function validate(
   });
   const used = new Set<Crd | undefined>();
   const references = new NodeClassReferences(placeholders);
+  const overlays = new Overlays(placeholders);
   const judgeFile = createFileJudge(host, { silencer, placeholders }, (manifest, input) => {
     const judged = judgeManifest(manifest);
     used.add(judged.crd);
     references.note(manifest, judged, input);
+    overlays.note(manifest, judged);
     return judged;
   });
   const files = inputs.map(judgeFile);
+  overlays.addConflicts(files, silencer);
 
   const ofFiles = files.flatMap((file) => file.diagnostics);
   const total = tally(files);

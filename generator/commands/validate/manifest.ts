@@ -120,7 +120,7 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     const { value, diagnostics } = substitute(manifest, judging.host);
     if (hasErrors(diagnostics)) return { outcome: "invalid", diagnostics };
     const judged = route({ ...manifest, value });
-    return { ...judged, diagnostics: [...diagnostics, ...judged.diagnostics] };
+    return { ...judged, substituted: value, diagnostics: [...diagnostics, ...judged.diagnostics] };
   }
 
   return (manifest) => {

@@ -2,8 +2,8 @@ import type { Diagnostic } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
 import { stringAt } from "../../common/json.ts";
 import type { Silencer } from "../../config/ignore.ts";
-import { isNodePool } from "../../karpenter/checks.ts";
 import { nodeClassOf, referenceOf, unknownClassWarnings } from "../../karpenter/node-classes.ts";
+import { isKarpenters } from "../../karpenter/pool.ts";
 import type { Host } from "../../workspace/host.ts";
 import { documentsIn, type Input } from "../../workspace/manifest-files.ts";
 import { textOf } from "../../workspace/read.ts";
@@ -24,7 +24,7 @@ export class NodeClassReferences {
   note({ value }: Manifest, { outcome, crd }: Judged, input: Input): void {
     const nodeClass = nodeClassOf(value);
     if (nodeClass) this.#classes.add(nodeClass);
-    const reference = outcome === "valid" && crd && isNodePool(crd) && referenceOf(value);
+    const reference = outcome === "valid" && crd && isKarpenters(crd, "NodePool") && referenceOf(value);
     if (reference) this.#references.set(input, (this.#references.get(input) ?? new Set<string>()).add(reference));
   }
 

@@ -105,7 +105,10 @@ export function createResourceJudge(
   const judge = createJudge(crds, { kubernetes, earlierCrds });
   const history = new FileHistory(judge);
   const checkVariants = createVariantsCheck(judging);
-  const [cautions, checkUse] = [createCautions(crds, judge, kubernetes), createUseCheck(judging.config)];
+  const [cautions, checkUse] = [
+    createCautions(crds, judge, kubernetes),
+    createUseCheck(judging.config, { crds, judge, kubernetes }),
+  ];
   return (version, manifest, stored) => {
     const { value, locate, unknown } = withStandIns(manifest, version.schema, judging.placeholders);
     const old = stored && sharingStandIns(stored, value, unknown);

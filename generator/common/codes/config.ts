@@ -61,7 +61,7 @@ export const CONFIG_CODES = {
     cure: "Narrow `crds`, or add an output without a `name`.",
   },
   "release-too-large": {
-    meaning: "Helm keeps a release in one Secret, and the CRD templates alone would exceed its 1 MiB.",
+    meaning: "Helm keeps a release in one Secret, and the CRD templates alone would take 95% of its 1 MiB, or more.",
     cure: "Set `descriptions: false` on the output, or split the chart.",
   },
   "unused-ignore": {

@@ -58,6 +58,22 @@ export const MANIFESTS_CODES = {
     cure: "Correct the value, or the label's entry in the config.",
     path: "object",
   },
+  "unknown-label-key": {
+    meaning:
+      "A NodePool uses another provider's label, or a misspelt one. Karpenter takes it for a custom label, which narrows nothing.",
+    cure: "Use the label of the pool's own provider.",
+    path: "object",
+  },
+  "claim-refused": {
+    meaning: "The API server takes a NodePool, but refuses the NodeClaims that Karpenter makes from it.",
+    cure: "Shorten the name, use fewer labels, or let the NodeClaim's CRD allow what the message names.",
+    path: "object",
+  },
+  "overlay-conflict": {
+    meaning: "Two NodeOverlays of one weight set the price, or the same resource, of the same instance types.",
+    cure: "Give them different weights, or requirements that exclude each other.",
+    path: "object",
+  },
   "karpenter-refuses": {
     meaning: "The API server takes a NodePool or NodeOverlay, but Karpenter's controller will not use it.",
     cure: "Correct what the message names.",

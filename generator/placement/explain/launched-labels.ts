@@ -6,11 +6,7 @@ import type { NodePool } from "../nodes.ts";
 
 /** The well-known labels that every new node gets, by the end of their key. Any other may be absent. */
 const ALWAYS_SET =
-  /\/(?:arch|os|region|zone|capacity-type|instance-(?:type|category|cpu|family|generation|memory|size|tenancy)|sku-(?:cpu|family|memory|name|series)|cluster|mode|os-sku)$/;
-
-/** The labels of which one instance type has several values, such as the zones that it is offered in. */
-const OFFERED =
-  /\/(?:zone|zone-id|capacity-type|capacity-reservation-.*|instance-tenancy|mode|priority|scalesetpriority|placement-.*|sku-storage-ultra-ssd)$/;
+  /\/(?:arch|os|region|zone|capacity-type|instance-(?:type|category|cpu|family|generation|memory|size|tenancy)|sku-(?:cpu|family|memory|name|series)|cluster|mode|os-sku|priority|scalesetpriority|compute-type)$/;
 
 /** What the clouds' instance types have, although the controller takes any value in a pool. */
 const LAUNCHED_VALUES: Record<string, Record<string, readonly string[]>> = {
@@ -27,10 +23,6 @@ export interface LaunchedLabels {
   provider: Provider;
   /** What a label that the provider sets can be on a new node. Undefined for a custom label. */
   rangeOf(key: string): LabelRange | undefined;
-}
-
-export function hasOneValuePerType(key: string): boolean {
-  return !OFFERED.test(key);
 }
 
 /**

@@ -1,29 +1,25 @@
 import { groupBy } from "../../common/group.ts";
-import { currentKey, NODE_POOL_LABEL, nodeClassLabel } from "../../karpenter/providers.ts";
+import {
+  currentKey,
+  hasOneValuePerType,
+  INSTANCE_TYPE_LABEL,
+  NODE_POOL_LABEL,
+  nodeClassLabel,
+} from "../../karpenter/providers.ts";
 import {
   canSatisfy,
   formatRequirement,
+  implies,
   type LabelRange,
   type PoolRequirement,
   type Requirement,
 } from "../../karpenter/requirements.ts";
 import type { NodePool } from "../nodes.ts";
 import type { Reason } from "./fit.ts";
-import { hasOneValuePerType, type LaunchedLabels } from "./launched-labels.ts";
+import type { LaunchedLabels } from "./launched-labels.ts";
 
-const INSTANCE_TYPE = "node.kubernetes.io/instance-type";
 const ANY_VALUE: LabelRange = { canBeAbsent: true };
 const ABSENT: LabelRange = { canBeAbsent: true, values: [] };
-
-/** A label that fails a requirement satisfies one of these, or is no integer. */
-const OPPOSITES: Record<Requirement["operator"], PoolRequirement["operator"][]> = {
-  In: ["NotIn"],
-  NotIn: ["In"],
-  Exists: ["DoesNotExist"],
-  DoesNotExist: ["Exists"],
-  Gt: ["Lte", "DoesNotExist"],
-  Lt: ["Gte", "DoesNotExist"],
-};
 
 /** The labels that every node of the pool gets. */
 function fixedLabels({ name, labels, nodeClass }: NodePool): PoolRequirement[] {
@@ -72,10 +68,14 @@ export class PoolLabels {
   launchConflicts(requirements: readonly Requirement[]): Reason[] {
     const byKey = this.#byKey(requirements);
     const reasons = [...byKey].flatMap(([key, wanted]) => {
-      const range = this.#rangeOf(key);
+      const range = this.#plannedRangeOf(key);
       // Karpenter makes up a value for a label that nothing defines, if the pod excludes some and names none.
       const has = (operator: string): boolean => wanted.some((each) => each.operator === operator);
-      return this.#conflict(key, wanted, range === ABSENT && has("NotIn") && !has("In") ? ANY_VALUE : range);
+      if (range === ABSENT && has("NotIn") && !has("In")) return this.#conflict(key, wanted, ANY_VALUE);
+      const ofNodes = this.#conflict(key, wanted, this.#rangeOf(key));
+      if (ofNodes.length > 0 || canSatisfy(range, wanted)) return ofNodes;
+      const why = "Karpenter launches no node for a label that the provider adds only later; set it in the pool";
+      return [{ cause: "label" as const, message: `needs ${formatAll(wanted)}, but ${why}` }];
     });
     if (reasons.length > 0) return reasons;
     return this.#tooFewValues(byKey).map((shortage) => ({
@@ -91,9 +91,7 @@ export class PoolLabels {
     return requirements
       .filter((wanted) => {
         const key = currentKey(this.#launched.provider, wanted.key);
-        return OPPOSITES[wanted.operator].some((operator) =>
-          canSatisfy(this.#rangeOf(key), [...this.#offered(key), { ...wanted, operator }]),
-        );
+        return !implies(this.#rangeOf(key), this.#offered(key), wanted);
       })
       .map((wanted) => ({
         cause: "pool",
@@ -110,6 +108,12 @@ export class PoolLabels {
   }
 
   #rangeOf(key: string): LabelRange {
+    const planned = this.#plannedRangeOf(key);
+    return planned === ABSENT ? (this.#launched.provider.stamped.get(key) ?? ABSENT) : planned;
+  }
+
+  /** As far as Karpenter knows it before a launch. */
+  #plannedRangeOf(key: string): LabelRange {
     return this.#launched.rangeOf(key) ?? (this.#fixed.has(key) || this.#required.has(key) ? ANY_VALUE : ABSENT);
   }
 
@@ -140,7 +144,7 @@ export class PoolLabels {
       const range = this.#launched.rangeOf(key);
       if (!range) return [`minValues on ${key}, which no instance type has`];
       const isMet = hasOneValuePerType(key)
-        ? leaves(key, least) && leaves(INSTANCE_TYPE, least)
+        ? leaves(key, least) && leaves(INSTANCE_TYPE_LABEL, least)
         : least <= (range.values?.length ?? least);
       return isMet ? [] : [`fewer than its minValues of ${least} for ${key}`];
     });

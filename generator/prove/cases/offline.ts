@@ -46,7 +46,8 @@ export function createOfflineCluster(crds: readonly Crd[], { config, policies, h
   const judge = createJudge(crds, { kubernetes });
   const server = serverWith(crds, kubernetes);
   server.policies = policies;
-  const [checkUse, cautions] = [createUseCheck(config), createCautions(crds, judge, kubernetes)];
+  const checkUse = createUseCheck(config, { crds, judge, kubernetes });
+  const cautions = createCautions(crds, judge, kubernetes);
   return {
     kubernetes,
     crds,

@@ -1,0 +1,107 @@
+import { groupBy } from "../common/group.ts";
+import { isObject, type JsonObject, type JsonPath, stringAt, valueAt } from "../common/json.ts";
+import { NODE_CLASS_REF, type NodeSelection, TEMPLATE_SPEC, type WrittenRequirement } from "./pool.ts";
+import { CAPACITY_TYPE_LABEL, currentKey, INSTANCE_TYPE_LABEL, NODE_POOL_LABEL, nodeClassLabel } from "./providers.ts";
+import { intersection, type PoolRequirement } from "./requirements.ts";
+
+// The NodeClaim that the controller makes from a pool, for a pod that asks for nothing.
+
+const NAME = ["metadata", "name"];
+const TEMPLATE_METADATA = ["spec", "template", "metadata"];
+const MOST_TYPES = 600;
+const COPIED_FIELDS = ["nodeClassRef", "taints", "startupTaints", "terminationGracePeriod", "expireAfter"];
+
+/** What releases of Karpenter do differently. */
+export interface Release {
+  /** From 1.1, a claim has a label that names its node class. */
+  labelsClass: boolean;
+  /** It writes bounds with `Gte` and `Lte`. */
+  hasInclusiveBounds: boolean;
+}
+
+export interface ClaimRequirement extends PoolRequirement {
+  /** What in the pool it comes from. */
+  at: JsonPath;
+  /** Its values are stand-ins for those of the instance types that fit. */
+  isGuess: boolean;
+}
+
+export interface Claim {
+  object: JsonObject;
+  /** In the order of the object's. */
+  requirements: ClaimRequirement[];
+  labels: WrittenRequirement[];
+}
+
+const label = (key: string, value: string, at: JsonPath): WrittenRequirement => ({
+  key,
+  operator: "In",
+  values: [value],
+  at,
+});
+
+function labelsOf({ manifest: { value }, labels }: NodeSelection, name: string, release: Release): Claim["labels"] {
+  const [group, kind, className] = ["group", "kind", "name"].map((key) => stringAt(value, [...NODE_CLASS_REF, key]));
+  const added = [label(NODE_POOL_LABEL, name, NAME)];
+  if (release.labelsClass && group && kind && className)
+    added.push(label(nodeClassLabel(group, kind), className, [...NODE_CLASS_REF, "name"]));
+  return [...labels.filter(({ key }) => !added.some((one) => one.key === key)), ...added];
+}
+
+/** The controller narrows these two to what the fitting instance types have, unless the pool is static. */
+function narrowed(key: string, written: readonly WrittenRequirement[], { provider }: NodeSelection): ClaimRequirement {
+  const known = provider.values.get(key);
+  const [open] = intersection(key, known ? [...written, { key, operator: "In", values: known }] : written, true);
+  const at = written.at(-1)?.at ?? TEMPLATE_SPEC;
+  if (open?.operator === "In") return { ...open, at, isGuess: !written.some(({ operator }) => operator === "In") };
+  const values = Array.from({ length: Math.min(open?.minValues ?? 1, MOST_TYPES) }, (_, index) => `type-${index}`);
+  return { key, operator: "In", values, minValues: open?.minValues, at, isGuess: true };
+}
+
+function requirementsOf(pool: NodeSelection, labels: Claim["labels"], release: Release): ClaimRequirement[] {
+  const byKey = groupBy([...pool.requirements, ...labels], ({ key }) => currentKey(pool.provider, key));
+  const isStatic = typeof valueAt(pool.manifest.value, ["spec", "replicas"]) === "number";
+  const chosen = isStatic ? [] : [INSTANCE_TYPE_LABEL, CAPACITY_TYPE_LABEL];
+  const requirements = chosen.map((key) => narrowed(key, byKey.get(key) ?? [], pool));
+  for (const [key, written] of byKey) {
+    if (chosen.includes(key)) continue;
+    const { at } = written.at(-1) as WrittenRequirement;
+    for (const one of intersection(key, written, release.hasInclusiveBounds))
+      requirements.push({ ...one, at, isGuess: false });
+  }
+  return requirements;
+}
+
+function asWritten({ key, operator, values, minValues }: PoolRequirement): JsonObject {
+  return { key, operator, ...(values && { values: [...values] }), ...(minValues && { minValues }) };
+}
+
+export function claimOf(pool: NodeSelection, release: Release): Claim {
+  const { value } = pool.manifest;
+  const name = stringAt(value, NAME) || `${stringAt(value, ["metadata", "generateName"])?.slice(0, 58) ?? ""}xxxxx`;
+  const labels = labelsOf(pool, name, release);
+  const requirements = requirementsOf(pool, labels, release);
+  const spec: JsonObject = { requirements: requirements.map(asWritten) };
+  for (const field of COPIED_FIELDS) {
+    const copied = valueAt(value, [...TEMPLATE_SPEC, field]);
+    if (copied !== undefined && copied !== null) spec[field] = copied;
+  }
+  const annotations = valueAt(value, [...TEMPLATE_METADATA, "annotations"]);
+  const metadata = {
+    generateName: `${name}-`,
+    labels: Object.fromEntries(labels.map(({ key, values }) => [key, values[0] ?? ""])),
+    ...(isObject(annotations) && { annotations }),
+  };
+  const apiVersion = stringAt(value, ["apiVersion"]) ?? "";
+  return { object: { apiVersion, kind: "NodeClaim", metadata, spec }, requirements, labels };
+}
+
+/** The place in the pool that a place in its claim comes from. Undefined for a stand-in. */
+export function originOf({ requirements, labels }: Claim, path: JsonPath): JsonPath | undefined {
+  const [top, field, member, part] = path;
+  if (top === "metadata" && field === "annotations") return [...TEMPLATE_METADATA, ...path.slice(1)];
+  if (top === "metadata") return labels.find(({ key }) => field === "labels" && key === member)?.at ?? NAME;
+  const requirement = field === "requirements" && typeof member === "number" ? requirements[member] : undefined;
+  if (!requirement) return [...TEMPLATE_SPEC, ...path.slice(1)];
+  return requirement.isGuess && part !== "key" ? undefined : requirement.at;
+}
