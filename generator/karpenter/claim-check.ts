@@ -1,14 +1,14 @@
 import { refusalCauses } from "../admission/diagnostics.ts";
 import type { Judge } from "../admission/types.ts";
 import { createJudge } from "../cluster/judge.ts";
-import type { Diagnostic } from "../common/diagnostic.ts";
+import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
 import { type Json, stringAt, valueAt } from "../common/json.ts";
 import { splitApiVersion } from "../crd/kinds.ts";
 import { formatJsonPath } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { type Claim, claimOf, originOf, type Release } from "./claim.ts";
-import { collectFindings, isKarpenters, type NodeSelection } from "./pool.ts";
+import { isKarpenters, NODE_CLASS_REF, type NodeSelection } from "./pool.ts";
 
 export interface ClaimCluster {
   crds: readonly Crd[];
@@ -17,6 +17,8 @@ export interface ClaimCluster {
 }
 
 const OPERATORS = "schema openAPIV3Schema properties spec properties requirements items properties operator enum";
+const REFUSED = "the server refuses this pool's NodeClaims";
+const CLASS_HINT = "Each NodeClaim requires the label that names its node class. Add that label to its domain.";
 const HINT =
   "The API server takes this NodePool, but Karpenter can launch no node from it. A NodeClaim has the names of the " +
   "pool and its node class as labels, and a requirement for each label, the instance type and the capacity type.";
@@ -51,7 +53,7 @@ function claimJudge({ crds, judge, kubernetes }: ClaimCluster, version: string):
 
 /** The order of a claim's requirements is by chance, so a key says more than an index. */
 function fieldOf({ requirements }: Claim, field: string): string {
-  return field.replace(/(?<=^spec\.requirements\[)\d+/, (index) => requirements[Number(index)]?.key ?? index);
+  return field.replace(/(?<=^spec\.requirements\[)\d+/, (index) => requirements[Number(index)]?.sent.key ?? index);
 }
 
 /** Why the server refuses the NodeClaims that Karpenter makes from a pool. */
@@ -64,14 +66,20 @@ export function createClaimCheck(cluster: ClaimCluster): (pool: NodeSelection) =
     const claim = claimOf(pool, release);
     // The controller's client lets the server prune what it does not know.
     const causes = refusalCauses({ ...release.judge.judge(claim.object), unknownFields: [] });
-    return collectFindings(pool.manifest, "claim-refused", HINT, (note) => {
-      const noted = new Set<string>();
-      for (const { path, field, message } of causes) {
-        const at = originOf(claim, path);
-        if (!at || noted.has(formatJsonPath(at))) continue;
-        noted.add(formatJsonPath(at));
-        note(at, `the server refuses this pool's NodeClaims: ${fieldOf(claim, field)}: ${message}`);
-      }
-    });
+    const found = new Map<string, Diagnostic>();
+    for (const cause of causes) {
+      const at = originOf(claim, cause.path);
+      const field = at && formatJsonPath(at);
+      if (!field || found.has(field)) continue;
+      const why = `${fieldOf(claim, cause.field)}: ${cause.message}`;
+      const details = { ...pool.manifest.locate(at), field };
+      // Here the CRD is at fault, and only under a controller that sets this label.
+      const diagnostic =
+        at === NODE_CLASS_REF
+          ? warning("claim-refused", `from Karpenter 1.1, ${REFUSED}: ${why}`, { ...details, hint: CLASS_HINT })
+          : error("claim-refused", `${REFUSED}: ${why}`, { ...details, hint: HINT });
+      found.set(field, diagnostic);
+    }
+    return [...found.values()];
   };
 }

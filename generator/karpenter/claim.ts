@@ -7,6 +7,7 @@ import { intersection, type PoolRequirement } from "./requirements.ts";
 // The NodeClaim that the controller makes from a pool, for a pod that asks for nothing.
 
 const NAME = ["metadata", "name"];
+const CLASS_NAME = [...NODE_CLASS_REF, "name"];
 const TEMPLATE_METADATA = ["spec", "template", "metadata"];
 const MOST_TYPES = 600;
 const COPIED_FIELDS = ["nodeClassRef", "taints", "startupTaints", "terminationGracePeriod", "expireAfter"];
@@ -19,7 +20,8 @@ export interface Release {
   hasInclusiveBounds: boolean;
 }
 
-export interface ClaimRequirement extends PoolRequirement {
+interface ClaimRequirement {
+  sent: PoolRequirement;
   /** What in the pool it comes from. */
   at: JsonPath;
   /** Its values are stand-ins for those of the instance types that fit. */
@@ -41,10 +43,11 @@ const label = (key: string, value: string, at: JsonPath): WrittenRequirement => 
 });
 
 function labelsOf({ manifest: { value }, labels }: NodeSelection, name: string, release: Release): Claim["labels"] {
-  const [group, kind, className] = ["group", "kind", "name"].map((key) => stringAt(value, [...NODE_CLASS_REF, key]));
+  const reference = valueAt(value, NODE_CLASS_REF);
+  const [group, kind, className] = ["group", "kind", "name"].map((key) => stringAt(reference, [key]));
   const added = [label(NODE_POOL_LABEL, name, NAME)];
   if (release.labelsClass && group && kind && className)
-    added.push(label(nodeClassLabel(group, kind), className, [...NODE_CLASS_REF, "name"]));
+    added.push(label(nodeClassLabel(group, kind), className, CLASS_NAME));
   return [...labels.filter(({ key }) => !added.some((one) => one.key === key)), ...added];
 }
 
@@ -53,9 +56,9 @@ function narrowed(key: string, written: readonly WrittenRequirement[], { provide
   const known = provider.values.get(key);
   const [open] = intersection(key, known ? [...written, { key, operator: "In", values: known }] : written, true);
   const at = written.at(-1)?.at ?? TEMPLATE_SPEC;
-  if (open?.operator === "In") return { ...open, at, isGuess: !written.some(({ operator }) => operator === "In") };
+  if (open?.operator === "In") return { sent: open, at, isGuess: !written.some(({ operator }) => operator === "In") };
   const values = Array.from({ length: Math.min(open?.minValues ?? 1, MOST_TYPES) }, (_, index) => `type-${index}`);
-  return { key, operator: "In", values, minValues: open?.minValues, at, isGuess: true };
+  return { sent: { key, operator: "In", values, minValues: open?.minValues }, at, isGuess: true };
 }
 
 function requirementsOf(pool: NodeSelection, labels: Claim["labels"], release: Release): ClaimRequirement[] {
@@ -67,13 +70,16 @@ function requirementsOf(pool: NodeSelection, labels: Claim["labels"], release: R
     if (chosen.includes(key)) continue;
     const { at } = written.at(-1) as WrittenRequirement;
     for (const one of intersection(key, written, release.hasInclusiveBounds))
-      requirements.push({ ...one, at, isGuess: false });
+      requirements.push({ sent: one, at, isGuess: false });
   }
   return requirements;
 }
 
-function asWritten({ key, operator, values, minValues }: PoolRequirement): JsonObject {
-  return { key, operator, ...(values && { values: [...values] }), ...(minValues && { minValues }) };
+function asWritten({ sent: { key, operator, values, minValues } }: ClaimRequirement): JsonObject {
+  const written: JsonObject = { key, operator };
+  if (values) written.values = values as string[];
+  if (minValues) written.minValues = minValues;
+  return written;
 }
 
 export function claimOf(pool: NodeSelection, release: Release): Claim {
@@ -82,8 +88,9 @@ export function claimOf(pool: NodeSelection, release: Release): Claim {
   const labels = labelsOf(pool, name, release);
   const requirements = requirementsOf(pool, labels, release);
   const spec: JsonObject = { requirements: requirements.map(asWritten) };
+  const template = valueAt(value, TEMPLATE_SPEC);
   for (const field of COPIED_FIELDS) {
-    const copied = valueAt(value, [...TEMPLATE_SPEC, field]);
+    const copied = valueAt(template, [field]);
     if (copied !== undefined && copied !== null) spec[field] = copied;
   }
   const annotations = valueAt(value, [...TEMPLATE_METADATA, "annotations"]);
@@ -103,5 +110,6 @@ export function originOf({ requirements, labels }: Claim, path: JsonPath): JsonP
   if (top === "metadata") return labels.find(({ key }) => field === "labels" && key === member)?.at ?? NAME;
   const requirement = field === "requirements" && typeof member === "number" ? requirements[member] : undefined;
   if (!requirement) return [...TEMPLATE_SPEC, ...path.slice(1)];
+  if (part === "key" && requirement.at === CLASS_NAME) return NODE_CLASS_REF;
   return requirement.isGuess && part !== "key" ? undefined : requirement.at;
 }

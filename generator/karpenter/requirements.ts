@@ -83,10 +83,12 @@ function boundsOf(requirements: readonly PoolRequirement[]): { least?: bigint; m
 
 /** All the requirements on one key as Karpenter writes them back: one, or two for a range. A bound displaces `NotIn`. */
 export function intersection(key: string, all: readonly PoolRequirement[], isInclusive: boolean): PoolRequirement[] {
-  const minValues = Math.max(0, ...all.map((one) => one.minValues ?? 0)) || undefined;
+  const minValues = all.reduce((most, one) => Math.max(most, one.minValues ?? 0), 0) || undefined;
   const only = (operator: PoolRequirement["operator"], values: string[]): PoolRequirement => ({
-    ...{ key, operator, minValues },
-    values: values.length > 0 ? [...new Set(values)].sort() : undefined,
+    key,
+    operator,
+    values: values.length > 1 ? [...new Set(values)] : values.length > 0 ? values : undefined,
+    minValues,
   });
   const closed = all.find(({ operator }) => operator === "In" || operator === "DoesNotExist");
   if (closed) {

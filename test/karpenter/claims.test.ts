@@ -70,7 +70,6 @@ describe("the NodeClaim of a pool", () => {
     { given: { annotations: { "a b": "c" } }, want: ["spec.template.metadata.annotations"] },
     { given: { labels: labels(17) }, claims: {}, want: [`${SPEC}.requirements`] },
     { given: { labels: { team: "a" } }, claims: { key: "self != 'team'" }, want: ["spec.template.metadata.labels"] },
-    { given: {}, claims: { key: CLASS_DENIED }, want: [`${SPEC}.nodeClassRef.name`] },
     { given: {}, claims: { key: CLASS_DENIED, versions: ["v1", "v1beta1"] }, want: [] },
     { given: { requirements: [need("n", "Gt", ["0"])] }, claims: { operators: [] }, want: [] },
     { given: {}, claims: { value: "!self.startsWith('type') && self != 'spot'" }, want: [] },
@@ -86,8 +85,13 @@ describe("the NodeClaim of a pool", () => {
     );
   });
 
+  test("draws a warning if the CRD lacks the class's label, which not every release sets", async () => {
+    const { diagnostics } = await run({ a: [pool()] }, [claimCrd({ key: CLASS_DENIED })]);
+    expect(diagnostics).toMatchObject([{ severity: "warning", code: "claim-refused", field: `${SPEC}.nodeClassRef` }]);
+  });
+
   test.each([
-    { given: [need("k", "In", ["b", "a", "c"]), need("k", "NotIn", ["c"])], want: [need("k", "In", ["a", "b"])] },
+    { given: [need("k", "In", ["a", "b", "a", "c"]), need("k", "NotIn", ["c"])], want: [need("k", "In", ["a", "b"])] },
     { given: [need("k", "Exists", [], 2), need("k", "NotIn", ["c"])], want: [need("k", "NotIn", ["c"], 2)] },
     { given: [need("k", "In", ["1", "5"]), need("k", "Gt", ["1"])], want: [need("k", "In", ["5"])] },
     { given: [need("k", "NotIn", ["a"]), need("k", "DoesNotExist")], want: [need("k", "DoesNotExist")] },
