@@ -1,9 +1,10 @@
 import { describeCause, isRulesNotCheckedNote } from "../../admission/causes.ts";
 import type { LocatedCause, LocatedVerdict } from "../../admission/types.ts";
-import { type Diagnostic, error } from "../../common/diagnostic.ts";
+import { type Diagnostic, error, hasErrors, warning } from "../../common/diagnostic.ts";
 import type { JsonPath } from "../../common/json.ts";
 import { type Located, within } from "../../common/located.ts";
 import { didYouMean } from "../../common/nearest.ts";
+import { nodeAt } from "../../crd/documents.ts";
 import { isOneSlipFrom } from "../../crd/lookup.ts";
 import { formatJsonPath, startsWith } from "../../crd/path.ts";
 import { fieldSchema, isResourceField, type Structural } from "../../crd/structural.ts";
@@ -105,14 +106,28 @@ function editFault({ at, value, before }: Edited, expectation: Expectation, answ
   return "a write to the status ignores every other field";
 }
 
-export function doubtsAbout(expectation: Expectation, answer: Answer): Diagnostic[] {
+/** Whether an edit removes a key or an item that is not there. Unlike a field, no schema vouches for its spelling. */
+function removesNothing({ at, value, before }: Edited, root: Structural): boolean {
+  return value === null && before === undefined && !nodeAt(root, at.slice(0, -1)).properties.has(String(at.at(-1)));
+}
+
+export function doubtsAbout(expectation: Expectation & Pick<Fixture, "row">, answer: Answer): Diagnostic[] {
   const { manifest, edits } = answer.request;
   const idle = edits.flatMap((edit) => {
+    const report = (as: typeof error, message: string): Diagnostic =>
+      as("wrong-reason", message, {
+        ...edit.locate(),
+        field: formatJsonPath(edit.at),
+        about: [topicOfObject(manifest.value, edit.at)],
+      });
     const fault = editFault(edit, expectation, answer);
-    const details = (): Partial<Diagnostic> => ({ ...edit.locate(), about: [topicOfObject(manifest.value, edit.at)] });
-    return fault ? error("wrong-reason", fault, { ...details(), field: formatJsonPath(edit.at) }) : [];
+    if (fault) return report(error, fault);
+    const isRow = expectation.row !== undefined && edit === edits.at(-1);
+    return !isRow && removesNothing(edit, answer.version.root)
+      ? report(warning, "there is nothing here to remove")
+      : [];
   });
-  return idle.length > 0 ? idle : strayFields(expectation, answer);
+  return hasErrors(idle) ? idle : [...strayFields(expectation, answer), ...idle];
 }
 
 /** Why a refusal is not due to a table's value, or to a case's `set`. */
