@@ -1,9 +1,10 @@
 import type { Code } from "../common/codes/index.ts";
 import type { Diagnostic } from "../common/diagnostic.ts";
 import type { JsonPath } from "../common/json.ts";
-import type { CrdModel } from "../crd/model.ts";
+import type { CrdModel, VersionModel } from "../crd/model.ts";
 import type { NodeSite, RuleSite } from "../crd/sites.ts";
 import type { Kubernetes } from "../kube/versions.ts";
+import type { Bench } from "./writes/bench.ts";
 
 export interface LintWarning {
   message: string;
@@ -24,6 +25,7 @@ export interface Subject {
   kubernetes: Kubernetes;
   nodes: readonly NodeSite[];
   rules: readonly RuleSite[];
+  benchOf(version: VersionModel): Bench;
 }
 
 export interface LintCheck {

@@ -10,7 +10,6 @@ import type { LintCheck, LintWarning, Subject } from "./check.ts";
 import { allowListOutsideDomain, bareDomainSuffix } from "./domains.ts";
 import { duplicateEntry, duplicateRule } from "./duplicates.ts";
 import { emptyObject } from "./empty-object.ts";
-import { immutableOptionalField } from "./immutable-optional-field.ts";
 import { impossibleEnum } from "./impossible-enum.ts";
 import { ineffectiveKeyword } from "./ineffective-keyword.ts";
 import { lostInStorage } from "./lost-in-storage.ts";
@@ -22,6 +21,11 @@ import { unappliedDefault } from "./unapplied-default.ts";
 import { ungroupedAlternatives } from "./ungrouped-alternatives.ts";
 import { unguardedOptionalField } from "./unguarded-optional-field.ts";
 import { unmergeableSet } from "./unmergeable-set.ts";
+import { contradictoryKeywords, contradictoryRules } from "./values/index.ts";
+import { createBenches } from "./writes/bench.ts";
+import { cannotCreate } from "./writes/cannot-create.ts";
+import { cannotUpdate } from "./writes/cannot-update.ts";
+import { unsetAndSet } from "./writes/unset-and-set.ts";
 
 export type CodedWarning = LintWarning & { code: Code };
 
@@ -33,7 +37,10 @@ const RULE_CHECKS: readonly LintCheck[] = [
   allowListOutsideDomain,
   ungroupedAlternatives,
   unguardedOptionalField,
-  immutableOptionalField,
+  contradictoryRules,
+  cannotCreate,
+  cannotUpdate,
+  unsetAndSet,
   ruleMissingInVersion,
   runTimeCost,
 ];
@@ -41,6 +48,7 @@ const RULE_CHECKS: readonly LintCheck[] = [
 const CHECKS: readonly LintCheck[] = [
   ineffectiveKeyword,
   impossibleEnum,
+  contradictoryKeywords,
   emptyObject,
   unmergeableSet,
   blankColumn,
@@ -50,7 +58,8 @@ const CHECKS: readonly LintCheck[] = [
   tooLargeForApply,
 ];
 
-function runChecks(checks: readonly LintCheck[], subject: Subject): CodedWarning[] {
+function runChecks(checks: readonly LintCheck[], given: Omit<Subject, "benchOf">): CodedWarning[] {
+  const subject = { ...given, benchOf: createBenches(given.kubernetes) };
   return checks.flatMap(({ code, run }) =>
     run(subject).map(({ marker, ...found }) => {
       const [line] = markerLines(subject.crd.document, marker);
@@ -72,7 +81,7 @@ export function lintCrd(document: Crd, options: VersionOptions = {}): CodedWarni
  */
 export function lintRules(document: Crd, injected: readonly InjectedRule[], options: VersionOptions): CodedWarning[] {
   const crd = new CrdModel(document);
-  const subjectOf = (kind: InjectedRule["origin"]["kind"]): Subject => {
+  const subjectOf = (kind: InjectedRule["origin"]["kind"]): Omit<Subject, "benchOf"> => {
     const rules = injected.flatMap(({ version: { index }, path, rule, origin }) => {
       const version = crd.versions[index];
       const site = version && origin.kind === kind ? nodeSiteAt(version, path) : undefined;

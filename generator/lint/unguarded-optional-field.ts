@@ -4,23 +4,25 @@ import { asJudged, pairAt } from "../analysis/explain.ts";
 import { childrenOf, type Expr } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
 import { CelError } from "../cel/values.ts";
-import { createJudge } from "../cluster/judge.ts";
-import { getOwn, isObject, type Json, stringifyJson, valueAt, withValueAt } from "../common/json.ts";
+import { getOwn, isObject, type Json, jsonEquals, stringifyJson, valueAt, withValueAt } from "../common/json.ts";
 import { truncate } from "../common/wording.ts";
 import type { VersionModel } from "../crd/model.ts";
+import { formatPath, stepsOfPlace } from "../crd/path.ts";
 import { ParsedRule } from "../crd/rules.ts";
 import { type RuleSite, ruleSites, selfOf } from "../crd/sites.ts";
+import { isResourceField, type Structural } from "../crd/structural.ts";
 import type { Kubernetes, VersionOptions } from "../kube/versions.ts";
 import { objectBuilder } from "../synthesis/objects.ts";
 import { type Example, requestsOf } from "../synthesis/requests.ts";
 import { ruleExamples } from "../synthesis/rule-search.ts";
-import type { LintCheck } from "./check.ts";
+import type { LintCheck, LintWarning, Subject } from "./check.ts";
+import { requiredMarker } from "./markers.ts";
 import { type UnguardedRead, unguardedReads } from "./unguarded-reads.ts";
 
 type Pair = { self: Json; oldSelf?: Json };
 
 const NO_SUCH_KEY = /no such key: (\S+)/;
-const ZEROS: Record<string, Json> = { string: "", integer: 0, number: 0, boolean: false, array: [], object: {} };
+const ZEROS: Record<string, Json> = { string: "", integer: 0, number: 0, boolean: false, array: [] };
 
 /** The nodes from an expression down to one of its parts. */
 function wayTo(expr: Expr, part: Expr): Expr[] {
@@ -47,7 +49,7 @@ function asksForPresence(expr: Expr): boolean {
 function limitsValueAlone({ expr }: RuleSite, read: UnguardedRead): boolean {
   const way = wayTo(expr, read.expr);
   if (way.some(asksForPresence)) return false;
-  const test = way.findLast((node) => node.kind === "binary" && /^[<>=!]/.test(node.operator));
+  const test = way.findLast((node) => node.kind === "binary" && /^([<>=!]|in)/.test(node.operator));
   if (test?.kind === "binary" && !isConstant(test.left) && !isConstant(test.right)) {
     return /^[<>]/.test(test.operator) || !printExpression(test).includes("oldSelf");
   }
@@ -57,6 +59,19 @@ function limitsValueAlone({ expr }: RuleSite, read: UnguardedRead): boolean {
     (node.kind === "logic" && node.operator === "||") ||
     (node.kind === "macro" && node.name !== "all");
   return !way.some(isChoice);
+}
+
+/** A limit on a field of a nested object says nothing of whether that object must be there. */
+function readsThrough({ expr }: RuleSite, read: UnguardedRead): boolean {
+  const way = wayTo(expr, read.expr);
+  return way.at(-2)?.kind === "select" && !way.some((node) => node.kind === "has" || asksForPresence(node));
+}
+
+/** To the Go code behind most CRDs, an absent field is a zero. The fields of an object are never absent to it. */
+function zeroOf({ type, properties, required }: Structural): Json {
+  if (type !== "object") return getOwn(ZEROS, type) ?? 0;
+  const set = [...properties].filter(([name, field]) => required.includes(name) || field.default !== undefined);
+  return Object.fromEntries(set.map(([name, field]) => [name, field.default ?? zeroOf(field)]));
 }
 
 /** The reads for want of which a rule refuses a value that it has nothing against. */
@@ -78,10 +93,13 @@ function harmfulReads(
     const isUnset = isObject(valueAt(pair, path.slice(0, -1))) && valueAt(pair, path) === undefined;
     if (!isUnset || !(result() instanceof CelError)) continue;
     missed.push(read);
-    // To the Go code behind most CRDs, an absent field is a zero.
-    pair = withValueAt(pair, path, getOwn(ZEROS, node.type) ?? 0) as Pair;
+    pair = withValueAt(pair, path, zeroOf(node)) as Pair;
   }
-  return result() === true || missed.every((read) => limitsValueAlone(site, read)) ? missed : [];
+  // An error is never ratcheted, so an object that fails with no change can get no label either.
+  const isFrozen = given.oldSelf !== undefined && jsonEquals(given.self, given.oldSelf);
+  const isUnmeant =
+    missed.some((read) => readsThrough(site, read)) || missed.every((read) => limitsValueAlone(site, read));
+  return isFrozen || isUnmeant || result() === true ? missed : [];
 }
 
 /** A copy of the version without the rules of a node that have unguarded reads, which would keep each other's witness away. */
@@ -102,15 +120,12 @@ function hasStatusWithoutSpec({ object, stored = object }: Example): boolean {
 function findWitness(
   site: RuleSite,
   reads: UnguardedRead[],
-  kubernetes: Kubernetes,
+  { kubernetes, benchOf }: Subject,
 ): { pair: Pair; missed: UnguardedRead[] } | undefined {
-  const { crd, rule, node, path, root, version, expr } = site;
+  const { rule, node, path, root, version, expr } = site;
   const options: VersionOptions = { kubernetes };
   const builder = objectBuilder(withoutSuspects(site), options);
-  const { judge } = createJudge(
-    [{ ...crd, spec: { ...crd.spec, versions: [{ ...version.written, served: true, storage: true }] } }],
-    options,
-  );
+  const { judge } = benchOf(version);
   // This is true unless the rule ends in an error.
   const erring = new ParsedRule({ ...rule.written, rule: `(${printExpression(expr)}) in [true, false]` });
   for (const example of ruleExamples({ builder, node, path, rule: erring, aim: expr, passes: false })) {
@@ -135,21 +150,49 @@ function findWitness(
   return undefined;
 }
 
+function describePair({ path, expr }: RuleSite, { self, oldSelf }: Pair): string {
+  const isPlain = path.length === 0 && !/\b(apiVersion|kind|metadata)\b/.test(printExpression(expr));
+  const show = (value: Json): string => {
+    const own = isPlain && isObject(value) && Object.entries(value).filter(([name]) => !isResourceField(name));
+    return truncate(stringifyJson(own ? Object.fromEntries(own) : value), 120);
+  };
+  if (oldSelf === undefined) return `value ${show(self)}`;
+  return jsonEquals(self, oldSelf)
+    ? `update that keeps ${show(self)}`
+    : `update from ${show(oldSelf)} to ${show(self)}`;
+}
+
+function cureOf(
+  { path, version }: RuleSite,
+  missed: readonly UnguardedRead[],
+  names: readonly string[],
+): Pick<LintWarning, "hint" | "marker"> {
+  const fields = missed.map(({ reference }) => [
+    ...path,
+    ...stepsOfPlace(reference.path.slice(1), (name) => name === ""),
+  ]);
+  if (version.hasStatus && fields.some((field) => formatPath(field) === "status")) {
+    const guards = names.map((name) => `!has(${name}) || `).join("");
+    return { hint: `Let such an object through: ${guards}(…). Keep the status optional, since no new object has one.` };
+  }
+  return {
+    hint: `Guard it with ${names.map((name) => `has(${name})`).join(" and ")}, or make the field required.`,
+    marker: [...new Set(fields.map(requiredMarker))].join(" and "),
+  };
+}
+
 export const unguardedOptionalField: LintCheck = {
   code: "unguarded-optional-field",
-  run: ({ rules, kubernetes }) =>
-    rules.flatMap((site) => {
+  run: (subject) =>
+    subject.rules.flatMap((site) => {
       const reads = unguardedReads(site);
-      const witness = reads.length > 0 ? findWitness(site, reads, kubernetes) : undefined;
+      const witness = reads.length > 0 ? findWitness(site, reads, subject) : undefined;
       if (!witness) return [];
       const names = [...new Set(witness.missed.map(({ expr }) => printExpression(expr)))];
-      const [self, oldSelf] = [witness.pair.self, witness.pair.oldSelf].map(
-        (value) => value !== undefined && truncate(stringifyJson(value), 120),
-      );
       return {
-        message: `the rule reads the optional ${names.join(" and ")} without has(), so it fails with "no such key" on the otherwise valid ${oldSelf ? `update from ${oldSelf} to` : "value"} ${self}`,
+        message: `the rule reads the optional ${names.join(" and ")} without has(), so it fails with "no such key" on the otherwise valid ${describePair(site, witness.pair)}`,
         path: site.ruleAt,
-        hint: `Guard it with ${names.map((name) => `has(${name})`).join(" and ")}, or make the field required.`,
+        ...cureOf(site, witness.missed, names),
         pattern: printExpression(site.expr),
       };
     }),

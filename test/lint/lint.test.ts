@@ -120,9 +120,9 @@ describe("optional fields", () => {
     labels: map(string()),
   };
   const unguarded = (...given) =>
-    lintCrd(widget(object(fields, { required: ["must", "items", "labels"], ...rules(...given) }))).map(
-      ({ message }) => /optional (.*) without/.exec(message)[1],
-    );
+    lintCrd(widget(object(fields, { required: ["must", "items", "labels"], ...rules(...given) })))
+      .filter(({ code }) => code === "unguarded-optional-field")
+      .map(({ message }) => /optional (.*) without/.exec(message)[1]);
 
   test.each([
     "self.set > self.must",
@@ -157,6 +157,9 @@ describe("optional fields", () => {
     ["self.a == oldSelf.a", "self.a and oldSelf.a"],
     ["!has(self.a) || self.a >= oldSelf.a", "oldSelf.a"],
     ["self.items.all(x, !has(x.a) || x.a <= x.b)", "x.b"],
+    ["!has(self.text) || self.text in self.more", "self.more"],
+    ["self.must < 1 || self.inner.a > 3", "self.inner and self.inner.a"],
+    ["self.more.size() > 0 ? self.must == oldSelf.must : false", "self.more"],
   ])("%s does harm", (rule, want) => {
     expect(unguarded(rule)).toEqual([want]);
   });

@@ -7,6 +7,18 @@ export const LINT_CODES = {
     meaning: "An `enum` lists values that its `type` refuses, as it does on a list. If all are so, nothing can pass.",
     cure: "Move it under `items`, or correct the type or the values.",
   },
+  "impossible-value": {
+    meaning: "No value meets a node's enums, bounds, patterns, required fields, choices and rules together.",
+    cure: "Loosen one of them. To forbid a field on purpose, write `not: {}` or the rule `false`.",
+  },
+  "cannot-create": {
+    meaning: "Every create is refused for what no new object has: a status under the subresource, or an `oldSelf`.",
+    cure: "Make the status optional, or start the rule with `!has(self.status) ||` or `!oldSelf.hasValue() ||`.",
+  },
+  "cannot-update": {
+    meaning: "A transition rule refuses an object that did not change, so it can get no label and lose no finalizer.",
+    cure: "Start the rule with `self == oldSelf ||`.",
+  },
   "empty-object": {
     meaning: "An object has no properties and keeps no unknown fields, so all that is written in it is pruned.",
     cure: "Declare its fields, preserve unknown ones, or mark it as empty with `maxProperties: 0`.",
@@ -50,7 +62,7 @@ export const LINT_CODES = {
     cure: "Add `has()` or `.?`, or make the field required.",
   },
   "immutable-optional-field": {
-    meaning: "`self == oldSelf` on an optional field, which unsetting and setting again gets around.",
+    meaning: "Unsetting a field, or an object above it, and setting it again gets around a transition rule.",
     cure: "Make it required, or add `!has(oldSelf.f) || has(self.f)` to its parent.",
   },
   "rule-missing-in-version": {
