@@ -100,12 +100,12 @@ export function wroteClientSide({ operation, fields }: Owner): boolean {
   return operation === "Update" && hasField(fields, NOTE_PATH);
 }
 
-/** The owners once `manager` has the fields of these updaters, as far as they wrote in its version. */
-function takenOver(owners: readonly Owner[], names: readonly string[], manager: string): Owner[] {
+/** The owners once `manager` has the fields of these updaters, as far as they wrote in its version, if any is left. */
+function takenOver(owners: readonly Owner[], names: readonly string[], manager: string): Owner[] | undefined {
   const taken = owners.filter((one) => one.operation === "Update" && !one.subresource && names.includes(one.manager));
   const applier = owners.find((one) => one.operation === "Apply" && !one.subresource && one.manager === manager);
+  if (!taken[0]) return undefined;
   const heir = applier ?? taken[0];
-  if (!heir) return [...owners];
   const fields = [heir, ...taken].map((one) => (one.apiVersion === heir.apiVersion ? one.fields : NO_FIELDS));
   const others = owners.filter((one) => one !== applier && !taken.includes(one));
   return [...others, { ...heir, manager, operation: "Apply", fields: fields.reduce(union) }];
@@ -131,8 +131,8 @@ function applyServerSide(server: Server, deployment: Deployment): Outcome {
   };
   const note = withValueAt({}, NOTE_PATH, valueAt(first.object, NOTE_PATH) ?? "") as JsonObject;
   if (manager === KUBECTL.server && !succeeds("apply", note, KUBECTL.note)) return first;
-  if (succeeds("patch", { metadata: { managedFields: printOwners(takenOver(last.owners(), names, manager)) } }))
-    succeeds("apply", object);
+  const owners = takenOver(last.owners(), names, manager);
+  if (owners && succeeds("patch", { metadata: { managedFields: printOwners(owners) } })) succeeds("apply", object);
   return { ...first, object: last.object, owners: last.owners };
 }
 

@@ -71,7 +71,14 @@ async function inputsFor(manifest, { spec: { group, versions } }) {
   const old = await dumpOf(manifest);
   if (!old) return [];
   const { managedFields = [], ...bare } = old.metadata;
-  const inputs = [{ isWhole: managedFields.length > 0, old, manager: "kubectl" }, { old }];
+  const inputs = [{ isWhole: managedFields.length > 0, old, manager: "kubectl" }];
+  // Unless it is named, the client is looked for among those who have applied.
+  if (
+    managedFields.some(
+      ({ manager, operation, subresource }) => manager === "kubectl" && operation === "Apply" && !subresource,
+    )
+  )
+    inputs.push({ old });
   // A bare dump cannot show an owner in a version that is gone, and none is guessed.
   if (managedFields.every(({ apiVersion }) => versions.some(({ name }) => apiVersion === `${group}/${name}`)))
     inputs.push({ old: { ...old, metadata: bare } });

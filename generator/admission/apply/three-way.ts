@@ -41,7 +41,9 @@ export function applyPatch(object: JsonObject, patch: JsonObject): JsonObject {
   for (const [key, value] of Object.entries(patch)) {
     const before = getOwn(object, key);
     if (value === null) delete result[key];
-    else setOwn(result, key, isObject(before) && isObject(value) ? applyPatch(before, value) : withoutNulls(value));
+    else if (!isObject(before)) setOwn(result, key, withoutNulls(value));
+    // A list that takes the place of an object keeps its nulls.
+    else setOwn(result, key, isObject(value) ? applyPatch(before, value) : value);
   }
   return result;
 }
