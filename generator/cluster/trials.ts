@@ -104,13 +104,15 @@ function targetOf(object: JsonObject, { server, earlier }: Bench): Target {
 
 function tryUpdate(given: JsonObject, target: Target, deployment: Deployment, { isHopeful }: Aim): Trial[] {
   const { subresource, apply, unknown } = deployment;
+  // An undecided policy stops only a request that nobody listens to.
+  const onPolicy = deployment.onPolicy && ((): void => {});
   const object = addressedTo(given, deployment.object, target, apply !== undefined);
   const old = new OldObject(given, target, { ...deployment, object });
   const trials: Trial[] = [];
   for (const guess of old.guesses()) {
     const server = old.heldWith(guess.owners);
     // The listeners hear of the likeliest guess alone.
-    const options = trials.length === 0 ? deployment : { subresource, apply, unknown };
+    const options = trials.length === 0 ? deployment : { subresource, apply, unknown, onPolicy };
     const trial = { outcome: deploy(server, { ...options, object, manager: guess.manager }), server, guess };
     trials.push(trial);
     if ((isHopeful && !isRefused(trial)) || trial.outcome.code === UNKNOWABLE) return [trial];
