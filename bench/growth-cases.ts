@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Json, JsonObject } from "../generator/common/json.ts";
 import { REQUIRED } from "../generator/placement/terms.ts";
@@ -12,6 +12,7 @@ import { BUILT_CLI, inScratchCopy, runNode } from "./scratch.ts";
 const ZONES = ["a", "b", "c"];
 const FAMILIES = ["c6i", "c7g", "m6i", "m7g", "r6i", "r7g", "g5"];
 const CAPACITY = "karpenter.sh/capacity-type";
+const SUGGESTED = "suggested.yaml";
 const WORKLOADS_IN_TEAM = 20;
 
 const pick = (choices: readonly string[], index: number): string => choices[index % choices.length] as string;
@@ -85,7 +86,31 @@ function generateWithLabels(folder: string, labels: number): string {
   return `crds-${labels}`;
 }
 
+/** A project whose config has a rule for each of so many fields. Returns the config's name. */
+function writeRulesConfig(folder: string, count: number): string {
+  const fields = Array.from({ length: count }, (_, index) => `f${index}`);
+  const spec = { type: "object", properties: Object.fromEntries(fields.map((name) => [name, { type: "integer" }])) };
+  const schema = { openAPIV3Schema: { type: "object", properties: { spec } } };
+  const crd = {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: "dials.example.com" },
+    spec: {
+      group: "example.com",
+      scope: "Cluster",
+      names: { kind: "Dial", plural: "dials" },
+      versions: [{ name: "v1", served: true, storage: true, schema }],
+    },
+  };
+  const rules = fields.map((name, index) => ({ path: `spec.${name}`, rule: `self <= ${index}`, message: "too big" }));
+  writeFileSync(join(folder, `dials-${count}.yaml`), printYaml(crd));
+  writeFileSync(join(folder, `rules-${count}.yaml`), printYaml({ crds: `dials-${count}.yaml`, rules }));
+  return `rules-${count}.yaml`;
+}
+
 function timeInSmallHeap(folder: string, args: readonly string[], wantedStatus: number): number {
+  // `--suggest` overwrites nothing.
+  rmSync(join(folder, SUGGESTED), { force: true });
   return timed(() => {
     const options = { cwd: folder, encoding: "utf8", maxBuffer: 2 ** 28 } as const;
     const command = ["--max-old-space-size=512", resolve(BUILT_CLI), ...args];
@@ -107,8 +132,16 @@ export function benchGrowthCases(): Promise<Growth[]> {
     };
     const halved = (size: number): string[] => [size, size / 2].map((labels) => generateWithLabels(folder, labels));
     const explain = (size: number): string[] => ["place", "--explain", writeFleet(folder, size)];
+    const suggest = (size: number): string[] => [
+      "test",
+      "--config",
+      writeRulesConfig(folder, size),
+      "--suggest",
+      SUGGESTED,
+    ];
     return [
       compare("Labels in `test`", 150, 0, (size) => ["test", "--config", writeLabelsConfig(folder, size)]),
+      compare("Rules in `test --suggest`", 100, 0, suggest),
       compare("Labels in a `diff` that removes half", 100, 1, (size) => ["diff", ...halved(size)]),
       compare("Workloads in `place --explain`, on twice as many nodes", 100, 1, explain),
     ];

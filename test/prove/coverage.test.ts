@@ -141,6 +141,32 @@ describe("suggested cases", () => {
     expect(cases.map(({ steps }) => steps?.[0].rejected)).toEqual([[{ field: "spec.a", message: "no" }], undefined]);
   });
 
+  test("expect the denial of a policy that refuses every small object", async () => {
+    const resourceRules = [{ apiGroups: ["*"], apiVersions: ["*"], operations: ["CREATE"], resources: ["widgets"] }];
+    const document = (kind, spec) => ({
+      apiVersion: "admissionregistration.k8s.io/v1",
+      kind,
+      metadata: { name: "p" },
+      spec,
+    });
+    const validations = [{ expression: "has(object.metadata.labels)", message: "needs a label" }];
+    const policies = [
+      document("ValidatingAdmissionPolicy", { matchConstraints: { resourceRules }, validations }),
+      document("ValidatingAdmissionPolicyBinding", { policyName: "p", validationActions: ["Deny"] }),
+    ];
+    const config = projectOf({
+      crds: [crdOf("Widget", { properties: { a: { ...integer, ...rules("self <= 5") } } })],
+      config: { policies: "policies.yaml" },
+      files: {
+        "policies.yaml": policies,
+        "fixtures/a.yaml": widget({}, { metadata: { name: "w", labels: { a: "b" } } }),
+      },
+    });
+    await testProject(host, { config, suggest: join(dirname(config), "fixtures/new.yaml") });
+    const { diagnostics, results } = await testProject(host, { config });
+    expect([diagnostics, results.coverage.both]).toEqual([[], results.coverage.rules]);
+  });
+
   test("reach a rule that fails only beside a bound, and a field with an odd name", async () => {
     const a = object({ n: { type: "integer", maximum: 9 } }, rules("!has(self.n) || self.n <= 9"));
     const cases = await suggested(project({ properties: { "a.b: *c": a } }));

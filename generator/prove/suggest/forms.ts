@@ -1,3 +1,4 @@
+import { refusalCauses } from "../../admission/diagnostics.ts";
 import type { LocatedCause } from "../../admission/types.ts";
 import { hasErrors } from "../../common/diagnostic.ts";
 import { groupBy } from "../../common/group.ts";
@@ -29,6 +30,7 @@ import type { Suggestion } from "./search.ts";
 interface Case {
   written: WrittenCase;
   fixtures: Fixture[];
+  suggestions: readonly Suggestion[];
 }
 
 /** It differs between versions of Kubernetes. */
@@ -61,12 +63,17 @@ function setOf(from: JsonObject, to: Json | undefined, focus?: JsonPath): Pick<W
   return edits.length > 0 ? { set: Object.fromEntries(edits.map(([at, value]) => [formatEditPath(at), value])) } : {};
 }
 
-/** What the further checks of `validate` find, which a case must then expect. */
-function warningsOf(offline: OfflineCluster, { check, request, causes }: Suggestion): Pick<WrittenCase, "warnings"> {
-  if (causes.length > 0) return {};
+/** What a case must expect: the CRD's causes, or else a policy's, or else what the further checks of `validate` find. */
+function outcomeOf(
+  offline: OfflineCluster,
+  { check, request, causes }: Suggestion,
+): Pick<WrittenCase, "rejected" | "warnings"> {
+  if (causes.length > 0) return { rejected: causes.map(expectedCause) };
   const { object, old, subresource } = request;
   const sent = { manifest: unplaced(object), edits: [], old, subresource, apply: undefined };
   const first = answerTo(sent, check.version, { offline });
+  const denials = refusalCauses(first.verdict);
+  if (denials.length > 0) return { rejected: denials.map(expectedCause) };
   if (first.causes.length + first.warnings.length === 0) return {};
   const { warnings } = answerTo(sent, check.version, { offline, warnings: first.causes.map(({ reason }) => reason) });
   return { warnings: [...new Set(warnings.map(({ code }) => code))] };
@@ -74,13 +81,10 @@ function warningsOf(offline: OfflineCluster, { check, request, causes }: Suggest
 
 /** The ways to write one suggestion, the shortest first. The last says exactly what was sent. */
 function formsOf(offline: OfflineCluster, suggestion: Suggestion): WrittenCase[] {
-  const { check, passes, request, causes, base } = suggestion;
+  const { check, passes, request, base } = suggestion;
   const { object, old, subresource } = request;
   const name = `${describePlace(check)} ${passes ? "passes" : "fails"} ${checkName(check)}`;
-  const outcome = {
-    ...(causes.length > 0 && { rejected: causes.map(expectedCause) }),
-    ...warningsOf(offline, suggestion),
-  };
+  const outcome = outcomeOf(offline, suggestion);
   const update = { ...(old && { old }), ...(subresource && { subresource }) };
   const plain = [
     { name, object: base, ...setOf(base, object), ...update, ...outcome },
@@ -131,7 +135,7 @@ function tried(offline: OfflineCluster, written: WrittenCase, suggestions: reado
   if (!written.steps && !suggestions.every(({ request }) => sent.some((one) => jsonEquals(one, request.object))))
     return undefined;
   return fixtures.every((fixture) => runFixture(offline, fixture).explain().length === 0)
-    ? { written, fixtures }
+    ? { written, fixtures, suggestions }
     : undefined;
 }
 

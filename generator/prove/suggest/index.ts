@@ -25,7 +25,10 @@ export function suggest(tested: Tested): { cases: number; text: string; coverage
   const coverage = tested.coverage.copy();
   for (const fixture of fixtures) runFixture(offline, fixture, coverage);
   const passed = [...proof.passed, ...fixtures];
-  const { diagnostics: survivors } = runMutants(subject, { ...proof, passed }, coverage, missed);
+  const kept = new Set(cases.flatMap((one) => one.suggestions));
+  const lost = new Set(suggestions.flatMap((one) => (kept.has(one) ? [] : one.check)));
+  const doubtful = coverage.all.filter(({ places }) => missed.has(places[0]) || places.some((one) => lost.has(one)));
+  const { diagnostics: survivors } = runMutants(subject, { ...proof, passed }, coverage, doubtful);
   const bases = new Set(suggestions.map(({ base }) => base));
   const text = printSuggestions(
     cases.map(({ written }) => written),

@@ -164,17 +164,17 @@ export function findSuggestions(
   offline: OfflineCluster,
   coverage: Coverage,
   survivors: ReadonlyMap<Check, readonly Mutant[]>,
-): { suggestions: Suggestion[]; missed: Covered[] } {
+): { suggestions: Suggestion[]; missed: Set<Check> } {
   const search = new Search(offline, coverage);
   const found = new Map<Covered, Hit[]>(coverage.all.map((covered) => [covered, []]));
-  const missed = new Set<Covered>();
+  const missed = new Set<Check>();
 
   function pursue(covered: Covered, results: readonly boolean[], mutant?: Mutant): void {
     const hits = found.get(covered) ?? [];
     const goals = likelyPlaces(covered).flatMap((check) => results.map((passes) => ({ check, passes, mutant })));
     if (goals.some((goal) => hits.some(({ reply }) => search.hit(goal, reply)))) return;
     const hit = search.best(goals);
-    if (!hit && mutant) missed.add(covered);
+    if (!hit && mutant) missed.add(covered.places[0]);
     if (!hit) return;
     hits.push(hit);
     coverage.record(hit.reply.sightingsOf());
@@ -197,5 +197,5 @@ export function findSuggestions(
     const focus = check.keyword ? blamedPlace(check.keyword, at) : at;
     return { check, passes, request, focus, causes, base: search.baseOf(check) };
   });
-  return { suggestions, missed: [...missed] };
+  return { suggestions, missed };
 }
