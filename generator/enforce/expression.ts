@@ -19,6 +19,7 @@ import {
   type Term,
   toPlain,
 } from "./terms.ts";
+import { withNoGuesses } from "./untyped.ts";
 
 /** What the names of a rule stand for. */
 export type Bindings = ReadonlyMap<string, Term>;
@@ -47,6 +48,12 @@ function inOptional(shape: Shape): Shape {
 /** `[]`, `{}` and `optional.none()` behave as those of any shape do. */
 function isEmpty({ expr }: Term): boolean {
   return ["[]", "{}", "optional.none()"].includes(printExpression(expr));
+}
+
+function hasNoRepeats({ expr, shape }: Term): boolean {
+  if (expr.kind !== "list") return nodeOf(shape)?.listType === "set";
+  const constants = expr.items.flatMap(({ value }) => (value.kind === "literal" ? printExpression(value) : []));
+  return new Set(constants).size === expr.items.length;
 }
 
 /** One rule's expression, turned into one that reads bare JSON and gives the same result. */
@@ -171,7 +178,7 @@ class Translator {
     const [context, node] = [this.#context, nodeOf(left.shape)];
     const [mine, theirs] = [elementOf(left.shape), elementOf(right.shape)];
     const hasScalars = isPlain(mine) && isPlain(theirs) && !isCollection(node?.items);
-    if (node?.listType === "set" && hasScalars && nodeOf(right.shape)?.listType === "set") {
+    if (node?.listType === "set" && hasScalars && hasNoRepeats(right)) {
       const item = context.fresh("item");
       return { ...left, expr: cel`${left.expr} + ${right.expr}.filter(${item}, !(${item} in ${left.expr}))` };
     }
@@ -278,5 +285,5 @@ class Translator {
 
 /** Throws `NoTranslation`. */
 export function translateExpression(expr: Expr, bindings: Bindings, context: Context): Expr {
-  return new Translator(context, bindings).value(expr);
+  return withNoGuesses(new Translator(context, bindings).value(expr));
 }

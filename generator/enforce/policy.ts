@@ -1,4 +1,4 @@
-import { type Expr, mapChildren } from "../cel/ast.ts";
+import type { Expr } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
 import { compilePolicy } from "../cluster/policies/compile.ts";
 import type { PolicySpec, Validation } from "../cluster/policies/spec.ts";
@@ -9,6 +9,7 @@ import { camelCase, Variables } from "./names.ts";
 import { scaleCheckFor } from "./scale.ts";
 import { cel, NoTranslation, or } from "./syntax.ts";
 import { Matches, type Target } from "./targets.ts";
+import { withUntypedLiterals } from "./untyped.ts";
 import { type Check, checkFor } from "./validation.ts";
 
 /** Whether the checker finds a condition to be a bool, which a field of the object is not known to be. */
@@ -28,23 +29,6 @@ function validationOf({ holds, message, messageExpression }: Check, isElsewhere?
 
 function exprsOf({ holds, messageExpression }: Check): Expr[] {
   return messageExpression ? [holds, messageExpression] : [holds];
-}
-
-/** The items of a literal must be of one type, and a field of the object no longer has its own. */
-function untypedLiterals(expr: Expr): Expr {
-  const node = mapChildren(expr, untypedLiterals);
-  const untyped = <Item extends { value: Expr; optional: boolean }>(items: Item[]): Item[] =>
-    items.every(({ value }) => value.kind === "literal")
-      ? items
-      : items.map((item) => ({
-          ...item,
-          value: item.optional ? cel`${item.value}.optMap(value, dyn(value))` : cel`dyn(${item.value})`,
-        }));
-  if (node.kind === "list") return { ...node, items: untyped(node.items) };
-  if (node.kind !== "map") return node;
-  const hasFixedKeys = node.entries.every(({ key }) => key.kind === "literal");
-  const entries = node.entries.map((entry) => (hasFixedKeys ? entry : { ...entry, key: cel`dyn(${entry.key})` }));
-  return { ...node, entries: untyped(entries) };
 }
 
 /** Gathers rules of CRDs into the spec of one ValidatingAdmissionPolicy. */
@@ -104,7 +88,11 @@ export class PolicyWriter {
   #compiling(check: Check): Check {
     if (this.#compileError(check) === undefined) return check;
     const { holds, message, messageExpression: words } = check;
-    const untyped = { holds: untypedLiterals(holds), message, messageExpression: words && untypedLiterals(words) };
+    const untyped = {
+      holds: withUntypedLiterals(holds),
+      message,
+      messageExpression: words && withUntypedLiterals(words),
+    };
     const fault = this.#compileError(untyped);
     if (fault === undefined) return untyped;
     throw new NoTranslation(`the server would refuse its translation: ${fault.split("\n")[0]}`);

@@ -89,10 +89,24 @@ const SPECS = {
     sum: ruled(list(number), "self.sum() + 0.5 < 3.0", "self.filter(x, x > 1.0).map(x, x - 1.0).all(x, x < 1.0)"),
     mixed: ruled({ "x-kubernetes-int-or-string": true, maxLength: 9 }, "type(self) == int ? self < 2 : self != '1'"),
   }),
+  "values whose type the checker would guess": object({
+    escaped: ruled(object({ "a-b": number }), "self.?a__dash__b.orValue(0.0) / 2.0 != 0.5"),
+    byName: ruled(
+      map(integer),
+      "!self[?'a'].hasValue() || string(self[?'a'].value()).size() == self[?'a'].optMap(n, int(n)).value()",
+    ),
+    mixed: ruled(map({ "x-kubernetes-int-or-string": true, maxLength: 9 }), "int(self[?'a'].orValue(0)) != 1"),
+    deep: ruled(
+      map(list(number)),
+      "self[?'a'][0].orValue(0.0) / 2.0 != 0.5",
+      "size([?self[?'a'][1], 2.0].filter(n, n * 1.0 == 1.0)) == 0",
+    ),
+    items: ruled(list(number), "self[?0].orValue(0.0) + 1.0 != 2.0", "!self[?1].hasValue() || self[?1].value() != 2.0"),
+  }),
   sets: object({
     same: fixed(set(id)),
     pair: both(set(id), "self.a != self.b", "size(self.a + self.b) < 2"),
-    literal: ruled(set(id), "self != ['q', 'p']", "['q'] != self"),
+    literal: ruled(set(id), "self != ['q', 'p']", "['q'] != self", "size(self + ['p']) < 2"),
     fallback: ruled(object({ s: set(id) }), "self.?s.orValue([]) != ['q', 'p'] && size(self.?s.orValue(['p'])) > 0"),
   }),
   "equal collections": object({

@@ -16,10 +16,12 @@ import { schemasOf } from "./trial.ts";
 
 // What `runTrial` is given.
 
-function withoutRules(crd, isDropped = (_rule) => true) {
+function withRulesOf(crd, sites) {
   const copy = structuredClone(crd);
-  for (const { schema } of schemasOf(copy).flatMap(schemaNodes)) {
-    if (schema[RULES]) schema[RULES] = schema[RULES].filter((rule) => !isDropped(rule));
+  const [from, to] = [crd, copy].map((one) => schemasOf(one).flatMap(schemaNodes));
+  const kept = new Set(sites.map(({ rule }) => rule.written));
+  for (const [index, { schema }] of from.entries()) {
+    if (schema[RULES]) to[index].schema[RULES] = schema[RULES].filter((rule) => kept.has(rule));
   }
   return copy;
 }
@@ -40,12 +42,12 @@ export function ownRules(crd, version) {
       return { site, rule: site.rule.written.rule, reason: thrown.message };
     }
   });
-  const kept = new Set(
-    sites.filter((site) => !failures.some((one) => one.site === site)).map(({ rule }) => rule.written.rule),
-  );
   return {
-    plain: withoutRules(crd),
-    patched: withoutRules(crd, ({ rule }) => !kept.has(rule)),
+    plain: withRulesOf(crd, []),
+    patched: withRulesOf(
+      crd,
+      sites.filter((site) => !failures.some((one) => one.site === site)),
+    ),
     spec: writer.spec,
     rules: sites.length,
     failures: failures.map(({ rule, reason }) => ({ rule, reason })),

@@ -53,7 +53,7 @@ test.each([
   [set({ type: "number" }), "self == oldSelf", "a set of"],
   [keyedBy("namespace"), "self == oldSelf", 'keyed by "namespace"'],
   [keyedBy("name"), "size(self + oldSelf) < 9", "merges the items"],
-  [set(text), "size(self + ['a']) < 9", "merges the items"],
+  [set(text), "size(self + [self[0]]) < 9", "merges the items"],
   [list({ ...text, format: "duration" }), "size(self + [duration('1h')]) < 9", "apply to the new items"],
   [list(object({ a: { ...text, nullable: true } })), "self == oldSelf", "item by item"],
   [list(object({ "a-b": text })), "self.indexOf(oldSelf[0]) == 0", "a whole object"],
