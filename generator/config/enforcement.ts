@@ -5,7 +5,7 @@ import { dns1123SubdomainErrors } from "../kube/formats/names.ts";
 import type { ConfigReader } from "./reader.ts";
 import { name, optional } from "./shape-parts.ts";
 
-export type Enforcer = "crd" | "policy";
+type Enforcer = "crd" | "policy";
 type Action = "Deny" | "Warn" | "Audit";
 
 const enforcerShape = z.enum(["crd", "policy"]);

@@ -20,7 +20,7 @@ import { NoTranslation } from "./syntax.ts";
 const IN_THE_CRD = "Say it another way, or give this entry `enforcedBy: crd`.";
 
 /** A ValidatingAdmissionPolicy and its binding. */
-export interface WrittenPolicy {
+interface WrittenPolicy {
   /** None if there is no rule, or if one has no translation. */
   documents: Located<JsonObject>[];
   diagnostics: Diagnostic[];

@@ -104,7 +104,7 @@ function inLots(config: Config): [Config, Config] {
   ];
 }
 
-export interface PolicyInjection {
+interface PolicyInjection {
   /** A copy of each CRD that the policy has rules for. */
   copies: Map<InstalledCrd, Draft>;
   /** In those copies, in the order of the config. */

@@ -1,4 +1,5 @@
 import { crdOf, request } from "../cluster/support.ts";
+import { Dice } from "../support/dice.ts";
 
 const WORDS = ["a", "b", "c"];
 const MANAGERS = ["one", "two", "kubectl"];
@@ -18,21 +19,8 @@ const nodesOf = (node) => [
 ];
 
 /** Makes up one history: a CRD whose versions differ, requests of several writers, and upgrades between them. */
-class Author {
-  #state: number;
-
-  constructor(seed: number) {
-    this.#state = seed;
-  }
-
-  random() {
-    this.#state = (this.#state + 0x9e3779b9) | 0;
-    const mixed = Math.imul(this.#state ^ (this.#state >>> 16), 0x21f0aaad);
-    return (Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97) >>> 0) / 2 ** 32;
-  }
-
-  chance = (odds) => this.random() < odds;
-  pick = (...choices) => choices[Math.floor(this.random() * choices.length)];
+class Author extends Dice {
+  pick = (...choices) => this.oneOf(choices);
   some = (items, odds = 0.5) => items.filter(() => this.chance(odds));
   shuffled = (items) =>
     items
