@@ -37,15 +37,20 @@ export class WholeCrd implements Stage {
     return builder;
   }
 
+  /** The place that its objects have a node at. */
+  placeOf(version: VersionModel, path: SchemaPath): JsonPath {
+    const { root, solver } = this.builder(version);
+    return placeOf(path, (depth) => {
+      const map = structuralAt(root, path.slice(0, depth));
+      return map ? solver.keyFor(map) : "key";
+    });
+  }
+
   /** An object with a case in it, which may not be valid. */
   drafted(version: VersionModel, { meaning }: Claim, value: Json, from?: Made): Made {
     const builder = this.builder(version);
     const { root, solver } = builder;
-    const keyAt = (depth: number): string => {
-      const map = structuralAt(root, meaning.path.slice(0, depth));
-      return map ? solver.keyFor(map) : "key";
-    };
-    const at = from?.at.length === meaning.path.length ? from.at : placeOf(meaning.path, keyAt);
+    const at = from?.at ?? this.placeOf(version, meaning.path);
     let object: Json = from?.object ?? builder.withSample([])?.object ?? {};
     for (const read of meaning.reads) {
       const [place, end] = endOf(value, read);

@@ -37,59 +37,55 @@ function withoutRules(crd: Crd, rules: ReadonlySet<ValidationRule>): CrdModel {
   return new CrdModel(copy(crd as unknown as Json) as unknown as Crd);
 }
 
-/** Objects that have the node of some claims: the simplest, then some with a case of each that holds. */
-function* candidates(whole: WholeCrd, version: VersionModel, claims: readonly Claim[], start?: Made): Generator<Made> {
-  const { path } = (claims[0] as Claim).meaning;
-  const builder = whole.builder(version);
-  const { root, solver } = builder;
-  const simplest = builder.withSample(path);
-  if (!simplest) return;
-  yield simplest;
-  const { at } = simplest;
-  const repaired = (draft: Json): Made[] => {
-    const object = solver.repair(root, draft, { held: [present(at)] });
-    return isObject(object) ? [{ object, at }] : [];
-  };
-  const base = solver.samples.put(root, start?.object, at, valueAt(start?.object, at) ?? valueAt(simplest.object, at));
-  const first = { object: start ? (base as JsonObject) : simplest.object, at };
-  yield* repaired(first.object);
-  const goods = claims.map((claim) => spread(claim.cases.filter(claim.meaning.holds), CASES_TRIED));
-  for (let round = 0; round < Math.max(...goods.map(({ length }) => length)); round++) {
-    const draft = claims.reduce((made, claim, index) => {
-      const write = goods[index]?.[round] ?? goods[index]?.[0];
-      const now = valueAt(made.object, at) ?? null;
-      return write && (round > 0 || !claim.meaning.holds({ value: now }))
-        ? whole.drafted(version, claim, write.value, made)
-        : made;
-    }, first);
-    yield* repaired(draft.object);
-  }
+/** An object with a case that holds for each claim. In round 0, only for those that do not hold of it yet. */
+function withCases(start: Made, claims: readonly Claim[], round: number, stage: WholeCrd, version: VersionModel): Made {
+  return claims.reduce((made, claim) => {
+    const { holds } = claim.meaning;
+    if (round === 0 && holds({ value: valueAt(made.object, made.at) ?? null })) return made;
+    const goods = spread(claim.cases.filter(holds), CASES_TRIED);
+    const write = goods[round] ?? goods[0];
+    return write ? stage.drafted(version, claim, write.value, made) : made;
+  }, start);
 }
 
 /** Looks, for each node of one version that has named rules, for an object with that node which the server takes. */
 export function unmetAmong(claims: readonly Claim[], whole: WholeCrd, kubernetes: Kubernetes): Unmet[] {
   const { name } = (claims[0] as Claim).site.version;
-  const version = whole.crd.version(name) as VersionModel;
   const owners = new Map(claims.flatMap((claim) => claim.rules.map((rule) => [rule, claim])));
-  const sorted = claims.toSorted((a, b) => a.meaning.path.length - b.meaning.path.length);
-  let control: WholeCrd | undefined;
-  // What satisfies the nodes above is the start for those below.
-  let witness: Made | undefined;
-  return [...groupBy(sorted, ({ meaning }) => formatPath(meaning.path)).values()].flatMap((own) => {
-    let causes: readonly LocatedCause[] | undefined;
-    for (const made of candidates(whole, version, own, witness)) {
-      const found = refusalOf(made.object, version, kubernetes);
-      if (found.length === 0) {
-        witness ??= made;
+  // The search is slow where many rules fail at once, so objects start from the CRD without them, and the cases.
+  const control = new WholeCrd(withoutRules(whole.crd.document, new Set(owners.keys())), kubernetes);
+  const [version, plain] = [whole, control].map(({ crd }) => crd.version(name)) as [VersionModel, VersionModel];
+  const nodes = [...groupBy(claims, ({ meaning }) => formatPath(meaning.path))].map(([, own]) => ({
+    own,
+    path: (own[0] as Claim).meaning.path,
+  }));
+  nodes.sort((a, b) => a.path.length - b.path.length);
+
+  /** The simplest object with a node, which meets the claims on each node that it has, as far as cases can. */
+  const draft = (simplest: Made, own: readonly Claim[], round: number): JsonObject =>
+    nodes.reduce((object, node) => {
+      const at = node.own === own ? simplest.at : control.placeOf(plain, node.path);
+      if ((valueAt(object, at) ?? null) === null) return object;
+      return withCases({ object, at }, node.own, node.own === own ? round : 0, control, plain).object;
+    }, simplest.object);
+
+  return nodes.flatMap(({ own, path }) => {
+    const simplest = control.builder(plain).withSample(path);
+    const isTaken = (object: Json | undefined): boolean =>
+      isObject(object) && refusalOf(object, version, kubernetes).length === 0;
+    const repaired = (object: JsonObject): Json | undefined => {
+      const { root, solver } = whole.builder(version);
+      return solver.repair(root, object, { held: [present(simplest?.at ?? [])] });
+    };
+    const first = simplest && draft(simplest, own, 0);
+    const causes = first ? refusalOf(first, version, kubernetes) : [];
+    if (simplest && first) {
+      if (causes.length === 0 || isTaken(repaired(first)) || isTaken(whole.builder(version).withSample(path)?.object))
         return [];
-      }
-      causes ??= found;
+      for (let round = 1; round < CASES_TRIED; round++) if (isTaken(repaired(draft(simplest, own, round)))) return [];
     }
-    control ??= new WholeCrd(withoutRules(whole.crd.document, new Set(owners.keys())), kubernetes);
-    const plain = control.crd.version(name) as VersionModel;
-    const sample = control.builder(plain).withSample((own[0] as Claim).meaning.path);
-    const isTheirFault = sample !== undefined && refusalOf(sample.object, plain, kubernetes).length === 0;
-    const blamed = causes?.flatMap(({ rule }) => (rule && owners.get(rule)) || [])[0];
-    return { claim: blamed ?? (own[0] as Claim), causes: causes ?? [], isTheirFault };
+    const isTheirFault = simplest !== undefined && refusalOf(simplest.object, plain, kubernetes).length === 0;
+    const blamed = causes.flatMap(({ rule }) => (rule && owners.get(rule)) || [])[0];
+    return { claim: blamed ?? (own[0] as Claim), causes, isTheirFault };
   });
 }
