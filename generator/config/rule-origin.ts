@@ -19,6 +19,8 @@ export interface Meaning {
   cases(): Write[];
   /** Takes values that have their defaults. */
   holds(write: Write): boolean;
+  /** Its CEL may refuse a value by ending in an error, since none that does not would fit the budget. */
+  mayErr?: boolean;
 }
 
 export type RuleOrigin =

@@ -51,7 +51,7 @@ function casesOf(meaning: Meaning): Write[] {
 function firstError(config: Config, { meaning, injected, results }: Omit<NamedRun, "diagnostics">): Diagnostic[] {
   for (const [write, result] of results) {
     const wanted = meaning.holds(write) ? "passed" : "failed";
-    if (result === wanted) continue;
+    if (result === wanted || (result === "errored" && wanted === "failed" && meaning.mayErr)) continue;
     const site = { ...(injected[0] as InjectedRule), path: meaning.path };
     const change = write.old === undefined ? "" : `a change from ${stringifyJson(write.old)} to `;
     const found = `${VERBS[result]} ${change}${stringifyJson(write.value)}`;

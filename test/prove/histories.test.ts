@@ -93,6 +93,18 @@ describe("a rule that cannot be met", () => {
     expect(findings(versioned(spec), config)).toContainEqual(expect.objectContaining({ code: "rule-unmet" }));
   });
 
+  it("is the only one named, though it fails the others with it", () => {
+    const rules = [
+      on({ requires: { a: ["c"] } }),
+      { path: "spec.m", requiredKeys: ["k"] },
+      on({ ordered: ["a", "b"] }),
+    ];
+    const found = findings(versioned(spec), { rules });
+    expect(found).toMatchObject([
+      { code: "rule-unmet", message: expect.stringContaining("a must not be greater than b") },
+    ]);
+  });
+
   it("is not suspected of rules that only a particular object meets", () => {
     const name = { ...TEXT, pattern: "^x-[a-z]+$" };
     const requirement = object({ key: TEXT, operator: TEXT, values: list(TEXT) }, { required: ["key", "operator"] });
@@ -111,6 +123,12 @@ describe("a rule that cannot be met", () => {
       on({ ordered: ["a", "c"], strict: true }),
     ];
     expect(codesOf(versioned(object(fields, { required: ["to", "a", "c"] })), ...rules)).toEqual([]);
+  });
+
+  it("is not suspected of a long chain within narrow bounds", () => {
+    const names = [..."abcde"];
+    const fields = Object.fromEntries(names.map((name) => [name, { ...INT, minimum: 100, maximum: 104 }]));
+    expect(codesOf(versioned(object(fields, { required: names })), on({ ordered: names, strict: true }))).toEqual([]);
   });
 
   it("in a version that is not served never runs", () => {
@@ -143,6 +161,23 @@ describe("an object from before the rule", () => {
       ];
       expect(steps.flatMap((step) => cluster.send(step).message ?? [])).toEqual([]);
     }
+  });
+
+  it.each([
+    [{ maxItems: 100 }, []],
+    [{ maxItems: 1000 }, ["warning rule-freezes"]],
+    [{ maxItems: 1000, items: TEXT }, []],
+  ])("under integer labels with values of %j gets %j", (bounds, want) => {
+    const requirement = object({ key: TEXT, operator: TEXT, values: list({ type: "string" }, bounds) });
+    const domains = [
+      { name: "a.io", enforceValues: true, labels: ["m", "n"].map((name) => ({ name, type: "integer" })) },
+    ];
+    const crd = versioned(object({ r: list(requirement, { maxItems: 100 }) }));
+    const subject = generated(crd, { domains, targets: [{ path: "spec.r[].key" }] });
+    expect(
+      createCluster({ kubernetes: "1.30" }).send({ verb: "create", object: subject.crds[0] }).message,
+    ).toBeUndefined();
+    expect(prove(subject).diagnostics.map(({ severity, code }) => `${severity} ${code}`)).toEqual(want);
   });
 
   it("that a default of a served version would change is found", () => {

@@ -25,7 +25,7 @@ export const PROOF_CODES = {
   },
   "rule-freezes": {
     meaning: "A rule refuses any update of an object that was stored earlier, even one that removes a finalizer.",
-    cure: "Give every version the same defaults.",
+    cure: "Give every version the same defaults, or set the bound that the hint names.",
   },
   "all-keys": {
     meaning: "A label rule and the config differ on the key shown.",

@@ -1,22 +1,7 @@
-import { EXPRESSION_BUDGET } from "../../admission/crd/cost/estimate.ts";
-import { declare, MAX_REQUEST_BYTES } from "../../crd/cel-types.ts";
-import { schemaAt } from "../../crd/path.ts";
-import { structuralOf } from "../../crd/structural.ts";
+import { budgetAt } from "./budget.ts";
 import { combinations, neighbours } from "./cases.ts";
 import { checkExclusive, type Field, fieldsOf, isSet, listed, pathsOf, whyAlwaysSet } from "./fields.ts";
 import type { Subject, Translation } from "./kind.ts";
-
-/** What one evaluation of a rule on a node may cost, given how often the server reckons that it can run. */
-function budgetAt({ root, path, schema }: Subject): number {
-  const bounds = path.flatMap((step, depth) => {
-    const above = schemaAt(root, path.slice(0, depth));
-    return step.kind === "property" ? [] : Number(step.kind === "items" ? above?.maxItems : above?.maxProperties);
-  });
-  const runs = bounds.reduce((product, bound) => product * bound, 1);
-  if (!Number.isNaN(runs)) return Number(EXPRESSION_BUDGET) / runs;
-  const smallest = declare(structuralOf(schema))?.minJsonSize ?? 2;
-  return Number(EXPRESSION_BUDGET) / Math.floor(MAX_REQUEST_BYTES / (smallest + 1));
-}
 
 const WORDS = { exactly: "exactly one of", atMost: "at most one of", atLeast: "at least one of" };
 

@@ -54,13 +54,15 @@ export function namedRules(
 
 /** The rules on the values of labels at one target, for the domains with `enforceValues`. */
 export function valueRules(config: Config, site: SchemaSite): Request[] {
-  return config.domains.flatMap((domain) => {
-    const translateLabel = domain.enforceValues && labelValues(site);
-    if (!translateLabel) return [];
-    return allowedLabels(config, domain, site.crd.spec.names.kind)
+  const enforced = config.domains.flatMap((domain) =>
+    (domain.enforceValues ? allowedLabels(config, domain, site.crd.spec.names.kind) : [])
       .filter(({ values, type }) => values || type === "integer")
-      .flatMap((label) => requestsOf(site, translateLabel(label), { at: label.at, replace: domain.replace }));
-  });
+      .map((label) => ({ label, replace: domain.replace })),
+  );
+  const integers = enforced.filter(({ label }) => !label.values).length;
+  const translateLabel = enforced.length > 0 && labelValues(site, integers);
+  if (!translateLabel) return [];
+  return enforced.flatMap(({ label, replace }) => requestsOf(site, translateLabel(label), { at: label.at, replace }));
 }
 
 /** A warning for each `enforceValues` that came to nothing. */

@@ -4,42 +4,35 @@ import type { Label } from "../../config/labels.ts";
 import { childSchema, type SchemaPath, schemaAt } from "../../crd/path.ts";
 import type { SchemaSite } from "../../crd/sites.ts";
 import type { Schema } from "../../crd/types.ts";
+import { budgetAt } from "./budget.ts";
 import { combinations } from "./cases.ts";
 import { asStored, type Field, fieldsOf, listed, pathsOf, REQUIREMENT } from "./fields.ts";
 import type { Clause, Translation } from "./kind.ts";
 import { nullTests } from "./ways.ts";
+import { type DigitTest, digitTest } from "./whole-numbers.ts";
 
-function takes({ values }: Label, value: Json, text: Schema): boolean {
+/** The strings at a target, and how a rule tells there whether one is a whole number. */
+interface Texts {
+  schema: Schema;
+  digits: DigitTest;
+}
+
+function takes({ values }: Label, value: Json, { digits }: Texts): boolean {
   if (typeof value !== "string") return false;
-  return values
-    ? values.includes(value)
-    : /^\d+$/.test(value) && (isBounded(text) || value.length <= DIGIT_PLACES.length);
+  return values ? values.includes(value) : /^\d+$/.test(value) && value.length <= digits.longest;
 }
 
 /** Values that a label takes, the first among them, and near misses. */
-function valuesToTry({ values }: Label, text: Schema): Json[] {
-  const blanks = text.nullable ? [null] : [];
+function valuesToTry({ values }: Label, { schema, digits }: Texts): Json[] {
+  const blanks = schema.nullable ? [null] : [];
   const [first = ""] = values ?? [];
   if (values) return [...new Set([...values, "", `${first}x`, first.toUpperCase()]), ...blanks];
-  const long = [...DIGIT_PLACES.map((place) => `${"9".repeat(place)}:`), "9".repeat(19), "9".repeat(20)];
-  return ["16", "0", "", "-1", "+1", "1.5", "x", ...(isBounded(text) ? ["1x"] : long), ...blanks];
+  return ["16", "0", "", "-1", "+1", "1.5", "x", ...digits.samples, ...blanks];
 }
 
-/** The places of the digits of the largest 64-bit integer. */
-const DIGIT_PLACES = Array.from({ length: 19 }, (_, place) => place);
-
-/** A pattern is priced by the longest value. Where there is none, the digits are read one by one. */
-function testOf({ values }: Label, value: string, text: Schema): string {
-  const isText = text.nullable ? [nullTests(value)[0]] : [];
+function testOf({ values }: Label, value: string, { schema, digits }: Texts): string {
   if (values) return `${value} in [${values.map(quoteString).join(", ")}]`;
-  if (isBounded(text)) return [...isText, `${value}.matches("^[0-9]+$")`].join(" && ");
-  const isDigit = `${value}.charAt(i) >= "0" && ${value}.charAt(i) <= "9"`;
-  const digits = `[${DIGIT_PLACES.join(", ")}].all(i, i >= size(${value}) || ${isDigit})`;
-  return [...isText, `${value} != ""`, `size(${value}) <= ${DIGIT_PLACES.length}`, digits].join(" && ");
-}
-
-function isBounded(text: Schema): boolean {
-  return text.maxLength !== undefined || text.enum !== undefined;
+  return [...(schema.nullable ? [nullTests(value)[0]] : []), ...digits.terms(value)].join(" && ");
 }
 
 function clauseOf(label: Label, template: string, test: string): Clause {
@@ -48,11 +41,12 @@ function clauseOf(label: Label, template: string, test: string): Clause {
   return { template, values: { key, test }, message };
 }
 
-function inMap(label: Label, path: SchemaPath, text: Schema): Translation {
+function inMap(label: Label, path: SchemaPath, text: Texts): Translation {
   return {
     path,
     clauses: [clauseOf(label, "values-map", testOf(label, `self[${quoteString(label.key)}]`, text))],
     reads: [[]],
+    mayErr: !label.values && text.digits.mayErr === true,
     cases: () =>
       [{ other: "x" }, ...valuesToTry(label, text).map((one) => ({ [label.key]: one }))].map((value) => ({ value })),
     holds({ value }) {
@@ -62,7 +56,7 @@ function inMap(label: Label, path: SchemaPath, text: Schema): Translation {
   };
 }
 
-function inRequirement(label: Label, path: SchemaPath, fields: Field[], text: Schema): Translation {
+function inRequirement(label: Label, path: SchemaPath, fields: Field[], text: Texts): Translation {
   const [key, operator, values] = fields as [Field, Field, Field];
   const [good = "", ...others] = valuesToTry(label, text);
   const choices = new Map<Field, Json[]>([
@@ -74,6 +68,7 @@ function inRequirement(label: Label, path: SchemaPath, fields: Field[], text: Sc
     path,
     clauses: [{ ...clauseOf(label, "values-list", testOf(label, "v", text)), field: [values.name] }],
     reads: pathsOf(fields),
+    mayErr: !label.values && text.digits.mayErr === true,
     cases: () =>
       [
         ...combinations(fields, fields, (field) => choices.get(field) ?? []),
@@ -87,16 +82,29 @@ function inRequirement(label: Label, path: SchemaPath, fields: Field[], text: Sc
   };
 }
 
+/** Half of what all the rules of a CRD may cost, in units of what one may. */
+const RULES_TO_SPARE = 5;
+
+/** `integers` rules share the budget, and each runs on every string at the path. */
+function textsAt(root: Schema, path: SchemaPath, schema: Schema, integers: number): Texts {
+  const budget = budgetAt({ root, path, schema }) * Math.min(1, RULES_TO_SPARE / integers);
+  return { schema, digits: digitTest(schema, budget) };
+}
+
 /** `enforceValues` at a target: a map of strings, or a `key` with an `operator` and `values` beside it. */
-export function labelValues(site: SchemaSite): ((label: Label) => Translation) | undefined {
+export function labelValues(site: SchemaSite, integers: number): ((label: Label) => Translation) | undefined {
   const { path, schema } = site;
+  const root = site.version.schema;
   const entry = childSchema(schema, { kind: "values" });
-  if (entry) return entry.type === "string" ? (label) => inMap(label, path, entry) : undefined;
+  if (entry) {
+    return entry.type === "string" ? (label) => inMap(label, path, textsAt(root, path, entry, integers)) : undefined;
+  }
   const [above, last] = [path.slice(0, -1), path.at(-1)];
-  const parent = schemaAt(site.version.schema, above) ?? {};
+  const parent = schemaAt(root, above) ?? {};
   const text = parent.properties?.values?.items;
   const fits = last?.kind === "property" && last.name === "key" && parent.properties?.operator?.type === "string";
   if (!fits || text?.type !== "string") return undefined;
   const fields = fieldsOf({ schema: parent, path: above, hasStatusSubresource: false }, REQUIREMENT).map(asStored);
-  return (label) => inRequirement(label, above, fields, text);
+  const texts = textsAt(root, [...above, { kind: "property", name: "values" }, { kind: "items" }], text, integers);
+  return (label) => inRequirement(label, above, fields, texts);
 }

@@ -42,8 +42,10 @@ const MARKS: readonly [Scale, string[]][] = [
 ];
 const FORMATS: Readonly<Record<string, Scale>> = { duration: DURATION, date: TIME, "date-time": TIME };
 
+// The single file has it as an escape, which a raw string would keep.
+const MICRO = "µ";
 // A pattern is priced by its length, and with any more characters two unbounded strings would be over the budget.
-const DURATION_TEXT = String.raw`^[+-]?(0|(\d*\.?\d+([nuµm]?s|m|h))+)$`;
+const DURATION_TEXT = String.raw`^[+-]?(0|(\d*\.?\d+([nu${MICRO}m]?s|m|h))+)$`;
 const OVERFLOWING_DURATION = String.raw`\d{7}h|\d{10}[ms]\b`;
 const TIME_TEXT = String.raw`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$`;
 

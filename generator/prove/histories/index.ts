@@ -61,6 +61,7 @@ function detourFindings(config: Config, claim: Claim, sketch: Sketch, whole: Who
 
 /** An object from before the rule must still take a label, as it must lose its finalizer. */
 function freezeFindings(config: Config, claim: Claim, sketch: Sketch): Diagnostic[] {
+  if (claim.meaning.mayErr) return [];
   const version = sketch.crd.version(claim.site.version.name) as VersionModel;
   for (const { value } of spread(claim.cases, STORED_OBJECTS)) {
     const life = new Life(sketch.crd, config.kubernetes);
@@ -100,25 +101,34 @@ function reachFindings(config: Config, peers: readonly Claim[]): Diagnostic[] {
   return [warning("not-proved", message, detailsOf(config, claim, `Give ${other.name} a rule to the same effect.`))];
 }
 
+/** One warning for each target, however many labels it has. */
+function frailFindings(config: Config, claims: readonly Claim[]): Diagnostic[] {
+  const frail = claims.filter(({ meaning }) => meaning.mayErr);
+  return Array.from(groupBy(frail, ({ site }) => formatPath(site.path)).values(), (same) => {
+    const claim = same[0] as Claim;
+    const message = `the rules for integer labels at ${describePlace(claim.site)} end in an error on a value such as "1x", so an object that was stored with one takes no update that keeps it`;
+    const hint =
+      "No better rule fits the budget. Give the values a maxLength by a patch, or their lists a lower maxItems.";
+    return warning("rule-freezes", message, detailsOf(config, claim, hint));
+  });
+}
+
 function unmetFindings(config: Config, claims: readonly Claim[], whole: WholeCrd): Diagnostic[] {
-  const found = unmetAmong(claims, whole, config.kubernetes);
-  return [...groupBy(found, ({ claim }) => claim).values()].flatMap((same) =>
-    same.slice(0, 1).map(({ claim, causes, isTheirFault }) => {
-      const place = describePlace(claim.site);
-      const why = causes[0] ? `; the simplest is refused with ${describeCause(causes[0])}` : "";
-      if (!isTheirFault) {
-        const message = `no valid object could be built around ${place}, so it is not known that its rules can be met${why}`;
-        return warning("no-valid-object", message, detailsOf(config, claim));
-      }
-      const hint =
-        'Look for a keyword or another rule that contradicts it. If there is such an object, list this code under "ignore".';
-      return error(
-        "rule-unmet",
-        `no object was found that meets the rules at ${place}${why}`,
-        detailsOf(config, claim, hint),
-      );
-    }),
-  );
+  return unmetAmong(claims, whole, config.kubernetes).map(({ claim, causes, isTheirFault }) => {
+    const place = describePlace(claim.site);
+    const why = causes[0] ? `; the likeliest is refused with ${describeCause(causes[0])}` : "";
+    if (!isTheirFault) {
+      const message = `no valid object could be built around ${place}, so it is not known that its rules can be met${why}`;
+      return warning("no-valid-object", message, detailsOf(config, claim));
+    }
+    const hint =
+      'Look for a keyword or another rule that contradicts it. If there is such an object, list this code under "ignore".';
+    return error(
+      "rule-unmet",
+      `no object was found that meets the rule at ${place}${why}`,
+      detailsOf(config, claim, hint),
+    );
+  });
 }
 
 /** Asks the cluster whether each rule can be met, whether a history gets around it, and whether it freezes an object. */
@@ -140,6 +150,7 @@ export function checkHistories(
     const byVersion = groupBy(onCreates, ({ site }) => site.version.name);
     return [
       ...[...byVersion.values()].flatMap((some) => unmetFindings(config, some, whole)),
+      ...frailFindings(config, served),
       ...peersAmong(own).flatMap((peers) => [...reachFindings(config, peers), ...peerFindings(config, peers, whole)]),
     ];
   });
