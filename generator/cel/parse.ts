@@ -1,5 +1,5 @@
 import { codePointCount } from "../kube/formats/text.ts";
-import { Kubernetes, LATEST } from "../kube/versions.ts";
+import { Kubernetes, LATEST_MINOR } from "../kube/versions.ts";
 import { childrenOf, type Expr } from "./ast.ts";
 import { type CompileError, type Failure, failure } from "./compile-errors.ts";
 import { Abandoned } from "./syntax/cursor.ts";
@@ -17,7 +17,7 @@ export interface Parsed {
  * All that any server can run. A server takes a library in new expressions one release after it
  * learns to run it, so this is what it uses for the rules of a CRD that is already installed.
  */
-export const STORED = LATEST;
+export const STORED = /* @__PURE__ */ new Kubernetes(LATEST_MINOR + 1);
 
 const MAX_LENGTH = 100_000;
 

@@ -17,7 +17,7 @@ export const CALL_LIMIT = 1_000_000;
 
 /** Builds a reusable program. A failure's message is what follows the server's "program instantiation failed: ". */
 export function plan(checked: Checked): Program | { ok: false; message: string } {
-  const planner = new Planner();
+  const planner = new Planner(checked.kubernetes);
   let run: Step;
   try {
     run = planner.step(checked.root);

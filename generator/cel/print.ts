@@ -29,9 +29,9 @@ export function printExpression(expr: Expr): string {
     case "ident":
       return expr.name;
     case "select":
-      return `${operand(expr.operand, MEMBER)}.${mark(expr)}${expr.field}`;
+      return `${operand(expr.operand, MEMBER)}.${mark(expr)}${fieldName(expr.field)}`;
     case "has":
-      return `has(${operand(expr.operand, MEMBER)}.${expr.field})`;
+      return `has(${operand(expr.operand, MEMBER)}.${fieldName(expr.field)})`;
     case "index":
       return `${operand(expr.operand, MEMBER)}[${mark(expr)}${printExpression(expr.index)}]`;
     case "call":
@@ -64,6 +64,10 @@ function commas<T>(items: T[], print: (item: T) => string): string {
 
 function mark({ optional }: { optional: boolean }): string {
   return optional ? "?" : "";
+}
+
+function fieldName(name: string): string {
+  return /^(?!(?:in|true|false|null)$)[A-Za-z_]\w*$/.test(name) ? name : `\`${name}\``;
 }
 
 function operand(expr: Expr, atLeast: number): string {

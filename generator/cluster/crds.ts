@@ -1,12 +1,13 @@
 import { checkDecoded, readCrd } from "../admission/crd/check.ts";
 import { type DecodedCrd, findUnknownCrdKeys } from "../admission/crd/codec.ts";
 import { findNameClashes } from "../admission/crd/name-clashes.ts";
+import { everySchema, rootsOf } from "../admission/crd/schema/subschemas.ts";
 import { checkStoredVersions } from "../admission/crd/stored-versions.ts";
 import { creationTerms } from "../admission/crd/terms.ts";
 import { upgradeTerms } from "../admission/crd/upgrade.ts";
 import type { Resource } from "../admission/object/request.ts";
 import type { LocatedCause } from "../admission/types.ts";
-import { type JsonObject, valueAt } from "../common/json.ts";
+import { type Json, type JsonObject, stringAt, valueAt } from "../common/json.ts";
 import { CrdModel } from "../crd/model.ts";
 import type { Crd } from "../crd/types.ts";
 import type { BuiltIn, Exchange } from "./exchange.ts";
@@ -33,7 +34,19 @@ function storedSpec({ spec }: DecodedCrd): JsonObject {
   return { ...spec, names, conversion: { strategy: "None", ...spec.conversion } } as unknown as JsonObject;
 }
 
-function admit(object: Resource, old: Resource | undefined, { server, request }: Exchange): LocatedCause[] {
+function setWarnings({ spec }: DecodedCrd): string[] {
+  const sets = rootsOf(spec)
+    .flatMap(everySchema)
+    .filter((schema) => schema["x-kubernetes-list-type"] === "set");
+  return ["array", "object"]
+    .filter((type) => sets.some(({ items }) => stringAt(items as Json, ["type"]) === type))
+    .map(
+      (type) =>
+        `x-kubernetes-list-type: set for items of type "${type}" is not supported by server-side apply or CEL validation rules`,
+    );
+}
+
+function admit(object: Resource, old: Resource | undefined, { server, request, warnings }: Exchange): LocatedCause[] {
   const crd = decoded(object);
   if (request.subresource) {
     // A storage migration ends with this write.
@@ -43,6 +56,10 @@ function admit(object: Resource, old: Resource | undefined, { server, request }:
   const terms = old ? upgradeTerms(decoded(old), crd, server.kubernetes) : creationTerms(server.kubernetes);
   const causes = checkDecoded(crd, terms);
   if (causes.length > 0) return causes;
+  if (server.kubernetes.has("nonScalarSetWarning")) {
+    const before = old ? setWarnings(decoded(old)) : [];
+    warnings.push(...setWarnings(crd).filter((warning) => !before.includes(warning)));
+  }
   fillIn(object, old, crd);
   return [];
 }

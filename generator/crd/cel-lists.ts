@@ -1,3 +1,4 @@
+import { listOf } from "../cel/runtime/collections.ts";
 import { Abort } from "../cel/runtime/frame.ts";
 import {
   ArrayList,
@@ -16,6 +17,7 @@ import { getOwn, isObject, type Json } from "../common/json.ts";
 import { goTypeOf } from "../kube/numbers.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { BareList, BareMap, bareValue } from "./cel-bare.ts";
+import { KeyedValues, ValueSet } from "./cel-merged-lists.ts";
 import { escapeProperty } from "./cel-names.ts";
 import { SchemaMap, toCelValue, Untyped, unexpectedType } from "./cel-values.ts";
 import type { Structural } from "./structural.ts";
@@ -112,6 +114,7 @@ class SchemaList extends CelList {
   }
 
   override concat(other: CelList): Value {
+    if (this.isConverted) return listOf([...this.toArray(), ...other.toArray()]);
     return new SchemaList([...this.items, ...itemsOf(other)], this.node, this.kubernetes);
   }
 
@@ -130,6 +133,10 @@ class SchemaList extends CelList {
     return new ArrayList(this.items.map((item) => (item instanceof Native ? item.value : bareValue(item))));
   }
 
+  protected get isConverted(): boolean {
+    return this.kubernetes.has("celConvertedLists");
+  }
+
   /** For a list of the same size. */
   protected hasItemsOf(other: CelList): boolean | CelError {
     for (let index = 0; index < this.size; index++) {
@@ -143,6 +150,7 @@ class SchemaList extends CelList {
 /** Order does not count in `==`, and `+` is the union. */
 class SetList extends SchemaList {
   override concat(other: CelList): Value {
+    if (this.isConverted) return new ValueSet(this.toArray()).concat(other);
     const seen = new Set(this.items.map(hashOf));
     const union = [...this.items];
     for (const item of itemsOf(other)) {
@@ -153,7 +161,8 @@ class SetList extends SchemaList {
     return new SetList(union, this.node, this.kubernetes);
   }
 
-  protected override hasItemsOf(other: CelList): boolean {
+  protected override hasItemsOf(other: CelList): boolean | CelError {
+    if (this.isConverted) return new ValueSet(this.toArray()).hasItemsOf(other);
     const mine = new Set(this.items.map(hashOf));
     return itemsOf(other).every((item) => mine.has(hashOf(item)));
   }
@@ -162,6 +171,10 @@ class SetList extends SchemaList {
 /** Items are matched by their keys: order does not count in `==`, and `+` replaces an item that has the same keys. */
 class MapList extends SchemaList {
   override concat(other: CelList): Value {
+    if (this.isConverted) {
+      const keys = this.node.listMapKeys.map((name) => escapeProperty(name) ?? name);
+      return new KeyedValues(this.toArray(), keys).concat(other);
+    }
     const places = this.placesByKey();
     const items = [...this.items];
     for (const item of itemsOf(other)) items[places.get(this.keyOf(item)) ?? items.length] = item;
@@ -170,12 +183,14 @@ class MapList extends SchemaList {
 
   protected override hasItemsOf(other: CelList): boolean | CelError {
     const places = this.placesByKey();
+    const met = new Set<number | undefined>();
     for (const theirs of other.toArray()) {
       const index = theirs instanceof CelMap ? places.get(this.keyOf(toItem(theirs))) : undefined;
       const result = index !== undefined && valueEquals(this.get(index), theirs);
       if (result !== true) return result;
+      met.add(index);
     }
-    return true;
+    return !this.isConverted || met.size === places.size;
   }
 
   private placesByKey(): Map<string | undefined, number> {

@@ -5,10 +5,10 @@ import { collectFindings, type NodeSelection } from "./pool.ts";
 import { isRestricted, type Provider, providerOf, providerWith } from "./providers.ts";
 import { isListed, type ListedLabels } from "./refusals.ts";
 
+const AUTO_MODE = "eks.amazonaws.com/";
 const HINT = "Karpenter takes it for a custom label: it puts it on nodes, and launches any instance type all the same.";
 
 const nameOf = (key: string): string => key.slice(key.indexOf("/") + 1);
-const domainOf = (key: string): string => key.slice(0, key.indexOf("/") + 1);
 
 function keyWarning(provider: Provider, listed: ListedLabels, key: string): string | undefined {
   const quoted = JSON.stringify(key);
@@ -19,10 +19,10 @@ function keyWarning(provider: Provider, listed: ListedLabels, key: string): stri
     return `${quoted} is a label of ${owner.name}, which this pool's node class does not belong to${advice}`;
   }
   // Auto Mode follows the AWS provider, and has more of its labels than the user guide lists.
-  if (key.startsWith("eks.amazonaws.com/") && providerOf().wellKnown.has(`karpenter.k8s.aws/${nameOf(key)}`)) return;
-  const isOfTypes = nameOf(key).startsWith("instance-");
+  if (key.startsWith(AUTO_MODE) && providerOf().wellKnown.has(`karpenter.k8s.aws/${nameOf(key)}`)) return;
+  const isOfTypes = key.startsWith(`${AUTO_MODE}instance-`);
   const near = [...provider.wellKnown].filter(
-    (known) => isOneSlipFrom(key, known) || (isOfTypes && domainOf(known) === domainOf(key)),
+    (known) => isOneSlipFrom(key, known) || (isOfTypes && known.startsWith(AUTO_MODE)),
   );
   const suggestion = didYouMean(key, near);
   return suggestion && !isListed(listed, key) ? `${provider.name} has no label ${quoted}${suggestion}` : undefined;

@@ -5,7 +5,7 @@ export interface ClusterOptions {
 
 export const OLDEST_MINOR = 30;
 export const DEFAULT_MINOR = 34;
-export const LATEST_MINOR = 36;
+export const LATEST_MINOR = 37;
 
 /** Each way in which the versions differ, with the first minor that behaves so. No other file compares versions. */
 const FEATURES = {
@@ -86,6 +86,27 @@ const FEATURES = {
   relaxedServiceNames: 36,
   /** A write to the status comes to own nothing in `metadata`. */
   statusOwnsNoMetadata: 36,
+
+  /** A field's name may stand in backticks. */
+  celQuotedFields: 37,
+  /** `matches(text, pattern)` costs what the method does. */
+  celGlobalMatchesCost: 37,
+  /** At run time, `startsWith` and `endsWith` cost by their argument. */
+  celAffixCost: 37,
+  celNoDurationOfInt: 37,
+  /** `lists.range`, a zone's minutes, the start of a search for "" and the target of `or` are checked. */
+  celArgumentChecks: 37,
+  /** A schema's lists are added, and its sets compared, by their items as rules see them. */
+  celConvertedLists: 37,
+  /** Estimates bound a resource's `name` and `generateName`, where the server supplies their schema. */
+  boundedNames: 37,
+  /** Causes name an owner reference's index, and say "Required value" of what it or a `managedFields` entry lacks. */
+  requiredMetadataParts: 37,
+  /** A CRD with a set of objects or lists draws a warning. */
+  nonScalarSetWarning: 37,
+
+  /** 1.37 runs it, in stored expressions only. */
+  celIncludes: 38,
 } as const;
 
 export type Feature = keyof typeof FEATURES;

@@ -83,7 +83,7 @@ test.each([
   {
     name: "selectable fields are dropped",
     given: crdWith(STRING, { selectableFields: [{}] }),
-    refusedOn: [31, 32, 33, 34, 35, 36],
+    refusedOn: [31, 32, 33, 34, 35, 36, 37],
   },
   {
     name: "additionalProperties: false in a branch",
@@ -102,7 +102,7 @@ test.each([
   {
     name: "a default's name format",
     given: crdWith({ ...STRING, format: "k8s-short-name", default: "A" }),
-    refusedOn: [34, 35, 36],
+    refusedOn: [34, 35, 36, 37],
   },
   { name: "a library", given: crdWith({ ...STRING, maxLength: 9, ...rules("isIP(self)") }), refusedOn: [30] },
 ])("by version: $name", ({ given, refusedOn }) => {

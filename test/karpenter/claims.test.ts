@@ -113,7 +113,7 @@ test.each([
   { group: AUTO, key: `${AUTO}/instance-family` },
   { group: AUTO, key: `${AUTO}/instance-tenancy` },
   { group: AWS, key: `${AUTO}/nodegroup` },
-  { group: AWS, key: "example.com/instance-family" },
+  { group: AWS, key: "node.kubernetes.io/instance-category" },
 ])("the key $key in a pool of $group", async ({ group, key, want }) => {
   const { diagnostics } = await run({ a: [pool({ group, requirements: [need(key, "Exists")] })] });
   const warning = { severity: "warning", code: "unknown-label-key", message: expect.stringContaining(want ?? "") };

@@ -1,15 +1,10 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { createBuiltInCheck } from "../../generator/commands/validate/built-in.ts";
-import { builtInTypeOf } from "../../generator/commands/validate/built-in-type.ts";
 import { validate } from "../../generator/commands/validate/index.ts";
-import { BuiltInKinds } from "../../generator/kube/built-in-kinds.ts";
 import { kindRows, NEWEST_TABULATED } from "../../generator/kube/tables/kinds.ts";
 import { structRows } from "../../generator/kube/tables/structs.ts";
-import { Kubernetes, OLDEST_MINOR } from "../../generator/kube/versions.ts";
+import { OLDEST_MINOR } from "../../generator/kube/versions.ts";
 import { nodeHost } from "../../generator/node/host.ts";
-import { manifestsOf } from "../../generator/yaml/manifests.ts";
-import { parseSource } from "../../generator/yaml/source.ts";
 import { tempProject } from "../support/cli.ts";
 import { widgetYaml } from "../support/widgets.ts";
 
@@ -155,13 +150,10 @@ test.each([
   [yaml("v1 Pod", "spec: { containers: 1 }"), "invalid"],
   [yaml("apps/v1 Deploymnet"), "unknown-kind"],
   [yaml("batch/v1beta1 CronJob"), "unknown-version"],
-])("past the table, %j gives %s", (text, code) => {
-  const kubernetes = new Kubernetes(NEWEST_TABULATED + 1);
-  const kinds = new BuiltInKinds(kubernetes);
-  const [manifest] = manifestsOf(parseSource("m.yaml", text).documents);
-  const type = builtInTypeOf(kinds, manifest);
-  const found = "shape" in type ? createBuiltInCheck(kinds, { kubernetes })(type, manifest) : [type];
-  expect(found).toMatchObject([{ code, severity: code === "unchecked-built-in" ? "warning" : "error" }]);
+])("past the table, %j gives %s", async (text, code) => {
+  const { diagnostics } = await run(text, { kubernetes: `1.${NEWEST_TABULATED + 1}` });
+  const severity = code === "unchecked-built-in" ? "warning" : "error";
+  expect(diagnostics.filter((one) => one.code !== "nothing-judged")).toMatchObject([{ code, severity }]);
 });
 
 test("the tables begin with the oldest version, and define each struct that they name", () => {

@@ -1,3 +1,4 @@
+import { getOwn } from "../../common/json.ts";
 import { sharedStructuralOf } from "../../crd/structural.ts";
 import { isNumber } from "../../kube/numbers.ts";
 import {
@@ -21,6 +22,8 @@ const STRICTER_ON_RULES: Feature[] = [
   "celLibraryValueCosts",
   "celRefusesSurrogates",
   "celSizeTracking",
+  "celGlobalMatchesCost",
+  "celNoDurationOfInt",
 ];
 const STRICTER: Feature[] = [
   ...STRICTER_ON_RULES,
@@ -35,11 +38,21 @@ const STRICTER: Feature[] = [
 const SIGNS_IN_RULES: Partial<Record<Feature, RegExp>> = {
   celFormatCheck: /format/,
   celLibraryValueCosts: /\b(?:cidr|format|ip|quantity|semver|url)\b/,
+  celGlobalMatchesCost: /(?<![\w.])matches\s*\(/,
   strictUrlHosts: /url|format/i,
 };
 
 function holdsNumber(value: unknown): boolean {
   return typeof value === "object" && value !== null ? Object.values(value).some(holdsNumber) : isNumber(value);
+}
+
+/** Whether `duration` is called on anything but a literal text, or a field whose name no integer of the CRD has. */
+function mayConvertInteger(text: string, schemas: readonly DecodedSchema[]): boolean {
+  return [...text.matchAll(/\bduration\s*\((?:\s*["']|[\w.]+\.(\w+)\)|())/g)].some(([, field, other]) => {
+    if (field === undefined) return other !== undefined;
+    const namesakes = schemas.flatMap(({ properties }) => getOwn(properties ?? {}, field) ?? []);
+    return namesakes.length === 0 || namesakes.some(({ type }) => type === "integer");
+  });
 }
 
 /** Leaves out the features that plainly cannot refuse this CRD, since each costs a check of the whole. */
@@ -50,6 +63,7 @@ function featuresTouching(spec: DecodedSpec): Feature[] {
   return STRICTER.filter((feature) => {
     if (feature === "selectableFields") return spec.versions?.some((version) => version.selectableFields);
     if (feature === "nameFormatsOfDefaults") return schemas.some(({ format }) => /^-*k/.test(format ?? ""));
+    if (feature === "celNoDurationOfInt") return mayConvertInteger(text, schemas);
     if (feature === "typedFormats") return schemas.some((schema) => holdsNumber(schema.default));
     if (feature === "structuralExamples") return schemas.some((schema) => "example" in schema || schema.externalDocs);
     if (feature === "strictUrlHosts" && schemas.some(({ format }) => format?.replaceAll("-", "") === "uri"))

@@ -9,7 +9,7 @@ import {
 import { byteLength } from "../../kube/formats/text.ts";
 import { GoStruct, showValue } from "../../kube/go-print.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
-import { append, forbidden, invalid, invalidFor, required, tooLong } from "../causes.ts";
+import { append, forbidden, invalid, invalidFor, notSupported, required, tooLong } from "../causes.ts";
 import type { FieldPointer } from "../field-pointer.ts";
 import type { LocatedCause } from "../types.ts";
 import type { ManagedFieldsEntry, Metadata, OwnerReference } from "./codec.ts";
@@ -18,6 +18,7 @@ export const MAX_ANNOTATION_BYTES = 262_144;
 const MAX_MANAGER_BYTES = 128;
 const MAX_SUBRESOURCE_BYTES = 256;
 const MAX_GENERATED_PREFIX = 58;
+const EMPTY = "must not be empty";
 
 /** The complaints about a name, or about the `generateName` that is its prefix. */
 export type NameRule = (name: string, isPrefix: boolean) => string[];
@@ -53,7 +54,7 @@ export function checkMetadata(
     causes.push(invalid(pointer.child("generation"), generation, "must be greater than or equal to 0"));
   if (labels) append(causes, checkLabels(labels, pointer.child("labels"), kubernetes));
   if (annotations) append(causes, checkAnnotations(annotations, pointer.child("annotations"), kubernetes));
-  if (ownerReferences) append(causes, checkOwners(ownerReferences, pointer.child("ownerReferences")));
+  if (ownerReferences) append(causes, checkOwners(ownerReferences, pointer.child("ownerReferences"), kubernetes));
   if (finalizers) append(causes, checkFinalizers(finalizers, pointer.child("finalizers"), kubernetes));
   return causes;
 }
@@ -93,11 +94,12 @@ function inGoOrder({ apiVersion, kind, name, uid, controller, blockOwnerDeletion
   return { apiVersion, kind, name, uid, controller, blockOwnerDeletion };
 }
 
-function checkOwners(owners: OwnerReference[], pointer: FieldPointer): LocatedCause[] {
+function checkOwners(owners: OwnerReference[], pointer: FieldPointer, kubernetes: Kubernetes): LocatedCause[] {
   const causes: LocatedCause[] = [];
+  const isExact = kubernetes.has("requiredMetadataParts");
   let firstController: string | undefined;
   for (const [index, owner] of owners.entries()) {
-    append(causes, checkOwner(owner, pointer.pointing(index)));
+    append(causes, checkOwner(owner, isExact ? pointer.entry(index) : pointer.pointing(index), isExact));
     if (!owner.controller) continue;
     const controller = `${owner.kind}/${owner.name}`;
     if (firstController !== undefined) {
@@ -109,13 +111,17 @@ function checkOwners(owners: OwnerReference[], pointer: FieldPointer): LocatedCa
   return causes;
 }
 
-function checkOwner(owner: OwnerReference, pointer: FieldPointer): LocatedCause[] {
+function checkOwner(owner: OwnerReference, pointer: FieldPointer, isExact: boolean): LocatedCause[] {
   const causes: LocatedCause[] = [];
-  if (!/^([^/]*\/)?[^/]+$/.test(owner.apiVersion)) {
-    causes.push(invalid(pointer.child("apiVersion"), owner.apiVersion, "version must not be empty"));
+  const empty = (key: string): LocatedCause =>
+    isExact ? required(pointer.child(key), EMPTY) : invalid(pointer.child(key), "", EMPTY);
+  if (isExact && !owner.apiVersion) causes.push(empty("apiVersion"));
+  else if (!/^([^/]*\/)?[^/]+$/.test(owner.apiVersion)) {
+    const detail = isExact ? "must be <group>/<version> or <version>" : `version ${EMPTY}`;
+    causes.push(invalid(pointer.child("apiVersion"), owner.apiVersion, detail));
   }
   for (const key of ["kind", "name", "uid"] as const) {
-    if (!owner[key]) causes.push(invalid(pointer.child(key), "", "must not be empty"));
+    if (!owner[key]) causes.push(empty(key));
   }
   if (owner.kind === "Event" && /^\/?v1$/.test(owner.apiVersion)) {
     causes.push(invalid(pointer, GoStruct.of(inGoOrder(owner)), "/v1, Kind=Event is disallowed from being an owner"));
@@ -134,11 +140,17 @@ function checkFinalizers(finalizers: string[], pointer: FieldPointer, kubernetes
 }
 
 /** Only an embedded resource keeps the `managedFields` that it was given; the server writes an object's own. */
-export function checkManagedFields(entry: ManagedFieldsEntry, pointer: FieldPointer): LocatedCause[] {
+export function checkManagedFields(
+  entry: ManagedFieldsEntry,
+  pointer: FieldPointer,
+  kubernetes: Kubernetes,
+): LocatedCause[] {
   const { operation = "", fieldsType = "FieldsV1", manager = "", subresource = "" } = entry;
   const causes: LocatedCause[] = [];
   if (operation !== "Apply" && operation !== "Update") {
-    causes.push(invalid(pointer.child("operation"), operation, "must be `Apply` or `Update`"));
+    const at = pointer.child("operation");
+    if (!kubernetes.has("requiredMetadataParts")) causes.push(invalid(at, operation, "must be `Apply` or `Update`"));
+    else causes.push(operation ? notSupported(at, operation, ["Apply", "Update"]) : required(at, EMPTY));
   }
   if (fieldsType !== "FieldsV1") causes.push(invalid(pointer.child("fieldsType"), fieldsType, "must be `FieldsV1`"));
   append(causes, checkManager(manager, pointer.child("manager")));

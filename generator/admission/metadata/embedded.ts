@@ -34,7 +34,7 @@ function checkEmbeddedMetadata(value: Json, pointer: FieldPointer, kubernetes: K
   return [
     ...checkMetadata({ name: "unnamed", ...metadata }, pointer, pathSegmentName, kubernetes),
     ...(metadata.managedFields ?? []).flatMap((entry, index) =>
-      checkManagedFields(entry, pointer.child("managedFields").entry(index)),
+      checkManagedFields(entry, pointer.child("managedFields").entry(index), kubernetes),
     ),
   ];
 }

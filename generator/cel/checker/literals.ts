@@ -42,7 +42,7 @@ function argumentErrors(call: NodeOf<"call">, kubernetes: Kubernetes): CompileEr
   const invalid =
     name === "matches"
       ? typeof compileRegex(arg.value as string) === "string"
-      : (name === "duration" || name === "timestamp") && dispatch(call)(arg.value) instanceof CelError;
+      : (name === "duration" || name === "timestamp") && dispatch(call, kubernetes)(arg.value) instanceof CelError;
   return invalid ? [{ offset: arg.offset, message: `invalid ${name} argument` }] : [];
 }
 

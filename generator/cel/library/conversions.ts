@@ -98,10 +98,11 @@ export const CONVERSIONS: Overload[] = [
     [STRING, readDouble],
     [UINT, ({ value }: Uint) => Number(value)],
   ]),
-  ...conversion(DURATION, [
-    [INT, () => cannotConvert("google.protobuf.Duration", "int")],
-    [STRING, readDuration],
-  ]),
+  ...conversion(DURATION, []),
+  func("duration", [INT], DURATION, () => cannotConvert("google.protobuf.Duration", "int"), {
+    later: ["celNoDurationOfInt", "removed"],
+  }),
+  func("duration", [STRING], DURATION, readDuration),
   ...conversion(INT, [
     [DOUBLE, (value: number) => (Math.abs(value) < 2 ** 63 ? BigInt(Math.trunc(value)) : INT_OVERFLOW)],
     [DURATION, ({ nanos }: Duration) => nanos],

@@ -22,6 +22,8 @@ interface Options {
   price?: Price | undefined;
   /** What a version must have to take it in a new expression. */
   since?: Feature;
+  /** What becomes of it from a version on, for stored expressions too. */
+  later?: [Feature, Partial<Pick<Overload, "price">> | { run: (...args: never[]) => Value } | "removed"];
   /** Its result differs between versions, so `run` gets the version as one more argument. */
   takesVersion?: boolean;
   /** Reads a text that is costly to read. `run` gets it as a first argument, with a memory for each call in a rule. */

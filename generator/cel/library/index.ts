@@ -68,9 +68,17 @@ function bound(overload: Overload, kubernetes: Kubernetes): Overload {
   return { ...overload, run: (...args) => run(...args, kept) };
 }
 
-export function findOverloads(name: string, kubernetes: Kubernetes): Overload[] {
+function inVersion(overload: Overload, kubernetes: Kubernetes): Overload | never[] {
+  const [feature, change] = overload.later ?? [];
+  if (!feature || !kubernetes.has(feature)) return overload;
+  return change === "removed" ? [] : ({ ...overload, ...change } as Overload);
+}
+
+/** As they behave on a version. Which libraries count may be said apart, since a server runs more than it takes. */
+export function findOverloads(name: string, kubernetes: Kubernetes, libraries = kubernetes): Overload[] {
   return (FUNCTIONS.get(name) ?? [])
-    .filter(({ since }) => !since || kubernetes.has(since))
+    .filter(({ since }) => !since || libraries.has(since))
+    .flatMap((overload) => inVersion(overload, kubernetes))
     .map((overload) => bound(overload, kubernetes));
 }
 

@@ -51,8 +51,17 @@ function distinct(list: CelList): Value {
   return listOf(kept);
 }
 
+const LONGEST_RANGE = 1_000_000n;
+
 function range(count: bigint): Value {
   return listOf(Array.from({ length: Number(count) }, (_, index) => BigInt(index)));
+}
+
+function checkedRange(count: bigint): Value {
+  if (count < 0n) return new CelError(`lists.range: size must be non-negative, got ${count}`);
+  if (count > LONGEST_RANGE)
+    return new CelError(`lists.range: size ${count} exceeds maximum allowed (${LONGEST_RANGE})`);
+  return range(count);
 }
 
 function building(size: Size, factor = 1): { cost: bigint; size: Size } {
@@ -111,21 +120,38 @@ const FLATTEN: Price = {
     return cost < 0 ? Number(MAX_UINT) : cost;
   },
 };
+const CHECKED_FLATTEN: Price = {
+  ...FLATTEN,
+  actual: (list, depth) => FLATTEN.actual?.(list, typeof depth === "bigint" && depth < 0n ? 1n : depth) as number,
+};
 const RANGE: Price = {
   estimate: ({ args }) => building(exactly(literalOr(args[0], MAX_UINT))),
   actual: (count) => Math.max(typeof count === "bigint" ? Number(count) : 1, 0) + BASE_COST,
+};
+/** The server charges for the result, and an error has the size 1. */
+const CHECKED_RANGE: Price = {
+  ...RANGE,
+  actual: (count) =>
+    (typeof count === "bigint" && count >= 0n && count <= LONGEST_RANGE ? Number(count) : 1) + BASE_COST,
 };
 const REVERSE: Price = { estimate: ({ size }) => building(size(0)), actual: (list) => sizeOf(list) + BASE_COST };
 
 export const LIST_EXTENSION: Overload[] = since("celListExtension", [
   method("slice", [LIST, INT, INT], LIST, slice, { price: SLICE }),
   method("flatten", [listType(LIST)], LIST, flatten, { price: FLATTEN, unguarded: true }),
-  method("flatten", [listType(DYN), INT], listType(DYN), flatten, { price: FLATTEN, unguarded: true }),
+  method("flatten", [listType(DYN), INT], listType(DYN), flatten, {
+    price: FLATTEN,
+    unguarded: true,
+    later: ["celArgumentChecks", { price: CHECKED_FLATTEN }],
+  }),
   ...ORDERED_TYPES.flatMap((type) => [
     method("sort", [listType(type)], listType(type), sort, { price: quadratic(0, type), unguarded: true }),
     method("@sortByAssociatedKeys", [LIST, listType(type)], LIST, sort, { price: quadratic(1, type), unguarded: true }),
   ]),
-  func("lists.range", [INT], listType(INT), range, { price: RANGE }),
+  func("lists.range", [INT], listType(INT), range, {
+    price: RANGE,
+    later: ["celArgumentChecks", { run: checkedRange, price: CHECKED_RANGE }],
+  }),
   method("reverse", [LIST], LIST, (list: CelList) => listOf(list.toArray().reverse()), { price: REVERSE }),
   method("distinct", [LIST], LIST, distinct, { price: quadratic(0) }),
 ]);

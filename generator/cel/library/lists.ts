@@ -1,6 +1,6 @@
 import { product, scale } from "../cost/size.ts";
-import { BOOL, type CelType, DOUBLE, DURATION, INT, listType, UINT } from "../types.ts";
-import { CelError, type CelList, Duration, noSuchOverload, Uint, type Value, valueEquals } from "../values.ts";
+import { BOOL, type CelType, DOUBLE, DURATION, DYN, INT, listType, UINT } from "../types.ts";
+import { CelError, CelList, Duration, noSuchOverload, Uint, type Value, valueEquals } from "../values.ts";
 import { add } from "./arithmetic.ts";
 import { compare, isOrdered, ORDERED_TYPES } from "./comparison.ts";
 import { A, func, method, type Overload, type Price } from "./declare.ts";
@@ -39,6 +39,16 @@ function total(zero: Value): (list: CelList) => Value {
 function position(direction: "findIndex" | "findLastIndex"): (list: CelList, wanted: Value) => Value {
   return (list, wanted) => BigInt(list.toArray()[direction]((item) => valueEquals(item, wanted) === true));
 }
+
+function includes(target: Value, wanted: Value): boolean {
+  return (target instanceof CelList ? target.toArray() : [target]).some((item) => valueEquals(item, wanted) === true);
+}
+
+/** What is no list, as far as the checker knows, may be one at run time. */
+const INCLUDES: Price = {
+  ...TRAVERSAL,
+  estimate: (call) => (call.args[0]?.type.kind === "list" ? TRAVERSAL.estimate(call) : { cost: call.size(0).max }),
+};
 
 function containsAll(list: CelList, wanted: CelList): Value {
   for (let index = 0; index < wanted.size; index++) {
@@ -82,6 +92,7 @@ export const LISTS: Overload[] = [
   ...ZEROS.map(([type, zero]) => method("sum", [listType(type)], type, total(zero), PASS)),
   method("indexOf", [LIST, A], INT, position("findIndex"), PASS),
   method("lastIndexOf", [LIST, A], INT, position("findLastIndex"), PASS),
+  method("includes", [DYN, DYN], BOOL, includes, { price: INCLUDES, since: "celIncludes" }),
   func("sets.contains", [LIST, LIST], BOOL, containsAll, pairwise(1)),
   func("sets.equivalent", [LIST, LIST], BOOL, equivalent, pairwise(2)),
   func("sets.intersects", [LIST, LIST], BOOL, intersects, pairwise(1)),

@@ -28,15 +28,21 @@ function matches(compile: typeof compileRegex, text: Value, pattern: Value): Val
   return typeof regex === "string" ? new CelError(regex) : regex.test(text);
 }
 
-function search(name: string, price: Price, test: (text: string, part: string) => boolean): Overload {
+function search(
+  name: string,
+  price: Price,
+  test: (text: string, part: string) => boolean,
+  later?: Overload["later"],
+): Overload {
   const run = (text: Value, part: Value): Value =>
     typeof text === "string" && typeof part === "string" ? test(text, part) : NO_SUCH_OVERLOAD;
-  return method(name, [STRING, STRING], BOOL, run, { unguarded: true, price });
+  return method(name, [STRING, STRING], BOOL, run, { unguarded: true, price, ...(later && { later }) });
 }
 
 const IN_LIST: Price = { estimate: (call) => ({ cost: call.size(1).max }), actual: (_, list) => sizeOf(list) };
-/** The estimate goes by the affix, and the real cost by the text. */
+/** The estimate goes by the affix, and at first the real cost by the text. */
 const AFFIX: Price = { estimate: (call) => ({ cost: scale(call.size(1).max, PER_CHAR) }), actual: readCost };
+const BY_AFFIX: Overload["later"] = ["celAffixCost", { price: { ...AFFIX, actual: (_, affix) => readCost(affix) } }];
 const CONTAINS: Price = {
   estimate: (call) => ({ cost: scale(call.size(0).max, PER_CHAR) * scale(call.size(1).max, PER_CHAR) }),
   actual: (text, part) => readCost(text) * readCost(part),
@@ -56,8 +62,12 @@ export const STANDARD: Overload[] = [
     [func, method].map((declare) => declare("size", [type], INT, size, { unguarded: true })),
   ),
   search("contains", CONTAINS, (text, part) => text.includes(part)),
-  search("startsWith", AFFIX, (text, part) => text.startsWith(part)),
-  search("endsWith", AFFIX, (text, part) => text.endsWith(part)),
-  func("matches", [STRING, STRING], BOOL, matches, { unguarded: true, reader: compileRegex }),
+  search("startsWith", AFFIX, (text, part) => text.startsWith(part), BY_AFFIX),
+  search("endsWith", AFFIX, (text, part) => text.endsWith(part), BY_AFFIX),
+  func("matches", [STRING, STRING], BOOL, matches, {
+    unguarded: true,
+    reader: compileRegex,
+    later: ["celGlobalMatchesCost", { price: matching(false) }],
+  }),
   method("matches", [STRING, STRING], BOOL, matches, { unguarded: true, reader: compileRegex, price: matching(false) }),
 ];

@@ -43,6 +43,22 @@ function finder(direction: "indexOf" | "lastIndexOf"): (text: string, part: stri
   };
 }
 
+function searches(name: "indexOf" | "lastIndexOf"): Overload[] {
+  const find = finder(name);
+  const clamping = (text: string, part: string, from: bigint): Value => {
+    if (from < 0n) return outOfRange(from);
+    const length = BigInt(codePointCount(text));
+    return find(text, part, part === "" && from > length ? length : from);
+  };
+  return [
+    method(name, [STRING, STRING], INT, find, { price: TRAVERSAL }),
+    method(name, [STRING, STRING, INT], INT, find, {
+      price: TRAVERSAL,
+      later: ["celArgumentChecks", { run: clamping }],
+    }),
+  ];
+}
+
 /** At most `limit` parts, of which the last holds the rest; all of them if it is negative. */
 function split(text: string, separator: string, limit = -1n): string[] {
   if (limit === 0n) return [];
@@ -147,8 +163,8 @@ function withOptionalLast(
 
 export const STRINGS_LIBRARY: Overload[] = [
   method("charAt", [STRING, INT], STRING, charAt),
-  ...withOptionalLast("indexOf", [STRING, STRING, INT], INT, finder("indexOf"), TRAVERSAL),
-  ...withOptionalLast("lastIndexOf", [STRING, STRING, INT], INT, finder("lastIndexOf"), TRAVERSAL),
+  ...searches("indexOf"),
+  ...searches("lastIndexOf"),
   method(
     "lowerAscii",
     [STRING],

@@ -23,7 +23,7 @@ function findZone(name: string): Intl.DateTimeFormat | undefined {
 }
 
 /** Seconds east of UTC, for a zone's name or for `+hh:mm`. */
-function offsetIn(zone: string, time: Timestamp, find: typeof findZone): number | CelError {
+function offsetIn(zone: string, time: Timestamp, find: typeof findZone, isStrict: boolean): number | CelError {
   if (zone === "" || zone === "UTC" || zone === "Local") return 0;
   const colon = zone.indexOf(":");
   if (colon >= 0) {
@@ -33,6 +33,8 @@ function offsetIn(zone: string, time: Timestamp, find: typeof findZone): number 
     const huge = parts.find((part) => BigInt.asIntN(64, BigInt(part)) !== BigInt(part));
     if (huge !== undefined) return new CelError(`strconv.Atoi: parsing ${goQuote(huge)}: value out of range`);
     const [hours, minutes] = parts.map(BigInt) as [bigint, bigint];
+    if (isStrict && (minutes < 0n || minutes > 59n))
+      return new CelError(`timezone offset minutes out of range [0, 59]: ${zone}`);
     return Number(BigInt.asIntN(64, (hours * 60n + (zone[0] === "-" ? -minutes : minutes)) * 60n * SECOND) / SECOND);
   }
   if (/^[/\\]|\.\./.test(zone)) return new CelError("time: invalid location name");
@@ -60,13 +62,18 @@ const DURATION_UNITS = { getHours: 3600n * SECOND, getMinutes: 60n * SECOND, get
 export const TIME: Overload[] = [
   ...Object.entries(CLOCK_PARTS).flatMap(([name, read]) => {
     const inUtc = (time: Timestamp): Value => BigInt(read(wallClock(time, 0)));
-    const inZone = (find: typeof findZone, time: Timestamp, zone: string): Value => {
-      const offset = offsetIn(zone, time, find);
-      return offset instanceof CelError ? offset : BigInt(read(wallClock(time, offset)));
-    };
+    const inZone =
+      (isStrict: boolean) =>
+      (find: typeof findZone, time: Timestamp, zone: string): Value => {
+        const offset = offsetIn(zone, time, find, isStrict);
+        return offset instanceof CelError ? offset : BigInt(read(wallClock(time, offset)));
+      };
     return [
       method(name, [TIMESTAMP], INT, inUtc),
-      method(name, [TIMESTAMP, STRING], INT, inZone, { reader: findZone }),
+      method(name, [TIMESTAMP, STRING], INT, inZone(false), {
+        reader: findZone,
+        later: ["celArgumentChecks", { run: inZone(true) }],
+      }),
     ];
   }),
   ...Object.entries(DURATION_UNITS).map(([name, unit]) =>

@@ -24,15 +24,17 @@ const CONVERSIONS = new Set([
 
 export function planCall(planner: Planner, node: NodeOf<"call">): Planned {
   const { name, overloads } = node;
+  const { kubernetes } = planner;
   const args = node.args.map((arg: Node) => planner.plan(arg));
   const steps = args.map((arg) => arg.step);
   const [first, second] = steps as [Step, Step];
   if (name === "_&&_" || name === "_||_") return { step: planLogic(steps, name === "_||_") };
-  if (name === "or" || name === "orValue") return { step: planFallback(first, second, name === "orValue") };
+  if (name === "or" || name === "orValue")
+    return { step: planFallback(first, second, name === "orValue", kubernetes.has("celArgumentChecks")) };
   if (name === "!_") return { step: planNot(first) };
   const [operand, argument] = args.map((arg) => arg.constant);
   if (CONVERSIONS.has(name) && operand !== undefined) {
-    const value = operand instanceof CelError ? operand : dispatch(node)(operand);
+    const value = operand instanceof CelError ? operand : dispatch(node, kubernetes)(operand);
     if (value instanceof CelError) throw new Abort(value.message);
     return constant(value);
   }
@@ -47,10 +49,11 @@ export function planCall(planner: Planner, node: NodeOf<"call">): Planned {
   const price = (overloads.length === 1 ? overloads[0] : overloads.find((overload) => overload.price?.byName))?.price;
   const hasty = steps.length > 2 || name === "format" || (overloads.length > 1 && !overloads[0]?.unguarded);
   if ((name === "_==_" || name === "_!=_") && typeof argument === "string") {
-    return { step: planTextEquality(dispatch(node), first, argument, name === "_==_") };
+    return { step: planTextEquality(dispatch(node, kubernetes), first, argument, name === "_==_") };
   }
-  if (name === "_==_" || name === "_!=_") return { step: planEquality(dispatch(node), steps, price, name === "_==_") };
-  return { step: planStrict(dispatch(node), steps, price, hasty) };
+  if (name === "_==_" || name === "_!=_")
+    return { step: planEquality(dispatch(node, kubernetes), steps, price, name === "_==_") };
+  return { step: planStrict(dispatch(node, kubernetes), steps, price, hasty) };
 }
 
 /** A comparison with a string literal, whose own cost is known. */
@@ -109,10 +112,10 @@ function planNot(operand: Step): Step {
   };
 }
 
-function planFallback(first: Step, second: Step, unwrap: boolean): Step {
+function planFallback(first: Step, second: Step, unwrap: boolean, isStrict: boolean): Step {
   return (frame) => {
     const optional = first(frame);
-    if (!(optional instanceof Optional)) return optional;
+    if (!(optional instanceof Optional)) return isStrict ? noSuchOverload(optional) : optional;
     if (optional.value === undefined) return second(frame);
     return unwrap ? optional.value : optional;
   };

@@ -1,3 +1,4 @@
+import type { Kubernetes } from "../../kube/versions.ts";
 import { runtimeName } from "../checker/unify.ts";
 import type { NodeOf } from "../core.ts";
 import type { Overload, Run } from "../library/declare.ts";
@@ -21,10 +22,10 @@ function takesAnything({ kind }: CelType): boolean {
  * The function that carries out a call. The types of the arguments are tested again at run time, since `dyn` and
  * nullable fields get past the checker.
  */
-export function dispatch({ name, overloads }: NodeOf<"call">): Run {
+export function dispatch({ name, overloads }: NodeOf<"call">, kubernetes: Kubernetes): Run {
   const first = overloads[0] as Overload;
   if (first.unguarded) return first.run;
-  const candidates = overloads.length === 1 ? overloads : findOverloads(name, STORED);
+  const candidates = overloads.length === 1 ? overloads : findOverloads(name, kubernetes, STORED);
   const byAnyTypes: Run = (...args) => {
     for (const { params, run } of candidates) {
       if (params.length === args.length && params.every((type, at) => hasType(args[at] as Value, type))) {

@@ -1,4 +1,5 @@
 import { SECOND } from "../../kube/formats/time.ts";
+import type { Kubernetes } from "../../kube/versions.ts";
 import type { Item, Node, NodeOf } from "../core.ts";
 import { findTypeValue } from "../library/index.ts";
 import { CelError, Duration, noSuchOverload, Optional, Timestamp, type Value } from "../values.ts";
@@ -27,6 +28,12 @@ export class Planner {
   loops = 0;
   readonly #scope: { name: string; slot: number }[] = [];
   readonly #read = new Set<number>();
+
+  readonly kubernetes: Kubernetes;
+
+  constructor(kubernetes: Kubernetes) {
+    this.kubernetes = kubernetes;
+  }
 
   slotOf(name: string): number {
     let slot = this.#scope.findLast((variable) => variable.name === name)?.slot ?? this.inputs.get(name);

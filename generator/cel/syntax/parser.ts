@@ -172,8 +172,9 @@ export class Parser {
       return "";
     }
     const { type, text, offset } = this.#in.take();
-    if (type === "ESC_IDENTIFIER") this.#errors.push({ offset, message: "unsupported syntax: '`'" });
-    return text;
+    if (type !== "ESC_IDENTIFIER") return text;
+    if (!this.#kubernetes.has("celQuotedFields")) this.#errors.push({ offset, message: "unsupported syntax: '`'" });
+    return text.slice(1, -1);
   }
 
   #call(name: string, target?: Expr): { expr: Expr; closed: boolean } {

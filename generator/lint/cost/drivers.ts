@@ -1,7 +1,13 @@
-import { type BoundKeyword, type CostedExpression, costOf, type Location } from "../../admission/crd/cost/estimate.ts";
+import {
+  type BoundKeyword,
+  type CostedExpression,
+  costOf,
+  type Location,
+  writtenAt,
+} from "../../admission/crd/cost/estimate.ts";
 import type { Declared } from "../../crd/cel-types.ts";
 import { formatPath, type SchemaPath, type SchemaStep } from "../../crd/path.ts";
-import { fieldSchema, type Structural } from "../../crd/structural.ts";
+import type { Structural } from "../../crd/structural.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 
 /** A list, map or string whose size an estimate depends on. */
@@ -22,14 +28,6 @@ function stepsTo({ above }: Location): SchemaStep[] {
 
 export function pathOf(location: Location): string {
   return formatPath(stepsTo(location));
-}
-
-/** The node that the CRD itself has at a location. */
-function writtenAt({ node, above }: Location): Structural | undefined {
-  if (!above) return node;
-  const parent = writtenAt(above.location);
-  const { step } = above;
-  return step.kind === "property" ? parent && fieldSchema(parent, step.name) : parent?.[step.kind];
 }
 
 function driverAt(location: Location, keyword: BoundKeyword, declared: Declared | undefined): Driver {

@@ -1,9 +1,10 @@
 import type { Checked } from "../../../cel/check.ts";
 import { estimateCost, type SizeAt } from "../../../cel/cost.ts";
+import { getOwn } from "../../../common/json.ts";
 import { unescapeProperty } from "../../../crd/cel-names.ts";
 import { type Declared, MAX_CONTENT_BYTES, MAX_REQUEST_BYTES } from "../../../crd/cel-types.ts";
 import type { SchemaStep } from "../../../crd/path.ts";
-import type { Structural } from "../../../crd/structural.ts";
+import { fieldSchema, type Structural } from "../../../crd/structural.ts";
 import type { Kubernetes } from "../../../kube/versions.ts";
 import type { FieldPointer } from "../../field-pointer.ts";
 import type { Expression } from "../../rules/compile.ts";
@@ -30,6 +31,7 @@ export type Bounds = (location: Location, keyword: BoundKeyword, declared?: Decl
 export const EXPRESSION_BUDGET = 10_000_000n;
 export const SCHEMA_BUDGET = 100_000_000n;
 
+const NAME_LENGTHS = { name: 253, generateName: 252 };
 const MAX_COST = 2n ** 64n - 1n;
 
 export function saturated(cost: bigint): bigint {
@@ -84,11 +86,30 @@ function sizeAt(
   return sizeOf(declared, location, kubernetes, bounds);
 }
 
+/** The node that the CRD itself has at a location. */
+export function writtenAt({ node, above }: Location): Structural | undefined {
+  if (!above) return node;
+  const parent = writtenAt(above.location);
+  const { step } = above;
+  return step.kind === "property" ? parent && fieldSchema(parent, step.name) : parent?.[step.kind];
+}
+
+/** The bound of a resource's name, if the server supplies its schema. */
+function nameBound({ node }: Declared, location: Location): bigint | undefined {
+  const step = location.above?.step;
+  const most = step?.kind === "property" ? getOwn(NAME_LENGTHS, step.name) : undefined;
+  const written = most === undefined ? node : writtenAt(location);
+  if (most === undefined || written === node) return undefined;
+  return BigInt(Math.max(0, Math.min(most, Number(written?.maxLength ?? most)))) * 4n;
+}
+
 function sizeOf(declared: Declared, location: Location, kubernetes: Kubernetes, bounds?: Bounds): bigint {
   const { kind, maxSize } = declared;
   if (kind === "dyn" && !kubernetes.has("boundedIntOrString")) return BigInt(MAX_CONTENT_BYTES);
   if (kind === "list" || kind === "map")
     return bounds?.(location, kind === "list" ? "maxItems" : "maxProperties", declared) ?? maxSize;
+  const ofName = kind === "string" && kubernetes.has("boundedNames") ? nameBound(declared, location) : undefined;
+  if (ofName !== undefined) return ofName;
   const length =
     kind === "string" || kind === "dyn" || kind === "bytes" ? bounds?.(location, "maxLength", declared) : undefined;
   if (length === undefined) return maxSize;
