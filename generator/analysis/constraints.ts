@@ -44,12 +44,20 @@ function between(low: number | bigint | undefined, high: number | bigint | undef
   return [...limit("above", Number(low)), ...limit("below", Number(high))];
 }
 
+function bounds({ minimum, maximum, exclusiveMinimum, exclusiveMaximum }: Structural): Constraint[] {
+  return between(minimum, maximum).map((bound) => ({
+    ...bound,
+    strict: bound.kind === "above" ? exclusiveMinimum : exclusiveMaximum,
+  }));
+}
+
 /** What a node's keywords say of its value. */
 export function valueConstraints(node: Structural): Constraint[] {
+  if (node.type === "number") return bounds(node);
   if (node.type !== "integer" && (node.type !== "string" || node.format)) return [];
   const listed: Constraint[] =
     node.enum.length > 0 && node.enum.every(isScalar) ? [{ kind: "in", values: node.enum }] : [];
-  if (node.type === "integer") return [...listed, ...between(node.minimum, node.maximum)];
+  if (node.type === "integer") return [...listed, ...bounds(node)];
   return node.minLength ? [...listed, { kind: "out", values: [""] }] : listed;
 }
 

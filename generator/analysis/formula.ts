@@ -1,5 +1,6 @@
-import type { Expr, ExprOf } from "../cel/ast.ts";
+import { type Expr, type ExprOf, mapChildren } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
+import { literalValue } from "./clues.ts";
 import { admits, type Constraint, comparisonOf, opposite, sizeConstraints, valueConstraints } from "./constraints.ts";
 import { bodyScope, fieldReference, isAlwaysSet, referenceOf, type Scope } from "./references.ts";
 import { ByTruth } from "./truths.ts";
@@ -40,7 +41,8 @@ interface Context extends Scopes {
   known: ByTruth<Formula>;
 }
 
-const and = (...parts: Formula[]): Formula => ({ kind: "and", parts });
+const isTrue = (formula: Formula): boolean => formula.kind === "and" && formula.parts.length === 0;
+const and = (...parts: Formula[]): Formula => ({ kind: "and", parts: parts.filter((part) => !isTrue(part)) });
 const or = (...parts: Formula[]): Formula => ({ kind: "or", parts });
 
 function needsOf(expr: Expr, scope: Scope): Needs {
@@ -111,6 +113,43 @@ function inContext(expr: Expr, truth: boolean, context: Context): Formula {
   return context.known.get(expr, truth, () => translate(expr, truth, context));
 }
 
+/** A chain such as `self.?a.b` without its question marks, and the `has()` tests under which it has a value. */
+function unwrapped(expr: Expr, scope: Scope): { plain: Expr; tests: Expr[] } | undefined {
+  if (expr.kind === "ident")
+    return scope.get(expr.name) && !scope.get(expr.name)?.optional ? { plain: expr, tests: [] } : undefined;
+  const inner = expr.kind === "select" ? unwrapped(expr.operand, scope) : undefined;
+  if (!inner || expr.kind !== "select") return undefined;
+  const test: Expr = { kind: "has", offset: 0, operand: inner.plain, field: expr.field };
+  const tests = expr.optional || inner.tests.length > 0 ? [...inner.tests, test] : [];
+  return { plain: { ...expr, operand: inner.plain, optional: false }, tests };
+}
+
+/** `self.?a.hasValue()` and `self.?a.orValue(1) > 0`, said with `has()`. */
+function withoutOptional(expr: Expr, scope: Scope): Expr | undefined {
+  const compared = comparisonOf(expr);
+  const call = compared?.subject ?? expr;
+  const chain = call.kind === "call" && call.target ? unwrapped(call.target, scope) : undefined;
+  if (call.kind !== "call" || !chain?.tests.length) return undefined;
+  const isThere = (ifTrue: Expr, value: boolean): Expr => {
+    const ifFalse: Expr = { kind: "literal", type: "bool", value, offset: 0 };
+    return chain.tests.reduceRight<Expr>(
+      (inner, condition) => ({ kind: "conditional", offset: 0, condition, ifTrue: inner, ifFalse }),
+      ifTrue,
+    );
+  };
+  if (!compared)
+    return call.name === "hasValue"
+      ? isThere({ kind: "literal", type: "bool", value: true, offset: 0 }, false)
+      : undefined;
+  const fallback = call.name === "orValue" && call.args[0] ? literalValue(call.args[0]) : undefined;
+  if (typeof fallback !== "number" && (typeof fallback !== "string" || "bound" in compared.constraint))
+    return undefined;
+  return isThere(
+    mapChildren(expr, (child) => (child === call ? chain.plain : child)),
+    admits(compared.constraint, fallback),
+  );
+}
+
 function translate(expr: Expr, truth: boolean, scopes: Context): Formula {
   const of = (part: Expr, wanted = truth): Formula => inContext(part, wanted, scopes);
   if (expr.kind === "literal") return expr.value === truth ? and() : or();
@@ -133,5 +172,6 @@ function translate(expr: Expr, truth: boolean, scopes: Context): Formula {
     const isSame = (expr.operator === "==") === truth;
     return or(...[true, false].map((left) => and(of(expr.left, left), of(expr.right, left === isSame))));
   }
-  return atom(expr, truth, scopes);
+  const plain = withoutOptional(expr, scopes.old);
+  return plain ? of(plain) : atom(expr, truth, scopes);
 }

@@ -6,7 +6,7 @@ import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { Schema } from "../crd/types.ts";
 import { childOf, structuralAt } from "../crd/walk.ts";
 import type { Kubernetes } from "../kube/versions.ts";
-import { canHold, isSameSchema, keepsUndeclared, sourcesOf, storesOf } from "./holding.ts";
+import { canHold, gainsDefaultElsewhere, isSameSchema, keepsUndeclared, sourcesOf, storesOf } from "./holding.ts";
 import { runsRules } from "./running.ts";
 
 const ANYTHING: Schema = { "x-kubernetes-preserve-unknown-fields": true, nullable: true };
@@ -14,7 +14,8 @@ const ANYTHING: Schema = { "x-kubernetes-preserve-unknown-fields": true, nullabl
 /** What a value keeps to, whatever another version prunes from it or adds to it. */
 const OF_VALUES = [
   ...["type", "format", "x-kubernetes-int-or-string", "x-kubernetes-embedded-resource"],
-  ...["minimum", "maximum", "minLength", "maxLength", "pattern", "minItems", "maxItems"],
+  ...["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"],
+  ...["minLength", "maxLength", "pattern", "minItems", "maxItems"],
 ];
 /** What an object or list keeps to only while all versions agree on what is in it. */
 const OF_WHOLES = ["enum", "minProperties", "maxProperties", "allOf", "anyOf", "oneOf", "not"];
@@ -24,6 +25,11 @@ export function isOnScalePath({ scale }: VersionModel, path: SchemaPath): boolea
   return scaleFieldsOf(scale).some(({ names }) =>
     path.every((step, depth) => depth < names.length && (step.kind !== "property" || step.name === names[depth])),
   );
+}
+
+/** A write to the scale makes the count, and the objects on its way, whether or not the schema has them. */
+export function isWrittenByScale(version: VersionModel, path: SchemaPath): boolean {
+  return path[0]?.kind === "property" && path[0].name === "spec" && isOnScalePath(version, path);
 }
 
 /** A create drops a status that is a subresource, after it has given it its default. */
@@ -37,10 +43,11 @@ export function isAlwaysDefaulted(version: VersionModel, path: SchemaPath): bool
   const givers = version.crd.hasConversionWebhook ? [version] : [version, ...storesOf(version.crd)];
   if (isDroppedStatus(version, path) || givers.some(({ root }) => structuralAt(root, path)?.default === undefined))
     return false;
-  // A write to the scale makes the objects on its way to the count, and gives them no defaults.
+  // What a write to the scale makes gets no defaults.
   const holder = path.slice(0, -1);
-  const isMadeByScale = holder[0]?.kind === "property" && holder[0].name === "spec" && isOnScalePath(version, holder);
-  return !isMadeByScale || holder.every((_, end) => isAlwaysThere(version, holder.slice(0, end + 1)));
+  return (
+    !isWrittenByScale(version, holder) || holder.every((_, end) => isAlwaysThere(version, holder.slice(0, end + 1)))
+  );
 }
 
 /** Whether a field is there, if only as a null, whenever the object that holds it is. */
@@ -60,11 +67,13 @@ interface Source {
 
 class Guarantees {
   readonly #version: VersionModel;
+  readonly #nextVersion: VersionModel;
   readonly #successor: Structural;
   readonly #kubernetes: Kubernetes;
 
   constructor(version: VersionModel, successor: VersionModel, kubernetes: Kubernetes) {
     this.#version = version;
+    this.#nextVersion = successor;
     this.#successor = successor.root;
     this.#kubernetes = kubernetes;
   }
@@ -127,6 +136,11 @@ class Guarantees {
     // A default that the successor brings keeps to the successor's schema alone.
     const next = structuralAt(this.#successor, path);
     const isBrought = next?.default !== undefined && !jsonEquals(next.default, inner[0]?.node.default);
+    const isGivenAlike = (): boolean =>
+      sourcesOf(this.#nextVersion).every(({ root }) => isSameSchema(structuralAt(root, path), next));
+    if (gainsDefaultElsewhere(this.#version, this.#nextVersion, path) && !(isBrought && isGivenAlike()))
+      return ANYTHING;
+    if (inner.length === 0 && isWrittenByScale(this.#version, path)) return ANYTHING;
     if (isBrought && inner.every(({ node }) => node !== next)) inner.push({ root: this.#successor, node: next });
     return inner.length > 0 ? this.of(inner, path) : undefined;
   }

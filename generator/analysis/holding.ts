@@ -1,8 +1,8 @@
-import { jsonEquals } from "../common/json.ts";
+import { type Json, jsonEquals } from "../common/json.ts";
 import type { CrdModel, VersionModel } from "../crd/model.ts";
 import type { SchemaPath } from "../crd/path.ts";
 import type { Structural } from "../crd/structural.ts";
-import { nodesOn } from "../crd/walk.ts";
+import { nodesOn, structuralAt } from "../crd/walk.ts";
 
 /** The keywords that only describe a node. */
 export const NOTES = ["description", "title", "example", "externalDocs"];
@@ -69,4 +69,45 @@ export function isSameSchema(a: Structural | undefined, b: Structural | undefine
 /** Whether every stored object was judged by this version's schema, so that none relies on ratcheting. */
 export function isUniform(version: VersionModel): boolean {
   return sourcesOf(version).every(({ root }) => isSameSchema(root, version.root));
+}
+
+/**
+ * Whether an object from another version may fail a check above a path, and pass only while the server finds that
+ * part unchanged.
+ */
+export function mayRelyOnRatcheting(version: VersionModel, path: SchemaPath): boolean {
+  const isChecked = ({
+    rules,
+    required,
+    items,
+    listType,
+    enum: listed,
+    allOf,
+    anyOf,
+    oneOf,
+    ...rest
+  }: Structural): boolean =>
+    [rules, required, listed, allOf, anyOf, oneOf].some(({ length }) => length > 0) ||
+    [rest.not, rest.minProperties, rest.maxProperties, rest.minItems, rest.maxItems].some((one) => one !== undefined) ||
+    (items !== undefined && listType !== "map");
+  const others = sourcesOf(version);
+  return nodesOn(version.root, path.slice(0, -1)).some(
+    (node, depth) =>
+      depth > 0 &&
+      isChecked(node) &&
+      others.some(({ root }) => !isSameSchema(structuralAt(root, path.slice(0, depth)), node)),
+  );
+}
+
+/** Whether a version other than the successor gives a field a default that it did not give, or gives it as storage now. */
+export function gainsDefaultElsewhere(version: VersionModel, successor: VersionModel, path: SchemaPath): boolean {
+  const defaultIn = (one: VersionModel | undefined): Json | undefined => one && structuralAt(one.root, path)?.default;
+  return sourcesOf(successor).some((next) => {
+    const value = defaultIn(next);
+    const earlier = [
+      ...(next === successor ? [] : [version.crd.version(next.name)]),
+      ...(next.isStorage && next.name !== version.crd.storage?.name ? [version.crd.storage] : []),
+    ];
+    return value !== undefined && earlier.some((old) => !jsonEquals(defaultIn(old), value));
+  });
 }

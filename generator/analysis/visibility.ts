@@ -5,6 +5,7 @@ import { type SchemaPath, samePath } from "../crd/path.ts";
 import { type ParsedRule, rulesOn } from "../crd/rules.ts";
 import type { Structural } from "../crd/structural.ts";
 import { childOf, nodesOn } from "../crd/walk.ts";
+import { comparisonOf } from "./constraints.ts";
 import { type Read, readsOf, ruleScope } from "./reads.ts";
 import { bodyScope, referenceOf, type Scope } from "./references.ts";
 
@@ -53,24 +54,13 @@ function truthFor(child: Expr, parent: Expr, truth: boolean | undefined): boolea
     : undefined;
 }
 
-/**
- * Whether a rule sees a node only as part of two values of one schema that it compares, as `self == oldSelf` does.
- * With `wantsEqual`, their being equal must never count against the object.
- */
-export function onlyCompares(
-  { rule, depth }: Reader,
-  root: Structural,
-  path: SchemaPath,
-  wantsEqual: boolean,
-): boolean {
+type PartTest = (part: Expr, scope: Scope, truth: boolean | undefined) => boolean;
+
+/** Whether a rule reads a node only in those of its parts that pass a test. */
+function readsOnlyIn({ rule, depth }: Reader, root: Structural, path: SchemaPath, test: PartTest): boolean {
   const node = nodesOn(root, path)[depth] as Structural;
   const rest = (expr: Expr, scope: Scope, truth: boolean | undefined): Expr => {
-    if (expr.kind === "binary" && (expr.operator === "==" || expr.operator === "!=")) {
-      const [left, right] = [expr.left, expr.right].map((side) => referenceOf(side, scope)?.path.slice(1));
-      const isAbove = left && right && samePath(left, right) && left.length < path.length - depth;
-      if (isAbove && (!wantsEqual || truth === (expr.operator === "==")))
-        return { kind: "literal", type: "bool", value: true, offset: 0 };
-    }
+    if (test(expr, scope, truth)) return { kind: "literal", type: "bool", value: true, offset: 0 };
     const inner = expr.kind === "macro" ? bodyScope(expr, scope) : scope;
     return mapChildren(expr, (child) =>
       rest(child, "target" in expr && child === expr.target ? scope : inner, truthFor(child, expr, truth)),
@@ -78,6 +68,27 @@ export function onlyCompares(
   };
   const others = rule.expr && rule.withExpression(rest(rule.expr, ruleScope(rule.written, node, depth === 0), true));
   return others !== undefined && !readsOf(others, node, depth === 0).some((read) => reaches(read, path.slice(depth)));
+}
+
+/**
+ * Whether a rule sees a node only as part of two values of one schema that it compares, as `self == oldSelf` does.
+ * With `wantsEqual`, their being equal must never count against the object.
+ */
+export function onlyCompares(reader: Reader, root: Structural, path: SchemaPath, wantsEqual: boolean): boolean {
+  return readsOnlyIn(reader, root, path, (expr, scope, truth) => {
+    if (expr.kind !== "binary" || (expr.operator !== "==" && expr.operator !== "!=")) return false;
+    const [left, right] = [expr.left, expr.right].map((side) => referenceOf(side, scope)?.path.slice(1));
+    const isAbove = !!left && !!right && samePath(left, right) && left.length < path.length - reader.depth;
+    return isAbove && (!wantsEqual || truth === (expr.operator === "=="));
+  });
+}
+
+/** Whether a rule only asks if a number is there, and how it stands to literals. */
+export function onlyMeasures(reader: Reader, root: Structural, path: SchemaPath): boolean {
+  return readsOnlyIn(reader, root, path, (expr, scope) => {
+    const subject = expr.kind === "has" ? expr.operand : comparisonOf(expr)?.subject;
+    return subject !== undefined && referenceOf(subject, scope) !== undefined;
+  });
 }
 
 function branchesOf(node: Structural): Structural[] {

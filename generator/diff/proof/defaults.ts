@@ -2,7 +2,7 @@ import { judgeValue } from "../../admission/index.ts";
 import { applyDefaults } from "../../admission/object/defaults.ts";
 import { checkScale, scaleFieldsOf } from "../../admission/object/scale.ts";
 import { isAlwaysThere, isOnScalePath } from "../../analysis/guarantees.ts";
-import { canHold, isInMetadata, isUniform, sourcesOf } from "../../analysis/holding.ts";
+import { canHold, isInMetadata, mayRelyOnRatcheting, sourcesOf } from "../../analysis/holding.ts";
 import { keywordsAboveSee, onlyCompares, type Reader, rulesReading } from "../../analysis/visibility.ts";
 import {
   cloneJson,
@@ -121,7 +121,7 @@ function passesRulesAbove(arrival: Arrival, node: Structural | undefined): boole
     if (isIndirect)
       return isEverywhere && onlyCompares(reader, root, path, !isNewField) && equalsItself(arrival, node, step.name);
     return premises.proves(path.slice(0, depth), rule, {
-      given: isEverywhere || isOwn ? factsFor(reader, arrival) : [],
+      given: factsFor(reader, arrival),
     });
   });
 }
@@ -161,7 +161,11 @@ export function isDefaultHarmless(site: NodePair, path: SchemaPath, giver: Struc
   if (structuralAt(old.root, path) && isAlwaysThere(old, path) && defaultIn(old) === undefined) return true;
   const isEverywhere = after.every((version) => defaultIn(version) !== undefined);
   // A default on one side alone makes an update a change, and what relied on ratcheting is then refused.
-  if (!fitsEveryOwner(site.versions, path, giver) || !(isEverywhere || isUniform(old))) return false;
+  if (
+    !fitsEveryOwner(site.versions, path, giver) ||
+    (!isEverywhere && versionsInUse(site.versions).some(({ old: one }) => mayRelyOnRatcheting(one, path)))
+  )
+    return false;
   const isNewField = before.every(({ root }) => !canHold(root, path));
   const value = filledIn(giver, giver.default as Json);
   return versionsInUse(site.versions).every((versions) =>

@@ -1,6 +1,7 @@
 import { entails, isTotal } from "../../analysis/entailment.ts";
 import type { Scopes } from "../../analysis/formula.ts";
 import { guaranteedBy, isAlwaysThere } from "../../analysis/guarantees.ts";
+import { gainsDefaultElsewhere } from "../../analysis/holding.ts";
 import { ruleOfKeywords } from "../../analysis/keyword-rules.ts";
 import { liftedRule } from "../../analysis/lifting.ts";
 import { readsOf, ruleScope } from "../../analysis/reads.ts";
@@ -9,7 +10,7 @@ import { type JsonPath, jsonEquals } from "../../common/json.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import { formatPath, type SchemaPath, type SchemaStep } from "../../crd/path.ts";
 import { type ParsedRule, rulesOn } from "../../crd/rules.ts";
-import { HAS_DEFAULTS, type Structural, structuralOf } from "../../crd/structural.ts";
+import { type Structural, structuralOf } from "../../crd/structural.ts";
 import { childOf, childrenIn, isTypedFormat, nodesOn, structuralAt } from "../../crd/walk.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 
@@ -188,11 +189,13 @@ export class Premises {
   #isUnmoved(path: SchemaPath, isWhole: boolean, heedsDefault = true): boolean {
     const [old, next] = [structuralAt(this.#version.root, path), structuralAt(this.#successor.root, path)];
     if (!next) return true;
-    const keepsDefault = !heedsDefault || jsonEquals(old?.default, next.default) || isAlwaysThere(this.#version, path);
+    const isSame =
+      jsonEquals(old?.default, next.default) && !gainsDefaultElsewhere(this.#version, this.#successor, path);
+    const keepsDefault = !heedsDefault || isSame || isAlwaysThere(this.#version, path);
     if (!old || !keepsDefault) return keepsDefault;
     if (!looksAlike(old, next) || old.listType.replace("atomic", "") !== next.listType.replace("atomic", ""))
       return false;
-    if (!isWhole || (!(next.contents & HAS_DEFAULTS) && jsonEquals(old.schema, next.schema))) return true;
+    if (!isWhole) return true;
     return childrenIn(next).every(([step]) => this.#isUnmoved([...path, step], true));
   }
 }

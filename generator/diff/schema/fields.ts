@@ -1,6 +1,13 @@
 import { NO_CLUES } from "../../analysis/clues.ts";
-import { isOnScalePath } from "../../analysis/guarantees.ts";
-import { canHold, isSameSchema, isUniform, keepsUndeclared, sourcesOf } from "../../analysis/holding.ts";
+import { isOnScalePath, isWrittenByScale } from "../../analysis/guarantees.ts";
+import {
+  canHold,
+  isSameSchema,
+  keepsUndeclared,
+  mayRelyOnRatcheting,
+  NOTES,
+  sourcesOf,
+} from "../../analysis/holding.ts";
 import { keywordsAboveSee, rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json } from "../../common/json.ts";
 import { childNode, withField } from "../../crd/documents.ts";
@@ -58,6 +65,12 @@ function isSeenFromAbove({ versions, roots }: Pick<NodePair, "versions" | "roots
   );
 }
 
+function takesAnyCount({ type, schema }: Structural): boolean {
+  return (
+    type === "integer" && Object.keys(schema).every((key) => ["type", "format", "default", ...NOTES].includes(key))
+  );
+}
+
 function added(site: NodePair, name: string, node: Structural): PartChange[] {
   const { old, next, path, roots, trial } = site;
   const at = ["properties", name];
@@ -69,6 +82,10 @@ function added(site: NodePair, name: string, node: Structural): PartChange[] {
   if (!isForeignValueHarmless(site, field, node)) {
     const message = "field was added, and stored objects may have it already, from another version";
     return [suspected(searchAround(trial, field), message, ...at)];
+  }
+  if (isWrittenByScale(site.versions.old, field) && !takesAnyCount(node)) {
+    const evidence = unsetBreak(site, field);
+    return [suspected(evidence, "field was added, and writes to the scale must now pass its checks", ...at)];
   }
   if (node.default === undefined) {
     const isNewlyRequired = next.required.includes(name) && !old.required.includes(name);
@@ -87,7 +104,7 @@ export function doubtOnUndeclared(site: NodePair, path: SchemaPath, node: Struct
   if (isSeenFromAbove(site, path)) return "where other checks see it";
   if (!mergesAsUnnamed(node, next.values) && !isInsideAtomic(roots, path))
     return "and server-side apply merges it in another way";
-  return isUniform(versions.old) ? undefined : "and the server no longer ratchets what holds it";
+  return mayRelyOnRatcheting(versions.old, path) ? "and the server no longer ratchets what holds it" : undefined;
 }
 
 function removed(site: NodePair, name: string, node: Structural): PartChange {

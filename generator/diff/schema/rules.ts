@@ -1,9 +1,13 @@
-import { walkExpr } from "../../cel/ast.ts";
+import { type Expr, mapChildren, walkExpr } from "../../cel/ast.ts";
+import { isMembership } from "../../cel/membership.ts";
+import { printExpression } from "../../cel/print.ts";
 import { groupBy } from "../../common/group.ts";
 import { type ParsedRule, ruleName, rulesOn } from "../../crd/rules.ts";
-import { compatible, describe, loosening } from "../effects.ts";
+import { compatible, describe, loosening, suspected } from "../effects.ts";
+import { isWithinLimit } from "../proof/cost.ts";
 import type { NodePair } from "../site.ts";
 import type { Check, PartChange, Sides } from "../types.ts";
+import { overrunWitness } from "../witness/rules.ts";
 import { changedKeys, describeKeys, differInKeys, keyListChanges } from "./allow-lists.ts";
 import { ruleEffect } from "./rule-effect.ts";
 
@@ -73,11 +77,24 @@ function judged(site: NodePair, rule: ParsedRule, message: string, predecessor?:
   return { ...outcome, message: message + ending[outcome.effect] };
 }
 
+/** A rule in the order in which it is evaluated. That of a list of keys costs nothing. */
+function stepsOf(expr: Expr): string {
+  const bare = (part: Expr): Expr => (isMembership(part) ? part.left : mapChildren(part, bare));
+  return printExpression(bare(expr));
+}
+
 function changed(site: NodePair, pair: Pair): Omit<PartChange, "at">[] {
   const { old, next } = pair;
   if (sameMeaning(pair)) {
     const reworded = WORDING.filter((key) => (old.written[key] || undefined) !== (next.written[key] || undefined));
-    return reworded.map((key) => compatible(`${old.name}: ${describe(key, old.written[key], next.written[key])}`));
+    const changes = reworded.map((key) =>
+      compatible(`${old.name}: ${describe(key, old.written[key], next.written[key])}`),
+    );
+    const isReordered =
+      old.expr && next.expr && old.written.rule !== next.written.rule && stepsOf(old.expr) !== stepsOf(next.expr);
+    const evidence = isReordered && !isWithinLimit(site, next) ? overrunWitness(site, next) : undefined;
+    const message = `${next.name} has its terms in another order, and a large valid value now takes it past its cost limit`;
+    return evidence ? [...changes, suspected(evidence, message)] : changes;
   }
   if (differInKeys(site, pair)) return keyListChanges(site, pair);
   const keys = describeKeys(changedKeys(pair));

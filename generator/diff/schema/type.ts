@@ -1,5 +1,5 @@
 import { judgeValue } from "../../admission/index.ts";
-import { onlyCompares, rulesReading } from "../../analysis/visibility.ts";
+import { onlyCompares, onlyMeasures, rulesReading } from "../../analysis/visibility.ts";
 import { HAS_DEFAULTS, type Structural } from "../../crd/structural.ts";
 import { isTypedFormat } from "../../crd/walk.ts";
 import { formatInForce } from "../../kube/formats/index.ts";
@@ -41,7 +41,12 @@ function isWideningUnseen({ old, next, path, roots, options: { kubernetes } }: N
   const isPlain = old.type !== "" && isScalarNode(old) && !isTypedFormat(old.format);
   return (
     looksAlike(old, next) ||
-    rulesReading(roots.next, path).every((reader) => isPlain && onlyCompares(reader, roots.next, path, true))
+    rulesReading(roots.next, path).every(
+      (reader) =>
+        isPlain &&
+        (onlyCompares(reader, roots.next, path, true) ||
+          (next.type === "number" && onlyMeasures(reader, roots.next, path))),
+    )
   );
 }
 

@@ -1,5 +1,5 @@
 import { isOnScalePath } from "../../analysis/guarantees.ts";
-import { isInMetadata, isUniform, sourcesOf } from "../../analysis/holding.ts";
+import { isInMetadata, isUniform, mayRelyOnRatcheting, sourcesOf } from "../../analysis/holding.ts";
 import { keywordsAboveSee, rulesReading } from "../../analysis/visibility.ts";
 import { jsonEquals } from "../../common/json.ts";
 import { isResourceField } from "../../crd/structural.ts";
@@ -49,7 +49,13 @@ function isNullUnseen(site: NodePair): boolean {
       ? rulesReading(roots.next, path).some(({ seesHolder }) => seesHolder)
       : rulesReading(roots.next, parent).length > 0;
   const isChecked = next.enum.length > 0 || keywordsAboveSee(roots.next, path) || isOnScalePath(versions.next, path);
-  return !isRead && !isChecked && !isOfResource && !isInMetadata(roots.next, path);
+  return !(
+    isRead ||
+    isChecked ||
+    isOfResource ||
+    isInMetadata(roots.next, path) ||
+    mayRelyOnRatcheting(versions.old, path)
+  );
 }
 
 export const nullable: Check<NodePair> = {

@@ -1,10 +1,11 @@
 import { prune } from "../../admission/object/prune.ts";
 import { NO_CLUES } from "../../analysis/clues.ts";
+import { readsOf } from "../../analysis/reads.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import { cloneJson, type Json, type JsonObject, stringifyJson } from "../../common/json.ts";
 import { type SchemaPath, startsWithPath } from "../../crd/path.ts";
-import type { Structural } from "../../crd/structural.ts";
-import { childrenIn, nodesOn } from "../../crd/walk.ts";
+import { type Structural, structuralOf } from "../../crd/structural.ts";
+import { childrenIn, nodesOn, structuralAt } from "../../crd/walk.ts";
 import type { ObjectBuilder, Placed } from "../../synthesis/objects.ts";
 import type { Evidence, History } from "../types.ts";
 import { schemaPathAt } from "./other-data.ts";
@@ -43,8 +44,24 @@ function* variants(builder: ObjectBuilder, wanted: SchemaPath): Generator<Placed
   if (path.at(-1)?.kind === "property") yield builder.without(path);
   yield builder.withValue(path, null);
   yield filled.next().value;
+  yield* relatedVariants(builder, path);
   yield builder.withSample(path);
   yield* filled;
+}
+
+/** Two values for some other place that a rule weighs against this one. */
+function* relatedVariants(builder: ObjectBuilder, path: SchemaPath): Generator<Placed | undefined> {
+  const { root, solver } = builder;
+  const nodes = nodesOn(root, path);
+  const places = rulesReading(root, path).flatMap(({ rule, depth }) => {
+    const node = nodes[depth] as Structural;
+    const read = readsOf(rule, node, depth === 0).map(({ reference }) => schemaPathAt(node, reference.path.slice(1)));
+    return read.map((rest) => [...path.slice(0, depth), ...rest]);
+  });
+  const other = places.find((place) => !startsWithPath(place, path) && !startsWithPath(path, place));
+  const node = other && structuralAt(root, other);
+  for (const value of node ? solver.samples.list({ ...structuralOf({ type: "array" }), items: node }, 2) : [])
+    yield other && builder.withValue(other, value);
 }
 
 function* filledVariants(builder: ObjectBuilder, node: Structural, path: SchemaPath): Generator<Placed | undefined> {
@@ -84,6 +101,7 @@ function* lives(trial: Trial, object: JsonObject, bare: JsonObject, others: read
     ...client.scale(object),
   ];
   yield ["upgrade", ...apply];
+  if (trial.versions.old.scale) yield ["upgrade", ...create, ...client.scale(object)];
   yield [...create, "upgrade", ...touches, ...client.write("replace", object), ...apply];
   yield [...apply, "upgrade", ...apply, ...touches, ...apply, ...client.write("apply", bare)];
 }
@@ -144,7 +162,7 @@ function* historiesAround(trial: Trial, path: SchemaPath, breadth: number): Gene
       yield* meetings(trial.client, object, earlier, bare);
     }
   }
-  for (const object of objects) yield* lives(trial, object, bare, others);
+  for (const object of old.scale ? [...objects, bare] : objects) yield* lives(trial, object, bare, others);
   for (const [index, peer] of peers.entries()) {
     for (const foreign of objectsAround(trial, trial.builderOf(peer), path, Math.ceil(breadth / 2)))
       yield* crossings(trial, others[index] as Client, foreign, objects.slice(0, 3));
@@ -155,7 +173,12 @@ function* historiesAround(trial: Trial, path: SchemaPath, breadth: number): Gene
 export function mayStemFrom({ versions }: Trial, path: SchemaPath, fault: Fault): boolean {
   const places = [versions.old, versions.next].map(({ root }) => schemaPathAt(root, fault.path));
   if (fault.kind === "note" || fault.kind === "gone") return false;
-  if (fault.rule && rulesReading(versions.next.root, path).some(({ rule }) => rule.written === fault.rule)) return true;
+  // A rule that counts a map's entries does not name them.
+  const seen = path.at(-1)?.kind === "values" ? path.slice(0, -1) : path;
+  const readers = fault.rule
+    ? [versions.next, ...versions.next.crd.served].flatMap(({ root }) => rulesReading(root, seen))
+    : [];
+  if (readers.some(({ rule }) => rule.written === fault.rule)) return true;
   return places.some((place) => startsWithPath(place, path) || (!fault.rule && startsWithPath(path, place)));
 }
 

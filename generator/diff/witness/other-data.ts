@@ -9,7 +9,7 @@ import {
   jsonEquals,
   valueAt,
 } from "../../common/json.ts";
-import { childValue } from "../../crd/documents.ts";
+import { childValue, nodeAt } from "../../crd/documents.ts";
 import type { CrdModel } from "../../crd/model.ts";
 import { formatJsonPath, type SchemaPath } from "../../crd/path.ts";
 import { fieldSchema, type Structural } from "../../crd/structural.ts";
@@ -47,10 +47,16 @@ function isDefault(node: Structural | undefined, path: JsonPath, value: Json): b
   return key !== undefined && isDefault(typeof key === "number" ? node.items : fieldSchema(node, key), rest, value);
 }
 
+function holdsOnlyNulls(value: Json): boolean {
+  return (
+    value === null || (isObject(value) && Object.keys(value).length > 0 && Object.values(value).every(holdsOnlyNulls))
+  );
+}
+
 /** A null that is now kept is no other data. Nor is a new default, or a field for which some version had no room. */
 function isMereAddition({ old, next }: Sides<CrdModel>, path: JsonPath, value: Json): boolean {
   return (
-    value === null ||
+    holdsOnlyNulls(value) ||
     next.versions.some(({ root }) => isDefault(root, path, value)) ||
     [...old.served, ...storesOf(old)].some(({ root }) => !canHold(root, schemaPathAt(root, path)))
   );
@@ -64,7 +70,9 @@ function isUnownedDefault({ old, next }: Sides<CrdModel>, path: JsonPath, value:
   const [before, after] = [old, next].map(({ versions }) => versions.map(({ root }) => root));
   const isNewDefault = (place: JsonPath, inner: Json): boolean =>
     !!after?.some((root) => isDefault(root, place, inner)) && !before?.some((root) => isDefault(root, place, inner));
-  const fields = isObject(value) ? Object.entries(value) : [];
+  const filled = cloneJson(value);
+  for (const root of after ?? []) applyDefaults(filled, nodeAt(root, path));
+  const fields = isObject(filled) ? Object.entries(filled) : [];
   return fields.length > 0 && fields.every(([name, inner]) => isNewDefault([...path, name], inner));
 }
 

@@ -70,7 +70,7 @@ export class Client {
     if (!names) return [];
     const target = this.#target(object);
     const present = Number(valueAt(object, names) ?? 1) || 1;
-    const counts = [...new Set([present + 1, present])];
+    const counts = [...new Set([present + 1, present, 0, 2 ** 31 - 1])];
     return [
       ...counts.flatMap((replicas): HistoryRequest[] => [
         { verb: "patch", object: { ...target, spec: { replicas } }, subresource: "scale", manager: OTHER },

@@ -1,23 +1,36 @@
 import { literalValue } from "../../analysis/clues.ts";
+import { isWrittenByScale } from "../../analysis/guarantees.ts";
+import { isUniform } from "../../analysis/holding.ts";
 import { readsOf } from "../../analysis/reads.ts";
 import { nodesOf } from "../../analysis/references.ts";
 import type { Expr } from "../../cel/ast.ts";
-import { isObject, type Json, type JsonObject, type JsonPath, valueAt, withValueAt } from "../../common/json.ts";
-import { withField } from "../../crd/documents.ts";
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  type JsonPath,
+  stringifyJson,
+  valueAt,
+  withValueAt,
+} from "../../common/json.ts";
+import { childNode, withField } from "../../crd/documents.ts";
 import type { ParsedRule } from "../../crd/rules.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { schemaNodes, structuralAt } from "../../crd/walk.ts";
 import { LargeValue, MAX_OBJECT_BYTES } from "../../synthesis/large-values.ts";
 import type { Placed } from "../../synthesis/objects.ts";
-import { ruleExamples } from "../../synthesis/rule-search.ts";
+import { ruleExamples, ruleRefuses } from "../../synthesis/rule-search.ts";
 import type { NodePair } from "../site.ts";
 import type { Evidence } from "../types.ts";
+import { searchAround } from "./histories.ts";
 import { schemaPathAt } from "./other-data.ts";
+import type { Fault } from "./replay.ts";
 import type { Blame } from "./trial.ts";
 
 const MAX_UNSET = 4;
 /** The smaller ones leave room for a list inside another, and give a shorter history. */
-const LARGE_SIZES = [100, 2000, MAX_OBJECT_BYTES / 2];
+const LARGE_SIZES = [100, 2000, MAX_OBJECT_BYTES];
+const SIDE_SEARCH = 500;
 
 /** Rules go unchecked in an object that another change has broken, but the probe has seen this one fail. */
 export function blameRule(rule: ParsedRule): Blame {
@@ -54,39 +67,67 @@ export function ruleWitness(site: NodePair, rule: ParsedRule, aim: Expr): Eviden
   return undefined;
 }
 
-/** What the search by a rule's text passes over: a null in what it reads, and a status that a create drops. */
-export function oddWitness({ trial, old, path }: NodePair, rule: ParsedRule): Evidence | undefined {
-  const blame: Blame = (fault) => fault.rule === rule.written;
+/**
+ * What the search by a rule's text passes over: a null in what it reads, a status that a create drops, a value that
+ * only an update brings, and an object that another version or the scale has shaped.
+ */
+export function oddWitness({ trial, old, path, versions }: NodePair, rule: ParsedRule): Evidence | undefined {
+  const isBlamed = (fault: Fault): boolean => fault.rule === rule.written;
   const read = readsOf(rule, old, path.length === 0).flatMap(({ reference, whole }) => {
     const at = [...path, ...schemaPathAt(old, reference.path.slice(1))];
-    return [{ path: [], schema: reference.node.schema }, ...(whole ? schemaNodes(reference.node.schema) : [])]
-      .filter(({ schema }) => schema.nullable)
-      .map((inner) => [...at, ...inner.path]);
+    const nodes = schemaNodes(reference.node.schema).slice(0, whole ? undefined : 1);
+    return nodes.map((inner) => ({ isNullable: inner.schema.nullable, at: [...at, ...inner.path] }));
   });
-  let evidence = trial.judge(trial.builder.withSample(path), blame);
-  for (const at of read.slice(0, MAX_UNSET)) evidence ??= trial.withValues(at, [null], blame);
-  return evidence;
+  let evidence = trial.judge(trial.builder.withSample(path), isBlamed);
+  for (const { at } of read.filter(({ isNullable }) => isNullable).slice(0, MAX_UNSET))
+    evidence ??= trial.withValues(at, [null], isBlamed);
+  if (evidence || (isUniform(versions.old) && !isWrittenByScale(versions.old, path))) return evidence;
+  return searchAround(trial, read[0]?.at ?? path, SIDE_SEARCH, isBlamed);
 }
 
-/** Looks for a valid value on which a rule passes the limit for one evaluation. */
-export function overrunWitness({ trial, path }: NodePair, rule: ParsedRule): Evidence | undefined {
+/** The first list in a value, filled with its first item up to so many bytes. */
+function packed(node: Structural, value: Json, bytes: number): Json {
+  if (Array.isArray(value) && value[0] !== undefined) {
+    const room = Math.floor(bytes / (stringifyJson(value[0]).length + 1));
+    return new Array(Math.min(room, Number(node.maxItems ?? room))).fill(value[0]);
+  }
+  const [name, inner] =
+    Object.entries(isObject(value) ? value : {}).find(([, one]) => stringifyJson(one).includes("[")) ?? [];
+  return name === undefined
+    ? value
+    : withField(value as JsonObject, name, packed(childNode(node, name), inner as Json, bytes));
+}
+
+/** Values that are large in all that a rule reads. */
+function* largeValues({ trial, path }: NodePair, rule: ParsedRule): Generator<Json> {
   const node = trial.nodeAt(path);
   const read = readsOf(rule, node, path.length === 0).flatMap(({ reference, whole }) => {
     const inside = whole ? schemaNodes(reference.node.schema) : [];
     return [...nodesOf(reference), ...inside.flatMap((inner) => structuralAt(reference.node, inner.path) ?? [])];
   });
-  const blame: Blame = (fault) => fault.rule === rule.written && fault.text.includes("call cost exceeds limit");
+  const ofSize = (size: number, hasLongText: boolean): Json => {
+    const bound = (one: Structural): number => Number(one.maxItems ?? one.maxProperties ?? one.maxLength ?? size);
+    const sizes = new Map(read.map((one) => [one, Math.min(bound(one), size)]));
+    return new LargeValue(trial.builder.solver, { sizes, fields: new Set(read), hasLongText }).of(node);
+  };
   for (const size of LARGE_SIZES) {
-    const sizeOf = (one: Structural): number =>
-      Math.min(Number(one.maxItems ?? one.maxProperties ?? one.maxLength ?? size), size);
-    const sizes = new Map(read.map((one) => [one, sizeOf(one)]));
-    for (const hasLongText of [false, true]) {
-      const value = new LargeValue(trial.builder.solver, { sizes, fields: new Set(read), hasLongText }).of(node);
-      const placed = trial.builder.withSample(path);
-      const object = placed && (withValueAt(placed.object, placed.at, value) as JsonObject);
-      const evidence = object && trial.judge({ ...placed, object, ...(rule.usesOldSelf && { stored: object }) }, blame);
-      if (evidence) return evidence;
-    }
+    for (const share of size === MAX_OBJECT_BYTES ? [8, 4, 2, 1] : [])
+      yield packed(node, ofSize(1, false), size / share);
+    for (const hasLongText of [false, true]) yield ofSize(size, hasLongText);
+  }
+}
+
+/** Looks for a valid value on which a rule passes the limit for one evaluation. */
+export function overrunWitness(site: NodePair, rule: ParsedRule): Evidence | undefined {
+  const { trial, next, path, options } = site;
+  const blame: Blame = (fault) => fault.rule === rule.written && fault.text.includes("call cost exceeds limit");
+  const refuses = ruleRefuses({ rule, node: next, path }, options);
+  const placed = trial.builder.withSample(path);
+  for (const self of placed ? largeValues(site, rule) : []) {
+    if (!placed || !refuses({ self, oldSelf: self })) continue;
+    const object = withValueAt(placed.object, placed.at, self) as JsonObject;
+    const evidence = trial.judge({ ...placed, object, ...(rule.usesOldSelf && { stored: object }) }, blame);
+    if (evidence) return evidence;
   }
   return undefined;
 }

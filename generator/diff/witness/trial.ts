@@ -1,7 +1,7 @@
 import { runsRules } from "../../analysis/running.ts";
 import { type Json, type JsonObject, type JsonPath, jsonEquals } from "../../common/json.ts";
 import type { CrdModel, VersionModel } from "../../crd/model.ts";
-import { type SchemaPath, startsWith } from "../../crd/path.ts";
+import { type SchemaPath, startsWith, startsWithPath } from "../../crd/path.ts";
 import { HAS_RULES, type Structural, structuralOf } from "../../crd/structural.ts";
 import { childrenIn, structuralAt } from "../../crd/walk.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
@@ -16,6 +16,7 @@ import { Client, renamed, withFinalizer } from "./requests.ts";
 export type Blame = (fault: Fault, at: JsonPath) => boolean;
 
 const MAX_OBJECTS = 40;
+const MAX_GATES = 3;
 const OUTCOMES = {
   gone: "now refused",
   cause: "now refused",
@@ -30,14 +31,23 @@ export const blameWithin: Blame = ({ path, kind }, at) =>
 
 export const blameLoss: Blame = ({ path, kind }, at) => kind !== "note" && startsWith(path, at);
 
-/** The version without the rules that never run, and those that can refuse on create what they let an update store. */
-function withBindingRules(version: VersionModel, kubernetes: Kubernetes): VersionModel {
-  let relaxed = version;
+/**
+ * The version without the rules that never run, and without its gates: those that can refuse on create what they let
+ * an update store.
+ */
+function withBindingRules(
+  version: VersionModel,
+  kubernetes: Kubernetes,
+): { version: VersionModel; gates: SchemaPath[] } {
+  const relaxed = { version, gates: [] as SchemaPath[] };
   const visit = (node: Structural, path: SchemaPath): void => {
     if (!(node.contents & HAS_RULES)) return;
     const isRun = runsRules(version.root, path, kubernetes);
     const kept = node.rules.filter(({ optionalOldSelf }) => isRun && optionalOldSelf !== true);
-    if (kept.length < node.rules.length) relaxed = relaxed.withSchemaAt(path, { ...node.schema, [RULES]: kept });
+    if (kept.length < node.rules.length) {
+      relaxed.version = relaxed.version.withSchemaAt(path, { ...node.schema, [RULES]: kept });
+      if (isRun) relaxed.gates.push(path);
+    }
     for (const [step, child] of childrenIn(node)) visit(child, [...path, step]);
   };
   visit(version.root, []);
@@ -76,7 +86,7 @@ export class Trial {
   readonly client: Client;
   readonly #replay: Replay;
   readonly #builders = new Map<VersionModel, ObjectBuilder>();
-  #relaxed: VersionModel | undefined;
+  #relaxed: ReturnType<typeof withBindingRules> | undefined;
 
   constructor(versions: Sides<VersionModel>, upgraded: CrdModel, kubernetes: Kubernetes) {
     this.versions = versions;
@@ -88,7 +98,7 @@ export class Trial {
   /** Builds what can be stored, which is more than can be created. */
   get builder(): ObjectBuilder {
     this.#relaxed ??= withBindingRules(this.versions.old, this.options.kubernetes);
-    return this.builderOf(this.#relaxed);
+    return this.builderOf(this.#relaxed.version);
   }
 
   builderOf(version: VersionModel): ObjectBuilder {
@@ -164,9 +174,13 @@ export class Trial {
     else
       yield status.length > 0 && at[0] === "status" ? [created, "upgrade", ...status] : ["upgrade", created, ...status];
     const { old, next } = this.versions;
-    if (this.#relaxed === old && old.name === next.name) return;
+    const place = schemaPathAt(old.root, at);
+    const gates =
+      this.#relaxed?.gates.filter((gate) => startsWithPath(gate, place) || startsWithPath(place, gate)) ?? [];
+    // Only an update gets past a gate, and only an update is sent in the version that kubectl picks.
+    if (gates.length === 0 && old.name === next.name) return;
     const builder = this.builderOf(old);
-    for (const path of [schemaPathAt(old.root, at), []]) {
+    for (const path of [place, ...gates.slice(0, MAX_GATES), []]) {
       const start = builder.withSample(path)?.object;
       if (start) yield update(start, ...(stored ? [stored] : []));
     }

@@ -80,7 +80,7 @@ export function narrowing(site: NodePair, { message, keywords, values = [], clue
   const misses = (value: Json): boolean => judgeValue(probe, value, options).length > 0;
   const proved = compatible(`${message}, which refuses nothing that was accepted`, at);
   const nulls = old.nullable && old.enum.length === 0 ? [null] : [];
-  if (finiteValues(site, old)?.every((value) => !misses(value)) && !nulls.some(misses)) return proved;
+  if (finiteValues(site, trial.nodeAt(path))?.every((value) => !misses(value)) && !nulls.some(misses)) return proved;
   const evidence =
     trial.withValues(path, oldValues(site, misses, values, clues), blameWithin, misses) ??
     trial.withValues(path, nulls.filter(misses));

@@ -1,0 +1,308 @@
+import { crdOf, integer, list, map, object, rules, string, versionOf } from "./support.ts";
+
+const PRESERVE = { "x-kubernetes-preserve-unknown-fields": true };
+const SET = { "x-kubernetes-list-type": "set" };
+const ATOMIC = { "x-kubernetes-map-type": "atomic" };
+const EMBEDDED = { "x-kubernetes-embedded-resource": true, ...PRESERVE };
+const keyedBy = (...keys) => ({ "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": keys });
+const STATUS = { subresources: { status: {} } };
+const SCALE = { subresources: { scale: { specReplicasPath: ".spec.count", statusReplicasPath: ".status.count" } } };
+const FIXED = rules("self == oldSelf");
+const UNION = rules("!(has(self.a) && has(self.b))");
+const NULLABLE = { nullable: true };
+const BORN_SMALL = rules({ rule: "oldSelf.hasValue() || self < 2", optionalOldSelf: true });
+const short = (more = {}) => string({ maxLength: 9, ...more });
+
+const version = (name, spec, more = {}) => versionOf(object({ spec }), { name, storage: false, ...more });
+const stored = (name, spec, more = {}) => version(name, spec, { storage: true, ...more });
+
+/** Each makes the old and the new CRD from two values. */
+const varying =
+  (make) =>
+  (...sides) =>
+    sides.map(make);
+const specs = varying((spec) => crdOf([stored("v1", spec)]));
+const fields = varying((x) => crdOf([stored("v1", object({ x, other: short() }))]));
+const scaled = varying((spec) => crdOf([stored("v1", spec, SCALE)]));
+const roots = varying((root) => crdOf([versionOf(root, STATUS)]));
+const beside = (storage) => varying((spec) => crdOf([version("v1", spec), stored("v2", storage)]));
+const both = varying((spec) => crdOf([version("v1", spec), stored("v2", spec)]));
+const named = varying((names) =>
+  crdOf([stored("v1", object({}))], { names: { kind: "Widget", plural: "widgets", ...names } }),
+);
+const adding = (spec, more, added) => [crdOf([stored("v1", spec, more)]), crdOf([stored("v1", spec, more), added])];
+const withMore = (make, node, more) => make(node, { ...node, ...more });
+
+const N = object({ n: integer(), other: short() });
+const POSITIVE = object({ n: integer(rules("self > 0")), other: short() });
+const DEFAULTED = object({ n: integer({ default: 1 }), count: integer() });
+const PHASED = object({ phase: string() }, { default: { phase: "New" } });
+const ITEM = object({ id: short(), port: integer() }, { required: ["id", "port"] });
+const SOURCE = object({ a: short(), b: short() }, UNION);
+const LONG_TEST = "self.matches('^[a-z]*(alpha|beta|gamma|delta|epsilon|omega)?$')";
+
+/** Upgrades that look harmless by some premise that the server does not keep. */
+export const BREAKS = {
+  "a value that only an update can bring": withMore(fields, integer(BORN_SMALL), { maximum: 1 }),
+  "the same, shut out by the parent": specs(
+    object({ n: integer(BORN_SMALL) }),
+    object({ n: integer(BORN_SMALL) }, rules("!has(self.n) || self.n < 2")),
+  ),
+  "a rule that never ran, as a keyword": fields(
+    ...[{}, { minimum: 1 }].map((more) => ({
+      ...PRESERVE,
+      properties: { n: integer({ ...rules("self > 0"), ...more }) },
+    })),
+  ),
+  "a type that wakes the rules under it": withMore(
+    fields,
+    { ...PRESERVE, properties: POSITIVE.properties },
+    { type: "object" },
+  ),
+  "declared names that wake a rule on metadata": fields(
+    ...[{}, { apiVersion: string(), kind: string() }].map((more) =>
+      object(
+        { ...more, metadata: object({ name: string(), generateName: string(), uid: string(rules("self == ''")) }) },
+        EMBEDDED,
+      ),
+    ),
+  ),
+  "a status that a create drops": withMore(roots, object({ status: PHASED }), { required: ["status"] }),
+  "a rule on that status": withMore(roots, object({ status: PHASED }), rules("has(self.status)")),
+  "a status default that storage no longer gives": [true, false].map((storage) =>
+    crdOf([
+      versionOf(object({ status: PHASED }), { ...STATUS, storage }),
+      versionOf(object({ status: object({ phase: string() }) }), { ...STATUS, name: "v1beta1", storage: !storage }),
+    ]),
+  ),
+  "a default that only the served version gives": withMore(
+    beside(object({ n: integer(), count: integer() })),
+    DEFAULTED,
+    rules("self.n > 0 || self.n <= 0"),
+  ),
+  "a default that a write to the scale goes without": withMore(scaled, DEFAULTED, { required: ["n"] }),
+  "a count that the schema lacked": scaled(object({}), object({ count: integer({ maximum: 3 }) })),
+  "a rule moved up without its guard": specs(POSITIVE, { ...N, ...rules("self.n > 0") }),
+  "a rule moved up over nulls": fields(
+    list(integer({ ...NULLABLE, ...rules("self > 0") }), { maxItems: 9 }),
+    list(integer(NULLABLE), { maxItems: 9, ...rules("self.all(x, x > 0)") }),
+  ),
+  "a rule as an enum, which refuses a null": fields(
+    string({ ...NULLABLE, ...rules("self in ['a']") }),
+    string({ ...NULLABLE, enum: ["a"] }),
+  ),
+  "an enum of both booleans": withMore(fields, { type: "boolean", ...NULLABLE }, { enum: [true, false] }),
+  "a required null as a rule": withMore(
+    specs,
+    object({ a: string(NULLABLE) }, { required: ["a"] }),
+    rules("has(self.a)"),
+  ),
+  "a longer list before a term that fails": specs(
+    ...["'a'", "'a', 'b'"].map((keys) =>
+      object(
+        { k: short(), n: integer() },
+        { required: ["k"], ...rules(`self.k in [${keys}] && self.n > 0 ? true : self.k != 'c'`) },
+      ),
+    ),
+  ),
+  "a true rule that costs too much": withMore(fields, list(integer({ minimum: 0 })), rules("self.all(x, x >= 0)")),
+  "a pattern as a rule that costs too much": fields(
+    string({ pattern: LONG_TEST.slice(14, -2) }),
+    string(rules(LONG_TEST)),
+  ),
+  "a dear term moved to the front": fields(
+    ...[`true || ${LONG_TEST}`, `${LONG_TEST} || true`].map((rule) => string(rules(rule))),
+  ),
+  "a null that displaces a default": withMore(fields, string({ default: "a" }), NULLABLE),
+  "a null that a map's size counts": fields(
+    ...[{}, NULLABLE].map((more) => map(short(more), rules("self.size() == 0"))),
+  ),
+  "a null in what is immutable": specs(...[{}, NULLABLE].map((more) => object({ a: string(more) }, FIXED))),
+  "a null on the way to the count": scaled(object({ count: integer() }), object({ count: integer() }, NULLABLE)),
+  "a default for an immutable field": withMore(fields, integer(FIXED), { default: 5 }),
+  "a default that a patch is merged into": withMore(fields, SOURCE, { default: { a: "x" } }),
+  "a default that an apply is merged into": withMore(fields, list(short(), SET), { default: ["x"] }),
+  "a default that another version has no room for": beside(N)(
+    N,
+    object({ ...N.properties, z: string({ default: "z" }) }),
+  ),
+  "a default that another version's rule sees": [{}, { default: "x" }].map((more) =>
+    crdOf([version("v1", SOURCE), stored("v2", object({ a: short(more), b: short() }))]),
+  ),
+  "a default from storage for a field that is new": [{}, { a: short({ default: "x" }) }].map((more) =>
+    crdOf([
+      version("v1", object({ ...(more.a && { a: short() }), b: short() }, more.a && UNION)),
+      stored("v2", object({ ...more, b: short() }), { served: false }),
+    ]),
+  ),
+  "a default that differs from that of storage": withMore(beside(DEFAULTED), N, {
+    properties: { ...N.properties, n: integer({ default: 2 }) },
+  }),
+  "unknown fields that another version fills": withMore(beside(N), object({ other: short() }, FIXED), PRESERVE),
+  "a format that an untyped node checks": fields(integer({ format: "date" }), { ...PRESERVE, format: "date" }),
+  "a list key added": fields(list(ITEM, keyedBy("id")), list(ITEM, keyedBy("id", "port"))),
+  "a list of one made a set": withMore(fields, list(short(), { maxItems: 1 }), SET),
+  "an item made atomic": fields(
+    ...[{}, ATOMIC].map((more) =>
+      list(object({ id: short(), a: short() }, { required: ["id"], ...more }), keyedBy("id")),
+    ),
+  ),
+  "a map that is no longer declared": specs(object({ x: map(string()) }, PRESERVE), object({}, PRESERVE)),
+};
+
+/** These break too, but by histories that the search does not reach. */
+export const HIDDEN_BREAKS = {
+  "a rule moved up from a value that was ratcheted": beside(N)(POSITIVE, {
+    ...N,
+    ...rules("!has(self.n) || self.n > 0"),
+  }),
+  "an absent null as a keyword": withMore(specs, object({ a: string(NULLABLE) }, rules("!has(self.a)")), {
+    not: { required: ["a"] },
+  }),
+  "an enum of numbers, which lets fractions in": withMore(fields, { type: "number", enum: [1] }, rules("self == 1.0")),
+  "a default that makes two items one": fields(
+    ...[{}, { default: "a" }].map((more) => list(object({ a: short(more) }, ATOMIC), SET)),
+  ),
+  "embedded metadata that apply merged": fields(object({}, EMBEDDED), object({}, PRESERVE)),
+};
+
+/** Breaks that come of kubectl's own choices, or of a field selector, for which `send` has no request. */
+export const KUBECTL_BREAKS = {
+  "a short name": named({ shortNames: ["w"] }, {}),
+  "a singular": named({ singular: "wid" }, {}),
+  "a selectable field": [{ selectableFields: [{ jsonPath: ".spec.n" }] }, {}].map((more) =>
+    crdOf([stored("v1", N, more)]),
+  ),
+  "a higher version that is stricter": adding(N, {}, version("v2", POSITIVE)),
+  "a higher version without the status": adding(N, STATUS, version("v2", N)),
+  "a higher version that is now served": [false, true].map((served) =>
+    crdOf([stored("v1", N), version("v2", object({}), { served })]),
+  ),
+  "a higher version that a rule shuts out": [["v1"], ["v1", "v2"]].map((names) =>
+    crdOf(
+      names.map((name) =>
+        versionOf(object({}, rules("self.apiVersion.endsWith('v1')")), { name, storage: name === "v1" }),
+      ),
+    ),
+  ),
+};
+
+/** Their harmless neighbours, and whether each removes a check. */
+export const HOLDS = {
+  "a rule moved up": [specs(POSITIVE, { ...N, ...rules("!has(self.n) || self.n > 0") }), false],
+  "a rule moved up in twin versions": [both(POSITIVE, { ...N, ...rules("!has(self.n) || self.n > 0") }), false],
+  "a rule moved up from a list's items": [
+    fields(
+      list(short(rules("self != 'a'")), { maxItems: 9 }),
+      list(short(), { maxItems: 9, ...rules("self.all(x, x != 'a')") }),
+    ),
+    false,
+  ],
+  "a rule moved up from a map's values": [
+    fields(
+      map(short(rules("self != 'a'")), { maxProperties: 9 }),
+      map(short(), { maxProperties: 9, ...rules("self.all(k, self[k] != 'a')") }),
+    ),
+    false,
+  ],
+  "a rule moved up to a required field's holder": [
+    specs({ ...POSITIVE, required: ["n"] }, { ...N, required: ["n"], ...rules("self.n > 0") }),
+    false,
+  ],
+  "a rule moved to the root": [
+    roots(
+      object({ spec: POSITIVE }),
+      object({ spec: N }, rules("!has(self.spec) || !has(self.spec.n) || self.spec.n > 0")),
+    ),
+    false,
+  ],
+  "a rule moved up, with an optional": [specs(POSITIVE, { ...N, ...rules("self.?n.orValue(1) > 0") }), false],
+  "a rule moved up, as a condition": [specs(POSITIVE, { ...N, ...rules("has(self.n) ? self.n >= 1 : true") }), false],
+  "a dear rule moved up": [
+    specs(
+      object({ a: string(rules(LONG_TEST)) }),
+      object({ a: string() }, rules(`!has(self.a) || ${LONG_TEST.replace("self", "self.a")}`)),
+    ),
+    false,
+  ],
+  "an immutable field moved up": [
+    specs(
+      object({ n: integer(FIXED) }),
+      object({ n: integer() }, rules("!has(self.n) || !has(oldSelf.n) || self.n == oldSelf.n")),
+    ),
+    false,
+  ],
+  "a rule as a bound": [fields(integer(rules("self > 0")), integer({ minimum: 1 })), false],
+  "a rule as a bound on a number": [
+    fields({ type: "number", ...rules("self > 0.0") }, { type: "number", minimum: 0, exclusiveMinimum: true }),
+    false,
+  ],
+  "a rule as a pattern": [fields(short(rules("self.matches('^a+$')")), short({ pattern: "^a+$" })), false],
+  "a rule as a length": [fields(string(rules("size(self) > 0")), string({ minLength: 1 })), false],
+  "a rule as a map's size": [
+    fields(map(short(), rules("self.size() <= 3")), map(short(), { maxProperties: 3 })),
+    false,
+  ],
+  "a rule as required": [specs({ ...N, ...rules("has(self.n)") }, { ...N, required: ["n"] }), false],
+  "a rule as alternatives": [
+    fields(
+      integer(rules("self == 0 || (self >= 5 && self <= 900)")),
+      integer({ anyOf: [{ enum: [0] }, { minimum: 5, maximum: 900 }] }),
+    ),
+    false,
+  ],
+  "a rule as oneOf": [
+    specs(
+      { ...N, ...rules("has(self.n) != has(self.other)") },
+      { ...N, oneOf: [{ required: ["n"] }, { required: ["other"] }] },
+    ),
+    false,
+  ],
+  "a rule on items as their keyword": [
+    fields(
+      list(integer(), { maxItems: 9, ...rules("self.all(x, x >= 0)") }),
+      list(integer({ minimum: 0 }), { maxItems: 9 }),
+    ),
+    false,
+  ],
+  "a rule on a served version made looser": [
+    beside(N)(POSITIVE, object({ ...N.properties, n: integer(rules("self >= 0")) })),
+    false,
+  ],
+  "the kind spelled out": [roots(object({}), object({ kind: string({ enum: ["Widget"] }) })), false],
+  "a default for a required field": [
+    specs({ ...N, required: ["n"] }, object({ ...N.properties, n: integer({ default: 1 }) })),
+    false,
+  ],
+  "a default that a rule takes": [
+    specs(...[{}, { default: 1 }].map((more) => object({ n: integer(more) }, rules("!has(self.n) || self.n > 0")))),
+    false,
+  ],
+  "a default in what is immutable": [
+    specs(...[{}, { default: 1 }].map((more) => object({ n: integer(more) }, FIXED))),
+    false,
+  ],
+  "a default in twin versions": [both(N, object({ ...N.properties, z: string({ default: "z" }) })), false],
+  "an empty default": [withMore(fields, SOURCE, { default: {} }), false],
+  "a null in a list": [fields(list(string()), list(string(NULLABLE))), false],
+  "a string or an integer, under a rule": [
+    fields(integer(rules("self > 0")), { "x-kubernetes-int-or-string": true, ...rules("self > 0") }),
+    false,
+  ],
+  "a number, under a rule": [fields(integer(rules("self > 0")), { type: "number", ...rules("self > 0") }), false],
+  "a higher version with more fields": [adding(N, {}, version("v2", object({ ...N.properties, z: string() }))), false],
+  "a lower version with fewer": [adding(N, {}, version("v1beta1", object({}))), false],
+  "a singular that is the kind": [named({}, { singular: "wid" }), false],
+  "a rule that never ran, removed": [
+    fields({ ...PRESERVE, properties: POSITIVE.properties }, { ...PRESERVE, properties: N.properties }),
+    false,
+  ],
+  "a bound raised": [fields(short(), short({ maxLength: 10 })), false],
+  "a bound removed": [fields(short(), string()), true],
+  "a rule removed": [specs(POSITIVE, N), true],
+  "a field made optional": [specs({ ...N, required: ["n"] }, N), true],
+  "fields made a map of anything": [specs(POSITIVE, map(PRESERVE, PRESERVE)), true],
+  "a map made anything": [fields(map(short()), PRESERVE), true],
+  "a list made anything": [fields(list(short()), PRESERVE), true],
+  "a set made plain inside a list": [fields(list(list(short(), SET)), list(list(short()))), true],
+};
