@@ -19,25 +19,32 @@ import {
   schemaPathOf,
   stepsOfPlace,
 } from "../crd/path.ts";
-import { covers } from "../crd/patterns.ts";
+import { covers, matches } from "../crd/patterns.ts";
 import type { ConfigReader } from "./reader.ts";
 import { type CrdFilter, crdFilterShape, type GroupKind, groupKindOf, selects } from "./selection.ts";
-import { described, name, optional, schemaPath } from "./shape-parts.ts";
+import { described, name, names, oneOrMany, optional, schemaPath } from "./shape-parts.ts";
 
 export const ignoreShape = z.lazy(() =>
   z.strictObject({
     code: described(name, "The code of the finding to silence."),
     ...crdFilterShape,
-    path: z.optional(schemaPath),
+    versions: optional(names, "For what diff reports: the versions that it applies to; all by default."),
+    path: z.optional(oneOrMany(schemaPath)),
     check: optional(z.enum(DIFF_CHECKS), "For a change that diff reports: the check that found it."),
+    change: optional(name, "For a change that diff reports: its whole message. The path is then that very field."),
+    digest: optional(name, "Tells a change from others of the same message. diff --waive writes it."),
     reason: optional(name, "Why it is safe, for the next reader."),
   }),
 );
 
 export interface Ignore extends CrdFilter {
   code: string;
-  path: PathPattern | undefined;
+  versions: readonly string[] | undefined;
+  /** None for every path. */
+  paths: readonly PathPattern[];
   check: CheckName | undefined;
+  change: string | undefined;
+  digest: string | undefined;
   reason: string | undefined;
   at: JsonPath;
 }
@@ -54,19 +61,26 @@ function unknownCode({ locate }: ConfigReader, code: string, at: JsonPath): Diag
   });
 }
 
+const CHANGE_CODES = ["breaking-change", "unknown-change", "loosened-change"];
+
+/** The keys that only some codes take. With another, the entry would silence nothing. */
+const CODES_TAKING = {
+  versions: [...CHANGE_CODES, "broken-object", "unjudged-object"],
+  change: CHANGE_CODES,
+};
+
 export function readIgnores(reader: ConfigReader, written: z.infer<typeof ignoreShape>[] = []): Ignore[] {
-  return written.map(({ code, kinds, groups, path, check, reason }, index) => {
+  return written.map((entry, index) => {
+    const { code, kinds, groups, versions, path, check, change, digest, reason } = entry;
     const at = ["ignore", index];
     if (!CODE_ENTRIES.has(code)) reader.diagnostics.push(unknownCode(reader, code, [...at, "code"]));
-    return {
-      code,
-      kinds,
-      groups,
-      check,
-      reason,
-      path: reader.paths(path, [...at, "path"], parsePathPattern)[0]?.value,
-      at,
-    };
+    for (const [key, codes] of Object.entries(CODES_TAKING)) {
+      if (!Object.hasOwn(entry, key) || !CODE_ENTRIES.has(code) || codes.includes(code)) continue;
+      reader.fail("config", [...at, key], `"${code}" takes no "${key}"`, `It is for ${codes.join(", ")}.`);
+    }
+    if (digest && !change) reader.fail("config", [...at, "digest"], 'a "digest" needs its "change"');
+    const paths = reader.paths(path, [...at, "path"], parsePathPattern).map(({ value }) => value);
+    return { code, kinds, groups, versions, paths, check, change, digest, reason, at };
   });
 }
 
@@ -75,6 +89,10 @@ interface Target {
   code: string;
   check?: CheckName;
   node: SchemaPath | undefined;
+  /** An entry with `versions` must have them all. */
+  versions?: readonly string[] | undefined;
+  /** Asks for the entries that name one change, in place of those that do not. */
+  change?: { message: string; digest: string | undefined };
 }
 
 /** The codes of which a command sees every finding, so that it can tell that an entry is of no use. */
@@ -112,11 +130,14 @@ export class Silencer {
   }
 
   /** `path` is a place in the CRD document or in an object, as the code's entry says. */
-  silences(subject: GroupKind, { code, path }: { code: string; path: JsonPath }): boolean {
+  silences(
+    subject: GroupKind,
+    { code, path, versions }: Pick<Target, "code" | "versions"> & { path: JsonPath },
+  ): boolean {
     if (!this.#config.ignore.some((entry) => entry.code === code)) return false;
     const kind = CODE_ENTRIES.get(code)?.path;
     const node = (kind === "object" ? undefined : schemaPathOf(path)) ?? (kind && stepsOfPlace(path));
-    return this.entryFor(subject, { code, node }) !== undefined;
+    return this.entryFor(subject, { code, node, versions }) !== undefined;
   }
 
   /** The diagnostics that are not silenced. A warning that does not say what it is about is about all of `crds`. */
@@ -128,14 +149,17 @@ export class Silencer {
     });
   }
 
-  /** An entry's `path` covers its node and all that is under it. */
-  entryFor(subject: GroupKind, { code, check, node }: Target): Ignore | undefined {
+  /** An entry's `path` covers its node and all that is under it, unless it names one change. */
+  entryFor(subject: GroupKind, { code, check, node, versions = [], change }: Target): Ignore | undefined {
     const entries = this.#config.ignore.filter(
       (entry) =>
         entry.code === code &&
         (entry.check ?? check) === check &&
         selects(entry, subject) &&
-        (!entry.path || (node !== undefined && covers(entry.path, node))),
+        entry.change === change?.message &&
+        (entry.digest ?? change?.digest) === change?.digest &&
+        (!entry.versions || (versions.length > 0 && versions.every((one) => entry.versions?.includes(one)))) &&
+        (entry.paths.length === 0 || entry.paths.some((path) => node && (change ? matches : covers)(path, node))),
     );
     for (const entry of entries) this.#used.add(entry);
     return entries[0];
@@ -147,10 +171,12 @@ export class Silencer {
       !CODE_ENTRIES.get(code)?.path && FULLY_SEEN[command].some((codes) => Object.hasOwn(codes, code));
     return this.#config.ignore
       .filter((entry) => !this.#used.has(entry) && isSeen(entry.code))
-      .map(({ code, at }) =>
+      .map(({ code, change, at }) =>
         warning("unused-ignore", `this entry for "${code}" matches no ${command === "diff" ? "change" : "finding"}`, {
           ...this.#config.locate(at),
-          hint: "Remove it, or correct its code, kinds, groups or path.",
+          hint: change
+            ? "The change that it names was released, undone or altered. Remove it."
+            : "Remove it, or correct its code, kinds, groups or path.",
         }),
       );
   }

@@ -1,9 +1,7 @@
-import * as z from "zod/mini";
+import type * as z from "zod/mini";
 import { type JsonPath, stringAt } from "../common/json.ts";
 import type { Entry } from "./reader.ts";
-import { name, optional } from "./shape-parts.ts";
-
-const names = z.array(name).check(z.minLength(1));
+import { names, optional } from "./shape-parts.ts";
 
 export const crdFilterShape = {
   kinds: optional(names, "The kinds of CRD that it applies to; all by default."),

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 
 export const name = z.string().check(z.minLength(1));
+export const names = z.array(name).check(z.minLength(1));
 
 /** Adds the text that an editor shows for a key. */
 export function described<T extends z.ZodMiniType>(shape: T, description: string): T {

@@ -58,3 +58,10 @@ export function covers(pattern: PathPattern, path: SchemaPath): boolean {
   }
   return progress.has(pattern.length);
 }
+
+/** Whether a pattern names that very node. */
+export function matches(pattern: PathPattern, path: SchemaPath): boolean {
+  const start = withSkips(pattern, [0]);
+  const end = path.reduce((progress, step) => advance(pattern, progress, (wanted) => isSame(wanted, step)), start);
+  return end.has(pattern.length);
+}

@@ -73,6 +73,8 @@ export interface Comparison {
 
 export interface LocatedChange extends Omit<Change, "at"> {
   location: Location;
+  /** Tells it from another change of the same message, where there can be one. */
+  digest?: string;
   /** An `ignore` entry agrees to it, for this reason. */
   waived: boolean;
   reason?: string;

@@ -4,19 +4,23 @@ import { compareText } from "../common/json.ts";
 import { counted, truncate } from "../common/wording.ts";
 import type { BrokenObject } from "../diff/types.ts";
 import {
-  clipped,
-  descriptionRows,
+  BLOCKS_DELETION,
+  descriptionGroups,
+  fateOf,
   type Group,
+  gravestOf,
   groupsOf,
+  headlineOf,
   outcomeOf,
   placeName,
   RATCHETED,
   type Review,
   type Row,
+  riskOf,
   standingOf,
   summaryOf,
-  witnessText,
 } from "./changes.ts";
+import { clipped, historyText } from "./changes-history.ts";
 import { markdownBlock, markdownCode, markdownText, withoutCommands } from "./escape.ts";
 import { fitting } from "./fitting.ts";
 import { objectOf, positionOf, sentenceWithHint } from "./parts.ts";
@@ -24,15 +28,16 @@ import { objectOf, positionOf, sentenceWithHint } from "./parts.ts";
 /** GitHub refuses a comment of more than 65,536 characters. These leave room for headings and a workflow's own words. */
 const BUDGETS = {
   breaking: 14_000,
-  witnesses: 12_000,
-  objects: 8000,
-  unknown: 7000,
+  histories: 12_000,
+  objects: 7000,
+  unknown: 6000,
+  loosened: 6000,
   waived: 3000,
-  warnings: 4000,
-  compatible: 8000,
-  descriptions: 4000,
+  warnings: 3000,
+  compatible: 7000,
+  descriptions: 2000,
 };
-const MAX_PLACES = 12;
+const MAX_PLACES = 20;
 const LONGEST_SENTENCE = 1000;
 
 function fitted(parts: readonly string[], budget: number, separator = "\n"): string {
@@ -56,12 +61,18 @@ function crdCell({ crd, versions }: Row): string {
 function cells(group: Group): string[] {
   const shown = group.slice(0, MAX_PLACES);
   const crds = shown.map(crdCell).map((cell, index, all) => (cell === all[index - 1] ? "" : cell));
-  const fields = shown.map((row) => placeName(row) && markdownCode(clipped(row.path)));
+  const isMixed = group.some(({ blocksDeletion }) => !blocksDeletion);
+  const fields = shown.map(
+    (row) =>
+      (placeName(row) && markdownCode(clipped(row.path))) + (isMixed && row.blocksDeletion ? " (blocks deletion)" : ""),
+  );
   if (group.length > shown.length) fields.push(`and ${group.length - shown.length} more`);
-  const { message, waived, effect, reason, hint } = group[0];
-  const note = waived ? [effect, reason].filter(Boolean).join(", but: ") : hint;
+  const gravest = gravestOf(group);
+  const { waived, reason, hint, blocksDeletion } = gravest;
+  const note = waived ? [riskOf(gravest), reason].filter(Boolean).join(", but: ") : hint;
   const lines = (texts: readonly string[]): string => texts.slice(0, texts.findLastIndex(Boolean) + 1).join("<br>");
-  return [lines(crds), lines(fields), sentence([message, note].filter(Boolean).join("\n"))];
+  const words = sentence([headlineOf(group), note].filter(Boolean).join("\n"));
+  return [lines(crds), lines(fields), blocksDeletion ? `${words}<br>**${BLOCKS_DELETION}**` : words];
 }
 
 function changeTable(groups: readonly Group[], budget: number): string {
@@ -74,21 +85,22 @@ function folded(title: string, content: string): string {
 
 function breakingParts(groups: readonly Group[]): string[] {
   const rows = groups.map((group, index) => [String(index + 1), ...cells(group)]);
-  const witnesses = groups.flatMap(([row], index) =>
-    row.witness
-      ? `**${index + 1}.** ${markdownText(clipped(outcomeOf(row)))}\n\n${markdownBlock(witnessText(row), "yaml")}`
-      : [],
-  );
-  const shown = folded("Objects that show these breaks", fitted(witnesses, BUDGETS.witnesses, "\n\n"));
+  const histories = groups.flatMap((group, index) => {
+    const row = gravestOf(group);
+    const [outcome, history] = [outcomeOf(row), historyText(row.history)];
+    if (!outcome) return [];
+    return `**${index + 1}.** ${markdownText(clipped(outcome))}${history ? `\n\n${markdownBlock(history, "yaml")}` : ""}`;
+  });
+  const shown = folded("Requests that show these breaks", fitted(histories, BUDGETS.histories, "\n\n"));
   return [
     "#### Breaking",
     table(["No.", "CRD", "Field", "Change"], rows, BUDGETS.breaking),
-    ...(witnesses.length > 0 ? [shown] : []),
+    ...(histories.length > 0 ? [shown] : []),
   ];
 }
 
 function objectCells(broken: BrokenObject): string[] {
-  const outcome = clipped(outcomeOf(broken)) + (broken.ratcheted ? `\n${RATCHETED}` : "");
+  const outcome = clipped(fateOf(broken)) + (broken.ratcheted ? `\n${RATCHETED}` : "");
   return [markdownCode(clipped(objectOf(broken))), markdownCode(positionOf(broken.location)), markdownText(outcome)];
 }
 
@@ -101,13 +113,14 @@ function warningLine(diagnostic: Diagnostic): string {
 export function changesMarkdown(review: Review): string {
   const { changes, objects, diagnostics } = review;
   const groups = groupBy(groupsOf(changes), ([first]) => standingOf(first));
-  const { breaking, unknown, waived, compatible } = Object.fromEntries(groups);
+  const { breaking, unknown, loosened, waived, compatible } = Object.fromEntries(groups);
   const parts = [`### crdsmith diff: ${summaryOf(review)}`, ...(breaking ? breakingParts(breaking) : [])];
   if (objects?.broken.length) {
     const rows = objects.broken.map(objectCells);
     parts.push("#### Objects that break", table(["Object", "Where", "Why"], rows, BUDGETS.objects));
   }
   if (unknown) parts.push("#### Unknown: check these by hand", changeTable(unknown, BUDGETS.unknown));
+  if (loosened) parts.push("#### Removed checks", changeTable(loosened, BUDGETS.loosened));
   if (waived) parts.push("#### Waived", changeTable(waived, BUDGETS.waived));
   if (diagnostics.length > 0) {
     const lines = diagnostics.toSorted((a, b) => compareText(a.severity, b.severity)).map(warningLine);
@@ -118,9 +131,9 @@ export function changesMarkdown(review: Review): string {
     const isAtAGlance = parts.length === 1 && compatible.length <= 10;
     parts.push(isAtAGlance ? `#### Compatible\n\n${listed}` : folded("Compatible changes", listed));
   }
-  const descriptions = descriptionRows(changes).map((row): Group => [row]);
+  const descriptions = descriptionGroups(changes);
   if (descriptions.length > 0) {
-    const title = `${counted(descriptions.length, "description")} changed`;
+    const title = `${counted(descriptions.flat().length, "description")} changed`;
     parts.push(folded(title, changeTable(descriptions, BUDGETS.descriptions)));
   }
   return parts.join("\n\n");

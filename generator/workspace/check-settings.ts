@@ -27,10 +27,10 @@ export interface CheckSettings {
  */
 export async function loadCheckSettings(
   host: Host,
-  options: CheckOptions,
+  options: CheckOptions & { /** The command is yet to write the config. */ isConfigDue?: boolean },
   crdPatterns: readonly string[],
 ): Promise<CheckSettings> {
-  const path = options.config ?? findConfig(host);
+  const path = options.isConfigDue ? undefined : (options.config ?? findConfig(host));
   const project = path === undefined ? undefined : await loadProject(host, path);
   const isConfigNamed = options.config !== undefined;
   const isOwn =

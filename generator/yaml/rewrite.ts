@@ -1,5 +1,6 @@
 import { error, InputError } from "../common/diagnostic.ts";
 import { type Json, jsonEquals } from "../common/json.ts";
+import type { Dialect } from "./scalars.ts";
 import { readDocuments, type SourceDocument, type SourceFile } from "./source.ts";
 import { Splicer } from "./splice/splicer.ts";
 import { EditedText } from "./splice/text.ts";
@@ -10,9 +11,11 @@ export function lineBreakOf(text: string): string {
   return /\r?\n/.exec(text)?.[0] ?? "\n";
 }
 
-export function readsAs(text: string, value: Json): boolean {
+export function readsAs(text: string, value: Json, dialect?: Dialect): boolean {
   try {
-    const values = [...readDocuments("", text)].map((document) => document.value).filter((one) => one !== null);
+    const values = [...readDocuments("", text, dialect)]
+      .map((document) => document.value)
+      .filter((one) => one !== null);
     return jsonEquals(values, value === null ? [] : [value]);
   } catch (thrown) {
     if (thrown instanceof InputError) return false;
@@ -26,7 +29,7 @@ export function rewriteDocument(document: SourceDocument, value: Json): string {
   new Splicer(text, document.tree).update(document.tree.root, document.value, value);
   const edited = text.result();
   // A `|+` text that has become the last value needs the final line break that the file lacked.
-  const result = [edited, edited + text.lineBreak].find((candidate) => readsAs(candidate, value));
+  const result = [edited, edited + text.lineBreak].find((candidate) => readsAs(candidate, value, document.dialect));
   if (result !== undefined) return result;
   throw new InputError(
     error("cannot-edit", "cannot edit this document in place", {

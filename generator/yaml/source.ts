@@ -44,8 +44,8 @@ export class SourceDocument implements Located {
   readonly file: string;
   readonly text: string;
   readonly value: Json;
+  readonly dialect: Dialect;
   readonly #chunk: Chunk;
-  readonly #dialect: Dialect;
   readonly #objection: Objection | undefined;
   /** JSON has none until a position or an edit needs it. */
   #tree: Tree | undefined;
@@ -57,7 +57,7 @@ export class SourceDocument implements Located {
     this.file = file;
     this.text = text;
     this.#chunk = chunk;
-    this.#dialect = dialect;
+    this.dialect = dialect;
     if (json !== undefined && isExact(text, json)) {
       this.value = json;
       return;
@@ -80,7 +80,7 @@ export class SourceDocument implements Located {
 
   /** A way to read it again, which does not keep its tree alive. */
   bookmark(): () => SourceDocument {
-    const [file, chunk, dialect] = [this.file, this.#chunk, this.#dialect];
+    const [file, chunk, dialect] = [this.file, this.#chunk, this.dialect];
     return () => new SourceDocument(file, chunk, dialect);
   }
 

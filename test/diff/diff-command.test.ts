@@ -60,6 +60,7 @@ test("a looser CRD that would no longer install is breaking", () => {
 
 describe("Markdown", () => {
   const change = { crd: "a", version: "v1", path: "spec", effect: "breaking", message: "m", location: {} };
+  const evidenceOf = (text) => ({ outcome: text, history: ["upgrade", { verb: "create", object: { text } }] });
   const markdownOf = (changes) => changesMarkdown({ changes, diagnostics: [] });
 
   test("leads with the verdict", () => {
@@ -70,9 +71,7 @@ describe("Markdown", () => {
 
   test("keeps users' text as text", () => {
     const text = "a|b\n`</details>`@team ```";
-    const page = markdownOf([
-      { ...change, crd: text, version: text, path: text, message: text, refusal: text, witness: { text } },
-    ]);
+    const page = markdownOf([{ ...change, crd: text, version: text, path: text, message: text, ...evidenceOf(text) }]);
     const outsideCode = page.replace(/^(`{4,})yaml\n.*?\n\1$/gms, "").replace(/(?<!\\)(`+) .*? \1/g, "");
     expect(outsideCode.match(/<\/details>|@team/g)).toEqual(["</details>"]);
     expect(
@@ -85,17 +84,30 @@ describe("Markdown", () => {
 
   test("shows a change of several versions once, and fits in a comment", () => {
     expect(markdownOf([change, { ...change, version: "v2" }])).toContain("| 1 | `a` v1, v2 | `spec` | m |");
-    const sorts = [{}, { effect: "unknown" }, { effect: "compatible" }, { waived: true }, { check: "description" }];
+    const sorts = [
+      {},
+      { effect: "unknown" },
+      { effect: "compatible" },
+      { effect: "compatible", loosened: true },
+      { waived: true },
+      { check: "description" },
+    ];
     const texts = Array.from({ length: 500 }, (_, index) => `${index} ##[ ${"<@".repeat(index)}`);
     const page = changesMarkdown({
       changes: sorts.flatMap((sort, at) =>
-        texts.map((text) => ({ ...change, ...sort, path: text, message: at + text, refusal: text, witness: { text } })),
+        texts.map((text) => ({
+          ...change,
+          ...sort,
+          path: `[${JSON.stringify(text)}]`,
+          message: at + text,
+          ...evidenceOf(text),
+        })),
       ),
       objects: { broken: texts.map((name) => ({ object: { kind: "A", name }, refusal: name, location: {} })) },
       diagnostics: texts.map((message) => ({ message })),
     });
     const comment = markdownReport({ diagnostics: [], replaces: { markdown: page } }, "");
-    expect([comment.length < 62_000, comment.match(/And \d+ more/g).length]).toEqual([true, 8]);
+    expect([comment.length < 62_000, comment.match(/And \d+ more/g).length]).toEqual([true, 9]);
   });
 });
 

@@ -1,10 +1,9 @@
 import type { Diagnostic } from "../../common/diagnostic.ts";
 import type { Located } from "../../common/located.ts";
-import type { Silencer } from "../../config/ignore.ts";
-import { groupKindOf } from "../../config/selection.ts";
-import { parseSchemaPath, schemaPathOf } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
-import type { Change, LocatedChange } from "../../diff/types.ts";
+import { crdName } from "../../diff/index.ts";
+import type { Change, LocatedChange, Sides } from "../../diff/types.ts";
+import { FAILING, type FailOn, riskOf } from "../../report/changes.ts";
 import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
 import { loadCrds } from "../../workspace/crds.ts";
 import type { Host } from "../../workspace/host.ts";
@@ -12,9 +11,16 @@ import { refuseSecondStdin } from "../../workspace/read.ts";
 import { diffSides } from "./crds.ts";
 import type { ObjectsResult } from "./objects.ts";
 import { policyChanges } from "./policies.ts";
+import { substanceOf } from "./substance.ts";
+import { type Finding, waiverOf } from "./waivers.ts";
+
+const DIGEST_LENGTH = 12;
 
 export interface DiffRequest extends CheckOptions {
   objects?: readonly string[] | undefined;
+  failOn?: FailOn | undefined;
+  /** The reason with which to waive, in the config, the changes that fail. */
+  waive?: string | undefined;
 }
 
 export interface DiffResult {
@@ -24,18 +30,22 @@ export interface DiffResult {
   diagnostics: Diagnostic[];
   /** The files of the new CRDs. */
   files: string[];
+  /** What `waive` did. */
+  waivers?: { file: string; added: number } | undefined;
 }
 
-function waiverOf(change: Change, crd: Located<Crd>, silencer: Silencer): Pick<LocatedChange, "waived" | "reason"> {
-  const { effect, check, code, at } = change;
-  if (effect === "compatible") return { waived: false };
-  const subject = groupKindOf(crd.value);
-  // To agree to a break in a field is not to agree that the CRD cannot be installed.
-  const node = check === "upgrade" ? [] : parseSchemaPath(change.path);
-  const entry =
-    silencer.entryFor(subject, { code: `${effect}-change`, check, node }) ??
-    (code === undefined ? undefined : silencer.entryFor(subject, { code, node: schemaPathOf(at) }));
-  return { waived: entry !== undefined, ...(entry?.reason && { reason: entry.reason }) };
+function findingsOf(
+  host: Host,
+  changes: readonly { change: Change; crd: Located<Crd> }[],
+  crds: Sides<readonly Crd[]>,
+): Finding[] {
+  const [before, after] = [crds.old, crds.next].map((side) => new Map(side.map((crd) => [crdName(crd), crd])));
+  return changes.map(({ change, crd }) => {
+    const old = before?.get(change.crd);
+    const substance = riskOf(change) && substanceOf(change, { old, next: after?.get(change.crd) });
+    const digest = substance && host.hash(substance).slice(0, DIGEST_LENGTH);
+    return { change: digest ? { ...change, digest } : change, crd, old };
+  });
 }
 
 export async function diff(
@@ -44,17 +54,26 @@ export async function diff(
   newArgument: string,
   request: DiffRequest,
 ): Promise<DiffResult> {
+  const { waive, failOn = "unknown" } = request;
   refuseSecondStdin([request.config, oldArgument, newArgument, ...(request.objects ?? [])]);
-  const { kubernetes, silencer, diagnostics } = await loadCheckSettings(host, request, [newArgument]);
+  const waivers =
+    waive === undefined ? undefined : new (await import("./waive.ts")).WaiverFile(host, request.config, waive);
+  const settings = await loadCheckSettings(host, { ...request, isConfigDue: waivers?.exists === false }, [newArgument]);
+  const { kubernetes } = settings;
   const { crds: old, sources } = await loadCrds(host, [oldArgument]);
   const { crds: next } = await loadCrds(host, [newArgument]);
+  const crds = { old: old.map(({ value }) => value), next: next.map(({ value }) => value) };
   const ofPolicies = policyChanges(sources, { old, next }, kubernetes);
   const found = diffSides({ old, next }, { kubernetes });
-  const changes = [...ofPolicies.changes, ...found.changes].map(({ change: whole, crd }) => {
-    const { at, ...change } = whole;
-    return { ...change, ...waiverOf(whole, crd, silencer), location: crd.locate(at) };
+  const findings = findingsOf(host, [...ofPolicies.changes, ...found.changes], crds);
+  const due = FAILING[failOn === "never" ? "unknown" : failOn];
+  const isOpen = (one: Finding): boolean =>
+    due.some((risk) => risk === riskOf(one.change)) && !waiverOf(one, settings.silencer).waived;
+  const silencer = waivers && findings.some(isOpen) ? waivers.waive(findings.filter(isOpen)) : settings.silencer;
+  const changes = findings.map((finding) => {
+    const { at, ...change } = finding.change;
+    return { ...change, ...waiverOf(finding, silencer), location: finding.crd.locate(at) };
   });
-  const crds = { old: old.map(({ value }) => value), next: next.map(({ value }) => value) };
   const objects =
     request.objects &&
     (await (await import("./objects.ts")).diffObjects(host, request.objects, crds, { kubernetes, silencer }));
@@ -62,11 +81,12 @@ export async function diff(
     changes,
     objects,
     diagnostics: [
-      ...diagnostics,
+      ...settings.diagnostics,
       ...silencer.heard([...found.diagnostics, ...ofPolicies.diagnostics], []),
       ...(objects?.diagnostics ?? []),
       ...silencer.unusedWarnings("diff"),
     ],
     files: [...new Set(next.map(({ document }) => document.file))],
+    waivers: waivers?.save(),
   };
 }

@@ -39,7 +39,8 @@ export async function diffObjects(
     const [name, namespace] = ["name", "namespace"].map((key) => stringAt(value, ["metadata", key]));
     const object = { kind: stringAt(value, ["kind"]) ?? "", name, namespace };
     const code = outcome === "broken" ? "broken-object" : "unjudged-object";
-    if (silencer.silences(subjectOf(value), { code, path: at })) return;
+    const versions = stringAt(value, ["apiVersion"])?.split("/").slice(1);
+    if (silencer.silences(subjectOf(value), { code, path: at, versions })) return;
     if (outcome === "broken") result.broken.push({ ...breakage, object, location: locate(at) });
     else
       result.diagnostics.push(warning(code, `the old CRDs refuse it too: ${found.refusal}`, { ...locate(at), object }));

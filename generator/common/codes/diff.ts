@@ -1,11 +1,15 @@
 export const DIFF_CODES = {
   "breaking-change": {
     meaning: "A change refuses what was accepted, loses stored data, or is one that the server refuses.",
-    cure: "Undo it, make it in a new version, or waive it with an `ignore` entry.",
+    cure: "Undo it, make it in a new version, or record it with `--waive`.",
   },
   "unknown-change": {
     meaning: "A change could be shown neither to break nor to be safe.",
-    cure: "Check it by hand, then waive it with an `ignore` entry.",
+    cure: "Check it by hand, then record it with `--waive`.",
+  },
+  "loosened-change": {
+    meaning: "A change removes a check, so that the server accepts what it used to refuse.",
+    cure: "Put the check back, or record it with `--fail-on loosened --waive`.",
   },
   "broken-object": {
     meaning: "The old CRDs accept an object of `--objects`, and the new ones refuse it or store it with a loss.",

@@ -72,7 +72,12 @@ export function flowEditor(
         const following = index >= leading && additions[index + 1];
         // kubectl would read `a:,` as a key that ends in a colon.
         const space = kept[index] && entry.end === entry.afterIndicator ? " " : "";
-        if (following) text.replace(entry.end, entry.end, space + separator + print(following));
+        if (!following) continue;
+        const end = text.lineEnd(entry.end);
+        // A comment after the last comma stays beside the entry that it is about.
+        if (kept[index] && index === entries.length - 1 && /^\s*,\s+#/.test(text.text.slice(entry.end, end))) {
+          text.replace(end, end, `\n${" ".repeat(text.column(entry.start))}${print(following)},`);
+        } else text.replace(entry.end, entry.end, space + separator + print(following));
       }
     },
   };
