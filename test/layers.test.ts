@@ -89,3 +89,8 @@ test("nor does any other file use Node's globals", () => {
   expect(users.map(({ name }) => name)).toEqual(expect.arrayContaining(["Buffer", "process"]));
   expect(users.filter(({ file }) => !isForNode(file))).toEqual([]);
 });
+
+test("no raw string has a character that the single file writes as an escape", () => {
+  const files = Object.entries(readTree("generator"));
+  expect(files.filter(([, text]) => /String\.raw`[^`]*[^`\p{ASCII}]/u.test(text)).map(([file]) => file)).toEqual([]);
+});

@@ -8,9 +8,9 @@ import type { Config } from "../config/types.ts";
 import { formatPath } from "../crd/path.ts";
 import { whyNeverRun } from "../crd/sites.ts";
 import { type acceptedBy, differenceOf, exampleKey, rememberingAcceptedBy, withoutKnownKeys } from "./key-languages.ts";
-import { type Demand, describeEntry, type Generated, type LabelSite, labelSites } from "./label-sites.ts";
+import { type Demand, describeEntry, type LabelSite, labelSites } from "./label-sites.ts";
 import { provePoolsFitClaims } from "./pools-and-claims.ts";
-import type { Proof } from "./proof.ts";
+import type { Proof, Subject } from "./proof.ts";
 import { describePlace } from "./wording.ts";
 
 export interface KeyProofs {
@@ -62,7 +62,7 @@ function ruleError(config: Config, site: LabelSite, demand: Demand, accepts: typ
 }
 
 /** Decides for every string whether the label rules say what the config says. */
-export function proveKeys(generated: Generated, proof: Pick<Proof, "offline" | "diagnostics">): KeyProofs {
+export function proveKeys(generated: Subject, proof: Pick<Proof, "offline" | "diagnostics">): KeyProofs {
   const { config } = generated;
   const all = labelSites(generated);
   const accepts = rememberingAcceptedBy();
@@ -81,12 +81,12 @@ export function proveKeys(generated: Generated, proof: Pick<Proof, "offline" | "
     }),
   );
   const idle = all.flatMap(({ demands }) => demands).length - errors.length;
-  const { poolsFitClaims, diagnostics } = provePoolsFitClaims(generated, accepts, rightRules, proof.offline.judge);
+  const { poolsFitClaims, diagnostics } = provePoolsFitClaims(generated, accepts, rightRules, proof.offline.policed);
   return {
     proved: errors.filter((found) => found.length === 0).length,
     refuted: idle + errors.flat().filter(({ severity }) => severity === "error").length,
     tested: errors.flat().filter(({ severity }) => severity === "warning").length,
-    poolsFitClaims,
+    poolsFitClaims: poolsFitClaims && !evaded.some(({ about }) => about?.[0]?.kind === "NodePool"),
     diagnostics: [...errors.flat(), ...diagnostics],
   };
 }

@@ -2,6 +2,7 @@ import { Language, patternLanguage } from "../analysis/automata/index.ts";
 import { rulesReading } from "../analysis/visibility.ts";
 import { walkExpr } from "../cel/ast.ts";
 import { stringLiteral } from "../cel/membership.ts";
+import type { PolicySet } from "../cluster/policies/set.ts";
 import { isObject, type Json, stringifyJson } from "../common/json.ts";
 import type { RuleOrigin } from "../config/rule-origin.ts";
 import { childSchema, type SchemaPath, schemaAt } from "../crd/path.ts";
@@ -120,4 +121,16 @@ export function keyChecks(site: LabelSite, accepts: typeof acceptedBy): KeyCheck
     ...keywords,
     ...above.flatMap(({ rule, depth }) => ruleCheck(rule.written, depth)),
   ];
+}
+
+/** A policy may read anything, so each that can deny an object of the site's kind counts, and none is decided. */
+export function policyChecks({ version }: LabelSite, policies: PolicySet | undefined): KeyCheck[] {
+  return (policies?.on(version.crd) ?? [])
+    .filter(({ bindings }) => bindings.some(({ spec }) => spec.validationActions?.includes("Deny")))
+    .map(({ name, spec }) => ({
+      name: `policy ${name}`,
+      text: `policy ${name} on ${version.crd.kind}`,
+      accepted: () => undefined,
+      mentioned: () => stringsIn([spec.variables, spec.validations]).flatMap((rule) => literalsOf({ rule })),
+    }));
 }

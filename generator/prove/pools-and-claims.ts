@@ -11,7 +11,8 @@ import { DEFAULT_TARGETS, labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { formatPath } from "../crd/path.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
-import { type KeyCheck, keyChecks } from "./key-checks.ts";
+import type { Setting } from "./cases/offline.ts";
+import { type KeyCheck, keyChecks, policyChecks } from "./key-checks.ts";
 import { type acceptedBy, exampleKey, wellFormedKeys } from "./key-languages.ts";
 import { type Demand, type Generated, type LabelSite, labelSites } from "./label-sites.ts";
 import { buildSkeleton, type Skeleton } from "./skeleton.ts";
@@ -44,7 +45,7 @@ function trialAt(site: LabelSite, judge: Judge, { kubernetes }: Config): KeyFiel
 
 /** Karpenter copies a pool's keys whether or not `targets` lists their fields, so all of those fields count. */
 function keyFields(
-  { config, crds, injected }: Generated,
+  { config, crds, injected, policies }: Generated & Pick<Setting, "policies">,
   kind: string,
   accepts: typeof acceptedBy,
   judge: Judge,
@@ -57,7 +58,7 @@ function keyFields(
   const served = labelSites({ config: widened, crds: ofKind, injected }).filter(({ version }) => version.isServed);
   return served.map((site) => ({
     site,
-    checks: keyChecks(site, accepts),
+    checks: [...keyChecks(site, accepts), ...(kind === "NodeClaim" ? policyChecks(site, policies) : [])],
     isKarpenters: karpenters.has(site.schema),
     isTarget: targets.has(site.schema),
     takes: trialAt(site, judge, config),
@@ -147,7 +148,7 @@ function claimsFor(pool: KeyField, all: readonly KeyField[]): KeyField[] {
 
 /** Karpenter copies a pool's requirements and labels into the requirements of each claim that it makes. */
 export function provePoolsFitClaims(
-  generated: Generated,
+  generated: Generated & Pick<Setting, "policies">,
   accepts: typeof acceptedBy,
   rightRules: ReadonlySet<Demand["rule"]>,
   judge: Judge,

@@ -1,4 +1,6 @@
 import { expect, it } from "vitest";
+import { PolicySet } from "../../generator/cluster/policies/set.ts";
+import { CrdModel } from "../../generator/crd/model.ts";
 import { proveKeys } from "../../generator/prove/all-keys.ts";
 import { prove } from "../../generator/prove/proof.ts";
 import { crdWith, crdWithSpec, generated, object } from "../inject/named/support.ts";
@@ -64,6 +66,27 @@ it.each([
   const { poolsFitClaims, diagnostics } = keysOf(generated(crds, { domains, ...given }));
   expect(diagnostics.map(({ severity, code }) => `${severity} ${code}`)).toEqual(want);
   expect(poolsFitClaims).toBe(want.length === 0);
+});
+
+it.each([
+  ["r.key != 'acme.io/cpu'", "Deny", [EXCEEDS, EXCEEDS]],
+  ["size(r.key) != 0", "Deny", ["warning not-proved", "warning not-proved"]],
+  ["r.key != 'acme.io/cpu'", "Warn", []],
+])("pools and claims, with a policy on claims that wants %s or else will %s", (test, action, want) => {
+  const head = { apiVersion: "admissionregistration.k8s.io/v1", metadata: { name: "p" } };
+  const rule = { apiGroups: ["example.com"], apiVersions: ["*"], operations: ["CREATE"], resources: ["nodeclaims"] };
+  const validations = [{ expression: `object.spec.requirements.all(r, ${test})` }];
+  const documents = [
+    { ...head, kind: "ValidatingAdmissionPolicy", spec: { matchConstraints: { resourceRules: [rule] }, validations } },
+    { ...head, kind: "ValidatingAdmissionPolicyBinding", spec: { policyName: "p", validationActions: [action] } },
+  ].map((value) => ({ value, locate: () => ({}) }));
+  const subject = generated(crds, { domains });
+  const policies = new PolicySet(
+    documents,
+    subject.crds.map((crd) => new CrdModel(crd)),
+    subject.config.kubernetes,
+  );
+  expect(keysOf({ ...subject, policies }).diagnostics.map(({ severity, code }) => `${severity} ${code}`)).toEqual(want);
 });
 
 it("a label rule that the server never runs is not proved", () => {

@@ -15,7 +15,10 @@ const RECOGNISED = /^(?!requiredKeys|confinedTo|refersTo|orderedBelow)/;
 
 it.each(Object.keys(RULES))("%s does what it means, on every small object and update", (rule) => {
   const verdicts = new Set();
-  for (const scenario of fc.sample(scenarios(rule), { seed: 7, numRuns: RUNS })) {
+  for (const scenario of fc.sample(scenarios(rule), {
+    seed: Number(process.env.NAMED_RULE_SEED ?? 7),
+    numRuns: RUNS,
+  })) {
     const { crd, entry, subresource, objects, isAboutUpdates, holds } = scenario;
     const about = JSON.stringify({ entry, schema: crd.spec.versions[0].schema });
     const subject = generatedIfPossible(scenario);
@@ -37,6 +40,9 @@ it.each(Object.keys(RULES))("%s does what it means, on every small object and up
 
     const proof = prove(subject);
     expect(proof.diagnostics, about).toEqual([]);
+    const [version] = crd.spec.versions;
+    const twice = { ...crd, spec: { ...crd.spec, versions: [{ ...version, name: "v0", storage: false }, version] } };
+    expect(prove(generatedIfPossible({ crd: twice, entry })).diagnostics, about).toEqual([]);
     const mutants = runMutants(subject, proof, emptyCoverage(subject.located));
     if (subject.diagnostics.length > 0) continue;
     expect(mutants.diagnostics, about).toEqual([]);
