@@ -1,8 +1,7 @@
 import { isObject, type Json, type JsonObject, jsonEquals, stringAt, valueAt } from "../common/json.ts";
 import { withField } from "../crd/documents.ts";
 import type { Structural } from "../crd/structural.ts";
-import { byteLength } from "../kube/formats/text.ts";
-import { goJson } from "../kube/go-print.ts";
+import { goJsonBytes } from "../kube/go-print.ts";
 import { type FieldSet, fieldsOf } from "./apply/field-set.ts";
 import { resourceType } from "./apply/merge-type.ts";
 
@@ -21,8 +20,6 @@ const MANAGER_BYTES = 160;
 /** No character takes more than this in JSON and `managedFields` together. */
 const MOST_GROWTH = 16;
 
-const jsonBytes = (value: Json): number => byteLength(goJson(value));
-
 /** The characters of a value, with two for each scalar and key. It is quick, and spares most values an exact count. */
 function roughSize(value: Json): number {
   if (typeof value === "string") return value.length + 2;
@@ -35,14 +32,14 @@ function roughSize(value: Json): number {
 
 function fieldsBytes({ isMember, children }: FieldSet): number {
   let size = children.size === 0 ? 2 : isMember ? 8 : 1;
-  for (const [step, child] of children) size += jsonBytes(step) + 2 + fieldsBytes(child);
+  for (const [step, child] of children) size += goJsonBytes(step) + 2 + fieldsBytes(child);
   return size;
 }
 
 /** The server drops `managedFields` from a write that is too large with them, unless it is an apply. */
 function storedBytes(object: JsonObject): number {
   const { metadata } = object;
-  return jsonBytes(
+  return goJsonBytes(
     isObject(metadata) ? { ...object, metadata: withField(metadata, "managedFields", undefined) } : object,
   );
 }
@@ -67,7 +64,7 @@ export function crdSizeFault(crd: unknown): string | undefined {
   if (!isObject(crd) || roughSize(crd) * MOST_GROWTH < ETCD_BYTES) return undefined;
   const versions = valueAt(crd, ["spec", "versions"]);
   const [first = null, ...others] = Array.isArray(versions) ? versions.map((one) => valueAt(one, ["schema"])) : [];
-  const repeated = others.every((other) => jsonEquals(other, first)) ? others.length * jsonBytes(first) : 0;
+  const repeated = others.every((other) => jsonEquals(other, first)) ? others.length * goJsonBytes(first) : 0;
   const sent = storedBytes(crd);
   if (repeated > 0 && sent > REQUEST_BYTES)
     return `the CRD takes ${sent} bytes, and the server reads at most ${REQUEST_BYTES} of a request`;

@@ -170,6 +170,16 @@ export function providerOf(group?: string): Provider {
   return group ? (getOwn(BY_GROUP, group) ?? CORE) : ANY;
 }
 
+/** Every key that some provider sets or reads. */
+export function knownLabels(): string[] {
+  const keys = Object.values(BY_GROUP).flatMap(({ wellKnown, aliases, stamped }) => [
+    ...wellKnown,
+    ...aliases.keys(),
+    ...stamped.keys(),
+  ]);
+  return [HOSTNAME_LABEL, ...new Set(keys)];
+}
+
 /** The cloud's provider that sets a label. */
 export function providerWith(key: string): Provider | undefined {
   return Object.values(BY_GROUP).find(({ wellKnown }) => wellKnown.has(key));

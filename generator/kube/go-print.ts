@@ -1,6 +1,6 @@
 import { unicodeEscape } from "../common/escape.ts";
-import { compareText, type Json } from "../common/json.ts";
-import { goFloat, goQuote } from "./formats/text.ts";
+import { compareText, type Json, stringifyJson } from "../common/json.ts";
+import { byteLength, goFloat, goQuote } from "./formats/text.ts";
 import { isInt64, isNumber } from "./numbers.ts";
 
 /** A value of one of the server's own types, already written as its messages write it. */
@@ -31,6 +31,11 @@ export function goJson(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(goJson).join(",")}]`;
   const keys = Object.keys(value).sort(compareText);
   return `{${keys.map((key) => `${goJson(key)}:${goJson(value[key] as Json)}`).join(",")}}`;
+}
+
+/** The bytes of `goJson`. The order of keys does not count, so the engine's own writer serves, which is much faster. */
+export function goJsonBytes(value: Json): number {
+  return byteLength(escapeHtml(stringifyJson(value)));
 }
 
 /** Go's `%v`. */

@@ -1,4 +1,4 @@
-import { valueAt } from "../common/json.ts";
+import { getOwn, valueAt } from "../common/json.ts";
 import type { NodeSite } from "../crd/sites.ts";
 import type { LintCheck, LintWarning } from "./check.ts";
 import { keywordMarker } from "./markers.ts";
@@ -28,11 +28,11 @@ const SIZE_SUFFIX = new Map([
 ]);
 const KNOWN_TYPES = new Set(["boolean", ...Object.values(TYPES_FOR).flat()]);
 
-function cureOf({ node, path }: NodeSite, keyword: string, types: readonly string[]): Partial<LintWarning> {
+function cureOf({ node, path }: NodeSite, keyword: string): Partial<LintWarning> {
   const [, bound] = /^(min|max)/.exec(keyword) ?? [];
   const suffix = SIZE_SUFFIX.get(node.type);
   const inner = node.items ?? node.values;
-  const isForInner = inner !== undefined && types.includes(inner.type);
+  const isForInner = inner !== undefined && TYPES_FOR[keyword]?.includes(inner.type);
   const cures = [
     ...(isForInner ? [`move it under ${node.items ? "items" : "additionalProperties"}`] : []),
     ...(bound && suffix ? [`use ${bound}${suffix}`] : []),
@@ -53,12 +53,12 @@ function warnings(site: NodeSite): LintWarning[] {
   const { node, at } = site;
   const own = node.intOrString ? ["integer", "string"] : [node.type];
   if (!own.every((type) => KNOWN_TYPES.has(type))) return [];
-  return Object.entries(TYPES_FOR)
-    .filter(([keyword, types]) => Object.hasOwn(node.schema, keyword) && !types.some((type) => own.includes(type)))
-    .map(([keyword, types]) => ({
+  return Object.keys(node.schema)
+    .filter((keyword) => getOwn(TYPES_FOR, keyword)?.some((type) => own.includes(type)) === false)
+    .map((keyword) => ({
       message: `${keyword} has no effect on a value of type ${own.join(" or ")}`,
       path: [...at, keyword],
-      ...cureOf(site, keyword, types),
+      ...cureOf(site, keyword),
     }));
 }
 

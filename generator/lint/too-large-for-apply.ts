@@ -3,7 +3,8 @@ import { MAX_ANNOTATION_BYTES } from "../admission/metadata/check.ts";
 import { crdSizeFault } from "../admission/size.ts";
 import { isObject, type JsonObject, valueAt } from "../common/json.ts";
 import { withField } from "../crd/documents.ts";
-import { goJson } from "../kube/go-print.ts";
+import { byteLength } from "../kube/formats/text.ts";
+import { goJsonBytes } from "../kube/go-print.ts";
 import type { LintCheck } from "./check.ts";
 
 function objectAt(root: unknown, path: readonly string[]): JsonObject {
@@ -14,8 +15,9 @@ function objectAt(root: unknown, path: readonly string[]): JsonObject {
 /** The limit is on all the annotations together, keys included. */
 function annotationBytes(crd: JsonObject): number {
   const annotations = withField(objectAt(crd, ["metadata", "annotations"]), LAST_APPLIED, undefined);
-  const applied = `${goJson({ ...crd, metadata: { ...objectAt(crd, ["metadata"]), annotations } })}\n`;
-  return new TextEncoder().encode([...Object.entries(annotations).flat(), LAST_APPLIED, applied].join("")).length;
+  const applied = goJsonBytes({ ...crd, metadata: { ...objectAt(crd, ["metadata"]), annotations } });
+  // The copy ends with a line break.
+  return byteLength([...Object.entries(annotations).flat(), LAST_APPLIED].join("")) + applied + 1;
 }
 
 export const tooLargeForApply: LintCheck = {

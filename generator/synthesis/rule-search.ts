@@ -31,6 +31,8 @@ interface RuleGoal extends PlacedRule {
   passes: boolean;
   /** What must give that result too: the rule, or a part of it. */
   aim: Expr;
+  /** How many values to try for the node, where a quick answer counts for more than a rare find. */
+  maxPairs?: number;
 }
 
 const MAX_PAIRS = 400;
@@ -122,7 +124,7 @@ function exampleOf({ builder, path }: RuleGoal, pair: Pair, reaches: (pair: Pair
 
 /** Whole objects that are likely to reach the goal, a bounded number of them. The caller judges each. */
 export function* ruleExamples(goal: RuleGoal): Generator<Example> {
-  const { rule, aim, passes, builder } = goal;
+  const { rule, aim, passes, builder, maxPairs = MAX_PAIRS } = goal;
   const tests = [rule, rule.withExpression(aim)].map((one) =>
     ruleRefuses({ ...goal, rule: one }, builder.solver.options),
   );
@@ -132,7 +134,7 @@ export function* ruleExamples(goal: RuleGoal): Generator<Example> {
     const seen = new Set<string>();
     let [pairs, objects] = [0, 0];
     for (const candidate of candidatePairs(goal, isUpdate)) {
-      if (++pairs > MAX_PAIRS || objects === MAX_OBJECTS) break;
+      if (++pairs > maxPairs || objects === MAX_OBJECTS) break;
       if (!isObject(candidate) || seen.has(stringifyJson(candidate))) continue;
       seen.add(stringifyJson(candidate));
       if (!reaches(candidate as Pair)) continue;

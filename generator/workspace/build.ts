@@ -22,6 +22,7 @@ import { Draft } from "../inject/draft.ts";
 import type { History } from "../inject/in-place.ts";
 import { type Injection, inject } from "../inject/index.ts";
 import { ambiguousKindWarnings } from "../inject/select.ts";
+import { misspeltLabelWarnings } from "../karpenter/misspelt-labels.ts";
 import type { SourceFile } from "../yaml/source.ts";
 import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "./crds.ts";
 import { historiesIn, resolvedSource, withRestoredText } from "./in-place.ts";
@@ -191,7 +192,7 @@ async function checkBuild(config: Config, build: Build, unchecked: readonly Crd[
   const kinds = crds.map(({ value }) => groupKindOf(value));
   const diagnostics = [
     ...installChecks(config, build, new Set(unchecked)),
-    ...silencer.heard(ambiguousKindWarnings(config, kinds), crds),
+    ...silencer.heard([...ambiguousKindWarnings(config, kinds), ...misspeltLabelWarnings(config)], crds),
     ...literalTemplates(config, kinds, silencer),
   ];
   if (!hasErrors(diagnostics) && injected.some(({ origin }) => origin.kind === "custom" || origin.kind === "named")) {

@@ -113,3 +113,32 @@ test("generate warns of the config's own rules, once for all versions, and of no
     "crdsmith.yaml:5 run-time-cost",
   ]);
 });
+
+test("generate asks about each label of the config that is one slip from a provider's", () => {
+  const config = `${TO_OUT}targets: [{ path: spec.key }]
+domains:
+  - name: karpenter.k8s.aws
+    labels:
+      - instance-famliy
+      - instance-size
+      - instance-colour
+deniedLabels: [kubernetes.io/hostnme, kubernetes.io/hostname]
+placement:
+  workloads:
+    web: [{ affinityType: Hard, key: karpenter.sh/capacity_type, op: Exists }]
+`;
+  const run = (more) => {
+    const files = {
+      "crdsmith.yaml": config + more,
+      "crds/w.yaml": widgetYaml({ v1: object({ key: string({ maxLength: 99 }) }) }),
+    };
+    const { diagnostics } = crdsmith(["generate", "--format", "json"], { cwd: tempProject(files) }).json;
+    return diagnostics.map(({ code, line, message }) => `${line} ${code} ${message.split("; ")[1]}`);
+  };
+  expect(run("")).toEqual([
+    '7 misspelt-label did you mean "karpenter.k8s.aws/instance-family"?',
+    '10 misspelt-label did you mean "kubernetes.io/hostname"?',
+    '13 misspelt-label did you mean "karpenter.sh/capacity-type"?',
+  ]);
+  expect(run("ignore: [{ code: misspelt-label, reason: ours }]\n")).toEqual([]);
+});

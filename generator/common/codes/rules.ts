@@ -3,6 +3,10 @@ export const RULES_CODES = {
     meaning: "A label key, value or domain is not one that Kubernetes takes.",
     cure: "Correct its spelling.",
   },
+  "misspelt-label": {
+    meaning: "A node label in the config is one slip from a label of Karpenter or one of its providers.",
+    cure: "Correct it, or `ignore` this if the label is your own.",
+  },
   "duplicate-label": {
     meaning: "A label is listed twice.",
     cure: "Keep one.",

@@ -14,7 +14,8 @@ import { expressionsOf } from "../cost/expressions.ts";
 import { whyOutOfBounds } from "./bounds.ts";
 import { type Facets, facetsAt, withAllOf } from "./facets.ts";
 import { type Holder, whyNoFields } from "./fields.ts";
-import { fewValues, whyNoMatch, whyNoneListed } from "./scalars.ts";
+import { whyNoMatch } from "./patterns.ts";
+import { fewValues, whyNoneListed } from "./scalars.ts";
 
 const HINT = "Loosen one of the checks that contradict each other.";
 

@@ -1,19 +1,15 @@
 import { judgeValue } from "../../admission/index.ts";
 import type { LocatedCause } from "../../admission/types.ts";
-import { Language, patternLanguage } from "../../analysis/automata/index.ts";
-import { schemaRegex } from "../../cel/regex.ts";
 import { type Json, stringifyJson } from "../../common/json.ts";
 import { truncate } from "../../common/wording.ts";
 import type { Structural } from "../../crd/structural.ts";
 import type { Schema } from "../../crd/types.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
-import { createPatternSampler } from "../../synthesis/patterns.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
-import { integerRange, sizeRange } from "./bounds.ts";
+import { integerRange } from "./bounds.ts";
 import type { Facets } from "./facets.ts";
 
 const MAX_INTEGERS = 32;
-const SAMPLE_VARIANTS = [0, 1, 2, 7919];
 const NARROWING = [
   "pattern",
   "format",
@@ -61,42 +57,4 @@ export function whyNoneListed(facets: Facets, kubernetes: Kubernetes): string | 
   return listed.some((value) => enums.every((values) => values.includes(value)))
     ? `the other keywords refuse each value of the enum: ${show(listed)}`
     : `no value is in each of the enums ${enums.map((values) => `[${show(values)}]`).join(" and ")}`;
-}
-
-function sharedLanguage(patterns: readonly string[], least: number, most: number): Language | undefined {
-  const languages = patterns.map(patternLanguage);
-  if (!languages.every((language) => language !== undefined)) return undefined;
-  return languages.reduce((all, one) => all.intersect(one), Language.sized(least, most));
-}
-
-const newAnswers = (): Map<string, boolean> => new Map();
-
-/** Automata are costly, so they are asked only where no sample matches. */
-function hasMatch(patterns: readonly string[], least: number, most: number, kubernetes: Kubernetes): boolean {
-  const sample = kubernetes.shared(createPatternSampler);
-  const regexes = patterns.map((pattern) => schemaRegex(pattern, kubernetes));
-  const fits = (text: string): boolean =>
-    text.length >= least &&
-    text.length <= most &&
-    regexes.every((regex) => typeof regex === "string" || regex.test(text));
-  return (
-    SAMPLE_VARIANTS.some((variant) => patterns.some((pattern) => fits(sample(pattern, least, variant)))) ||
-    !sharedLanguage(patterns, least, most)?.isEmpty()
-  );
-}
-
-/** Why no text of a length that is allowed matches the patterns, if none does. */
-export function whyNoMatch(facets: Facets, kubernetes: Kubernetes): string | undefined {
-  const patterns = facets[0].type === "string" ? facets.flatMap(({ pattern }) => pattern || []) : [];
-  if (patterns.length === 0) return undefined;
-  const { least, most } = sizeRange(facets);
-  const [answers, key] = [kubernetes.shared(newAnswers), JSON.stringify([patterns, least, most])];
-  if (!answers.has(key)) answers.set(key, hasMatch(patterns, least, most, kubernetes));
-  if (answers.get(key)) return undefined;
-  const lengths = Number.isFinite(most)
-    ? ` of ${least} to ${most} characters`
-    : least > 0
-      ? ` of ${least} or more characters`
-      : "";
-  return `no text${lengths} matches ${patterns.map((pattern) => truncate(pattern, 60)).join(" and ")}`;
 }

@@ -10,6 +10,9 @@ import { type ObjectBuilder, objectBuilder } from "../../synthesis/objects.ts";
 import type { Example } from "../../synthesis/requests.ts";
 import { ruleExamples } from "../../synthesis/rule-search.ts";
 
+/** Most rules are sound, and the plainest ways to fail one mostly show that it is not. */
+const MAX_PAIRS = 4;
+
 /** One version of a CRD on a server, with no other to convert to, and a way to build its objects. */
 export class Bench {
   readonly version: VersionModel;
@@ -39,7 +42,15 @@ export class Bench {
 
   /** Objects that are likely to fail a rule on a node, and to be taken when they are new. */
   failing({ node, path }: RuleSite, rule: ParsedRule): Iterable<Example> {
-    return ruleExamples({ builder: this.builder, node, path, rule, aim: rule.expr as Expr, passes: false });
+    return ruleExamples({
+      builder: this.builder,
+      node,
+      path,
+      rule,
+      aim: rule.expr as Expr,
+      passes: false,
+      maxPairs: MAX_PAIRS,
+    });
   }
 }
 

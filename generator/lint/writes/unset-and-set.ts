@@ -1,4 +1,5 @@
-import { readsOf } from "../../analysis/reads.ts";
+import { contradict } from "../../analysis/contradiction.ts";
+import { readsOf, ruleScope } from "../../analysis/reads.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import type { Expr } from "../../cel/ast.ts";
 import { printExpression } from "../../cel/print.ts";
@@ -7,6 +8,7 @@ import { truncate } from "../../common/wording.ts";
 import { escapeProperty } from "../../crd/cel-names.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import { formatPath, type SchemaPath, stepsOfPlace } from "../../crd/path.ts";
+import { ParsedRule, rulesOn } from "../../crd/rules.ts";
 import type { RuleSite } from "../../crd/sites.ts";
 import { isResourceField, type Structural } from "../../crd/structural.ts";
 import { nodesOn } from "../../crd/walk.ts";
@@ -77,6 +79,23 @@ function allowsChange(expr: Expr): boolean {
   return expr.terms.some(forbidsChange) && expr.terms.some((term) => !/\boldSelf\b/.test(printExpression(term)));
 }
 
+/** Whether the rules above a field are proved to refuse an update that only removes it. That spares a search. */
+function isKept({ root }: RuleSite, { path }: Gap): boolean {
+  const top = path.findLastIndex(({ kind }) => kind !== "property") + 1;
+  const names = path.map((step) => (step.kind === "property" ? (escapeProperty(step.name) ?? "") : ""));
+  return nodesOn(root, path.slice(0, -1)).some((node, depth) => {
+    const exprs =
+      depth < top
+        ? []
+        : rulesOn(node).flatMap(({ written, canonical }) => (!written.optionalOldSelf && canonical) || []);
+    if (exprs.length === 0 || exprs.some(forbidsChange)) return exprs.length > 0;
+    const ways = names.slice(depth).map((_, index) => names.slice(depth, depth + index + 1).join("."));
+    const facts = ways.map((way) => `has(oldSelf.${way}) && ${way === ways.at(-1) ? "!" : ""}has(self.${way})`);
+    const removal = new ParsedRule({ rule: facts.join(" && ") }).canonical;
+    return removal && contradict([removal, ...exprs], ruleScope({ rule: "" }, node, depth === 0));
+  });
+}
+
 /** `self == oldSelf` on an optional field that no transition rule above looks at needs no history to show it. */
 function isPlainlyOpen({ root, expr, path }: RuleSite, gap: Gap): boolean {
   if (gap.path.length !== path.length || !gap.isOptional || !forbidsChange(expr)) return false;
@@ -121,9 +140,11 @@ function openGaps(site: RuleSite, gaps: readonly Gap[], { benchOf }: Subject): [
     const message = `self == oldSelf does not make the optional field ${JSON.stringify(plain.name)} immutable: it can be unset, then set to another value`;
     return [[plain], { message, path: site.ruleAt, pattern: "any field", ...cureOf([plain]) }];
   }
+  const doubtful = gaps.filter((gap) => !isKept(site, gap));
+  if (doubtful.length === 0) return undefined;
   const bench = benchOf(site.version);
   for (const example of bench.failing(site, site.rule)) {
-    const [gap, ...others] = gaps.filter((one) => getsAround(site, one, example, bench));
+    const [gap, ...others] = doubtful.filter((one) => getsAround(site, one, example, bench));
     if (!gap) continue;
     const place = gap.path.length > site.path.length ? placeOf(gap, site, example.at) : example.at;
     const show = (object: Json | undefined): string => truncate(stringifyJson(valueAt(object, place)), 80);
