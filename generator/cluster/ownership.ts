@@ -254,7 +254,11 @@ export function applyAs(
   const previous = owners.find((owner) => isSameOwner(owner, applier));
   const others = owners.filter((owner) => owner !== previous);
   const whole = merge(live, manifest, type);
-  const merged = (previous ? withoutDropped(whole, previous, [applier, ...others], writer) : whole) as JsonObject;
+  const dropsNothing =
+    !previous ||
+    (isEmpty(difference(previous.fields, applier.fields)) &&
+      owners.every(({ apiVersion }) => apiVersion === writer.apiVersion));
+  const merged = (dropsNothing ? whole : withoutDropped(whole, previous, [applier, ...others], writer)) as JsonObject;
   const isSame = jsonEquals(merged, live);
   checkConvertible(owners, (owner) => owner === previous || !(force || isSame) || !jsonEquals(merged, whole), writer);
   const changesIn = changesByVersion(live, merged, writer);

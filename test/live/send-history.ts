@@ -62,7 +62,7 @@ async function sendCrd(server: ApiServer, step, column: string) {
   return answer;
 }
 
-export async function answersTo(server: ApiServer, { steps }) {
+async function answersTo(server: ApiServer, { steps }) {
   const answers = [];
   for (const [index, step] of steps.entries())
     answers.push(await (isCrd(step.object) ? sendCrd(server, step, `step${index}`) : sendRequest(server, step)));
