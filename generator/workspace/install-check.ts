@@ -139,6 +139,11 @@ export function installDiagnostics(
   ];
 }
 
+/** Upstreams leave a conversion webhook's address and certificate to Crossplane, kustomize or a chart. */
+export function isLeftToInstaller({ code, field }: Diagnostic): boolean {
+  return code === "invalid-conversion" && Boolean(field?.startsWith("spec.conversion.webhookClientConfig"));
+}
+
 /** Why these CRDs could not all be installed in one cluster. */
 export function clashErrors(definitions: readonly Located<Crd>[], silencer: Silences): Diagnostic[] {
   const crds = definitions.flatMap(installedCrds);

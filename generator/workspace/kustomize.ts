@@ -13,7 +13,7 @@ export type FileAt = (path: string) => Pick<NamedFile, "path" | "text"> | undefi
 export type KustomizeRole = "patch" | "kustomize-input";
 
 /** An entry is text, or a mapping with a path. An inline patch is text too, but names no file. */
-function listed(holder: Json, ...keys: string[]): string[] {
+export function listed(holder: Json, ...keys: string[]): string[] {
   return keys
     .flatMap((key) => valueAt(holder, [key]) ?? [])
     .flatMap((entry) => (typeof entry === "string" ? entry : (stringAt(entry, ["path"]) ?? [])));

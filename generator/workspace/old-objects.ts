@@ -14,7 +14,7 @@ import type { Host } from "./host.ts";
 import { emptyFileWarnings, readArguments } from "./read.ts";
 
 /** A manifest's stored object if it has one, or else the error that says why that cannot be told. */
-interface Pairing {
+export interface Pairing {
   old?: Json | undefined;
   doubt?: Diagnostic;
 }

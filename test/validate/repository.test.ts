@@ -308,3 +308,69 @@ test.each([
 ])("what kubectl or an apply would refuse, %#", async ({ given, apply, want }) => {
   expect(await run({ "m/a.yaml": given }, { apply })).toMatchObject(want);
 });
+
+describe("a kind that several folders define", () => {
+  const upTo = (maximum: number) => widgetYaml({ v1: specWith("size", { maximum }) });
+  const files = { "m/prod/crds/w.yaml": upTo(3), "m/dev/crds/w.yaml": upTo(6), "m/test/w.yaml": upTo(6) };
+
+  test.each([
+    { at: "m/dev/apps", size: 5, want: [] },
+    { at: "m/prod/apps", size: 5, want: ["invalid"] },
+    { at: "m/shared", size: 3, want: [] },
+    { at: "m/shared", size: 5, want: ["ambiguous-crd"] },
+    { at: "m/shared", size: 7, want: ["invalid"] },
+  ])("judges the size $size in $at as $want", async ({ at, size, want }) => {
+    const { codes } = await run({ ...files, [`${at}/a.yaml`]: widget(`size: ${size}`) }, { crds: [] });
+    expect(codes).toEqual(want);
+  });
+
+  test("has the versions of the nearest", async () => {
+    const later = { "m/v2/crd.yaml": widgetYaml({ v2: SPEC }), "m/v2/a.yaml": GOOD.replace("/v1", "/v2") };
+    expect((await run({ ...files, ...later }, { crds: [] })).codes).toEqual([]);
+    expect((await run({ ...files, ...later, "m/v2/b.yaml": GOOD }, { crds: [] })).codes).toEqual(["unknown-version"]);
+  });
+});
+
+describe("what every build mends", () => {
+  const NAMESPACE = "{ apiVersion: v1, kind: Namespace, metadata: { name: _ } }";
+  const BASE = { "m/base/kustomization.yaml": "resources: [a.yaml]" };
+  const overlay = (text: string) => `resources: [../base]\n${text}`;
+
+  test.each([
+    { given: ["namespace: web"], want: [] },
+    { given: ["namespace: web", "components: [../part]"], want: [] },
+    { given: ["namespace: web", ""], want: ["invalid"] },
+    { given: ["namespace: Web"], want: ["invalid"] },
+    { given: [], want: ["invalid"] },
+  ])("a Namespace's dummy name, under $given", async ({ given, want }) => {
+    const overlays = Object.fromEntries(given.map((text, at) => [`m/o${at}/kustomization.yaml`, overlay(text)]));
+    const files = { ...BASE, ...overlays, "m/base/a.yaml": NAMESPACE, "m/part/kustomization.yaml": "namespace: a" };
+    expect((await run(files)).codes).toEqual(want);
+  });
+
+  const adding = (path, value, target = "{ kind: Widget }") =>
+    `patches: [{ target: ${target}, patch: "[{ op: add, path: ${path}, value: ${value} }]" }]`;
+
+  test.each([
+    { given: "patches: [{ path: p.yaml }]", want: ["completed-by-patch"] },
+    { given: "patchesStrategicMerge: [p.yaml]", want: ["completed-by-patch"] },
+    { given: adding("/spec/size", 1), want: ["completed-by-patch"] },
+    { given: adding("/spec", "{ size: 1 }"), want: ["completed-by-patch"] },
+    { given: adding("/spec/key", "k"), want: ["invalid"] },
+    { given: adding("/spec/size", 1, "{ kind: Widget, name: other }"), want: ["invalid"] },
+    { given: adding("/spec/size", 1), base: "key: 1", want: ["completed-by-patch", "invalid"] },
+  ])("a required field, under $given", async ({ given, base = "key: k", want }) => {
+    const files = {
+      ...{ ...BASE, "m/base/a.yaml": widget(base), "m/o/kustomization.yaml": overlay(given), "m/o/p.yaml": GOOD },
+      "crd.yaml": widgetYaml({ v1: { ...SPEC, required: ["size"] } }),
+    };
+    const { codes, skipped } = await run(files);
+    expect(codes.sort()).toEqual(want);
+    expect(skipped.some(({ reason }) => reason === "patched")).toBe(!want.includes("invalid"));
+  });
+});
+
+test("a tool's settings need no CRD", async () => {
+  const settings = ["eksctl.io/v1alpha5", "skaffold/v4beta11"].map((type) => `{ apiVersion: ${type}, kind: Config }`);
+  expect((await run({ "m/a.yaml": settings.join("\n---\n") })).codes).toEqual([]);
+});

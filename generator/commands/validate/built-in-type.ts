@@ -8,12 +8,15 @@ import type { BuiltInKinds, BuiltInType } from "../../kube/built-in-kinds.ts";
 import { compareVersions } from "../../kube/version-order.ts";
 
 /** Tools and components keep their settings in files that look like manifests. "builtin" is kustomize's. */
-const SETTINGS_GROUP =
-  /^builtin$|(?:^|\.)(?:config|audit|kubeadm)\.k8s\.io$|^apiserver\.k8s\.io$|^kind\.x-k8s\.io$|^meta\.pkg\.crossplane\.io$/;
+const SETTINGS_GROUP = /^builtin$|(?:^|\.)(?:config|audit|kubeadm)\.k8s\.io$/;
+/** No server has these groups. A CRD that is loaded for one still judges. */
+const TOOLS = `apiserver.k8s.io backstage.io chainsaw.kyverno.io cli.kyverno.io ctlptl.dev eksctl.io
+  k0sctl.k0sproject.io k3d.io kind.x-k8s.io kpt.dev kubeone.k8c.io kuttl.dev meta.dev.upbound.io meta.pkg.crossplane.io
+  node.eks.aws score.dev skaffold test.gatekeeper.sh`.split(/\s+/);
 
 /** Whether a document is for a program other than the API server, as a kustomization or a kubeconfig is. */
 export function isSettings({ group, kind }: { group: string; kind: string }): boolean {
-  return SETTINGS_GROUP.test(group) || (group === "v1" && kind === "Config");
+  return SETTINGS_GROUP.test(group) || TOOLS.includes(group) || (group === "v1" && kind === "Config");
 }
 
 /** For a name that the table lacks, and that a newer cluster may have. */

@@ -10,13 +10,14 @@ import { positionOf } from "../../report/parts.ts";
 import type { CheckSettings } from "../../workspace/check-settings.ts";
 import { crdsOf, fullKindOf } from "../../workspace/crds.ts";
 import type { Host } from "../../workspace/host.ts";
-import { clashErrors, installDiagnostics } from "../../workspace/install-check.ts";
+import { clashErrors, installDiagnostics, isLeftToInstaller } from "../../workspace/install-check.ts";
 import type { Input } from "../../workspace/manifest-files.ts";
 import { asJudged, loadNamedCrds, type NamedCrd } from "../../workspace/named-crds.ts";
 import type { OldObjects } from "../../workspace/old-objects.ts";
 import type { Project } from "../../workspace/project.ts";
 import { textOf } from "../../workspace/read.ts";
 import { parseSource, type SourceFile } from "../../yaml/source.ts";
+import { folderOf } from "./rivals.ts";
 
 /** Another form of a CRD that a cluster may get, and that a manifest must pass too. */
 interface Variant {
@@ -28,6 +29,8 @@ interface Variant {
 export interface JudgingCrds {
   crds: NamedCrd[];
   variants: Map<Crd, Variant[]>;
+  /** For a kind that the inputs define differently in several folders, the first CRD of each. */
+  rivals: Map<string, Located<Crd>[]>;
   /** The files of the config's `crds`, as a report names them. */
   configInputs: Set<string>;
   /** The files of `--crds` or of the config's `crds`, which may hold policies too. */
@@ -39,7 +42,15 @@ export interface JudgingCrds {
 }
 
 function noCrds(): JudgingCrds {
-  return { crds: [], variants: new Map(), configInputs: new Set(), sources: [], policy: [], diagnostics: [] };
+  return {
+    crds: [],
+    variants: new Map(),
+    rivals: new Map(),
+    configInputs: new Set(),
+    sources: [],
+    policy: [],
+    diagnostics: [],
+  };
 }
 
 /** Returns whether it is a new form. */
@@ -86,6 +97,18 @@ function crdsAmong(host: Host, inputs: readonly Input[]): Located<Crd>[] {
   });
 }
 
+/** Of the CRDs that one folder has for a kind, any may be the one that is installed. */
+function firstWithVariants(loaded: JudgingCrds, crds: readonly Located<Crd>[]): Located<Crd> {
+  const [first, ...others] = crds as [Located<Crd>, ...Located<Crd>[]];
+  for (const { value, locate } of others) {
+    if (!addVariant(loaded, first.value, { crd: value, origin: `the CRD at ${positionOf(locate())}` })) continue;
+    const message = `${fullKindOf(value)} has another CRD at ${positionOf(first.locate())}, and a manifest must pass both`;
+    const details = { ...locate(), hint: "Choose with --exclude or --crds.", about: [topicOf(value)] };
+    loaded.diagnostics.push(warning("unused-crd", message, details));
+  }
+  return first;
+}
+
 /** Those of `--crds`. Without it, the config's as generated, and for other kinds those among the inputs. */
 export async function loadJudgingCrds(
   host: Host,
@@ -98,15 +121,13 @@ export async function loadJudgingCrds(
   const loaded = project?.config.crds.length ? await generatedCrds(project) : noCrds();
   const generated = new Set(loaded.crds.map(({ value }) => fullKindOf(value)));
   const found: Located<Crd>[] = [];
-  for (const [kind, [first, ...others]] of groupBy(crdsAmong(host, inputs), ({ value }) => fullKindOf(value))) {
+  for (const [kind, all] of groupBy(crdsAmong(host, inputs), ({ value }) => fullKindOf(value))) {
+    const [first] = all;
     if (!first || generated.has(kind)) continue;
     found.push(first);
-    for (const { value, locate } of others) {
-      if (!addVariant(loaded, first.value, { crd: value, origin: `the CRD at ${positionOf(locate())}` })) continue;
-      const message = `${kind} has another CRD at ${positionOf(first.locate())}, and a manifest must pass both`;
-      const details = { ...locate(), hint: "Choose with --exclude or --crds.", about: [topicOf(value)] };
-      loaded.diagnostics.push(warning("unused-crd", message, details));
-    }
+    const ofFolders = [...groupBy(all, folderOf).values()].map((some) => firstWithVariants(loaded, some));
+    if (ofFolders.length > 1 && all.some(({ value }) => !jsonEquals(value.spec, first.value.spec)))
+      loaded.rivals.set(kind, ofFolders);
   }
   const crds = [...loaded.crds, ...found];
   const clashes = found.length > 0 ? clashErrors(crds, silencer) : [];
@@ -121,7 +142,10 @@ export function checkUsedCrds(
   olds: OldObjects,
 ): Diagnostic[] {
   const found = [
-    ...definitionsOf(crds).flatMap((crd) => installDiagnostics(crd, kubernetes, silencer, { old: olds.pair(crd).old })),
+    ...definitionsOf(crds).flatMap((crd) => {
+      const { old } = olds.pair(crd);
+      return installDiagnostics(crd, kubernetes, silencer, { old }).filter((one) => old || !isLeftToInstaller(one));
+    }),
     ...new Set(crds.flatMap(({ kubectlError }) => kubectlError ?? [])),
   ];
   if (found.length === 0) return found;

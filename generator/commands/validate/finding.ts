@@ -10,7 +10,7 @@ import type { Manifest } from "../../yaml/manifests.ts";
 export type Outcome = "valid" | "invalid" | "checked" | "skipped";
 
 /** Why a manifest is skipped, where it is not for want of a CRD. */
-export type ManifestSkipReason = "built-in" | "settings" | "local-config";
+export type ManifestSkipReason = "built-in" | "settings" | "local-config" | "patched";
 
 /** What one manifest came to. */
 export interface Judged {

@@ -19,6 +19,7 @@ import {
 import { refuseSecondStdin } from "../../workspace/read.ts";
 import { checkUsedCrds, loadJudgingCrds } from "./crds.ts";
 import { createFileJudge } from "./file.ts";
+import { Kustomized } from "./kustomized.ts";
 import { createManifestJudge } from "./manifest.ts";
 import { NodeClassReferences } from "./node-classes.ts";
 import { Overlays } from "./overlays.ts";
@@ -69,7 +70,7 @@ export async function validate(
   const search = new InputSearch(host, inputs, placeholders);
   const given = [...search.admission(), ...(await namedPolicies(host, request.policies)), ...configPolicies(project)];
   const loaded = await loadJudgingCrds(host, crdPatterns, settings, inputs);
-  const { variants, configInputs, unappliedConfig } = loaded;
+  const { variants, rivals, configInputs, unappliedConfig } = loaded;
   const crds = loaded.crds.map(({ value }) => value);
   const olds = await loadOldObjects(host, old, crds, silencer, (one) => asDeployed(one, placeholders, host));
   const admission = withOwnPolicy([...given, ...aboutObjectsOf(crds, documentsOf(loaded.sources))], loaded.policy);
@@ -78,15 +79,16 @@ export async function validate(
   const policies = set && new PolicyChecks(set, crds, olds.crds);
 
   const judgeManifest = createManifestJudge({
-    ...{ crds, variants, configInputs, olds, kubernetes, silencer, subresource, apply, requireCrds },
+    ...{ crds, variants, rivals, configInputs, olds, kubernetes, silencer, subresource, apply, requireCrds },
     ...{ manager: request.fieldManager, earlierCrds: olds.crds, host, placeholders, policies },
+    kustomized: new Kustomized(host, inputs),
     config: project?.config ?? { domains: [], targets: [] },
   });
   const used = new Set<Crd | undefined>();
   const references = new NodeClassReferences(placeholders);
   const overlays = new Overlays(placeholders);
   const judgeFile = createFileJudge(host, { silencer, placeholders }, (manifest, input) => {
-    const judged = judgeManifest(manifest);
+    const judged = judgeManifest(manifest, input);
     used.add(judged.crd);
     references.note(manifest, judged, input);
     overlays.note(manifest, judged);

@@ -4,7 +4,7 @@ import { didYouMean } from "../../common/nearest.ts";
 import type { Silencer } from "../../config/ignore.ts";
 import { groupKindOf } from "../../config/selection.ts";
 import { subjectOf } from "../../crd/kinds.ts";
-import { createLookup, isOneSlipFrom } from "../../crd/lookup.ts";
+import { createLookup, isOneSlipFrom, type Lookup } from "../../crd/lookup.ts";
 import { isCrdOrXrd, isXrd } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
 import { removedFieldWarnings } from "../../crossplane/check.ts";
@@ -13,17 +13,21 @@ import { apiVersionError } from "../../workspace/crds.ts";
 import type { Host } from "../../workspace/host.ts";
 import { installDiagnostics } from "../../workspace/install-check.ts";
 import { isLocalConfig } from "../../workspace/kustomize.ts";
-import type { OldObjects } from "../../workspace/old-objects.ts";
+import type { Input } from "../../workspace/manifest-files.ts";
+import type { OldObjects, Pairing } from "../../workspace/old-objects.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
 import { createBuiltInCheck } from "./built-in.ts";
 import { builtInTypeOf, isSettings } from "./built-in-type.ts";
 import type { JudgingCrds } from "./crds.ts";
 import { type Judged, reportedFor, withTopics } from "./finding.ts";
+import type { Kustomized } from "./kustomized.ts";
 import { placeholdersIn } from "./placeholders.ts";
 import { createResourceJudge, type ResourceJudging } from "./resource.ts";
+import { judgeByNearest } from "./rivals.ts";
 import { substitute } from "./substitute.ts";
 
-interface Judging extends ResourceJudging, Pick<JudgingCrds, "configInputs"> {
+interface Judging extends ResourceJudging, Pick<JudgingCrds, "configInputs" | "rivals"> {
+  kustomized: Kustomized;
   olds: OldObjects;
   silencer: Silencer;
   requireCrds: boolean;
@@ -68,26 +72,58 @@ function withoutCrdErrors(manifest: Manifest, { crds, requireCrds, silencer }: J
   return report("missing-crd", `no loaded CRD defines ${kind} in ${group}`, hint);
 }
 
-/** Sends each manifest to what can judge it. It is invalid if an error is left once `ignore` has had its say. */
-export function createManifestJudge(judging: Judging): (manifest: Manifest) => Judged {
-  const { policies } = judging;
+type CrdJudge = (manifest: Manifest, pairing: Pairing) => Judged | Exclude<Lookup, { outcome: "judge" }>;
+
+/** Judges a custom resource, or says why no CRD can. */
+function createCrdJudge(judging: Judging): CrdJudge {
   const lookUp = createLookup(judging.crds);
   const judgeResource = createResourceJudge(judging);
+  return (manifest, { old, doubt }) => {
+    const found = lookUp(manifest);
+    if (found.outcome !== "judge") return found;
+    const diagnostics = doubt ? [doubt] : judgeResource(found.version, manifest, old);
+    diagnostics.push(...removedFieldWarnings(found.version, manifest));
+    // Crossplane's own CRD of XRDs does not look into their schemas.
+    if (isXrd(manifest.value) && !hasErrors(diagnostics)) diagnostics.push(...crdDiagnostics(manifest, judging));
+    return { outcome: "valid", diagnostics, crd: found.crd };
+  };
+}
+
+/** The same, but a kind with rival definitions is judged by the nearest. */
+function createRivalsJudge(judging: Judging): CrdJudge {
+  const usual = createCrdJudge(judging);
+  if (judging.rivals.size === 0) return usual;
+  const judges = new Map<Crd, CrdJudge>();
+  return (manifest, pairing) => {
+    const { group, kind } = subjectOf(manifest.value);
+    const rivals = judging.rivals.get(`${kind}.${group}`);
+    if (!rivals) return usual(manifest, pairing);
+    return judgeByNearest(rivals, manifest, (crd) => {
+      const others = judging.crds.filter((other) => other !== rivals[0]?.value);
+      const judge = judges.get(crd) ?? createCrdJudge({ ...judging, crds: [...others, crd] });
+      judges.set(crd, judge);
+      const found = judge(manifest, pairing);
+      return "diagnostics" in found
+        ? found
+        : { outcome: "skipped", diagnostics: "diagnostic" in found ? [found.diagnostic] : [] };
+    });
+  };
+}
+
+/** Sends each manifest to what can judge it. It is invalid if an error is left once `ignore` has had its say. */
+export function createManifestJudge(judging: Judging): (manifest: Manifest, input: Input) => Judged {
+  const { policies, kustomized } = judging;
+  const judgeByCrd = createRivalsJudge(judging);
   const builtIns = new BuiltInKinds(judging.kubernetes);
   const checkBuiltIn = createBuiltInCheck(builtIns, judging);
   /** By file and name, since a CRD upgrades the namesake that came before it. */
   const installed = new Map<string, Json>();
 
   function route(manifest: Manifest): Judged {
-    const { old, doubt } = judging.olds.pair(manifest);
-    const found = lookUp(manifest);
-    if (found.outcome === "judge") {
-      const diagnostics = doubt ? [doubt] : judgeResource(found.version, manifest, old);
-      diagnostics.push(...removedFieldWarnings(found.version, manifest));
-      // Crossplane's own CRD of XRDs does not look into their schemas.
-      if (isXrd(manifest.value) && !hasErrors(diagnostics)) diagnostics.push(...crdDiagnostics(manifest, judging));
-      return { outcome: "valid", diagnostics, crd: found.crd };
-    }
+    const pairing = judging.olds.pair(manifest);
+    const { old } = pairing;
+    const found = judgeByCrd(manifest, pairing);
+    if ("diagnostics" in found) return found;
     if (found.outcome === "not-a-manifest") return { outcome: "invalid", diagnostics: [found.diagnostic] };
     if (isCrdOrXrd(manifest.value)) {
       const key = `${manifest.document.file} ${stringAt(manifest.value, ["metadata", "name"])}`;
@@ -123,8 +159,9 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest) => J
     return { ...judged, substituted: value, diagnostics: [...diagnostics, ...judged.diagnostics] };
   }
 
-  return (manifest) => {
-    const judged = judge(withTopics(manifest));
+  return (written, input) => {
+    const manifest = kustomized.withNamespace(written, input);
+    const judged = kustomized.withPatches(judge(withTopics(manifest)), manifest, input);
     if (judged.diagnostics.length === 0) return judged;
     const diagnostics = reportedFor(manifest.value, judged.diagnostics, judging.silencer);
     return { ...judged, diagnostics, outcome: hasErrors(diagnostics) ? "invalid" : judged.outcome };

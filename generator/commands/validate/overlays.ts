@@ -7,6 +7,7 @@ import type { Manifest } from "../../yaml/manifests.ts";
 import type { FileResult } from "./file.ts";
 import { type Judged, reportedFor, withTopics } from "./finding.ts";
 import { holdsPlaceholder, type Placeholders } from "./placeholders.ts";
+import { folderOf } from "./rivals.ts";
 
 /** Checks the input's NodeOverlays against each other. */
 export class Overlays {
@@ -23,7 +24,7 @@ export class Overlays {
     const { value, locate, document } = withTopics({ ...manifest, value: substituted ?? manifest.value });
     const text = stringifyJson(value);
     if (text.includes("ENC[") || (this.#placeholders === "unknown" && holdsPlaceholder(text))) return;
-    const folder = document.file.replace(/[^/\\]*$/, "");
+    const folder = folderOf(manifest);
     this.#sound.set(`${document.file}/${stringAt(value, ["metadata", "name"])}`, { value, locate, folder });
   }
 

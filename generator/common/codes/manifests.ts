@@ -34,8 +34,18 @@ export const MANIFESTS_CODES = {
     path: "object",
   },
   "unused-crd": {
-    meaning: "A CRD among the manifests differs from an earlier one of its kind, so a manifest must pass both.",
+    meaning:
+      "A CRD among the manifests differs from an earlier one of its kind in the same folder, so a manifest must pass both.",
     cure: "`--exclude` the file that should not count, or name the CRDs with `--crds`.",
+  },
+  "ambiguous-crd": {
+    meaning: "Several folders define a manifest's kind and are as near to it, and only some of their CRDs take it.",
+    cure: "`--exclude` the CRDs that are for other clusters, or name the right ones with `--crds`.",
+  },
+  "completed-by-patch": {
+    meaning: "A manifest lacks a required field that a kustomize patch supplies, so it is skipped.",
+    cure: "Pipe the result of `kustomize build` in, to have it judged.",
+    path: "object",
   },
   "encrypted-value": {
     meaning:
