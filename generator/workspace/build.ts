@@ -26,7 +26,7 @@ import { misspeltLabelWarnings } from "../karpenter/misspelt-labels.ts";
 import type { SourceFile } from "../yaml/source.ts";
 import { type CrdManifest, crdManifestsOf, crdsOf, noCrdsIn } from "./crds.ts";
 import { historiesIn, resolvedSource, withRestoredText } from "./in-place.ts";
-import { clashErrors, installDiagnostics } from "./install-check.ts";
+import { clashErrors, installDiagnostics, isLeftToInstaller } from "./install-check.ts";
 import { listedPath, loadRecords, ownSection, type Records } from "./lock-file.ts";
 import { type OutputCrd, outputCrds } from "./output-crds.ts";
 import { literalTemplates, withVariables } from "./patch-values.ts";
@@ -147,7 +147,7 @@ function emptyInputs(inputs: readonly CrdInput[], crds: readonly Located<Crd>[])
 /** What `lint` would refuse. A key that only kubectl refuses is an error where the CRD is written with it. */
 function installChecks(
   { kubernetes, locate }: Config,
-  { crds, injected, outputs, silencer }: Build,
+  { crds, injected, inputs, outputs, silencer }: Build,
   unchecked: ReadonlySet<Crd>,
 ): Diagnostic[] {
   const check = (crd: Located<Crd>, isStrict: boolean): Diagnostic[] => {
@@ -165,8 +165,15 @@ function installChecks(
   };
   const written = outputs.map((built) => [...built.crds.values()]);
   const unpatched = new Set(written.flat().flatMap(({ generated, isPatched }) => (isPatched ? [] : generated)));
+  const fetched = new Set(
+    inputs.flatMap(({ isFetched, crds: own }) => (isFetched ? own : [])).map(({ generated }) => generated),
+  );
+  const checkInput = (crd: Located<Crd>): Diagnostic[] => {
+    const isOnlyRead = fetched.has(crd.value) && !unpatched.has(crd);
+    return check(crd, unpatched.has(crd)).filter((one) => !(isOnlyRead && isLeftToInstaller(one)));
+  };
   const all = [
-    ...definitionsOf(crds).flatMap((crd) => (unchecked.has(crd.value) ? [] : check(crd, unpatched.has(crd)))),
+    ...definitionsOf(crds).flatMap((crd) => (unchecked.has(crd.value) ? [] : checkInput(crd))),
     ...written.flat().flatMap(({ crd, isPatched }) => (isPatched ? check(crd, true) : [])),
     ...written.flatMap((some) =>
       clashErrors(

@@ -117,6 +117,16 @@ test("validate minds a broken CRD in a source only when it needs it", () => {
   expect(codesOf(validate(widget("size: 1").replace("Widget", "Gadget")))).toContain("rule-compile");
 });
 
+test("an upstream's conversion webhook needs an address only where it is written", async () => {
+  const webhook = "{ clientConfig: { service: { path: /convert } }, conversionReviewVersions: [v1] }";
+  const crd = widgetYaml().replace(/^spec:\n/m, `$&  conversion: { strategy: Webhook, webhook: ${webhook} }\n`);
+  const config = configOf(upstream({ "api/crds/w.yaml": crd }).dir);
+  expect(codesOf(await project(config, {}).run())).toContain("invalid-conversion");
+  const { dir, run } = project(config.replace(/^output:.*\n/m, ""), {});
+  expect(codesOf(await run())).toEqual([]);
+  expect(crdsmith(["validate", "-"], { cwd: dir, input: widget("size: 1") }).status).toBe(0);
+});
+
 test("a fault in a fetched CRD is shown at its line in the source", async () => {
   const up = upstream({ "api/crds/w.yaml": widgetYaml({ v1: { ...SPEC, [RULES]: [{ rule: "self.sise > 0" }] } }) });
   const { diagnostics } = await project(configOf(up.dir), {}).run();
