@@ -6,7 +6,7 @@ import { type Context, camelCase, variableName } from "./names.ts";
 import { cel, NoTranslation, text } from "./syntax.ts";
 
 const GO_DURATION = "^[-+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|[uµμ]s|ms|s|m|h))+)$";
-const COUNT_AND_UNIT = String.raw`[0-9]+\s*[a-zµ]+`;
+const COUNT_AND_UNIT = "[0-9]+\\s*[a-zµ]+";
 
 /** Whether a rule sees a node's value as one of another type than JSON gives. A whole number is an int in JSON. */
 export function needsConversion({ type, format }: Structural): boolean {
