@@ -8,9 +8,9 @@ import {
   FAILING,
   type FailOn,
   fateOf,
+  notesOn,
   outcomeOf,
   placeName,
-  RATCHETED,
   riskOf,
   summaryOf,
 } from "../report/changes.ts";
@@ -39,7 +39,7 @@ function diagnosticOf(change: LocatedChange, failOn: FailOn): Diagnostic[] {
 
 function objectDiagnostic(broken: BrokenObject, failOn: FailOn): Diagnostic {
   const { object, location } = broken;
-  const hint = broken.ratcheted && RATCHETED;
+  const hint = notesOn(broken)[0];
   return (failOn === "never" ? warning : error)("broken-object", fateOf(broken), { ...location, object, hint });
 }
 

@@ -1,13 +1,14 @@
 import { isUnknowable } from "../admission/causes.ts";
 import { refusalCauses } from "../admission/diagnostics.ts";
 import type { LocatedCause } from "../admission/types.ts";
+import type { Policies } from "../cluster/exchange.ts";
 import { serverWith } from "../cluster/judge.ts";
 import { Kind } from "../cluster/kind.ts";
 import { deploy } from "../cluster/kubectl.ts";
 import { isDump } from "../cluster/old-object.ts";
 import { Refusal } from "../cluster/refusal.ts";
 import type { Server } from "../cluster/server.ts";
-import type { Outcome } from "../cluster/types.ts";
+import type { Outcome, Request } from "../cluster/types.ts";
 import {
   cloneJson,
   isObject,
@@ -31,6 +32,8 @@ type ObjectOutcome =
   | { outcome: "skipped" | "fine" }
   /** The old CRDs refuse it too. */
   | { outcome: "unjudged"; refusal: string; at: JsonPath }
+  /** A policy sees something else after the upgrade, and the input lacks what its verdict depends on. */
+  | { outcome: "undecided"; refusal: string; at: JsonPath }
   | ({ outcome: "broken" } & Breakage);
 
 /** What a client does with one object. */
@@ -74,6 +77,44 @@ function breakageOf({ when, sent, on }: Use, servers: Sides<Server>): Breakage |
   return { refusal: `${loss} ${when || "when it is written"}`, loss: true, at };
 }
 
+/** The policies in force before and after an upgrade. One object stands on both sides if they stay as they are. */
+export type PolicySides = Sides<Policies | undefined>;
+
+function under(server: Server, policies: Policies | undefined): Server {
+  const fork = server.fork();
+  fork.policies = policies;
+  return fork;
+}
+
+/** Whether a policy now stops a use. It is asked apart from the CRDs, so that a doubt of its own hides no break of theirs. */
+function denialOf({ when, on }: Use, servers: Sides<Server>, policies: PolicySides): ObjectOutcome | undefined {
+  const next = on(under(servers.next, policies.next));
+  const causes = next.causes.filter(({ policy }) => policy);
+  if (causes.length === 0) return undefined;
+  const old = on(under(servers.old, policies.old));
+  if (!old.causes.every(isUnknowable)) return undefined;
+  const denial = { refusal: causes.map(refusalText).join("; ") + (when && ` (${when})`), at: [] };
+  if (!causes.some(isUnknowable)) return { outcome: "broken", ...denial };
+  const [before, after] = [old, next].map(({ object }) => manifestOf(object));
+  return policies.old === policies.next && jsonEquals(before, after) ? undefined : { outcome: "undecided", ...denial };
+}
+
+/** Whether an object that is being deleted can no longer lose its finalizers. */
+function blocksDeletion(object: JsonObject, servers: Sides<Server>, policies: PolicySides): boolean {
+  const { apiVersion = null, kind = null, metadata } = object;
+  const patch = (finalizers: Json): Request => ({
+    verb: "patch",
+    object: { apiVersion, kind, metadata: { ...(metadata as JsonObject), finalizers } },
+  });
+  const old = servers.old.fork();
+  old.send(patch(["example.com/cleanup"]));
+  old.send({ verb: "delete", object: patch(null).object });
+  const next = under(old, policies.next);
+  next.serve(servers.next.kindOf(object) as Kind);
+  const isRefused = next.send(patch(null)).causes.some((cause) => !isUnknowable(cause));
+  return isRefused && under(old, policies.old).send(patch(null)).causes.every(isUnknowable);
+}
+
 /** An object as a client would send it: without what the server fills in, and what the old CRD prunes. */
 function manifestOf(object: JsonObject, pruned: Outcome["unknownFields"] = []): JsonObject {
   const copy = cloneJson(object);
@@ -108,10 +149,12 @@ function storingIn({ document: crd }: CrdModel, name: string): Kind {
 /** Tells what an upgrade does to each of a user's objects: to a new one like it, and to the one that is stored. */
 export class ObjectComparer {
   readonly #servers: Sides<Server>;
+  readonly #policies: PolicySides;
   /** For each old kind, itself as it was while each of its stored versions was the storage version. */
   readonly #pasts = new Map<Kind, Kind[]>();
 
-  constructor({ old, next }: Sides<readonly Crd[]>, options: VersionOptions) {
+  constructor({ old, next }: Sides<readonly Crd[]>, options: VersionOptions & { policies?: PolicySides }) {
+    this.#policies = options.policies ?? { old: undefined, next: undefined };
     const kubernetes = kubernetesOf(options);
     this.#servers = { old: serverWith(old, kubernetes), next: serverWith(next, kubernetes) };
   }
@@ -129,17 +172,21 @@ export class ObjectComparer {
     const is = this.#servers.next.kindOf(given);
     if (!is?.endpoint(apiVersion)?.version.isServed)
       return { outcome: "broken", refusal: `${given.kind} is no longer served as ${apiVersion}`, at: ["apiVersion"] };
-    if (jsonEquals(was.crd.document.spec as unknown as Json, is.crd.document.spec as unknown as Json))
-      return unjudged ?? { outcome: "fine" };
+    const isSame = jsonEquals(was.crd.document.spec, is.crd.document.spec);
+    if (isSame && this.#policies.old === this.#policies.next) return unjudged ?? { outcome: "fine" };
     const object = manifestOf(given, created.unknownFields);
     const name = stringAt(created.object, ["metadata", "name"]);
     if (name && isObject(object.metadata)) object.metadata.name = name;
-    const breakage = this.#breakageOf(given, object, { old: was, next: is }, endpoint?.hasStatus === true);
-    return breakage ? { outcome: "broken", ...breakage } : (unjudged ?? { outcome: "fine" });
+    const holders = this.#holdersOf(given, object, { old: was, next: is });
+    const found = this.#harmTo(object, holders, endpoint?.hasStatus === true);
+    // A manifest may get a finalizer from a controller, but a dump shows whether it has one.
+    const mayHang = !isDump(given) || valueAt(given, ["metadata", "finalizers", 0]) !== undefined;
+    if (found?.outcome === "broken" && mayHang && holders.some((one) => blocksDeletion(object, one, this.#policies)))
+      return { ...found, blocksDeletion: true };
+    return found ?? unjudged ?? { outcome: "fine" };
   }
 
-  #breakageOf(given: JsonObject, object: JsonObject, kinds: Sides<Kind>, hasStatus: boolean): Breakage | undefined {
-    const holders = this.#holdersOf(given, object, kinds);
+  #harmTo(object: JsonObject, holders: Sides<Server>[], hasStatus: boolean): ObjectOutcome | undefined {
     const create = (server: Server): Outcome => deploy(server, { object });
     const writeStatus = (server: Server): Outcome => deploy(server, { object, subresource: "status" });
     const anew: [Use, again: Use["on"]][] = [[{ when: "", sent: object, on: create }, create]];
@@ -150,16 +197,23 @@ export class ObjectComparer {
       };
       anew.push([{ when: "when its status is written", sent: { status: object.status }, on }, writeStatus]);
     }
+    const stored = usesOfStored(object, hasStatus).flatMap((use) => holders.map((servers) => ({ use, servers })));
+    const denials = (tries: typeof stored): ObjectOutcome[] =>
+      this.#policies.next ? tries.flatMap(({ use, servers }) => denialOf(use, servers, this.#policies) ?? []) : [];
+    const deniedStored = denials(stored);
     let ofStored: Breakage | undefined;
-    for (const use of usesOfStored(object, hasStatus)) for (const one of holders) ofStored ??= breakageOf(use, one);
+    for (const { use, servers } of stored) ofStored ??= breakageOf(use, servers);
     for (const [use, again] of anew) {
       const breakage = breakageOf(use, this.#servers);
       if (!breakage) continue;
       const staysPossible = ({ next }: Sides<Server>): boolean => refusalCauses(again(next.fork())).length === 0;
-      const isRatcheted = !breakage.loss && !ofStored && holders.length > 0 && holders.every(staysPossible);
-      return isRatcheted ? { ...breakage, ratcheted: true } : breakage;
+      const isSpared = !ofStored && deniedStored.length === 0 && holders.length > 0;
+      const isRatcheted = !breakage.loss && isSpared && holders.every(staysPossible);
+      return { outcome: "broken", ...breakage, ...(isRatcheted && { ratcheted: true }) };
     }
-    return ofStored;
+    if (ofStored) return { outcome: "broken", ...ofStored };
+    const denied = [...denials(anew.map(([use]) => ({ use, servers: this.#servers }))), ...deniedStored];
+    return denied.find(({ outcome }) => outcome === "broken") ?? denied[0];
   }
 
   /** Servers that hold the object, with and without the upgrade. Nothing shows which version it is stored in. */

@@ -87,6 +87,8 @@ export interface Breakage {
   loss?: true;
   /** A stored one can still be updated, as long as the refused value is left as it is. */
   ratcheted?: true;
+  /** A stored one can no longer lose its finalizers. */
+  blocksDeletion?: true;
   at: JsonPath;
 }
 

@@ -11,9 +11,9 @@ import {
   gravestOf,
   groupsOf,
   headlineOf,
+  notesOn,
   outcomeOf,
   placeName,
-  RATCHETED,
   type Review,
   type Row,
   riskOf,
@@ -29,13 +29,13 @@ import { objectOf, positionOf, sentenceWithHint } from "./parts.ts";
 const BUDGETS = {
   breaking: 14_000,
   histories: 12_000,
-  objects: 7000,
-  unknown: 6000,
+  objects: 6000,
+  unknown: 5000,
   loosened: 6000,
   waived: 3000,
   warnings: 3000,
   compatible: 7000,
-  descriptions: 2000,
+  descriptions: 4000,
 };
 const MAX_PLACES = 20;
 const LONGEST_SENTENCE = 1000;
@@ -100,7 +100,7 @@ function breakingParts(groups: readonly Group[]): string[] {
 }
 
 function objectCells(broken: BrokenObject): string[] {
-  const outcome = clipped(fateOf(broken)) + (broken.ratcheted ? `\n${RATCHETED}` : "");
+  const outcome = [clipped(fateOf(broken)), ...notesOn(broken)].join("\n");
   return [markdownCode(clipped(objectOf(broken))), markdownCode(positionOf(broken.location)), markdownText(outcome)];
 }
 

@@ -10,9 +10,9 @@ import {
   gravestOf,
   groupsOf,
   headlineOf,
+  notesOn,
   outcomeOf,
   placeName,
-  RATCHETED,
   type Review,
   type Row,
   riskOf,
@@ -71,7 +71,7 @@ function groupText(group: Group): string[] {
 }
 
 function objectText(broken: BrokenObject): string[] {
-  const details = [clipped(fateOf(broken)), ...(broken.ratcheted ? [RATCHETED] : [])];
+  const details = [clipped(fateOf(broken)), ...notesOn(broken)];
   return entry(
     broken.loss ? "loses data" : "refused",
     `${objectOf(broken)} at ${positionOf(broken.location)}`,

@@ -17,7 +17,7 @@ export const FAILING = {
 } as const;
 export type FailOn = keyof typeof FAILING;
 
-export const RATCHETED = "Ratcheting lets a stored one through, as long as the refused value stays as it is.";
+const RATCHETED = "Ratcheting lets a stored one through, as long as the refused value stays as it is.";
 export const BLOCKS_DELETION =
   "A stored object like this can no longer lose its finalizer, so its deletion hangs. Mend it before the upgrade.";
 
@@ -165,6 +165,11 @@ export function summaryOf({ changes, objects, waivers }: Review): string {
 /** What the new CRD does to an object of the user's. */
 export function fateOf({ loss, refusal }: BrokenObject): string {
   return `${loss ? "now comes back changed" : "now refused"}: ${refusal}`;
+}
+
+/** What becomes of such an object that is stored already. */
+export function notesOn({ ratcheted, blocksDeletion }: BrokenObject): string[] {
+  return [ratcheted && RATCHETED, blocksDeletion && BLOCKS_DELETION].flatMap((note) => note ?? []);
 }
 
 /** What a break does to a client, with the step of a history that has several. The CRD's refusal is in the message. */

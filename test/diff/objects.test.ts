@@ -62,6 +62,13 @@ test.each([
     want: broken("any update"),
   },
   {
+    name: "the removal of a finalizer",
+    old: crd(count()),
+    next: crd({ ...count(), ...rules("self.n > 0") }),
+    given: thing({ spec: {} }, { uid: "1", resourceVersion: "7", finalizers: ["example.com/keep"] }),
+    want: broken("no such key", { blocksDeletion: true }),
+  },
+  {
     name: "one that could not be created again",
     old: crd(count({ maximum: 1 })),
     next: crd(object({})),

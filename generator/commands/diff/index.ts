@@ -61,7 +61,7 @@ export async function diff(
   const settings = await loadCheckSettings(host, { ...request, isConfigDue: waivers?.exists === false }, [newArgument]);
   const { kubernetes } = settings;
   const { crds: old, sources } = await loadCrds(host, [oldArgument]);
-  const { crds: next } = await loadCrds(host, [newArgument]);
+  const { crds: next, sources: nextSources } = await loadCrds(host, [newArgument]);
   const crds = { old: old.map(({ value }) => value), next: next.map(({ value }) => value) };
   const ofPolicies = policyChanges(sources, { old, next }, kubernetes);
   const found = diffSides({ old, next }, { kubernetes });
@@ -74,9 +74,10 @@ export async function diff(
     const { at, ...change } = finding.change;
     return { ...change, ...waiverOf(finding, silencer), location: finding.crd.locate(at) };
   });
+  const given = { old: sources, next: nextSources };
   const objects =
     request.objects &&
-    (await (await import("./objects.ts")).diffObjects(host, request.objects, crds, { kubernetes, silencer }));
+    (await (await import("./objects.ts")).diffObjects(host, request.objects, crds, given, { kubernetes, silencer }));
   return {
     changes,
     objects,

@@ -1,15 +1,29 @@
 import { outcomeDiagnostics } from "../../analysis/explain-policy.ts";
 import { outcomesOnCrd } from "../../cluster/policies/on-crds.ts";
 import type { Diagnostic } from "../../common/diagnostic.ts";
-import { type JsonPath, jsonEquals } from "../../common/json.ts";
+import { type JsonPath, jsonEquals, stringAt, stringifyJson, valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { topicOf } from "../../config/ignore.ts";
+import { isCrdOrXrd } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
 import { crdName } from "../../diff/index.ts";
+import type { PolicySides } from "../../diff/objects.ts";
 import type { Change, Sides } from "../../diff/types.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
-import { documentsOf, policyDiagnostics, policySetOf } from "../../workspace/policies.ts";
+import {
+  aboutObjectsOf,
+  documentsOf,
+  faultErrors,
+  isPolicyOrBinding,
+  policyDiagnostics,
+  policySetOf,
+} from "../../workspace/policies.ts";
 import type { SourceFile } from "../../yaml/source.ts";
+
+/** For a policy that the server refuses, and that is therefore not in the cluster. */
+function asWarning(diagnostic: Diagnostic): Diagnostic {
+  return { ...diagnostic, severity: "warning" };
+}
 
 /** What the policies in the old side's files hold against the CRDs that are new or changed. */
 export function policyChanges(
@@ -19,8 +33,7 @@ export function policyChanges(
 ): { changes: { change: Change; crd: Located<Crd> }[]; diagnostics: Diagnostic[] } {
   const set = policySetOf(documentsOf(sources), [], kubernetes);
   if (!set) return { changes: [], diagnostics: [] };
-  // A policy that the server refuses is not in the cluster.
-  const diagnostics = policyDiagnostics(set).map((one): Diagnostic => ({ ...one, severity: "warning" }));
+  const diagnostics = policyDiagnostics(set).map(asWarning);
   const changes = next.flatMap((crd) => {
     const name = crdName(crd.value);
     const before = old.find(({ value }) => crdName(value) === name)?.value;
@@ -54,4 +67,33 @@ export function policyChanges(
       });
   });
   return { changes, diagnostics };
+}
+
+/** The policies that objects meet: the old side's, and after the upgrade those with the new side's applied over them. */
+export function policiesOnObjects(
+  sources: Sides<readonly SourceFile[]>,
+  crds: Sides<readonly Crd[]>,
+  kubernetes: Kubernetes,
+): { policies: PolicySides; diagnostics: Diagnostic[] } {
+  const [before = [], written = []] = [sources.old, sources.next].map((side) =>
+    aboutObjectsOf(crds.old, documentsOf(side)).filter(({ value }) => !isCrdOrXrd(value)),
+  );
+  const idOf = ({ value }: Located): string =>
+    JSON.stringify([["kind"], ["metadata", "namespace"], ["metadata", "name"]].map((path) => stringAt(value, path)));
+  // What the server refuses replaces nothing.
+  const faults = policySetOf(written, crds.next, kubernetes)?.faults ?? [];
+  const given = written.filter((one) => !faults.some(({ document }) => document === one));
+  const replaced = new Set(given.map(idOf));
+  const after = [...before.filter((one) => !replaced.has(idOf(one))), ...given];
+  const [old, next] = [policySetOf(before, crds.old, kubernetes), policySetOf(after, crds.next, kubernetes)];
+  const types = [...(old?.policies ?? []).map(({ spec }) => spec.paramKind?.kind), "Namespace"];
+  const contentOf = (documents: readonly Located[]): string[] =>
+    documents
+      .filter((one) => isPolicyOrBinding(one) || types.includes(stringAt(one.value, ["kind"])))
+      .map((one) => idOf(one) + stringifyJson(isPolicyOrBinding(one) ? valueAt(one.value, ["spec"]) : one.value))
+      .sort();
+  return {
+    policies: { old, next: jsonEquals(contentOf(before), contentOf(after)) ? old : next },
+    diagnostics: faults.flatMap(faultErrors).map(asWarning),
+  };
 }
