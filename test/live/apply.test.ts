@@ -62,10 +62,12 @@ function content({ metadata: { labels, finalizers, annotations = {} }, ...body }
 async function compare(objects, mode, oldOf) {
   const accepted = await kubectlApply(objects, mode);
   const stored = await dumps();
+  // The other writer's manifests are as like these as kubectl's own were.
+  const manager = mode === "server" ? "kubectl" : undefined;
   const differences = objects.flatMap((object) => {
     const { name } = object.metadata;
     const old = oldOf(name);
-    const { causes, unknownFields, object: result } = validator.validate(object, { old, apply: mode });
+    const { causes, unknownFields, object: result } = validator.validate(object, { old, apply: mode, manager });
     const ours = causes.length + unknownFields.length === 0 ? content(result) : "refused";
     const theirs = accepted.has(name) ? content(stored.get(name)) : "refused";
     return isDeepStrictEqual(ours, theirs) ? [] : [JSON.stringify({ old, object, causes, ours, theirs })];
