@@ -18,8 +18,9 @@ export const FAILING = {
 export type FailOn = keyof typeof FAILING;
 
 const RATCHETED = "Ratcheting lets a stored one through, as long as the refused value stays as it is.";
+const HANGS = "A stored one can no longer lose its finalizer, so its deletion hangs. Mend it before the upgrade.";
 export const BLOCKS_DELETION =
-  "A stored object like this can no longer lose its finalizer, so its deletion hangs. Mend it before the upgrade.";
+  "Some stored objects can no longer lose a finalizer, so their deletion hangs. Find them with --objects.";
 
 const MAX_KEYS = 20;
 
@@ -169,7 +170,7 @@ export function fateOf({ loss, refusal }: BrokenObject): string {
 
 /** What becomes of such an object that is stored already. */
 export function notesOn({ ratcheted, blocksDeletion }: BrokenObject): string[] {
-  return [ratcheted && RATCHETED, blocksDeletion && BLOCKS_DELETION].flatMap((note) => note ?? []);
+  return [ratcheted && RATCHETED, blocksDeletion && HANGS].flatMap((note) => note ?? []);
 }
 
 /** What a break does to a client, with the step of a history that has several. The CRD's refusal is in the message. */

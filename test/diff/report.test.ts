@@ -59,8 +59,8 @@ test("a break that blocks deletion says so, and at which of its places", () => {
   const [change] = review.changes;
   const mixed = { ...review, changes: [{ ...change, path: "status", blocksDeletion: undefined }, change] };
   expect(summaryOf(mixed)).toBe("2 changes: 2 breaking (1 blocks deletion)");
-  expect(changesText(mixed)).toMatch(/status\n +in v1 spec \(blocks deletion\)\n.*lose its finalizer/s);
-  expect(changesMarkdown(mixed)).toMatch(/`status`<br>`spec` \(blocks deletion\) \|.*lose its finalizer/);
+  expect(changesText(mixed)).toMatch(/status\n +in v1 spec \(blocks deletion\)\n.*lose a finalizer/s);
+  expect(changesMarkdown(mixed)).toMatch(/`status`<br>`spec` \(blocks deletion\) \|.*lose a finalizer/);
 });
 
 describe("a history", () => {

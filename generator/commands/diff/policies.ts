@@ -7,7 +7,7 @@ import { topicOf } from "../../config/ignore.ts";
 import { isCrdOrXrd } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
 import { crdName } from "../../diff/index.ts";
-import type { PolicySides } from "../../diff/objects.ts";
+import type { PolicySides } from "../../diff/object-uses.ts";
 import type { Change, Sides } from "../../diff/types.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 import {
