@@ -3,7 +3,7 @@ import { validate } from "../../generator/commands/validate/index.ts";
 import { intersection } from "../../generator/karpenter/requirements.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { printYaml } from "../../generator/yaml/print.ts";
-import { tempProject } from "../support/cli.ts";
+import { crdsmith, tempProject } from "../support/cli.ts";
 import { RULES, widgetCrd } from "../support/widgets.ts";
 
 const OPEN = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
@@ -83,6 +83,16 @@ describe("the NodeClaim of a pool", () => {
     expect(diagnostics.map(({ code, field }) => `${code} ${field}`)).toEqual(
       want.map((field) => expect.stringContaining(`claim-refused ${field}`)),
     );
+  });
+
+  test("is judged for a fixture too", () => {
+    const files = {
+      "crds.yaml": yaml([crd("NodePool", { v1: OPEN })]),
+      "crdsmith.yaml": "crds: crds.yaml\nfixtures: fx",
+    };
+    const cwd = tempProject({ ...files, "fx/a.yaml": yaml([pool({ name: "n".repeat(64) })]) });
+    const { status, json } = crdsmith(["generate", "--format", "json"], { cwd });
+    expect([status, json.diagnostics]).toMatchObject([1, [{ code: "claim-refused" }]]);
   });
 
   test("draws a warning if the CRD lacks the class's label, which not every release sets", async () => {
