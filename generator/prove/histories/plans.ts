@@ -9,7 +9,7 @@ import type { Claim } from "./claims.ts";
 import { holding } from "./sketch.ts";
 
 /** A write of one value of the claim's node. With no value, the client writes back what it has read. */
-export interface Step {
+interface Step {
   version: string;
   value?: Json;
 }
