@@ -4,10 +4,11 @@ import { join, resolve } from "node:path";
 import type { Json, JsonObject } from "../generator/common/json.ts";
 import { REQUIRED } from "../generator/placement/terms.ts";
 import { printYaml } from "../generator/yaml/print.ts";
+import { writeDeepImmutable, writeFieldRules, writeObjectRules, writeTightenedRules, writeVersions } from "./dials.ts";
 import type { Growth } from "./growth.ts";
 import { writeLabelsConfig } from "./inputs.ts";
-import { sideBySide, timed } from "./measure.ts";
-import { BUILT_CLI, inScratchCopy, runNode } from "./scratch.ts";
+import { inTurn, removeOutput, timed } from "./measure.ts";
+import { BUILT_CLI, inScratchCopy, KARPENTER_EXAMPLE, runNode } from "./scratch.ts";
 
 const ZONES = ["a", "b", "c"];
 const FAMILIES = ["c6i", "c7g", "m6i", "m7g", "r6i", "r7g", "g5"];
@@ -86,31 +87,10 @@ function generateWithLabels(folder: string, labels: number): string {
   return `crds-${labels}`;
 }
 
-/** A project whose config has a rule for each of so many fields. Returns the config's name. */
-function writeRulesConfig(folder: string, count: number): string {
-  const fields = Array.from({ length: count }, (_, index) => `f${index}`);
-  const spec = { type: "object", properties: Object.fromEntries(fields.map((name) => [name, { type: "integer" }])) };
-  const schema = { openAPIV3Schema: { type: "object", properties: { spec } } };
-  const crd = {
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
-    metadata: { name: "dials.example.com" },
-    spec: {
-      group: "example.com",
-      scope: "Cluster",
-      names: { kind: "Dial", plural: "dials" },
-      versions: [{ name: "v1", served: true, storage: true, schema }],
-    },
-  };
-  const rules = fields.map((name, index) => ({ path: `spec.${name}`, rule: `self <= ${index}`, message: "too big" }));
-  writeFileSync(join(folder, `dials-${count}.yaml`), printYaml(crd));
-  writeFileSync(join(folder, `rules-${count}.yaml`), printYaml({ crds: `dials-${count}.yaml`, rules }));
-  return `rules-${count}.yaml`;
-}
-
 function timeInSmallHeap(folder: string, args: readonly string[], wantedStatus: number): number {
   // `--suggest` overwrites nothing.
   rmSync(join(folder, SUGGESTED), { force: true });
+  removeOutput(folder);
   return timed(() => {
     const options = { cwd: folder, encoding: "utf8", maxBuffer: 2 ** 28 } as const;
     const command = ["--max-old-space-size=512", resolve(BUILT_CLI), ...args];
@@ -121,27 +101,28 @@ function timeInSmallHeap(folder: string, args: readonly string[], wantedStatus: 
 
 /** The work that grows with pairs of things unless care is taken, each within a heap of 512 MB. */
 export function benchGrowthCases(): Promise<Growth[]> {
-  return inScratchCopy("karpenter-aws", [], (folder) => {
+  return inScratchCopy(KARPENTER_EXAMPLE, [], (folder) => {
     const compare = (work: string, size: number, status: number, argsFor: (size: number) => string[]): Growth => {
       const [small, large] = [argsFor(size), argsFor(size * 10)];
-      const [smallMs, largeMs] = sideBySide(
+      const [smallMs, largeMs] = inTurn([
         () => timeInSmallHeap(folder, small, status),
         () => timeInSmallHeap(folder, large, status),
-      );
+      ]);
       return { work: `${work}, from ${size}`, smallMs, largeMs };
     };
     const halved = (size: number): string[] => [size, size / 2].map((labels) => generateWithLabels(folder, labels));
     const explain = (size: number): string[] => ["place", "--explain", writeFleet(folder, size)];
-    const suggest = (size: number): string[] => [
-      "test",
-      "--config",
-      writeRulesConfig(folder, size),
-      "--suggest",
-      SUGGESTED,
-    ];
+    const suggest = (config: string): string[] => ["test", "--config", config, "--suggest", SUGGESTED];
+    const deep = (size: number): string[] => ["generate", "--config", writeDeepImmutable(folder, size)];
     return [
       compare("Labels in `test`", 150, 0, (size) => ["test", "--config", writeLabelsConfig(folder, size)]),
-      compare("Rules in `test --suggest`", 100, 0, suggest),
+      compare("Rules in `test --suggest`, each on its field", 100, 0, (size) => suggest(writeFieldRules(folder, size))),
+      compare("Rules in `test --suggest`, all on one object", 100, 0, (size) =>
+        suggest(writeObjectRules(folder, size)),
+      ),
+      compare("Depth of an `immutable` field in `generate`", 12, 0, deep),
+      compare("Versions in `lint`", 4, 1, (size) => ["lint", "--fail-on", "warning", writeVersions(folder, size)]),
+      compare("Changed rules on one object in `diff`", 30, 1, (size) => ["diff", ...writeTightenedRules(folder, size)]),
       compare("Labels in a `diff` that removes half", 100, 1, (size) => ["diff", ...halved(size)]),
       compare("Workloads in `place --explain`, on twice as many nodes", 100, 1, explain),
     ];

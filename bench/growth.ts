@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { LIMITS } from "../generator/yaml/limits.ts";
 import { writeCrdsConfig, writeLabelsConfig, writeNodePools } from "./inputs.ts";
-import { sideBySide, timeCli } from "./measure.ts";
+import { inTurn, timeCli } from "./measure.ts";
 import { BUILT_CLI, inScratchCopy, KARPENTER_EXAMPLE } from "./scratch.ts";
 
 export interface Growth {
@@ -25,10 +25,7 @@ export function benchGrowth(): Promise<Growth[]> {
   return inScratchCopy(KARPENTER_EXAMPLE, [], (folder) => {
     const compare = (work: string, size: number, argsFor: (size: number) => string[]): Growth => {
       const [small, large] = [argsFor(size), argsFor(size * 10)];
-      const [smallMs, largeMs] = sideBySide(
-        () => timeCli(folder, small),
-        () => timeCli(folder, large),
-      );
+      const [smallMs, largeMs] = inTurn([() => timeCli(folder, small), () => timeCli(folder, large)]);
       return { work: `${work}, from ${size.toLocaleString("en")}`, smallMs, largeMs };
     };
     return [
@@ -51,15 +48,17 @@ function footprint(folder: string, work: string, args: readonly string[], wanted
   return { work, ms: performance.now() - start, megabytes: (Number(stderr.trim().split("\n").at(-1)) * 1024) / 1e6 };
 }
 
-export function benchMemory(): Promise<Footprint> {
-  return inScratchCopy(KARPENTER_EXAMPLE, [], (folder) =>
-    footprint(
-      folder,
-      "Validating 20,000 manifests in as many files",
-      [...VALIDATE, writeNodePools(folder, 20_000, 1)],
-      0,
-    ),
-  );
+export function benchMemory(): Promise<Footprint[]> {
+  return inScratchCopy(KARPENTER_EXAMPLE, [], (folder) => {
+    const validate = (where: string, perFile: number): Footprint =>
+      footprint(
+        folder,
+        `Validating 20,000 manifests in ${where}`,
+        [...VALIDATE, writeNodePools(folder, 20_000, perFile)],
+        0,
+      );
+    return [validate("one file", 20_000), validate("as many files", 1)];
+  });
 }
 
 export function benchRefusals(): Promise<Footprint[]> {

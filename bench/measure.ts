@@ -19,14 +19,16 @@ export function timed(work: () => unknown): number {
   return performance.now() - start;
 }
 
-/** The median time of each side. They take turns, so that a change in the machine's load meets both. */
-export function sideBySide(first: () => number, second: () => number, leastMs = LEAST_MS): [number, number] {
-  const rounds: number[][] = [];
+type Side = (() => number) | undefined;
+type Times<Sides> = { [At in keyof Sides]: undefined extends Sides[At] ? number | undefined : number };
+
+/** The median time of each side that is there. They take turns, so that a change in the machine's load meets all. */
+export function inTurn<Sides extends Side[]>(sides: [...Sides], leastMs = LEAST_MS): Times<Sides> {
+  const rounds: (number | undefined)[][] = [];
   const end = performance.now() + leastMs;
-  while (rounds.length < LEAST_ROUNDS || performance.now() < end) rounds.push([first(), second()]);
-  const median = (side: number): number =>
-    rounds.map((round) => round[side] as number).sort((a, b) => a - b)[Math.floor(rounds.length / 2)] as number;
-  return [median(0), median(1)];
+  while (rounds.length < LEAST_ROUNDS || performance.now() < end) rounds.push(sides.map((side) => side?.()));
+  const median = (times: number[]): number | undefined => times.sort((a, b) => a - b)[Math.floor(times.length / 2)];
+  return sides.map((_, side) => median(rounds.flatMap((round) => round[side] ?? []))) as Times<Sides>;
 }
 
 export function removeOutput(folder: string): void {

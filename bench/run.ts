@@ -1,14 +1,25 @@
 // Prints the tables of docs/speed.md and docs/mistakes.md, and exits 1 if a target is missed.
 // Name sections to run only those: `npm run bench -- peers growth`.
+// `--earlier FILE` names the crdsmith.mjs of a build to compare with, and `--kubeconform FILE` one that is not on PATH.
 import { cpus } from "node:os";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
 import { benchCel } from "./cel.ts";
 import { benchGenerate, benchModels, benchValidate } from "./commands.ts";
+import { benchEveryday, findKubeconform } from "./everyday.ts";
 import { benchGrowth, benchMemory, benchRefusals, type Footprint } from "./growth.ts";
 import { benchGrowthCases } from "./growth-cases.ts";
 import type { Pair } from "./measure.ts";
 import { benchMistakes } from "./models/table.ts";
-import { benchRelease } from "./release.ts";
 import { HAS_SHARED } from "./scratch.ts";
+
+/** How much of an earlier build's speed the present one must keep. */
+const LEAST_KEPT = 0.9;
+
+const { values: options, positionals: asked } = parseArgs({
+  options: { earlier: { type: "string" }, kubeconform: { type: "string" } },
+  allowPositionals: true,
+});
 
 function duration(ms: number): string {
   if (ms >= 1000) return `${(ms / 1000).toFixed(2)} s`;
@@ -31,11 +42,17 @@ function row({ work, peer, oursMs, peerMs }: Pair, must: number): string[] {
   return [work, peer, duration(oursMs), duration(peerMs), `${ratio.toFixed(1)}×`, target(`${must}×`, ratio >= must)];
 }
 
-async function release(): Promise<string> {
-  const clone = process.env.GATEWAY_API;
-  const rows = (await benchRelease(clone)).map((pair) => row(pair, pair.must));
-  const note = "\n\nLeft out: `diff`. Set GATEWAY_API to a clone of kubernetes-sigs/gateway-api, with its tags.";
-  return table(PAIR_HEADER, rows) + (clone ? "" : note);
+async function everyday(): Promise<string> {
+  const { earlier } = options;
+  const kubeconform = options.kubeconform ? resolve(options.kubeconform) : findKubeconform();
+  const rows = (await benchEveryday({ earlier, kubeconform })).map(({ work, oursMs, earlierMs, kubeconformMs }) => {
+    const cells = (ms: number | undefined, least = 0): string[] =>
+      ms === undefined ? ["", ""] : [duration(ms), target(`${(ms / oursMs).toFixed(2)}×`, ms / oursMs >= least)];
+    return [work, duration(oursMs), ...cells(kubeconformMs), ...(earlier ? cells(earlierMs, LEAST_KEPT) : [])];
+  });
+  const ofEarlier = earlier ? ["Earlier build", `Ratio, at least ${LEAST_KEPT}×`] : [];
+  const note = kubeconform ? "" : "\n\nLeft out: kubeconform. Put it on PATH, or name it with --kubeconform.";
+  return table(["Work", "crdsmith", "kubeconform", "Ratio", ...ofEarlier], rows) + note;
 }
 
 async function peers(): Promise<string> {
@@ -57,20 +74,16 @@ async function growth(): Promise<string> {
 
 async function limits(): Promise<string> {
   const cells = ({ work, ms, megabytes }: Footprint): string[] => [work, duration(ms), `${megabytes.toFixed(0)} MB`];
-  const many = await benchMemory();
+  const many = (await benchMemory()).map((one) => [...cells(one), target("300 MB", one.megabytes < 300)]);
   const refusals = (await benchRefusals()).map((one) => [
     ...cells(one),
     target("2 s, 512 MB", one.ms <= 2000 && one.megabytes <= 512),
   ]);
-  return table(
-    ["Work", "Time", "Peak memory", "At most"],
-    [[...cells(many), target("300 MB", many.megabytes < 300)], ...refusals],
-  );
+  return table(["Work", "Time", "Peak memory", "At most"], [...many, ...refusals]);
 }
 
-const SECTIONS: Record<string, () => Promise<string>> = { release, peers, growth, limits, mistakes: benchMistakes };
+const SECTIONS: Record<string, () => Promise<string>> = { everyday, peers, growth, limits, mistakes: benchMistakes };
 const NEED_SHARED = ["peers", "mistakes"];
-const asked = process.argv.slice(2);
 
 // Reading the certificates would add a tenth of a second to the start of every Node.
 delete process.env.NODE_EXTRA_CA_CERTS;
