@@ -17,7 +17,7 @@ test.each(["1.30", '"1.30"', "v1.30", "1.30.3"])("kubernetes: %s", (given) => {
 
 test("a later version is judged as the latest, with a warning", () => {
   expect(read("kubernetes: 1.40")).toMatchObject({
-    config: { kubernetes: { minor: 36 } },
+    config: { kubernetes: { minor: 37 } },
     diagnostics: [{ severity: "warning", line: 1 }],
   });
 });
