@@ -4,12 +4,19 @@ import { documentPathOf, formatPath } from "../crd/path.ts";
 import type { LintCheck } from "./check.ts";
 import { isFromControllerGen } from "./markers.ts";
 
+function lostFields(from: VersionModel, to: VersionModel): ReturnType<typeof storageEffects> {
+  return storageEffects(from, to).filter(({ kind }) => kind === "field" || kind === "keys");
+}
+
 /**
  * controller-gen never writes `conversion`; a later patch adds it. So a deprecated version in its output that differs
- * from the stored one either gets a webhook that way, or was left behind on purpose.
+ * from the stored one either gets a webhook that way, or was left behind on purpose. Two versions that each have
+ * fields of their own were reshaped, which nobody does without a webhook.
  */
-function isSuperseded({ crd: { document: crd }, written }: VersionModel): boolean {
-  return isFromControllerGen(crd) && crd.spec.conversion === undefined && written.deprecated === true;
+function isSuperseded(version: VersionModel, storage: VersionModel): boolean {
+  const crd = version.crd.document;
+  if (!isFromControllerGen(crd) || crd.spec.conversion !== undefined) return false;
+  return version.written.deprecated === true || lostFields(storage, version).length > 0;
 }
 
 export const lostInStorage: LintCheck = {
@@ -17,16 +24,14 @@ export const lostInStorage: LintCheck = {
   run: ({ crd, nodes }) => {
     const storage = nodes.length > 0 && !crd.hasConversionWebhook ? crd.storage : undefined;
     if (!storage?.hasSchema) return [];
-    const served = crd.served.filter((version) => version.hasSchema && !isSuperseded(version));
+    const served = crd.served.filter((version) => version.hasSchema && !isSuperseded(version, storage));
     return served.flatMap((version) =>
-      storageEffects(version, storage)
-        .filter(({ kind }) => kind === "field" || kind === "keys")
-        .map(({ kind, path }) => ({
-          message: `${version.name} serves ${kind === "keys" ? "undeclared keys in " : ""}${formatPath(path)}, which the storage version ${storage.name} lacks, so every write drops it`,
-          path: documentPathOf(version.index, path),
-          hint: `Declare it in ${storage.name} too, or convert with a webhook. If a later patch adds one, lint the patched CRD.`,
-          pattern: `${crd.document.metadata.name} ${version.name}`,
-        })),
+      lostFields(version, storage).map(({ kind, path }) => ({
+        message: `${version.name} serves ${kind === "keys" ? "undeclared keys in " : ""}${formatPath(path)}, which the storage version ${storage.name} lacks, so every write drops it`,
+        path: documentPathOf(version.index, path),
+        hint: `Declare it in ${storage.name} too, or convert with a webhook. If a later patch adds one, lint the patched CRD.`,
+        pattern: `${crd.document.metadata.name} ${version.name}`,
+      })),
     );
   },
 };

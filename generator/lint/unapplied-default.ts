@@ -43,7 +43,10 @@ function isLeftOutByMistake(site: NodeSite): boolean {
   const parent = nodesOn(root, path).at(-2) as Structural;
   const isChoice = parent.oneOf.length + parent.anyOf.length > 0 || parent.maxProperties !== undefined;
   const isTested = rulesReading(root, path).some(({ depth, isIndirect }) => depth < path.length && !isIndirect);
-  return !isChoice && !isTested && !SAYS_SWITCH.test(String(node.schema.description));
+  const hasSwitch = ["enabled", "enable"].some(
+    (name) => node.properties.get(name)?.type === "boolean" && !node.properties.get(name)?.default,
+  );
+  return !isChoice && !isTested && !hasSwitch && !SAYS_SWITCH.test(String(node.schema.description));
 }
 
 export const unappliedDefault: LintCheck = {

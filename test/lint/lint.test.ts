@@ -84,6 +84,10 @@ test.each(
     "settings whose group is required": [object({ retry: settings() }, { required: ["retry"] }), []],
     "settings of something that needs a field": [object({ retry: settings({ required: ["url"] }) }), []],
     "settings of a switch": [object({ retry: settings({ description: "Enables retries." }) }), []],
+    "settings beside a switch that is off": [
+      object({ retry: object({ ...settings().properties, enabled: { type: "boolean", default: false } }) }),
+      [],
+    ],
     "an enum on a list": [list(string(), { enum: ["a"] }), ["impossible-enum"]],
     "an enum with a value of another type": [string({ enum: ["off", true] }), ["impossible-enum"]],
     "an enum that fits": [{ type: "number", nullable: true, enum: [1, 1.5, null] }, []],
@@ -260,9 +264,10 @@ test.each([
   { deprecated: true, conversion: undefined, want: [] },
   { deprecated: true, conversion: { strategy: "None" }, want: ["lost-in-storage"] },
   { deprecated: false, conversion: undefined, want: ["lost-in-storage"] },
-])("controller-gen's output may get its webhook later: %j", ({ deprecated, conversion, want }) => {
+  { deprecated: false, conversion: undefined, renamed: { c: string() }, want: [] },
+])("controller-gen's output may get its webhook later: %j", ({ deprecated, conversion, renamed, want }) => {
   const old = versionOf(object({ a: string(), b: string() }), { name: "v2", storage: false, deprecated });
-  const crd = crdOf([versionOf(object({ a: string() })), old], { conversion });
+  const crd = crdOf([versionOf(object({ a: string(), ...renamed })), old], { conversion });
   crd.metadata.annotations = { "controller-gen.kubebuilder.io/version": "v0.19.0" };
   expect(lintCrd(crd).map(({ code }) => code)).toEqual(want);
 });

@@ -5,7 +5,6 @@ import { childrenOf, type Expr } from "../../cel/ast.ts";
 import { CelError, type Value } from "../../cel/values.ts";
 import { withField } from "../../crd/documents.ts";
 import type { VersionModel } from "../../crd/model.ts";
-import { formatPath } from "../../crd/path.ts";
 import { type NodeSite, type RuleSite, selfOf } from "../../crd/sites.ts";
 import { nodesOn } from "../../crd/walk.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
@@ -117,7 +116,7 @@ function ruleWarnings(site: RuleSite, subject: Subject): LintWarning[] {
     : [DROPS_STATUS, "!has(self.status)"];
   return [
     {
-      message: `no ${objects} can be created: ${cause}, and then the ${rule.name} on ${formatPath(path)} always fails`,
+      message: `no ${objects} can be created: ${cause}, and then the ${rule.name} always fails`,
       path: site.ruleAt,
       hint: `Let a new object through: ${guard} || (…).`,
     },
