@@ -19,8 +19,23 @@ function located(crd: Located<Crd>, found: readonly CodedWarning[], silencer: Si
     });
 }
 
+/** A version that lacks more of another's rules than this was most likely left lenient in one decision. */
+const MISSING_RULES_TOLD = 3;
+
+function withLenientVersionsOnce(warnings: readonly Diagnostic[]): Diagnostic[] {
+  const groups = groupBy(warnings, (one) => (one.code === "rule-missing-in-version" ? one.brief?.foldKey : one));
+  return [...groups.values()].flatMap((group) => {
+    if (group.length <= MISSING_RULES_TOLD) return group;
+    const [first, ...rest] = group as [Diagnostic, ...Diagnostic[]];
+    const fields = [...new Set(rest.map(({ field }) => field))].join(", ");
+    return { ...first, message: `${first.message}; so are ${rest.length} more rules, on ${fields}` };
+  });
+}
+
 export function lintWarnings(definition: Located<Crd>, silencer: Silences, kubernetes?: Kubernetes): Diagnostic[] {
-  return ofInstalled(definition, silencer, (crd, own) => located(crd, lintCrd(crd.value, { kubernetes }), own));
+  return ofInstalled(definition, silencer, (crd, own) =>
+    withLenientVersionsOnce(located(crd, lintCrd(crd.value, { kubernetes }), own)),
+  );
 }
 
 /** Lint's warnings for the config's `rules`, in the generated CRDs. */

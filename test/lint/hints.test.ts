@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { lintCrds } from "../../generator/commands/lint/crds.ts";
-import { integer, list, map, object, rules, string, widget } from "../diff/support.ts";
-import { following, PAIRWISE } from "./support.ts";
+import { crdOf, integer, list, map, object, rules, string, versionOf, widget } from "../diff/support.ts";
+import { following, PAIRWISE, series } from "./support.ts";
 
 const lint = (...crds) => lintCrds(crds).diagnostics;
 const limited = (value, rule) =>
@@ -54,4 +54,21 @@ test("CRDs that are too large for kubectl share one warning", () => {
       message: expect.stringMatching(/; so are k2s.example.com, k3s.example.com$/),
     },
   ]);
+});
+
+test.each([
+  [3, 3],
+  [5, 1],
+])("%i rules that a version lacks make %i warnings", (count, want) => {
+  const fields = (more) => object(Object.fromEntries(series(count, (index) => [`f${index}`, integer(more)])));
+  const found = lint(
+    crdOf([versionOf(fields(rules("self > 0"))), versionOf(fields({}), { name: "v2", storage: false })]),
+  );
+  expect(found).toHaveLength(want);
+  expect(
+    found
+      .map(({ message }) => message)
+      .join()
+      .match(/\bf\d/g),
+  ).toHaveLength(count);
 });
