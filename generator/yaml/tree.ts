@@ -12,7 +12,7 @@ export const BRACKETED = 16;
 export const LONE_PAIR = 32;
 /** It has an anchor or a tag. */
 export const PROPERTIES = 64;
-export const MERGE_KEY = 128;
+const MERGE_KEY = 128;
 
 // The cells of a node's row.
 const TRAITS = 0;
