@@ -16,14 +16,16 @@ test("docs/codes.md is made from the registry", async () => {
   const topics = Object.entries(CODES).flatMap(([topic, entries]) => [
     `## ${topic}`,
     [
-      row("Code", "Meaning", "Cure"),
-      row("---", "---", "---"),
-      ...Object.entries(entries).map(([code, { meaning, cure }]) => row(`\`${code}\``, meaning, cure)),
+      row("Code", "Meaning"),
+      row("---", "---"),
+      ...Object.entries(entries).map(([code, { meaning, cure }]) =>
+        row(`\`${code}\``, cure ? `${meaning} ${cure}` : meaning),
+      ),
     ].join("\n"),
   ]);
   const page = [
     "# Codes",
-    "Every error and warning has a code, shown in brackets after its message. The config's `ignore` refers to it.",
+    "Every error and warning has a code, shown in brackets after its message. Most messages also say what to do. The config's [`ignore`](config.md#ignore) silences a code.",
     ...topics,
   ];
   await expect(`${page.join("\n\n")}\n`).toMatchFileSnapshot("../../docs/codes.md");

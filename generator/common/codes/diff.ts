@@ -1,38 +1,21 @@
 export const DIFF_CODES = {
-  "breaking-change": {
-    meaning: "A change refuses what was accepted, loses stored data, or is one that the server refuses.",
-    cure: "Undo it, make it in a new version, or record it with `--waive`.",
-  },
-  "unknown-change": {
-    meaning: "A change could be shown neither to break nor to be safe.",
-    cure: "Check it by hand, then record it with `--waive`.",
-  },
-  "loosened-change": {
-    meaning: "A change removes a check, so that the server accepts what it used to refuse.",
-    cure: "Put the check back, or record it with `--fail-on loosened --waive`.",
-  },
+  "breaking-change": { meaning: "A change is [breaking](diff.md#effects)." },
+  "unknown-change": { meaning: "A change could be shown neither to break nor to be safe." },
+  "loosened-change": { meaning: "A change removes a check." },
   "broken-object": {
-    meaning: "The old CRDs accept an object of `--objects`, and the new ones refuse it or store it with a loss.",
-    cure: "Change the object before the upgrade, or undo the change.",
+    meaning: "The new CRDs refuse an object of `--objects`, or lose some of its data.",
     path: "object",
   },
-  "unjudged-object": {
-    meaning: "An object of `--objects` was not compared, because the old CRDs refuse it too.",
-    cure: "Run `crdsmith validate` on it with the old CRDs.",
-    path: "object",
-  },
+  "unjudged-object": { meaning: "The old CRDs already refuse an object of `--objects`.", path: "object" },
   "lossy-addition": {
-    meaning: "A new field or version harms no present client, but a client that uses it loses data.",
-    cure: "Give the served and the storage version the same fields, or convert with a webhook.",
+    meaning: "A client that uses a new field or version would lose data.",
+    cure: "Add the field to the storage version.",
   },
   "trusted-conversion": {
-    meaning: "A webhook converts between versions, so what becomes of stored data was not checked.",
-    cure: "Test the webhook with a round trip through each version.",
+    meaning: "A conversion webhook is taken to lose no data.",
+    cure: "Test it with a round trip.",
   },
-  "never-installed": {
-    meaning: "The old CRD would not install either, so this is not counted against the change.",
-    cure: "Pass the cluster's version with `--kubernetes`, or run `crdsmith lint`.",
-  },
+  "never-installed": { meaning: "The old CRD would not install either.", cure: "Check `--kubernetes`." },
 } as const;
 
 /** Each change names the check that found it. */

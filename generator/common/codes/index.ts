@@ -15,7 +15,8 @@ import { WRITING_CODES } from "./writing.ts";
 
 interface CodeEntry {
   meaning: string;
-  cure: string;
+  /** What to do, where neither the meaning nor the diagnostic's own hint says it. */
+  cure?: string;
   /** What the path of such a finding leads through: an object, either that or a CRD document, or by default a CRD. */
   path?: "object" | "either";
 }

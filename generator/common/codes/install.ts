@@ -1,114 +1,45 @@
 export const INSTALL_CODES = {
-  "no-crds": {
-    meaning: "The input holds no CRD and no XRD.",
-    cure: "Correct the path.",
-  },
-  "crd-api-version": {
-    meaning: "A CRD is not `apiextensions.k8s.io/v1`, or an XRD neither v1 nor v2.",
-    cure: "Convert it.",
-  },
-  "duplicate-crd": {
-    meaning: "Two CRDs have one name, or define one kind in one group.",
-    cure: "Read only one of them.",
-  },
-  "kubernetes-version": {
-    meaning: "The Kubernetes version is unreadable, too old, or later than crdsmith knows.",
-    cure: 'Name a version such as `"1.31"`.',
-  },
-  "malformed-crd": {
-    meaning: "A CRD lacks a basic part, or has a value of the wrong JSON type. Nothing else is checked.",
-    cure: "Correct it at the place shown.",
-  },
-  "unknown-keyword": {
-    meaning: "A CRD has a key that no CRD has, such as `maxLenght`.",
-    cure: "Correct its spelling, or remove it.",
-  },
-  "bad-xrd": {
-    meaning: "Crossplane refuses an XRD, or this update of it.",
-    cure: "Correct it at the place shown.",
-  },
+  "no-crds": { meaning: "The input holds no CRD and no XRD." },
+  "crd-api-version": { meaning: "A CRD or XRD has an unsupported `apiVersion`." },
+  "duplicate-crd": { meaning: "Two CRDs have one name, or define one kind in one group." },
+  "kubernetes-version": { meaning: "The Kubernetes version is unreadable, too old, or later than crdsmith knows." },
+  "malformed-crd": { meaning: "A CRD lacks a basic part, or has a value of the wrong type." },
+  "unknown-keyword": { meaning: "A CRD has an unknown key, such as `maxLenght`." },
+  "bad-xrd": { meaning: "Crossplane refuses an XRD, or this update of it." },
   "crossplane-drops": {
-    meaning: "A rule, keyword or field of an XRD does not reach the CRDs that Crossplane derives.",
-    cure: "Move it to a field of your own under `spec` or `status`, or say it in a rule on those.",
+    meaning: "Crossplane drops this part of an XRD, such as a `default` on `spec`.",
+    cure: "Move it to a field of your own.",
   },
   "crossplane-version": {
-    meaning: "Only some versions of Crossplane keep a rule or have a field.",
-    cure: "Do without it, or `ignore` this code if your version does.",
+    meaning: "An XRD's rule or field works only in some versions of Crossplane.",
     path: "either",
   },
-  "later-kubernetes": {
-    meaning: "A later Kubernetes version refuses a CRD, a field's every value, or an object that the chosen one takes.",
-    cure: "Correct it before a cluster is upgraded to the version named.",
-    path: "either",
-  },
-  "bound-out-of-range": {
-    meaning: "A bound does not fit its field's type and format, so the server refuses every value.",
-    cure: "Widen the format, or change the bound.",
-  },
+  "later-kubernetes": { meaning: "A later Kubernetes version refuses what the chosen one accepts.", path: "either" },
+  "bound-out-of-range": { meaning: "A bound does not fit its field's type and format, so every value is refused." },
   "refused-upgrade": {
-    meaning:
-      "The server refuses a CRD in place of the installed one: an immutable field changes, or a stored version goes.",
-    cure: "Keep the field. Keep the version until a storage migration has taken it out of `status.storedVersions`.",
+    meaning: "The server refuses a CRD as an [upgrade](kubernetes.md#upgrading-a-crd) of the installed one.",
   },
-  "name-clash": {
-    meaning: "A CRD asks for a kind, plural, singular or short name that is taken in its group.",
-    cure: "Choose another name.",
-  },
+  "name-clash": { meaning: "One of a CRD's names is already taken in its group." },
   "too-large": {
-    meaning: "A CRD or an object is past the 1.5 MiB that etcd takes by default. A dry run does not show this.",
-    cure: "Make it smaller; for a CRD, try `descriptions: false`. If your etcd takes more, `ignore` this code.",
+    meaning:
+      "A CRD or object is past the 1.5 MiB that etcd takes by default, by a count that is good to a few hundred bytes.",
+    cure: "If yours takes more, `ignore` this code.",
     path: "either",
   },
   "invalid-metadata": {
     meaning: "The server refuses the CRD's name, labels or annotations.",
-    cure: "Name it `<plural>.<group>`; a `k8s.io` group needs its approval annotation.",
+    cure: "Its name must be `<plural>.<group>`.",
   },
-  "invalid-names": {
-    meaning: "The server refuses `group`, `scope` or `names`.",
-    cure: "Correct the name shown.",
-  },
-  "invalid-versions": {
-    meaning: "The server refuses a version's name, the storage version, or a missing schema.",
-    cure: "Give each version a schema, and mark just one for storage.",
-  },
-  "invalid-conversion": {
-    meaning: "The server refuses the conversion strategy or its webhook.",
-    cure: "Correct `spec.conversion`.",
-  },
-  "invalid-subresource": {
-    meaning: "The server refuses a path of `scale`.",
-    cure: "Correct the path.",
-  },
-  "invalid-column": {
-    meaning: "The server refuses an entry of `additionalPrinterColumns`.",
-    cure: "Correct its name, type or path.",
-  },
-  "invalid-selectable-field": {
-    meaning: "The server refuses an entry of `selectableFields`.",
-    cure: "Point it at a string, integer or boolean field.",
-  },
-  "invalid-schema": {
-    meaning: "A schema is not structural, or has a keyword, pattern or list type that the server refuses.",
-    cure: "Correct the keyword shown.",
-  },
-  "invalid-default": {
-    meaning: "A default fails its own schema or rules, or stands where none may.",
-    cure: "Correct or remove the default.",
-  },
-  "invalid-rule": {
-    meaning: "The server refuses a rule's `message`, `reason`, `fieldPath` or use of `oldSelf`.",
-    cure: "Correct that key.",
-  },
-  "rule-compile": {
-    meaning: "A `rule` or `messageExpression` does not parse or type-check.",
-    cure: "Correct the expression.",
-  },
-  "rule-cost": {
-    meaning: "One expression is estimated to cost over 10,000,000.",
-    cure: "Add the bound that the hint gives.",
-  },
-  "schema-cost": {
-    meaning: "The expressions of one version are together estimated to cost over 100,000,000.",
-    cure: "Add the bounds that the hint gives.",
-  },
+  "invalid-names": { meaning: "The server refuses `group`, `scope` or `names`." },
+  "invalid-versions": { meaning: "The server refuses `versions`. Each needs a schema, and just one is for storage." },
+  "invalid-conversion": { meaning: "The server refuses `conversion`." },
+  "invalid-subresource": { meaning: "The server refuses a path of `scale`." },
+  "invalid-column": { meaning: "The server refuses a printer column." },
+  "invalid-selectable-field": { meaning: "The server refuses a selectable field." },
+  "invalid-schema": { meaning: "The server refuses a schema's structure or one of its keywords." },
+  "invalid-default": { meaning: "The server refuses a default." },
+  "invalid-rule": { meaning: "The server refuses a rule's `message`, `reason`, `fieldPath` or use of `oldSelf`." },
+  "rule-compile": { meaning: "An expression does not parse or type-check." },
+  "rule-cost": { meaning: "One expression [costs](lint.md#costs) too much." },
+  "schema-cost": { meaning: "The expressions of one version together cost too much." },
 } as const;
