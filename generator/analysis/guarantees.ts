@@ -1,9 +1,9 @@
 import { scaleFieldsOf } from "../admission/object/scale.ts";
 import { jsonEquals } from "../common/json.ts";
 import type { VersionModel } from "../crd/model.ts";
-import type { SchemaPath, SchemaStep } from "../crd/path.ts";
+import { formatPath, type SchemaPath, type SchemaStep } from "../crd/path.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
-import type { Schema } from "../crd/types.ts";
+import type { Schema, ValidationRule } from "../crd/types.ts";
 import { childOf, structuralAt } from "../crd/walk.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { canHold, gainsDefaultElsewhere, isSameSchema, keepsUndeclared, sourcesOf, storesOf } from "./holding.ts";
@@ -65,95 +65,120 @@ interface Source {
   node: Structural;
 }
 
-class Guarantees {
+/** The nodes that a value may keep to; `any` if nothing is known of it. There are none for a field that is never set. */
+type Sources = readonly Source[] | "any";
+
+function isTypedAlike(sources: readonly Source[]): boolean {
+  const typeOf = ({ node }: Source): string => [node.type, node.format, node.intOrString, node.embedded].join();
+  return sources.length === 1 || new Set(sources.map(typeOf)).size === 1;
+}
+
+/**
+ * What is true of every object that a version accepts or finds stored, also once its successor has given it new
+ * defaults. That leaves out the rules that never run, and what other versions of the CRD do not check too.
+ */
+export class Guarantees {
   readonly #version: VersionModel;
-  readonly #nextVersion: VersionModel;
-  readonly #successor: Structural;
+  readonly #successor: VersionModel;
   readonly #kubernetes: Kubernetes;
+  readonly #nodes = new Map<string, Structural | undefined>();
+  #roots: Sources | undefined;
 
   constructor(version: VersionModel, successor: VersionModel, kubernetes: Kubernetes) {
     this.#version = version;
-    this.#nextVersion = successor;
-    this.#successor = successor.root;
+    this.#successor = successor;
     this.#kubernetes = kubernetes;
   }
 
-  of(sources: readonly Source[], path: SchemaPath): Schema {
+  /**
+   * A schema without defaults: `required` names each field that is sure to be there. None for a field that no object
+   * has.
+   */
+  at(path: SchemaPath): Structural | undefined {
+    const key = formatPath(path);
+    if (!this.#nodes.has(key)) {
+      const sources = path.reduce(
+        (above, _, depth) => this.#sourcesAt(above, path.slice(0, depth + 1)),
+        this.#sourcesOfRoot(),
+      );
+      const schema = this.#schemaOf(sources, path);
+      this.#nodes.set(key, schema && structuralOf(schema));
+    }
+    return this.#nodes.get(key);
+  }
+
+  #sourcesOfRoot(): Sources {
+    this.#roots ??= sourcesOf(this.#version)
+      .filter(({ root }, index, all) => all.findIndex((other) => isSameSchema(root, other.root)) === index)
+      .map(({ root }) => ({ root, node: root }));
+    return this.#roots;
+  }
+
+  #sourcesAt(above: Sources, path: SchemaPath): Sources {
+    if (above === "any" || (above.length > 0 && !isTypedAlike(above))) return "any";
+    const [version, successor] = [this.#version, this.#successor];
+    const inner: Source[] = [];
+    for (const { root, node } of above) {
+      const child = childOf(node, path.at(-1) as SchemaStep);
+      if (child) inner.push({ root, node: child });
+      else if (root !== successor.root && canHold(root, path)) return "any";
+    }
+    if (inner.length === 0 && isWrittenByScale(version, path)) return "any";
+    // A default that the successor brings keeps to the successor's schema alone.
+    const next = structuralAt(successor.root, path);
+    const isBrought = next?.default !== undefined && !jsonEquals(next.default, inner[0]?.node.default);
+    const isGivenAlike = (): boolean =>
+      sourcesOf(successor).every(({ root }) => isSameSchema(structuralAt(root, path), next));
+    if (gainsDefaultElsewhere(version, successor, path) && !(isBrought && isGivenAlike())) return "any";
+    return isBrought && inner.every(({ node }) => node !== next)
+      ? [...inner, { root: successor.root, node: next }]
+      : inner;
+  }
+
+  #schemaOf(sources: Sources, path: SchemaPath): Schema | undefined {
+    if (sources.length === 0) return undefined;
+    if (sources === "any" || !isTypedAlike(sources)) return ANYTHING;
     const nodes = sources.map(({ node }) => node);
     const [first] = nodes as [Structural];
-    const isTypedAlike = ({ type, format, intOrString, embedded }: Structural): boolean =>
-      type === first.type &&
-      format === first.format &&
-      intOrString === first.intOrString &&
-      embedded === first.embedded;
-    if (!nodes.every(isTypedAlike)) return ANYTHING;
     const isAgreed = !["object", "array", ""].includes(first.type) || nodes.every((node) => isSameSchema(node, first));
     const shared = Object.entries(first.schema).filter(
       ([key, value]) =>
         (OF_VALUES.includes(key) || (isAgreed && OF_WHOLES.includes(key))) &&
         nodes.every(({ schema }) => jsonEquals(schema[key as keyof Schema], value)),
     );
-    const next = structuralAt(this.#successor, path);
-    const names = [...new Set([...nodes, next].flatMap((node) => [...(node?.properties.keys() ?? [])]))];
-    const fields = names.flatMap((name) => {
-      const schema = this.#child(sources, path, { kind: "property", name });
-      return schema ? [[name, schema] as const] : [];
-    });
-    const items = first.items && this.#child(sources, path, { kind: "items" });
-    const isMap = nodes.every(({ values }) => values);
-    const isOpen = !isMap && sources.some(({ root }) => keepsUndeclared(root, path));
-    const isBrought = sources.some(({ root }) => root === this.#successor);
-    const isThere = (name: string): boolean =>
-      isAlwaysThere(this.#version, [...path, { kind: "property", name }]) &&
-      (!isBrought || !!next?.required.includes(name));
     return {
       ...Object.fromEntries(shared),
-      nullable: [...nodes, next].some((node) => node?.nullable),
-      "x-kubernetes-preserve-unknown-fields": isOpen,
+      nullable: [...nodes, structuralAt(this.#successor.root, path)].some((node) => node?.nullable),
       "x-kubernetes-validations": isAgreed ? this.#rules(sources, path) : [],
-      ...(items && { items }),
-      ...(isMap && { additionalProperties: this.#child(sources, path, { kind: "values" }) ?? ANYTHING }),
-      ...(!isMap && { properties: Object.fromEntries(fields), required: names.filter(isThere) }),
+      ...(["object", "array", ""].includes(first.type) && this.#contents(sources, path)),
     };
   }
 
-  #rules(sources: readonly Source[], path: SchemaPath): Structural["rules"][number][] {
+  #contents(sources: readonly Source[], path: SchemaPath): Schema {
+    const child = (step: SchemaStep): Schema | undefined =>
+      this.#schemaOf(this.#sourcesAt(sources, [...path, step]), [...path, step]);
+    if (sources.every(({ node }) => node.items)) return { items: child({ kind: "items" }) ?? ANYTHING };
+    if (sources.every(({ node }) => node.values))
+      return { additionalProperties: child({ kind: "values" }) ?? ANYTHING };
+    const next = structuralAt(this.#successor.root, path);
+    const nodes = [...sources.map(({ node }) => node), next];
+    const names = [...new Set(nodes.flatMap((node) => [...(node?.properties.keys() ?? [])]))];
+    const isBrought = sources.some(({ root }) => root === this.#successor.root);
+    const isThere = (name: string): boolean =>
+      isAlwaysThere(this.#version, [...path, { kind: "property", name }]) &&
+      (!isBrought || !!next?.required.includes(name));
+    const fields = names.map((name) => [name, child({ kind: "property", name })]);
+    return {
+      "x-kubernetes-preserve-unknown-fields": sources.some(({ root }) => keepsUndeclared(root, path)),
+      properties: Object.fromEntries(fields.filter(([, schema]) => schema)),
+      required: names.filter(isThere),
+    };
+  }
+
+  #rules(sources: readonly Source[], path: SchemaPath): ValidationRule[] {
     const { rules } = (sources[0] as Source).node;
     if (rules.length === 0 || !sources.every(({ root }) => runsRules(root, path, this.#kubernetes))) return [];
     if (sources.length === 1) return [...rules];
     return rules.filter((rule) => sources.every(({ node }) => node.rules.some((other) => jsonEquals(rule, other))));
   }
-
-  /** None for a field that nothing can have set. */
-  #child(sources: readonly Source[], parent: SchemaPath, step: SchemaStep): Schema | undefined {
-    const path = [...parent, step];
-    const inner: Source[] = [];
-    for (const { root, node } of sources) {
-      const child = childOf(node, step);
-      if (child) inner.push({ root, node: child });
-      else if (root !== this.#successor && canHold(root, path)) return ANYTHING;
-    }
-    // A default that the successor brings keeps to the successor's schema alone.
-    const next = structuralAt(this.#successor, path);
-    const isBrought = next?.default !== undefined && !jsonEquals(next.default, inner[0]?.node.default);
-    const isGivenAlike = (): boolean =>
-      sourcesOf(this.#nextVersion).every(({ root }) => isSameSchema(structuralAt(root, path), next));
-    if (gainsDefaultElsewhere(this.#version, this.#nextVersion, path) && !(isBrought && isGivenAlike()))
-      return ANYTHING;
-    if (inner.length === 0 && isWrittenByScale(this.#version, path)) return ANYTHING;
-    if (isBrought && inner.every(({ node }) => node !== next)) inner.push({ root: this.#successor, node: next });
-    return inner.length > 0 ? this.of(inner, path) : undefined;
-  }
-}
-
-/**
- * A schema that is true of every object that a version accepts or finds stored, also once its successor has given it
- * new defaults. It lacks the rules that never run, and what other versions of the CRD do not check too. It has no
- * defaults: `required` names each field that is sure to be there.
- */
-export function guaranteedBy(version: VersionModel, successor: VersionModel, kubernetes: Kubernetes): Structural {
-  const roots = sourcesOf(version).map(({ root }) => root);
-  const distinct = roots.filter((root, index) => roots.findIndex((other) => isSameSchema(root, other)) === index);
-  const sources = distinct.map((root) => ({ root, node: root }));
-  return structuralOf(new Guarantees(version, successor, kubernetes).of(sources, []));
 }

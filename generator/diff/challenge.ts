@@ -26,8 +26,14 @@ function placesIn(old: VersionModel, proved: readonly CrdChange[]): Place[] {
     const path = parseSchemaPath(change.path);
     return path.slice(0, nodesOn(old.root, path).length - 1);
   };
-  const byNode = groupBy(own, (change) => formatPath(nodeOf(change)));
-  return Array.from(byNode.values(), (changes) => ({ old, path: nodeOf(changes[0] as CrdChange), changes }));
+  const places = Array.from(groupBy(own, (change) => formatPath(nodeOf(change))).values(), (changes) => ({
+    old,
+    path: nodeOf(changes[0] as CrdChange),
+    changes,
+  }));
+  // A type that is embedded many times changes alike in each place, and one search does for all.
+  const alike = groupBy(places, ({ changes }) => [...new Set(changes.map(({ message }) => message))].join());
+  return Array.from(alike.values(), ([first]) => first as Place);
 }
 
 /**
@@ -41,12 +47,18 @@ export function challenged(crds: Upgrade, changes: readonly CrdChange[], request
     .filter(({ name }) => crds.next.version(name)?.isServed)
     .filter(({ name }, index, all) => !all.slice(0, index).some((earlier) => crds.areTwins(earlier.name, name)))
     .flatMap((old) => placesIn(old, proved));
+  // Any new default changes who owns what: to write a value that it has put there is no longer to take it.
+  const dropsFields = !proved.some(({ message }) => /\bdefault\b/.test(message));
   const refuted = new Map<CrdChange, CrdChange>();
   for (const { old, path, changes: here } of places) {
     const { trial } = crds.rootsOf(old, crds.next.version(old.name));
     const isUnexplained = (fault: Fault): boolean =>
       fault.kind !== "note" && !doubted.some((other) => other.length === 0 || mayStemFrom(trial, other, fault));
-    const evidence = searchAround(trial, path, requests / places.length, isUnexplained);
+    const evidence = searchAround(trial, path, {
+      requests: requests / places.length,
+      isBlamed: isUnexplained,
+      dropsFields,
+    });
     if (!evidence) continue;
     const blamed = here.find(({ path: own }) => own === formatPath(path)) ?? (here[0] as CrdChange);
     const { loosened: _, ...change } = blamed;

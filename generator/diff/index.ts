@@ -14,7 +14,7 @@ import { nameClashes, withUpgrade } from "./upgrade.ts";
 import { versionChanges } from "./versions.ts";
 
 /** What the CRDs of one run share to put their compatible changes to the test, which keeps a large run quick. */
-const CHALLENGE_REQUESTS = 300;
+const CHALLENGE_REQUESTS = 150;
 
 export function crdName({ metadata, spec }: Crd): string {
   return typeof metadata.name === "string" && metadata.name ? metadata.name : `${spec.names.kind}.${spec.group}`;

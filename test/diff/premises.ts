@@ -118,6 +118,7 @@ export const BREAKS = {
     ...[{}, NULLABLE].map((more) => map(short(more), rules("self.size() == 0"))),
   ),
   "a null in what is immutable": specs(...[{}, NULLABLE].map((more) => object({ a: string(more) }, FIXED))),
+  "a null that apply had stored": specs(...[{}, NULLABLE].map((more) => object({ x: { ...PRESERVE, ...more } }))),
   "a null on the way to the count": scaled(object({ count: integer() }), object({ count: integer() }, NULLABLE)),
   "a default for an immutable field": withMore(fields, integer(FIXED), { default: 5 }),
   "a default that a patch is merged into": withMore(fields, SOURCE, { default: { a: "x" } }),
@@ -170,6 +171,7 @@ export const HIDDEN_BREAKS = {
 export const KUBECTL_BREAKS = {
   "a short name": named({ shortNames: ["w"] }, {}),
   "a singular": named({ singular: "wid" }, {}),
+  "the singular that came of the kind": named({}, { singular: "wid" }),
   "a selectable field": [{ selectableFields: [{ jsonPath: ".spec.n" }] }, {}].map((more) =>
     crdOf([stored("v1", N, more)]),
   ),
@@ -292,7 +294,7 @@ export const HOLDS = {
   "a number, under a rule": [fields(integer(rules("self > 0")), { type: "number", ...rules("self > 0") }), false],
   "a higher version with more fields": [adding(N, {}, version("v2", object({ ...N.properties, z: string() }))), false],
   "a lower version with fewer": [adding(N, {}, version("v1beta1", object({}))), false],
-  "a singular that is the kind": [named({}, { singular: "wid" }), false],
+  "a singular that is now a short name": [named({}, { singular: "wid", shortNames: ["widget"] }), false],
   "a rule that never ran, removed": [
     fields({ ...PRESERVE, properties: POSITIVE.properties }, { ...PRESERVE, properties: N.properties }),
     false,

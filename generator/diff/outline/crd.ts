@@ -43,9 +43,8 @@ const SPEC_CHECKS: readonly Check<SpecSite>[] = [
 
 type Names = Crd["spec"]["names"];
 
-/** kubectl also takes the kind, in any case. */
 function kubectlNames({ kind, plural, singular, shortNames }: Names): unknown[] {
-  return [String(kind).toLowerCase(), plural, singular, ...[shortNames ?? []].flat()];
+  return [plural, singular || kind.toLowerCase(), ...[shortNames ?? []].flat()];
 }
 
 function renaming({ next }: Sides<Names>, name: unknown, message: string, key: string): PartChange {

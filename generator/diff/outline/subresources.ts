@@ -4,6 +4,7 @@ import { jsonEquals } from "../../common/json.ts";
 import { withField } from "../../crd/documents.ts";
 import { type SchemaPath, startsWith } from "../../crd/path.ts";
 import { ParsedRule } from "../../crd/rules.ts";
+import { structuralAt } from "../../crd/walk.ts";
 import { compatible, describe, suspected } from "../effects.ts";
 import type { NodePair } from "../site.ts";
 import type { Evidence, History, PartChange } from "../types.ts";
@@ -39,11 +40,11 @@ const pathOf = ({ names }: ScaleField): SchemaPath => names.map((name) => ({ kin
 /** Whether every old object has nothing at a place that the scale reads, or a value that it can read. */
 function suitsScale({ versions, premises }: NodePair, field: ScaleField): boolean {
   const path = pathOf(field);
-  const holders = path.slice(1).map((_, end) => path.slice(0, end + 1));
-  const isUnset = (at: SchemaPath): boolean =>
-    sourcesOf(versions.old).every(({ root }) => !canHold(root, at)) && !premises.old.isDescribed(at);
-  if (!holders.every((at) => isUnset(at) || premises.old.nodeAt(at).type === "object")) return false;
-  if (isUnset(path)) return true;
+  const sources = sourcesOf(versions.old);
+  const mayBeOther = (at: SchemaPath): boolean =>
+    sources.some(({ root }) => canHold(root, at) && structuralAt(root, at)?.type !== "object");
+  if (path.slice(1).some((_, end) => mayBeOther(path.slice(0, end + 1)))) return false;
+  if (!premises.old.isDescribed(path)) return true;
   const { type, nullable } = premises.old.nodeAt(path);
   if (nullable || type !== (field.type === "string" ? "string" : "integer")) return false;
   return type === "string" || premises.old.proves(path, new ParsedRule({ rule: "self >= 0 && self <= 2147483647" }));

@@ -1,6 +1,6 @@
 import { entails, isTotal } from "../../analysis/entailment.ts";
 import type { Scopes } from "../../analysis/formula.ts";
-import { guaranteedBy, isAlwaysThere } from "../../analysis/guarantees.ts";
+import { Guarantees, isAlwaysThere } from "../../analysis/guarantees.ts";
 import { gainsDefaultElsewhere } from "../../analysis/holding.ts";
 import { ruleOfKeywords } from "../../analysis/keyword-rules.ts";
 import { liftedRule } from "../../analysis/lifting.ts";
@@ -59,29 +59,23 @@ export class Premises {
   readonly #successor: VersionModel;
   readonly #kubernetes: Kubernetes;
   readonly #premises = new Map<string, Premise[]>();
-  #guaranteed: Structural | undefined;
+  readonly #guarantees: Guarantees;
 
   constructor(version: VersionModel, successor: VersionModel, kubernetes: Kubernetes) {
     this.#version = version;
     this.#successor = successor;
     this.#kubernetes = kubernetes;
-  }
-
-  get #root(): Structural {
-    this.#guaranteed ??= guaranteedBy(this.#version, this.#successor, this.#kubernetes);
-    return this.#guaranteed;
+    this.#guarantees = new Guarantees(version, successor, kubernetes);
   }
 
   /** What is true of every value at a path, through whichever version it came. */
   nodeAt(path: SchemaPath): Structural {
-    return (
-      structuralAt(this.#root, path) ?? structuralOf({ "x-kubernetes-preserve-unknown-fields": true, nullable: true })
-    );
+    return this.#guarantees.at(path) ?? structuralOf({ "x-kubernetes-preserve-unknown-fields": true, nullable: true });
   }
 
   /** False for a field that no old object has, and that gets no default. */
   isDescribed(path: SchemaPath): boolean {
-    return structuralAt(this.#root, path) !== undefined;
+    return this.#guarantees.at(path) !== undefined;
   }
 
   /** The rules of the version's own node, if they run. */
@@ -111,8 +105,9 @@ export class Premises {
     const ratchets = !goal.usesOldSelf && (isKeyword || this.isTotal(path, goal));
     const own = this.#stated(path, "own").filter(({ rule }) => rule.usesOldSelf || ratchets);
     let [claim, assumed]: [ParsedRule | undefined, readonly ParsedRule[]] = [goal, given];
-    const above = nodesOn(this.#root, path);
-    const top = path.findIndex((_, depth) => above[depth] && this.#stated(path.slice(0, depth), "sure").length > 0);
+    const top = nodesOn(this.#version.root, path.slice(0, -1)).findIndex(
+      ({ rules, schema }) => rules.length > 0 || SAID_AS_RULES.some((name) => schema[name]),
+    );
     for (let depth = path.length; claim; depth--) {
       if (this.#entails(path.slice(0, depth), claim, depth === path.length ? own : [], assumed, hint)) return true;
       if (top < 0 || depth <= top) break;

@@ -39,6 +39,8 @@ function isNullUnseen(site: NodePair): boolean {
   const sources = [versions.old, versions.next].flatMap(sourcesOf);
   if (sources.some(({ root }) => structuralAt(root, path)?.default !== undefined)) return false;
   if (refusedNull(site)) return isUniform(versions.old);
+  // Without a type, apply stored a null already, and only reading dropped it.
+  if (site.old.type === "" && !site.old.intOrString) return false;
   const isOfResource =
     step?.kind === "property" &&
     isResourceField(step.name) &&

@@ -1,13 +1,14 @@
 import { prune } from "../../admission/object/prune.ts";
-import { NO_CLUES } from "../../analysis/clues.ts";
+import { NO_CLUES, ruleClues, textsOf } from "../../analysis/clues.ts";
 import { readsOf } from "../../analysis/reads.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import { cloneJson, type Json, type JsonObject, stringifyJson } from "../../common/json.ts";
 import { type SchemaPath, startsWithPath } from "../../crd/path.ts";
+import { rulesOn } from "../../crd/rules.ts";
 import { type Structural, structuralOf } from "../../crd/structural.ts";
 import { childrenIn, nodesOn, structuralAt } from "../../crd/walk.ts";
 import type { ObjectBuilder, Placed } from "../../synthesis/objects.ts";
-import type { Evidence, History } from "../types.ts";
+import type { Evidence, History, HistoryRequest } from "../types.ts";
 import { schemaPathAt } from "./other-data.ts";
 import type { Fault } from "./replay.ts";
 import { Client, OTHER, renamed } from "./requests.ts";
@@ -21,8 +22,11 @@ const MAX_INSIDE = 6;
 const STATUS: SchemaPath = [{ kind: "property", name: "status" }];
 
 /** Lists and maps whose entries differ from the first one's: in their key, or under one key in the rest. */
-function* otherEntries({ solver: { samples } }: ObjectBuilder, node: Structural): Generator<Json> {
-  if (node.values) yield* ["a", "b"].map((key) => samples.entry(node, key));
+function* otherEntries({ solver }: ObjectBuilder, node: Structural): Generator<Json> {
+  const { samples } = solver;
+  const keys = node.values ? new Set([solver.keyFor(node), "other", ...textsOf(ruleClues(rulesOn(node)))]) : [];
+  const entries = Array.from(keys, (key) => samples.entry(node, key));
+  yield* entries.filter((entry) => solver.isValid(node, entry)).slice(0, 2);
   if (!node.items) return;
   const size = Math.max(Number(node.minItems ?? 0), 1);
   const items = samples.list(node, size + 1);
@@ -78,20 +82,22 @@ function* filledVariants(builder: ObjectBuilder, node: Structural, path: SchemaP
 }
 
 /** The first few variants that the old CRD stores, all under one name. */
-function objectsAround(trial: Trial, builder: ObjectBuilder, path: SchemaPath, count: number): JsonObject[] {
+function* objectsAround(trial: Trial, builder: ObjectBuilder, path: SchemaPath, count: number): Generator<JsonObject> {
   const found = new Map<string, JsonObject>();
   let tried = 0;
   for (const variant of variants(builder, path)) {
     const [first = variant?.object] = found.values();
     const object = variant && first && renamed(variant.object, first);
-    if (object && !found.has(stringifyJson(object)) && trial.canStore(object)) found.set(stringifyJson(object), object);
-    if (found.size === count || ++tried === MAX_CANDIDATES) break;
+    if (object && !found.has(stringifyJson(object)) && trial.canStore(object)) {
+      found.set(stringifyJson(object), object);
+      yield object;
+    }
+    if (found.size === count || ++tried === MAX_CANDIDATES) return;
   }
-  return [...found.values()];
 }
 
 /** What every object goes through, whatever it holds. */
-function* lives(trial: Trial, object: JsonObject, bare: JsonObject, others: readonly Client[]): Generator<History> {
+function* lives(trial: Trial, object: JsonObject, emptied: History, others: readonly Client[]): Generator<History> {
   const { client, builder } = trial;
   const status = trial.versions.old.hasStatus && builder.withSample(STATUS)?.object.status;
   const [create, apply] = [client.write("create", object), client.write("apply", object)];
@@ -103,16 +109,12 @@ function* lives(trial: Trial, object: JsonObject, bare: JsonObject, others: read
   yield ["upgrade", ...apply];
   if (trial.versions.old.scale) yield ["upgrade", ...create, ...client.scale(object)];
   yield [...create, "upgrade", ...touches, ...client.write("replace", object), ...apply];
-  yield [...apply, "upgrade", ...apply, ...touches, ...apply, ...client.write("apply", bare)];
+  yield [...apply, "upgrade", ...apply, ...touches, ...apply, ...emptied];
 }
 
 /** The ways in which one value follows another, by one writer or by two. */
-function* meetings(client: Client, first: JsonObject, second: JsonObject, bare: JsonObject): Generator<History> {
-  const [created, applied, emptied] = [
-    client.write("create", first),
-    client.write("apply", first),
-    client.write("apply", bare),
-  ];
+function* meetings(client: Client, first: JsonObject, second: JsonObject, emptied: History): Generator<History> {
+  const [created, applied] = [client.write("create", first), client.write("apply", first)];
   for (const verb of ["replace", "patch", "apply"] as const)
     yield [...created, "upgrade", ...client.write(verb, second)];
   yield [...applied, "upgrade", ...client.write("apply", second)];
@@ -141,28 +143,41 @@ function* crossings(trial: Trial, other: Client, foreign: JsonObject, own: reado
   }
 }
 
-/** The histories of ordinary clients that turn on the value at a path. */
-function* historiesAround(trial: Trial, path: SchemaPath, breadth: number): Generator<History> {
-  const { old, next } = trial.versions;
-  const objects = objectsAround(trial, trial.builderOf(old), path, breadth);
-  const least = trial.builderOf(old).withSample([])?.object;
-  const peers = old.crd.served.filter((one) => one !== old && next.crd.version(one.name)?.isServed);
+/** Applies by which a client gives up a field, and then all that it can. Another writer may need the rest to stay. */
+function drops(trial: Trial, path: SchemaPath, least: JsonObject): HistoryRequest[] {
+  const { old } = trial.versions;
+  const lacking = path.length > 1 && path.at(-1)?.kind === "property" ? trial.builderOf(old).without(path) : undefined;
+  const bare = old.hasStatus && startsWithPath(path, STATUS) ? { ...least, status: {} } : least;
+  return [...(lacking ? [renamed(lacking.object, least)] : []), bare].flatMap((one) =>
+    trial.client.write("apply", one),
+  );
+}
+
+/** The histories of ordinary clients that turn on the value at a path, the plainest first. */
+function* historiesAround(trial: Trial, path: SchemaPath, breadth: number, dropsFields: boolean): Generator<History> {
+  const { client, versions } = trial;
+  const builder = trial.builderOf(versions.old);
+  const sample = builder.withSample([])?.object ?? {};
+  const peers = versions.old.crd.served.filter(
+    (one) => one !== versions.old && versions.next.crd.version(one.name)?.isServed,
+  );
   const others = peers.map((version) => new Client(version));
-  if (!least || !objects[0]) return;
-  // Applying the least object gives up all else. For a status, that is an empty one.
-  const isStatus = old.hasStatus && startsWithPath(path, STATUS);
-  const bare = renamed(isStatus ? { ...least, status: {} } : least, objects[0]);
-  for (const object of objects) {
-    const create = trial.client.write("create", object);
+  const objects: JsonObject[] = [];
+  let emptied: History | undefined;
+  const dropped = (): History =>
+    (emptied ??= dropsFields ? drops(trial, path, renamed(sample, objects[0] ?? sample)) : []);
+  for (const object of objectsAround(trial, builder, path, breadth)) {
+    const create = client.write("create", object);
     yield [...create.slice(0, -1), "upgrade", ...create.slice(-1), ...others.map((other) => other.read(object))];
-  }
-  for (const [index, object] of objects.entries()) {
-    for (const earlier of objects.slice(0, index)) {
-      yield* meetings(trial.client, earlier, object, bare);
-      yield* meetings(trial.client, object, earlier, bare);
+    for (const earlier of objects) {
+      yield* meetings(client, earlier, object, dropped());
+      yield* meetings(client, object, earlier, dropped());
     }
+    objects.push(object);
   }
-  for (const object of old.scale ? [...objects, bare] : objects) yield* lives(trial, object, bare, others);
+  // A write to the scale makes what the least object lacks.
+  for (const object of versions.old.scale ? [...objects, renamed(sample, objects[0] ?? sample)] : objects)
+    yield* lives(trial, object, dropped(), others);
   for (const [index, peer] of peers.entries()) {
     for (const foreign of objectsAround(trial, trial.builderOf(peer), path, Math.ceil(breadth / 2)))
       yield* crossings(trial, others[index] as Client, foreign, objects.slice(0, 3));
@@ -185,22 +200,25 @@ export function mayStemFrom({ versions }: Trial, path: SchemaPath, fault: Fault)
 function* withinBudget(histories: Iterable<History>, requests: number): Generator<History> {
   let left = requests;
   for (const history of histories) {
+    if (left < requests && left < history.length - 1) return;
     yield history;
     left -= history.length - 1;
-    if (left <= 0) return;
   }
 }
 
+interface Search {
+  requests?: number;
+  isBlamed?: (fault: Fault) => boolean;
+  /** Whether an applier also gives up what it applied, which shows who owns it. */
+  dropsFields?: boolean;
+}
+
 /** Searches the cluster for a history that a change at a path breaks. */
-export function searchAround(
-  trial: Trial,
-  path: SchemaPath,
-  requests = FULL_SEARCH,
-  isBlamed = (fault: Fault): boolean => mayStemFrom(trial, path, fault),
-): Evidence | undefined {
+export function searchAround(trial: Trial, path: SchemaPath, search: Search = {}): Evidence | undefined {
+  const { requests = FULL_SEARCH, isBlamed = (fault) => mayStemFrom(trial, path, fault), dropsFields = true } = search;
   // The histories grow with the square of the objects that they use.
   const breadth = Math.max(Math.floor(Math.sqrt(requests / 30)), 1);
-  return trial.search(withinBudget(historiesAround(trial, path, breadth), requests), isBlamed);
+  return trial.search(withinBudget(historiesAround(trial, path, breadth, dropsFields), requests), isBlamed);
 }
 
 /** Shows that a version is gone: an object that was stored can no longer be read in it. */

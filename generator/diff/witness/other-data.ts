@@ -9,7 +9,7 @@ import {
   jsonEquals,
   valueAt,
 } from "../../common/json.ts";
-import { childValue, nodeAt } from "../../crd/documents.ts";
+import { childValue } from "../../crd/documents.ts";
 import type { CrdModel } from "../../crd/model.ts";
 import { formatJsonPath, type SchemaPath } from "../../crd/path.ts";
 import { fieldSchema, type Structural } from "../../crd/structural.ts";
@@ -62,20 +62,6 @@ function isMereAddition({ old, next }: Sides<CrdModel>, path: JsonPath, value: J
   );
 }
 
-/**
- * Whoever writes a value that a new default has put there already does not come to own it, so it goes with the object
- * that holds it. That follows from any new default, and does not count against one.
- */
-function isUnownedDefault({ old, next }: Sides<CrdModel>, path: JsonPath, value: Json): boolean {
-  const [before, after] = [old, next].map(({ versions }) => versions.map(({ root }) => root));
-  const isNewDefault = (place: JsonPath, inner: Json): boolean =>
-    !!after?.some((root) => isDefault(root, place, inner)) && !before?.some((root) => isDefault(root, place, inner));
-  const filled = cloneJson(value);
-  for (const root of after ?? []) applyDefaults(filled, nodeAt(root, path));
-  const fields = isObject(filled) ? Object.entries(filled) : [];
-  return fields.length > 0 && fields.every(([name, inner]) => isNewDefault([...path, name], inner));
-}
-
 function* differences(before: Json | undefined, after: Json | undefined, path: JsonPath): Generator<Difference> {
   if (jsonEquals(before, after)) return;
   const isSameLength = Array.isArray(before) && Array.isArray(after) && before.length === after.length;
@@ -93,9 +79,7 @@ function dataOf({ apiVersion: _version, metadata, ...data }: JsonObject): JsonOb
 
 /** Where an answer after the upgrade holds other data than it would have without. */
 export function otherData(answers: Sides<JsonObject>, crds: Sides<CrdModel>): Difference[] {
-  return [...differences(dataOf(answers.old), dataOf(answers.next), [])].filter(({ path, before, after }) =>
-    before === undefined
-      ? !isMereAddition(crds, path, after as Json)
-      : after !== undefined || !isUnownedDefault(crds, path, before),
+  return [...differences(dataOf(answers.old), dataOf(answers.next), [])].filter(
+    ({ path, before, after }) => before !== undefined || !isMereAddition(crds, path, after as Json),
   );
 }

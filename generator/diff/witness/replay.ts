@@ -114,7 +114,7 @@ export class Replay {
     return isChosen ? { ...request, object: { ...object, apiVersion: next.apiVersion } } : request;
   }
 
-  #faultsOf({ verb }: HistoryRequest, { old, next }: Sides<Outcome>): Fault[] {
+  #faultsOf({ verb, subresource }: HistoryRequest, { old, next }: Sides<Outcome>): Fault[] {
     if (next.code >= 300) {
       return next.causes.map((cause) => ({
         kind: next.code === 404 ? "gone" : isRulesNotCheckedNote(cause) ? "note" : "cause",
@@ -125,11 +125,15 @@ export class Replay {
     }
     if (verb === "delete") return [];
     const crds = { old: this.#versions.old.crd, next: this.#upgraded.crd };
-    return otherData({ old: old.object, next: next.object }, crds).map(({ path, before, after }): Fault => {
-      const unknown = next.unknownFields.find((field) => startsWith(path, field.path));
-      return unknown
-        ? { kind: "pruned", path, text: `${unknown.field}: unknown field` }
-        : { kind: "data", path, text: lossText(path, before, after) };
-    });
+    const found = otherData({ old: old.object, next: next.object }, crds);
+    // A Scale has 0 for a count that is not set, which a new default may fill.
+    return found
+      .filter(({ before }) => subresource !== "scale" || before)
+      .map(({ path, before, after }): Fault => {
+        const unknown = next.unknownFields.find((field) => startsWith(path, field.path));
+        return unknown
+          ? { kind: "pruned", path, text: `${unknown.field}: unknown field` }
+          : { kind: "data", path, text: lossText(path, before, after) };
+      });
   }
 }

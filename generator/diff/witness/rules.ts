@@ -82,7 +82,7 @@ export function oddWitness({ trial, old, path, versions }: NodePair, rule: Parse
   for (const { at } of read.filter(({ isNullable }) => isNullable).slice(0, MAX_UNSET))
     evidence ??= trial.withValues(at, [null], isBlamed);
   if (evidence || (isUniform(versions.old) && !isWrittenByScale(versions.old, path))) return evidence;
-  return searchAround(trial, read[0]?.at ?? path, SIDE_SEARCH, isBlamed);
+  return searchAround(trial, read[0]?.at ?? path, { requests: SIDE_SEARCH, isBlamed });
 }
 
 /** The first list in a value, filled with its first item up to so many bytes. */

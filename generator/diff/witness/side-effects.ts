@@ -6,7 +6,7 @@ import { type SchemaPath, startsWith } from "../../crd/path.ts";
 import type { NodePair } from "../site.ts";
 import type { Evidence } from "../types.ts";
 import { searchAround } from "./histories.ts";
-import type { Blame } from "./trial.ts";
+import { type Blame, blameLoss } from "./trial.ts";
 
 /** Looks for an object that leaves a field unset, or null, and is refused for what the server now makes of that. */
 export function unsetWitness(site: NodePair, parent: SchemaPath, name: string, given?: null): Evidence | undefined {
@@ -33,5 +33,6 @@ export function unsetBreak(site: NodePair, path: SchemaPath, given?: null): Evid
     step?.kind === "property"
       ? unsetWitness(site, path.slice(0, -1), step.name, given)
       : site.trial.withValues(path, [null]);
-  return refused ?? searchAround(site.trial, path);
+  const plain = given === null ? site.trial.builder.withValue(path, null) : site.trial.builder.without(path);
+  return refused ?? site.trial.judge(plain, blameLoss) ?? searchAround(site.trial, path);
 }
