@@ -1,11 +1,9 @@
-import { stringAt } from "../common/json.ts";
 import { formatPath } from "../crd/path.ts";
 import type { NodeSite } from "../crd/sites.ts";
 import { nodesOn } from "../crd/walk.ts";
 import type { LintCheck } from "./check.ts";
+import { isFromGoTypes } from "./markers.ts";
 
-/** How the Go type that every resource embeds describes `apiVersion`. */
-const GO_DESCRIPTION = "APIVersion defines the versioned schema";
 const SAYS_MARKER = /\b(empty|presence|marker|reserved|placeholder|no (fields|options|configuration|parameters))\b/i;
 
 function keepsNothing({ root, node, path }: NodeSite): boolean {
@@ -33,11 +31,10 @@ function isUnionMember({ root, path }: NodeSite): boolean {
 }
 
 /** controller-gen writes an empty object for an empty Go struct, which is a switch, and also for nested metadata. */
-function isMeantToBeEmpty({ root, node, path }: NodeSite): boolean {
+function isMeantToBeEmpty({ version, node, path }: NodeSite): boolean {
   const { description } = node.schema;
   if (typeof description !== "string" || isMetadata(path)) return false;
-  const isFromGo = stringAt(root.schema, ["properties", "apiVersion", "description"])?.startsWith(GO_DESCRIPTION);
-  return isFromGo || SAYS_MARKER.test(description);
+  return isFromGoTypes(version) || SAYS_MARKER.test(description);
 }
 
 export const emptyObject: LintCheck = {

@@ -2,7 +2,7 @@ import { storageEffects } from "../analysis/storage.ts";
 import type { VersionModel } from "../crd/model.ts";
 import { documentPathOf, formatPath } from "../crd/path.ts";
 import type { LintCheck } from "./check.ts";
-import { isFromControllerGen } from "./markers.ts";
+import { isFromControllerGen, isFromGoTypes } from "./markers.ts";
 
 function lostFields(from: VersionModel, to: VersionModel): ReturnType<typeof storageEffects> {
   return storageEffects(from, to).filter(({ kind }) => kind === "field" || kind === "keys");
@@ -15,7 +15,7 @@ function lostFields(from: VersionModel, to: VersionModel): ReturnType<typeof sto
  */
 function isSuperseded(version: VersionModel, storage: VersionModel): boolean {
   const crd = version.crd.document;
-  if (!isFromControllerGen(crd) || crd.spec.conversion !== undefined) return false;
+  if (!(isFromControllerGen(crd) || isFromGoTypes(version)) || crd.spec.conversion !== undefined) return false;
   return version.written.deprecated === true || lostFields(storage, version).length > 0;
 }
 

@@ -1,6 +1,15 @@
 import { stringAt, stringifyJson } from "../common/json.ts";
+import type { VersionModel } from "../crd/model.ts";
 import { formatPath, type SchemaPath } from "../crd/path.ts";
 import type { Crd } from "../crd/types.ts";
+
+/** How the Go type that every resource embeds describes `apiVersion`. */
+const GO_DESCRIPTION = "APIVersion defines the versioned schema";
+
+/** Some projects take controller-gen's annotation off, or have a generator of their own. */
+export function isFromGoTypes({ schema }: VersionModel): boolean {
+  return stringAt(schema, ["properties", "apiVersion", "description"])?.startsWith(GO_DESCRIPTION) === true;
+}
 
 export function isFromControllerGen(crd: Crd): boolean {
   return stringAt(crd, ["metadata", "annotations", "controller-gen.kubebuilder.io/version"]) !== undefined;

@@ -111,6 +111,12 @@ function withoutSuspects(site: RuleSite): VersionModel {
   });
 }
 
+/** A `spec` with a field that must be given is optional by oversight alone, so it does no harm to refuse its absence. */
+function isNeededSpec({ path, rule }: RuleSite, { reference }: UnguardedRead): boolean {
+  if (path.length > 0 || rule.usesOldSelf || reference.path.join() !== "self,spec") return false;
+  return reference.node.required.some((name) => reference.node.properties.get(name)?.default === undefined);
+}
+
 /** No controller writes a status for an object that has no spec. */
 function hasStatusWithoutSpec({ object, stored = object }: Example): boolean {
   return Boolean(object.status ?? stored.status) && !(object.spec && stored.spec);
@@ -185,7 +191,7 @@ export const unguardedOptionalField: LintCheck = {
   code: "unguarded-optional-field",
   run: (subject) =>
     subject.rules.flatMap((site) => {
-      const reads = unguardedReads(site);
+      const reads = unguardedReads(site).filter((read) => !isNeededSpec(site, read));
       const witness = reads.length > 0 ? findWitness(site, reads, subject) : undefined;
       if (!witness) return [];
       const names = [...new Set(witness.missed.map(({ expr }) => printExpression(expr)))];

@@ -193,6 +193,17 @@ describe("optional fields", () => {
     expect(unguarded("has(self.a)", "self.a > 0")).toEqual([]);
   });
 
+  test.each([
+    [["a"], []],
+    [[], ["unguarded-optional-field"]],
+  ])("a spec that requires %j may be taken for granted: %j", (required, want) => {
+    const root = object(
+      { spec: object({ a: integer() }, { required }) },
+      rules("!has(self.spec.a) || self.spec.a > 0"),
+    );
+    expect(lintCrd(crdOf([versionOf(root)])).map(({ code }) => code)).toEqual(want);
+  });
+
   test("an object always has a name", () => {
     expect(lintCrd(crdOf([versionOf(object({}, rules("self.metadata.name == self.kind")))]))).toEqual([]);
   });
