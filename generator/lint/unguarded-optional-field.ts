@@ -134,7 +134,8 @@ function findWitness(
   const { judge } = benchOf(version);
   // This is true unless the rule ends in an error.
   const erring = new ParsedRule({ ...rule.written, rule: `(${printExpression(expr)}) in [true, false]` });
-  for (const example of ruleExamples({ builder, node, path, rule: erring, aim: expr, passes: false })) {
+  const lacking = reads.map(({ reference }) => reference.path);
+  for (const example of ruleExamples({ builder, node, path, rule: erring, aim: expr, passes: false, lacking })) {
     if (path.length === 0 && root.properties.has("spec") && hasStatusWithoutSpec(example)) continue;
     const isRefusedForKeyAlone = requestsOf(example, version.hasStatus).some(({ object, ...request }) => {
       const { causes } = judge(object, request);

@@ -33,6 +33,8 @@ interface RuleGoal extends PlacedRule {
   aim: Expr;
   /** How many values to try for the node, where a quick answer counts for more than a rare find. */
   maxPairs?: number;
+  /** If given, the rule is to fail only for want of one of these fields. Their paths start with the variable. */
+  lacking?: readonly JsonPath[];
 }
 
 const MAX_PAIRS = 400;
@@ -71,9 +73,11 @@ function plansFor(goal: RuleGoal, known: Structural, pair: Structural, start: Pa
   const planner = new RulePlanner(combiner, builder.solver.options, ruleClues(rulesOn(known)));
   const direct = planner.plans(aim, passes, scope);
   if (passes) return [...direct, []];
-  const fields = readsOf(rule, goal.node, isRoot).flatMap(({ reference }) =>
-    reference.path.map((_, end) => reference.path.slice(0, end + 1)),
-  );
+  const fields =
+    goal.lacking ??
+    readsOf(rule, goal.node, isRoot).flatMap(({ reference }) =>
+      reference.path.map((_, end) => reference.path.slice(0, end + 1)),
+    );
   const unsetting = [...new Map(fields.map((path) => [stringifyJson(path), path])).values()]
     .filter((path) => path.length > 1 && (path[0] as string) in start)
     .flatMap((path) => combiner.only(present(path.slice(0, -1)), absent(path)));
@@ -82,7 +86,7 @@ function plansFor(goal: RuleGoal, known: Structural, pair: Structural, start: Pa
   const erring = leads.flatMap((lead) =>
     unsetting.map((plan) => [...lead.filter((fieldGoal) => isApart(fieldGoal.path, plan)), ...plan]),
   );
-  return [...direct, [], ...erring];
+  return goal.lacking ? erring : [...direct, [], ...erring];
 }
 
 function isApart(path: JsonPath, plan: Plan): boolean {
@@ -108,6 +112,7 @@ function* candidatePairs(goal: RuleGoal, isUpdate: boolean): Generator<Json | un
     const granted = solver.grant(pair, start, plan);
     yield granted && solver.repair(pair, granted, { held: plan });
   }
+  if (goal.lacking) return;
   const clues = joinClues([cluesIn(goal.aim), ruleClues(rulesOn(node))]);
   for (const self of solver.samples.candidates(node, clues, sample)) {
     if (solver.isValid(node, self)) yield* [{ ...start, self }, ...(isUpdate ? [{ self: sample, oldSelf: self }] : [])];

@@ -44,6 +44,14 @@ describe("creating", () => {
     expect(found(crd(more, options), "cannot-create")).toEqual([]);
   });
 
+  test.each([
+    [["a"], 1],
+    [[], 0],
+  ])("a field that only an update can set stops a create if it is in %j", (required, want) => {
+    const a = string(rules(optional("self == oldSelf.value()")));
+    expect(found(widget(object({ a }, { required })), "cannot-create")).toHaveLength(want);
+  });
+
   test("the hint for an unguarded status does not ask to require it, and cures", () => {
     const rule = "self.status.used <= self.spec.size";
     const given = (text) => crd({ required: ["spec"], ...rules(text) }, { status: { required: ["used"] } });
