@@ -81,14 +81,26 @@ export function withNamedRule(rule, kubernetes, seed, numRuns) {
 }
 
 const LABELS = ["instance-family", "instance-cpu", "capacity-reservation-type", "instance-famly"];
-const WORDS = [
+const KEYS = [
   ...LABELS.map((name) => `karpenter.k8s.aws/${name}`),
-  ...["x.karpenter.k8s.aws/instance-cpu", "example.com/secret", "example.com/team", "default", "8", "eight"],
+  ...["x.karpenter.k8s.aws/instance-cpu", "example.com/secret", "example.com/team"],
 ];
 
 /** The label rules of this repository's config, with a denied label, on one of Karpenter's CRDs. `enforceValues` needs bounds. */
 export function withLabelRules(crd, kubernetes, objects = [], enforceValues = true) {
   const [domain] = readData(readFileSync("crdsmith.yaml", "utf8")).domains;
   const written = { kubernetes, domains: [{ ...domain, enforceValues }], deniedLabels: ["example.com/secret"] };
-  return { crd, objects, words: WORDS, enforce: (one) => byConfig(one, written) };
+  const labelled = objects.map((object, index) => {
+    const { spec } = structuredClone(object);
+    const [key, other] = [index, index >> 2].map((at) => KEYS[at % KEYS.length]);
+    if (index % 2) (spec.template?.spec ?? spec).requirements?.push({ key, operator: "Exists" });
+    if (spec.template && index % 3 === 0) spec.template.metadata = { labels: { [other]: "8" } };
+    return { ...object, spec };
+  });
+  return {
+    crd,
+    objects: labelled,
+    words: [...KEYS, "default", "8", "eight"],
+    enforce: (one) => byConfig(one, written),
+  };
 }

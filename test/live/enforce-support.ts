@@ -42,7 +42,7 @@ export function trialsOn(version: string) {
       seed: 1000 * SEED + id,
       requests,
     });
-    const counts = { rules, validations: spec.validations.length, seenToFail: messages.size, ...tally };
+    const counts = { rules, validations: spec.validations.length, distinctCauses: messages.size, ...tally };
     sums[title] ??= {};
     for (const [name, value] of Object.entries(counts)) sums[title][name] = (sums[title][name] ?? 0) + value;
     expect(JSON.stringify(differences[0])).toBeUndefined();

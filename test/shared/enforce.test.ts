@@ -30,15 +30,19 @@ const GATEWAY = subjectsIn("gateway-api").filter(({ crd }) => JSON.stringify(crd
 const KARPENTER = subjectsIn("karpenter").filter(({ crd }) => crd.spec.group === "karpenter.sh");
 const UNLABELLED = Object.values(readTree("../shared/examples/karpenter-aws/crds")).map(readData);
 
-describe.each(["1.30", "1.34"])("on a %s server, a policy refuses what the CRD does:", (version) => {
-  const agree = trialsOn(version);
+describe.each(["1.30", "1.34"])(
+  "on a %s server, a policy refuses what the CRD does:",
+  { timeout: 900_000 },
+  (version) => {
+    const agree = trialsOn(version);
 
-  test.concurrent.each(GATEWAY)("the rules of $kind", ({ crd, objects }) =>
-    agree("Gateway API", withOwnRules(crd, version, { objects }), Math.max(60, Math.min(600, 4 * objects.length))),
-  );
+    test.concurrent.each(GATEWAY)("the rules of $kind", ({ crd, objects }) =>
+      agree("Gateway API", withOwnRules(crd, version, { objects }), Math.max(60, Math.min(600, 4 * objects.length))),
+    );
 
-  test.concurrent.each(KARPENTER)("the label rules of $kind", ({ kind, objects }) => {
-    const crd = UNLABELLED.find(({ spec }) => spec.names.kind === kind);
-    return agree("Karpenter's labels", withLabelRules(crd, version, objects, false), 200);
-  });
-});
+    test.concurrent.each(KARPENTER)("the label rules of $kind", ({ kind, objects }) => {
+      const crd = UNLABELLED.find(({ spec }) => spec.names.kind === kind);
+      return agree("Karpenter's labels", withLabelRules(crd, version, objects, false), 300);
+    });
+  },
+);
