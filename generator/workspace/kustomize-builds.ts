@@ -1,32 +1,16 @@
 import { InputErrors } from "../common/input-errors.ts";
-import { type Json, type JsonPath, stringAt, valueAt } from "../common/json.ts";
+import { type Json, jsonEquals, stringAt, stringifyJson, valueAt } from "../common/json.ts";
 import { parseSource } from "../yaml/source.ts";
 import type { Host } from "./host.ts";
 import { listed } from "./kustomize.ts";
+import { type Patch, patched } from "./kustomize-patches.ts";
 import type { Input } from "./manifest-files.ts";
 import { textOf } from "./read.ts";
 
-/** A strategic merge or a list of operations, and what selects its objects. */
-interface Patch {
-  body: Json;
-  target: Json | undefined;
-}
-
-/** A name in a target may be a pattern, which is taken to match. */
-function selects({ body, target }: Patch, object: Json): boolean {
-  const kind = stringAt(target ?? body, ["kind"]);
-  const name = target ? stringAt(target, ["name"]) : stringAt(body, ["metadata", "name"]);
-  if (kind && kind !== stringAt(object, ["kind"])) return false;
-  return !name || /[*+|[(]/.test(name) || name === stringAt(object, ["metadata", "name"]);
-}
-
-function sets({ body }: Patch, path: JsonPath): boolean {
-  if (!Array.isArray(body)) return (valueAt(body, path) ?? null) !== null;
-  return body.some((operation) => {
-    const steps = (stringAt(operation, ["path"]) ?? "").split("/").slice(1);
-    const isAbove = steps.every((step, at) => step.replaceAll("~1", "/").replaceAll("~0", "~") === String(path[at]));
-    return isAbove && valueAt(operation, ["value", ...path.slice(steps.length)]) !== undefined;
-  });
+/** What one build makes of something, and the last folder that changed it. */
+interface Built<T> {
+  value: T;
+  folder: string | undefined;
 }
 
 /** What the kustomizations among some inputs do to a file's objects, in every build that has the file. */
@@ -36,6 +20,7 @@ export class KustomizeBuilds {
   readonly #byFolder = new Map<string, Json>();
   /** For a file or a folder, the folders whose kustomization lists it. */
   readonly #listers = new Map<string, string[]>();
+  readonly #patches = new Map<string, Patch[]>();
 
   constructor(host: Host, inputs: readonly Input[]) {
     this.#host = host;
@@ -50,52 +35,68 @@ export class KustomizeBuilds {
     }
   }
 
-  /** One of the namespaces that replace those of a file's objects, and the name of a Namespace. */
-  namespaceOf(file: string): string | undefined {
-    return this.#inEveryBuild(file, (kustomization) => stringAt(kustomization, ["namespace"]) || undefined);
+  /** The namespaces that the builds give a file's objects, and the names that they give a Namespace. */
+  namespacesOf(file: string, written: string): string[] {
+    const change = (namespace: string, folder: string): string =>
+      stringAt(this.#byFolder.get(folder), ["namespace"]) || namespace;
+    return this.#inEachBuild(file, { value: written, folder: undefined }, change).map(({ value }) => value);
   }
 
-  /** One of the folders whose patches give an object a field. */
-  patcherOf(file: string, object: Json, path: JsonPath): string | undefined {
-    return this.#inEveryBuild(file, (kustomization, folder) =>
-      this.#patchesOf(kustomization, folder).some((patch) => selects(patch, object) && sets(patch, path))
-        ? folder
-        : undefined,
+  /** The forms that the builds' patches give a custom resource. */
+  patchedForms(file: string, object: Json): Built<Json>[] {
+    return this.#inEachBuild<Json>(file, { value: object, folder: undefined }, (value, folder) =>
+      this.#patchesOf(folder).reduce<Json | undefined>((last, patch) => last && patched(last, patch), value),
     );
   }
 
-  #inEveryBuild(
-    member: string,
-    find: (kustomization: Json, folder: string) => string | undefined,
-    below: readonly string[] = [],
-  ): string | undefined {
-    if (below.includes(member)) return undefined;
-    const found = (this.#listers.get(member) ?? []).map((folder) => {
-      const own = [...this.#withComponents(folder)].flatMap((one) => find(this.#byFolder.get(one) ?? null, one) ?? []);
-      return own[0] ?? this.#inEveryBuild(folder, find, [...below, member]);
-    });
-    return found.includes(undefined) ? undefined : found[0];
+  /** Each result once. A `change` that gives nothing ends that build. */
+  #inEachBuild<T>(file: string, start: Built<T>, change: (value: T, folder: string) => T | undefined): Built<T>[] {
+    const results = new Map<string, Built<T>>();
+    const seen = new Set<string>();
+    const climb = (member: string, built: Built<T>, below: readonly string[]): void => {
+      const text = stringifyJson(built.value);
+      if (seen.has(member + text)) return;
+      seen.add(member + text);
+      const listers = (this.#listers.get(member) ?? []).filter((folder) => !below.includes(folder));
+      if (listers.length === 0 && !results.has(text)) results.set(text, built);
+      for (const lister of listers) {
+        const next = this.#withComponents(lister, member).reduce<Built<T> | undefined>((last, folder) => {
+          const value = last && change(last.value, folder);
+          if (value === undefined) return undefined;
+          return jsonEquals(value, last?.value) ? last : { value, folder };
+        }, built);
+        if (next) climb(lister, next, [...below, lister]);
+      }
+    };
+    climb(file, start, []);
+    return [...results.values()];
   }
 
-  /** A component works on the resources of the kustomization that lists it. */
-  #withComponents(start: string): Set<string> {
-    const folders = new Set([start]);
-    for (const folder of folders) {
-      for (const entry of listed(this.#byFolder.get(folder) ?? null, "components"))
-        folders.add(this.#host.path.resolve(folder, entry));
-    }
-    return folders;
+  /** The components work first, on the resources of their kustomization and of the components before them. */
+  #withComponents(folder: string, member?: string, above: readonly string[] = []): string[] {
+    if (above.includes(folder)) return [];
+    const components = listed(this.#byFolder.get(folder) ?? null, "components").map((entry) =>
+      this.#host.path.resolve(folder, entry),
+    );
+    const later = components.slice(components.indexOf(member ?? "") + 1);
+    return [...later.flatMap((one) => this.#withComponents(one, undefined, [...above, folder])), folder];
   }
 
-  #patchesOf(kustomization: Json, folder: string): Patch[] {
-    return ["patches", "patchesStrategicMerge", "patchesJson6902"]
-      .flatMap((key) => valueAt(kustomization, [key]) ?? [])
-      .flatMap((entry) => {
-        const path = typeof entry === "string" ? entry : stringAt(entry, ["path"]);
-        const text = path?.includes("\n") ? path : stringAt(entry, ["patch"]);
-        const bodies = text ? documentsOf(() => text) : this.#documentsAt(this.#host.path.resolve(folder, path ?? ""));
-        return bodies.map((body) => ({ body, target: valueAt(entry, ["target"]) }));
-      });
+  #patchesOf(folder: string): Patch[] {
+    const patches =
+      this.#patches.get(folder) ??
+      ["patchesStrategicMerge", "patches", "patchesJson6902"]
+        .flatMap((key) => valueAt(this.#byFolder.get(folder), [key]) ?? [])
+        .flatMap((entry) => {
+          const path = typeof entry === "string" ? entry : stringAt(entry, ["path"]);
+          const text = path?.includes("\n") ? path : stringAt(entry, ["patch"]);
+          const bodies = text
+            ? documentsOf(() => text)
+            : this.#documentsAt(this.#host.path.resolve(folder, path ?? ""));
+          return bodies.map((body) => ({ body, target: valueAt(entry, ["target"]) }));
+        });
+    this.#patches.set(folder, patches);
+    return patches;
   }
 
   #documentsAt(path: string): Json[] {

@@ -315,13 +315,24 @@ describe("a kind that several folders define", () => {
 
   test.each([
     { at: "m/dev/apps", size: 5, want: [] },
+    { at: "m/test", size: 5, want: [] },
     { at: "m/prod/apps", size: 5, want: ["invalid"] },
     { at: "m/shared", size: 3, want: [] },
     { at: "m/shared", size: 5, want: ["ambiguous-crd"] },
+    { at: "m/test/apps", size: 5, want: ["ambiguous-crd"] },
     { at: "m/shared", size: 7, want: ["invalid"] },
   ])("judges the size $size in $at as $want", async ({ at, size, want }) => {
-    const { codes } = await run({ ...files, [`${at}/a.yaml`]: widget(`size: ${size}`) }, { crds: [] });
-    expect(codes).toEqual(want);
+    const given = { ...files, [`${at}/a.yaml`]: widget(`size: ${size}`) };
+    const { codes, counts } = await run(given, { crds: [] });
+    expect({ codes, invalid: counts.invalid }).toEqual({ codes: want, invalid: want.length });
+    const config = "ignore: [{ code: ambiguous-crd, kinds: [Widget], reason: the nearest is meant }]";
+    expect((await run(given, { crds: [], config })).codes).toEqual(want.filter((code) => code === "invalid"));
+  });
+
+  test("does not let an ignored error hide another's refusal", async () => {
+    const given = { "m/a/crd.yaml": widgetYaml({ v2: SPEC }), "m/b/crd.yaml": upTo(3), "m/w.yaml": widget("size: 5") };
+    const config = "ignore: [{ code: unknown-version, reason: not ours }]";
+    expect((await run(given, { crds: [], config })).codes).toEqual(["ambiguous-crd"]);
   });
 
   test("has the versions of the nearest", async () => {
@@ -340,6 +351,7 @@ describe("what every build mends", () => {
     { given: ["namespace: web"], want: [] },
     { given: ["namespace: web", "components: [../part]"], want: [] },
     { given: ["namespace: web", ""], want: ["invalid"] },
+    { given: ["namespace: web", "namespace: Web"], want: ["invalid"] },
     { given: ["namespace: Web"], want: ["invalid"] },
     { given: [], want: ["invalid"] },
   ])("a Namespace's dummy name, under $given", async ({ given, want }) => {
@@ -351,23 +363,48 @@ describe("what every build mends", () => {
   const adding = (path, value, target = "{ kind: Widget }") =>
     `patches: [{ target: ${target}, patch: "[{ op: add, path: ${path}, value: ${value} }]" }]`;
 
+  const fixed = { ...spec.properties.key, [RULES]: [{ rule: "self == oldSelf" }] };
+  const required = { ...spec, required: ["size"], properties: { ...spec.properties, key: fixed } };
+
   test.each([
-    { given: "patches: [{ path: p.yaml }]", want: ["completed-by-patch"] },
-    { given: "patchesStrategicMerge: [p.yaml]", want: ["completed-by-patch"] },
-    { given: adding("/spec/size", 1), want: ["completed-by-patch"] },
-    { given: adding("/spec", "{ size: 1 }"), want: ["completed-by-patch"] },
-    { given: adding("/spec/key", "k"), want: ["invalid"] },
-    { given: adding("/spec/size", 1, "{ kind: Widget, name: other }"), want: ["invalid"] },
-    { given: adding("/spec/size", 1), base: "key: 1", want: ["completed-by-patch", "invalid"] },
+    { given: ["patches: [{ path: p.yaml }]"], want: [] },
+    { given: ["patchesStrategicMerge: [p.yaml]"], want: [] },
+    { given: [adding("/spec/size", 1)], want: [] },
+    { given: [adding("/spec/size", 1, "{ name: '.+', labelSelector: 'a!=b' }")], want: [] },
+    { given: [adding("/spec", "{ size: 1, key: k1 }"), adding("/spec", "{ size: 2, key: k2 }")], want: [] },
+    { given: [adding("/spec/key", "k")], want: ["invalid"] },
+    { given: [adding("/spec/size", 1), ""], want: ["invalid"] },
+    { given: [adding("/spec/size", 1, "{ kind: Widget, name: other }")], want: ["invalid"] },
+    { given: [adding("/spec/size", 1, "{ name: 'other.*' }")], want: ["invalid"] },
+    { given: [adding("/spec/size", 1, "{ labelSelector: a=b }")], want: ["invalid"] },
+    { given: [adding("/spec/size", 1, "{ group: other.io }")], want: ["invalid"] },
+    { given: [adding("/spec/size", 1)], base: "key: 1", want: ["invalid"] },
+    { given: [adding("/spec/size", 1)], base: "key: x", want: ["rule-failed"] },
+    { given: [adding("/spec/size", 1), adding("/spec/size", 7)], want: ["rule-failed"] },
+    { given: [adding("/spec/size", 10)], want: ["invalid"] },
   ])("a required field, under $given", async ({ given, base = "key: k", want }) => {
-    const files = {
-      ...{ ...BASE, "m/base/a.yaml": widget(base), "m/o/kustomization.yaml": overlay(given), "m/o/p.yaml": GOOD },
-      "crd.yaml": widgetYaml({ v1: { ...SPEC, required: ["size"] } }),
-    };
-    const { codes, skipped } = await run(files);
-    expect(codes.sort()).toEqual(want);
-    expect(skipped.some(({ reason }) => reason === "patched")).toBe(!want.includes("invalid"));
+    const overlays = Object.fromEntries(given.map((text, at) => [`m/o${at}/kustomization.yaml`, overlay(text)]));
+    const files = { ...BASE, ...overlays, "m/base/a.yaml": widget(base), "m/o0/p.yaml": GOOD };
+    const { codes, counts } = await run({ ...files, "crd.yaml": widgetYaml({ v1: required }) });
+    expect({ codes, invalid: counts.invalid }).toEqual({ codes: want, invalid: want.length });
   });
+});
+
+test("a patch reaches into a list", async () => {
+  const items = { type: "object", required: ["port"], properties: { port: { type: "integer", maximum: 9 } } };
+  const codesFor = async (operations: string) => {
+    const { codes } = await run({
+      "crd.yaml": widgetYaml({ v1: { type: "object", properties: { ports: { type: "array", items } } } }),
+      "m/a.yaml": widget("ports: [{}]"),
+      "m/kustomization.yaml": `{ resources: [a.yaml], patches: [{ target: { kind: Widget }, patch: "[${operations}]" }] }`,
+    });
+    return codes;
+  };
+  const first = "{ op: add, path: /spec/ports/0/port, value: 1 }";
+  expect(await codesFor(first)).toEqual([]);
+  expect(await codesFor("{ op: remove, path: /spec/ports/0 }")).toEqual([]);
+  expect(await codesFor(`${first}, { op: add, path: /spec/ports/-, value: { port: 10 } }`)).toEqual(["invalid"]);
+  expect(await codesFor(`${first}, { op: replace, path: /spec/ports/4, value: {} }`)).toEqual(["invalid"]);
 });
 
 test("a tool's settings need no CRD", async () => {

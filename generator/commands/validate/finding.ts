@@ -10,7 +10,7 @@ import type { Manifest } from "../../yaml/manifests.ts";
 export type Outcome = "valid" | "invalid" | "checked" | "skipped";
 
 /** Why a manifest is skipped, where it is not for want of a CRD. */
-export type ManifestSkipReason = "built-in" | "settings" | "local-config" | "patched";
+export type ManifestSkipReason = "built-in" | "settings" | "local-config";
 
 /** What one manifest came to. */
 export interface Judged {
@@ -45,15 +45,21 @@ export function withTopics(manifest: Manifest): Manifest {
   };
 }
 
+/** Those of an object's diagnostics that the config does not ignore. */
+export function heardFor(object: Json, diagnostics: readonly Diagnostic[], silencer: Silencer): Diagnostic[] {
+  const subject = subjectOf(object);
+  return diagnostics.filter(
+    ({ code, about }) => VERDICTS.includes(code) || !silencer.silences(subject, { code, path: about?.[0]?.path ?? [] }),
+  );
+}
+
 /** Diagnostics as the user gets them: less those that the config ignores, and each with the object that it is about. */
 export function reportedFor(object: Json, diagnostics: readonly Diagnostic[], silencer: Silencer): Diagnostic[] {
-  const subject = subjectOf(object);
+  const { kind } = subjectOf(object);
   const [name, namespace] = ["name", "namespace"].map((key) => stringAt(object, ["metadata", key]) || undefined);
-  const named = subject.kind ? { object: { kind: subject.kind, name, namespace } } : {};
-  return diagnostics
-    .filter(
-      ({ code, about }) =>
-        VERDICTS.includes(code) || !silencer.silences(subject, { code, path: about?.[0]?.path ?? [] }),
-    )
-    .map(({ about: _forIgnore, ...diagnostic }) => ({ ...diagnostic, ...named }));
+  const named = kind ? { object: { kind, name, namespace } } : {};
+  return heardFor(object, diagnostics, silencer).map(({ about: _forIgnore, ...diagnostic }) => ({
+    ...diagnostic,
+    ...named,
+  }));
 }

@@ -1,4 +1,4 @@
-import { type Diagnostic, hasErrors, warning } from "../../common/diagnostic.ts";
+import type { Diagnostic } from "../../common/diagnostic.ts";
 import { stringAt, withValueAt } from "../../common/json.ts";
 import { dns1123LabelErrors } from "../../kube/formats/names.ts";
 import type { Host } from "../../workspace/host.ts";
@@ -7,8 +7,6 @@ import type { Input } from "../../workspace/manifest-files.ts";
 import { displayName } from "../../workspace/paths.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
 import type { Judged } from "./finding.ts";
-
-const HINT = "The server runs the CEL rules only on a complete object. Pipe `kustomize build` in to judge that.";
 
 /** Spares a manifest the errors that kustomize mends in every build. Only such an error makes it read those. */
 export class Kustomized {
@@ -27,21 +25,26 @@ export class Kustomized {
     const isNamespace = stringAt(value, ["kind"]) === "Namespace" && stringAt(value, ["apiVersion"]) === "v1";
     const at = ["metadata", isNamespace ? "name" : "namespace"];
     const written = stringAt(value, at);
-    const namespace = written && dns1123LabelErrors(written).length > 0 && this.#builds.namespaceOf(path);
-    return namespace ? { ...manifest, value: withValueAt(value, at, namespace) } : manifest;
+    if (!written || !isBadNamespace(written)) return manifest;
+    const namespaces = this.#builds.namespacesOf(path, written);
+    return { ...manifest, value: withValueAt(value, at, namespaces.find(isBadNamespace) ?? namespaces[0] ?? written) };
   }
 
-  /** An object whose only faults are required fields that patches supply has no verdict. */
-  withPatches(judged: Judged, { value }: Manifest, { path }: Input): Judged {
-    if (!judged.diagnostics.some(isMissingField)) return judged;
-    const diagnostics = judged.diagnostics.map((one) => {
-      const folder = isMissingField(one) && this.#builds.patcherOf(path, value, one.about?.[0]?.path ?? []);
-      if (!folder) return one;
-      const { severity: _, code: _code, message: _message, ...place } = one;
-      const message = `this required field comes from a patch in ${displayName(this.#host, folder) || "."}, so the object is not judged`;
-      return warning("completed-by-patch", message, { ...place, hint: HINT });
-    });
-    return hasErrors(diagnostics) ? { ...judged, diagnostics } : { outcome: "skipped", diagnostics, reason: "patched" };
+  /** A resource that lacks a required field is judged as each build patches it. */
+  withPatches(manifest: Manifest, { path }: Input, judge: (manifest: Manifest) => Judged): Judged {
+    const written = judge(manifest);
+    if (!written.crd || !written.diagnostics.some(isMissingField)) return written;
+    const forms = this.#builds.patchedForms(path, manifest.value);
+    if (forms.every(({ folder }) => folder === undefined)) return written;
+    const said = new Map<string, Diagnostic>();
+    for (const { value, folder } of forms) {
+      const note = folder ? ` (as patched in ${displayName(this.#host, folder) || "."})` : "";
+      for (const one of (folder ? judge({ ...manifest, value }) : written).diagnostics) {
+        const key = `${one.field} ${one.message}`;
+        if (!said.has(key)) said.set(key, { ...one, message: one.message + note });
+      }
+    }
+    return { ...written, diagnostics: [...said.values()] };
   }
 
   get #builds(): KustomizeBuilds {
@@ -50,6 +53,10 @@ export class Kustomized {
   }
 }
 
-function isMissingField({ code, message, about }: Diagnostic): boolean {
-  return code === "invalid" && message.startsWith("Required value") && Boolean(about?.[0]?.path?.length);
+function isBadNamespace(name: string): boolean {
+  return dns1123LabelErrors(name).length > 0;
+}
+
+function isMissingField({ code, message }: Diagnostic): boolean {
+  return code === "invalid" && message.startsWith("Required value");
 }

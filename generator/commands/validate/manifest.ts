@@ -19,7 +19,7 @@ import type { Manifest } from "../../yaml/manifests.ts";
 import { createBuiltInCheck } from "./built-in.ts";
 import { builtInTypeOf, isSettings } from "./built-in-type.ts";
 import type { JudgingCrds } from "./crds.ts";
-import { type Judged, reportedFor, withTopics } from "./finding.ts";
+import { heardFor, type Judged, reportedFor, withTopics } from "./finding.ts";
 import type { Kustomized } from "./kustomized.ts";
 import { placeholdersIn } from "./placeholders.ts";
 import { createResourceJudge, type ResourceJudging } from "./resource.ts";
@@ -103,9 +103,12 @@ function createRivalsJudge(judging: Judging): CrdJudge {
       const judge = judges.get(crd) ?? createCrdJudge({ ...judging, crds: [...others, crd] });
       judges.set(crd, judge);
       const found = judge(manifest, pairing);
-      return "diagnostics" in found
-        ? found
-        : { outcome: "skipped", diagnostics: "diagnostic" in found ? [found.diagnostic] : [] };
+      const judged: Judged =
+        "diagnostics" in found
+          ? found
+          : { outcome: "skipped", diagnostics: "diagnostic" in found ? [found.diagnostic] : [] };
+      // An error that is ignored must not hide another definition's refusal.
+      return { ...judged, diagnostics: heardFor(manifest.value, judged.diagnostics, judging.silencer) };
     });
   };
 }
@@ -161,7 +164,7 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest, inpu
 
   return (written, input) => {
     const manifest = kustomized.withNamespace(written, input);
-    const judged = kustomized.withPatches(judge(withTopics(manifest)), manifest, input);
+    const judged = kustomized.withPatches(withTopics(manifest), input, judge);
     if (judged.diagnostics.length === 0) return judged;
     const diagnostics = reportedFor(manifest.value, judged.diagnostics, judging.silencer);
     return { ...judged, diagnostics, outcome: hasErrors(diagnostics) ? "invalid" : judged.outcome };

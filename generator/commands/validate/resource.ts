@@ -115,7 +115,7 @@ export function createResourceJudge(
     if (subresource && old === undefined)
       return [error("no-old", "a subresource can only be updated, but --old lacks this object", locate())];
     const resource: Resource = { value, locate, version, unknown, request: { old, subresource, apply, manager } };
-    const earlier = isNameUnknown(unknown) ? undefined : history.follow(manifest.document, version.crd, resource);
+    const earlier = isNameUnknown(unknown) ? undefined : history.follow(manifest, version.crd, resource);
     const { isAccepted, diagnostics } = verdictOf(judge, resource);
     if (!isAccepted) return earlier && resource.request.old !== old ? asUpdateOf(earlier, diagnostics) : diagnostics;
     if (judging.policies) diagnostics.push(...judging.policies.ofResource(resource));

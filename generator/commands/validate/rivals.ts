@@ -1,5 +1,4 @@
-import { type Diagnostic, hasErrors, warning } from "../../common/diagnostic.ts";
-import { jsonEquals } from "../../common/json.ts";
+import { type Diagnostic, error, hasErrors } from "../../common/diagnostic.ts";
 import type { Located } from "../../common/located.ts";
 import type { Crd } from "../../crd/types.ts";
 import { positionOf } from "../../report/parts.ts";
@@ -11,30 +10,37 @@ const foldersOf = ({ locate }: Located<unknown>): string[] => (locate().file ?? 
 
 export const folderOf = (located: Located<unknown>): string => foldersOf(located).join("/");
 
-/** Those that share the most folders with a manifest's path, each form once. */
-function nearest(rivals: readonly Located<Crd>[], manifest: Located): Located<Crd>[] {
-  const own = foldersOf(manifest);
-  const shared = rivals.map((rival) => {
-    const theirs = foldersOf(rival);
-    const parting = own.findIndex((name, index) => name !== theirs[index]);
-    // One in the manifest's own folder is nearer than one below it.
-    return parting >= 0 ? parting : own.length + Number(theirs.length === own.length);
-  });
-  const near = rivals.filter((_, index) => shared[index] === Math.max(...shared));
-  return near.filter(({ value }, index) => near.findIndex((one) => jsonEquals(one.value.spec, value.spec)) === index);
+/** How many folders it shares with a manifest's path. One in the manifest's own folder is nearer than one below it. */
+function nearness(rival: Located<Crd>, own: readonly string[]): number {
+  const theirs = foldersOf(rival);
+  const parting = own.findIndex((name, index) => name !== theirs[index]);
+  return parting >= 0 ? parting : own.length + Number(theirs.length === own.length);
+}
+
+/**
+ * Whether the layout shows that a manifest is meant for one definition and not the other: it lies beside that one, or
+ * they stand at the same place in two trees, as dev/crds and prod/crds do, and it lies in that one's tree.
+ */
+function outranks(one: Located<Crd>, other: Located<Crd>, own: readonly string[]): boolean {
+  const [near, ours, theirs] = [nearness(one, own), foldersOf(one), foldersOf(other)];
+  if (near <= nearness(other, own)) return false;
+  const isTwin = ours.length === theirs.length && ours.filter((name, index) => name !== theirs[index]).length === 1;
+  return near > own.length || isTwin;
 }
 
 const errorsOf = ({ diagnostics }: Judged): Diagnostic[] => diagnostics.filter(({ severity }) => severity === "error");
 
-/** The verdict of the nearest definition. Of several that are as near, it is that of the best fit. */
+/** The verdict of the nearest definition that fits best, with an error if another that may be meant refuses. */
 export function judgeByNearest(
   rivals: readonly Located<Crd>[],
   manifest: Located,
   judgeBy: (crd: Crd) => Judged,
 ): Judged {
-  const verdicts = nearest(rivals, manifest)
-    .map((rival) => ({ at: positionOf(rival.locate()), judged: judgeBy(rival.value) }))
-    .sort((a, b) => errorsOf(a.judged).length - errorsOf(b.judged).length);
+  const own = foldersOf(manifest);
+  const verdicts = rivals
+    .filter((rival) => !rivals.some((one) => outranks(one, rival, own)))
+    .map((rival) => ({ at: positionOf(rival.locate()), near: nearness(rival, own), judged: judgeBy(rival.value) }))
+    .sort((a, b) => b.near - a.near || errorsOf(a.judged).length - errorsOf(b.judged).length);
   const { at, judged } = verdicts[0] as (typeof verdicts)[0];
   if (hasErrors(judged.diagnostics)) {
     const byRival = (one: Diagnostic): Diagnostic => ({ ...one, message: `${one.message} (by the CRD at ${at})` });
@@ -44,7 +50,8 @@ export function judgeByNearest(
   if (!refusing) return judged;
   const { field, message: why } = errorsOf(refusing.judged)[0] as Diagnostic;
   const message = `the CRD at ${at} takes this manifest, but the one at ${refusing.at} does not`;
-  const hint = `There, ${field ? `${field}: ` : ""}${why}\nIf that one is meant, choose it with --exclude or --crds.`;
-  const doubt = warning("ambiguous-crd", message, { ...manifest.locate(["kind"]), hint, brief: { foldKey: message } });
+  const cure = "Choose with --exclude or --crds. If the first is meant, `ignore` this code for the kind.";
+  const hint = `There, ${field ? `${field}: ` : ""}${why}\n${cure}`;
+  const doubt = error("ambiguous-crd", message, { ...manifest.locate(["kind"]), hint, brief: { foldKey: message } });
   return { ...judged, diagnostics: [...judged.diagnostics, doubt] };
 }

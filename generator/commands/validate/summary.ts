@@ -32,7 +32,6 @@ const TITLES: Record<ManifestSkipReason, string> = {
   "built-in": "built in",
   settings: "settings",
   "local-config": "local config",
-  patched: "completed by a patch",
 };
 
 export function tally(results: readonly FileResult[]): Tally {

@@ -11,11 +11,7 @@ export const MANIFESTS_CODES = {
     path: "object",
   },
   "unused-crd": { meaning: "One folder has two different CRDs for a kind, so a manifest must pass both." },
-  "ambiguous-crd": { meaning: "Several CRDs are equally near to a manifest, and only some accept it." },
-  "completed-by-patch": {
-    meaning: "A kustomize patch supplies a required field, so the manifest is skipped.",
-    path: "object",
-  },
+  "ambiguous-crd": { meaning: "Several CRDs may be meant for a manifest, and only some accept it." },
   "encrypted-value": { meaning: "An encrypted value or a placeholder kept some checks from running.", path: "object" },
   "unset-placeholder": {
     meaning: "Under `--placeholders env`, a variable is unset, and is taken as empty.",
