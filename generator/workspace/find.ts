@@ -1,8 +1,9 @@
+import { withoutCredentials } from "../common/credentials.ts";
 import { error, InputError, type Location } from "../common/diagnostic.ts";
 import { compareText } from "../common/json.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { DiskError, type Host } from "./host.ts";
-import { STDIN } from "./paths.ts";
+import { isUrl, STDIN } from "./paths.ts";
 
 export const MANIFEST_EXTENSION = /\.(?:ya?ml|json)$/i;
 const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
@@ -73,6 +74,11 @@ export function findFiles(
   cwd: string,
   { namedAt, isExcluded }: FindOptions = {},
 ): string[] {
+  if (isUrl(pattern)) {
+    const message = `${withoutCredentials(pattern)} is a URL, and no path`;
+    const hint = 'Download it first. For CRDs, the config\'s "crds" also takes { url: URL }.';
+    throw new InputError(error("no-match", message, { ...namedAt?.(), hint }));
+  }
   let found: string[] | string;
   try {
     found = matches(host, pattern, cwd, isExcluded);

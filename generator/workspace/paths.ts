@@ -26,3 +26,8 @@ export function stemOf({ path: { basename, extname } }: Host, path: string): str
   const name = basename(path);
   return name.slice(0, name.length - extname(name).length);
 }
+
+/** One letter before the colon is a Windows drive. */
+export function isUrl(text: string): boolean {
+  return /^[a-z][a-z\d+]+:\/\//i.test(text);
+}

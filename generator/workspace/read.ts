@@ -4,7 +4,7 @@ import type { Dialect } from "../yaml/scalars.ts";
 import { parseSource, type SourceFile } from "../yaml/source.ts";
 import { distinctFiles, findArguments } from "./find.ts";
 import { DiskError, type Host } from "./host.ts";
-import { displayName, STDIN } from "./paths.ts";
+import { displayName, isUrl, STDIN } from "./paths.ts";
 
 /** Reads a file. `namedAt` is where the user named it, for when it cannot be read. */
 export function readText(host: Host, path: string, namedAt?: () => Location): string {
@@ -69,7 +69,7 @@ export function textOf(host: Host, { text, path }: Pick<NamedFile, "path" | "tex
 
 /** Files with a colon in their names come first. */
 export function isRevision({ path, disk }: Host, argument: string): boolean {
-  if (!argument.includes(":") || argument.startsWith(".") || path.isAbsolute(argument)) return false;
+  if (!argument.includes(":") || argument.startsWith(".") || isUrl(argument) || path.isAbsolute(argument)) return false;
   return !disk.stat(argument) && !disk.glob(argument, path.resolve())?.length;
 }
 

@@ -14,7 +14,8 @@ const SECRET_PARAMETER =
   /token|secret|passw|auth|credential|signature|^(?:sig|jwt|expires|api.?key|x-amz-.*|x-goog-.*)$/i;
 
 function refuse({ config }: Project, { at }: Entry<string>, message: string, hint?: string): never {
-  throw new InputError(configError(config, "config", at, message, hint));
+  // In an address that does not parse, there is no telling where the password is.
+  throw new InputError({ ...configError(config, "config", at, message, hint), sourceLine: undefined });
 }
 
 export function urlOf(project: Project, entry: Entry<string>): URL {

@@ -7,7 +7,7 @@ import { listenToProgress } from "../../generator/common/progress.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { buildCrds } from "../../generator/workspace/build.ts";
 import { loadProject } from "../../generator/workspace/project.ts";
-import { readTree, writeFiles } from "../support/cli.ts";
+import { crdsmith, readTree, tempProject, writeFiles } from "../support/cli.ts";
 import { emptyCache, serve } from "../support/sources.ts";
 import { project, specWith, widgetYaml } from "../support/widgets.ts";
 
@@ -132,4 +132,20 @@ test.each([
   ["git@example.com:org/repo", undefined, undefined],
 ])("%s is shown without its credentials", (address, stored, masked) => {
   expect([withoutCredentials(address), maskCredentials(address)]).toEqual([stored ?? address, masked ?? address]);
+});
+
+test.each([
+  { config: "crds: [{ url: 'http://me:my s3cret@127.0.0.1/a.yaml' }]", want: "no http or https URL" },
+  { config: "crds: [{ url: 'me:s3cret@127.0.0.1/a.yaml' }]", want: "no http or https URL" },
+  { config: "crds: ${ADDRESS}", want: "http://127.0.0.1/a.yaml is a URL, and no path" },
+  { config: "{}", args: ["lint", "http://me:s3cret@127.0.0.1/a.yaml"], want: "is a URL, and no path" },
+])("an address in the wrong form or place is refused without its password: $config", ({ config, args, want }) => {
+  const env = { ADDRESS: "http://me:s3cret@127.0.0.1/a.yaml?token=s3cret" };
+  const { status, stdout, stderr } = crdsmith(args ?? ["generate"], {
+    cwd: tempProject({ "crdsmith.yaml": config }),
+    env,
+  });
+  expect(status).toBe(2);
+  expect(stdout + stderr).toContain(want);
+  expect(stdout + stderr).not.toContain("s3cret");
 });

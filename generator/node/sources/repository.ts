@@ -40,7 +40,7 @@ function causeIn(stderr: string, repository: string): string {
     .split(/[\r\n]+/)
     .filter((line) => /^(?:fatal|error|ssh):|denied|verification failed/i.test(line));
   return maskCredentials(lines[0] ?? "git failed").replace(
-    /^(?:fatal|error): |'(?=the repository)|(?<=the repository)\/?'/g,
+    /^(?:fatal|error): (?:repository (?='the repository))?|'(?=the repository)|(?<=the repository)\/?'/g,
     "",
   );
 }
