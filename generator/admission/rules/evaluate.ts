@@ -55,6 +55,7 @@ export function evaluateRules(subject: Subject, run: Run): void {
     self: toCelValue(value, tree.view, run.kubernetes),
     oldSelf: readsOld ? toCelValue(stored, tree.view, run.kubernetes) : undefined,
   };
+  const path = run.onRule ? pointer.path : [];
   for (const { rule, compiled } of tree.rules) {
     if (run.budget < 0) return;
     let result: RuleOutcome["result"];
@@ -66,7 +67,7 @@ export function evaluateRules(subject: Subject, run: Run): void {
       if (compiled.usesOldSelf || !isUnchanged(rule, subject)) run.causes.push({ ...cause, rule });
       else run.onRatchet?.(cause);
     }
-    run.onRule?.({ schema: tree.node.schema, rule, path: pointer.path, result });
+    run.onRule?.({ schema: tree.node.schema, rule, path, result });
   }
 }
 

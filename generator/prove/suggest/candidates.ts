@@ -69,7 +69,7 @@ function sliceTo({ version, path }: SchemaSite, node: Schema): VersionModel {
 }
 
 /** A rule's node with that rule alone, and only the fields that it reads. */
-function nodeFor(rule: ParsedRule, { version, path, schema }: SchemaSite): Schema {
+export function nodeFor(rule: ParsedRule, { version, path, schema }: SchemaSite): Schema {
   const reads = readsOf(rule, structuralAt(version.root, path) as Structural, path.length === 0);
   const readsAll = reads.some(({ reference }) => reference.path.length < 2);
   const names = reads.map(({ reference }) => String(reference.path[1]));

@@ -5,9 +5,8 @@ import { type JsonObject, type JsonPath, valueAt } from "../../common/json.ts";
 import { reportProgress } from "../../common/progress.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import { ParsedRule } from "../../crd/rules.ts";
-import type { Structural } from "../../crd/structural.ts";
+import { structuralOf } from "../../crd/structural.ts";
 import type { ValidationRule } from "../../crd/types.ts";
-import { structuralAt } from "../../crd/walk.ts";
 import type { Request } from "../../synthesis/requests.ts";
 import { ruleRefuses } from "../../synthesis/rule-search.ts";
 import { shrinkRequest } from "../../synthesis/shrink.ts";
@@ -16,7 +15,7 @@ import type { Check } from "../checks.ts";
 import type { Coverage, Covered, Sighting } from "../coverage.ts";
 import { blamedPlace, keywordCheck } from "../keywords.ts";
 import type { Mutant } from "../mutants.ts";
-import { baseOf, type Candidates, keywordCandidates, onBase, ruleCandidates } from "./candidates.ts";
+import { baseOf, type Candidates, keywordCandidates, nodeFor, onBase, ruleCandidates } from "./candidates.ts";
 
 /** The places at which a repeated check is tried, before it is taken to be out of reach. */
 const MAX_PLACES = 3;
@@ -122,10 +121,11 @@ class Search {
   }
 
   #refuses({ rule, keyword }: Mutant, { check, at }: Sighting, { object, request }: Reply): boolean {
-    const { version, path, schema } = check;
+    const { path, schema } = check;
     const [self = null, oldSelf] = [object, request.old].map((whole) => valueAt(whole, at));
     if (!rule) return Boolean(keyword && keywordCheck(schema, keyword, this.#offline)(self)?.length);
-    const placed = { rule: new ParsedRule(rule), node: structuralAt(version.root, path) as Structural, path };
+    const parsed = new ParsedRule(rule);
+    const placed = { rule: parsed, node: structuralOf(nodeFor(parsed, check)), path };
     return ruleRefuses(placed, { kubernetes: this.#offline.kubernetes })({
       self,
       ...(oldSelf !== undefined && { oldSelf }),
