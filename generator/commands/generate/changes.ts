@@ -11,7 +11,7 @@ import type { Host } from "../../workspace/host.ts";
 import { listedPath, loadRecords, lockPath, ownSection, type Records } from "../../workspace/lock-file.ts";
 import { displayName, isInside } from "../../workspace/paths.ts";
 import { type Project, resolvePath } from "../../workspace/project.ts";
-import { crdFiles } from "./crd-files.ts";
+import { createCrdEmitter } from "./crd-files.ts";
 import type { PlannedFile } from "./outputs.ts";
 import { Ownership, staysWarning } from "./own-files.ts";
 import { isOfOtherValue, ledgerChange, type NextRecords, nextRecords } from "./records.ts";
@@ -85,9 +85,9 @@ async function uncommittedAmong(project: Project, records: Records, paths: reado
 /** The texts that exist in the inputs too: their own, and what an output's entry makes of them with no rule added. */
 function copiesOfInputs(project: Project, build: Build): string[] {
   const made = new InputErrors().attempt(() =>
-    outputsOfInputs(project, build).flatMap((built) =>
-      crdFiles(project, built, build.inputs).filter((one) => !one.inPlace),
-    ),
+    outputsOfInputs(project, build)
+      .flatMap(createCrdEmitter(project, build.inputs))
+      .filter((one) => !one.inPlace),
   );
   // A script's template lacks the conditions with which ours keep a key from coming out twice.
   const plain = (text: string): string =>

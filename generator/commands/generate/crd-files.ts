@@ -44,17 +44,30 @@ interface Piece extends HelmDocument {
 }
 
 /** Several outputs often write the same CRD, and an edit costs a parse. */
-const rewritten = new WeakMap<object, string>();
+class Rewriter {
+  readonly #texts = new WeakMap<object, string>();
 
-function textOf(document: SourceDocument, value: Json): string {
-  if (typeof value !== "object" || value === null) return document.text;
-  const text = rewritten.get(value) ?? rewriteDocument(document, value);
-  rewritten.set(value, text);
-  return text;
+  textOf(document: SourceDocument, value: Json): string {
+    if (typeof value !== "object" || value === null) return document.text;
+    const text = this.#texts.get(value) ?? rewriteDocument(document, value);
+    this.#texts.set(value, text);
+    return text;
+  }
+}
+
+/** What the outputs of one build have in common. */
+interface Emitting {
+  project: Project;
+  inputs: readonly CrdInput[];
+  rewriter: Rewriter;
 }
 
 /** The input's text with each CRD as `valueFor` gives it, and without those for which it gives nothing. */
-function inputText(input: CrdInput, valueFor: (entry: CrdInput["crds"][number]) => Crd | undefined): string {
+function inputText(
+  { rewriter }: Emitting,
+  input: CrdInput,
+  valueFor: (entry: CrdInput["crds"][number]) => Crd | undefined,
+): string {
   const values = new Map<SourceDocument, Json | undefined>(input.source.documents.map((one) => [one, one.value]));
   // From the end, since taking an item out of a List moves the later ones.
   for (const entry of input.crds.toReversed()) {
@@ -67,7 +80,7 @@ function inputText(input: CrdInput, valueFor: (entry: CrdInput["crds"][number]) 
   }
   return joinDocuments(
     input.source,
-    [...values].flatMap(([document, value]) => (value === undefined ? [] : textOf(document, value))),
+    [...values].flatMap(([document, value]) => (value === undefined ? [] : rewriter.textOf(document, value))),
   );
 }
 
@@ -88,7 +101,7 @@ function helmFor({ helm }: CrdOutput, { expressions }: OutputCrd, placeholders: 
 }
 
 /** The documents of an input with its Lists opened, less the CRDs that the output does not select. */
-function piecesOf({ host }: Project, { output, crds }: BuiltOutput, input: CrdInput): Piece[] {
+function piecesOf({ project: { host }, rewriter }: Emitting, { output, crds }: BuiltOutput, input: CrdInput): Piece[] {
   const byDocument = groupBy(
     input.crds.map(({ manifest }) => manifest),
     ({ document }) => document,
@@ -98,7 +111,9 @@ function piecesOf({ host }: Project, { output, crds }: BuiltOutput, input: CrdIn
     const own = new Map(byDocument.get(document)?.map((crd): [string, CrdManifest] => [crd.path.join(), crd]));
     return manifestsOf([document]).flatMap(({ path, value }) => {
       const textFor = (made: Json): DocumentText =>
-        path.length > 0 ? printedAnew(made, lineBreakOf(document.text)) : { text: textOf(document, made), value: made };
+        path.length > 0
+          ? printedAnew(made, lineBreakOf(document.text))
+          : { text: rewriter.textOf(document, made), value: made };
       const manifest = own.get(path.join());
       if (!manifest) return textFor(value);
       const made = crds.get(manifest);
@@ -124,21 +139,22 @@ function template({ helm }: CrdOutput, path: string, pieces: readonly Piece[]): 
 }
 
 /** An input under its own name. */
-function copyOf(project: Project, built: BuiltOutput, input: CrdInput): CrdFile[] {
+function copyOf(emitting: Emitting, built: BuiltOutput, input: CrdInput): CrdFile[] {
+  const { project } = emitting;
   const { output, crds } = built;
   const chosen = input.crds.flatMap(({ manifest }) => crds.get(manifest)?.crd.value.metadata.name ?? []);
   // A file of other manifests has no placeholders to fill in, and no place in a selection of CRDs.
   const wrapper = `${output.helm?.snippets.before} ${output.helm?.snippets.after}`;
   if (chosen.length === 0 && (output.kinds || output.groups || placeholdersIn(wrapper).some(isPlaceholder))) return [];
   if (patchesInPlace(project, output, input)) {
-    const text = inputText(input, ({ manifest, generated, edits }) => (edits ? generated : manifest.value));
+    const text = inputText(emitting, input, ({ manifest, generated, edits }) => (edits ? generated : manifest.value));
     const names = input.crds.map(({ generated }) => generated.metadata.name);
     return [{ path: input.path, text, crds: names, input: input.path, inPlace: true }];
   }
   const path = project.host.path.basename(input.path);
   const file = output.helm
-    ? template(output, path, piecesOf(project, built, input))
-    : { path, text: inputText(input, ({ manifest }) => crds.get(manifest)?.crd.value), crds: chosen };
+    ? template(output, path, piecesOf(emitting, built, input))
+    : { path, text: inputText(emitting, input, ({ manifest }) => crds.get(manifest)?.crd.value), crds: chosen };
   return [{ ...file, input: input.path }];
 }
 
@@ -154,12 +170,13 @@ function withComments(pieces: readonly Piece[]): { crd: NonNullable<Piece["crd"]
   return groups;
 }
 
-function namedFiles(project: Project, built: BuiltOutput, name: Entry<string>, inputs: readonly CrdInput[]): CrdFile[] {
+function namedFiles(emitting: Emitting, built: BuiltOutput, name: Entry<string>): CrdFile[] {
+  const { project, inputs } = emitting;
   const refuse = (message: string, hint?: string): never => {
     throw new InputError(configError(project.config, "bad-name", name.at, message, hint));
   };
   const pattern = withEnvironment(project, name);
-  const groups = inputs.flatMap((input) => withComments(piecesOf(project, built, input)));
+  const groups = inputs.flatMap((input) => withComments(piecesOf(emitting, built, input)));
   const byPath = groupBy(groups, ({ crd }) => {
     const path = fillPlaceholders(pattern, crd.placeholders);
     const reason = whyOutsideFolder(path);
@@ -179,11 +196,14 @@ function namedFiles(project: Project, built: BuiltOutput, name: Entry<string>, i
   });
 }
 
-/** The files of one entry of `output.crds` or `output.helm`. Throws an `InputError` for a name that cannot be used. */
-export function crdFiles(project: Project, built: BuiltOutput, inputs: readonly CrdInput[]): CrdFile[] {
-  const { name } = built.output;
-  reportProgress(`Emitting ${built.output.value}`);
-  return name ? namedFiles(project, built, name, inputs) : inputs.flatMap((input) => copyOf(project, built, input));
+/** Gives the files of an entry of `output.crds` or `output.helm`. Throws an `InputError` for a name that cannot be used. */
+export function createCrdEmitter(project: Project, inputs: readonly CrdInput[]): (built: BuiltOutput) => CrdFile[] {
+  const emitting = { project, inputs, rewriter: new Rewriter() };
+  return (built) => {
+    const { name } = built.output;
+    reportProgress(`Emitting ${built.output.value}`);
+    return name ? namedFiles(emitting, built, name) : inputs.flatMap((input) => copyOf(emitting, built, input));
+  };
 }
 
 /** One warning for each file whose CRDs are written by name alone, and that holds other manifests too. */

@@ -10,7 +10,7 @@ import type { Build } from "../../workspace/build.ts";
 import { portable } from "../../workspace/paths.ts";
 import { type Project, resolvePath } from "../../workspace/project.ts";
 import { kubectlErrors, parseSource } from "../../yaml/source.ts";
-import { crdFiles, leftOutWarnings } from "./crd-files.ts";
+import { createCrdEmitter, leftOutWarnings } from "./crd-files.ts";
 import { releaseSizeWarnings } from "./release-size.ts";
 
 export interface PlannedFile {
@@ -40,8 +40,9 @@ function under(project: Project, folder: Entry<string>, { path, text }: OutputFi
 }
 
 function plannedCrdFiles(project: Project, { inputs, outputs }: Build): PlannedFile[] {
+  const filesOf = createCrdEmitter(project, inputs);
   return outputs.flatMap((built) =>
-    crdFiles(project, built, inputs).map(({ inPlace, ...file }) =>
+    filesOf(built).map(({ inPlace, ...file }) =>
       inPlace
         ? { ...file, folder: built.output, listedAs: undefined, mayRepeat: true }
         : { ...file, ...under(project, built.output, file), mayRepeat: built.output.isShorthand },

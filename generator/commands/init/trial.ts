@@ -11,7 +11,7 @@ import { displayName } from "../../workspace/paths.ts";
 import { type Project, resolvePath } from "../../workspace/project.ts";
 import { printYaml } from "../../yaml/print.ts";
 import { planChanges } from "../generate/changes.ts";
-import { crdFiles } from "../generate/crd-files.ts";
+import { createCrdEmitter } from "../generate/crd-files.ts";
 import { planOutputs } from "../generate/outputs.ts";
 import type { GivenTemplate } from "./files.ts";
 import { type ChartCrd, helmOutputFor, isSameTemplate, type KnownCrd, readChartCrds } from "./helm.ts";
@@ -84,9 +84,10 @@ export async function forceWarnings(home: Home, written: ConfigFile): Promise<Di
 function lostTemplates(project: Project, build: Build, crds: readonly ChartCrd[]): string[] | Diagnostic {
   const refusal = build.diagnostics.find(({ severity, file }) => severity === "error" && file === project.file);
   if (refusal) return refusal;
+  const filesOf = createCrdEmitter(project, build.inputs);
   const files = build.outputs
     .filter(({ output }) => output.helm)
-    .flatMap((built) => crdFiles(project, built, build.inputs).map((file) => ({ ...file, folder: built.output })));
+    .flatMap((built) => filesOf(built).map((file) => ({ ...file, folder: built.output })));
   const ours = groupBy(files, ({ folder, path }) => project.host.path.join(resolvePath(project, folder), path));
   return [...groupBy(crds, ({ path }) => path)].flatMap(([path, [theirs]]) => {
     const [file, second] = ours.get(path) ?? [];
