@@ -139,15 +139,18 @@ export function xrdWarnings(definition: Located<Crd>): Diagnostic[] {
 
 /** For a composite or a claim that only Crossplane 1 takes. */
 export function removedFieldWarnings({ schema }: VersionModel, { value, locate }: Located): Diagnostic[] {
-  return Object.entries(CROSSPLANE_1_FIELDS).flatMap(([name, field]) => {
-    if (!valueAt(value, ["spec", name]) || !jsonEquals(getOwn(schema.properties?.spec?.properties, name), field))
-      return [];
-    const message = "Crossplane 1 has this field, but Crossplane 2 does not";
-    return warning("crossplane-version", message, {
-      ...locate(["spec", name], "key"),
-      field: `spec.${name}`,
-      hint: "Remove it before you upgrade, or `ignore` this code.",
-      brief: { foldKey: message },
+  const declared = schema.properties?.spec?.properties;
+  const isRemoved = (name: string): boolean =>
+    jsonEquals(getOwn(declared, name), getOwn(CROSSPLANE_1_FIELDS, name)) && Boolean(valueAt(value, ["spec", name]));
+  return Object.keys(CROSSPLANE_1_FIELDS)
+    .filter(isRemoved)
+    .map((name) => {
+      const message = "Crossplane 1 has this field, but Crossplane 2 does not";
+      return warning("crossplane-version", message, {
+        ...locate(["spec", name], "key"),
+        field: `spec.${name}`,
+        hint: "Remove it before you upgrade, or `ignore` this code.",
+        brief: { foldKey: message },
+      });
     });
-  });
 }

@@ -60,12 +60,14 @@ function fieldOf({ requirements }: Claim, field: string): string {
 export function createClaimCheck(cluster: ClaimCluster): (pool: NodeSelection) => Diagnostic[] {
   const byVersion = new Map<string, ReturnType<typeof claimJudge>>();
   return (pool) => {
-    const [, version] = splitApiVersion(stringAt(pool.manifest.value, ["apiVersion"]) ?? "");
-    const release = byVersion.get(version) ?? claimJudge(cluster, version);
-    byVersion.set(version, release);
+    const apiVersion = stringAt(pool.manifest.value, ["apiVersion"]) ?? "";
+    const release = byVersion.get(apiVersion) ?? claimJudge(cluster, splitApiVersion(apiVersion)[1]);
+    byVersion.set(apiVersion, release);
     const claim = claimOf(pool, release);
+    const verdict = release.judge.judge(claim.object);
+    if (verdict.causes.length === 0) return [];
     // The controller's client lets the server prune what it does not know.
-    const causes = refusalCauses({ ...release.judge.judge(claim.object), unknownFields: [] });
+    const causes = refusalCauses({ ...verdict, unknownFields: [] });
     const found = new Map<string, Diagnostic>();
     for (const cause of causes) {
       const at = originOf(claim, cause.path);

@@ -1,5 +1,5 @@
 import { groupBy } from "../common/group.ts";
-import { isObject, type JsonObject, type JsonPath, stringAt, valueAt } from "../common/json.ts";
+import { isObject, type Json, type JsonObject, type JsonPath, setOwn, stringAt, valueAt } from "../common/json.ts";
 import { NODE_CLASS_REF, type NodeSelection, TEMPLATE_SPEC, type WrittenRequirement } from "./pool.ts";
 import { CAPACITY_TYPE_LABEL, currentKey, INSTANCE_TYPE_LABEL, NODE_POOL_LABEL, nodeClassLabel } from "./providers.ts";
 import { intersection, type PoolRequirement } from "./requirements.ts";
@@ -8,7 +8,7 @@ import { intersection, type PoolRequirement } from "./requirements.ts";
 
 const NAME = ["metadata", "name"];
 const CLASS_NAME = [...NODE_CLASS_REF, "name"];
-const TEMPLATE_METADATA = ["spec", "template", "metadata"];
+const TEMPLATE_ANNOTATIONS = ["spec", "template", "metadata", "annotations"];
 const MOST_TYPES = 600;
 const COPIED_FIELDS = ["nodeClassRef", "taints", "startupTaints", "terminationGracePeriod", "expireAfter"];
 
@@ -42,36 +42,39 @@ const label = (key: string, value: string, at: JsonPath): WrittenRequirement => 
   at,
 });
 
+const isFilled = (value: Json | undefined): value is string => typeof value === "string" && value !== "";
+
 function labelsOf({ manifest: { value }, labels }: NodeSelection, name: string, release: Release): Claim["labels"] {
-  const reference = valueAt(value, NODE_CLASS_REF);
-  const [group, kind, className] = ["group", "kind", "name"].map((key) => stringAt(reference, [key]));
   const added = [label(NODE_POOL_LABEL, name, NAME)];
-  if (release.labelsClass && group && kind && className)
+  const reference = valueAt(value, NODE_CLASS_REF);
+  const { group, kind, name: className }: JsonObject = isObject(reference) ? reference : {};
+  if (release.labelsClass && isFilled(group) && isFilled(kind) && isFilled(className))
     added.push(label(nodeClassLabel(group, kind), className, CLASS_NAME));
-  return [...labels.filter(({ key }) => !added.some((one) => one.key === key)), ...added];
+  return labels.filter(({ key }) => !added.some((one) => one.key === key)).concat(added);
 }
 
 /** The controller narrows these two to what the fitting instance types have, unless the pool is static. */
 function narrowed(key: string, written: readonly WrittenRequirement[], { provider }: NodeSelection): ClaimRequirement {
   const known = provider.values.get(key);
-  const [open] = intersection(key, known ? [...written, { key, operator: "In", values: known }] : written, true);
+  const open = intersection(key, known ? [...written, { key, operator: "In", values: known }] : written, true)[0];
   const at = written.at(-1)?.at ?? TEMPLATE_SPEC;
   if (open?.operator === "In") return { sent: open, at, isGuess: !written.some(({ operator }) => operator === "In") };
-  const values = Array.from({ length: Math.min(open?.minValues ?? 1, MOST_TYPES) }, (_, index) => `type-${index}`);
+  const values: string[] = [];
+  while (values.length < Math.min(open?.minValues ?? 1, MOST_TYPES)) values.push(`type-${values.length}`);
   return { sent: { key, operator: "In", values, minValues: open?.minValues }, at, isGuess: true };
 }
 
 function requirementsOf(pool: NodeSelection, labels: Claim["labels"], release: Release): ClaimRequirement[] {
-  const byKey = groupBy([...pool.requirements, ...labels], ({ key }) => currentKey(pool.provider, key));
+  const byKey = groupBy(pool.requirements.concat(labels), ({ key }) => currentKey(pool.provider, key));
   const isStatic = typeof valueAt(pool.manifest.value, ["spec", "replicas"]) === "number";
   const chosen = isStatic ? [] : [INSTANCE_TYPE_LABEL, CAPACITY_TYPE_LABEL];
   const requirements = chosen.map((key) => narrowed(key, byKey.get(key) ?? [], pool));
-  for (const [key, written] of byKey) {
-    if (chosen.includes(key)) continue;
+  byKey.forEach((written, key) => {
+    if (chosen.includes(key)) return;
     const { at } = written.at(-1) as WrittenRequirement;
-    for (const one of intersection(key, written, release.hasInclusiveBounds))
-      requirements.push({ sent: one, at, isGuess: false });
-  }
+    for (const sent of intersection(key, written, release.hasInclusiveBounds))
+      requirements.push({ sent, at, isGuess: false });
+  });
   return requirements;
 }
 
@@ -93,12 +96,11 @@ export function claimOf(pool: NodeSelection, release: Release): Claim {
     const copied = valueAt(template, [field]);
     if (copied !== undefined && copied !== null) spec[field] = copied;
   }
-  const annotations = valueAt(value, [...TEMPLATE_METADATA, "annotations"]);
-  const metadata = {
-    generateName: `${name}-`,
-    labels: Object.fromEntries(labels.map(({ key, values }) => [key, values[0] ?? ""])),
-    ...(isObject(annotations) && { annotations }),
-  };
+  const labelValues: JsonObject = {};
+  for (const { key, values } of labels) setOwn(labelValues, key, values[0] ?? "");
+  const metadata: JsonObject = { generateName: `${name}-`, labels: labelValues };
+  const annotations = valueAt(value, TEMPLATE_ANNOTATIONS);
+  if (isObject(annotations)) metadata.annotations = annotations;
   const apiVersion = stringAt(value, ["apiVersion"]) ?? "";
   return { object: { apiVersion, kind: "NodeClaim", metadata, spec }, requirements, labels };
 }
@@ -106,7 +108,7 @@ export function claimOf(pool: NodeSelection, release: Release): Claim {
 /** The place in the pool that a place in its claim comes from. Undefined for a stand-in. */
 export function originOf({ requirements, labels }: Claim, path: JsonPath): JsonPath | undefined {
   const [top, field, member, part] = path;
-  if (top === "metadata" && field === "annotations") return [...TEMPLATE_METADATA, ...path.slice(1)];
+  if (top === "metadata" && field === "annotations") return [...TEMPLATE_ANNOTATIONS, ...path.slice(2)];
   if (top === "metadata") return labels.find(({ key }) => field === "labels" && key === member)?.at ?? NAME;
   const requirement = field === "requirements" && typeof member === "number" ? requirements[member] : undefined;
   if (!requirement) return [...TEMPLATE_SPEC, ...path.slice(1)];

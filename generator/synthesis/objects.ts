@@ -5,7 +5,7 @@ import { childSchema, type SchemaPath } from "../crd/path.ts";
 import { type Structural, sharedStructuralOf, structuralOf } from "../crd/structural.ts";
 import type { Crd, Schema } from "../crd/types.ts";
 import { nodesOn, structuralAt } from "../crd/walk.ts";
-import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
+import { type Kubernetes, kubernetesOf, type VersionOptions } from "../kube/versions.ts";
 import { absent, equalTo, isMet, present } from "./field-goals.ts";
 import { type Goal, readerOf, Solver } from "./solver.ts";
 
@@ -38,10 +38,10 @@ export interface ObjectBuilder {
 
 const NAME = { pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$", maxLength: 253 };
 
-function resourceSchema({ crd, apiVersion, schema: root }: VersionModel): Schema {
+function resourceSchema({ crd, apiVersion, schema: root }: VersionModel, kubernetes: Kubernetes): Schema {
   const metadata = childSchema(root, { kind: "property", name: "metadata" }) ?? {};
   const name = childSchema(metadata, { kind: "property", name: "name" });
-  const { required } = structuralOf(root);
+  const { required } = sharedStructuralOf(root, kubernetes);
   return {
     ...root,
     type: "object",
@@ -71,7 +71,8 @@ class Builder implements ObjectBuilder {
   #base: Json | undefined;
 
   constructor(version: VersionModel, options: VersionOptions) {
-    this.root = sharedStructuralOf(resourceSchema(version), kubernetesOf(options));
+    const kubernetes = kubernetesOf(options);
+    this.root = sharedStructuralOf(resourceSchema(version, kubernetes), kubernetes);
     this.solver = new Solver(options);
     this.#crd = version.crd.document;
   }

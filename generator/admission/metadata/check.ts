@@ -65,7 +65,8 @@ export function checkLabels(
   kubernetes: Kubernetes,
 ): LocatedCause[] {
   const causes: LocatedCause[] = [];
-  for (const [key, value] of Object.entries(labels)) {
+  for (const key of Object.keys(labels)) {
+    const value = labels[key] as string;
     for (const complaint of qualifiedNameErrors(key, kubernetes))
       causes.push(invalid(pointer.pointing(key), key, complaint));
     for (const complaint of labelValueErrors(value, kubernetes))

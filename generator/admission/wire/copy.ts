@@ -59,7 +59,10 @@ function copyList(list: readonly unknown[], depth: number): Json[] {
 
 function copyObject(object: Record<string, unknown>, depth: number): JsonObject {
   const copy: JsonObject = {};
-  for (const key of Object.keys(object)) {
+  for (const key in object) {
+    // In this form, unlike with `Object.keys` or `Object.hasOwn`, V8 reads each field without looking up its name.
+    // biome-ignore lint/suspicious/noPrototypeBuiltins: see above
+    if (!Object.prototype.hasOwnProperty.call(object, key)) continue;
     try {
       const value = object[key];
       if (value !== undefined) setOwn(copy, key, typeof value === "string" ? value : copyJson(value, depth));

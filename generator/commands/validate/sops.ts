@@ -16,8 +16,9 @@ export function isEncryptedComment(item: Json): boolean {
 
 /** Whether not even its type can be read, as when SOPS is not told which keys to encrypt. */
 export function isWhollyEncrypted(object: Json): boolean {
+  if (!isSopsFile(object)) return false;
   const type = ["apiVersion", "kind"].map((key) => stringAt(object, [key]));
-  return isSopsFile(object) && !type.includes(undefined) && type.some((text) => isEncrypted(text ?? ""));
+  return !type.includes(undefined) && type.some((text) => isEncrypted(text ?? ""));
 }
 
 /** Where a place of the decrypted object stands in the file, whose lists hold the comments too. */
