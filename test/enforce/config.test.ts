@@ -272,6 +272,13 @@ describe("the other commands", () => {
     expect(run("validate", "m.yaml")).toMatchObject({ status: 0, found: ["policy-warning 7"] });
   });
 
+  test("validate refuses a list whose items are only together too costly for the policy", () => {
+    const rules = `rules: [{ path: "spec.names[]", rule: "self.matches('^(${"a|".repeat(200)}a)*$')" }]`;
+    const files = { "m.json": JSON.stringify(widget({ names: Array(1200).fill("a".repeat(100)) })) };
+    const { first } = projectOf(BY_POLICY + rules, files).run("validate", "m.json");
+    expect(first).toMatchObject({ code: "policy-denied", message: expect.stringContaining("cost limit exceeded") });
+  });
+
   test("a manifest with no namespace is undecided only by a rule that reads it", () => {
     const files = { "m.yaml": printYaml({ ...widget({}), metadata: { name: "w", labels: { team: "a" } } }) };
     expect(projectOf(BY_POLICY + TEAM, files).run("validate", "m.yaml").found).toEqual([]);
