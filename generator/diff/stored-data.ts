@@ -5,8 +5,8 @@ import { keywordsAboveSee, rulesReading } from "../analysis/visibility.ts";
 import { jsonEquals, stringifyJson } from "../common/json.ts";
 import type { CrdModel, VersionModel } from "../crd/model.ts";
 import { documentPathOf, formatPath, type SchemaPath } from "../crd/path.ts";
-import { HAS_RULES, type Structural } from "../crd/structural.ts";
-import { schemaNodes, structuralAt } from "../crd/walk.ts";
+import type { Structural } from "../crd/structural.ts";
+import { type SchemaNode, schemaNodes, structuralAt } from "../crd/walk.ts";
 import { changeOf, compatible, foundBy, show, suspected } from "./effects.ts";
 import { fitsEveryOwner, isDefaultHarmless, versionsInUse } from "./proof/defaults.ts";
 import type { NodePair, Upgrade } from "./site.ts";
@@ -16,6 +16,17 @@ import { searchAround } from "./witness/histories.ts";
 import { lossWitness } from "./witness/losses.ts";
 
 const MAX_NAMED = 5;
+
+/** The keywords that judge, or merge, the parts of a value together. */
+const OF_WHOLES = [
+  "allOf",
+  "anyOf",
+  "oneOf",
+  "not",
+  "maxProperties",
+  "x-kubernetes-list-type",
+  "x-kubernetes-validations",
+];
 
 function effectsIn(crd: CrdModel, name: string): StorageEffect[] {
   const [served, storage] = [crd.version(name), crd.storage];
@@ -64,24 +75,20 @@ function hiddenDefaults(route: Route, side: "old" | "next", { versions }: NodePa
   });
 }
 
+function checksWhole({ schema }: SchemaNode): boolean {
+  return OF_WHOLES.some((key) => key in schema);
+}
+
 /** Whether a value that storage used to drop, and now keeps, can meet a check: later writes compare or merge with it. */
 function meetsChecks({ versions }: NodePair, path: SchemaPath): boolean {
-  const inUse = versionsInUse(versions).map(({ next }) => next.root);
-  const isChecked = (root: Structural): boolean => {
+  const isChecked = ({ next: { root } }: Sides<VersionModel>): boolean => {
     const node = structuralAt(root, path);
-    const hasChecks = /"(?:allOf|anyOf|oneOf|not|maxProperties|x-kubernetes-list-type)":/.test(
-      stringifyJson(node?.schema),
-    );
-    return (
-      hasChecks ||
-      Boolean((node?.contents ?? 0) & HAS_RULES) ||
-      rulesReading(root, path).length > 0 ||
-      keywordsAboveSee(root, path)
-    );
+    const isCheckedInside = node !== undefined && schemaNodes(node.schema).some(checksWhole);
+    return isCheckedInside || rulesReading(root, path).length > 0 || keywordsAboveSee(root, path);
   };
   // An apply also needs the object to fit the version of each owner.
   const own = structuralAt(versions.next.root, path);
-  return inUse.some(isChecked) || (own !== undefined && !fitsEveryOwner(versions, path, own));
+  return versionsInUse(versions).some(isChecked) || (own !== undefined && !fitsEveryOwner(versions, path, own));
 }
 
 /** What one way through storage now does, or no longer does, to the objects of a version that both CRDs serve. */
@@ -106,7 +113,8 @@ function routeChanges(route: Route, name: string, upgrade: Upgrade): [SchemaPath
     const message = `${subject} ${wording(effect)}`;
     const wasKept = canHold(oldRoot, path) && !wasDropped(path);
     const giver = kind === "default" ? structuralAt(route.next.storage?.root ?? root, path) : undefined;
-    if (!giver) return wasKept ? [witnessed(effect, message)] : [];
+    const droppedNull = kind === "null" && structuralAt(oldRoot, path)?.nullable === false;
+    if (!giver) return wasKept && !droppedNull ? [witnessed(effect, message)] : [];
     const keptNull = wasKept && structuralAt(oldRoot, path)?.nullable !== false && !giver.nullable;
     if (keptNull || !isDefaultHarmless(site, path, giver)) return [witnessed(effect, message)];
     return wasKept ? [compatible(message)] : [];
@@ -118,8 +126,8 @@ function routeChanges(route: Route, name: string, upgrade: Upgrade): [SchemaPath
     const message = `${subject} no longer ${wording(effect)}`;
     if (kind === "default") {
       // Where this version now fills the field itself, the effect is gone though storage has the default still.
-      const isGiven = (crd: Structural | undefined): boolean =>
-        !!crd && jsonEquals(structuralAt(crd, path)?.default, effect.value);
+      const isGiven = (giver: Structural | undefined): boolean =>
+        !!giver && jsonEquals(structuralAt(giver, path)?.default, effect.value);
       return isGiven(root) && isGiven(route.next.storage?.root) ? [] : [witnessed(effect, message)];
     }
     // Where this version lacked the field too, no client of it wrote there.

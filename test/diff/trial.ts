@@ -69,7 +69,7 @@ async function begin(target: Target, { old, next }, history, name) {
 }
 
 /** Replays each history that `diff` gives. If it finds nothing but compatible changes, tries the others too. */
-export async function tryChanges(target: Target, crds, changes, others, count) {
+async function tryChanges(target: Target, crds, changes, others, count) {
   const shown = changes.filter(({ history }) => history?.length > 1);
   const isRefused = changes.some(({ history }) => history?.length === 1);
   const isCompatible = changes.every(({ effect }) => effect === "compatible");

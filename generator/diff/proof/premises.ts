@@ -6,10 +6,12 @@ import { ruleOfKeywords } from "../../analysis/keyword-rules.ts";
 import { liftedRule } from "../../analysis/lifting.ts";
 import { readsOf, ruleScope } from "../../analysis/reads.ts";
 import { runsRules } from "../../analysis/running.ts";
+import { printExpression } from "../../cel/print.ts";
 import { type JsonPath, jsonEquals } from "../../common/json.ts";
+import { escapeProperty } from "../../crd/cel-names.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import { formatPath, type SchemaPath, type SchemaStep } from "../../crd/path.ts";
-import { type ParsedRule, rulesOn } from "../../crd/rules.ts";
+import { ParsedRule, rulesOn } from "../../crd/rules.ts";
 import { type Structural, structuralOf } from "../../crd/structural.ts";
 import { childOf, childrenIn, isTypedFormat, nodesOn, structuralAt } from "../../crd/walk.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
@@ -19,6 +21,13 @@ const MAX_PREMISES = 16;
 
 /** The keywords that the prover does not read from a node itself. */
 const SAID_AS_RULES = ["allOf", "anyOf", "oneOf", "not", "pattern"] as const;
+
+interface Proof {
+  given?: readonly ParsedRule[];
+  isKeyword?: boolean;
+  /** The rule that the goal takes the place of, which is tried first. */
+  hint?: ParsedRule | undefined;
+}
 
 interface Premise {
   rule: ParsedRule;
@@ -44,6 +53,13 @@ function stepFor(node: Structural, key: string | number): SchemaStep {
     : node.values
       ? { kind: "values" }
       : { kind: "property", name: key };
+}
+
+/** An object that equals the stored one does so in each field that `==` can find. */
+function fixedField(name: string | number | undefined): ParsedRule[] {
+  const isFound = typeof name === "string" && escapeProperty(name) === name;
+  const lifted = isFound && liftedRule(new ParsedRule({ rule: "self == oldSelf" }), { kind: "property", name });
+  return lifted ? [lifted] : [];
 }
 
 /** The type that rules take a value for. An integer or a string stays one under `x-kubernetes-int-or-string`. */
@@ -128,7 +144,12 @@ export class Premises {
     const isRelevant = ({ places: read }: Premise): boolean =>
       fields.has(undefined) || read.some(([first]) => first === undefined || fields.has(first));
     const stated = [...this.#stated(path, "sure"), ...own].filter(isRelevant).map(({ rule }) => rule);
-    const usable = [...stated, ...this.#fromBelow(path, places)].filter((rule) => runsWhenever(rule, goal));
+    const isFixed = stated.some(({ canonical }) => canonical && printExpression(canonical) === "self == oldSelf");
+    const usable = [
+      ...stated,
+      ...(isFixed ? [...fields].flatMap(fixedField) : []),
+      ...this.#fromBelow(path, places),
+    ].filter((rule) => runsWhenever(rule, goal));
     const likeliest = usable.filter(({ meaning }) => meaning === hint?.meaning || meaning === goal.meaning);
     const distinct = new Map([...given, ...likeliest, ...usable].map((rule) => [rule.meaning, rule.canonical]));
     const premises = [...distinct.values()].slice(0, MAX_PREMISES).flatMap((expr) => expr ?? []);
@@ -193,11 +214,4 @@ export class Premises {
     if (!isWhole) return true;
     return childrenIn(next).every(([step]) => this.#isUnmoved([...path, step], true));
   }
-}
-
-interface Proof {
-  given?: readonly ParsedRule[];
-  isKeyword?: boolean;
-  /** The rule that the goal takes the place of, which is tried first. */
-  hint?: ParsedRule | undefined;
 }

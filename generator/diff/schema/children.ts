@@ -1,6 +1,9 @@
+import { isSameSchema } from "../../analysis/holding.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import type { SchemaPath, SchemaStep } from "../../crd/path.ts";
 import { HAS_DEFAULTS, HAS_RULES, type Structural, structuralOf } from "../../crd/structural.ts";
+import { isScalarNode } from "../../synthesis/samples.ts";
+import { isInsideAtomic, mergesAsUnnamed } from "../proof/merging.ts";
 import type { NodePair } from "../site.ts";
 
 const TEXT = { type: "string" };
@@ -29,13 +32,21 @@ export function takesAnything(node: Structural | undefined): boolean {
 /** Whether a field that is no longer declared is now a map's value, and can be compared with the schema of those. */
 export function fallsToValues({ old, next, path, roots }: NodePair, name: string): boolean {
   const { values } = next;
-  if (!values || next.properties.has(name) || takesAnything(values) || values.contents & HAS_RULES) return false;
+  if (
+    !values ||
+    !old.properties.has(name) ||
+    next.properties.has(name) ||
+    takesAnything(values) ||
+    values.contents & HAS_RULES
+  )
+    return false;
   const field: SchemaPath = [...path, { kind: "property", name }];
   const hasDefaults = ((old.properties.get(name)?.contents ?? 0) | values.contents) & HAS_DEFAULTS;
-  // Checks that follow the path of a field do not reach into a map's values.
-  const isPlain =
-    values.nullable === old.properties.get(name)?.nullable && values.type !== "object" && values.type !== "array";
-  return !hasDefaults && isPlain && rulesReading(roots.next, field).length === 0;
+  const node = old.properties.get(name) as Structural;
+  // The checks that follow a field's path find nothing under a map, so only a scalar may differ.
+  const isAlike = isSameSchema(node, values) || (isScalarNode(values) && values.nullable === node.nullable);
+  const mergesAlike = mergesAsUnnamed(node, values) || isInsideAtomic(roots, field);
+  return !hasDefaults && isAlike && mergesAlike && rulesReading(roots.next, field).length === 0;
 }
 
 /** The children that both nodes have. */

@@ -40,7 +40,7 @@ function compare(site: NodePair, keyword: Keyword): PartChange[] {
   const isLooser =
     keyword === "allOf" ? added.length === 0 : keyword === "anyOf" && old.length > 0 && removed.length === 0;
   if (next.length === 0) return [removal(site, message, keyword)];
-  if (isLooser) return [compatible(message, keyword)];
+  if (isLooser) return [keyword === "allOf" ? removal(site, message, keyword) : compatible(message, keyword)];
   return [narrowing(site, { message, keywords: [keyword], values: plannedValues(site, keyword) })];
 }
 

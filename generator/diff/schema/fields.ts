@@ -113,7 +113,8 @@ function removed(site: NodePair, name: string, node: Structural): PartChange {
   const witness = (): Evidence | undefined =>
     trial.judge(trial.builder.withSample(field), blameLoss) ?? keyWitness(site, name) ?? unsetBreak(site, field);
   const isOpen = next.allowsOtherKeys === undefined ? keepsUndeclared(roots.next, path) : takesAnything(next.values);
-  if (!isOpen && !fallsToValues(site, name)) return suspected(witness(), "field was removed", "properties");
+  if (!isOpen && !fallsToValues(site, name))
+    return suspected(witness(), next.values ? "field is now a value of the map" : "field was removed", "properties");
   const message = "field is no longer declared, but is still kept";
   // What the schema of a map's values does to it is a change of its own.
   if (!isOpen) return compatible(message, "properties");

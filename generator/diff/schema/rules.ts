@@ -83,6 +83,19 @@ function stepsOf(expr: Expr): string {
   return printExpression(bare(expr));
 }
 
+/** Whether a rule has only lost terms of an `&&`, or has become one that is true of anything. */
+function dropsTerms({ old, next }: Pair): boolean {
+  const termsOf = (expr: Expr | undefined, operator: string): string[] =>
+    (expr?.kind === "logic" && expr.operator === operator ? expr.terms : expr ? [expr] : []).map((term) =>
+      printExpression(term),
+    );
+  const before = termsOf(old.canonical, "&&");
+  return (
+    termsOf(next.canonical, "||").includes("true") ||
+    termsOf(next.canonical, "&&").every((term) => before.includes(term))
+  );
+}
+
 function changed(site: NodePair, pair: Pair): Omit<PartChange, "at">[] {
   const { old, next } = pair;
   if (sameMeaning(pair)) {
@@ -99,7 +112,9 @@ function changed(site: NodePair, pair: Pair): Omit<PartChange, "at">[] {
   if (differInKeys(site, pair)) return keyListChanges(site, pair);
   const keys = describeKeys(changedKeys(pair));
   const origin = next.written.message ? "" : ` from ${ruleName({ rule: old.written.rule })}`;
-  return [judged(site, next, `${next.name} changed${origin}${keys && ` (${keys})`}`, old)];
+  const change = judged(site, next, `${next.name} changed${origin}${keys && ` (${keys})`}`, old);
+  const isLoosened = change.effect === "compatible" && dropsTerms(pair) && !site.premises.next.proves(site.path, old);
+  return [isLoosened ? { ...change, loosened: true } : change];
 }
 
 /** A rule is gone, which loosens the schema unless something else now asks the same. */

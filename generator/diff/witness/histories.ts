@@ -8,6 +8,7 @@ import { rulesOn } from "../../crd/rules.ts";
 import { type Structural, structuralOf } from "../../crd/structural.ts";
 import { childrenIn, nodesOn, structuralAt } from "../../crd/walk.ts";
 import type { ObjectBuilder, Placed } from "../../synthesis/objects.ts";
+import { isScalarNode } from "../../synthesis/samples.ts";
 import type { Evidence, History, HistoryRequest } from "../types.ts";
 import { schemaPathAt } from "./other-data.ts";
 import type { Fault } from "./replay.ts";
@@ -45,6 +46,7 @@ function* variants(builder: ObjectBuilder, wanted: SchemaPath): Generator<Placed
   if (path.length === 0) return yield builder.withSample(path);
   const filled = filledVariants(builder, node, path);
   yield filled.next().value;
+  if (!isScalarNode(node)) yield filled.next().value;
   if (path.at(-1)?.kind === "property") yield builder.without(path);
   yield builder.withValue(path, null);
   yield filled.next().value;

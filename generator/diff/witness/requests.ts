@@ -13,7 +13,7 @@ function metadataOf({ metadata }: JsonObject): JsonObject {
 }
 
 /** What names an object in a request. */
-export function identityOf(object: JsonObject): JsonObject {
+function identityOf(object: JsonObject): JsonObject {
   return { apiVersion: object.apiVersion ?? null, kind: object.kind ?? null, metadata: metadataOf(object) };
 }
 

@@ -9,7 +9,7 @@ import { searchAround } from "./histories.ts";
 import { type Blame, blameLoss } from "./trial.ts";
 
 /** Looks for an object that leaves a field unset, or null, and is refused for what the server now makes of that. */
-export function unsetWitness(site: NodePair, parent: SchemaPath, name: string, given?: null): Evidence | undefined {
+function unsetWitness(site: NodePair, parent: SchemaPath, name: string, given?: null): Evidence | undefined {
   const field: SchemaPath = [...parent, { kind: "property", name }];
   const { trial, roots } = site;
   const rules = rulesReading(roots.next, field).map(({ rule }) => rule);
