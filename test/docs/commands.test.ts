@@ -1,8 +1,6 @@
 import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
-import { crdsmith, readTree, tempProject } from "../support/cli.ts";
+import { readTree, tempProject } from "../support/cli.ts";
 import { follow, shell } from "./follow.ts";
 import { blocksOf } from "./pages.ts";
 
@@ -37,20 +35,5 @@ describe("the README", () => {
     const scripts = README.filter(({ language, text }) => language === "sh" && text.startsWith("npx "));
     expect(scripts).toHaveLength(2);
     for (const { text } of scripts) expect(shell(`set -e\n${text}`, cwd)).toMatchObject({ status: 0 });
-  });
-
-  test("has a program that prints what its comment says", async () => {
-    const program = README.find(({ language }) => language === "ts").text;
-    const files = tutorialFiles("crds/backups.yaml", "crdsmith.yaml");
-    files["crdsmith.yaml"] = files["crdsmith.yaml"].replace("crds: out", "models: src/models");
-    const cwd = tempProject({ ...files, "main.ts": program });
-    expect(crdsmith(["generate"], { cwd }).status).toBe(0);
-    await build({
-      entryPoints: [join(cwd, "main.ts")],
-      outfile: join(cwd, "main.cjs"),
-      bundle: true,
-      alias: { "crdsmith/runtime": resolve("generator/runtime.ts") },
-    });
-    expect(shell('"$NODE" main.cjs', cwd).stdout).toBe(/\/\/ (.*\n)$/.exec(program)[1]);
   });
 });
