@@ -63,6 +63,7 @@ function tolerationInteger(value: string): bigint | undefined {
 
 function matches({ key, operator, value, effect }: Toleration, taint: Taint): boolean {
   if ((effect && effect !== taint.effect) || (key && key !== taint.key)) return false;
+  // These need a feature gate, which is taken to be on.
   if (operator === "Gt" || operator === "Lt") {
     const [number, bound] = [tolerationInteger(taint.value ?? ""), tolerationInteger(value ?? "")];
     return number !== undefined && bound !== undefined && (operator === "Gt" ? number > bound : number < bound);

@@ -63,7 +63,10 @@ function whyTermsAreDropped(demands: Demands, offer: Offer): Reason[] {
   return [{ cause: "requirement", message }];
 }
 
-/** Throws an `InputError` for a malformed pool. */
+/**
+ * As Karpenter schedules under MIN_VALUES_POLICY=Strict and PREFERENCE_POLICY=Respect, its defaults. Startup taints
+ * go away, so they keep no pod off. Throws an `InputError` for a malformed pool.
+ */
 export function hostOfPool(source: Located, domains: readonly Domain[]): PodHost {
   const pool = readNodePool(source);
   const launched = launchedLabels(pool, domains);
