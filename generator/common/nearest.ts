@@ -2,7 +2,11 @@
 const COMPARED_LENGTH = 320;
 
 /** Two neighbours that change places count as one edit. */
-export function editDistance(a: string, b: string): number {
+export function editDistance(first: string, second: string): number {
+  // A common start, such as a label's domain, takes no edit.
+  let common = 0;
+  while (common < first.length && first[common] === second[common]) common++;
+  const [a, b] = [first.slice(common), second.slice(common)];
   let earlier: number[] = [];
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 0; i < a.length; i++) {

@@ -52,11 +52,13 @@ function kindOf(entry: Stats | Dirent): EntryKind {
 
 function realPath(path: string): string {
   try {
-    return realpathSync.native(path);
-  } catch (thrown) {
+    // Most outputs of a first run are missing, and to ask costs far less than an error does.
+    if (statSync(path, { throwIfNoEntry: false })) return realpathSync.native(path);
+  } catch {
     // Any other failure is reported by whatever goes on to use the path.
-    if ((thrown as NodeJS.ErrnoException).code !== "ENOENT" || dirname(path) === path) return path;
+    return path;
   }
+  if (dirname(path) === path) return path;
   const folder = realPath(dirname(path));
   const isDangling = statsOf(path, lstatSync)?.isSymbolicLink();
   return isDangling ? realPath(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
