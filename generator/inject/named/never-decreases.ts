@@ -17,7 +17,7 @@ export function neverDecreases(_: true, subject: Subject): Translation {
     const given = valueIn(object, ...fields);
     return given === undefined ? Number.NaN : measure(given, schema, scale);
   };
-  const isUnreadable = before.guards.map((guard) => (guard.startsWith("!") ? guard.slice(1) : `!${guard}`));
+  const isUnreadable = before.guards.map((guard) => `!${guard}`);
   const clause = {
     template: "guarded",
     values: {

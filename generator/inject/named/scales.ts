@@ -45,8 +45,8 @@ const FORMATS: Readonly<Record<string, Scale>> = { duration: DURATION, date: TIM
 // The single file has it as an escape, which a raw string would keep.
 const MICRO = "µ";
 // A pattern is priced by its length, and with any more characters two unbounded strings would be over the budget.
-const DURATION_TEXT = String.raw`^[+-]?(0|(\d*\.?\d+([nu${MICRO}m]?s|m|h))+)$`;
-const OVERFLOWING_DURATION = String.raw`\d{7}h|\d{10}[ms]\b`;
+// Only the first of at most nine terms has the extra digit, so their sum stays below the 2,562,047 hours that overflow.
+const DURATION_TEXT = String.raw`^[+-]?(0|\d?(\d{0,4}(\.\d*)?\d([hm]|\d{0,3}[nu${MICRO}m]?s)){1,9})$`;
 const TIME_TEXT = String.raw`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$`;
 
 /** The scale of a string whose format is one that CEL reads by itself. */
@@ -117,8 +117,7 @@ export function readingOf(value: string, schema: Schema, scale: Scale): Reading 
   const matches = (pattern: string): string => `${value}.matches(r"${pattern}")`;
   if (scale === NUMBER || scaleOfFormat(schema)) return { value, guards: [] };
   if (scale === TIME) return { value: `timestamp(${value})`, guards: [matches(TIME_TEXT)] };
-  if (scale === DURATION)
-    return { value: `duration(${value})`, guards: [matches(DURATION_TEXT), `!${matches(OVERFLOWING_DURATION)}`] };
+  if (scale === DURATION) return { value: `duration(${value})`, guards: [matches(DURATION_TEXT)] };
   const [fromInteger, fromText] = [`quantity("0").add(${value})`, `quantity(${value})`];
   if (!isIntOrString(schema)) {
     if (schema.type === "integer") return { value: fromInteger, guards: [] };
@@ -135,12 +134,16 @@ export function comparison(low: Reading, high: Reading, scale: Scale, strict = f
   return strict ? `${low.value}.isLessThan(${argument})` : `!${low.value}.isGreaterThan(${argument})`;
 }
 
+function guardedDuration(text: string): bigint | undefined {
+  return new RegExp(DURATION_TEXT).test(text) ? parseDuration(text) : undefined;
+}
+
 /** NaN for a value that is not on the scale. */
 export function measure(value: Json, schema: Schema, scale: Scale): number {
   const text = String(value);
   if (scale === NUMBER) return Number(value);
   if (scale === TIME) return /^\d{4}-/.test(text) ? Date.parse(text) : Number.NaN;
-  if (scale === DURATION) return Number(scaleOfFormat(schema) ? parseSchemaDuration(text) : parseDuration(text));
+  if (scale === DURATION) return Number(scaleOfFormat(schema) ? parseSchemaDuration(text) : guardedDuration(text));
   const amount = parseQuantity(text);
   return typeof amount === "string" ? Number.NaN : Number(`${amount.digits}e${amount.exponent}`);
 }
