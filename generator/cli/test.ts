@@ -46,6 +46,8 @@ function summarize(
     `Second engine: ${counted(secondEngine.evaluations, "evaluation")} compared.`,
     `Types: ${typed}.`,
     cluster && `Cluster: ${cluster.agreed} agreed, ${cluster.disagreed} disagreed, ${cluster.notChecked} not checked.`,
+    cluster?.notSent &&
+      `Not sent to the cluster, since only creates are: ${counted(cluster.notSent, "request")} of updates, applies and steps.`,
   ]
     .filter(Boolean)
     .join("\n");

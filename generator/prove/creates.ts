@@ -3,7 +3,7 @@ import type { Located } from "../common/located.ts";
 import type { Config } from "../config/types.ts";
 import type { VersionModel } from "../crd/model.ts";
 import type { Crd } from "../crd/types.ts";
-import type { Fixture } from "./cases/fixture.ts";
+import type { Fixture, Request } from "./cases/fixture.ts";
 import type { OfflineCluster } from "./cases/offline.ts";
 import type { DerivedRun } from "./derived.ts";
 import { describePlace } from "./wording.ts";
@@ -17,16 +17,23 @@ export interface Create {
   title: string;
 }
 
+const isCreate = ({ old, subresource, apply }: Request): boolean => (old ?? subresource ?? apply) === undefined;
+
 export function fixtureCreates({ lookup }: OfflineCluster, fixtures: readonly Fixture[]): Create[] {
   return fixtures.flatMap(({ name, row, requests }) =>
-    requests.flatMap(({ manifest, old, subresource, apply }) => {
+    requests.filter(isCreate).flatMap(({ manifest }) => {
       const found = lookup(manifest);
-      if (found.outcome !== "judge" || (old ?? subresource ?? apply) !== undefined) return [];
+      if (found.outcome !== "judge") return [];
       const inCase = `${row ? `${row.title} of ` : ""}the case ${JSON.stringify(name)}`;
       const title = name === undefined ? `this ${found.crd.spec.names.kind}` : inCase;
       return { crd: found.crd, version: found.version, manifest: manifest as Located<JsonObject>, title };
     }),
   );
+}
+
+/** The requests that are no plain create: updates, applies and the steps of histories. */
+export function countOtherRequests(fixtures: readonly Fixture[]): number {
+  return fixtures.flatMap(({ requests, steps = [] }) => [...requests.filter((one) => !isCreate(one)), ...steps]).length;
 }
 
 export function derivedCreates(config: Config, runs: readonly DerivedRun[]): Create[] {

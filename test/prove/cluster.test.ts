@@ -170,6 +170,17 @@ describe("test --kubeconfig", () => {
       .results.cluster;
   };
 
+  it("counts the updates and steps that it does not send", async () => {
+    const steps = [{ set: { "spec.size": 2 } }, { set: { "spec.size": 3 } }];
+    const files = { "fixtures/a.yaml": { tests: [...tests, { name: "grows", object: widget({ size: 1 }), steps }] } };
+    answer = (body) => (body ? [201, {}] : [200, crd]);
+    const { results } = await testProject(nodeHost, {
+      config: projectOf({ crds: [crd], files }),
+      kubeconfig: kubeconfig(),
+    });
+    expect(results.cluster).toMatchObject({ agreed: 1, disagreed: 1, notSent: 3 });
+  });
+
   it("only reads CRDs, and makes dry-run creates in the context's namespace", async () => {
     expect(await replay([200, crd], [422, invalid("spec.size")])).toMatchObject({ agreed: 1, diagnostics: [] });
     expect(requests.map(({ method, url }) => `${method} ${url}`)).toEqual([

@@ -9,7 +9,7 @@ import {
   emptyCoverage,
   uncoveredRules,
 } from "../../prove/coverage.ts";
-import { derivedCreates, fixtureCreates } from "../../prove/creates.ts";
+import { countOtherRequests, derivedCreates, fixtureCreates } from "../../prove/creates.ts";
 import { lcovOf } from "../../prove/lcov.ts";
 import { type MutantResults, runMutants } from "../../prove/mutants.ts";
 import { prove } from "../../prove/proof.ts";
@@ -46,7 +46,8 @@ export interface TestResults {
   mutants: MutantResults;
   secondEngine: { evaluations: number; diagnostics: Diagnostic[] };
   types: TypeCheck;
-  cluster: Replay | undefined;
+  /** `notSent` counts the requests that no dry-run create stands for, if there are any. */
+  cluster: (Replay & { notSent: number | undefined }) | undefined;
   suggested: Suggested | undefined;
 }
 
@@ -88,7 +89,10 @@ export async function testProject(
   const creates = fixtureCreates(offline, subject.fixtures);
   const types = await typeCheckFixtures(host, config, build.crds, offline.judge, creates);
   const replayed = [...creates, ...derivedCreates(config, derived)];
-  const cluster = connection && (await replayOnCluster(connection, build.crds, config, replayed));
+  const cluster = connection && {
+    ...(await replayOnCluster(connection, build.crds, config, replayed)),
+    notSent: countOtherRequests(subject.fixtures) || undefined,
+  };
 
   const suggested =
     options.suggest === undefined
