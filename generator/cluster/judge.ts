@@ -12,6 +12,7 @@ import { Kind, namespaceOf } from "./kind.ts";
 import { KUBECTL } from "./kubectl.ts";
 import { printOwners } from "./managed-fields.ts";
 import { unmergeable } from "./ownership.ts";
+import { BINDING_TYPE, isAdmissionKind, POLICY_TYPE } from "./policies/spec.ts";
 import { refused, UNKNOWABLE, unreadable } from "./refusal.ts";
 import { Server } from "./server.ts";
 import { type Bench, isRefused, type Trial, trialsOf } from "./trials.ts";
@@ -112,11 +113,24 @@ export function createJudge(crds: readonly unknown[], settings: JudgeSettings = 
 
 /** Judges objects as a server with these CRDs, as they are now, would. */
 export function createValidator(crds: readonly unknown[], options: ClusterOptions = {}): Validator {
+  return validatorOf(crds, options, (copies) => {
+    if (!copies.some((one) => isAdmissionKind(one, POLICY_TYPE.kind, BINDING_TYPE.kind))) return undefined;
+    throw new RangeError(`this createValidator runs no ${POLICY_TYPE.kind}: import the one of "crdsmith"`);
+  });
+}
+
+/** `policiesIn` is handed in, so that the models' runtime need not hold what runs policies. */
+export function validatorOf(
+  crds: readonly unknown[],
+  options: ClusterOptions,
+  policiesIn: (copies: readonly unknown[], kubernetes: Kubernetes) => Policies | undefined,
+): Validator {
   requireLists({ crds });
   checkOptions(options, { kubernetes: "anything" });
   // A schema is read late, and the caller may have changed it by then.
   const copies = crds.map((crd) => copyObject(crd));
-  const { judge } = createJudge(copies, { kubernetes: Kubernetes.named(options.kubernetes) });
+  const kubernetes = Kubernetes.named(options.kubernetes);
+  const { judge } = createJudge(copies, { kubernetes, policies: policiesIn(copies, kubernetes) });
   return {
     validate: (value, request = {}) => {
       checkOptions(request, { old: "anything", subresource: "a string", apply: "a string", manager: "a string" });

@@ -1,17 +1,18 @@
 import { refusalCauses } from "../admission/diagnostics.ts";
+import { NAMESPACE_TYPE } from "../cluster/policies/kinds.ts";
 import { namesResource } from "../cluster/policies/match.ts";
 import { type PolicyFault, PolicySet } from "../cluster/policies/set.ts";
 import { BINDING_TYPE, isAdmissionKind, POLICY_TYPE } from "../cluster/policies/spec.ts";
 import { type Diagnostic, error, InputError, type Topic, warning } from "../common/diagnostic.ts";
 import { readEach } from "../common/input-errors.ts";
-import { stringAt, valueAt } from "../common/json.ts";
+import { cloneJson, type Json, stringAt, valueAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
 import { didYouMean } from "../common/nearest.ts";
 import { topicOf } from "../config/ignore.ts";
 import { subjectOf } from "../crd/kinds.ts";
 import { manifestError } from "../crd/lookup.ts";
 import { CrdModel } from "../crd/model.ts";
-import { isCrdKind } from "../crd/outline.ts";
+import { isCrdKind, isCrdOrXrd } from "../crd/outline.ts";
 import type { Crd } from "../crd/types.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { manifestsOf } from "../yaml/manifests.ts";
@@ -27,6 +28,20 @@ export const isPolicyOrBinding = ({ value }: Located): boolean =>
 
 export function documentsOf(sources: readonly Pick<SourceFile, "documents">[]): Located[] {
   return sources.flatMap(({ documents }) => manifestsOf(documents));
+}
+
+/** Parts the objects that the library was given: the policies, their bindings and what they read, from the others. */
+export function policiesAmong(objects: readonly unknown[]): { documents: Located[]; others: unknown[] } {
+  const policies = objects.filter((one) => isAdmissionKind(one, POLICY_TYPE.kind, BINDING_TYPE.kind));
+  const parameters = policies.flatMap((one) => stringAt(one, ["spec", "paramKind", "kind"]) ?? []);
+  const read = policies.length > 0 ? [NAMESPACE_TYPE.kind, "ConfigMap", ...parameters] : [];
+  const isTheirs = (one: unknown): boolean =>
+    policies.includes(one) || (!isCrdOrXrd(one) && read.includes(stringAt(one, ["kind"]) ?? ""));
+  const documents = objects.filter(isTheirs).map((one) => {
+    const object = { kind: stringAt(one, ["kind"]) ?? "", name: stringAt(one, ["metadata", "name"]) };
+    return { value: cloneJson(one) as Json, locate: () => ({ file: undefined, object }) };
+  });
+  return { documents, others: objects.filter((one) => !isTheirs(one)) };
 }
 
 /** To pass over a policy with a slip in its kind, or a path that holds none, would let every manifest through. */

@@ -15,6 +15,8 @@ import { type InstalledCrd, installedCrds } from "../../crossplane/derive.ts";
 import { compareCrds, crdName } from "../../diff/index.ts";
 import type { Change, Sides } from "../../diff/types.ts";
 import type { ClusterOptions, VersionOptions } from "../../kube/versions.ts";
+import { policiesAmong } from "../../workspace/policies.ts";
+import { policyChanges, unjudgedPolicyWarnings } from "./policies.ts";
 
 export interface DiffCrdsResult {
   changes: Change[];
@@ -96,9 +98,24 @@ export function diffCrds(
       const located = { value: value as Crd, locate: () => ({}) };
       return outlineGap(value) ? located : installedCrds(located);
     });
-  const { changes, diagnostics } = diffSides({ old: unplaced(oldCrds), next: unplaced(newCrds) }, cluster);
+  const [before, after] = [policiesAmong(oldCrds), policiesAmong(newCrds)];
+  const [old, next] = [unplaced(before.others), unplaced(after.others)];
+  const outlined = (side: readonly Given[]): Located<Crd>[] =>
+    side.filter((one): one is Located<Crd> => !outlineGap(one.value));
+  const parts = [
+    policyChanges(before.documents, { old: outlined(old), next: outlined(next) }, cluster.kubernetes),
+    diffSides({ old, next }, cluster),
+  ];
+  const crds = outlined(old).map(({ value }) => value);
+  const diagnostics = [
+    ...parts.flatMap((part) => part.diagnostics),
+    ...unjudgedPolicyWarnings([...before.documents, ...after.documents], crds, cluster.kubernetes),
+  ];
   return {
-    changes: changes.map(({ change }) => change),
-    diagnostics: [...cluster.diagnostics, ...diagnostics.map(({ about: _forIgnore, ...diagnostic }) => diagnostic)],
+    changes: parts.flatMap(({ changes }) => changes.map(({ change }) => change)),
+    diagnostics: [
+      ...cluster.diagnostics,
+      ...diagnostics.map(({ about: _forIgnore, file: _none, ...diagnostic }) => diagnostic),
+    ],
   };
 }

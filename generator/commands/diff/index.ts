@@ -7,10 +7,11 @@ import { FAILING, type FailOn, riskOf } from "../../report/changes.ts";
 import { type CheckOptions, loadCheckSettings } from "../../workspace/check-settings.ts";
 import { loadCrds } from "../../workspace/crds.ts";
 import type { Host } from "../../workspace/host.ts";
+import { documentsOf } from "../../workspace/policies.ts";
 import { refuseSecondStdin } from "../../workspace/read.ts";
 import { diffSides } from "./crds.ts";
 import type { ObjectsResult } from "./objects.ts";
-import { policyChanges } from "./policies.ts";
+import { policyChanges, unjudgedPolicyWarnings } from "./policies.ts";
 import { substanceOf } from "./substance.ts";
 import { type Finding, waiverOf } from "./waivers.ts";
 
@@ -63,7 +64,11 @@ export async function diff(
   const { crds: old, sources } = await loadCrds(host, [oldArgument]);
   const { crds: next, sources: nextSources } = await loadCrds(host, [newArgument]);
   const crds = { old: old.map(({ value }) => value), next: next.map(({ value }) => value) };
-  const ofPolicies = policyChanges(sources, { old, next }, kubernetes);
+  const documents = documentsOf(sources);
+  const ofPolicies = policyChanges(documents, { old, next }, kubernetes);
+  const unjudged = request.objects
+    ? []
+    : unjudgedPolicyWarnings(documentsOf(nextSources), crds.old, kubernetes, documents);
   const found = diffSides({ old, next }, { kubernetes });
   const findings = findingsOf(host, [...ofPolicies.changes, ...found.changes], crds);
   const due = FAILING[failOn === "never" ? "unknown" : failOn];
@@ -83,7 +88,7 @@ export async function diff(
     objects,
     diagnostics: [
       ...settings.diagnostics,
-      ...silencer.heard([...found.diagnostics, ...ofPolicies.diagnostics], []),
+      ...silencer.heard([...found.diagnostics, ...ofPolicies.diagnostics, ...unjudged], []),
       ...(objects?.diagnostics ?? []),
       ...silencer.unusedWarnings("diff"),
     ],

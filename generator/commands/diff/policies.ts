@@ -1,6 +1,7 @@
 import { outcomeDiagnostics } from "../../analysis/explain-policy.ts";
 import { outcomesOnCrd } from "../../cluster/policies/on-crds.ts";
-import type { Diagnostic } from "../../common/diagnostic.ts";
+import type { BoundPolicy } from "../../cluster/policies/source.ts";
+import { type Diagnostic, warning } from "../../common/diagnostic.ts";
 import { type JsonPath, jsonEquals, stringAt, stringifyJson, valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import { topicOf } from "../../config/ignore.ts";
@@ -25,13 +26,13 @@ function asWarning(diagnostic: Diagnostic): Diagnostic {
   return { ...diagnostic, severity: "warning" };
 }
 
-/** What the policies in the old side's files hold against the CRDs that are new or changed. */
+/** What the policies among the old side's documents hold against the CRDs that are new or changed. */
 export function policyChanges(
-  sources: readonly SourceFile[],
+  documents: readonly Located[],
   { old, next }: Sides<readonly Located<Crd>[]>,
   kubernetes: Kubernetes,
 ): { changes: { change: Change; crd: Located<Crd> }[]; diagnostics: Diagnostic[] } {
-  const set = policySetOf(documentsOf(sources), [], kubernetes);
+  const set = policySetOf(documents, [], kubernetes);
   if (!set) return { changes: [], diagnostics: [] };
   const diagnostics = policyDiagnostics(set).map(asWarning);
   const changes = next.flatMap((crd) => {
@@ -67,6 +68,31 @@ export function policyChanges(
       });
   });
   return { changes, diagnostics };
+}
+
+/** The upgrade of a policy is not judged, though it can refuse what worked. `known` are those that need no word. */
+export function unjudgedPolicyWarnings(
+  documents: readonly Located[],
+  crds: readonly Crd[],
+  kubernetes: Kubernetes,
+  known: readonly Located[] = [],
+): Diagnostic[] {
+  const [set, before] = [documents, known].map((some) => policySetOf(some, crds, kubernetes));
+  if (!set) return [];
+  const contentOf = ({ spec, bindings }: BoundPolicy): unknown => [spec, bindings.map((binding) => binding.spec)];
+  const isKnown = (policy: BoundPolicy): boolean =>
+    before?.policies.some((one) => jsonEquals(contentOf(one), contentOf(policy))) === true;
+  const found = set.crds.flatMap((crd) =>
+    set.on(crd).flatMap((policy) => {
+      if (isKnown(policy)) return [];
+      return warning("admission-not-run", `the policy "${policy.name}" is not compared, and may refuse a ${crd.kind}`, {
+        ...policy.document?.locate(["metadata", "name"]),
+        hint: "`crdsmith diff --objects` runs it on your objects.",
+        about: [topicOf(crd.document)],
+      });
+    }),
+  );
+  return [...new Map(found.map((one) => [one.message, one])).values()];
 }
 
 /** The policies that objects meet: the old side's, and after the upgrade those with the new side's applied over them. */

@@ -6,10 +6,13 @@ import { reportProgress } from "../../common/progress.ts";
 import { versionOption } from "../../config/kubernetes.ts";
 import { isXrd, outlineGap } from "../../crd/outline.ts";
 import type { Crd } from "../../crd/types.ts";
+import { crdValuesOf } from "../../crossplane/derive.ts";
 import type { ClusterOptions, Kubernetes } from "../../kube/versions.ts";
+import { lintPolicies } from "../../lint/policies/index.ts";
 import { apiVersionError } from "../../workspace/crds.ts";
 import { clashErrors, installDiagnostics, type Silences } from "../../workspace/install-check.ts";
 import { lintWarnings } from "../../workspace/lint-warnings.ts";
+import { policiesAmong, policyDiagnostics, policySetOf } from "../../workspace/policies.ts";
 
 /** Whether a document has the group, kind and versions that every check relies on. */
 export function isOutlined<T extends Located<unknown>>(crd: T): crd is T & Located<Crd> {
@@ -53,11 +56,23 @@ export function lintLocated(
   ];
 }
 
-/** What `crdsmith lint` says of these CRDs. Each diagnostic names its CRD in `object`. */
+function ofPolicies(
+  documents: readonly Located[],
+  crds: readonly Located<Crd>[],
+  kubernetes: Kubernetes,
+): Diagnostic[] {
+  const installed = documents.length > 0 ? crds.flatMap(({ value }) => crdValuesOf(value)) : [];
+  const set = policySetOf(documents, installed, kubernetes);
+  const found = set ? [...policyDiagnostics(set), ...lintPolicies(set.policies, set.crds, kubernetes)] : [];
+  return found.map(({ about: _forIgnore, ...diagnostic }) => diagnostic);
+}
+
+/** What `crdsmith lint` says of these CRDs and policies. Each diagnostic names its subject in `object`. */
 export function lintCrds(crds: readonly unknown[], options: ClusterOptions = {}): { diagnostics: Diagnostic[] } {
   requireLists({ crds });
   const { kubernetes, diagnostics: warnings } = versionOption(options);
-  const located = crds.map((crd) => {
+  const { documents, others } = policiesAmong(crds);
+  const located = others.map((crd) => {
     const object = {
       kind: isXrd(crd) ? "CompositeResourceDefinition" : "CustomResourceDefinition",
       name: stringAt(crd, ["metadata", "name"]),
@@ -65,6 +80,10 @@ export function lintCrds(crds: readonly unknown[], options: ClusterOptions = {})
     // The copy leaves out keys that are set to undefined, as JSON does.
     return { value: cloneJson(crd), locate: () => ({ file: undefined, object }) };
   });
-  const diagnostics = [...warnings, ...lintLocated(located, kubernetes, { silences: () => false })];
+  const diagnostics = [
+    ...warnings,
+    ...lintLocated(located, kubernetes, { silences: () => false }),
+    ...ofPolicies(documents, located.filter(isOutlined), kubernetes),
+  ];
   return { diagnostics: diagnostics.map(({ brief: _forText, file: _none, ...diagnostic }) => diagnostic) };
 }

@@ -9,7 +9,8 @@ export const POLICIES_CODES = {
   "no-policies": { meaning: "`--policies` or the config's `policies` names no policy." },
   "policy-unbound": { meaning: "A policy has no binding, or a binding has no policy." },
   "admission-not-run": {
-    meaning: "A mutating policy or a webhook applies, and crdsmith cannot run it.",
+    meaning:
+      "A mutating policy or a webhook applies and cannot be run, or `diff` meets a policy that it does not compare.",
     cure: "Try `kubectl apply --dry-run=server`.",
   },
   "policy-unknown-field": { meaning: "A policy reads a field that none of its kinds has." },
