@@ -42,6 +42,10 @@ describe("set", () => {
     [{ set: { "spec.mod": "c" }, rejected: true }, ["wrong-reason"]],
     [{ set: { "spec.ports[0]": { name: "a", m: 1 }, "spec.size": 99 }, rejected: true }, ["stray-field"]],
     [{ set: { "spec.mod": "c" }, apply: "server", rejected: true }, ["wrong-reason"]],
+    [{ set: { "spec.ports[0]": { name: "a", m: 1 } }, apply: "server", rejected: true }, ["stray-field"]],
+    [{ set: { "spec.ports[0]": { name: "a", m: 1 } }, apply: "server", rejected: [{ message: "not declared" }] }, []],
+    [{ old: { ...base, metadata: { name: "other" } }, rejected: true }, ["wrong-reason"]],
+    [{ set: { "spec.note": null }, ...storing({ nots: null }) }, ["wrong-reason"]],
     [{ set: { "spec.tags.a.io/b": "c" }, rejected: true }, ["wrong-reason"]],
     [{ set: { "metadata.labels.a.io/b": "c" }, rejected: true }, ["wrong-reason"]],
     [{ file: undefined, object: widget({}), set: { "spec.size": 45 }, rejected: true }, ["wrong-reason"]],
@@ -111,10 +115,24 @@ describe("steps", () => {
       [],
     ],
     [{ apply: "server", steps: [{ apply: "server", set: { "spec.note": null }, ...storing({ note: null }) }] }, []],
+    [{ steps: [by("a", { "spec.note": null })] }, ["wrong-reason"]],
+    [{ steps: [by("a", { "spec.note": null }, storing({ note: "n" }))] }, []],
+    [{ steps: [by("a", { "spec.limit": null })] }, []],
+    [{ steps: [by("a", { "spec.ports": [{ name: "a", m: 1 }] }, { rejected: true })] }, ["stray-field"]],
     [{ steps: [size(6, { version: "v9", rejected: true })] }, ["fixture"]],
     [{ steps: [{ subresource: "scale", version: "v2", rejected: true }] }, ["fixture"]],
     [{ steps: [{ set: { "metadata.name": "other" }, rejected: true }] }, ["fixture"]],
   ]);
+
+  test.each([
+    ["self.size > oldSelf.size", { set: { "spec.note": "m" } }, ["error wrong-reason"]],
+    ["self.size >= oldSelf.size", size(4), []],
+    ["self.note == oldSelf.note", { set: { "spec.note": null } }, ["warning wrong-reason"]],
+  ])("under %s, any refusal of %j gives %j", async (text, step, want) => {
+    const ruled = [crdOf("Widget", { properties: { ...spec.properties, size: { type: "integer" } }, ...rule(text) })];
+    const { diagnostics } = await run(withBase({ steps: [{ ...step, rejected: true }] }), { crds: ruled });
+    expect(diagnostics.map(({ severity, code }) => `${severity} ${code}`)).toEqual(want);
+  });
 
   test("do not guess what a conversion webhook makes", async () => {
     const webhook = { conversionReviewVersions: ["v1"], clientConfig: { service: { name: "a", namespace: "b" } } };

@@ -18,6 +18,8 @@ export interface FitOptions {
   allowsPartialKeys: boolean;
 }
 
+export const UNDECLARED = "field not declared in schema";
+
 const FITS: readonly Misfit[] = [];
 
 const misfit = (message: string, path: JsonPath = []): Misfit => ({ path, at: "", message });
@@ -107,7 +109,7 @@ function mapMisfits(object: Record<string, Json>, map: MapType, options: FitOpti
   let found: Misfit[][] | undefined;
   for (const key in object) {
     const type = map.child(key);
-    const inside = type ? findMisfits(object[key] as Json, type, options) : [misfit("field not declared in schema")];
+    const inside = type ? findMisfits(object[key] as Json, type, options) : [misfit(UNDECLARED)];
     if (inside.length === 0) continue;
     found ??= [];
     found.push(under(key, `.${key}`, inside));

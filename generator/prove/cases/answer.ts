@@ -24,6 +24,8 @@ export interface Answer {
   causes: LocatedCause[];
   warnings: Diagnostic[];
   ofPolicies: PolicyOutcome[];
+  /** The rules that were false, or ended in an error. */
+  unmet: readonly RuleOutcome[];
   /** Some of the causes, as errors. */
   explain(causes: readonly LocatedCause[]): Diagnostic[];
 }
@@ -91,6 +93,7 @@ export function answerTo(
     version,
     verdict,
     ofPolicies,
+    unmet,
     causes: [...refusals, ...errors.keys()],
     warnings: findings.filter(isWarning),
     explain: (causes) =>

@@ -1,7 +1,8 @@
+import { UNDECLARED } from "../../admission/apply/misfits.ts";
 import { describeCause, isRulesNotCheckedNote } from "../../admission/causes.ts";
 import type { LocatedCause, LocatedVerdict } from "../../admission/types.ts";
 import { type Diagnostic, error, hasErrors, warning } from "../../common/diagnostic.ts";
-import type { JsonPath } from "../../common/json.ts";
+import { isObject, type Json, type JsonPath, jsonEquals, valueAt } from "../../common/json.ts";
 import { type Located, within } from "../../common/located.ts";
 import { didYouMean } from "../../common/nearest.ts";
 import { nodeAt } from "../../crd/documents.ts";
@@ -51,8 +52,19 @@ function unnamed({ unknownFields }: LocatedVerdict, { rejected }: Expectation): 
   );
 }
 
+/** A server-side apply has a cause for each unknown field, where other requests list them apart. */
+function withUndeclaredApart({ causes, unknownFields, object }: LocatedVerdict): LocatedVerdict {
+  const undeclared = causes.filter(({ message }) => message.endsWith(UNDECLARED));
+  return {
+    causes: causes.filter((cause) => !undeclared.includes(cause)),
+    unknownFields: [...unknownFields, ...undeclared.map(({ path }) => ({ field: formatJsonPath(path), path }))],
+    object,
+  };
+}
+
 /** The unknown fields that a case does not name, if its refusal rests on them or its edits wrote them. */
-function strayFields(expectation: Expectation, { request, verdict }: Answer): Diagnostic[] {
+function strayFields(expectation: Expectation, { request, verdict: given }: Answer): Diagnostic[] {
+  const verdict = expectation.rejected === true ? withUndeclaredApart(given) : given;
   const hasOtherCause =
     expectation.rejected === true &&
     verdict.causes.some((cause) => !isRulesNotCheckedNote(cause) && !isMisspelt(cause, verdict));
@@ -91,6 +103,15 @@ function pathFault(root: Structural, at: JsonPath): string | undefined {
   return undefined;
 }
 
+/** Whether a server-side apply was taken, and left a field that it was to remove. */
+function isKept({ at, value, before }: Omit<Edited, "locate">, { request, version, verdict, causes }: Answer): boolean {
+  const isRemoval = value === null && before !== undefined && typeof at.at(-1) === "string";
+  if (!isRemoval || request.apply !== "server" || causes.length > 0) return false;
+  // A later edit may have put it back, and an earlier one may have moved the items on the way.
+  if (valueAt(request.manifest.value, at) !== undefined || at.some((step) => typeof step === "number")) return false;
+  return jsonEquals(valueAt(verdict.object, at), before) && !jsonEquals(nodeAt(version.root, at).default, before);
+}
+
 /** Why an edit does not do what it says. Where a case lists its causes or what is stored, those show what it did. */
 function editFault({ at, value, before }: Edited, expectation: Expectation, answer: Answer): string | undefined {
   const { version, request } = answer;
@@ -100,6 +121,8 @@ function editFault({ at, value, before }: Edited, expectation: Expectation, answ
   const isUnseen = value === null ? before === undefined : expectation.rejected === true;
   const fault = isUnseen && pathFault(version.root, at);
   if (fault) return fault;
+  if (!expectation.stored && isKept({ at, value, before }, answer))
+    return "the field stays, since an apply removes only what no other manager owns; `stored` can expect that";
   const isIgnored = version.hasStatus && at[0] !== "apiVersion" && (at[0] === "status") !== (subresource === "status");
   if (!isIgnored || expectation.stored || (value === null && request.old === undefined)) return undefined;
   if (!subresource) return "the server ignores a status that is not written with `subresource: status`";
@@ -109,6 +132,37 @@ function editFault({ at, value, before }: Edited, expectation: Expectation, answ
 /** Whether an edit removes a key or an item that is not there. Unlike a field, no schema vouches for its spelling. */
 function removesNothing({ at, value, before }: Edited, root: Structural): boolean {
   return value === null && before === undefined && !nodeAt(root, at.slice(0, -1)).properties.has(String(at.at(-1)));
+}
+
+function nullsIn(value: Json, at: JsonPath = []): JsonPath[] {
+  if (value === null) return [at];
+  const entries = Array.isArray(value) ? [...value.entries()] : isObject(value) ? Object.entries(value) : [];
+  return entries.flatMap(([step, part]) => nullsIn(part, [...at, step]));
+}
+
+/** A null under `stored` always holds at a place that no object can have. */
+function idleAbsences({ stored }: Expectation, { request, version }: Answer): Diagnostic[] {
+  return (stored ? nullsIn(stored.value) : []).flatMap((at) => {
+    const fault = valueAt(request.old, at) === undefined && pathFault(version.root, at);
+    const details = { field: formatJsonPath(at), about: [topicOfObject(request.manifest.value, at)] };
+    return fault ? warning("wrong-reason", fault, { ...stored?.locate(at, "key"), ...details }) : [];
+  });
+}
+
+/** Where any refusal of a change will do, a rule that breaks down passes for one that works. */
+function breakdowns({ rejected }: Expectation, { request, causes, unmet }: Answer): Diagnostic[] {
+  if (rejected !== true || request.edits.length === 0 || !causes[0]) return [];
+  const isBreakdown = ({ rule, policy }: LocatedCause): boolean => {
+    const outcomes = policy ? [policy] : unmet.filter((one) => one.rule === rule);
+    return outcomes.length > 0 && outcomes.every(({ result }) => result === "errored");
+  };
+  if (!causes.every(isBreakdown)) return [];
+  const details = {
+    ...request.edits.at(-1)?.locate(),
+    hint: "Guard what the expression reads or, if the error is meant, list it under `rejected`.",
+    about: [topicOfObject(request.manifest.value, causes[0].path)],
+  };
+  return [warning("wrong-reason", `the refusal rests on an error in CEL: ${causes[0].message}`, details)];
 }
 
 export function doubtsAbout(expectation: Expectation & Pick<Fixture, "row">, answer: Answer): Diagnostic[] {
@@ -127,35 +181,62 @@ export function doubtsAbout(expectation: Expectation & Pick<Fixture, "row">, ans
       ? report(warning, "there is nothing here to remove")
       : [];
   });
-  return hasErrors(idle) ? idle : [...strayFields(expectation, answer), ...idle];
+  if (hasErrors(idle)) return idle;
+  return [...[strayFields, idleAbsences, breakdowns].flatMap((find) => find(expectation, answer)), ...idle];
 }
 
-/** Why a refusal is not due to a table's value, or to a case's `set`. */
+function wrongReason(
+  words: string,
+  [cause]: readonly LocatedCause[],
+  place: Located,
+  details: Pick<Diagnostic, "field" | "hint"> = {},
+): Explanation {
+  const message = [words, cause?.field, cause?.message].filter(Boolean).join(": ");
+  return () => [error("wrong-reason", message, { ...place.locate(), ...details })];
+}
+
+const areAmong = (causes: readonly LocatedCause[], others: readonly LocatedCause[]): boolean =>
+  causes.every((cause) => others.some((one) => describeCause(one) === describeCause(cause)));
+
+/** Why a step's refusal is not due to its `set`. `unchanged` is the answer to the same step without one. */
+export function stepFault({ source }: Expectation, { causes }: Answer, unchanged: Answer): Explanation | undefined {
+  if (!areAmong(causes, unchanged.causes)) return undefined;
+  const hint = "If this is what the step shows, list the causes under `rejected`.";
+  return wrongReason("the step is refused for the same reason without set", causes, within(source, ["set"]), { hint });
+}
+
+/** No request can name two objects, so that refusal is ours alone. */
+function isAboutAnother({ request: { manifest, old }, causes }: Answer): boolean {
+  return causes.every(({ field, path }) => {
+    const [before, after] = [valueAt(old, path), valueAt(manifest.value, path)];
+    return ["metadata.name", "metadata.namespace"].includes(field) && before && after && before !== after;
+  });
+}
+
+/** Why a refusal is not due to a table's value, to a case's `set`, or to any check of the object. */
 export function blameFault(
   offline: OfflineCluster,
   { row, base, source }: Fixture,
   answer: Answer,
 ): Explanation | undefined {
   const { request, version, causes } = answer;
+  if (isAboutAnother(answer))
+    return wrongReason("old is another object, so no rule is reached", causes, within(source, ["old"]));
   const causesOf = (manifest: Located): LocatedCause[] =>
     answerTo({ ...request, manifest }, version, { offline }).causes;
-  const fault =
-    (words: string, [cause]: readonly LocatedCause[], place: Located, hint?: string): Explanation =>
-    () => {
-      const message = [words, cause?.field, cause?.message].filter(Boolean).join(": ");
-      return [error("wrong-reason", message, { ...place.locate(), field: row && formatJsonPath(row.at), hint })];
-    };
   if (row) {
     const { at, controls } = row;
-    if (!controls.some((control) => causesOf(control).length === 0))
-      return fault("the object is refused without this value too", causesOf(controls[0] as Located), request.manifest);
+    const field = formatJsonPath(at);
+    if (!controls.some((control) => causesOf(control).length === 0)) {
+      const others = causesOf(controls[0] as Located);
+      return wrongReason("the object is refused without this value too", others, request.manifest, { field });
+    }
     if (causes.some(({ path }) => startsWith(at, path) || startsWith(path, at))) return undefined;
     const hint = "Give this value a case of its own, with `set` and that cause under `rejected`.";
-    return fault("the refusal is neither at this field nor above it", causes, request.manifest, hint);
+    return wrongReason("the refusal is neither at this field nor above it", causes, request.manifest, { field, hint });
   }
   if (!base || request.edits.some(({ at }) => at[0] === "apiVersion" || at[0] === "kind")) return undefined;
-  const before = causesOf(base);
-  if (!causes.every((cause) => before.some((one) => describeCause(one) === describeCause(cause)))) return undefined;
+  if (!areAmong(causes, causesOf(base))) return undefined;
   const hint = "Correct the base or, if this is what the case shows, list the causes under `rejected`.";
-  return fault("the base is refused for the same reason without set", causes, within(source, ["set"]), hint);
+  return wrongReason("the base is refused for the same reason without set", causes, within(source, ["set"]), { hint });
 }

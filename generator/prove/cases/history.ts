@@ -58,10 +58,10 @@ export class History {
   readonly #server: Server;
   #created: Json = null;
 
-  constructor(version: VersionModel, asking: Asking) {
+  constructor(version: VersionModel, asking: Asking, server = asking.offline.newServer()) {
     this.#asking = asking;
     this.#version = version;
-    this.#server = asking.offline.newServer();
+    this.#server = server;
   }
 
   create(request: Request, { warnings }: Expectation): Answer {
@@ -99,6 +99,13 @@ export class History {
         return { ...outcome, object: this.#server.send({ verb: "get", object: identity }).object };
       },
     );
+  }
+
+  /** What a step would get without its edits. It leaves the object as it is, and adds no coverage. */
+  tryUnchanged(step: Step): Answer {
+    const trial = new History(this.#version, { offline: this.#asking.offline }, this.#server.fork());
+    trial.#created = this.#created;
+    return trial.take({ ...step, edits: [] });
   }
 
   #versionOf({ source, version: name = this.#version.name, subresource }: Step): VersionModel {

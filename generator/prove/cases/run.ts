@@ -3,7 +3,7 @@ import { type Diagnostic, InputError } from "../../common/diagnostic.ts";
 import type { Coverage } from "../coverage.ts";
 import { recordOutcomes } from "../validations.ts";
 import { type Answer, type Asking, answerTo, differences, type Explanation, NOT_JUDGED, notRefused } from "./answer.ts";
-import { blameFault, doubtsAbout, skipErrors, strayOldFields } from "./doubts.ts";
+import { blameFault, doubtsAbout, skipErrors, stepFault, strayOldFields } from "./doubts.ts";
 import type { Expectation, Fixture, Step } from "./fixture.ts";
 import { History } from "./history.ts";
 import type { OfflineCluster } from "./offline.ts";
@@ -76,6 +76,10 @@ class Run {
       const answer = history.take(step);
       this.answers.push(answer);
       this.#compare(step, [answer]);
+      // A scale without a count is one of zero, and not the one that is stored.
+      const isOpen = step.rejected === true && step.edits.length > 0 && step.subresource !== "scale";
+      const fault = isOpen && this.errors.length === 0 && stepFault(step, answer, history.tryUnchanged(step));
+      if (fault) this.#fail(fault);
     } catch (thrown) {
       if (!(thrown instanceof InputError)) throw thrown;
       this.#fail(() => [...thrown.diagnostics]);
