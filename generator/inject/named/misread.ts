@@ -18,7 +18,8 @@ const UNREADABLE = "cannot read, so that an object with it can be changed no mor
 const MISREADINGS: Readonly<Record<string, Misreading>> = {
   duration: {
     values: { "1.5d": "reads as 5d", "1.5w": "reads as 5w", "-1d": "reads as 1d", "1d1.5h": "reads as 1d5h" },
-    pattern: String.raw`^(([0-9]+(\.[0-9]+)?(ns|us|ms|s|m|h))+|([0-9]+[smhdw])+)$`,
+    // Its bounds keep the sum below 292 years, past which CEL's value wraps round.
+    pattern: String.raw`^[0-9]?(([0-9]{1,5}(\.[0-9]+)?([hm]|[0-9]{0,3}[num]?s)){1,9}|([0-9]{1,3}[smhdw]){1,5})$`,
   },
   "date-time": {
     values: { "2020-01-01t00:00:00z": UNREADABLE, "2020-01-01T00:00:00z": UNREADABLE },

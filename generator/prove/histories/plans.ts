@@ -80,6 +80,25 @@ function updatePlans(claim: Claim, own: VersionModel, writer: VersionModel, coun
   ];
 }
 
+/** A value with `end` in place of each that it has at a path. What is absent stays so. */
+function overwritten(value: Json, [step, ...rest]: SchemaPath, end: Json): Json {
+  if (!step) return end;
+  if (Array.isArray(value)) return value.map((item) => overwritten(item, rest, end));
+  if (!isObject(value)) return value;
+  const names = Object.keys(value).filter((name) => step.kind !== "property" || name === step.name);
+  return names.reduce((copy, name) => withField(copy, name, overwritten(copy[name] ?? null, rest, end)), value);
+}
+
+/** Values that hold a default which the writer lacks, and so may clash with it once it is filled in elsewhere. */
+function withOthersDefaults({ meaning }: Claim, values: readonly Json[], writer: VersionModel): Json[] {
+  return meaning.reads.flatMap((read) => {
+    const defaultIn = (version: VersionModel | undefined): Json | undefined =>
+      version && schemaAt(version.schema, [...meaning.path, ...read])?.default;
+    const filled = defaultIn(writer) === undefined ? defaultIn(writer.crd.storage) : undefined;
+    return filled === undefined ? [] : values.map((value) => overwritten(value, read, filled));
+  });
+}
+
 /** The histories that might get around a claim of the version `own` by writes through `writer`, the shortest first. */
 export function plansAgainst(claim: Claim, own: VersionModel, writer: VersionModel): Plan[] {
   const count = writer === own && own.isStorage ? CASES_IN_OWN_VERSION : CASES_IN_OTHER_VERSION;
@@ -90,7 +109,9 @@ export function plansAgainst(claim: Claim, own: VersionModel, writer: VersionMod
       count,
     ).map(({ value }) => value);
   const [bad, good] = [those(false), those(true)];
-  const creates = [...bad, ...good].map((value) => [{ version: writer.name, value }]);
+  const creates = [...bad, ...good, ...withOthersDefaults(claim, good, writer)].map((value) => [
+    { version: writer.name, value },
+  ]);
   if (writer === own) return creates;
   return [...creates, ...good.map((value) => [{ version: own.name, value }, { version: writer.name }])];
 }

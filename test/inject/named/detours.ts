@@ -60,6 +60,10 @@ export const DETOURS = {
     versioned(object({ to: TEXT, names: list(TEXT) }), object({ to: TEXT })),
     rules({ path: "spec.to", versions: ["v1"], refersTo: "spec.names[]" }),
   ],
+  "a default that only the storage version has": [
+    versioned(...[{ ...TEXT, default: "tcp" }, TEXT].map((mode) => object({ l: list(object({ mode })) }))),
+    rules({ path: "spec.l", uniqueBy: ["mode"], absent: "equal" }),
+  ],
   "a version without the map": [
     versioned(object({ m: MAP }), object({})),
     rules({ path: "spec.m", requiredKeys: ["k"] }),
