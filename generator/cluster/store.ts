@@ -9,6 +9,8 @@ import { unreadable } from "./refusal.ts";
 import { NOW, toStored } from "./storage.ts";
 import type { Owned, Owner } from "./types.ts";
 
+export const UID_PREFIX = "00000000-0000-4000-8000-";
+
 /** An API server's state: its kinds and their objects. It is deterministic: its clock stands still, and ids count up. */
 export class Store {
   readonly kubernetes: Kubernetes;
@@ -30,7 +32,7 @@ export class Store {
   }
 
   get nextUid(): string {
-    return `00000000-0000-4000-8000-${String(this.#revision + 1).padStart(12, "0")}`;
+    return `${UID_PREFIX}${String(this.#revision + 1).padStart(12, "0")}`;
   }
 
   /** Gives a new store this one's state. No object is copied. */

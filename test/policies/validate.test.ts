@@ -137,12 +137,27 @@ describe("what cannot be known", () => {
     ["authorizer.requestResource.check('scale').allowed()", DOUBT],
     ["request.options.fieldManager != 'x'", DOUBT],
     ["object.metadata.managedFields.size() > 0", DOUBT],
+    ["timestamp(object.metadata.creationTimestamp) < timestamp('2020-01-01T00:00:00Z')", DOUBT],
+    ["!object.metadata.uid.startsWith('a')", DOUBT],
     ["namespaceObject.metadata.labels.tier == 'a'", DOUBT],
     ["namespaceObject.metadata.name == 'shop'", PASS],
     ["request.userInfo.username == 'root' || object.spec.size > 5", PASS],
     [`request.userInfo.username == 'root' && ${SMALL}`, DENY],
   ])("%s", async (expression, codes) => {
     expect(await codesOf([policy(expression), binding()])).toEqual(codes);
+  });
+
+  test("a dump gives the time of creation", async () => {
+    const set = [policy("object.metadata.creationTimestamp.startsWith('2024')"), binding()];
+    const since = (year) => ({ old: widget({}, { uid: "u", creationTimestamp: `${year}-05-01T00:00:00Z` }) });
+    const olds = [since(2024), since(2025), { old: widget() }];
+    expect(await Promise.all(olds.map((old) => codesOf(set, LARGE, old)))).toEqual([PASS, DENY, DOUBT]);
+  });
+
+  test("a manifest that a policy denies is not there for its namesake to update", async () => {
+    const set = [policy(SMALL, matching({ operations: ["CREATE"] })), binding()];
+    expect(await codesOf([...set, LARGE, LARGE], widget())).toEqual([...DENY, ...DENY]);
+    expect(await codesOf([...set, widget(), LARGE], widget())).toEqual(PASS);
   });
 
   test("a match condition in doubt matters only to a manifest that fails", async () => {

@@ -30,7 +30,8 @@ export interface CompiledPolicy {
   messages: (PolicyExpression | undefined)[];
   auditAnnotations: PolicyExpression[];
   all: PolicyExpression[];
-  readsOwners: boolean;
+  /** The fields of the metadata that a server fills in, as far as its expressions name them. */
+  namedMetadata: readonly string[];
 }
 
 function struct(name: string, strings: string, others: Types = {}): CelType {
@@ -116,13 +117,15 @@ function compileAll(spec: PolicySpec, kubernetes: Kubernetes): CompiledPolicy {
   const auditAnnotations = (spec.auditAnnotations ?? []).map(({ valueExpression }, index) =>
     compile(valueExpression, ["auditAnnotations", index, "valueExpression"], types, ["string", "null"]),
   );
-  const readsOwners = all.some(({ source }) => source.includes("managedFields"));
+  const namedMetadata = ["managedFields", "creationTimestamp", "uid"].filter((key) =>
+    all.some(({ source }) => source.includes(key)),
+  );
   // A name that is declared twice could lead back to itself.
   const isPlain = variables.size === (spec.variables?.length ?? 0);
   const definitions = new Map(
     [...variables].flatMap(([name, one]) => (isPlain && one.error === undefined ? [[name, one.expr]] : [])),
   );
-  return { variables, definitions, matchConditions, validations, messages, auditAnnotations, all, readsOwners };
+  return { variables, definitions, matchConditions, validations, messages, auditAnnotations, all, namedMetadata };
 }
 
 const newCompilations = (): WeakMap<PolicySpec, Map<number, CompiledPolicy>> => new WeakMap();

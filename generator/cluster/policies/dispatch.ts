@@ -75,7 +75,7 @@ class Dispatch {
     if (typeof found === "string") return [misconfigured(`binding: ${found}`)];
     const compiled = compilePolicy(spec, this.#exchange.server.kubernetes);
     const run = (params: Value): Decision[] =>
-      new PolicyRun(spec, compiled, this.#inputs.inputsFor(version, params, compiled.readsOwners)).decisions();
+      new PolicyRun(spec, compiled, this.#inputs.inputsFor(version, params, compiled.namedMetadata)).decisions();
     const isNeeded = spec.paramKind && binding.paramRef?.parameterNotFoundAction === "Deny";
     const lack = misconfigured("binding: no params found for policy binding with `Deny` parameterNotFoundAction");
     if (!(found instanceof Unknown)) return found.length === 0 && isNeeded ? [lack] : found.flatMap(run);

@@ -5,7 +5,8 @@ import type { VersionModel } from "../../crd/model.ts";
 import { startsWith } from "../../crd/path.ts";
 import type { Exchange, Review } from "../exchange.ts";
 import { printOwners } from "../managed-fields.ts";
-import { fromStored } from "../storage.ts";
+import { fromStored, NOW } from "../storage.ts";
+import { UID_PREFIX } from "../store.ts";
 import type { Owner } from "../types.ts";
 import { type PolicyInputs, UNNAMED } from "./evaluate.ts";
 import { activeNamespace, NAME_LABEL, NAMESPACE_TYPE } from "./kinds.ts";
@@ -15,7 +16,6 @@ import type { PolicySource } from "./source.ts";
 import type { BindingSpec, PolicySpec } from "./spec.ts";
 
 const LACKING = "which the input lacks";
-const OWNERS = /* @__PURE__ */ new Unknown("metadata.managedFields");
 const ENCRYPTED = /* @__PURE__ */ new Unknown("a value that is encrypted or a placeholder");
 const NAMESPACE_FIELDS = ["labels", "annotations", "finalizers", "creationTimestamp", "resourceVersion"];
 
@@ -25,6 +25,16 @@ function shown(object: JsonObject, owners: readonly Owner[] = []): JsonObject {
   if (object.apiVersion === "v1") delete metadata.generation;
   if (owners.length > 0) metadata.managedFields = printOwners(owners);
   return { ...object, metadata };
+}
+
+/** Of these fields of the metadata, those that no dump gave. A policy may take the time of creation for the present. */
+function madeUp(object: JsonObject, keys: readonly string[]): Gap[] {
+  return keys.flatMap((key) => {
+    const path = ["metadata", key];
+    const given = stringAt(object, path);
+    const isGiven = given !== undefined && given !== NOW && !given.startsWith(UID_PREFIX);
+    return isGiven ? [] : { path, unknown: new Unknown(`metadata.${key}`) };
+  });
 }
 
 /** What the policies get to see of one request and of the cluster around it. */
@@ -129,7 +139,7 @@ export class RequestInputs {
   }
 
   /** Without a webhook, another version gets the same fields: nothing is pruned or defaulted. */
-  #object(which: "object" | "oldObject", version: VersionModel, readsOwners: boolean, watch: Watch): Value {
+  #object(which: "object" | "oldObject", version: VersionModel, named: readonly string[], watch: Watch): Value {
     const { endpoint, request, stored } = this.#exchange;
     const object = this.#review[which];
     if (!object) return null;
@@ -137,19 +147,20 @@ export class RequestInputs {
     if (version !== endpoint.version && version.crd.hasConversionWebhook)
       return new Unknown(`what the conversion webhook makes of this object in ${version.name}`);
     const { isPartial } = this.#source;
-    const owners = readsOwners && !isPartial ? (which === "object" ? this.#review : stored)?.owners?.() : [];
+    const owners =
+      named.includes("managedFields") && !isPartial ? (which === "object" ? this.#review : stored)?.owners?.() : [];
     // The old object has been given the same stand-ins.
     const hidden = request.unknown ?? [];
     const gaps = [
       ...this.#namespaceGap("metadata", "namespace"),
-      ...(readsOwners && isPartial ? [{ path: ["metadata", "managedFields"], unknown: OWNERS }] : []),
+      ...(isPartial ? madeUp(object, named) : []),
       ...hidden.flatMap((path) => (valueAt(object, path) === undefined ? [] : { path, unknown: ENCRYPTED })),
     ];
     return partlyKnown({ ...shown(object, owners), apiVersion: version.apiVersion }, gaps, watch);
   }
 
   /** `version` is the one that the policy matched. Owners are costly to work out, so only a policy that names them gets them. */
-  inputsFor(version: VersionModel, params: Value, readsOwners: boolean): PolicyInputs {
+  inputsFor(version: VersionModel, params: Value, named: readonly string[]): PolicyInputs {
     const { operation } = this.#review;
     const { endpoint, kind, name, request: sent } = this.#exchange;
     const { subresource } = sent;
@@ -178,8 +189,8 @@ export class RequestInputs {
     const client = { path: ["options", "fieldManager"], unknown: new Unknown("the client's field manager") };
     const watch: Watch = { touched: undefined };
     return {
-      object: this.#object("object", version, readsOwners, watch),
-      oldObject: this.#object("oldObject", version, readsOwners, watch),
+      object: this.#object("object", version, named, watch),
+      oldObject: this.#object("oldObject", version, named, watch),
       namespaceObject: this.#namespaceObject(watch),
       requestGaps: [
         ...this.#namespaceGap("namespace"),

@@ -1,4 +1,4 @@
-import type { Judge, PolicyOutcome } from "../../admission/types.ts";
+import type { Judge, JudgeOptions, PolicyOutcome, ValidateOptions } from "../../admission/types.ts";
 import { outcomeDiagnostics } from "../../analysis/explain-policy.ts";
 import type { Accepted } from "../../cluster/cautions.ts";
 import { createJudge } from "../../cluster/judge.ts";
@@ -68,6 +68,13 @@ export class PolicyChecks {
     const reason =
       resource.unknown.length > 0 ? "the server needs a value that is encrypted or a placeholder" : other.message;
     return [error("policy-undecided", `the policies are undecided, since ${reason}`, resource.locate())];
+  }
+
+  /** The options of the request that follows one. What a policy denies is not stored; what is undecided may be. */
+  after(value: unknown, request: ValidateOptions): ValidateOptions {
+    const listening: JudgeOptions = { ...request, onPolicy: () => {} };
+    const { old, manager } = this.#judge.after(value, listening);
+    return { ...request, old, manager };
   }
 
   /** An input of the config is judged as it is generated. */

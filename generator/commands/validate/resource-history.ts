@@ -16,13 +16,13 @@ const keeping = (manifest: Located) => (): Located => manifest;
 
 /** The manifests of the file that is being read. Two of one name are two requests, and the second meets the first. */
 export class FileHistory {
-  readonly #judge: Judge;
+  readonly #judge: Pick<Judge, "after">;
   /** One that comes again in another form is the same request, and no update of itself. */
   #last: { manifest: Manifest; earlier?: Located | undefined; request?: ValidateOptions } | undefined;
   /** Names seldom repeat, so a manifest is read again, and what it leaves is worked out, only when one does. */
   readonly #latest = new Map<string, { read: () => Located; request: ValidateOptions }>();
 
-  constructor(judge: Judge) {
+  constructor(judge: Pick<Judge, "after">) {
     this.#judge = judge;
   }
 

@@ -103,7 +103,7 @@ export function createResourceJudge(
 ): (version: VersionModel, manifest: Manifest, old: Json | undefined) => Diagnostic[] {
   const { crds, earlierCrds, variants, kubernetes, subresource, apply, manager } = judging;
   const judge = createJudge(crds, { kubernetes, earlierCrds });
-  const history = new FileHistory(judge);
+  const history = new FileHistory(judging.policies ?? judge);
   const checkVariants = createVariantsCheck(judging);
   const [cautions, checkUse] = [
     createCautions(crds, judge, kubernetes),
