@@ -1,4 +1,6 @@
-import type { Json, JsonObject } from "../common/json.ts";
+import { type Json, type JsonObject, valueAt } from "../common/json.ts";
+import type { VersionModel } from "../crd/model.ts";
+import { parseSchemaPath, type SchemaPath, schemaAt } from "../crd/path.ts";
 
 // What Crossplane adds to the CRDs that it derives, as in crossplane-runtime's pkg/xcrd.
 
@@ -128,4 +130,13 @@ export function claimAdditions(deletePolicy: Json): Additions {
     status: statusFields(true),
     columns: columnsAround(column("CONNECTION-SECRET", ".spec.writeConnectionSecretToRef.name")),
   };
+}
+
+const RECONCILED = ["spec.resourceRefs", "spec.crossplane.resourceRefs", "spec.resourceRef", "status.conditions"];
+
+/** The fields of a composite or a claim that Crossplane must change for it to work. */
+export function writtenByCrossplane({ crd, schema }: VersionModel): SchemaPath[] {
+  const categories = [valueAt(crd.document, ["spec", "names", "categories"])].flat();
+  const isDerived = categories.some((one) => one === "composite" || one === "claim");
+  return isDerived ? RECONCILED.map(parseSchemaPath).filter((path) => schemaAt(schema, path)) : [];
 }

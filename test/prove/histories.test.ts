@@ -131,6 +131,12 @@ describe("a rule that cannot be met", () => {
     expect(codesOf(versioned(object(fields, { required: names })), on({ ordered: names, strict: true }))).toEqual([]);
   });
 
+  it("on a field that the storage version drops never sees an old value", () => {
+    const codesUnder = (stored) => codesOf(versioned(stored, object({ f: INT })), { path: "spec.f", immutable: true });
+    expect(codesUnder(object({}))).toEqual(["error rule-never-runs"]);
+    expect(codesUnder(OPEN)).not.toContain("error rule-never-runs");
+  });
+
   it("in a version that is not served never runs", () => {
     const crd = versioned(object({}), object({ f: INT }));
     crd.spec.versions[1].served = false;

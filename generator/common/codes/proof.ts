@@ -5,7 +5,9 @@ export const PROOF_CODES = {
   },
   "label-refused": { meaning: "A label that the config allows is refused by another rule or keyword." },
   "no-valid-object": { meaning: "No valid object was found to try a rule in, so it was tried alone." },
-  "rule-never-runs": { meaning: "A rule is only in versions that are not served." },
+  "rule-never-runs": {
+    meaning: "A rule is only in versions that are not served, or follows a field that is never stored.",
+  },
   "rule-unmet": { meaning: "No object was found that meets the named rules." },
   "rule-bypassed": { meaning: "The requests shown get around a rule." },
   "rule-freezes": { meaning: "A rule refuses every update of an object that was stored earlier." },

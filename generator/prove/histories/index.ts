@@ -1,4 +1,5 @@
 import { describeCause } from "../../admission/causes.ts";
+import { storageEffects } from "../../analysis/storage.ts";
 import { Life } from "../../cluster/life.ts";
 import { type Diagnostic, error, warning } from "../../common/diagnostic.ts";
 import { groupBy } from "../../common/group.ts";
@@ -7,7 +8,8 @@ import { reportProgress } from "../../common/progress.ts";
 import { aboutNode } from "../../config/ignore.ts";
 import type { Config } from "../../config/types.ts";
 import { CrdModel, type VersionModel } from "../../crd/model.ts";
-import { formatPath } from "../../crd/path.ts";
+import { formatPath, schemaAt, startsWithPath } from "../../crd/path.ts";
+import { writtenByCrossplane } from "../../crossplane/fields.ts";
 import type { DerivedRun } from "../derived.ts";
 import type { NamedRun } from "../named-cases.ts";
 import { describePlace } from "../wording.ts";
@@ -101,6 +103,26 @@ function reachFindings(config: Config, peers: readonly Claim[]): Diagnostic[] {
   return [warning("not-proved", message, detailsOf(config, claim, `Give ${other.name} a rule to the same effect.`))];
 }
 
+/** A rule about updates needs a value that is stored, and that no controller of the kind must change. */
+function followFindings(config: Config, claims: readonly Claim[]): Diagnostic[] {
+  const findingOf = (claim: Claim): Diagnostic | undefined => {
+    const { version, path } = claim.site;
+    const { storage, hasConversionWebhook } = version.crd;
+    const subject = `${claim.noun} at ${describePlace(claim.site)}`;
+    const written = writtenByCrossplane(version).find((one) => startsWithPath(one, path));
+    if (written) {
+      const message = `Crossplane writes ${formatPath(written)} after the create, and ${subject} would stop it`;
+      return error("rule-freezes", message, detailsOf(config, claim, "List your own fields in the entry's path."));
+    }
+    if (!storage || hasConversionWebhook || schemaAt(storage.schema, path)) return undefined;
+    const lost = storageEffects(version, storage).find((one) => one.kind === "field" && startsWithPath(path, one.path));
+    if (!lost) return undefined;
+    const message = `the storage version, ${storage.name}, drops ${formatPath(lost.path)}, so ${subject} never sees an old value`;
+    return error("rule-never-runs", message, detailsOf(config, claim, `Give ${storage.name} that field too.`));
+  };
+  return claims.flatMap((claim) => (claim.meaning.isAboutUpdates && findingOf(claim)) || []);
+}
+
 /** One warning for each target, however many labels it has. */
 function frailFindings(config: Config, claims: readonly Claim[]): Diagnostic[] {
   const frail = claims.filter(({ meaning }) => meaning.mayErr);
@@ -151,6 +173,7 @@ export function checkHistories(
     return [
       ...[...byVersion.values()].flatMap((some) => unmetFindings(config, some, whole)),
       ...frailFindings(config, served),
+      ...followFindings(config, served),
       ...peersAmong(own).flatMap((peers) => [...reachFindings(config, peers), ...peerFindings(config, peers, whole)]),
     ];
   });
