@@ -4,10 +4,10 @@ import { groupKindOf, selects } from "../config/selection.ts";
 import { labelTargets } from "../config/targets.ts";
 import type { Config } from "../config/types.ts";
 import { isXrd } from "../crd/outline.ts";
-import { parsePathPattern } from "../crd/path.ts";
+import { formatPath, type PathPattern, parsePathPattern } from "../crd/path.ts";
 import { siteAt, sitesAt } from "../crd/sites.ts";
-import type { ValidationRule } from "../crd/types.ts";
-import { installedCrds } from "../crossplane/derive.ts";
+import type { Crd, ValidationRule } from "../crd/types.ts";
+import { type InstalledCrd, installedCrds } from "../crossplane/derive.ts";
 import { checkTargets } from "./check-targets.ts";
 import type { Draft } from "./draft.ts";
 import { labelRules } from "./label-rules.ts";
@@ -39,6 +39,16 @@ function asInstalled(draft: Draft, site: EntrySite, translate: (site: EntrySite)
   }));
 }
 
+/** The sites of a pattern. In a CRD that Crossplane derives, a `**` finds only what it would in the XRD. */
+function sitesFor(draft: Draft, entry: CustomRule, pattern: PathPattern): EntrySite[] {
+  const sitesIn = (crd: Crd): EntrySite[] => entrySites(crd, pattern, entry.versions, takesKeys(entry));
+  const { xrd } = draft.input as InstalledCrd;
+  if (!xrd || !pattern.some(({ kind }) => kind === "any")) return sitesIn(draft.value);
+  const keyOf = ({ version, path }: EntrySite): string => `${version.name} ${formatPath(path)}`;
+  const written = new Set(sitesIn(xrd.value).map(keyOf));
+  return sitesIn(draft.value).filter((site) => written.has(keyOf(site)));
+}
+
 /** The rules that the config wants in one CRD, in their order. What does not fit is added to `diagnostics`. */
 export function requestsFor(config: Config, draft: Draft, diagnostics: Diagnostic[]): Request[] {
   const forLabels = labelTargets(config.targets, draft.value).flatMap(({ shape, ...site }) => [
@@ -48,7 +58,7 @@ export function requestsFor(config: Config, draft: Draft, diagnostics: Diagnosti
   const entries = config.rules.filter((entry) => selects(entry, groupKindOf(draft.input.value)));
   const forEntries = entries.flatMap((entry) =>
     entry.paths
-      .flatMap((path) => entrySites(draft.value, path.value, entry.versions, takesKeys(entry)))
+      .flatMap((path) => sitesFor(draft, entry, path.value))
       .flatMap((site): Request[] =>
         entry.named
           ? asInstalled(draft, site, (seen) => namedRules(config, entry, entry.named as NamedRule, seen, diagnostics))

@@ -176,6 +176,16 @@ describe("generate", () => {
     expect(written.status).toBe(1);
   });
 
+  test.each(["crd", "policy"])("enforced by a %s, a named rule leaves Crossplane's fields free", async (by) => {
+    const spec = { type: "object", properties: { zone: { type: "object", properties: { name: { type: "string" } } } } };
+    const output = `output: { crds: out${by === "policy" ? ", policies: policies" : ""} }`;
+    const codesAt = async (path) => {
+      const config = `crds: crds\n${output}\nenforcedBy: ${by}\nrules: [{ path: "${path}", immutable: true }]\n`;
+      return [...new Set(codesOf(await project(config, { "crds/x.yaml": printYaml(xrd("v1", CLAIM, spec)) }).run()))];
+    };
+    expect([await codesAt("spec.**.name"), await codesAt("spec")]).toEqual([[], ["rule-freezes"]]);
+  });
+
   test.each([
     ["crossplane-drops", "patches: [{ path: spec, set: { minProperties: 1 } }]"],
     ["unknown-path", "rules: [{ path: spec.compositionRef, rule: 'true' }]"],
