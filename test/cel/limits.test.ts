@@ -30,9 +30,13 @@ test.for([
   { name: "a doubling list", given: `[[1]]${".map(x, x + x)".repeat(60)}[0].sum()`, want: OVER_BUDGET },
   { name: "a doubling tree", given: `[[1]]${".map(x, [x, x])".repeat(60)}.all(x, x == x)`, want: OVER_BUDGET },
   { name: "a squaring string", given: `['abc']${".map(x, x.replace('', x))".repeat(9)}`, want: OVER_BUDGET },
-  { name: "a long range", given: "lists.range(9223372036854775807)", want: OVER_BUDGET },
+  { name: "a long range", given: "lists.range(9223372036854775807)", want: "exceeds maximum allowed" },
 ])("stops at $name", ({ given, want }) => {
   expect(evaluate(given, { kubernetes: STORED.minor }).error).toMatch(want);
+});
+
+test("stops at a long range before 1.37 too, which sets it no limit", () => {
+  expect(evaluate("lists.range(9223372036854775807)", { kubernetes: 36 }).error).toMatch(OVER_BUDGET);
 });
 
 test.for([

@@ -22,13 +22,12 @@ const LEFT_OUT: { reason: string; count: number; fits: (failure: Failure) => boo
     count: 30,
     fits: ({ spec }) => Boolean(spec.disableCheck),
   },
-  { reason: "list and map literals of mixed types", count: 43, fits: ({ problem }) => /^expected type/.test(problem) },
+  { reason: "list and map literals of mixed types", count: 45, fits: ({ problem }) => /^expected type/.test(problem) },
   {
     reason: "containers, dotted variables and functions that the case declares",
     count: 6,
     fits: named(/^namespace|ident_with_longest|qualified_ident$|map_field_select|function_result|multiple_parameters/),
   },
-  { reason: "field names in backticks", count: 6, fits: named(/quoted_map_fields/) },
   { reason: "the older `format` that Kubernetes pins", count: 18, fits: named(/^string_ext\/format/) },
   {
     reason: "the server answers otherwise",
@@ -41,7 +40,7 @@ const reasonFor = (failure: Failure) => LEFT_OUT.find(({ fits }) => fits(failure
 
 test("each official case passes or has a reason not to", () => {
   expect(failures.filter((failure) => !reasonFor(failure))).toEqual([]);
-  expect([cases.length, cases.length - failures.length]).toEqual([2344, 1343]);
+  expect([cases.length, cases.length - failures.length]).toEqual([2344, 1347]);
 });
 
 test.for(LEFT_OUT)("left out: $reason", (group) => {

@@ -137,7 +137,7 @@ describe("suggested cases", () => {
 
   test("take steps for a transition rule", async () => {
     const config = { rules: [{ path: "spec.a", rule: "self >= oldSelf", message: "no" }] };
-    const cases = await suggested(project({ properties: { a: integer } }, [], { config }));
+    const cases = await suggested(project({ required: ["a"], properties: { a: integer } }, [], { config }));
     expect(cases.map(({ steps }) => steps?.[0].rejected)).toEqual([[{ field: "spec.a", message: "no" }], undefined]);
   });
 
