@@ -44,9 +44,9 @@ function storedBytes(object: JsonObject): number {
   );
 }
 
-function etcdFault(noun: string, bytes: number): string | undefined {
+function etcdFault(noun: string, bytes: number, bound = "about"): string | undefined {
   if (bytes <= ETCD_BYTES) return undefined;
-  return `the ${noun} would take about ${bytes} bytes in etcd, which by default takes at most ${ETCD_BYTES}`;
+  return `the ${noun} would take ${bound} ${bytes} bytes in etcd, which by default takes at most ${ETCD_BYTES}`;
 }
 
 /** Why a custom resource, as it would be stored, is too large. `applied` is the manifest of a server-side apply. */
@@ -69,4 +69,19 @@ export function crdSizeFault(crd: unknown): string | undefined {
   if (repeated > 0 && sent > REQUEST_BYTES)
     return `the CRD takes ${sent} bytes, and the server reads at most ${REQUEST_BYTES} of a request`;
   return etcdFault("CRD", sent - repeated + CRD_OVERHEAD);
+}
+
+function textBytes(value: Json): number {
+  if (typeof value === "string") return value.length;
+  if (typeof value !== "object" || value === null) return 0;
+  return Object.values(value).reduce((sum: number, one) => sum + textBytes(one), 0);
+}
+
+/** Why a built-in object is too large. It is stored as protobuf, so only its text counts, and base64 as its bytes. */
+export function builtInSizeFault(object: Json): string | undefined {
+  const sizeAt = (...path: string[]): number => textBytes(valueAt(object, path) ?? null);
+  const encoded = sizeAt("binaryData") + (stringAt(object, ["kind"]) === "Secret" ? sizeAt("data") : 0);
+  const unsent = sizeAt("status") + sizeAt("metadata", "managedFields");
+  const bytes = sizeAt() - unsent - Math.ceil(encoded / 4);
+  return etcdFault("object", bytes, "at least");
 }

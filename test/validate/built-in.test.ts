@@ -164,3 +164,13 @@ test("the tables begin with the oldest version, and define each struct that they
   expect([...new Set(named)].filter((shape) => !(shape in structs)).sort()).toEqual(scalars);
   expect(Math.min(...kindRows().map((row) => row[4]))).toBe(OLDEST_MINOR);
 });
+
+test.each([
+  { type: "v1 ConfigMap", key: "data", size: 1_600_000, want: ["too-large"] },
+  { type: "v1 ConfigMap", key: "data", size: 1_000_000, want: [] },
+  { type: "v1 Secret", key: "data", size: 2_200_000, want: ["too-large"] },
+  { type: "v1 ConfigMap", key: "binaryData", size: 1_600_000, want: [] },
+])("a $type with $size characters of $key is held to etcd's limit", async ({ type, key, size, want }) => {
+  const { diagnostics } = await run(yaml(type, `${key}: { a: ${"A".repeat(size)} }`));
+  expect(diagnostics.map(({ code }) => code)).toEqual(want);
+});

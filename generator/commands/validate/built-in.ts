@@ -1,4 +1,5 @@
 import { causeDiagnostic } from "../../admission/diagnostics.ts";
+import { builtInSizeFault } from "../../admission/size.ts";
 import { type Diagnostic, error } from "../../common/diagnostic.ts";
 import { type Json, type JsonPath, stringifyJson, valueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
@@ -61,7 +62,9 @@ export function createBuiltInCheck(
       faults.some((fault) => "expected" in fault && startsWith(path, fault.path));
     const causes = metadataCauses(value, type, kubernetes).filter(({ path }) => !isUnread(path));
     const isSecret = type.kind === "Secret";
+    const tooLarge = builtInSizeFault(value);
     return [
+      ...(tooLarge ? [error("too-large", tooLarge, manifest.locate())] : []),
       ...causes.map((cause) => causeDiagnostic(cause, manifest)),
       ...faults.map((fault) => faultDiagnostic(fault, manifest, kinds, isSecret)),
     ];
