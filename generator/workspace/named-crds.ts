@@ -84,14 +84,18 @@ async function withPolicy(
   return enforce(crds.map((crd) => crd.plain ?? crd).filter(({ value }) => !kinds.has(fullKindOf(value))));
 }
 
-/** The CRDs of `--crds`, with the rules of a config that was named. `unappliedConfig` is one that was only found. */
-export async function loadNamedCrds(
-  host: Host,
-  patterns: readonly string[],
+interface Configured {
+  crds: NamedCrd[];
+  policy: Located[];
+  /** A config that was only found. */
+  unappliedConfig: string | undefined;
+}
+
+/** CRDs that the config does not list, with its rules if it was named. */
+export async function withNamedConfig(
+  given: readonly CrdManifest[],
   { project, isConfigNamed, silencer }: CheckSettings,
-): Promise<{ crds: NamedCrd[]; sources: SourceFile[]; policy: Located[]; unappliedConfig: string | undefined }> {
-  const sources = await readArguments(host, patterns);
-  const given = definitionsIn(sources, patterns);
+): Promise<Configured> {
   const hasRules = project !== undefined && changesCrds(project);
   const crds = hasRules && isConfigNamed ? await withRules(project, given, silencer) : given;
   const installed = crds.flatMap((definition, index): NamedCrd[] =>
@@ -100,12 +104,21 @@ export async function loadNamedCrds(
   const hasPolicy = isConfigNamed && project?.config.admissionPolicy.entries.length;
   return {
     ...(hasPolicy ? await withPolicy(project, installed, silencer) : { crds: installed, policy: [] }),
-    sources,
-    unappliedConfig: hasRules && !isConfigNamed ? displayName(host, project.file) : undefined,
+    unappliedConfig: hasRules && !isConfigNamed ? displayName(project.host, project.file) : undefined,
   };
+}
+
+/** The CRDs of `--crds`. */
+export async function loadNamedCrds(
+  host: Host,
+  patterns: readonly string[],
+  settings: CheckSettings,
+): Promise<Configured & { sources: SourceFile[] }> {
+  const sources = await readArguments(host, patterns);
+  return { ...(await withNamedConfig(definitionsIn(sources, patterns), settings)), sources };
 }
 
 /** For a summary. */
 export function unappliedNote(config: string): string {
-  return `the rules of ${config} were not applied to --crds; name it with --config for that`;
+  return `the rules of ${config} were not applied to CRDs that it does not list; name it with --config for that`;
 }

@@ -4,7 +4,7 @@ import { validate } from "../../generator/commands/validate/index.ts";
 import { summaryOf } from "../../generator/commands/validate/summary.ts";
 import { nodeHost } from "../../generator/node/host.ts";
 import { printYaml } from "../../generator/yaml/print.ts";
-import { tempProject } from "../support/cli.ts";
+import { crdsmith, tempProject } from "../support/cli.ts";
 import { RULES, SPEC, specWith, widget, widgetCrd, widgetYaml } from "../support/widgets.ts";
 
 const spec = {
@@ -339,6 +339,24 @@ describe("a kind that several folders define", () => {
     const later = { "m/v2/crd.yaml": widgetYaml({ v2: SPEC }), "m/v2/a.yaml": GOOD.replace("/v1", "/v2") };
     expect((await run({ ...files, ...later }, { crds: [] })).codes).toEqual([]);
     expect((await run({ ...files, ...later, "m/v2/b.yaml": GOOD }, { crds: [] })).codes).toEqual(["unknown-version"]);
+  });
+});
+
+describe("the rules of a config that lists no CRD", () => {
+  const files = { "m/crd.yaml": CRD, "m/a.yaml": GOOD };
+  const rule = (enforcedBy: string) => `{ enforcedBy: ${enforcedBy}, rules: [{ path: spec.size, rule: self > 1 }] }`;
+
+  test.each(["crd", "policy"])("apply to those among the manifests, when enforced by the %s", async (enforcedBy) => {
+    const request = { crds: [], config: rule(enforcedBy) };
+    expect((await run(files, request)).counts.invalid).toBe(1);
+    expect((await run({ ...files, "m/copy/crd.yaml": CRD }, request)).counts.invalid).toBe(1);
+    expect((await run({ ...files, "m/a.yaml": widget("size: 2") }, request)).codes).toEqual([]);
+  });
+
+  test("are said not to apply if it was only found", () => {
+    const cwd = tempProject({ ...files, "crdsmith.yaml": rule("crd") });
+    const { stdout, stderr } = crdsmith(["validate", "m"], { cwd });
+    expect(stdout + stderr).toContain("the rules of crdsmith.yaml were not applied");
   });
 });
 

@@ -8,11 +8,11 @@ import type { Crd } from "../../crd/types.ts";
 import { definitionsOf, installedCrds } from "../../crossplane/derive.ts";
 import { positionOf } from "../../report/parts.ts";
 import type { CheckSettings } from "../../workspace/check-settings.ts";
-import { crdsOf, fullKindOf } from "../../workspace/crds.ts";
+import { type CrdManifest, crdsOf, fullKindOf } from "../../workspace/crds.ts";
 import type { Host } from "../../workspace/host.ts";
 import { clashErrors, installDiagnostics, isLeftToInstaller } from "../../workspace/install-check.ts";
 import type { Input } from "../../workspace/manifest-files.ts";
-import { asJudged, loadNamedCrds, type NamedCrd } from "../../workspace/named-crds.ts";
+import { asJudged, loadNamedCrds, type NamedCrd, withNamedConfig } from "../../workspace/named-crds.ts";
 import type { OldObjects } from "../../workspace/old-objects.ts";
 import type { Project } from "../../workspace/project.ts";
 import { textOf } from "../../workspace/read.ts";
@@ -84,16 +84,16 @@ async function generatedCrds(project: Project): Promise<JudgingCrds> {
 }
 
 /** Parses only the files that mention a CRD, and leaves their documents with them for the judging. */
-function crdsAmong(host: Host, inputs: readonly Input[]): Located<Crd>[] {
+function crdsAmong(host: Host, inputs: readonly Input[]): CrdManifest[] {
   // The judging reports a file that cannot be read, and a CRD that cannot be used.
   const errors = new InputErrors();
   return inputs.flatMap((input) => {
     const text = input.skipReason ? undefined : errors.attempt(() => textOf(host, input));
     if (!text?.includes("ResourceDefinition")) return [];
     input.documents ??= errors.attempt(() => parseSource(input.file, text).documents);
-    return (input.documents ?? [])
-      .flatMap((document) => errors.attempt(() => crdsOf([{ file: input.file, text, documents: [document] }])) ?? [])
-      .flatMap(installedCrds);
+    return (input.documents ?? []).flatMap(
+      (document) => errors.attempt(() => crdsOf([{ file: input.file, text, documents: [document] }])) ?? [],
+    );
   });
 }
 
@@ -118,10 +118,17 @@ export async function loadJudgingCrds(
 ): Promise<JudgingCrds> {
   if (patterns.length > 0) return { ...noCrds(), ...(await loadNamedCrds(host, patterns, settings)) };
   const { project, silencer } = settings;
-  const loaded = project?.config.crds.length ? await generatedCrds(project) : noCrds();
+  const listsCrds = project !== undefined && project.config.crds.length > 0;
+  const loaded = listsCrds ? await generatedCrds(project) : noCrds();
+  const written = crdsAmong(host, inputs);
+  // The rules of a config that lists no CRD can be meant only for these.
+  const { crds: among, ...ofConfig } =
+    listsCrds || written.length === 0
+      ? { crds: written.flatMap(installedCrds) }
+      : await withNamedConfig(written, settings);
   const generated = new Set(loaded.crds.map(({ value }) => fullKindOf(value)));
   const found: Located<Crd>[] = [];
-  for (const [kind, all] of groupBy(crdsAmong(host, inputs), ({ value }) => fullKindOf(value))) {
+  for (const [kind, all] of groupBy(among, ({ value }) => fullKindOf(value))) {
     const [first] = all;
     if (!first || generated.has(kind)) continue;
     found.push(first);
@@ -131,7 +138,7 @@ export async function loadJudgingCrds(
   }
   const crds = [...loaded.crds, ...found];
   const clashes = found.length > 0 ? clashErrors(crds, silencer) : [];
-  return { ...loaded, crds, diagnostics: [...silencer.heard(loaded.diagnostics, []), ...clashes] };
+  return { ...loaded, ...ofConfig, crds, diagnostics: [...silencer.heard(loaded.diagnostics, []), ...clashes] };
 }
 
 /** A verdict means little under a CRD that would not install. One that is a manifest too has had its say in `said`. */

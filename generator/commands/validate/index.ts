@@ -43,7 +43,7 @@ export interface ValidateRequest extends CheckOptions {
 
 export interface ValidateResult extends Tally {
   diagnostics: Diagnostic[];
-  /** A config whose rules were not applied, since it was only found and `--crds` names the CRDs. */
+  /** A config whose rules were not applied, since it was only found and does not list the CRDs. */
   unappliedConfig: string | undefined;
   policiesNotRun: NotRun[];
 }
