@@ -11,6 +11,8 @@ import { textOf } from "./read.ts";
 interface Built<T> {
   value: T;
   folder: string | undefined;
+  /** Whether no kustomization builds on it. */
+  isFinal: boolean;
 }
 
 /** What the kustomizations among some inputs do to a file's objects, in every build that has the file. */
@@ -39,18 +41,18 @@ export class KustomizeBuilds {
   namespacesOf(file: string, written: string): string[] {
     const change = (namespace: string, folder: string): string =>
       stringAt(this.#byFolder.get(folder), ["namespace"]) || namespace;
-    return this.#inEachBuild(file, { value: written, folder: undefined }, change).map(({ value }) => value);
+    return this.#inEachBuild(file, written, change).flatMap(({ value, isFinal }) => (isFinal ? value : []));
   }
 
-  /** The forms that the builds' patches give a custom resource. */
+  /** The forms that the builds' patches give a custom resource, those on the way included. */
   patchedForms(file: string, object: Json): Built<Json>[] {
-    return this.#inEachBuild<Json>(file, { value: object, folder: undefined }, (value, folder) =>
+    return this.#inEachBuild<Json>(file, object, (value, folder) =>
       this.#patchesOf(folder).reduce<Json | undefined>((last, patch) => last && patched(last, patch), value),
     );
   }
 
   /** Each result once. A `change` that gives nothing ends that build. */
-  #inEachBuild<T>(file: string, start: Built<T>, change: (value: T, folder: string) => T | undefined): Built<T>[] {
+  #inEachBuild<T>(file: string, start: T, change: (value: T, folder: string) => T | undefined): Built<T>[] {
     const results = new Map<string, Built<T>>();
     const seen = new Set<string>();
     const climb = (member: string, built: Built<T>, below: readonly string[]): void => {
@@ -58,17 +60,17 @@ export class KustomizeBuilds {
       if (seen.has(member + text)) return;
       seen.add(member + text);
       const listers = (this.#listers.get(member) ?? []).filter((folder) => !below.includes(folder));
-      if (listers.length === 0 && !results.has(text)) results.set(text, built);
+      if (!results.get(text)?.isFinal) results.set(text, { ...built, isFinal: listers.length === 0 });
       for (const lister of listers) {
         const next = this.#withComponents(lister, member).reduce<Built<T> | undefined>((last, folder) => {
           const value = last && change(last.value, folder);
           if (value === undefined) return undefined;
-          return jsonEquals(value, last?.value) ? last : { value, folder };
+          return jsonEquals(value, last?.value) ? last : { value, folder, isFinal: false };
         }, built);
         if (next) climb(lister, next, [...below, lister]);
       }
     };
-    climb(file, start, []);
+    climb(file, { value: start, folder: undefined, isFinal: false }, []);
     return [...results.values()];
   }
 

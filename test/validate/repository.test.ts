@@ -317,6 +317,7 @@ describe("a kind that several folders define", () => {
     { at: "m/dev/apps", size: 5, want: [] },
     { at: "m/test", size: 5, want: [] },
     { at: "m/prod/apps", size: 5, want: ["invalid"] },
+    { at: "m/apps/dev/prod", size: 5, want: ["ambiguous-crd"] },
     { at: "m/shared", size: 3, want: [] },
     { at: "m/shared", size: 5, want: ["ambiguous-crd"] },
     { at: "m/test/apps", size: 5, want: ["ambiguous-crd"] },
@@ -327,6 +328,15 @@ describe("a kind that several folders define", () => {
     expect({ codes, invalid: counts.invalid }).toEqual({ codes: want, invalid: want.length });
     const config = "ignore: [{ code: ambiguous-crd, kinds: [Widget], reason: the nearest is meant }]";
     expect((await run(given, { crds: [], config })).codes).toEqual(want.filter((code) => code === "invalid"));
+  });
+
+  test("is that of the tree whose name the manifest's path has", async () => {
+    const given = {
+      "m/crds/prod/w.yaml": upTo(3),
+      "m/crds/dev/w.yaml": upTo(6),
+      "m/apps/dev/a.yaml": widget("size: 5"),
+    };
+    expect((await run(given, { crds: [] })).codes).toEqual([]);
   });
 
   test("does not let an ignored error hide another's refusal", async () => {
@@ -399,9 +409,12 @@ describe("what every build mends", () => {
     { given: [adding("/spec/size", 1)], base: "key: 1", want: ["invalid"] },
     { given: [adding("/spec/size", 1)], base: "key: x", want: ["rule-failed"] },
     { given: [adding("/spec/size", 1), adding("/spec/size", 7)], want: ["rule-failed"] },
+    { given: [adding("/spec/size", 7), adding("/spec/size", 1)], isStacked: true, want: ["rule-failed"] },
+    { given: [adding("/spec/key", "k2"), adding("/spec/size", 1)], isStacked: true, want: [] },
     { given: [adding("/spec/size", 10)], want: ["invalid"] },
-  ])("a required field, under $given", async ({ given, base = "key: k", want }) => {
+  ])("a required field, under $given", async ({ given, base = "key: k", isStacked, want }) => {
     const overlays = Object.fromEntries(given.map((text, at) => [`m/o${at}/kustomization.yaml`, overlay(text)]));
+    if (isStacked) overlays["m/o1/kustomization.yaml"] = `resources: [../o0]\n${given[1]}`;
     const files = { ...BASE, ...overlays, "m/base/a.yaml": widget(base), "m/o0/p.yaml": GOOD };
     const { codes, counts } = await run({ ...files, "crd.yaml": widgetYaml({ v1: required }) });
     expect({ codes, invalid: counts.invalid }).toEqual({ codes: want, invalid: want.length });

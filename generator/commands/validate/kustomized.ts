@@ -30,16 +30,18 @@ export class Kustomized {
     return { ...manifest, value: withValueAt(value, at, namespaces.find(isBadNamespace) ?? namespaces[0] ?? written) };
   }
 
-  /** A resource that lacks a required field is judged as each build patches it. */
+  /** A resource that lacks a required field is judged as each build patches it. An overlay's base may be one too. */
   withPatches(manifest: Manifest, { path }: Input, judge: (manifest: Manifest) => Judged): Judged {
     const written = judge(manifest);
     if (!written.crd || !written.diagnostics.some(isMissingField)) return written;
     const forms = this.#builds.patchedForms(path, manifest.value);
     if (forms.every(({ folder }) => folder === undefined)) return written;
     const said = new Map<string, Diagnostic>();
-    for (const { value, folder } of forms) {
+    for (const { value, folder, isFinal } of forms) {
       const note = folder ? ` (as patched in ${displayName(this.#host, folder) || "."})` : "";
-      for (const one of (folder ? judge({ ...manifest, value }) : written).diagnostics) {
+      const { diagnostics } = folder ? judge({ ...manifest, value }) : written;
+      if (!isFinal && diagnostics.some(isMissingField)) continue;
+      for (const one of diagnostics) {
         const key = `${one.field} ${one.message}`;
         if (!said.has(key)) said.set(key, { ...one, message: one.message + note });
       }

@@ -19,13 +19,17 @@ function nearness(rival: Located<Crd>, own: readonly string[]): number {
 
 /**
  * Whether the layout shows that a manifest is meant for one definition and not the other: it lies beside that one, or
- * they stand at the same place in two trees, as dev/crds and prod/crds do, and it lies in that one's tree.
+ * their paths differ in one folder, as dev/crds and prod/crds do, and its own path has only that one's name.
  */
 function outranks(one: Located<Crd>, other: Located<Crd>, own: readonly string[]): boolean {
-  const [near, ours, theirs] = [nearness(one, own), foldersOf(one), foldersOf(other)];
-  if (near <= nearness(other, own)) return false;
-  const isTwin = ours.length === theirs.length && ours.filter((name, index) => name !== theirs[index]).length === 1;
-  return near > own.length || isTwin;
+  const [near, far] = [nearness(one, own), nearness(other, own)];
+  if (near < far) return false;
+  if (near > own.length) return near > far;
+  const [ours, theirs] = [foldersOf(one), foldersOf(other)];
+  const [parting, ...more] = ours.flatMap((name, index) => (name === theirs[index] ? [] : index));
+  if (parting === undefined || more.length > 0 || ours.length !== theirs.length) return false;
+  const isNamed = (folders: readonly string[]): boolean => own.includes(folders[parting] ?? "", far);
+  return isNamed(ours) && !isNamed(theirs);
 }
 
 const errorsOf = ({ diagnostics }: Judged): Diagnostic[] => diagnostics.filter(({ severity }) => severity === "error");
