@@ -54,7 +54,7 @@ const SAMPLES = /* @__PURE__ */ new Map<string, readonly string[]>([
   ["uuid5", ["00000000-0000-5000-8000-000000000000"]],
 ]);
 
-function knownStrings(formatOrFunction: string): readonly string[] {
+export function knownStrings(formatOrFunction: string): readonly string[] {
   return SAMPLES.get(formatOrFunction.replaceAll("-", "").toLowerCase()) ?? [];
 }
 

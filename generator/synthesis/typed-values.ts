@@ -2,6 +2,7 @@ import type { Json } from "../common/json.ts";
 import { childSchema, type SchemaPath } from "../crd/path.ts";
 import type { Schema } from "../crd/types.ts";
 import { isIntOrString, isRequired, propertyNames, schemaNodes } from "../crd/walk.ts";
+import { knownStrings } from "./scalars.ts";
 
 export const OF_EVERY_TYPE: readonly Json[] = ["a", 1, 0.5, true, {}, []];
 
@@ -86,5 +87,11 @@ export function unseenChangesOf(top: Schema): Change[] {
 export function standIn(schema: Schema | undefined, number: number): Json {
   if (schema?.enum?.[0] !== undefined) return schema.enum[0] as Json;
   if (schema?.type === "boolean") return false;
-  return schema?.type === "integer" || schema?.type === "number" ? number : `x${number}`;
+  if (schema?.type === "integer" || schema?.type === "number") return number;
+  // A wrong type, format or length keeps the server from running any rule.
+  if (schema?.type === "array") return [];
+  if (schema?.type === "object" && !schema.required?.length && childSchema(schema, { kind: "values" })) return {};
+  const known = knownStrings(schema?.format ?? "");
+  const text = `x${number}`;
+  return known[number % known.length] ?? text.slice(Math.max(0, text.length - Number(schema?.maxLength ?? Infinity)));
 }

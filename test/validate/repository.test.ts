@@ -155,7 +155,8 @@ describe("a SOPS file", () => {
     { given: `${all}\n  size: 10`, want: ["invalid"] },
     { given: `${all}\n  size: 7`, want: ["rule-failed"] },
     { given: `tokn: ${secret}`, want: ["unknown-field"] },
-    { given: `since: ${secret}`, want: ["encrypted-value"] },
+    { given: `since: ${secret}`, want: [] },
+    { given: `since: ${secret}\n  labels: ${secret}\n  size: 7`, want: ["rule-failed"] },
   ])("%# gives $want", async ({ given, want }) => {
     expect((await run({ "m/a.yaml": `${widget(given)}sops: { version: 3.9.0 }\n` })).codes).toEqual(want);
   });

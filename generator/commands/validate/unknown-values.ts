@@ -88,8 +88,11 @@ export function sharingStandIns(old: Json, update: Json, unknown: readonly Unkno
 }
 
 /** Whether a cause is about the value at a path, or comes from a rule above it that may read it. */
-function restsOn({ path, rule }: LocatedCause, place: UnknownPlace): boolean {
+function restsOn({ path, rule, reason, message }: LocatedCause, place: UnknownPlace): boolean {
   if (!startsWith(place.path, path)) return false;
+  // Where a field has few values, the stand-ins for the keys of two items may be equal.
+  if (reason === "FieldValueDuplicate" && path.length === place.path.length - 1)
+    return message.includes(`${JSON.stringify(place.path.at(-1))}:`);
   if (!rule) return path.length === place.path.length;
   // An unknown key may be any that the rule names.
   if (place.part === "key" && path.length === place.path.length - 1) return true;
