@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { generate } from "../../generator/index.ts";
@@ -231,4 +232,24 @@ describe("two configs that patch one CRD in place", () => {
     await run(patches("path: spec.size, set: { maximum: 1 }"), "a.yaml");
     expect(await run(patches("path: spec.size, set: { maximum: 2 }"), "b.yaml")).toEqual(["output-clash"]);
   });
+});
+
+test("the lock keeps what a patch replaced in a CRD that leaves the inputs, for as long as its file is there", async () => {
+  const other = CRD.replaceAll("widget", "gadget").replace("Widget, shortNames: [w]", "Gadget");
+  const { dir, run, read } = project("{}", { "crds/w.yaml": CRD, "crds/g.yaml": other });
+  const runWith = async (crds: string, patches = "[{ path: spec.old, remove: true }]") => {
+    writeFiles(dir, { "crdsmith.yaml": `{ crds: ${crds}, output: { crds: crds }, patches: ${patches} }` });
+    await run();
+    expect((await run(true)).diagnostics.filter(({ severity }) => severity === "error")).toEqual([]);
+  };
+  await runWith("crds");
+  await runWith("crds/g.yaml");
+  expect(read("crds/w.yaml")).not.toContain("Any text");
+  await runWith("crds", "[]");
+  expect(read("crds/w.yaml")).toBe(CRD);
+
+  await runWith("crds");
+  rmSync(join(dir, "crds/w.yaml"));
+  await runWith("crds");
+  expect(read("crdsmith.lock")).not.toContain("widgets");
 });

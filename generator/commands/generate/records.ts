@@ -1,8 +1,11 @@
 import { type Diagnostic, InputError, warning } from "../../common/diagnostic.ts";
 import { InputErrors } from "../../common/input-errors.ts";
+import { stringAt } from "../../common/json.ts";
 import { type CrdEdits, isEmpty, type LockedFile, printLock, type Section } from "../../config/lock.ts";
 import type { Build } from "../../workspace/build.ts";
+import { crdManifestsOf } from "../../workspace/crds.ts";
 import { currentText, type FileChange } from "../../workspace/file-change.ts";
+import { findFiles } from "../../workspace/find.ts";
 import {
   configExists,
   configName,
@@ -13,8 +16,10 @@ import {
   type Records,
 } from "../../workspace/lock-file.ts";
 import { isInside, portable } from "../../workspace/paths.ts";
-import type { Project } from "../../workspace/project.ts";
+import { type Project, resolvePath } from "../../workspace/project.ts";
+import { readText } from "../../workspace/read.ts";
 import { writeChanges } from "../../workspace/write.ts";
+import { parseSource } from "../../yaml/source.ts";
 import type { PlannedFile } from "./outputs.ts";
 import { hashOf } from "./own-files.ts";
 
@@ -30,6 +35,22 @@ export interface NextRecords {
 /** Whether a file was written under another value of a `${NAME}`. It is then left alone, and stays listed. */
 export function isOfOtherValue(project: Project, key: string, { from }: LockedFile): boolean {
   return from !== undefined && listedPath(project, from) !== listedPath(project, key);
+}
+
+/** The edits of CRDs that have left the inputs, but still lie where they were patched. Nothing else can undo them. */
+function editsLeftBehind(project: Project, build: Build, own: Section | undefined): [string, CrdEdits][] {
+  const { host } = project;
+  const read = new Set(build.inputs.flatMap(({ crds }) => crds.map(({ manifest }) => manifest.value.metadata.name)));
+  const left = [...(own?.inPlace ?? [])].filter(([name]) => !read.has(name));
+  if (left.length === 0) return [];
+  const quietly = new InputErrors();
+  const written = new Set([...(own?.files.keys() ?? [])].map((key) => listedPath(project, key)));
+  const names = build.outputs
+    .flatMap(({ output }) => quietly.attempt(() => findFiles(host, ".", resolvePath(project, output))) ?? [])
+    .filter((path) => !written.has(path))
+    .flatMap((path) => quietly.attempt(() => crdManifestsOf([parseSource(path, readText(host, path))])) ?? [])
+    .map(({ value }) => stringAt(value, ["metadata", "name"]));
+  return left.filter(([name]) => names.includes(name));
 }
 
 export function nextRecords(
@@ -64,6 +85,7 @@ export function nextRecords(
         const kept = edits ?? ledger?.own?.inPlace.get(name);
         return kept ? [[name, kept]] : [];
       });
+    inPlace.push(...editsLeftBehind(project, build, ledger?.own));
     return { sources: isLocal ? [] : build.pins, files: entries, inPlace: new Map(inPlace) };
   };
   return {
