@@ -9,6 +9,7 @@ import { formatPath } from "../crd/path.ts";
 import { whyNeverRun } from "../crd/sites.ts";
 import { type acceptedBy, differenceOf, exampleKey, rememberingAcceptedBy, withoutKnownKeys } from "./key-languages.ts";
 import { type Demand, describeEntry, type LabelSite, labelSites } from "./label-sites.ts";
+import { inOutput, type Patched } from "./outputs.ts";
 import { provePoolsFitClaims } from "./pools-and-claims.ts";
 import type { Proof, Subject } from "./proof.ts";
 import { describePlace } from "./wording.ts";
@@ -61,8 +62,29 @@ function ruleError(config: Config, site: LabelSite, demand: Demand, accepts: typ
   return [error("all-keys", `${subject} ${does} ${JSON.stringify(key)}, which the config ${should}`, details)];
 }
 
+/** Whether pools fit claims in an output that has patches of its own, and the proved rules that it changes. */
+function proveOutput(
+  generated: Subject,
+  { dir, offline, moved }: Patched,
+  accepts: typeof acceptedBy,
+  rightRules: ReadonlySet<Demand["rule"]>,
+  known: readonly Diagnostic[],
+): { isFitting: boolean; changed: Demand["rule"][]; diagnostics: Diagnostic[] } {
+  const right = [...moved].filter(([{ rule }]) => rightRules.has(rule));
+  const keptOf = ([{ rule }, there]: (typeof right)[number]): Demand["rule"][] =>
+    there.map((one) => one.rule).filter((one) => one.rule === rule.rule);
+  const patched = { ...generated, crds: offline.crds, injected: [...moved.values()].flat() };
+  const fit = provePoolsFitClaims(patched, accepts, new Set(right.flatMap(keptOf)), offline.policed);
+  const found = fit.diagnostics.filter(({ message }) => !known.some((one) => one.message === message));
+  return {
+    isFitting: fit.poolsFitClaims !== false,
+    changed: right.filter((one) => one[1].length > keptOf(one).length).map(([{ rule }]) => rule),
+    diagnostics: inOutput(dir, found, []),
+  };
+}
+
 /** Decides for every string whether the label rules say what the config says. */
-export function proveKeys(generated: Subject, proof: Pick<Proof, "offline" | "diagnostics">): KeyProofs {
+export function proveKeys(generated: Subject, proof: Pick<Proof, "offline" | "outputs" | "diagnostics">): KeyProofs {
   const { config } = generated;
   const all = labelSites(generated);
   const accepts = rememberingAcceptedBy();
@@ -82,11 +104,16 @@ export function proveKeys(generated: Subject, proof: Pick<Proof, "offline" | "di
   );
   const idle = all.flatMap(({ demands }) => demands).length - errors.length;
   const { poolsFitClaims, diagnostics } = provePoolsFitClaims(generated, accepts, rightRules, proof.offline.policed);
+  const outputs = proof.outputs.patched.map((one) => proveOutput(generated, one, accepts, rightRules, diagnostics));
+  const changed = new Set(outputs.flatMap((one) => one.changed)).size;
   return {
-    proved: errors.filter((found) => found.length === 0).length,
+    proved: errors.filter((found) => found.length === 0).length - changed,
     refuted: idle + errors.flat().filter(({ severity }) => severity === "error").length,
-    tested: errors.flat().filter(({ severity }) => severity === "warning").length,
-    poolsFitClaims: poolsFitClaims && !evaded.some(({ about }) => about?.[0]?.kind === "NodePool"),
-    diagnostics: [...errors.flat(), ...diagnostics],
+    tested: changed + errors.flat().filter(({ severity }) => severity === "warning").length,
+    poolsFitClaims:
+      poolsFitClaims &&
+      outputs.every(({ isFitting }) => isFitting) &&
+      !evaded.some(({ about }) => about?.[0]?.kind === "NodePool"),
+    diagnostics: [...errors.flat(), ...diagnostics, ...outputs.flatMap((one) => one.diagnostics)],
   };
 }

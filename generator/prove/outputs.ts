@@ -27,7 +27,13 @@ interface Variant {
   offline: OfflineCluster;
 }
 
-function inOutput(dir: string, diagnostics: readonly Diagnostic[], about: readonly Topic[]): Diagnostic[] {
+/** The generated CRDs as such an output has them. */
+export interface Patched extends Pick<Variant, "dir" | "offline"> {
+  /** Each rule of the config, as it stands there. */
+  moved: ReadonlyMap<InjectedRule, readonly InjectedRule[]>;
+}
+
+export function inOutput(dir: string, diagnostics: readonly Diagnostic[], about: readonly Topic[]): Diagnostic[] {
   return diagnostics.map((one) => ({ about, ...one, message: `${one.message} (in the output ${dir})` }));
 }
 
@@ -104,6 +110,16 @@ export class OutputProofs {
     return (judging.length > 0 ? judging : entries.slice(0, 1)).map((entry) =>
       runInOutput(entry.dir, this.#clusterOf(entry, entries), fixture),
     );
+  }
+
+  get patched(): Patched[] {
+    return this.#variants.map(({ dir, changed, offline }) => {
+      const standing = (one: InjectedRule): InjectedRule[] => {
+        const crd = changed.get(one.crd);
+        return crd ? movedTo(crd, one) : [one];
+      };
+      return { dir, offline, moved: new Map(this.#generated.injected.map((one) => [one, standing(one)])) };
+    });
   }
 
   /** What the derived cases find in the outputs, less what is `known` of the generated CRDs. */

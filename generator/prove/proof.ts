@@ -18,6 +18,7 @@ export interface Subject extends Generated, Setting {
 
 export interface Proof {
   offline: OfflineCluster;
+  outputs: OutputProofs;
   /** The fixtures that the generated CRDs judged, and that came out as they say. */
   passed: Fixture[];
   derived: DerivedRun[];
@@ -68,6 +69,7 @@ export function prove(subject: Subject, coverage?: Coverage): Proof {
   ];
   return {
     offline,
+    outputs,
     named,
     passed: fixtures.filter((fixture, index) => !fixture.outputs && results[index]?.status === "passed"),
     derived,

@@ -102,3 +102,24 @@ it("a listed label that a rule above refuses by its fieldPath gets a warning", (
   ];
   expect(prove(generated(crds, { domains, rules })).diagnostics).toMatchObject([{ code: "label-refused" }]);
 });
+
+it("holds an output's own patches to the proof", () => {
+  const keysWith = (patch) => {
+    const subject = generated(structuredClone(crds), { domains });
+    const [, claim] = subject.crds;
+    const written = structuredClone(claim);
+    patch(written.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.requirements.items.properties.key);
+    return keysOf({
+      ...subject,
+      outputs: [{ dir: "out", crds: [{ generated: claim, written, changesSchema: true }] }],
+    });
+  };
+  expect(keysWith((key) => Object.assign(key, { maxLength: 400 }))).toMatchObject({ proved: 3, poolsFitClaims: true });
+  const refusal = { code: "pool-exceeds-claim", message: expect.stringContaining("(in the output out)") };
+  expect(keysWith((key) => Object.assign(key, { maxLength: 100 }))).toMatchObject({
+    poolsFitClaims: false,
+    diagnostics: [refusal, refusal],
+  });
+  const widened = keysWith((key) => (key["x-kubernetes-validations"][0].rule += ' || self == "acme.io/secret"'));
+  expect(widened).toMatchObject({ proved: 2, tested: 1 });
+});
