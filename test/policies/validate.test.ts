@@ -160,6 +160,11 @@ describe("what cannot be known", () => {
     expect(await codesOf([...set, widget(), LARGE], widget())).toEqual(PASS);
   });
 
+  test("a CRD upgrades its namesake in the file for a policy too", async () => {
+    const set = [policy("oldObject == null", ON_CRDS), binding()];
+    expect([await codesOf([...set, CRD]), await codesOf([...set, CRD, CRD])]).toEqual([PASS, DENY]);
+  });
+
   test("a match condition in doubt matters only to a manifest that fails", async () => {
     const matchConditions = variables({ user: "request.userInfo.username != 'root'" });
     const set = [policy(SMALL, { matchConditions }), binding()];

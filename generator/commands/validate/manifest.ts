@@ -130,10 +130,11 @@ export function createManifestJudge(judging: Judging): (manifest: Manifest, inpu
     if (found.outcome === "not-a-manifest") return { outcome: "invalid", diagnostics: [found.diagnostic] };
     if (isCrdOrXrd(manifest.value)) {
       const key = `${manifest.document.file} ${stringAt(manifest.value, ["metadata", "name"])}`;
-      const diagnostics = crdDiagnostics(manifest, judging, installed.get(key) ?? old);
-      if (!isXrd(manifest.value) && !hasErrors(diagnostics)) installed.set(key, manifest.value);
+      const before = installed.get(key) ?? old;
+      const diagnostics = crdDiagnostics(manifest, judging, before);
       if (policies && !isXrd(manifest.value) && !hasErrors(diagnostics))
-        diagnostics.push(...policies.ofCrd(manifest, old, judging.configInputs.has(manifest.document.file)));
+        diagnostics.push(...policies.ofCrd(manifest, before, judging.configInputs.has(manifest.document.file)));
+      if (!isXrd(manifest.value) && !hasErrors(diagnostics)) installed.set(key, manifest.value);
       return { outcome: "checked", diagnostics };
     }
     const subject = subjectOf(manifest.value);
