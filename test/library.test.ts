@@ -45,6 +45,7 @@ test.each([JSON.stringify(crd), Buffer.from("kind: Disk")])(
       () => library.checkCrd(given),
       () => library.checkCrd(crd, { old: given }),
       () => validate(disk({}), { old: given }),
+      () => library.createCluster().send(given),
       () => library.checkClusterTaints(given, []),
       ...[given, [given]].flatMap((list) => [
         () => library.createValidator(list),

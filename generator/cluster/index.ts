@@ -49,8 +49,11 @@ const KEYS = {
 
 /** A request may carry other keys, such as the answer that is expected, but no misspelt one. */
 function checked(request: ClusterRequest): ClusterRequest {
+  refuseText({ request });
   const isMeant = (key: string): boolean => key in KEYS || didYouMean(key, Object.keys(KEYS)) !== "";
-  const meant = Object.fromEntries(Object.entries(request).filter(([key, value]) => value !== null && isMeant(key)));
+  const meant = Object.fromEntries(
+    Object.entries(request ?? {}).filter(([key, value]) => value !== null && isMeant(key)),
+  );
   checkOptions(meant, KEYS);
   refuseText({ object: meant.object });
   return meant as ClusterRequest;
