@@ -174,3 +174,15 @@ describe("overlays", () => {
     expect(said(await run({ a: given }, [], { placeholders: "unknown" })).join()).not.toContain("error");
   });
 });
+
+test.each([
+  { given: { name: "<NAME>", requirements: [need(CAPACITY, "In", ["Spot"])] }, want: ["karpenter-refuses"] },
+  { given: { name: "n".repeat(64), labels: { team: "<TEAM>" } }, want: ["claim-refused"] },
+  { given: { requirements: [need(CAPACITY, "In", ["<TYPE>"]), need("a b", "Exists")] }, want: ["karpenter-refuses"] },
+  { given: { requirements: [need(CAPACITY, "In", ["Spot", "<TYPE>"]), need("a", "Gt", ["<N>"])] }, want: [] },
+  { given: { labels: { team: "<TEAM>", "<KEY>": "a" }, requirements: [need("team", "In", ["web"])] }, want: [] },
+  { given: { group: "<GROUP>", requirements: [need(`${AWS}/instance-cpu`, "Exists")] }, want: [] },
+])("a placeholder hides only the findings that may rest on it: %#", async ({ given, want }) => {
+  const { diagnostics } = await run({ a: [pool(given)] }, [], { placeholders: "unknown" });
+  expect(diagnostics.map(({ code }) => code)).toEqual(want);
+});

@@ -10,7 +10,7 @@ import type { Config } from "../../config/types.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import { formatJsonPath } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
-import { createUseCheck } from "../../karpenter/use.ts";
+import { createUseCheck, mayRestOn } from "../../karpenter/use.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 import { positionOf } from "../../report/parts.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
@@ -120,8 +120,9 @@ export function createResourceJudge(
     if (!isAccepted) return earlier && resource.request.old !== old ? asUpdateOf(earlier, diagnostics) : diagnostics;
     if (judging.policies) diagnostics.push(...judging.policies.ofResource(resource));
     if (variants.has(version.crd.document)) diagnostics.push(...checkVariants(resource, diagnostics));
-    // The further checks would take a stand-in for the value.
-    if (unknown.length > 0) return diagnostics;
-    return diagnostics.concat(cautions(resource), subresource ? [] : checkUse(resource));
+    const ofUse = subresource ? [] : checkUse(resource);
+    if (unknown.length === 0) return diagnostics.concat(cautions(resource), ofUse);
+    // The further checks take a stand-in for the value.
+    return diagnostics.concat(ofUse.filter((one) => !unknown.some(({ path }) => mayRestOn(one, path))));
   };
 }
