@@ -22,7 +22,12 @@ const MISREADINGS: Readonly<Record<string, Misreading>> = {
     pattern: String.raw`^[0-9]?(([0-9]{1,5}(\.[0-9]+)?([hm]|[0-9]{0,3}[num]?s)){1,9}|([0-9]{1,3}[smhdw]){1,5})$`,
   },
   "date-time": {
-    values: { "2020-01-01t00:00:00z": UNREADABLE, "2020-01-01T00:00:00z": UNREADABLE },
+    values: {
+      "2020-01-01t00:00:00z": UNREADABLE,
+      "2020-01-01T00:00:00z": UNREADABLE,
+      "2020-01-01T00:00:00+99:99": UNREADABLE,
+      "2020-01-01T00:00:00x5Z": UNREADABLE,
+    },
     pattern: String.raw`^[0-9-]+T[0-9:]+(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$`,
   },
   byte: { values: { "+/+/": UNREADABLE }, pattern: "^[A-Za-z0-9]*={0,2}$" },

@@ -124,6 +124,18 @@ it.each([
   expect(run(given).diagnostics).toMatchObject([{ code: "doubtful-rule", message: expect.stringContaining(want) }]);
 });
 
+it.each([
+  ["duration", "", ["90s", "1h30m", "1.5h", "500ms", "3650d", "876000h"], ["1.5d", "999999d", "9999999h"]],
+  ["date-time", "^[0-9T:-]+(Z|[+-][0-9:]+)$", ["2020-01-01T00:00:00.5+05:30"], ["2020-01-01T00:00:00+99:99"]],
+])("a %s of the pattern %j is offered one that shuts out what CEL misreads", (format, given, good, bad) => {
+  const warningsUnder = (pattern) =>
+    generated(crdWith(object({ f: { type: "string", format, pattern } })), { rules: [{ path: "f", immutable: true }] })
+      .diagnostics;
+  const [, offered] = /pattern: '(.*)'/.exec(warningsUnder(given)[0].hint);
+  expect([...good, ...bad].filter((text) => new RegExp(offered).test(text))).toEqual(good);
+  expect(warningsUnder(offered)).toEqual([]);
+});
+
 it("rules that share a message follow the config in place, and leave no trace", () => {
   const steps = ["[spec.min, spec.max]", "[spec.min, spec.max]", "spec.max", "[spec.git, spec.min, spec.max]"];
   let last = { crds: [crd], inPlace: [] };
