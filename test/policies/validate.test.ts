@@ -165,6 +165,30 @@ describe("what cannot be known", () => {
     expect([await codesOf([...set, CRD]), await codesOf([...set, CRD, CRD])]).toEqual([PASS, DENY]);
   });
 
+  test.each([
+    ["shop", ["prod"], DENY],
+    [undefined, ["prod"], DENY],
+    [undefined, ["test"], PASS],
+    ["prod", ["test"], PASS],
+    ["shop", ["test", "prod"], DENY],
+    [undefined, ["test", undefined], DOUBT],
+  ])("a manifest in %s is judged where its overlays put it: %j", async (written, overlays, codes) => {
+    const kustomization = (more) => yaml({ kind: "Kustomization", ...more });
+    const files = Object.fromEntries(
+      overlays.map((namespace, at) => [
+        `o${at}/kustomization.yaml`,
+        kustomization({ namespace, resources: ["../base"] }),
+      ]),
+    );
+    const dir = tempProject({
+      ...files,
+      "base/kustomization.yaml": kustomization({ resources: ["w.yaml"] }),
+      "base/w.yaml": yaml(widget({}, { namespace: written })),
+      "p.yaml": yaml(CRD, policy("request.namespace != 'prod'"), binding()),
+    });
+    expect((await validate(nodeHost, [dir], {})).diagnostics.map(({ code }) => code)).toEqual(codes);
+  });
+
   test("a match condition in doubt matters only to a manifest that fails", async () => {
     const matchConditions = variables({ user: "request.userInfo.username != 'root'" });
     const set = [policy(SMALL, { matchConditions }), binding()];

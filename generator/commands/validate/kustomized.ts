@@ -8,11 +8,12 @@ import { displayName } from "../../workspace/paths.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
 import type { Judged } from "./finding.ts";
 
-/** Spares a manifest the errors that kustomize mends in every build. Only such an error makes it read those. */
+/** Spares a manifest the errors that kustomize mends in every build. Only such an error, or a policy, makes it read those. */
 export class Kustomized {
   readonly #host: Host;
   readonly #inputs: readonly Input[];
   #known: KustomizeBuilds | undefined;
+  #paths: ReadonlyMap<string, string> | undefined;
 
   constructor(host: Host, inputs: readonly Input[]) {
     this.#host = host;
@@ -28,6 +29,15 @@ export class Kustomized {
     if (!written || !isBadNamespace(written)) return manifest;
     const namespaces = this.#builds.namespacesOf(path, written);
     return { ...manifest, value: withValueAt(value, at, namespaces.find(isBadNamespace) ?? namespaces[0] ?? written) };
+  }
+
+  /** The namespaces that the builds put a manifest in. An empty one is none. */
+  namespacesOf({ value, document }: Manifest): string[] {
+    this.#paths ??= new Map(this.#inputs.map(({ file, path }) => [file, path]));
+    const written = stringAt(value, ["metadata", "namespace"]) ?? "";
+    const built = this.#builds.namespacesOf(this.#paths.get(document.file) ?? "", written);
+    // A placeholder there says no more than the manifest does.
+    return built.length > 0 ? [...new Set(built.map((one) => (isBadNamespace(one) ? written : one)))] : [written];
   }
 
   /** A resource that lacks a required field is judged as each build patches it. An overlay's base may be one too. */

@@ -20,14 +20,12 @@ import { createBuiltInCheck } from "./built-in.ts";
 import { builtInTypeOf, isSettings } from "./built-in-type.ts";
 import type { JudgingCrds } from "./crds.ts";
 import { heardFor, type Judged, reportedFor, withTopics } from "./finding.ts";
-import type { Kustomized } from "./kustomized.ts";
 import { placeholdersIn } from "./placeholders.ts";
 import { createResourceJudge, type ResourceJudging } from "./resource.ts";
 import { judgeByNearest } from "./rivals.ts";
 import { substitute } from "./substitute.ts";
 
 interface Judging extends ResourceJudging, Pick<JudgingCrds, "configInputs" | "rivals"> {
-  kustomized: Kustomized;
   olds: OldObjects;
   silencer: Silencer;
   requireCrds: boolean;

@@ -6,9 +6,10 @@ import { namesResource } from "../../cluster/policies/match.ts";
 import { outcomesOnCrd } from "../../cluster/policies/on-crds.ts";
 import type { PolicySet } from "../../cluster/policies/set.ts";
 import { type Diagnostic, error } from "../../common/diagnostic.ts";
-import { type Json, stringAt } from "../../common/json.ts";
+import { type Json, stringAt, withValueAt } from "../../common/json.ts";
 import type { Located } from "../../common/located.ts";
 import type { CrdModel } from "../../crd/model.ts";
+import { samePath } from "../../crd/path.ts";
 import type { Crd } from "../../crd/types.ts";
 import type { Kubernetes } from "../../kube/versions.ts";
 import { positionOf } from "../../report/parts.ts";
@@ -21,6 +22,10 @@ export interface NotRun {
   kind: string;
   count: number;
 }
+
+type Resource = Accepted & { unknown: readonly UnknownPlace[] };
+
+const NAMESPACE = ["metadata", "namespace"];
 
 /** As Kubernetes names the resources of its own kinds. */
 function pluralOf(kind: string): string {
@@ -47,11 +52,24 @@ export class PolicyChecks {
     this.#faults = new Map(set.faults.map((fault) => [positionOf(fault.document.locate()), faultErrors(fault)]));
   }
 
-  /** For a custom resource that its CRD accepts, stand-ins aside. */
-  ofResource(resource: Accepted & { unknown: readonly UnknownPlace[] }): Diagnostic[] {
+  /** For a custom resource that its CRD accepts, stand-ins aside. It is judged in each namespace that it is deployed to. */
+  ofResource(resource: Resource, namespaces: () => string[]): Diagnostic[] {
     const { crd } = resource.version;
     if (!this.#isMatched.has(crd)) this.#isMatched.set(crd, this.#set.on(crd).length > 0);
     if (!this.#isMatched.get(crd)) return [];
+    const isMovable = crd.isNamespaced && !resource.unknown.some(({ path }) => samePath(path, NAMESPACE));
+    if (!isMovable) return this.#ofRequest(resource);
+    const { value, request } = resource;
+    return namespaces().flatMap((namespace) => {
+      if (namespace === (stringAt(value, NAMESPACE) ?? "")) return this.#ofRequest(resource);
+      const moved = (object: unknown): Json => withValueAt(object as Json, NAMESPACE, namespace);
+      const old = request.old === undefined ? undefined : moved(request.old);
+      const found = this.#ofRequest({ ...resource, value: moved(value), request: { ...request, old } });
+      return found.map((one) => ({ ...one, message: `${one.message} (in ${namespace}, where kustomize puts it)` }));
+    });
+  }
+
+  #ofRequest(resource: Resource): Diagnostic[] {
     const outcomes: PolicyOutcome[] = [];
     const { causes } = this.#judge.judge(resource.value, {
       ...resource.request,

@@ -15,6 +15,7 @@ import type { Kubernetes } from "../../kube/versions.ts";
 import { positionOf } from "../../report/parts.ts";
 import type { Manifest } from "../../yaml/manifests.ts";
 import type { JudgingCrds } from "./crds.ts";
+import type { Kustomized } from "./kustomized.ts";
 import type { Placeholders } from "./placeholders.ts";
 import type { PolicyChecks } from "./policies.ts";
 import { FileHistory } from "./resource-history.ts";
@@ -32,6 +33,7 @@ export interface ResourceJudging extends Omit<ValidateOptions, "old">, Pick<Judg
   earlierCrds?: readonly Json[] | undefined;
   kubernetes: Kubernetes;
   policies?: PolicyChecks | undefined;
+  kustomized: Kustomized;
   placeholders?: Placeholders | undefined;
   config: Pick<Config, "domains" | "targets">;
 }
@@ -118,7 +120,8 @@ export function createResourceJudge(
     const earlier = isNameUnknown(unknown) ? undefined : history.follow(manifest, version.crd, resource);
     const { isAccepted, diagnostics } = verdictOf(judge, resource);
     if (!isAccepted) return earlier && resource.request.old !== old ? asUpdateOf(earlier, diagnostics) : diagnostics;
-    if (judging.policies) diagnostics.push(...judging.policies.ofResource(resource));
+    if (judging.policies)
+      diagnostics.push(...judging.policies.ofResource(resource, () => judging.kustomized.namespacesOf(manifest)));
     if (variants.has(version.crd.document)) diagnostics.push(...checkVariants(resource, diagnostics));
     const ofUse = subresource ? [] : checkUse(resource);
     if (unknown.length === 0) return diagnostics.concat(cautions(resource), ofUse);
