@@ -214,6 +214,7 @@ describe("the further checks of validate", () => {
     [{ ...unusable, rejected: [{ field: `${path}[0]`, message: "spto" }] }, []],
     [{ ...unusable, warnings: ["karpenter-refuses"] }, []],
     [{ steps: [unusable] }, ["error karpenter-refuses"]],
+    [{ steps: [{ ...unusable, rejected: true }, { set: { "spec.weight": 1 } }] }, []],
     [{ vary: { path, accepted: [["spot"]], rejected: [[]] } }, []],
     [doubtful, ["warning unknown-label-value"]],
     [{ ...doubtful, warnings: ["unknown-label-value"] }, []],

@@ -55,7 +55,7 @@ const WRITES = {
 export class History {
   readonly #asking: Asking;
   readonly #version: VersionModel;
-  readonly #server: Server;
+  #server: Server;
   #created: Json = null;
 
   constructor(version: VersionModel, asking: Asking, server = asking.offline.newServer()) {
@@ -88,7 +88,8 @@ export class History {
       refuse(source, ["set"], "a step cannot change the name, namespace, kind or apiVersion; it may have a `version`");
     const { verb, body } = WRITES[apply ?? "none"]({ step, version, live, old, edited, edits });
     const object = addressed(body as JsonObject, identity);
-    return answerTo(
+    const before = this.#server.fork();
+    const answer = answerTo(
       { manifest, edits, old, subresource, apply },
       version,
       { ...this.#asking, warnings },
@@ -99,6 +100,9 @@ export class History {
         return { ...outcome, object: this.#server.send({ verb: "get", object: identity }).object };
       },
     );
+    // The server has stored what only Karpenter's checks refuse.
+    if (answer.causes.length > 0) this.#server = before;
+    return answer;
   }
 
   /** What a step would get without its edits. It leaves the object as it is, and adds no coverage. */
