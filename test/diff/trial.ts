@@ -6,7 +6,7 @@ import { randomUpgrade } from "./upgrades.ts";
 /** A real server, or the cluster in memory. Each gives `{ code, object, message }`. */
 export interface Target {
   install(crd);
-  upgrade(crd);
+  upgrade(crd, old);
   uninstall?(crd);
   send(request);
 }
@@ -78,7 +78,7 @@ async function tryChanges(target: Target, crds, changes, others, count) {
     Promise.all(shown.map(({ history }, index) => begin(target, crds, history, `shown-${index}`))),
     Promise.all((isCompatible ? others() : []).map((history, index) => begin(target, crds, history, `other-${index}`))),
   ]);
-  const upgraded = await target.upgrade(crds.next);
+  const upgraded = await target.upgrade(crds.next, crds.old);
   if (works(upgraded) === isRefused) return [{ upgrade: upgraded.message ?? "accepted" }];
   if (isRefused) count("refused upgrades");
   const wrong = [];
