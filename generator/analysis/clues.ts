@@ -1,6 +1,7 @@
 import { type Expr, walkExpr } from "../cel/ast.ts";
 import type { Json } from "../common/json.ts";
-import type { ParsedRule } from "../crd/rules.ts";
+import { type ParsedRule, rulesOn } from "../crd/rules.ts";
+import { derived, type Structural } from "../crd/structural.ts";
 
 /** What an expression gives away about the values that matter to it. */
 export interface Clues {
@@ -48,6 +49,13 @@ export function joinClues(parts: readonly Clues[]): Clues {
 
 export function ruleClues(rules: readonly ParsedRule[]): Clues {
   return joinClues(rules.flatMap((rule) => rule.expr ?? []).map(cluesIn));
+}
+
+const cluesOfRules = (node: Structural): Clues => ruleClues(rulesOn(node));
+
+/** Those of a node's rules, which the node keeps. */
+export function cluesOn(node: Structural): Clues {
+  return derived(node, cluesOfRules);
 }
 
 export function textsOf({ values }: Clues): string[] {

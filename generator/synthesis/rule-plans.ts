@@ -1,4 +1,4 @@
-import { type Clues, cluesIn, joinClues, literalValue, NO_CLUES, ruleClues, sizesOf } from "../analysis/clues.ts";
+import { type Clues, cluesIn, cluesOn, joinClues, literalValue, NO_CLUES, sizesOf } from "../analysis/clues.ts";
 import {
   constantReference,
   fieldReference,
@@ -10,7 +10,6 @@ import {
 import { childrenOf, type Expr, type ExprOf } from "../cel/ast.ts";
 import { isObject } from "../common/json.ts";
 import { samePath, startsWith } from "../crd/path.ts";
-import { rulesOn } from "../crd/rules.ts";
 import { structuralOf } from "../crd/structural.ts";
 import type { VersionOptions } from "../kube/versions.ts";
 import { conditionPlans } from "./conditions.ts";
@@ -163,7 +162,7 @@ export class RulePlanner {
     const keys = new Set(entries);
     for (const key of scalarCandidates(
       structuralOf({ type: "string" }),
-      joinClues([cluesIn(macro), this.#keyClues, ruleClues(rulesOn(range.node))]),
+      joinClues([cluesIn(macro), this.#keyClues, cluesOn(range.node)]),
       this.#options,
     )) {
       if (keys.add(key as string).size === MAX_KEYS_TRIED) break;

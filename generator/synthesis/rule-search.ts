@@ -1,5 +1,5 @@
 import { judgeValue } from "../admission/index.ts";
-import { cluesIn, joinClues, ruleClues } from "../analysis/clues.ts";
+import { cluesIn, cluesOn, joinClues } from "../analysis/clues.ts";
 import { readsOf } from "../analysis/reads.ts";
 import type { Reference } from "../analysis/references.ts";
 import type { Expr } from "../cel/ast.ts";
@@ -7,7 +7,6 @@ import { isObject, type Json, type JsonPath, stringifyJson, valueAt } from "../c
 import { resourceView } from "../crd/cel-types.ts";
 import { viewOf } from "../crd/documents.ts";
 import { schemaAt, startsWith } from "../crd/path.ts";
-import { rulesOn } from "../crd/rules.ts";
 import type { RuleSite } from "../crd/sites.ts";
 import { fieldSchema, type Structural, sharedStructuralOf, structuralOf } from "../crd/structural.ts";
 import type { Schema } from "../crd/types.ts";
@@ -70,7 +69,7 @@ function plansFor(goal: RuleGoal, known: Structural, pair: Structural, start: Pa
     [],
     (fieldGoal) => !fieldGoal.presence || exists(pair, fieldGoal.path),
   );
-  const planner = new RulePlanner(combiner, builder.solver.options, ruleClues(rulesOn(known)));
+  const planner = new RulePlanner(combiner, builder.solver.options, cluesOn(known));
   const direct = planner.plans(aim, passes, scope);
   if (passes) return [...direct, []];
   const fields =
@@ -113,7 +112,7 @@ function* candidatePairs(goal: RuleGoal, isUpdate: boolean): Generator<Json | un
     yield granted && solver.repair(pair, granted, { held: plan });
   }
   if (goal.lacking) return;
-  const clues = joinClues([cluesIn(goal.aim), ruleClues(rulesOn(node))]);
+  const clues = joinClues([cluesIn(goal.aim), cluesOn(node)]);
   for (const self of solver.samples.candidates(node, clues, sample)) {
     if (solver.isValid(node, self)) yield* [{ ...start, self }, ...(isUpdate ? [{ self: sample, oldSelf: self }] : [])];
   }

@@ -1,6 +1,5 @@
-import { type Clues, joinClues, ruleClues, sizesOf, textsOf } from "../analysis/clues.ts";
+import { type Clues, cluesOn, joinClues, sizesOf, textsOf } from "../analysis/clues.ts";
 import type { Json } from "../common/json.ts";
-import { rulesOn } from "../crd/rules.ts";
 import type { Structural } from "../crd/structural.ts";
 import { isNumber } from "../kube/numbers.ts";
 import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
@@ -170,7 +169,7 @@ export function* scalarCandidates(
   yield* facets.flatMap((facet) => facet.enum);
   if (node.enum.length > 0) return;
   if (node.type === "boolean") return yield* [true, false];
-  const clues = joinClues([given, ruleClues(rulesOn(node))]);
+  const clues = joinClues([given, cluesOn(node)]);
   const isText = node.type === "string";
   if (!isText) yield* distinct(numbers(facets, clues, node.type !== "number"));
   if (isText || node.type === "")
@@ -182,7 +181,7 @@ export function* scalarCandidates(
 export function* scalarSeries(node: Structural, options: VersionOptions): Generator<Json> {
   const patternSample = kubernetesOf(options).shared(createPatternSampler);
   const facets = facetsOf(node);
-  const [pattern = ANY_TEXT] = patternsFor(facets, ruleClues(rulesOn(node)));
+  const [pattern = ANY_TEXT] = patternsFor(facets, cluesOn(node));
   for (let index = 1; ; index++) {
     if (node.type !== "string") yield Math.ceil(node.minimum ?? 0) + index * (node.multipleOf ?? 1);
     else yield patternSample(pattern, Math.max(Number(node.minLength ?? 0), index < 26 ? 1 : 4), index);

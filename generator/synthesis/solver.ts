@@ -1,10 +1,10 @@
 import { isRulesNotCheckedNote, judgeValue, type RuleOutcome } from "../admission/index.ts";
-import { joinClues, NO_CLUES, ruleClues } from "../analysis/clues.ts";
+import { cluesOn, joinClues, NO_CLUES } from "../analysis/clues.ts";
 import type { Reference } from "../analysis/references.ts";
 import { type Json, type JsonPath, stringifyJson } from "../common/json.ts";
 import { childNode, nodeAt, readAt, withField } from "../crd/documents.ts";
 import { samePath, startsWith } from "../crd/path.ts";
-import { ruleOn, rulesOn } from "../crd/rules.ts";
+import { ruleOn } from "../crd/rules.ts";
 import { type Structural, structuralOf } from "../crd/structural.ts";
 import type { ValidationRule } from "../crd/types.ts";
 import { kubernetesOf, type VersionOptions } from "../kube/versions.ts";
@@ -63,7 +63,7 @@ export class Solver {
       const value = this.samples.of(childNode(map, ""));
       const keys =
         map.rules.length > 0
-          ? [MAP_KEY, ...scalarCandidates(structuralOf({ type: "string" }), ruleClues(rulesOn(map)), this.options)]
+          ? [MAP_KEY, ...scalarCandidates(structuralOf({ type: "string" }), cluesOn(map), this.options)]
           : [];
       this.#keys.set(
         map,

@@ -1,10 +1,9 @@
 import { prune } from "../../admission/object/prune.ts";
-import { NO_CLUES, ruleClues, textsOf } from "../../analysis/clues.ts";
+import { cluesOn, NO_CLUES, textsOf } from "../../analysis/clues.ts";
 import { readsOf } from "../../analysis/reads.ts";
 import { rulesReading } from "../../analysis/visibility.ts";
 import { cloneJson, type Json, type JsonObject, stringifyJson } from "../../common/json.ts";
 import { type SchemaPath, startsWithPath } from "../../crd/path.ts";
-import { rulesOn } from "../../crd/rules.ts";
 import { type Structural, structuralOf } from "../../crd/structural.ts";
 import { childrenIn, nodesOn, structuralAt } from "../../crd/walk.ts";
 import type { ObjectBuilder, Placed } from "../../synthesis/objects.ts";
@@ -25,7 +24,7 @@ const STATUS: SchemaPath = [{ kind: "property", name: "status" }];
 /** Lists and maps whose entries differ from the first one's: in their key, or under one key in the rest. */
 function* otherEntries({ solver }: ObjectBuilder, node: Structural): Generator<Json> {
   const { samples } = solver;
-  const keys = node.values ? new Set([solver.keyFor(node), "other", ...textsOf(ruleClues(rulesOn(node)))]) : [];
+  const keys = node.values ? new Set([solver.keyFor(node), "other", ...textsOf(cluesOn(node))]) : [];
   const entries = Array.from(keys, (key) => samples.entry(node, key));
   yield* entries.filter((entry) => solver.isValid(node, entry)).slice(0, 2);
   if (!node.items) return;
