@@ -33,6 +33,13 @@ function textsOf(top: string, path: string, revisions: readonly string[]): strin
   return revisions.flatMap((revision) => ask(top, ["cat-file", "--filters", `${revision}:${nameIn(top, path)}`]) ?? []);
 }
 
+/** False once someone has typed a line of their own into a conflict, since git does not have that line. */
+function isMergedFrom(sides: readonly string[], text: string): boolean {
+  const linesOf = (whole: string): string[] => whole.split("\n").map((line) => line.trim());
+  const known = new Set(sides.flatMap(linesOf));
+  return linesOf(text).every((line) => line === "" || known.has(line) || /^([<|=>])\1{6}/.test(line));
+}
+
 export const nodeGit: Git = {
   sides(top, path) {
     const incoming = incomingHead(top);
@@ -53,7 +60,10 @@ export const nodeGit: Git = {
     const committed = textsIn("HEAD");
     if (committed.some(isSame)) return committed;
     const staged = textsIn(":0");
-    if (staged.length === 0) return textsIn(":2", ":3");
+    if (staged.length === 0) {
+      const sides = textsIn(":2", ":3");
+      return isMergedFrom([...sides, ...textsIn(":1")], text) ? sides : [];
+    }
     if (!staged.some(isSame)) return [];
     // What is only staged is lost with the next `git add`, so it counts only as the work of a merge.
     const [incoming, isByGit] = [incomingHead(top), textsIn("AUTO_MERGE").some(isSame)];

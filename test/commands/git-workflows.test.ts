@@ -110,6 +110,17 @@ describe.each(["merge", "rebase", "cherry-pick"])("after a %s of two branches th
     writeFiles(dir, { "crdsmith.yaml": config({ size: 4 }) });
     expect([await run(), await run({ check: true })]).toEqual([[], []]);
   });
+
+  test("a line that was typed into a conflict stops the run, and stays", async () => {
+    const { dir, git, run, read } = await diverged(
+      { "crdsmith.yaml": config({ size: 2 }) },
+      { "crdsmith.yaml": config({ size: 3 }) },
+    );
+    git(verb, "topic");
+    const typed = `${read("out/w.yaml")}# mine\n`;
+    writeFiles(dir, { "crdsmith.yaml": config({ size: 4 }), "out/w.yaml": typed });
+    expect([await run(), read("out/w.yaml")]).toEqual([["foreign-file"], typed]);
+  });
 });
 
 describe("a merge of two branches that patch in place", () => {
