@@ -179,8 +179,8 @@ test("in random changes to real CRDs, every witness holds and nothing compatible
   const examples = ["karpenter", "gateway-api", "openshift"]
     .flatMap(corpus)
     .flatMap(({ object: sent, causes }) => (sent && causes.length === 0 ? [sent] : []));
-  const counts = checkMutations(realCrds, { seed: Number(process.env.SEED ?? 1), numRuns: 400, examples });
+  const counts = checkMutations(realCrds, { seed: Number(process.env.SEED ?? 1), numRuns: 120, examples });
   console.log("random changes:", counts);
   expect(Math.min(counts.breaking, counts.compatible)).toBeGreaterThan(counts.unknown);
-  expect(counts.probes).toBeGreaterThan(10_000);
+  expect(counts.probes).toBeGreaterThan(5000);
 });

@@ -88,8 +88,10 @@ const moves = ["karpenter-aws", "karpenter-core", "karpenter-azure"].flatMap((na
 test.each(moves)("moving $name from scripts $args takes two commands and changes no meaning", ({ name, args }) => {
   const { "crdsmith.yaml": _, ...files } = readTree(example(name));
   const cwd = tempProject(files);
-  expect(crdsmith(["init", ...args, "expected/crds"], { cwd }).status).toBe(0);
-  expect(crdsmith(["generate"], { cwd }).status).toBe(0);
+  const { status, stdout } = crdsmith(["init", ...args, "expected/crds"], { cwd });
+  expect(status).toBe(0);
+  const next = /Next, run `crdsmith (.*)`/.exec(stdout)[1];
+  expect(crdsmith(next.split(" "), { cwd }).status).toBe(0);
   const { json } = crdsmith(["diff", example(`${name}/expected/crds`), "expected/crds", "--format", "json"], { cwd });
   expect(json.changes).toEqual([]);
 });

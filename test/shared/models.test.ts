@@ -64,7 +64,7 @@ describe("the examples", () => {
         deniedLabels,
       } = parseSource(path, readFileSync(path, "utf8")).documents[0].value;
       const loaded = await loadCrds(nodeHost, [join(path, "..", crds)]);
-      const values = loaded.map(({ value }) => value);
+      const values = loaded.crds.map(({ value }) => value);
       files.push(...inFolder(index, modelsOf(values, { domains, deniedLabels })));
     }
     expect(files.map(([path]) => path)).toContainEqual(expect.stringContaining("kyverno.io/v1/ClusterPolicy.ts"));
