@@ -1,5 +1,6 @@
 import { type Expr, type ExprOf, mapChildren } from "../cel/ast.ts";
 import { printExpression } from "../cel/print.ts";
+import { isTypedFormat } from "../crd/walk.ts";
 import { literalValue } from "./clues.ts";
 import { admits, type Constraint, comparisonOf, opposite, sizeConstraints, valueConstraints } from "./constraints.ts";
 import { bodyScope, fieldReference, isAlwaysSet, referenceOf, type Scope } from "./references.ts";
@@ -66,6 +67,9 @@ function presence(expr: ExprOf<"has">, truth: boolean, scopes: Scopes): Formula 
   const needs = needsOf(expr.operand, scopes.old);
   const reference = fieldReference(expr, scopes.old);
   const isSet = reference && isAlwaysSet(reference) && !reference.node.nullable;
+  // Even has() reads the value, and CEL cannot read every string that the format lets in.
+  if (reference && isTypedFormat(reference.node.format))
+    return isSet && !truth ? or() : { kind: "atom", text: printExpression(expr), truth, needs: undefined };
   if (!needs || !(isSet || isNeverSet(expr, scopes)))
     return { kind: "atom", text: printExpression(expr), truth, needs };
   if (Boolean(isSet) !== truth) return or();

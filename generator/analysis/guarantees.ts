@@ -2,9 +2,9 @@ import { scaleFieldsOf } from "../admission/object/scale.ts";
 import { jsonEquals } from "../common/json.ts";
 import type { VersionModel } from "../crd/model.ts";
 import { formatPath, type SchemaPath, type SchemaStep } from "../crd/path.ts";
-import { type Structural, structuralOf } from "../crd/structural.ts";
+import { HAS_DEFAULTS, type Structural, structuralOf } from "../crd/structural.ts";
 import type { Schema, ValidationRule } from "../crd/types.ts";
-import { childOf, structuralAt } from "../crd/walk.ts";
+import { childOf, childrenIn, nodesOn, structuralAt } from "../crd/walk.ts";
 import type { Kubernetes } from "../kube/versions.ts";
 import { canHold, gainsDefaultElsewhere, isSameSchema, keepsUndeclared, sourcesOf, storesOf } from "./holding.ts";
 import { runsRules } from "./running.ts";
@@ -44,9 +44,28 @@ export function isAlwaysDefaulted(version: VersionModel, path: SchemaPath): bool
   if (isDroppedStatus(version, path) || givers.some(({ root }) => structuralAt(root, path)?.default === undefined))
     return false;
   // What a write to the scale makes gets no defaults.
-  const holder = path.slice(0, -1);
-  return (
-    !isWrittenByScale(version, holder) || holder.every((_, end) => isAlwaysThere(version, holder.slice(0, end + 1)))
+  return !mayBeMadeByScale(version, path.slice(0, -1));
+}
+
+function mayBeMadeByScale(version: VersionModel, path: SchemaPath): boolean {
+  return isWrittenByScale(version, path) && !path.every((_, end) => isAlwaysThere(version, path.slice(0, end + 1)));
+}
+
+/**
+ * Whether a value may get defaults on being read that no check has seen it with: those inside the default of a status
+ * that a create drops, and those of an object that a write to the scale has made.
+ */
+function gainsUncheckedDefaults(version: VersionModel, path: SchemaPath): boolean {
+  const nodes = nodesOn(version.root, path);
+  const [top, node] = [nodes[1], nodes[path.length]];
+  if (!top || !node || !childrenIn(node).some(([, child]) => child.contents & HAS_DEFAULTS)) return false;
+  if (isDroppedStatus(version, path.slice(0, 1))) return top.default !== undefined;
+  return sourcesOf(version).some((writer) =>
+    scaleFieldsOf(writer.scale).some(({ names }) => {
+      const holder = names.slice(0, -1).map((name): SchemaStep => ({ kind: "property", name }));
+      const isReached = isOnScalePath(writer, path) || nodes.some((one) => one.default !== undefined);
+      return isReached && isWrittenByScale(writer, path.slice(0, 1)) && mayBeMadeByScale(writer, holder);
+    }),
   );
 }
 
@@ -140,7 +159,9 @@ export class Guarantees {
     if (sources === "any" || !isTypedAlike(sources)) return ANYTHING;
     const nodes = sources.map(({ node }) => node);
     const [first] = nodes as [Structural];
-    const isAgreed = !["object", "array", ""].includes(first.type) || nodes.every((node) => isSameSchema(node, first));
+    const isAgreed =
+      !["object", "array", ""].includes(first.type) ||
+      (nodes.every((node) => isSameSchema(node, first)) && !gainsUncheckedDefaults(this.#version, path));
     const shared = Object.entries(first.schema).filter(
       ([key, value]) =>
         (OF_VALUES.includes(key) || (isAgreed && OF_WHOLES.includes(key))) &&

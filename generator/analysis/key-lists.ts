@@ -67,6 +67,27 @@ function concerns(change: KeyChange, list: Membership, role: Role): boolean {
   return change.role === role && change.subject === printExpression(list.left);
 }
 
+/**
+ * Whether a value that a change lets past a list can go on to terms which it never met. Of a value that the rule
+ * accepted, that takes an alternative: each term that must hold was met already.
+ */
+export function leadsOn(rule: Expr, changes: readonly KeyChange[], wasAccepted: boolean): boolean {
+  const visit = (expr: Expr, role: Role, mayHaveFailed: boolean, isFollowed: boolean): boolean => {
+    if (isMembership(expr)) return isFollowed && changes.some((change) => concerns(change, expr, role));
+    const joins = expr.kind === "logic" ? expr.operator : expr.kind === "macro" ? expr.name : undefined;
+    const needsAll = joins !== undefined && ["&&", "all"].includes(joins) === (role === "allow");
+    return childrenOf(expr).some((child) =>
+      visit(
+        child,
+        roleOf(child, expr, role),
+        mayHaveFailed || (joins !== undefined && !needsAll),
+        isFollowed || (mayHaveFailed && (needsAll || (expr.kind === "conditional" && child === expr.condition))),
+      ),
+    );
+  };
+  return visit(rule, "allow", !wasAccepted, false);
+}
+
 /** A rule with some changes made to its lists. */
 export function withKeys(expr: Expr, changes: readonly KeyChange[]): Expr {
   return rewrite(expr, (list, role) => {

@@ -52,6 +52,12 @@ function fieldEffects(served: Shape, stored: Shape | undefined, path: SchemaPath
   return [...own, ...effectsUnder(served, stored, path)];
 }
 
+/** Whether an object that is no resource may hold what a resource cannot. */
+function mayMisfitResource(served: Shape): boolean {
+  const mayBeOther = (name: string): boolean => (fieldShape(served, name)?.node.type ?? "string") !== "string";
+  return fieldShape(served, "metadata") !== undefined || ["apiVersion", "kind"].some(mayBeOther);
+}
+
 function objectEffects(served: Shape, stored: Shape, path: SchemaPath): StorageEffect[] {
   const [isResource, isStoredResource] = [served, stored].map(({ node }) => path.length === 0 || node.embedded);
   const implicit = isResource ? ["apiVersion", "kind", "metadata"] : [];
@@ -63,7 +69,7 @@ function objectEffects(served: Shape, stored: Shape, path: SchemaPath): StorageE
     const isFilled = served.node.required.includes(name) || served.node.properties.get(name)?.default !== undefined;
     return own ? fieldEffects(own, fieldShape(stored, name), [...path, { kind: "property", name }], isFilled) : [];
   });
-  if (isStoredResource && !isResource && fieldShape(served, "metadata")) effects.push({ path, kind: "metadata" });
+  if (isStoredResource && !isResource && mayMisfitResource(served)) effects.push({ path, kind: "metadata" });
   const [others, storedOthers] = [fieldShape(served), fieldShape(stored)];
   if (!others || served.node.allowsOtherKeys === false) return effects;
   if (!storedOthers || (isUndeclared(others) && isUndeclared(storedOthers))) {

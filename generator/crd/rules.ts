@@ -37,7 +37,12 @@ export class ParsedRule {
   /** The same for two rules that differ in layout and messages alone. */
   get meaning(): string {
     const { rule, optionalOldSelf } = this.written;
-    this.#meaning ??= `${optionalOldSelf === true} ${this.canonical ? printExpression(this.canonical) : rule}`;
+    // A macro's variable named oldSelf makes a transition rule too, though the canonical form renames it.
+    this.#meaning ??= [
+      optionalOldSelf === true,
+      this.usesOldSelf,
+      this.canonical ? printExpression(this.canonical) : rule,
+    ].join(" ");
     return this.#meaning;
   }
 

@@ -18,6 +18,8 @@ export interface NodePair extends Sides<Structural> {
   /** What each side is known to hold of its objects. */
   premises: Sides<Premises>;
   trial: Trial;
+  /** The roots of the same versions, were the upgrade undone. */
+  undone(): NodePair;
 }
 
 /** Two states of one CRD, with what has been worked out for each pair of their versions. */
@@ -26,6 +28,7 @@ export class Upgrade implements Sides<CrdModel> {
   readonly next: CrdModel;
   readonly #kubernetes: Kubernetes;
   readonly #roots = new Map<string, NodePair>();
+  #downgrade: Upgrade | undefined;
 
   constructor({ old, next }: Sides<CrdModel>, kubernetes: Kubernetes) {
     this.old = old;
@@ -59,6 +62,10 @@ export class Upgrade implements Sides<CrdModel> {
       options: { kubernetes },
       premises: { old: new Premises(old, next, kubernetes), next: new Premises(next, old, kubernetes) },
       trial: new Trial(versions, this.next, kubernetes),
+      undone: (): NodePair => {
+        this.#downgrade ??= new Upgrade({ old: this.next, next: this.old }, kubernetes);
+        return this.#downgrade.rootsOf(next, old);
+      },
     };
     this.#roots.set(key, pair);
     return pair;

@@ -1,14 +1,15 @@
 import { isOnScalePath } from "../analysis/guarantees.ts";
-import { canHold } from "../analysis/holding.ts";
+import { canHold, mayRelyOnRatcheting } from "../analysis/holding.ts";
 import { type StorageEffect, storageEffects } from "../analysis/storage.ts";
-import { keywordsAboveSee, rulesReading } from "../analysis/visibility.ts";
+import { rulesReading } from "../analysis/visibility.ts";
 import { jsonEquals, stringifyJson } from "../common/json.ts";
 import type { CrdModel, VersionModel } from "../crd/model.ts";
 import { documentPathOf, formatPath, type SchemaPath } from "../crd/path.ts";
 import type { Structural } from "../crd/structural.ts";
-import { type SchemaNode, schemaNodes, structuralAt } from "../crd/walk.ts";
+import { nodesOn, type SchemaNode, schemaNodes, structuralAt } from "../crd/walk.ts";
 import { changeOf, compatible, foundBy, show, suspected } from "./effects.ts";
 import { fitsEveryOwner, isDefaultHarmless, versionsInUse } from "./proof/defaults.ts";
+import { isSeenFromAbove, mayBeEmptied } from "./proof/kept.ts";
 import type { NodePair, Upgrade } from "./site.ts";
 import { type Route, routesOf } from "./stored-versions.ts";
 import type { Caveat, Comparison, PartChange, Sides } from "./types.ts";
@@ -57,7 +58,8 @@ function withinDropped(effects: readonly StorageEffect[]): (path: SchemaPath) =>
 
 /**
  * The defaults of storage that the effects leave out because this version fills the field itself. They still reach an
- * object that another version wrote, that the scale made, or whose status a create dropped.
+ * object that another version wrote, that the scale made, or whose status a create dropped, and one that is itself
+ * a default of storage.
  */
 function hiddenDefaults(route: Route, side: "old" | "next", { versions }: NodePair): StorageEffect[] {
   const [store, version] = [route[side].storage, versions[side]];
@@ -69,8 +71,10 @@ function hiddenDefaults(route: Route, side: "old" | "next", { versions }: NodePa
     if (value === undefined || value === null || !structuralAt(version.root, path)) return [];
     const isStatus = formatPath(path) === "status" && writers.some(({ hasStatus }) => hasStatus);
     const isFilled = ({ root }: VersionModel): boolean => structuralAt(root, path)?.default !== undefined;
+    const holder = path.slice(0, -1);
+    const isInDefault = nodesOn(store.root, holder).some((node) => node.default !== undefined);
     const isSure =
-      writers.every(isFilled) && !isStatus && !writers.some((one) => isOnScalePath(one, path.slice(0, -1)));
+      writers.every(isFilled) && !isStatus && !isInDefault && !writers.some((one) => isOnScalePath(one, holder));
     return isSure ? [] : [{ path, kind: "default" as const, value }];
   });
 }
@@ -81,14 +85,19 @@ function checksWhole({ schema }: SchemaNode): boolean {
 
 /** Whether a value that storage used to drop, and now keeps, can meet a check: later writes compare or merge with it. */
 function meetsChecks({ versions }: NodePair, path: SchemaPath): boolean {
-  const isChecked = ({ next: { root } }: Sides<VersionModel>): boolean => {
+  const isChecked = ({ next }: Sides<VersionModel>): boolean => {
+    const { root } = next;
     const node = structuralAt(root, path);
     const isCheckedInside = node !== undefined && schemaNodes(node.schema).some(checksWhole);
-    return isCheckedInside || rulesReading(root, path).length > 0 || keywordsAboveSee(root, path);
+    return isCheckedInside || rulesReading(root, path).length > 0 || mayRelyOnRatcheting(next, path);
   };
   // An apply also needs the object to fit the version of each owner.
   const own = structuralAt(versions.next.root, path);
-  return versionsInUse(versions).some(isChecked) || (own !== undefined && !fitsEveryOwner(versions, path, own));
+  return (
+    isSeenFromAbove(versions, path) ||
+    versionsInUse(versions).some(isChecked) ||
+    (own !== undefined && !fitsEveryOwner(versions, path, own))
+  );
 }
 
 /** What one way through storage now does, or no longer does, to the objects of a version that both CRDs serve. */
@@ -131,7 +140,8 @@ function routeChanges(route: Route, name: string, upgrade: Upgrade): [SchemaPath
       return isGiven(root) && isGiven(route.next.storage?.root) ? [] : [witnessed(effect, message)];
     }
     // Where this version lacked the field too, no client of it wrote there.
-    if (canHold(oldRoot, path) && meetsChecks(site, path))
+    const isLast = kind !== "null" && mayBeEmptied(versions.old, kind === "field" ? path.slice(0, -1) : path);
+    if (canHold(oldRoot, path) && (isLast || meetsChecks(site, path)))
       return [suspected(searchAround(site.trial, path), `${message}, so later writes meet what is stored there`)];
     return route.loss === "write" ? [compatible(message)] : [];
   };

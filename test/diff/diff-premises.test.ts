@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BREAKS, HIDDEN_BREAKS, HOLDS, KUBECTL_BREAKS } from "./premises.ts";
+import { BREAKS, HIDDEN_BREAKS, HOLDS, KUBECTL_BREAKS, SHOWN_BREAKS } from "./premises.ts";
 import {
   changesBetween,
   crdOf,
@@ -28,6 +28,11 @@ test.each(Object.entries(BREAKS))("breaks, with a history: %s", (_, pair) => {
 });
 
 test.each(Object.entries(HIDDEN_BREAKS))("is not compatible: %s", (_, pair) => {
+  expect(risks(pair)).not.toEqual([]);
+});
+
+test.each(Object.entries(SHOWN_BREAKS))("breaks, and is not compatible: %s", (message, [pair, history]) => {
+  expectEvidenceToHold([{ effect: "breaking", message, history }], ...pair);
   expect(risks(pair)).not.toEqual([]);
 });
 

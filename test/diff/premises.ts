@@ -149,6 +149,12 @@ export const BREAKS = {
     ),
   ),
   "a map that is no longer declared": specs(object({ x: map(string()) }, PRESERVE), object({}, PRESERVE)),
+  "a variable whose name made a transition rule": fields(
+    ...["oldSelf", "x"].map((name) => list(integer(), { maxItems: 9, ...rules(`self.all(${name}, ${name} > 0)`) })),
+  ),
+  "a field that storage no longer drops": [object({}), N].map((spec) =>
+    crdOf([version("v1", N), stored("v1beta1", spec, { served: false })]),
+  ),
 };
 
 /** These break too, but by histories that the search does not reach. */
@@ -165,6 +171,115 @@ export const HIDDEN_BREAKS = {
     ...[{}, { default: "a" }].map((more) => list(object({ a: short(more) }, ATOMIC), SET)),
   ),
   "embedded metadata that apply merged": fields(object({}, EMBEDDED), object({}, PRESERVE)),
+};
+
+const widgetOf = (data, name = "v1") => ({
+  apiVersion: `example.com/${name}`,
+  kind: "Widget",
+  metadata: { name: "a" },
+  ...data,
+});
+const create = (spec?, name?) => ({ verb: "create", object: widgetOf(spec && { spec }, name) });
+const LABEL = { verb: "patch", object: widgetOf({ metadata: { name: "a", labels: { a: "b" } } }) };
+const CAPPED = object({ count: integer(), cap: integer({ default: 3 }) });
+const SINCE = object({ phase: short({ default: "New" }), since: short() }, { default: {} });
+const TIME = string({ format: "date-time" });
+const ZEROS = new Array(400_000).fill(0);
+const COUNTS = list(integer({ minimum: 0 }));
+const unserved = (spec) => varying((storage) => crdOf([version("v1", spec), stored("v2", storage, { served: false })]));
+const movedToRoot = (name, node, rule, more) =>
+  [
+    object({ [name]: { ...node, ...rules(rule) } }),
+    object({ [name]: node }, rules(`!has(self.${name}) || ${rule.replaceAll("self", `self.${name}`)}`)),
+  ].map((root) => crdOf([versionOf(root, more)]));
+
+/** Breaks that the search may not reach, each with a history that shows it. */
+export const SHOWN_BREAKS = {
+  "a rule moved to the root, over a default that the scale went without": [
+    movedToRoot("spec", CAPPED, "!has(self.count) || !has(self.cap) || self.count <= self.cap", SCALE),
+    [create(), { verb: "patch", subresource: "scale", object: widgetOf({ spec: { replicas: 5 } }) }, "upgrade", LABEL],
+  ],
+  "a rule moved to the root, over a default inside that of the status": [
+    movedToRoot("status", SINCE, "!has(self.phase) || has(self.since)", STATUS),
+    [create(), "upgrade", LABEL],
+  ],
+  "a field from another version, which ends ratcheting": [
+    beside(N)(...[{}, N.properties].map((more) => object({ n: integer(), ...more }, rules("self.n > 0")))),
+    [create({ n: 0, other: "a" }, "v2"), "upgrade", { ...create({ n: 0 }), verb: "replace" }],
+  ],
+  "a longer list, which leads a ratcheted value on to an error": [
+    beside(N)(...["'a'", "'a', 'b'"].map((keys) => ({ ...N, ...rules(`self.other in [${keys}] && self.n > 0`) }))),
+    [create({ other: "b" }, "v2"), "upgrade", LABEL],
+  ],
+  "a longer list, which leads on to a dear term": [
+    specs(
+      ...["'a'", "'a', 'b'"].map((keys) =>
+        object({ k: short(), l: COUNTS }, rules(`self.k in [${keys}] && self.l.all(x, x >= 0) || self.k == 'b'`)),
+      ),
+    ),
+    ["upgrade", create({ k: "b", l: ZEROS })],
+  ],
+  "a default that leads on to a dear term": [
+    specs(
+      ...[{}, { default: 1 }].map((more) =>
+        object({ n: integer(more), l: COUNTS }, rules("!has(self.n) || !has(self.l) || self.l.all(x, x >= 0)")),
+      ),
+    ),
+    ["upgrade", create({ l: ZEROS })],
+  ],
+  "a default of storage inside another": [
+    unserved(object({ x: object({ n: integer({ default: 5 }) }) }))(
+      ...[1, 2].map((value) => object({ x: object({ n: integer({ default: value }) }, { default: {} }) })),
+    ),
+    [create({}), "upgrade", { verb: "get", object: widgetOf({}) }],
+  ],
+  "storage that takes a number for a kind": [
+    unserved(object({ x: object({ kind: integer() }) }))(
+      ...[PRESERVE, EMBEDDED].map((more) => object({ x: object({}, more) })),
+    ),
+    ["upgrade", create({ x: { kind: 1 } })],
+  ],
+  "has() of a required time that CEL cannot read": [
+    withMore(specs, object({ at: TIME }, { required: ["at"] }), rules("has(self.at)")),
+    ["upgrade", create({ at: "2020-01-01t00:00:00z" })],
+  ],
+  "alternatives as has() of bytes that CEL cannot read": [
+    withMore(
+      specs,
+      object({ a: string({ format: "byte" }), b: short() }, { anyOf: [{ required: ["a"] }, { required: ["b"] }] }),
+      rules("has(self.a) || has(self.b)"),
+    ),
+    ["upgrade", create({ a: "ab+/" })],
+  ],
+  "a null that another version's rule compares": [
+    withMore(beside(object({ n: integer(NULLABLE) }, FIXED)), object({ n: integer() }), {
+      properties: { n: integer(NULLABLE) },
+    }),
+    ["upgrade", create({ n: null }), { ...create({}, "v2"), verb: "replace" }],
+  ],
+  "a null that another version's scale reads": [
+    [{}, NULLABLE].map((more) =>
+      crdOf([
+        stored("v1", object({ count: integer(more) })),
+        version("v2", object({ count: integer(NULLABLE) }), SCALE),
+      ]),
+    ),
+    ["upgrade", create({ count: null }), { verb: "patch", object: { ...LABEL.object, apiVersion: "example.com/v2" } }],
+  ],
+  "a field that is no longer erased from what another version keeps fixed": [
+    beside({ ...ITEM, required: ["id"], ...FIXED })(
+      ...[{ id: short() }, ITEM.properties].map((properties) => object(properties, { required: ["id"] })),
+    ),
+    [create({ id: "a", port: 1 }, "v2"), "upgrade", LABEL, { ...create({ id: "a" }, "v2"), verb: "replace" }],
+  ],
+  "a field that is no longer erased, and is the last that an apply gives up": [
+    beside(N)(object({ other: short() }), N),
+    [{ ...create({ n: 1 }, "v2"), verb: "apply" }, "upgrade", LABEL, { ...create({}, "v2"), verb: "apply" }],
+  ],
+  "a null in items that lose their schema": [
+    fields(...[list(object({ a: short() })), PRESERVE].map((node) => ({ ...node, enum: [[{}]] }))),
+    ["upgrade", create({ x: [{ a: null }] })],
+  ],
 };
 
 /** Breaks that come of kubectl's own choices, or of a field selector, for which `send` has no request. */
@@ -269,7 +384,7 @@ export const HOLDS = {
   ],
   "a rule on a served version made looser": [
     beside(N)(POSITIVE, object({ ...N.properties, n: integer(rules("self >= 0")) })),
-    false,
+    true,
   ],
   "the kind spelled out": [roots(object({}), object({ kind: string({ enum: ["Widget"] }) })), false],
   "a default for a required field": [
@@ -304,6 +419,23 @@ export const HOLDS = {
   "a rule removed": [specs(POSITIVE, N), true],
   "a rule made true": [fields(integer(rules("self > 0")), integer(rules("true"))), true],
   "a rule that loses a term": [fields(integer(rules("self > 0 && self < 900")), integer(rules("self > 0"))), true],
+  "a rule with a lower bound": [fields(integer(rules("self > 5")), integer(rules("self > 0"))), true],
+  "a rule that gains an alternative": [
+    fields(short(rules("self == 'a'")), short(rules("self == 'a' || self == 'b'"))),
+    true,
+  ],
+  "a rule that spares what is unchanged": [
+    fields(integer(rules("self > 0")), integer(rules("self > 0 || self == oldSelf"))),
+    true,
+  ],
+  "a rule in other words": [fields(integer(rules("self > 0")), integer(rules("self >= 1"))), false],
+  "a rule on a time moved up": [
+    specs(
+      object({ at: { ...TIME, ...rules("self > timestamp('2020-01-01T00:00:00Z')") } }),
+      object({ at: TIME }, rules("!has(self.at) || self.at > timestamp('2020-01-01T00:00:00Z')")),
+    ),
+    false,
+  ],
   "a rule split in two": [
     fields(integer(rules("self > 0 && self < 900")), integer(rules("self > 0", "self < 900"))),
     false,

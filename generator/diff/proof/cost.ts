@@ -12,7 +12,9 @@ import type { NodePair } from "../site.ts";
 /** What the guards and selections of a rule that moved may add. */
 const SLACK = 100n;
 
-function costOf(site: NodePair, path: SchemaPath, node: Structural, rule: ParsedRule): bigint | undefined {
+type Place = Pick<NodePair, "path" | "next" | "options"> & { premises: Pick<NodePair["premises"], "old"> };
+
+function costOf(site: Place, path: SchemaPath, node: Structural, rule: ParsedRule): bigint | undefined {
   const placed = { rule: rule.written, node, isRoot: path.length === 0 };
   return costWithin(site.premises.old.nodeAt(path), placed, site.options.kubernetes);
 }
@@ -22,7 +24,7 @@ function hasLoop(expr: Expr): boolean {
 }
 
 /** Whether no value of the old schema takes a new rule past the limit for one evaluation. */
-export function isWithinLimit(site: NodePair, rule: ParsedRule): boolean {
+export function isWithinLimit(site: Place, rule: ParsedRule): boolean {
   const cost = costOf(site, site.path, site.next, rule);
   // An estimate prices a comparison of numbers at nothing, which adds up in a loop.
   return cost !== undefined && (rule.expr && hasLoop(rule.expr) ? 2n * cost : cost + SLACK) <= CALL_LIMIT;

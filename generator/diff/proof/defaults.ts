@@ -20,9 +20,10 @@ import type { SchemaPath } from "../../crd/path.ts";
 import { hasTransitionRules, ParsedRule } from "../../crd/rules.ts";
 import { HAS_RULES, type Structural } from "../../crd/structural.ts";
 import type { Schema } from "../../crd/types.ts";
-import { nodesOn, structuralAt } from "../../crd/walk.ts";
+import { isTypedFormat, nodesOn, structuralAt } from "../../crd/walk.ts";
 import type { NodePair } from "../site.ts";
 import type { Sides } from "../types.ts";
+import { isWithinLimit } from "./cost.ts";
 import { isAtomic } from "./merging.ts";
 import { Premises } from "./premises.ts";
 
@@ -120,9 +121,11 @@ function passesRulesAbove(arrival: Arrival, node: Structural | undefined): boole
     const { rule, depth, isIndirect } = reader;
     if (isIndirect)
       return isEverywhere && onlyCompares(reader, root, path, !isNewField) && equalsItself(arrival, node, step.name);
-    return premises.proves(path.slice(0, depth), rule, {
-      given: factsFor(reader, arrival),
-    });
+    const above = path.slice(0, depth);
+    const place = { ...site, path: above, next: structuralAt(root, above) as Structural, premises: { old: premises } };
+    const given = node && isTypedFormat(node.format) ? [] : factsFor(reader, arrival);
+    // The default may lead the rule on to terms that it used to skip.
+    return premises.proves(above, rule, { given }) && isWithinLimit(place, rule);
   });
 }
 

@@ -47,6 +47,11 @@ function placesOf(rule: ParsedRule, node: Structural, path: SchemaPath): JsonPat
   return readsOf(rule, node, path.length === 0).map(({ reference }) => reference.path.slice(1));
 }
 
+/** A keyword finds a time or bytes present even where `has()` fails to read them. */
+function mayMisread(rule: ParsedRule, node: Structural, path: SchemaPath): boolean {
+  return readsOf(rule, node, path.length === 0).some(({ reference }) => isTypedFormat(reference.node.format));
+}
+
 function stepFor(node: Structural, key: string | number): SchemaStep {
   return typeof key === "number"
     ? { kind: "items" }
@@ -177,7 +182,7 @@ export class Premises {
     const node = (source === "own" && structuralAt(this.#version.root, path)) || this.nodeAt(path);
     const keywords = SAID_AS_RULES.flatMap(
       (name) => (node.schema[name] && ruleOfKeywords({ [name]: node.schema[name] }, node)) || [],
-    );
+    ).filter((rule) => !mayMisread(rule, node, path));
     const premises = [...(source === "own" ? this.rulesAt(path) : rulesOn(node)), ...keywords]
       .filter((rule) => this.#seesTheSame(path, rule))
       .map((rule) => ({ rule, places: placesOf(rule, node, path) }));

@@ -1,13 +1,15 @@
 import { entails } from "../../analysis/entailment.ts";
-import { type KeyChange, keyChanges, singlingOut, tightens, withKeys } from "../../analysis/key-lists.ts";
+import { type KeyChange, keyChanges, leadsOn, singlingOut, tightens, withKeys } from "../../analysis/key-lists.ts";
 import { canonical } from "../../cel/canonical.ts";
 import { printExpression } from "../../cel/print.ts";
 import { groupBy } from "../../common/group.ts";
-import type { ParsedRule } from "../../crd/rules.ts";
+import { type ParsedRule, rulesOn } from "../../crd/rules.ts";
 import { ruleRefuses } from "../../synthesis/rule-search.ts";
+import { suspected } from "../effects.ts";
+import { isWithinLimit } from "../proof/cost.ts";
 import type { NodePair } from "../site.ts";
 import type { PartChange, Sides } from "../types.ts";
-import { listedWitness } from "../witness/rules.ts";
+import { listedWitness, oddWitness, overrunWitness } from "../witness/rules.ts";
 import { ruleEffect } from "./rule-effect.ts";
 
 const VERBS = {
@@ -47,6 +49,25 @@ export function differInKeys(site: NodePair, rules: Sides<ParsedRule>): boolean 
   return entails([a], b, scopes) && entails([b], a, scopes);
 }
 
+/** A key that is let through refuses nothing by itself, but may lead on to a term that fails or costs too much. */
+function loosenedKeys(
+  site: NodePair,
+  { old, next }: Sides<ParsedRule>,
+  changes: readonly KeyChange[],
+  message: string,
+): Omit<PartChange, "at"> {
+  const { premises, path } = site;
+  const mayLeadOn = (wasAccepted: boolean): boolean =>
+    [old, next].some(({ canonical: expr }) => expr && leadsOn(expr, changes, wasAccepted));
+  if (mayLeadOn(true) && !isWithinLimit(site, next))
+    return suspected(overrunWitness(site, next), `${message}, and a large value may then take it past its cost limit`);
+  // A stored value that the rule was false of passed by ratcheting, as one on which it ends in an error does not.
+  const wasMet = old.usesOldSelf || rulesOn(premises.old.nodeAt(path)).some(({ meaning }) => meaning === old.meaning);
+  return wasMet || !mayLeadOn(false) || premises.old.isTotal(path, next)
+    ? { effect: "compatible", message }
+    : suspected(oddWitness(site, next), `${message}, and may then end in an error on a stored object`);
+}
+
 /** A change for each key that is no longer let through, with a witness of its own, and one for all those that now are. */
 export function keyListChanges(site: NodePair, rules: Sides<ParsedRule>): Omit<PartChange, "at">[] {
   const changes = changedKeys(rules);
@@ -65,5 +86,5 @@ export function keyListChanges(site: NodePair, rules: Sides<ParsedRule>): Omit<P
     };
   });
   const loosened = changes.filter((change) => !tightens(change));
-  return loosened.length > 0 ? [...tightened, { effect: "compatible", message: sentence(loosened) }] : tightened;
+  return loosened.length > 0 ? [...tightened, loosenedKeys(site, rules, loosened, sentence(loosened))] : tightened;
 }

@@ -1,5 +1,5 @@
 import { NO_CLUES } from "../../analysis/clues.ts";
-import { isOnScalePath, isWrittenByScale } from "../../analysis/guarantees.ts";
+import { isWrittenByScale } from "../../analysis/guarantees.ts";
 import {
   canHold,
   isSameSchema,
@@ -7,8 +7,8 @@ import {
   mayRelyOnRatcheting,
   NOTES,
   sourcesOf,
+  storesOf,
 } from "../../analysis/holding.ts";
-import { keywordsAboveSee, rulesReading } from "../../analysis/visibility.ts";
 import { isObject, type Json } from "../../common/json.ts";
 import { childNode, withField } from "../../crd/documents.ts";
 import type { SchemaPath } from "../../crd/path.ts";
@@ -19,6 +19,7 @@ import { isScalarNode } from "../../synthesis/samples.ts";
 import { OF_EVERY_TYPE } from "../../synthesis/typed-values.ts";
 import { compatible, loosening, show, suspected } from "../effects.ts";
 import { fitsEveryOwner, isDefaultHarmless } from "../proof/defaults.ts";
+import { isSeenFromAbove, mayBeEmptied } from "../proof/kept.ts";
 import { isInsideAtomic, mergesAsUnnamed } from "../proof/merging.ts";
 import type { NodePair } from "../site.ts";
 import type { Check, Evidence, PartChange } from "../types.ts";
@@ -45,23 +46,22 @@ export function keyWitness({ old, path, trial }: NodePair, key: string): Evidenc
 /** Whether a value that another version stored in a field, and that this one used to prune, passes now that it shows. */
 function isForeignValueHarmless({ versions, roots }: NodePair, path: SchemaPath, node: Structural): boolean {
   const holders = sourcesOf(versions.old).filter(({ root }) => canHold(root, path));
-  if (holders.length === 0) return true;
+  if (holders.length === 0 || !storesOf(versions.old.crd).some(({ root }) => canHold(root, path))) return true;
   const stored = holders.map(({ root }) => structuralAt(root, path));
-  const isValid = stored.every((other) => isSameSchema(other, node)) && !hasTransitionRules(node);
+  // A write through this version used to erase the value, so that the next one met no transition rule.
+  if ([node, ...stored].some((one) => one && hasTransitionRules(one))) return false;
+  if (holders.some((holder) => holder.isServed && mayBeEmptied(holder, path.slice(0, -1)))) return false;
+  const isValid = stored.every((other) => isSameSchema(other, node));
   // The server lets an unchanged value through, but only where it can tell which stored value it is.
   const isPaired = nodesOn(roots.next, path).every(({ items, listType }) => !items || listType === "map");
   const isAlike = stored.every((other) => other?.type === node.type && node.type !== "");
   const isRatcheted = isPaired && isAlike && isScalarNode(node) && !(node.contents & HAS_RULES);
   return (
-    (isValid || isRatcheted) && !isSeenFromAbove({ versions, roots }, path) && fitsEveryOwner(versions, path, node)
-  );
-}
-
-function isSeenFromAbove({ versions, roots }: Pick<NodePair, "versions" | "roots">, path: SchemaPath): boolean {
-  return (
-    rulesReading(roots.next, path).some(({ depth }) => depth < path.length) ||
-    keywordsAboveSee(roots.next, path) ||
-    isOnScalePath(versions.next, path)
+    (isValid || isRatcheted) &&
+    !isSeenFromAbove(versions, path) &&
+    fitsEveryOwner(versions, path, node) &&
+    // A client that does not know the field now changes what holds it, which is then no longer ratcheted.
+    !mayRelyOnRatcheting(versions.next, path)
   );
 }
 
@@ -101,7 +101,7 @@ export function doubtOnUndeclared(site: NodePair, path: SchemaPath, node: Struct
   const { next, roots, versions } = site;
   if (node.contents & HAS_DEFAULTS) return "without its defaults";
   if (node.nullable && next.values?.nullable === false) return "except for a null";
-  if (isSeenFromAbove(site, path)) return "where other checks see it";
+  if (isSeenFromAbove(versions, path)) return "where other checks see it";
   if (!mergesAsUnnamed(node, next.values) && !isInsideAtomic(roots, path))
     return "and server-side apply merges it in another way";
   return mayRelyOnRatcheting(versions.old, path) ? "and the server no longer ratchets what holds it" : undefined;

@@ -5,9 +5,9 @@ import { groupBy } from "../../common/group.ts";
 import { type ParsedRule, ruleName, rulesOn } from "../../crd/rules.ts";
 import { compatible, describe, loosening, suspected } from "../effects.ts";
 import { isWithinLimit } from "../proof/cost.ts";
-import type { NodePair } from "../site.ts";
+import { type NodePair, pairAt } from "../site.ts";
 import type { Check, PartChange, Sides } from "../types.ts";
-import { overrunWitness } from "../witness/rules.ts";
+import { overrunWitness, ruleWitness } from "../witness/rules.ts";
 import { changedKeys, describeKeys, differInKeys, keyListChanges } from "./allow-lists.ts";
 import { ruleEffect } from "./rule-effect.ts";
 
@@ -96,6 +96,15 @@ function dropsTerms({ old, next }: Pair): boolean {
   );
 }
 
+/** Whether the new schema lets something through that a rule of the old one refused. */
+function isWeakened(site: NodePair, pair: Pair): boolean {
+  const { old } = pair;
+  if (site.premises.next.proves(site.path, old)) return false;
+  if (dropsTerms(pair)) return true;
+  const undone = pairAt(site.undone(), site.path);
+  return Boolean(undone && old.canonical && ruleWitness(undone, old, old.canonical));
+}
+
 function changed(site: NodePair, pair: Pair): Omit<PartChange, "at">[] {
   const { old, next } = pair;
   if (sameMeaning(pair)) {
@@ -113,8 +122,7 @@ function changed(site: NodePair, pair: Pair): Omit<PartChange, "at">[] {
   const keys = describeKeys(changedKeys(pair));
   const origin = next.written.message ? "" : ` from ${ruleName({ rule: old.written.rule })}`;
   const change = judged(site, next, `${next.name} changed${origin}${keys && ` (${keys})`}`, old);
-  const isLoosened = change.effect === "compatible" && dropsTerms(pair) && !site.premises.next.proves(site.path, old);
-  return [isLoosened ? { ...change, loosened: true } : change];
+  return [change.effect === "compatible" && isWeakened(site, pair) ? { ...change, loosened: true } : change];
 }
 
 /** A rule is gone, which loosens the schema unless something else now asks the same. */

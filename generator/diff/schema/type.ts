@@ -1,11 +1,14 @@
 import { judgeValue } from "../../admission/index.ts";
+import { mayRelyOnRatcheting } from "../../analysis/holding.ts";
 import { onlyCompares, onlyMeasures, rulesReading } from "../../analysis/visibility.ts";
+import type { SchemaPath } from "../../crd/path.ts";
 import { HAS_DEFAULTS, type Structural } from "../../crd/structural.ts";
 import { isTypedFormat } from "../../crd/walk.ts";
 import { formatInForce } from "../../kube/formats/index.ts";
 import { isScalarNode } from "../../synthesis/samples.ts";
 import { OF_EVERY_TYPE } from "../../synthesis/typed-values.ts";
 import { compatible, loosening, suspected, unknown } from "../effects.ts";
+import { isSeenFromAbove } from "../proof/kept.ts";
 import { looksAlike } from "../proof/premises.ts";
 import type { NodePair } from "../site.ts";
 import type { Check } from "../types.ts";
@@ -35,9 +38,13 @@ export function isComparable({ old, next }: NodePair): boolean {
 }
 
 /** Whether a wider type changes nothing for the old values: neither what rules make of them, nor what a format does. */
-function isWideningUnseen({ old, next, path, roots, options: { kubernetes } }: NodePair): boolean {
+function isWideningUnseen({ old, next, path, roots, versions, options: { kubernetes } }: NodePair): boolean {
   const format = formatInForce(next, kubernetes);
   if (format !== "" && (old.type !== "string" || format !== formatInForce(old, kubernetes))) return false;
+  // Items that lose their schema keep the nulls that were dropped from them.
+  const items: SchemaPath = [...path, { kind: "items" }];
+  const keepsNulls = old.items !== undefined && !next.items && !isScalarNode(old.items);
+  if (keepsNulls && (isSeenFromAbove(versions, items) || mayRelyOnRatcheting(versions.old, items))) return false;
   const isPlain = old.type !== "" && isScalarNode(old) && !isTypedFormat(old.format);
   return (
     looksAlike(old, next) ||

@@ -5,6 +5,7 @@ import { readsOf } from "../../analysis/reads.ts";
 import { nodesOf } from "../../analysis/references.ts";
 import type { Expr } from "../../cel/ast.ts";
 import {
+  getOwn,
   isObject,
   type Json,
   type JsonObject,
@@ -31,6 +32,9 @@ const MAX_UNSET = 4;
 /** The smaller ones leave room for a list inside another, and give a shorter history. */
 const LARGE_SIZES = [100, 2000, MAX_OBJECT_BYTES];
 const SIDE_SEARCH = 500;
+
+/** By format, a string that it lets in and that CEL cannot read. */
+const UNREADABLE: Readonly<Record<string, string>> = { byte: "ab+/", "date-time": "2024-01-01t00:00:00z" };
 
 /** Rules go unchecked in an object that another change has broken, but the probe has seen this one fail. */
 export function blameRule(rule: ParsedRule): Blame {
@@ -68,7 +72,7 @@ export function ruleWitness(site: NodePair, rule: ParsedRule, aim: Expr): Eviden
 }
 
 /**
- * What the search by a rule's text passes over: a null in what it reads, a status that a create drops, a value that
+ * What the search by a rule's text passes over: a null or an unreadable string in what it reads, a status that a create drops, a value that
  * only an update brings, and an object that another version or the scale has shaped.
  */
 export function oddWitness({ trial, old, path, versions }: NodePair, rule: ParsedRule): Evidence | undefined {
@@ -76,11 +80,14 @@ export function oddWitness({ trial, old, path, versions }: NodePair, rule: Parse
   const read = readsOf(rule, old, path.length === 0).flatMap(({ reference, whole }) => {
     const at = [...path, ...schemaPathAt(old, reference.path.slice(1))];
     const nodes = schemaNodes(reference.node.schema).slice(0, whole ? undefined : 1);
-    return nodes.map((inner) => ({ isNullable: inner.schema.nullable, at: [...at, ...inner.path] }));
+    return nodes.map(({ schema, path: rest }) => {
+      const unreadable = getOwn(UNREADABLE, schema.format ?? "");
+      return { odd: [...(schema.nullable ? [null] : []), ...(unreadable ? [unreadable] : [])], at: [...at, ...rest] };
+    });
   });
   let evidence = trial.judge(trial.builder.withSample(path), isBlamed);
-  for (const { at } of read.filter(({ isNullable }) => isNullable).slice(0, MAX_UNSET))
-    evidence ??= trial.withValues(at, [null], isBlamed);
+  for (const { at, odd } of read.filter((one) => one.odd.length > 0).slice(0, MAX_UNSET))
+    evidence ??= trial.withValues(at, odd, isBlamed);
   if (evidence || (isUniform(versions.old) && !isWrittenByScale(versions.old, path))) return evidence;
   return searchAround(trial, read[0]?.at ?? path, { requests: SIDE_SEARCH, isBlamed });
 }
