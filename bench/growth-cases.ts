@@ -82,6 +82,7 @@ function writeFleet(folder: string, workloads: number): string {
 
 /** The CRDs that have this many labels. Returns their folder. */
 function generateWithLabels(folder: string, labels: number): string {
+  removeOutput(folder);
   runNode(folder, resolve(BUILT_CLI), ["generate", "--config", writeLabelsConfig(folder, labels)]);
   cpSync(join(folder, "out/crds"), join(folder, `crds-${labels}`), { recursive: true });
   return `crds-${labels}`;
