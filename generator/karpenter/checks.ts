@@ -125,6 +125,6 @@ export function createKarpenterCheck(
     const found = withRequirementFindings(pool, poolRefusals(manifest, listed, pool));
     // The controller gets as far as a claim only with a pool that it takes.
     if (!hasErrors(found)) found.push(...checkClaim(pool));
-    return [...found, ...unknownKeyWarnings(pool, listed), ...scheduleErrors(manifest)];
+    return found.concat(unknownKeyWarnings(pool, listed), scheduleErrors(manifest));
   };
 }

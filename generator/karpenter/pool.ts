@@ -61,7 +61,8 @@ function readRequirement(item: Json, at: JsonPath): WrittenRequirement {
 }
 
 function requirementsAt(object: Json, path: JsonPath): WrittenRequirement[] {
-  return itemsAt(object, path).map(([item, at]) => readRequirement(item, at));
+  const list = valueAt(object, path);
+  return Array.isArray(list) ? list.map((item, index) => readRequirement(item, [...path, index])) : [];
 }
 
 function labelsOf(pool: Json): WrittenRequirement[] {

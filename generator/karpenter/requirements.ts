@@ -84,7 +84,7 @@ function boundsOf(requirements: readonly PoolRequirement[]): { least?: bigint; m
 /** All the requirements on one key as Karpenter writes them back: one, or two for a range. A bound displaces `NotIn`. */
 export function intersection(key: string, all: readonly PoolRequirement[], isInclusive: boolean): PoolRequirement[] {
   const minValues = all.reduce((most, one) => Math.max(most, one.minValues ?? 0), 0) || undefined;
-  const only = (operator: PoolRequirement["operator"], values: string[]): PoolRequirement => ({
+  const only = (operator: PoolRequirement["operator"], values: readonly string[]): PoolRequirement => ({
     key,
     operator,
     values: values.length > 1 ? [...new Set(values)] : values.length > 0 ? values : undefined,
@@ -92,7 +92,8 @@ export function intersection(key: string, all: readonly PoolRequirement[], isInc
   });
   const closed = all.find(({ operator }) => operator === "In" || operator === "DoesNotExist");
   if (closed) {
-    const values = (closed.values ?? []).filter((value) => all.every((one) => satisfies(value, one)));
+    let values = closed.operator === "In" ? (closed.values ?? []) : [];
+    for (const one of all) if (one !== closed) values = values.filter((value) => satisfies(value, one));
     return [only(values.length > 0 ? "In" : "DoesNotExist", values)];
   }
   const { least, most } = boundsOf(all);

@@ -32,7 +32,7 @@ function keyWarning(provider: Provider, listed: ListedLabels, key: string): stri
 export function unknownKeyWarnings(pool: NodeSelection, listed: ListedLabels): Diagnostic[] {
   const { manifest, provider, labels, requirements } = pool;
   return collectFindings(manifest, "unknown-label-key", HINT, (note) => {
-    for (const one of [...labels, ...requirements]) {
+    for (const one of labels.concat(requirements)) {
       const { key, at } = one;
       if (provider.wellKnown.has(key) || provider.aliases.has(key) || isRestricted(provider, key)) continue;
       const message = keyWarning(provider, listed, key);
