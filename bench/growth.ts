@@ -63,9 +63,9 @@ export function benchMemory(): Promise<Footprint[]> {
 
 export function benchRefusals(): Promise<Footprint[]> {
   return inScratchCopy(KARPENTER_EXAMPLE, [], (folder) => {
-    const refuse = (work: string, text: string, args = [...VALIDATE, "input.yaml"], status = 2): Footprint => {
+    const refuse = (work: string, text: string, args = [...VALIDATE, "input.yaml"]): Footprint => {
       writeFileSync(join(folder, "input.yaml"), text);
-      return footprint(folder, `Refusing ${work}`, args, status);
+      return footprint(folder, `Refusing ${work}`, args, 1);
     };
     const bomb = Array.from({ length: 30 }, (_, level) => `a${level + 1}: &a${level + 1} [${`*a${level},`.repeat(9)}]`);
     const longRule = `crds: crds\nrules: [{ kinds: [NodePool], path: spec, rule: ${"true && ".repeat(200_000)}true }]`;
@@ -73,7 +73,7 @@ export function benchRefusals(): Promise<Footprint[]> {
       refuse("a file that is too large", "#".repeat(LIMITS.fileBytes + 1)),
       refuse("a million levels of nesting", "[".repeat(1_000_000)),
       refuse("aliases that expand to 9³⁰ values", ["a0: &a0 x", ...bomb].join("\n")),
-      refuse("a rule of 1.6 million characters", longRule, ["generate", "--config", "input.yaml"], 1),
+      refuse("a rule of 1.6 million characters", longRule, ["generate", "--config", "input.yaml"]),
     ];
   });
 }
