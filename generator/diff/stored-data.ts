@@ -40,7 +40,7 @@ function wording({ kind, value }: StorageEffect): string {
     field: "the field",
     keys: "its undeclared keys",
     null: "a null",
-    metadata: "unknown keys in its metadata",
+    metadata: "what a resource cannot hold, such as unknown keys in its metadata",
   };
   return `drops ${what[kind]}`;
 }

@@ -149,6 +149,12 @@ export const BREAKS = {
     ),
   ),
   "a map that is no longer declared": specs(object({ x: map(string()) }, PRESERVE), object({}, PRESERVE)),
+  "a scale over unknown fields": [{}, SCALE].map((more) => crdOf([stored("v1", object({}, PRESERVE), more)])),
+  "a rule that tests for bytes": withMore(
+    specs,
+    object({ a: string({ format: "byte" }) }),
+    rules("has(self.a) || !has(self.a)"),
+  ),
   "a variable whose name made a transition rule": fields(
     ...["oldSelf", "x"].map((name) => list(integer(), { maxItems: 9, ...rules(`self.all(${name}, ${name} > 0)`) })),
   ),

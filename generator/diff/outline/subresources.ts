@@ -52,7 +52,10 @@ function suitsScale({ versions, premises }: NodePair, field: ScaleField): boolea
 
 function misfit({ trial }: NodePair, field: ScaleField): Evidence | undefined {
   const blame: Blame = ({ kind, path }) => kind === "cause" && startsWith(field.names, path);
-  return trial.withValues(pathOf(field), [-1, 2 ** 31, null, 0.5, "a", 1], blame);
+  let evidence: Evidence | undefined;
+  for (const value of [-1, 2 ** 31, null, 0.5, "a", 1, {}])
+    evidence ??= trial.judge(trial.builder.withUndeclared(pathOf(field), value), blame);
+  return evidence;
 }
 
 function scale(root: NodePair): PartChange[] {
