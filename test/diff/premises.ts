@@ -155,6 +155,11 @@ export const BREAKS = {
     object({ a: string({ format: "byte" }) }),
     rules("has(self.a) || !has(self.a)"),
   ),
+  "a rule that looks into null items": withMore(
+    fields,
+    list(object({ a: integer() }, { required: ["a"], ...NULLABLE }), { maxItems: 9 }),
+    rules("self.all(x, has(x.a))"),
+  ),
   "a variable whose name made a transition rule": fields(
     ...["oldSelf", "x"].map((name) => list(integer(), { maxItems: 9, ...rules(`self.all(${name}, ${name} > 0)`) })),
   ),

@@ -2,7 +2,7 @@ import type { StorageEffect } from "../../analysis/storage.ts";
 import type { SchemaPath } from "../../crd/path.ts";
 import type { Placed } from "../../synthesis/objects.ts";
 import type { Evidence } from "../types.ts";
-import { searchAround } from "./histories.ts";
+import { mayStemFrom, searchAround } from "./histories.ts";
 import { blameLoss, type Trial } from "./trial.ts";
 
 const UNDECLARED = "undeclared";
@@ -34,5 +34,8 @@ export function lossWitness(trial: Trial, effect: StorageEffect, loss: "write" |
           );
     if (evidence) return evidence;
   }
-  return searchAround(trial, effect.path);
+  const found = searchAround(trial, effect.path);
+  if (found || effect.kind !== "default") return found;
+  // It may show only inside the default of what holds it, in an object that lacks that.
+  return searchAround(trial, effect.path.slice(0, -1), { isBlamed: (fault) => mayStemFrom(trial, effect.path, fault) });
 }

@@ -1,7 +1,7 @@
 import { literalValue } from "../../analysis/clues.ts";
 import { isWrittenByScale } from "../../analysis/guarantees.ts";
 import { isUniform } from "../../analysis/holding.ts";
-import { readsOf } from "../../analysis/reads.ts";
+import { type Read, readsOf } from "../../analysis/reads.ts";
 import { nodesOf } from "../../analysis/references.ts";
 import type { Expr } from "../../cel/ast.ts";
 import {
@@ -15,6 +15,7 @@ import {
   withValueAt,
 } from "../../common/json.ts";
 import { childNode, withField } from "../../crd/documents.ts";
+import type { SchemaPath } from "../../crd/path.ts";
 import type { ParsedRule } from "../../crd/rules.ts";
 import type { Structural } from "../../crd/structural.ts";
 import { schemaNodes, structuralAt } from "../../crd/walk.ts";
@@ -71,13 +72,25 @@ export function ruleWitness(site: NodePair, rule: ParsedRule, aim: Expr): Eviden
   return undefined;
 }
 
+/** The places on the way to those that a rule reads, where a null may stand. */
+function nullHolders({ old, path }: Pick<NodePair, "old" | "path">, reads: readonly Read[]): SchemaPath[] {
+  return reads
+    .flatMap(({ reference: { path: place } }) =>
+      place.slice(2).map((_, end) => schemaPathAt(old, place.slice(1, end + 2))),
+    )
+    .filter((at) => structuralAt(old, at)?.nullable)
+    .map((at) => [...path, ...at]);
+}
+
 /**
  * What the search by a rule's text passes over: a null or an unreadable string in what it reads, a status that a create drops, a value that
  * only an update brings, and an object that another version or the scale has shaped.
  */
 export function oddWitness({ trial, old, path, versions }: NodePair, rule: ParsedRule): Evidence | undefined {
   const isBlamed = (fault: Fault): boolean => fault.rule === rule.written;
-  const read = readsOf(rule, old, path.length === 0).flatMap(({ reference, whole }) => {
+  const reads = readsOf(rule, old, path.length === 0);
+  const holders = nullHolders({ old, path }, reads).map((at) => ({ odd: [null], at }));
+  const read = reads.flatMap(({ reference, whole }) => {
     const at = [...path, ...schemaPathAt(old, reference.path.slice(1))];
     const nodes = schemaNodes(reference.node.schema).slice(0, whole ? undefined : 1);
     return nodes.map(({ schema, path: rest }) => {
@@ -86,9 +99,11 @@ export function oddWitness({ trial, old, path, versions }: NodePair, rule: Parse
     });
   });
   let evidence = trial.judge(trial.builder.withSample(path), isBlamed);
-  for (const { at, odd } of read.filter((one) => one.odd.length > 0).slice(0, MAX_UNSET))
+  for (const { at, odd } of [...read, ...holders].filter((one) => one.odd.length > 0).slice(0, MAX_UNSET))
     evidence ??= trial.withValues(at, odd, isBlamed);
-  if (evidence || (isUniform(versions.old) && !isWrittenByScale(versions.old, path))) return evidence;
+  const { hasStatus, scale } = versions.old;
+  const isReshaped = path.length === 0 ? hasStatus || Boolean(scale) : isWrittenByScale(versions.old, path);
+  if (evidence || (isUniform(versions.old) && !isReshaped)) return evidence;
   return searchAround(trial, read[0]?.at ?? path, { requests: SIDE_SEARCH, isBlamed });
 }
 
