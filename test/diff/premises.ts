@@ -181,6 +181,9 @@ export const HIDDEN_BREAKS = {
   "a default that makes two items one": fields(
     ...[{}, { default: "a" }].map((more) => list(object({ a: short(more) }, ATOMIC), SET)),
   ),
+  "a default for a field that lists select by": [{}, { default: 1 }].map((more) =>
+    crdOf([stored("v1", object({ n: integer(more) }), { selectableFields: [{ jsonPath: ".spec.n" }] })]),
+  ),
   "embedded metadata that apply merged": fields(object({}, EMBEDDED), object({}, PRESERVE)),
 };
 
@@ -191,6 +194,10 @@ const widgetOf = (data, name = "v1") => ({
   ...data,
 });
 const create = (spec?, name?) => ({ verb: "create", object: widgetOf(spec && { spec }, name) });
+const apply = (spec) => ({ ...create(spec), verb: "apply" });
+const PAIR = { a: short(), b: short() };
+const EITHER = string({ enum: ["x", "y"] });
+const gainingDefault = (more) => fields(object(PAIR, more), object({ ...PAIR, b: short({ default: "d" }) }, more));
 const LABEL = { verb: "patch", object: widgetOf({ metadata: { name: "a", labels: { a: "b" } } }) };
 const CAPPED = object({ count: integer(), cap: integer({ default: 3 }) });
 const SINCE = object({ phase: short({ default: "New" }), since: short() }, { default: {} });
@@ -286,6 +293,57 @@ export const SHOWN_BREAKS = {
   "a field that is no longer erased, and is the last that an apply gives up": [
     beside(N)(object({ other: short() }), N),
     [{ ...create({ n: 1 }, "v2"), verb: "apply" }, "upgrade", LABEL, { ...create({}, "v2"), verb: "apply" }],
+  ],
+  "a default that a null takes away again": [
+    specs(
+      ...[{}, { default: "a" }].map((more) =>
+        object({ a: short({ ...NULLABLE, ...more }) }, rules("!has(oldSelf.a) || has(self.a)")),
+      ),
+    ),
+    [create({}), "upgrade", { ...create({ a: null }), verb: "replace" }],
+  ],
+  "a scale over a count that only ratcheting let through": [
+    [{}, SCALE].map((more) =>
+      crdOf([
+        stored("v1", object({ count: integer(rules("self >= 0 && self <= 9")) }), more),
+        version("v1beta1", object({ count: integer() })),
+      ]),
+    ),
+    [create({ count: -1 }, "v1beta1"), "upgrade", LABEL],
+  ],
+  "two keys, each needless while the other stays": [
+    specs(
+      ...["['x', 'y']", "['x']"].map((keys) =>
+        object({ a: EITHER, b: EITHER }, { required: ["a", "b"], ...rules(`self.a in ${keys} || self.b in ${keys}`) }),
+      ),
+    ),
+    ["upgrade", create({ a: "y", b: "y" })],
+  ],
+  "another branch that a oneOf has twice": [
+    specs(
+      ...["a", "b"].map((twice) => object(PAIR, { oneOf: ["a", "b", twice].map((name) => ({ required: [name] })) })),
+    ),
+    ["upgrade", create({ b: "b" })],
+  ],
+  "a default that stays where an apply left a null": [
+    gainingDefault({ ...NULLABLE, required: ["a"] }),
+    [apply({ x: { a: "a" } }), "upgrade", apply({ x: null })],
+  ],
+  "a default that stays where an apply brought back that of its holder": [
+    gainingDefault({ default: { a: "p" } }),
+    ["upgrade", apply({ x: { a: "a" } }), apply({ x: {} })],
+  ],
+  "a default that brings a set which an apply is merged into": [
+    withMore(fields, object({ l: list(short(), { ...SET, default: ["a"] }) }), { default: {} }),
+    [create({}), "upgrade", apply({ x: { l: ["b"] } })],
+  ],
+  "a default that brings a union which a patch is merged into": [
+    withMore(fields, object({ u: { ...SOURCE, default: { a: "a" } } }), { default: {} }),
+    [create({}), "upgrade", { ...create({ x: { u: { b: "b" } } }), verb: "patch" }],
+  ],
+  "a default with an object in a set": [
+    specs(N, object({ ...N.properties, l: list(object(PAIR, ATOMIC), { ...SET, default: [{ a: "a" }] }) })),
+    [apply({ n: 1 }), "upgrade", apply({ n: 2 })],
   ],
   "a null in items that lose their schema": [
     fields(...[list(object({ a: short() })), PRESERVE].map((node) => ({ ...node, enum: [[{}]] }))),
@@ -411,6 +469,10 @@ export const HOLDS = {
     false,
   ],
   "a default in twin versions": [both(N, object({ ...N.properties, z: string({ default: "z" }) })), false],
+  "a default inside an empty one": [
+    fields(...[{}, { default: 1 }].map((more) => object({ n: integer(more) }, { default: {} }))),
+    false,
+  ],
   "an empty default": [withMore(fields, SOURCE, { default: {} }), false],
   "a null in a list": [fields(list(string()), list(string(NULLABLE))), false],
   "a string or an integer, under a rule": [

@@ -47,7 +47,8 @@ function suitsScale({ versions, premises }: NodePair, field: ScaleField): boolea
   if (!premises.old.isDescribed(path)) return true;
   const { type, nullable } = premises.old.nodeAt(path);
   if (nullable || type !== (field.type === "string" ? "string" : "integer")) return false;
-  return type === "string" || premises.old.proves(path, new ParsedRule({ rule: "self >= 0 && self <= 2147483647" }));
+  const isCount = new ParsedRule({ rule: "self >= 0 && self <= 2147483647" });
+  return type === "string" || premises.old.proves(path, isCount, { isRatcheted: false });
 }
 
 function misfit({ trial }: NodePair, field: ScaleField): Evidence | undefined {

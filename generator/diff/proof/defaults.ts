@@ -18,13 +18,13 @@ import { withField } from "../../crd/documents.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import type { SchemaPath } from "../../crd/path.ts";
 import { hasTransitionRules, ParsedRule } from "../../crd/rules.ts";
-import { HAS_RULES, type Structural } from "../../crd/structural.ts";
+import { fieldSchema, HAS_RULES, type Structural } from "../../crd/structural.ts";
 import type { Schema } from "../../crd/types.ts";
 import { isTypedFormat, nodesOn, structuralAt } from "../../crd/walk.ts";
 import type { NodePair } from "../site.ts";
 import type { Sides } from "../types.ts";
 import { isWithinLimit } from "./cost.ts";
-import { isAtomic } from "./merging.ts";
+import { isAtomic, isInsideAtomic } from "./merging.ts";
 import { Premises } from "./premises.ts";
 
 /** A default that is new, on its way through one version that clients use. */
@@ -77,9 +77,44 @@ function mergesUnseen(node: Structural, value: Json): boolean {
   const isPlain = !isChecked && !node.not && node.maxProperties === undefined;
   return Object.entries(value).every(([name, inner]) => {
     const child = node.properties.get(name) ?? node.values;
-    if (child?.default !== undefined) return jsonEquals(filledIn(child, child.default), inner);
-    return isPlain && child !== undefined && mergesUnseen(child, inner);
+    if (!child || (child.default !== undefined && !jsonEquals(filledIn(child, child.default), inner))) return false;
+    return (isPlain || isRefilled(node, name, inner)) && mergesUnseen(child, inner);
   });
+}
+
+/** Whether defaults put a value in a field anyway, and each part of it in an object that a client sets there. */
+function isRefilled(holder: Structural, name: string, value: Json): boolean {
+  const node = holder.properties.get(name);
+  if (node?.default === undefined) return false;
+  return !isObject(value) || Object.entries(value).every(([key, inner]) => isRefilled(node, key, inner));
+}
+
+/**
+ * An apply that gives up all that an object holds leaves a null. Nobody owns a default, so it stays in that null's
+ * place, which matters where the null was accepted or was replaced by another default.
+ */
+function displacesNull({ old, next }: Sides<VersionModel>, path: SchemaPath): boolean {
+  const above = path.slice(0, -1);
+  const holder = structuralAt(old.root, above);
+  if (!holder || above.length === 0 || above.at(-1)?.kind === "items" || path.at(-1)?.kind !== "property") return false;
+  if (isInsideAtomic({ old: old.root, next: next.root }, path)) return false;
+  if (holder.nullable) return true;
+  if (holder.default === undefined) return holder.type === "";
+  return !jsonEquals(filledIn(holder, holder.default), filledIn(holder, {}));
+}
+
+/** Every apply fails on an object that has anything but scalars in a set. */
+function blocksApplies(node: Structural | undefined, value: Json): boolean {
+  if (!node || value === null || typeof value !== "object") return false;
+  if (!Array.isArray(value))
+    return Object.entries(value).some(([name, inner]) => blocksApplies(fieldSchema(node, name), inner));
+  return value.some((item) => (node.listType === "set" ? typeof item === "object" : blocksApplies(node.items, item)));
+}
+
+/** A list that selects by the field, or by one inside it, finds other objects once they have a default there. */
+function isSelectedBy({ written: { selectableFields } }: VersionModel, path: SchemaPath): boolean {
+  const prefix = path.map((step) => (step.kind === "property" ? `.${step.name}` : "[]")).join("");
+  return [selectableFields ?? []].flat().some((field) => `${field?.jsonPath}.`.startsWith(`${prefix}.`));
 }
 
 function filledIn(node: Structural, value: Json): Json {
@@ -97,13 +132,16 @@ function equalsItself({ site, value }: Arrival, node: Structural | undefined, na
 }
 
 /** What a rule may take as true where the default has been given. */
-function factsFor({ rule, depth }: Reader, { path, value, isEverywhere }: Arrival): ParsedRule[] {
+function factsFor({ rule, depth }: Reader, { versions, path, value, isEverywhere }: Arrival): ParsedRule[] {
   const names = path.slice(depth).map((step) => (step.kind === "property" ? escapeProperty(step.name) : undefined));
   if (names.includes(undefined)) return [];
   const fields = names.map((_, end) => ["self", ...names.slice(0, end + 1)].join("."));
   // A transition rule also notices a default that only the stored object got.
-  if (rule.usesOldSelf)
-    return isEverywhere && names.length === 1 ? [new ParsedRule({ rule: `has(${fields[0]})` })] : [];
+  if (rule.usesOldSelf) {
+    // A null is kept in place of the default, and counts as absent.
+    const isSet = isEverywhere && names.length === 1 && !structuralAt(versions.next.root, path)?.nullable;
+    return isSet ? [new ParsedRule({ rule: `has(${fields[0]})` })] : [];
+  }
   const equality = typeof value === "object" ? [] : [`${fields.at(-1)} == ${stringifyJson(value)}`];
   return [new ParsedRule({ rule: [...fields.map((field) => `has(${field})`), ...equality].join(" && ") })];
 }
@@ -148,6 +186,9 @@ function isUnseen(arrival: Arrival): boolean {
   if (!isNewField && (!node || hasTransitionRules(node) || !mergesUnseen(node, value) || isInSet)) return false;
   return (
     !isInMetadata(root, path) &&
+    !displacesNull(versions, path) &&
+    !blocksApplies(node, value) &&
+    !isSelectedBy(versions.old, path) &&
     !keywordsAboveSee(root, path) &&
     passesScale(arrival) &&
     passesRulesAbove(arrival, node)

@@ -25,6 +25,8 @@ const SAID_AS_RULES = ["allOf", "anyOf", "oneOf", "not", "pattern"] as const;
 interface Proof {
   given?: readonly ParsedRule[];
   isKeyword?: boolean;
+  /** False for a check that the server also makes of a value that is unchanged. */
+  isRatcheted?: boolean;
   /** The rule that the goal takes the place of, which is tried first. */
   hint?: ParsedRule | undefined;
 }
@@ -121,9 +123,13 @@ export class Premises {
    * Whether a rule on that node refuses nothing that was accepted. `given` may be taken as true. A keyword that is
    * said as a rule cannot end in an error.
    */
-  proves(path: SchemaPath, goal: ParsedRule, { given = [], isKeyword = false, hint }: Proof = {}): boolean {
+  proves(
+    path: SchemaPath,
+    goal: ParsedRule,
+    { given = [], isKeyword = false, isRatcheted = true, hint }: Proof = {},
+  ): boolean {
     // An object from another version may fail the node's own rules. It then passes by ratcheting, and so does the goal.
-    const ratchets = !goal.usesOldSelf && (isKeyword || this.isTotal(path, goal));
+    const ratchets = isRatcheted && !goal.usesOldSelf && (isKeyword || this.isTotal(path, goal));
     const own = this.#stated(path, "own").filter(({ rule }) => rule.usesOldSelf || ratchets);
     let [claim, assumed]: [ParsedRule | undefined, readonly ParsedRule[]] = [goal, given];
     const top = nodesOn(this.#version.root, path.slice(0, -1)).findIndex(

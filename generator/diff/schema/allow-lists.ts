@@ -73,7 +73,7 @@ export function keyListChanges(site: NodePair, rules: Sides<ParsedRule>): Omit<P
   const changes = changedKeys(rules);
   const sentence = (some: KeyChange[]): string => `${rules.next.name} ${describeKeys(some)}`;
   const refuses = ruleRefuses({ rule: rules.next, node: site.next, path: site.path }, site.options);
-  const tightened = changes.filter(tightens).map((change) => {
+  const alone = changes.filter(tightens).map((change) => {
     const listing = (change.isAdded ? rules.next : rules.old).canonical;
     const evidence = listedWitness(site, rules.next, change.key, refuses);
     const outcome = evidence
@@ -85,6 +85,13 @@ export function keyListChanges(site: NodePair, rules: Sides<ParsedRule>): Omit<P
       message: sentence([change]) + (outcome.effect === "compatible" ? " by name, which changes no verdict" : ""),
     };
   });
+  // Each of two keys may be needless while the other stays, and yet one of them be needed.
+  const strict = changes.filter(tightens);
+  const mayCombine = strict.length > 1 && alone.every(({ effect }) => effect === "compatible");
+  const joint = mayCombine
+    ? ruleEffect(site, rules.next, { part: rules.next.canonical, predecessor: rules.old })
+    : undefined;
+  const tightened = joint && joint.effect !== "compatible" ? [{ ...joint, message: sentence(strict) }] : alone;
   const loosened = changes.filter((change) => !tightens(change));
   return loosened.length > 0 ? [...tightened, loosenedKeys(site, rules, loosened, sentence(loosened))] : tightened;
 }

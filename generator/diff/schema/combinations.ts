@@ -35,7 +35,10 @@ function plannedValues({ next, path, trial, options }: NodePair, keyword: Keywor
 function compare(site: NodePair, keyword: Keyword): PartChange[] {
   const [old, next] = [branches(site.old, keyword), branches(site.next, keyword)];
   const [added, removed] = [without(next, old), without(old, next)];
-  if (added.length + removed.length === 0 && (keyword !== "oneOf" || old.length === next.length)) return [];
+  // A branch that a oneOf has twice can never be the only one that is met.
+  const isAsOften = (branch: unknown): boolean =>
+    old.filter((one) => jsonEquals(one, branch)).length === next.filter((one) => jsonEquals(one, branch)).length;
+  if (added.length + removed.length === 0 && (keyword !== "oneOf" || old.every(isAsOften))) return [];
   const message = `${keyword} ${old.length === 0 ? "was added" : next.length === 0 ? "was removed" : "changed"}`;
   const isLooser =
     keyword === "allOf" ? added.length === 0 : keyword === "anyOf" && old.length > 0 && removed.length === 0;
