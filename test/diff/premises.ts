@@ -198,6 +198,12 @@ const apply = (spec) => ({ ...create(spec), verb: "apply" });
 const PAIR = { a: short(), b: short() };
 const EITHER = string({ enum: ["x", "y"] });
 const gainingDefault = (more) => fields(object(PAIR, more), object({ ...PAIR, b: short({ default: "d" }) }, more));
+const STRANDING = [
+  "upgrade",
+  apply({ other: "a", x: { a: "a" } }),
+  { ...create({ other: "a", x: { a: "a", b: null } }), verb: "replace", manager: "second" },
+  apply({ other: "a" }),
+];
 const LABEL = { verb: "patch", object: widgetOf({ metadata: { name: "a", labels: { a: "b" } } }) };
 const CAPPED = object({ count: integer(), cap: integer({ default: 3 }) });
 const SINCE = object({ phase: short({ default: "New" }), since: short() }, { default: {} });
@@ -344,6 +350,22 @@ export const SHOWN_BREAKS = {
   "a default with an object in a set": [
     specs(N, object({ ...N.properties, l: list(object(PAIR, ATOMIC), { ...SET, default: [{ a: "a" }] }) })),
     [apply({ n: 1 }), "upgrade", apply({ n: 2 })],
+  ],
+  "a key that was the one item found": [
+    fields(
+      ...["'a', 'b'", "'a'"].map((keys) =>
+        list(short(), { maxItems: 9, ...rules(`self.exists(x, x in [${keys}])`, "self.exists(x, x == 'c')") }),
+      ),
+    ),
+    ["upgrade", create({ x: ["b", "c"] })],
+  ],
+  "a second writer's null, which outlasts the object around it": [
+    fields(...[PAIR, { ...PAIR, b: short(NULLABLE) }].map((inner) => object(inner, { required: ["a"] }))),
+    STRANDING,
+  ],
+  "the same, in a field that is no longer declared": [
+    fields(...[PAIR, { a: short() }].map((inner) => object(inner, { required: ["a"], ...PRESERVE }))),
+    STRANDING,
   ],
   "a null in items that lose their schema": [
     fields(...[list(object({ a: short() })), PRESERVE].map((node) => ({ ...node, enum: [[{}]] }))),

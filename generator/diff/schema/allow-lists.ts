@@ -85,9 +85,9 @@ export function keyListChanges(site: NodePair, rules: Sides<ParsedRule>): Omit<P
       message: sentence([change]) + (outcome.effect === "compatible" ? " by name, which changes no verdict" : ""),
     };
   });
-  // Each of two keys may be needless while the other stays, and yet one of them be needed.
+  // A key that is harmless by itself may be needed once another is gone too, or as the one item that `exists` finds.
   const strict = changes.filter(tightens);
-  const mayCombine = strict.length > 1 && alone.every(({ effect }) => effect === "compatible");
+  const mayCombine = strict.length > 0 && alone.every(({ effect }) => effect === "compatible");
   const joint = mayCombine
     ? ruleEffect(site, rules.next, { part: rules.next.canonical, predecessor: rules.old })
     : undefined;

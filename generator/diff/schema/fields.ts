@@ -19,7 +19,7 @@ import { isScalarNode } from "../../synthesis/samples.ts";
 import { OF_EVERY_TYPE } from "../../synthesis/typed-values.ts";
 import { compatible, loosening, show, suspected } from "../effects.ts";
 import { fitsEveryOwner, isDefaultHarmless } from "../proof/defaults.ts";
-import { isSeenFromAbove, mayBeEmptied } from "../proof/kept.ts";
+import { isSeenFromAbove, mayBeEmptied, mayStrandNull } from "../proof/kept.ts";
 import { isInsideAtomic, mergesAsUnnamed } from "../proof/merging.ts";
 import type { NodePair } from "../site.ts";
 import type { Check, Evidence, PartChange } from "../types.ts";
@@ -102,6 +102,7 @@ export function doubtOnUndeclared(site: NodePair, path: SchemaPath, node: Struct
   if (node.contents & HAS_DEFAULTS) return "without its defaults";
   if (node.nullable && next.values?.nullable === false) return "except for a null";
   if (isSeenFromAbove(versions, path)) return "where other checks see it";
+  if (!node.nullable && mayStrandNull(site, path)) return "and so is a null, which may outlast the object around it";
   if (!mergesAsUnnamed(node, next.values) && !isInsideAtomic(roots, path))
     return "and server-side apply merges it in another way";
   return mayRelyOnRatcheting(versions.old, path) ? "and the server no longer ratchets what holds it" : undefined;

@@ -8,6 +8,7 @@ import { isResourceField } from "../../crd/structural.ts";
 import { structuralAt } from "../../crd/walk.ts";
 import { compatible, describe, suspected } from "../effects.ts";
 import { isDefaultHarmless, versionsInUse } from "../proof/defaults.ts";
+import { mayStrandNull } from "../proof/kept.ts";
 import type { NodePair } from "../site.ts";
 import type { Check, Sides } from "../types.ts";
 import { unsetBreak } from "../witness/side-effects.ts";
@@ -63,6 +64,7 @@ function isNullUnseen(site: NodePair): boolean {
   if (refusedNull(site)) return isUniform(versions.old);
   // Without a type, apply stored a null already, and only reading dropped it.
   if (site.old.type === "" && !site.old.intOrString) return false;
+  if (mayStrandNull(site, path)) return false;
   const isStored = storesOf(versions.next.crd).some((store) => keepsNull(store, path));
   return !versionsInUse(versions).some(
     (one) => (one.next === versions.next || (isStored && keepsNull(one.next, path))) && meetsNull(one, path),
