@@ -1,4 +1,5 @@
-import { type Diagnostic, InputError } from "../common/diagnostic.ts";
+import type { Diagnostic } from "../common/diagnostic.ts";
+import { InputErrors } from "../common/input-errors.ts";
 import type { JsonObject } from "../common/json.ts";
 import { manifestError } from "../crd/lookup.ts";
 import { manifestsIn } from "../yaml/manifests.ts";
@@ -13,12 +14,8 @@ export interface ParsedManifests {
 export function parseManifests(text: string): ParsedManifests {
   if (typeof text !== "string") throw new TypeError('text must be a string; read a file with the encoding "utf8"');
   const objects: JsonObject[] = [];
-  const faults: Diagnostic[] = [];
-  const keepFault = (thrown: unknown): void => {
-    if (!(thrown instanceof InputError)) throw thrown;
-    faults.push(...thrown.diagnostics);
-  };
-  for (const document of readDocuments("", text, "kubectl", keepFault)) {
+  const { diagnostics: faults, keep } = new InputErrors();
+  for (const document of readDocuments("", text, "kubectl", keep)) {
     const { kubectlError } = document;
     if (kubectlError) faults.push(kubectlError);
     for (const manifest of kubectlError ? [] : manifestsIn(document)) {
