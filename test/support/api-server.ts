@@ -144,6 +144,8 @@ export class ApiServer {
       // These two wait for controllers.
       "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition",
       "enable-priority-and-fairness": false,
+      // An update is first tried on the cache's copy, which may lag, and the warnings of that try stay in the answer.
+      "watch-cache": false,
       ...(["1.34", "1.35"].includes(this.version) && {
         "feature-gates": "MutatingAdmissionPolicy=true",
         "runtime-config": "admissionregistration.k8s.io/v1beta1=true",
