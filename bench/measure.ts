@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { BUILT_CLI, runNode } from "./scratch.ts";
 
@@ -38,8 +38,5 @@ export function removeOutput(folder: string): void {
 /** The built CLI as a whole process, with no output left of an earlier run. */
 export function timeCli(folder: string, args: readonly string[], cli = BUILT_CLI): number {
   removeOutput(folder);
-  // In one temporary folder, two builds would replace each other's code cache at every turn.
-  const TMPDIR = join(folder, cli === BUILT_CLI ? "tmp" : "tmp-earlier");
-  mkdirSync(TMPDIR, { recursive: true });
-  return timed(() => runNode(folder, resolve(cli), args, { ...process.env, TMPDIR }));
+  return timed(() => runNode(folder, resolve(cli), args));
 }

@@ -22,8 +22,8 @@ const SAMPLE_PARTS = {
 export const KARPENTER_EXAMPLE = HAS_SHARED ? "karpenter-aws" : SAMPLE;
 
 /** Runs a script under this Node, as a whole process, in `folder`. Throws if it fails. */
-export function runNode(folder: string, script: string, args: readonly string[] = [], env = process.env): string {
-  return execFileSync(process.execPath, [script, ...args], { cwd: folder, env, encoding: "utf8", stdio: "pipe" });
+export function runNode(folder: string, script: string, args: readonly string[] = []): string {
+  return execFileSync(process.execPath, [script, ...args], { cwd: folder, encoding: "utf8", stdio: "pipe" });
 }
 
 export function filesIn(folder: string): string[] {

@@ -65,7 +65,8 @@ function saveIfDue(file: string, build: string, script: InstanceType<typeof Scri
  */
 export function evaluateCached(code: string, build: string, name: string): unknown {
   const folder = process.env.NODE_DISABLE_COMPILE_CACHE ? undefined : ifPossible(privateFolder);
-  const file = folder && join(folder, name);
+  // Two projects may use other releases, of crdsmith or of Node, in turn.
+  const file = folder && join(folder, `${name}-${crc32(build + process.version).toString(16)}`);
   const cache = file === undefined ? undefined : ifPossible(() => readCache(file, build));
   const script = new Script(code, { filename: "crdsmith", cachedData: cache?.data });
   const used = script.cachedDataRejected ? undefined : cache;

@@ -1,7 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { crdsmith, tempProject } from "../support/cli.ts";
+import { cliPath, crdsmith, tempProject } from "../support/cli.ts";
 import { RULES, SPEC, widgetYaml } from "../support/widgets.ts";
 
 function warmed() {
@@ -13,7 +14,7 @@ function warmed() {
   const cold = run();
   expect(cold.status).toBe(0);
   const folder = join(TMPDIR, readdirSync(TMPDIR)[0]);
-  return { run, cold, TMPDIR, folder, file: join(folder, "lint") };
+  return { run, cold, TMPDIR, folder, file: join(folder, readdirSync(folder)[0]) };
 }
 
 function setAge(file: string, seconds: number) {
@@ -26,6 +27,16 @@ test("a cache that fits is used as it is", () => {
   setAge(file, -60);
   const { ino } = statSync(file);
   expect([run(), statSync(file).ino]).toEqual([cold, ino]);
+});
+
+test("another build keeps a cache of its own", () => {
+  const { run, folder, file, TMPDIR } = warmed();
+  const { ino } = statSync(file);
+  const other = join(tempProject(), "crdsmith.mjs");
+  writeFileSync(other, readFileSync(cliPath(), "utf8").replace(/(?<=")[\da-f]{64}(?=")/, "another"));
+  execFileSync(process.execPath, [other, "lint", "-"], { input: widgetYaml(), env: { TMPDIR } });
+  run();
+  expect([readdirSync(folder).length, statSync(file).ino]).toEqual([2, ino]);
 });
 
 test("a cache that has stood for a while gains the code that another run needs", () => {
