@@ -8,6 +8,8 @@ import { inlineRuntimeModule } from "./inline-runtime.mjs";
 import { licenceNotices } from "./licences.mjs";
 import { readTemplates, root, templatesModule } from "./templates.mjs";
 
+const LINE_BREAK = "\\u{a}";
+
 const FOR_NODE = {
   absWorkingDir: root,
   bundle: true,
@@ -81,6 +83,16 @@ const deferModules = {
   },
 };
 
+/**
+ * The program as a function on one line, which a comment can hold. Its only line breaks are in template literals, and
+ * get an escape of their own, by which launch.ts puts them back for the source map.
+ */
+function onOneLine(program) {
+  if (program.includes(LINE_BREAK)) throw new Error(`the program already has ${LINE_BREAK}`);
+  if (/\.raw`[^`]*\n/.test(program)) throw new Error("a String.raw has a line break, and would keep its escape");
+  return `(function (require, moduleUrl) {${program.trim().replaceAll("\n", LINE_BREAK)}})`;
+}
+
 /** The CLI as one file that needs nothing but node. Only the type check of `test` and `output.types` look for a package. */
 export async function bundleCli(folder) {
   const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -91,12 +103,12 @@ export async function bundleCli(folder) {
     outfile,
     format: "cjs",
     external: ["ts-morph", "json-schema-to-typescript"],
-    // Code from V8's cache cannot import. And without template literals, the program is one line.
-    supported: { "dynamic-import": false, "template-literal": false },
+    // Code from V8's cache cannot import.
+    supported: { "dynamic-import": false },
     define: { "import.meta.url": "moduleUrl", CRDSMITH_VERSION: JSON.stringify(version) },
     plugins: [embedTemplates, embedInlineRuntime, deferModules, readAsAscii],
     legalComments: "none",
-    // The line for the head of the function that launch.ts puts around the program.
+    // The line for the head of the function around the program, which launch.ts splits off for the source map.
     banner: { js: " " },
     sourcemap: "external",
     sourcesContent: false,
@@ -109,7 +121,7 @@ export async function bundleCli(folder) {
     entryPoints: ["generator/cli/launch.ts"],
     outfile,
     format: "esm",
-    banner: { js: `function CRDSMITH_PROGRAM() {//${program.trim()}\n}` },
+    banner: { js: `function CRDSMITH_PROGRAM() {//${onOneLine(program)}\n}` },
     footer: { js: asAscii(licenceNotices(metafile)) },
     define: { CRDSMITH_BUILD: JSON.stringify(createHash("sha256").update(program).digest("hex")) },
   });

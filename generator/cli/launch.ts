@@ -2,7 +2,7 @@
 // The entry of the single file. The rest of the program is in it as text, so that V8 can skip compiling it.
 import { evaluateCached } from "../node/code-cache.ts";
 
-/** The build puts the bundle of main.ts in this function as a comment, over which V8 passes faster than over a string. */
+/** The build puts the bundle of main.ts, as a function, in this one as a comment, over which V8 passes faster than over a string. */
 declare function CRDSMITH_PROGRAM(): void;
 /** A hash of that bundle. */
 declare const CRDSMITH_BUILD: string;
@@ -16,8 +16,9 @@ function require(name: string): unknown {
 function evaluateMapped(code: string): unknown {
   process.setSourceMapsEnabled(true);
   Error.stackTraceLimit = 50;
+  const lines = code.replace("{", "{\n").replaceAll("\\u{a}", "\n");
   // biome-ignore lint/security/noGlobalEval: the code is this file's own.
-  return globalThis.eval(`${code}\n//# sourceURL=${import.meta.url}\n//# sourceMappingURL=crdsmith.mjs.map`);
+  return globalThis.eval(`${lines}\n//# sourceURL=${import.meta.url}\n//# sourceMappingURL=crdsmith.mjs.map`);
 }
 
 /** Each command needs other code, and so has a cache of its own. */
@@ -26,7 +27,7 @@ function cacheName([command = "", ...rest]: string[]): string {
 }
 
 const holder = CRDSMITH_PROGRAM.toString();
-const code = `(function (require, moduleUrl) {\n${holder.slice(holder.indexOf("//") + 2, -1)}})`;
+const code = holder.slice(holder.indexOf("//") + 2, -1);
 const program = process.env.CRDSMITH_DEBUG
   ? evaluateMapped(code)
   : evaluateCached(code, CRDSMITH_BUILD, cacheName(process.argv.slice(2)));
