@@ -30,6 +30,7 @@ import {
   QUESTION,
   Scanner,
   SINGLE_QUOTE,
+  type SimpleLine,
   STAR,
 } from "./scanner.ts";
 import type { Chunk } from "./split.ts";
@@ -55,6 +56,11 @@ interface Properties {
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
 const CONTROL = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/;
 const DIRECTIVE = /^%(?:YAML[ \t]+\d\d?\.\d\d?|TAG[ \t]+(!(?:[\w-]*!)?)[ \t]+([!$-;=?-[\]_a-z~]+)(?!#))[ \t]*(?:#|$)/;
+
+/** Whether a line has text that does not go on in the next, for a block at this column. */
+function endsWithin(line: SimpleLine, column: number): boolean {
+  return line[2] !== undefined && (line[3] as string).length <= column;
+}
 
 /**
  * Reads one document by recursive descent, straight into its value and its `Tree`. In each method, `parent` is the
@@ -152,7 +158,9 @@ class Parser {
     do {
       const dash = scanner.at;
       scanner.passBeforeBlock();
-      list.push(this.#blockNode(column, dash, true, false));
+      const line = scanner.simpleLine();
+      const isText = line[1] === undefined && scanner.indent > column && endsWithin(line, column);
+      list.push(isText ? this.#simpleText(line, dash, scanner.at) : this.#blockNode(column, dash, true, false));
     } while (this.#goesOn(column) && scanner.isIndicator(DASH));
     return this.#close(row, list, properties);
   }
@@ -163,7 +171,11 @@ class Parser {
     const row = this.#open(MAPPING, lead, properties);
     const mapping: JsonObject = {};
     do {
-      if (scanner.isIndicator(QUESTION)) this.#explicitPair(mapping, column);
+      const line = scanner.simpleLine();
+      const name = line[1];
+      const isSimple = name && name.length <= MAX_KEY_LENGTH && resolvePlain(name, this.#dialect) === name;
+      if (isSimple) this.#simplePair(mapping, column, line);
+      else if (scanner.isIndicator(QUESTION)) this.#explicitPair(mapping, column);
       else this.#blockPair(mapping, column);
     } while (this.#goesOn(column));
     return this.#close(row, mapping, properties);
@@ -172,20 +184,29 @@ class Parser {
   #blockPair(mapping: JsonObject, column: number): void {
     const scanner = this.#scanner;
     const row = this.#tree.size;
-    const name = this.#simpleKey() ?? this.#anyKey(column);
+    const name = this.#anyKey(column);
     this.#put(mapping, name, this.#blockNode(column, scanner.end, false, true), row);
   }
 
-  /** A shorter way to what `#anyKey` gives, for a word that is text. */
-  #simpleKey(): string | undefined {
+  /** A shorter way to do what `#blockPair` does. */
+  #simplePair(mapping: JsonObject, column: number, line: SimpleLine): void {
     const scanner = this.#scanner;
-    const colon = scanner.simpleKeyEnd();
-    if (colon < 0) return undefined;
-    const name = scanner.text.slice(scanner.at, colon);
-    if (typeof resolvePlain(name, this.#dialect) !== "string") return undefined;
-    this.#tree.add(PLAIN, scanner.at, scanner.at, colon, name);
-    scanner.pass(colon);
-    return name;
+    const name = line[1] as string;
+    const colon = scanner.at + name.length;
+    const row = this.#tree.add(PLAIN, scanner.at, scanner.at, colon, name);
+    if (endsWithin(line, column)) {
+      this.#put(mapping, name, this.#simpleText(line, colon + 1, colon + 2), row);
+      return;
+    }
+    if (line[2] === undefined && line[3] !== undefined) scanner.passLine(line, colon + 1);
+    else scanner.pass(colon);
+    this.#put(mapping, name, this.#blockNode(column, colon + 1, false, true), row);
+  }
+
+  #simpleText(line: SimpleLine, lead: number, start: number): Json {
+    const text = line[2] as string;
+    this.#scanner.passLine(line, start + text.length);
+    return this.#scalar(PLAIN, lead, start, text, undefined);
   }
 
   /** Reads a key of a block mapping, and its colon. */

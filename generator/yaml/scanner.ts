@@ -39,11 +39,21 @@ const BLOCK_RUN = /[^\n\r\x85\u2028\u2029:#]*/y;
 const FLOW_RUN = /[^\n\r\x85\u2028\u2029:#?,[\]{}]*/y;
 const SINGLE_RUN = /[^\n\r\x85\u2028\u2029']*/y;
 const DOUBLE_RUN = /[^\n\r\x85\u2028\u2029"\\]*/y;
-const SIMPLE_KEY = /[A-Za-z][\w./-]{0,99}:(?=[ \r\n])/y;
 const KUBECTL_NAME = /[\w-]*/y;
 const STANDARD_NAME = /[^ \t\n\r,[\]{}]*/y;
 const TAG = /!(?:<[!$-;=?-[\]_a-z~]+>|[!$-;=?-[\]_a-z~]*)/y;
 const BLOCK_HEADER = /(?:[-+][1-9]?|[1-9][-+]?)?/y;
+
+/** The pieces of a `SimpleLine`. Its text is ASCII with no `:` or `#`, and a letter or an item starts the next line. */
+const SIMPLE_KEY = String.raw`([A-Za-z][\w./-]*):(?=[ \r\n])`;
+const SIMPLE_REST = String.raw` ?([A-Za-z\d][ -"$-9;-~]*(?<! ))?\r?\n( *)(?=[A-Za-z]|- )`;
+const SIMPLE_LINE = new RegExp(`(?:${SIMPLE_KEY})?(?:${SIMPLE_REST})?`, "y");
+
+/**
+ * What one pattern makes of the line from a token on, which for nearly every line is all: a key of one word, unquoted
+ * text, and the next line's indentation. Without that last, the text is not known either.
+ */
+export type SimpleLine = readonly [all: string, key?: string, text?: string, nextIndent?: string];
 
 const INDICATORS = "-?:,[]{}#&*!|>'\"%@`";
 const ESCAPES: Readonly<Record<string, string>> = {
@@ -83,8 +93,8 @@ export class Scanner {
   objection: Objection | undefined = undefined;
   /** Whether to follow kubectl where it and YAML 1.2 both read a text, but not alike. */
   readonly isKubectl: boolean;
-  #simpleKeyStart = -1;
-  #simpleKeyEnd = -1;
+  #simpleLineAt = -1;
+  #simpleLine: SimpleLine = [""];
 
   constructor(text: string, start: number, isKubectl: boolean) {
     this.text = text.endsWith("\n") ? text : `${text}\n`;
@@ -112,9 +122,11 @@ export class Scanner {
   /** Moves past a `-`, `?` or `:` after which a block may open on the same line, so that columns count. */
   passBeforeBlock(): void {
     let at = this.at + 1;
-    while (this.text.charCodeAt(at) === SPACE) at++;
-    if (this.text.charCodeAt(at) === TAB) this.object("tab", at);
-    this.pass();
+    let code = this.text.charCodeAt(at);
+    while (code === SPACE) code = this.text.charCodeAt(++at);
+    if (code === TAB) this.object("tab", at);
+    if (code > HASH && code < NEXT_LINE) this.#land(this.at + 1, at, MID_LINE);
+    else this.pass();
   }
 
   /** Whether the `END` is this marker, which is then passed. */
@@ -132,19 +144,27 @@ export class Scanner {
     return line;
   }
 
-  /** Where the colon is, if the token is a key of one word, as nearly all are; else -1. */
-  simpleKeyEnd(): number {
-    if (this.#simpleKeyStart !== this.at) {
-      this.#simpleKeyStart = this.at;
-      // A pattern that fails goes back to 0.
-      this.#simpleKeyEnd = this.#runEnd(SIMPLE_KEY, this.at) - 1;
+  /** Not for use within brackets, where it would read a long line again for each entry. */
+  simpleLine(): SimpleLine {
+    if (this.#simpleLineAt !== this.at) {
+      this.#simpleLineAt = this.at;
+      SIMPLE_LINE.lastIndex = this.at;
+      this.#simpleLine = SIMPLE_LINE.exec(this.text) as unknown as SimpleLine;
     }
-    return this.#simpleKeyEnd;
+    return this.#simpleLine;
+  }
+
+  /** Moves past a whole `SimpleLine`, whose last token has this end. */
+  passLine(line: SimpleLine, end: number): void {
+    const { length: indent } = line[3] as string;
+    const at = this.at + line[0].length;
+    this.lineStart = at - indent;
+    this.#land(end, at, indent);
   }
 
   /** Whether a key and its colon start here, on this line. */
   isKeyAhead(): boolean {
-    if (this.simpleKeyEnd() >= 0) return true;
+    if (this.flowDepth === 0 && this.simpleLine()[1] !== undefined) return true;
     const { text } = this;
     let { at, code } = this;
     while (code === AMPERSAND || code === BANG) {
@@ -380,6 +400,13 @@ export class Scanner {
     if (this.isKubectl && end > sign + 1 && (this.#isWhite(end) || "?:,]}".includes(this.text.charAt(end)))) return end;
     this.object("anchorName", sign);
     return this.#runEnd(STANDARD_NAME, sign + 1);
+  }
+
+  #land(end: number, at: number, indent: number): void {
+    this.end = end;
+    this.at = at;
+    this.code = this.text.charCodeAt(at);
+    this.indent = indent;
   }
 
   #advance(end: number): void {

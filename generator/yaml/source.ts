@@ -80,7 +80,8 @@ export class SourceDocument implements Located {
 
   /** A way to read it again, which does not keep its tree alive. */
   bookmark(): () => SourceDocument {
-    const [file, chunk, dialect] = [this.file, this.#chunk, this.dialect];
+    const { file, dialect } = this;
+    const chunk = this.#chunk;
     return () => new SourceDocument(file, chunk, dialect);
   }
 

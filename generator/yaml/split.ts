@@ -52,7 +52,9 @@ function piece(text: string, start = 0, followsEnd = false, objection?: Objectio
 
 /** Cuts before each `---` line and after each `...` line. */
 function* yamlPieces(text: string, skipped: number): Generator<Piece> {
-  let [from, start, followsEnd] = [0, skipped, false];
+  let from = 0;
+  let start = skipped;
+  let followsEnd = false;
   let objection: Objection | undefined;
   // Where the text begins that kubectl gives to its parser. A `---` line that comes first there is left in.
   let parsedFrom = skipped;
@@ -65,7 +67,10 @@ function* yamlPieces(text: string, skipped: number): Generator<Piece> {
     const hasDirectives = !isEnd && isMarker && holdsOnlyDirectives(text.slice(from, cut));
     if (isMarker && !hasDirectives) {
       if (cut > from) yield piece(text.slice(from, cut), start, followsEnd, objection);
-      [from, start, followsEnd, objection] = [cut, 0, isEnd, undefined];
+      from = cut;
+      start = 0;
+      followsEnd = isEnd;
+      objection = undefined;
     }
     if (isEnd) continue;
     if (!isSeparator) objection ??= { cause: "separator", offset: index - from };
@@ -114,7 +119,8 @@ function* jsonPieces(text: string): Generator<Piece> {
 
 /** One at a time, since a chunk of JSON holds its value. */
 export function* chunksOf(text: string): Generator<Chunk> {
-  let [line, last] = [1, ""];
+  let line = 1;
+  let last = "";
   const isJson = text.slice(0, SNIFFED_LENGTH).trimStart().startsWith("{");
   for (const { text: written, start, followsEnd, objection, json } of isJson ? jsonPieces(text) : yamlPieces(text, 0)) {
     line += countLineBreaks(last);

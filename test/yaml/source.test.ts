@@ -150,3 +150,26 @@ test("text after ... is named as such, whichever line break parts them", () => {
     expect(() => parseSource("a.yaml", `a: 1\n...${gap}b\n`)).toThrow("the document has ended before this");
   }
 });
+
+test("a simple line reads as it does with a space at its end, which takes it the long way", () => {
+  const line = fc
+    .tuple(
+      fc.constantFrom("", "", " ", "  ", "    "),
+      fc.constantFrom("", "", "- ", "- - ", "-  ", "? "),
+      fc.constantFrom("a:", "b:", "c: v", "d: w x", "y: 1", "e:  no", "f: [g,", "h]", "i", "j:k", "l: m: n"),
+    )
+    .map((parts) => parts.join(""));
+  const read = (text: string) => {
+    const fault = faultOf(text);
+    if (fault) return [fault.message, fault.line, fault.column];
+    const [document] = parseSource("f.yaml", text).documents;
+    const places = [...document.tree.root.walk()].flatMap(({ start, end }) => [start, end]);
+    return [document.value, places.map((at) => document.locateOffset(at)).map(({ line, column }) => [line, column])];
+  };
+  fc.assert(
+    fc.property(fc.array(line, { minLength: 2, maxLength: 4 }), fc.constantFrom("\n", "\r\n"), (lines, end) => {
+      expect(read(lines.join(end))).toEqual(read(lines.join(`  ${end}`)));
+    }),
+    { seed: 1, numRuns: 5000 },
+  );
+});
