@@ -1,12 +1,23 @@
 /** Longer names are compared by their start, which keeps the quadratic distance quick. */
 const COMPARED_LENGTH = 320;
 
-/** Two neighbours that change places count as one edit. */
-export function editDistance(first: string, second: string): number {
-  // A common start, such as a label's domain, takes no edit.
+/** Two texts less their common start, such as a label's domain, which takes no edit. */
+function fromFirstDifference(first: string, second: string): [string, string] {
   let common = 0;
   while (common < first.length && first[common] === second[common]) common++;
-  const [a, b] = [first.slice(common), second.slice(common)];
+  return [first.slice(common), second.slice(common)];
+}
+
+/** `editDistance(first, second) <= 1`, in linear time. */
+export function isWithinOneEdit(first: string, second: string): boolean {
+  const [a, b] = fromFirstDifference(first, second);
+  const isSwap = a[0] === b[1] && a[1] === b[0] && a.slice(2) === b.slice(2);
+  return isSwap || a.slice(1) === b.slice(1) || a.slice(1) === b || a === b.slice(1);
+}
+
+/** Two neighbours that change places count as one edit. */
+export function editDistance(first: string, second: string): number {
+  const [a, b] = fromFirstDifference(first, second);
   let earlier: number[] = [];
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 0; i < a.length; i++) {

@@ -1,7 +1,7 @@
 import { type Diagnostic, error } from "../common/diagnostic.ts";
 import { isObject, stringAt } from "../common/json.ts";
 import type { Located } from "../common/located.ts";
-import { didYouMean, editDistance } from "../common/nearest.ts";
+import { didYouMean, isWithinOneEdit } from "../common/nearest.ts";
 import { indexKinds, splitApiVersion } from "./kinds.ts";
 import type { CrdModel, VersionModel } from "./model.ts";
 import type { Crd } from "./types.ts";
@@ -26,7 +26,7 @@ export function manifestError({ value, locate }: Located): Diagnostic | undefine
 
 /** Names that differ by more are often both real: `Application` and `ApplicationSet`, `NodeClaim` and `NodeClass`. */
 export function isOneSlipFrom(typed: string, valid: string): boolean {
-  return Math.abs(typed.length - valid.length) <= 1 && editDistance(typed.toLowerCase(), valid.toLowerCase()) <= 1;
+  return Math.abs(typed.length - valid.length) <= 1 && isWithinOneEdit(typed.toLowerCase(), valid.toLowerCase());
 }
 
 function unknownKind(manifest: Located, group: string, kind: string, loaded: readonly string[]): Lookup {
@@ -58,7 +58,7 @@ export function createLookup(crds: readonly Crd[]): (manifest: Located) => Looku
     const diagnostic = manifestError(manifest);
     if (diagnostic) return { outcome: "not-a-manifest", diagnostic };
     const { apiVersion, kind } = manifest.value as { apiVersion: string; kind: string };
-    const [group, version] = splitApiVersion(apiVersion);
+    const { 0: group, 1: version } = splitApiVersion(apiVersion);
     const kinds = groups.get(group);
     if (!kinds) return { outcome: "skipped" };
     const defined = kinds.get(kind);

@@ -1,5 +1,5 @@
 import { type Diagnostic, error, warning } from "../common/diagnostic.ts";
-import { editDistance } from "../common/nearest.ts";
+import { isWithinOneEdit } from "../common/nearest.ts";
 import { truncate } from "../common/wording.ts";
 import type { Silencer } from "../config/ignore.ts";
 import { isPlaceholder, PLACEHOLDER_NAMES, placeholdersIn, VARIABLE, withTexts } from "../config/placeholders.ts";
@@ -32,7 +32,7 @@ function literalsIn(config: Config, { value, at }: Entry<string>): Diagnostic[] 
   const names = new Set(Array.from(value.matchAll(VARIABLE), ([, name = ""]) => name));
   // Descriptions speak of Kubernetes' own $(NAME), so only a slip from one of ours is a fault.
   const slips = [...new Set(placeholdersIn(value))].flatMap((name) => {
-    const meant = PLACEHOLDER_NAMES.find((known) => editDistance(name, known) <= 1);
+    const meant = PLACEHOLDER_NAMES.find((known) => isWithinOneEdit(name, known));
     return meant && !isPlaceholder(name) ? literal(error, `$(${name})`, `did you mean $(${meant})?`) : [];
   });
   return [
