@@ -19,9 +19,11 @@ const CRD_OVERHEAD = 950;
 const MANAGER_BYTES = 160;
 /** No character takes more than this in JSON and `managedFields` together. */
 const MOST_GROWTH = 16;
+/** A value with a lower `roughSize` needs no exact count. */
+export const SURELY_SMALL = ETCD_BYTES / MOST_GROWTH;
 
-/** The characters of a value, with two for each scalar and key. It is quick, and spares most values an exact count. */
-function roughSize(value: Json): number {
+/** The characters of a value, with two for each scalar and key. */
+export function roughSize(value: Json): number {
   if (typeof value === "string") return value.length + 2;
   if (typeof value !== "object" || value === null) return 2;
   let size = 2;
@@ -51,7 +53,7 @@ function etcdFault(noun: string, bytes: number, bound = "about"): string | undef
 
 /** Why a custom resource, as it would be stored, is too large. `applied` is the manifest of a server-side apply. */
 export function objectSizeFault(stored: JsonObject, root: Structural, applied?: Json): string | undefined {
-  if (roughSize(stored) * MOST_GROWTH < ETCD_BYTES) return undefined;
+  if (roughSize(stored) < SURELY_SMALL) return undefined;
   const key = [["apiVersion"], ["kind"], ["metadata", "namespace"], ["metadata", "name"]]
     .map((path) => stringAt(stored, path))
     .join("");
@@ -61,7 +63,7 @@ export function objectSizeFault(stored: JsonObject, root: Structural, applied?: 
 
 /** Why a CRD is too large. A schema that all its versions share is stored once. */
 export function crdSizeFault(crd: unknown): string | undefined {
-  if (!isObject(crd) || roughSize(crd) * MOST_GROWTH < ETCD_BYTES) return undefined;
+  if (!isObject(crd) || roughSize(crd) < SURELY_SMALL) return undefined;
   const versions = valueAt(crd, ["spec", "versions"]);
   const [first = null, ...others] = Array.isArray(versions) ? versions.map((one) => valueAt(one, ["schema"])) : [];
   const repeated = others.every((other) => jsonEquals(other, first)) ? others.length * goJsonBytes(first) : 0;

@@ -131,6 +131,11 @@ export interface ValueOptions extends VersionOptions, Pick<JudgeOptions, "onRule
 /** The validator as the commands use it; `createValidator` is the same with the server's fields alone. */
 export interface Judge {
   judge(object: unknown, options?: JudgeOptions): Judgement;
+  /**
+   * True only of a new object that a create and a server-side apply both store as it is written, with no warning. It is
+   * far quicker than `judge`, but false says nothing.
+   */
+  takesPlainly(object: Json): boolean;
   /** The options of the same client's next request, whose `old` is what this one leaves. */
   after(object: unknown, options: ValidateOptions): ValidateOptions;
   /** Why server-side apply would refuse an object that `judge` accepts as a create or replace. */

@@ -40,10 +40,11 @@ function createApplyCheck(judge: Judge): Check {
 
 function createLaterVersionsCheck(crds: readonly Crd[], kubernetes: Kubernetes): Check {
   const check = createLaterCheck(crds, { kubernetes });
-  return ({ value, request, locate }) =>
-    check(value, request).map(({ message, field, path }) =>
-      warning("later-kubernetes", message, { ...locate(path), field }),
-    );
+  return ({ value, request, locate }) => {
+    const causes = check(value, request);
+    if (causes.length === 0) return [];
+    return causes.map(({ message, field, path }) => warning("later-kubernetes", message, { ...locate(path), field }));
+  };
 }
 
 /** Warns, once for a resource, if it has a field that only the conversion webhook can keep. */
@@ -56,10 +57,18 @@ function trustedConversion({ version: { crd, isStorage }, value, locate }: Accep
   return [warning("trusted-conversion", message, { ...locate(first.path, "key"), field: first.field })];
 }
 
-/** Warns of what may go wrong for an accepted resource: under another client, on a later server, or in conversion. */
-export function createCautions(crds: readonly Crd[], judge: Judge, kubernetes: Kubernetes): Check {
+/**
+ * Warns of what may go wrong for an accepted resource: under another client, on a later server, or in conversion.
+ * Of one that the judge takes plainly, only a later server is in doubt.
+ */
+export function createCautions(
+  crds: readonly Crd[],
+  judge: Judge,
+  kubernetes: Kubernetes,
+): (resource: Accepted, isPlain?: boolean) => Diagnostic[] {
   const [checkApply, checkLater] = [createApplyCheck(judge), createLaterVersionsCheck(crds, kubernetes)];
-  return (resource) => {
+  return (resource, isPlain) => {
+    if (isPlain) return checkLater(resource);
     const { apply, subresource } = resource.request;
     return [
       ...(apply ? [] : checkApply(resource)),

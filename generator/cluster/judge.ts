@@ -1,5 +1,6 @@
 import { serverFields } from "../admission/causes.ts";
 import { copyObject } from "../admission/object/request.ts";
+import { createShortcut, type Shortcut } from "../admission/object/shortcut.ts";
 import type { Judge, Judgement, LocatedCause, ValidateOptions, Validator } from "../admission/types.ts";
 import { checkOptions, refuseText, requireLists, textFault } from "../common/arguments.ts";
 import { isObject, type Json, type JsonObject, jsonEquals, stringAt, withValueAt } from "../common/json.ts";
@@ -17,6 +18,7 @@ import { refused, UNKNOWABLE, unreadable } from "./refusal.ts";
 import { Server } from "./server.ts";
 import { type Bench, isRefused, type Trial, trialsOf } from "./trials.ts";
 import type { Outcome, Owned } from "./types.ts";
+import { deprecationWarning } from "./warnings.ts";
 
 export interface JudgeSettings extends VersionOptions {
   policies?: Policies | undefined;
@@ -96,6 +98,20 @@ function serverApplyCauses(
   return outcome.code === UNKNOWABLE ? [] : outcome.causes;
 }
 
+function createPlainTest(server: Server): Judge["takesPlainly"] {
+  /** By kind, then by `apiVersion`. */
+  const shortcuts = new Map<Json | undefined, Map<Json | undefined, Shortcut>>();
+  function add(object: JsonObject): Shortcut | undefined {
+    const endpoint = server.kindOf(object)?.endpoint(object.apiVersion as string);
+    if (!endpoint?.version.isServed || deprecationWarning(endpoint.version) !== undefined) return undefined;
+    const shortcut = createShortcut(endpoint, server.kubernetes);
+    shortcuts.set(object.kind, (shortcuts.get(object.kind) ?? new Map()).set(object.apiVersion, shortcut));
+    return shortcut;
+  }
+  return (object) =>
+    isObject(object) && (shortcuts.get(object.kind)?.get(object.apiVersion) ?? add(object))?.(object) === true;
+}
+
 /** Judges objects as a server with these CRDs would, each by itself. It reads a schema when an object first needs it. */
 export function createJudge(crds: readonly unknown[], settings: JudgeSettings = {}): Judge {
   const { policies, earlierCrds = [] } = settings;
@@ -106,6 +122,7 @@ export function createJudge(crds: readonly unknown[], settings: JudgeSettings = 
   return {
     judge: (value, options = {}) =>
       judgementOf(trialsOf(bench, value, options, { isDryRun: true })[0].outcome, value, options.old),
+    takesPlainly: policies ? () => false : createPlainTest(server),
     after: (value, options) => after(bench, value, options),
     serverApplyCauses: (value, options = {}) => serverApplyCauses(bench, value, options),
   };

@@ -64,6 +64,7 @@ export function createClaimCheck(cluster: ClaimCluster): (pool: NodeSelection) =
     const release = byVersion.get(apiVersion) ?? claimJudge(cluster, splitApiVersion(apiVersion)[1]);
     byVersion.set(apiVersion, release);
     const claim = claimOf(pool, release);
+    if (release.judge.takesPlainly(claim.object)) return [];
     const verdict = release.judge.judge(claim.object);
     if (verdict.causes.length === 0) return [];
     // The controller's client lets the server prune what it does not know.

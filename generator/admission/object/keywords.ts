@@ -211,7 +211,7 @@ const isValid = ({ causes }: Attempt): boolean => causes.length === 0;
 const closest = (attempts: Attempt[]): Attempt =>
   attempts.reduce((best, next) => (next.score > best.score ? next : best));
 
-function hasCombinations({ allOf, anyOf, oneOf, not }: Structural): boolean {
+export function hasCombinations({ allOf, anyOf, oneOf, not }: Structural): boolean {
   return not !== undefined || allOf.length + anyOf.length + oneOf.length > 0;
 }
 

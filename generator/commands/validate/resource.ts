@@ -118,13 +118,15 @@ export function createResourceJudge(
       return [error("no-old", "a subresource can only be updated, but --old lacks this object", locate())];
     const resource: Resource = { value, locate, version, unknown, request: { old, subresource, apply, manager } };
     const earlier = isNameUnknown(unknown) ? undefined : history.follow(manifest, version.crd, resource);
-    const { isAccepted, diagnostics } = verdictOf(judge, resource);
+    const isCreate = resource.request.old === undefined && !apply && !manager;
+    const isPlain = isCreate && unknown.length === 0 && judge.takesPlainly(value);
+    const { isAccepted, diagnostics } = isPlain ? { isAccepted: true, diagnostics: [] } : verdictOf(judge, resource);
     if (!isAccepted) return earlier && resource.request.old !== old ? asUpdateOf(earlier, diagnostics) : diagnostics;
     if (judging.policies)
       diagnostics.push(...judging.policies.ofResource(resource, () => judging.kustomized.namespacesOf(manifest)));
     if (variants.has(version.crd.document)) diagnostics.push(...checkVariants(resource, diagnostics));
     const ofUse = subresource ? [] : checkUse(resource);
-    if (unknown.length === 0) return diagnostics.concat(cautions(resource), ofUse);
+    if (unknown.length === 0) return diagnostics.concat(cautions(resource, isPlain), ofUse);
     // The further checks take a stand-in for the value.
     return diagnostics.concat(ofUse.filter((one) => !unknown.some(({ path }) => mayRestOn(one, path))));
   };
