@@ -62,15 +62,22 @@ function readRequirement(item: Json, at: JsonPath): WrittenRequirement {
 
 function requirementsAt(object: Json, path: JsonPath): WrittenRequirement[] {
   const list = valueAt(object, path);
-  return Array.isArray(list) ? list.map((item, index) => readRequirement(item, [...path, index])) : [];
+  const requirements: WrittenRequirement[] = [];
+  for (let index = 0; Array.isArray(list) && index < list.length; index++)
+    requirements.push(readRequirement(list[index] as Json, [...path, index]));
+  return requirements;
+}
+
+export function labelRequirement(key: string, value: string, at: JsonPath): WrittenRequirement {
+  return { key, operator: "In", values: [value], minValues: undefined, at };
 }
 
 function labelsOf(pool: Json): WrittenRequirement[] {
   const labels = valueAt(pool, TEMPLATE_LABELS);
   if (!isObject(labels)) return [];
-  return Object.entries(labels).map(([key, value]) => {
-    return { key, operator: "In", values: [typeof value === "string" ? value : ""], at: [...TEMPLATE_LABELS, key] };
-  });
+  return Object.keys(labels).map((key) =>
+    labelRequirement(key, stringAt(labels, [key]) ?? "", [...TEMPLATE_LABELS, key]),
+  );
 }
 
 export function readPool(manifest: Located): NodeSelection {

@@ -105,10 +105,10 @@ export function poolRefusals(pool: Located, domains: ListedLabels, selection = r
   const { provider, labels, requirements } = selection;
   const hint = "The API server takes this NodePool, but Karpenter will not launch nodes from it.";
   return collectFindings(pool, "karpenter-refuses", hint, (note) => {
-    for (const { key, values, at } of labels) {
+    labels.forEach(({ key, values, at }) => {
       note(at, key === NODE_POOL_LABEL ? OWN_LABEL : keyError(provider, domains, key), "key");
-      for (const value of values) note(at, labelValueError(value));
-    }
+      note(at, labelValueError(values[0] as string));
+    });
     checkTaints(pool.value, note);
     for (const requirement of requirements) {
       if (requirement.key === NODE_POOL_LABEL) note([...requirement.at, "key"], OWN_LABEL);

@@ -81,28 +81,48 @@ function boundsOf(requirements: readonly PoolRequirement[]): { least?: bigint; m
   return bounds;
 }
 
+function written(
+  key: string,
+  operator: PoolRequirement["operator"],
+  values: readonly string[],
+  minValues: number,
+): PoolRequirement {
+  const requirement: PoolRequirement = { key, operator };
+  if (values.length > 0) requirement.values = values.length > 1 ? [...new Set(values)] : values;
+  if (minValues) requirement.minValues = minValues;
+  return requirement;
+}
+
 /** All the requirements on one key as Karpenter writes them back: one, or two for a range. A bound displaces `NotIn`. */
 export function intersection(key: string, all: readonly PoolRequirement[], isInclusive: boolean): PoolRequirement[] {
-  const minValues = all.reduce((most, one) => Math.max(most, one.minValues ?? 0), 0) || undefined;
-  const only = (operator: PoolRequirement["operator"], values: readonly string[]): PoolRequirement => ({
-    key,
-    operator,
-    values: values.length > 1 ? [...new Set(values)] : values.length > 0 ? values : undefined,
-    minValues,
-  });
-  const closed = all.find(({ operator }) => operator === "In" || operator === "DoesNotExist");
-  if (closed) {
-    let values = closed.operator === "In" ? (closed.values ?? []) : [];
-    for (const one of all) if (one !== closed) values = values.filter((value) => satisfies(value, one));
-    return [only(values.length > 0 ? "In" : "DoesNotExist", values)];
+  let minValues = 0;
+  let closed: PoolRequirement | undefined;
+  for (let index = 0; index < all.length; index++) {
+    const one = all[index] as PoolRequirement;
+    minValues = Math.max(minValues, one.minValues ?? 0);
+    if (one.operator === "In" || one.operator === "DoesNotExist") closed ??= one;
   }
+  if (!closed) return openIntersection(key, all, isInclusive, minValues);
+  const listed = closed.operator === "In" ? (closed.values ?? []) : [];
+  const values = all.length === 1 ? listed : listed.filter((value) => all.every((one) => satisfies(value, one)));
+  return [written(key, values.length > 0 ? "In" : "DoesNotExist", values, minValues)];
+}
+
+function openIntersection(
+  key: string,
+  all: readonly PoolRequirement[],
+  isInclusive: boolean,
+  minValues: number,
+): PoolRequirement[] {
   const { least, most } = boundsOf(all);
   const range: PoolRequirement[] = [];
-  if (least !== undefined) range.push(isInclusive ? only("Gte", [`${least}`]) : only("Gt", [`${least - 1n}`]));
-  if (most !== undefined) range.push(isInclusive ? only("Lte", [`${most}`]) : only("Lt", [`${most + 1n}`]));
+  if (least !== undefined)
+    range.push(written(key, isInclusive ? "Gte" : "Gt", [`${isInclusive ? least : least - 1n}`], minValues));
+  if (most !== undefined)
+    range.push(written(key, isInclusive ? "Lte" : "Lt", [`${isInclusive ? most : most + 1n}`], minValues));
   if (range.length > 0) return range;
   const excluded = all.flatMap(({ operator, values }) => (operator === "NotIn" ? (values ?? []) : []));
-  return [only(excluded.length > 0 ? "NotIn" : "Exists", excluded)];
+  return [written(key, excluded.length > 0 ? "NotIn" : "Exists", excluded, minValues)];
 }
 
 /** A label that fails a requirement satisfies one of these, or is no integer. */
