@@ -59,11 +59,6 @@ function toItem(value: Value): Item {
   return new Native(getOwn(GO_TYPES, name) ?? name, value);
 }
 
-function toValue(item: Item, node: Structural, kubernetes: Kubernetes): Value {
-  if (!(item instanceof Native)) return toCelValue(item, node, kubernetes);
-  return node.type === "number" && typeof item.value === "number" ? item.value : unexpectedType(node, item.goType);
-}
-
 function itemsOf(list: CelList): Item[] {
   return list.toArray().map(toItem);
 }
@@ -105,7 +100,10 @@ class SchemaList extends CelList {
   }
 
   get(index: number): Value {
-    return toValue(this.items[index] as Item, this.node.items as Structural, this.kubernetes);
+    const item = this.items[index] as Item;
+    const node = this.node.items as Structural;
+    if (!(item instanceof Native)) return toCelValue(item, node, this.kubernetes);
+    return node.type === "number" && typeof item.value === "number" ? item.value : unexpectedType(node, item.goType);
   }
 
   override equals(other: Value): boolean | CelError {

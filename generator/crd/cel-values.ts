@@ -95,6 +95,11 @@ export class SchemaMap extends CelMap {
 
   find(key: Value): Value | undefined {
     if (typeof key !== "string") return noSuchOverload(key);
+    const property = this.node.properties.get(key);
+    if (property && !key.includes("__")) {
+      const field = getOwn(this.json, key) ?? null;
+      return field === null ? undefined : toCelValue(field, property, this.kubernetes);
+    }
     const hasFields = this.node.properties.size > 0;
     const name = hasFields ? unescapeProperty(key) : key;
     if (name === undefined) return undefined;

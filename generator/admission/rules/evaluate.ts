@@ -12,7 +12,7 @@ import { FieldPointer } from "../field-pointer.ts";
 import type { Correlation } from "../object/correlation.ts";
 import type { JudgeOptions, LocatedCause, RuleOutcome } from "../types.ts";
 import { resolveFieldPath } from "./field-path.ts";
-import type { RuleTree } from "./tree.ts";
+import type { ReadyRule, RuleTree } from "./tree.ts";
 
 export interface Run extends Pick<JudgeOptions, "onRule" | "onRatchet"> {
   kubernetes: Kubernetes;
@@ -56,8 +56,9 @@ export function evaluateRules(subject: Subject, run: Run): void {
     oldSelf: readsOld ? toCelValue(stored, tree.view, run.kubernetes) : undefined,
   };
   const path = run.onRule ? pointer.path : [];
-  for (const { rule, compiled } of tree.rules) {
-    if (run.budget < 0) return;
+  const { rules } = tree;
+  for (let index = 0; index < rules.length && run.budget >= 0; index++) {
+    const { rule, compiled } = rules[index] as ReadyRule;
     let result: RuleOutcome["result"];
     if (compiled.error !== undefined) result = errored(rule, `rule compile error: ${compiled.error}`, subject, run);
     else if (compiled.usesOldSelf && stored === undefined && rule.optionalOldSelf !== true) continue;

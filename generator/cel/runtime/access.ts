@@ -60,8 +60,18 @@ export function planAccess(planner: Planner, node: Node, waived = false): Step {
       ? planField(slot, interned(field), test !== false, cost + 1, planner.loops > 1, chain)
       : chain;
   }
+  if (keys.length === 0) return conditional ? planConditional(planner, conditional) : planBranch(planner, root);
   const start = conditional ? planConditional(planner, conditional) : planner.step(root);
-  return conditional && keys.length === 0 ? start : planChain(start, planLinks(planner, keys), test, cost);
+  return planChain(start, planLinks(planner, keys), test, cost);
+}
+
+/** A conditional's branch that is no access. It is read as a variable is, but for nothing. */
+function planBranch(planner: Planner, node: Node): Step {
+  const step = planner.step(node);
+  return (frame) => {
+    const value = step(frame);
+    return typeof value === "object" && value instanceof Optional ? rewrap(value) : value;
+  };
 }
 
 function planVariable(slot: number, cost: number): Step {
