@@ -22,7 +22,7 @@ export function invalid(pointer: FieldPointer, value: Shown, detail: string): Lo
 
 /** One cause for each complaint about a value. */
 export function invalidFor(pointer: FieldPointer, value: Shown, details: readonly string[]): LocatedCause[] {
-  return details.map((detail) => invalid(pointer, value, detail));
+  return details.length === 0 ? [] : details.map((detail) => invalid(pointer, value, detail));
 }
 
 export function typeInvalid(pointer: FieldPointer, value: Shown, detail: string): LocatedCause {

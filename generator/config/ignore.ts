@@ -142,6 +142,7 @@ export class Silencer {
 
   /** The diagnostics that are not silenced. A warning that does not say what it is about is about all of `crds`. */
   heard(diagnostics: readonly Diagnostic[], crds: readonly { value: unknown }[]): Diagnostic[] {
+    if (diagnostics.length === 0) return [];
     const all = crds.map(({ value }) => topicOf(value));
     return diagnostics.filter(({ severity, code, about = severity === "warning" ? all : undefined }) => {
       const topics = about?.length === 0 ? [NO_CRD] : about;

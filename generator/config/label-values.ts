@@ -44,7 +44,8 @@ function visitPlaces(
   }
   const isAny = step.kind === "any";
   if (isAny) visitPlaces(value, parent, path, at, visit, done + 1);
-  const [last, next] = [at.push(0) - 1, isAny ? done : done + 1];
+  const last = at.push(0) - 1;
+  const next = isAny ? done : done + 1;
   if (step.kind === "property" && isObject(value)) {
     at[last] = step.name;
     visitPlaces(getOwn(value, step.name), value, path, at, visit, next);

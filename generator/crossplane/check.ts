@@ -13,6 +13,7 @@ import { listAt, objectAt, readXrd, scopeOf, XRD_V1 } from "./read.ts";
 
 const RULES = "x-kubernetes-validations";
 const WITHOUT_EFFECT = new Set(["description", "title", "example", "externalDocs"]);
+const REMOVED_FIELDS = Object.keys(CROSSPLANE_1_FIELDS);
 const IMMUTABLE = ["group", "names", "claimNames", "enforcedCompositionRef"];
 
 type Fault = [path: JsonPath, message: string];
@@ -140,17 +141,16 @@ export function xrdWarnings(definition: Located<Crd>): Diagnostic[] {
 /** For a composite or a claim that only Crossplane 1 takes. */
 export function removedFieldWarnings({ schema }: VersionModel, { value, locate }: Located): Diagnostic[] {
   const declared = schema.properties?.spec?.properties;
+  if (!declared || !REMOVED_FIELDS.some((name) => Object.hasOwn(declared, name))) return [];
   const isRemoved = (name: string): boolean =>
     jsonEquals(getOwn(declared, name), getOwn(CROSSPLANE_1_FIELDS, name)) && Boolean(valueAt(value, ["spec", name]));
-  return Object.keys(CROSSPLANE_1_FIELDS)
-    .filter(isRemoved)
-    .map((name) => {
-      const message = "Crossplane 1 has this field, but Crossplane 2 does not";
-      return warning("crossplane-version", message, {
-        ...locate(["spec", name], "key"),
-        field: `spec.${name}`,
-        hint: "Remove it before you upgrade, or `ignore` this code.",
-        brief: { foldKey: message },
-      });
+  return REMOVED_FIELDS.filter(isRemoved).map((name) => {
+    const message = "Crossplane 1 has this field, but Crossplane 2 does not";
+    return warning("crossplane-version", message, {
+      ...locate(["spec", name], "key"),
+      field: `spec.${name}`,
+      hint: "Remove it before you upgrade, or `ignore` this code.",
+      brief: { foldKey: message },
     });
+  });
 }

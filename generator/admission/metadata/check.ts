@@ -171,6 +171,8 @@ export function checkManager(manager: string, pointer: FieldPointer): LocatedCau
 
 /** The characters that Go does not count as printable, with their offsets in bytes. */
 export function unprintables(text: string): { code: number; offset: number }[] {
+  // Unicode's classes take a millisecond to compile.
+  if (/^[ -~]*$/.test(text)) return [];
   return [...text.matchAll(/[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu)].map((match) => ({
     code: match[0].codePointAt(0) as number,
     offset: byteLength(text.slice(0, match.index)),

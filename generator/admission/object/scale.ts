@@ -33,6 +33,7 @@ export function scaleFieldsOf(scale: Json | undefined): ScaleField[] {
 }
 
 export function checkScale(object: JsonObject, fields: readonly ScaleField[]): LocatedCause[] {
+  if (fields.length === 0) return [];
   return fields.map((field) => checkField(object, field)).filter((cause) => cause !== undefined);
 }
 

@@ -28,7 +28,8 @@ export class FileHistory {
 
   /** Notes a manifest. If it has an earlier namesake, it gets the request that follows that one, which is returned. */
   follow(manifest: Manifest, { group, kind, isNamespaced }: CrdModel, sent: Sent): Located | undefined {
-    const [{ document, path }, last] = [manifest, this.#last];
+    const { document, path } = manifest;
+    const last = this.#last;
     if (last?.manifest.document === document && last.manifest.path === path) {
       if (last.earlier && last.request) sent.request = last.request;
       return last.earlier;

@@ -77,7 +77,7 @@ export function isUnknownAt(unknown: readonly UnknownPlace[], path: JsonPath, pa
 
 /** Two stand-ins may be equal where the names that they stand for are not. */
 export function isNameUnknown(unknown: readonly UnknownPlace[]): boolean {
-  return ["name", "namespace"].some((key) => isUnknownAt(unknown, ["metadata", key]));
+  return unknown.length > 0 && ["name", "namespace"].some((key) => isUnknownAt(unknown, ["metadata", key]));
 }
 
 /** An old object with the stand-ins of its update, so that none of them counts as a change. */

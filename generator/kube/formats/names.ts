@@ -60,13 +60,13 @@ export function dns1035LabelErrors(name: string): string[] {
   return errors(name, 63, dns1035);
 }
 
-function labelWording(kubernetes: Kubernetes): { noun: string; unit: string } {
+function labelWording(kubernetes = new Kubernetes()): { noun: string; unit: string } {
   return kubernetes.has("labelKeyWording")
     ? { noun: "valid label key", unit: "bytes" }
     : { noun: "qualified name", unit: "characters" };
 }
 
-export function labelValueErrors(value: string, kubernetes = new Kubernetes()): string[] {
+export function labelValueErrors(value: string, kubernetes?: Kubernetes): string[] {
   if (value.length <= 63 && labelValue.fits.test(value)) return [];
   return errors(value, 63, labelValue, labelWording(kubernetes).unit);
 }
@@ -74,7 +74,7 @@ export function labelValueErrors(value: string, kubernetes = new Kubernetes()): 
 const VALID_KEY = new RegExp(`^(?:${SUBDOMAIN}/)?${QUALIFIED}$`);
 
 /** A label or annotation key: a name with an optional `prefix/`. */
-export function qualifiedNameErrors(key: string, kubernetes = new Kubernetes()): string[] {
+export function qualifiedNameErrors(key: string, kubernetes?: Kubernetes): string[] {
   if (key.length <= 63 && VALID_KEY.test(key)) return [];
   const { noun, unit } = labelWording(kubernetes);
   const parts = key.split("/");

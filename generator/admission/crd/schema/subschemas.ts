@@ -20,8 +20,14 @@ const HOLD_SEVERAL = [
   "dependencies",
 ] as const;
 
+const HOLDERS = new Set<string>([...HOLD_ONE, ...HOLD_SEVERAL]);
+const NONE: readonly Subschema[] = [];
+
+const holdsSchemas = (keyword: string): boolean => HOLDERS.has(keyword);
+
 /** The schemas directly inside one, under whichever keyword. */
 export function subschemas(parent: DecodedSchema): readonly Subschema[] {
+  if (!Object.keys(parent).some(holdsSchemas)) return NONE;
   const all: Subschema[] = [];
   for (const keyword of HOLD_ONE) {
     const schema = single(parent[keyword]);
