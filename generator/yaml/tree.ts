@@ -26,6 +26,18 @@ const CELLS = 5;
 
 const CHARACTERS_PER_NODE = 10;
 
+const POOL_CELLS = 2 ** 14;
+let pool = new Int32Array(0);
+let taken = 0;
+
+/** Small documents share a buffer, as Node's small `Buffer`s do, since a buffer is costly to make and to collect. */
+function allocate(cells: number): Int32Array {
+  if (cells > POOL_CELLS / 4) return new Int32Array(cells);
+  if (taken + cells > pool.length) [pool, taken] = [new Int32Array(POOL_CELLS), 0];
+  taken += cells;
+  return pool.subarray(taken - cells, taken);
+}
+
 /**
  * Where each node of a document is written. The parser adds a row of numbers for each, in the order of the text, which
  * costs little enough to do always. Objects are made only for the nodes that a position or an edit asks about.
@@ -38,7 +50,7 @@ export class Tree {
   #nodes: Map<number, Node> | undefined;
 
   constructor(textLength: number) {
-    this.#cells = new Int32Array(CELLS * Math.ceil(1 + textLength / CHARACTERS_PER_NODE));
+    this.#cells = allocate(CELLS * Math.ceil(1 + textLength / CHARACTERS_PER_NODE));
   }
 
   /** The number of rows, and so the next one. */
