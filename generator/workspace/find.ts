@@ -27,7 +27,8 @@ function unlessSpecial({ disk }: Host, path: string, isExcluded?: PathTest): str
 }
 
 /** Not a glob, which would pass over an unreadable folder or a broken link without a word. */
-function filesUnder(host: Host, folder: string, visited: Set<string>, isExcluded?: PathTest): string[] {
+function filesUnder(host: Host, folder: string, visited: Set<string>, options: FindOptions): string[] {
+  const { isExcluded, realPaths } = options;
   // It stands for its files, unopened, so that it counts as a match.
   if (isExcluded?.(folder)) return [folder];
   const real = host.disk.realPath(folder);
@@ -36,22 +37,25 @@ function filesUnder(host: Host, folder: string, visited: Set<string>, isExcluded
   return host.disk.list(folder).flatMap(({ name, kind }) => {
     const path = host.path.join(folder, name);
     if (kind === "folder" || (kind === "link" && isFolder(host, path))) {
-      return SKIPPED_FOLDERS.has(name) ? [] : filesUnder(host, path, visited, isExcluded);
+      return SKIPPED_FOLDERS.has(name) ? [] : filesUnder(host, path, visited, options);
     }
     if (!MANIFEST_EXTENSION.test(name) || isEditorLock(host, path)) return [];
-    return kind === "file" ? path : unlessSpecial(host, path, isExcluded);
+    if (kind !== "file") return unlessSpecial(host, path, isExcluded);
+    realPaths?.set(path, real === folder ? path : host.path.join(real, name));
+    return path;
   });
 }
 
 /** The files, or why there are none. */
-function matches(host: Host, text: string, cwd: string, isExcluded?: PathTest): string[] | string {
+function matches(host: Host, text: string, cwd: string, options: FindOptions): string[] | string {
+  const { isExcluded } = options;
   const { resolve, dirname, basename } = host.path;
   const path = resolve(cwd, text);
   const exists = host.disk.stat(path) !== undefined;
   if (exists && !isFolder(host, path)) return [path];
   const named = exists ? [path] : host.disk.glob(text, cwd);
   const files = named?.flatMap((match) => {
-    if (isFolder(host, match)) return filesUnder(host, match, new Set(), isExcluded);
+    if (isFolder(host, match)) return filesUnder(host, match, new Set(), options);
     return MANIFEST_EXTENSION.test(match) && !isEditorLock(host, match) ? unlessSpecial(host, match, isExcluded) : [];
   });
   if (files?.length) return files;
@@ -65,15 +69,13 @@ interface FindOptions {
   namedAt?: () => Location;
   /** What to leave out of the matches. Leaving out all of them is no error. */
   isExcluded?: PathTest | undefined;
+  /** Gets the real path of each file whose folder shows it, which spares asking the disk for it. */
+  realPaths?: Map<string, string>;
 }
 
 /** The YAML and JSON files of a file, folder or glob, as sorted absolute paths. Finding none is an error. */
-export function findFiles(
-  host: Host,
-  pattern: string,
-  cwd: string,
-  { namedAt, isExcluded }: FindOptions = {},
-): string[] {
+export function findFiles(host: Host, pattern: string, cwd: string, options: FindOptions = {}): string[] {
+  const { namedAt, isExcluded } = options;
   if (isUrl(pattern)) {
     const message = `${withoutCredentials(pattern)} is a URL, and no path`;
     const hint = 'Download it first. For CRDs, the config\'s "crds" also takes { url: URL }.';
@@ -81,7 +83,7 @@ export function findFiles(
   }
   let found: string[] | string;
   try {
-    found = matches(host, pattern, cwd, isExcluded);
+    found = matches(host, pattern, cwd, options);
   } catch (thrown) {
     if (!(thrown instanceof DiskError)) throw thrown;
     throw new InputError(error("unreadable", `cannot read ${thrown.path ?? pattern}: ${thrown.message}`, namedAt?.()));
@@ -94,10 +96,14 @@ export function findFiles(
 }
 
 /** Drops the second mention of a file, under whatever name. */
-export function distinctFiles({ disk }: Host, paths: readonly string[]): string[] {
+export function distinctFiles(
+  { disk }: Host,
+  paths: readonly string[],
+  realPaths?: ReadonlyMap<string, string>,
+): string[] {
   const byIdentity = new Map<string, string>();
   for (const path of paths) {
-    const identity = path === STDIN ? path : disk.realPath(path);
+    const identity = path === STDIN ? path : (realPaths?.get(path) ?? disk.realPath(path));
     if (!byIdentity.has(identity)) byIdentity.set(identity, path);
   }
   return [...byIdentity.values()];
@@ -106,8 +112,9 @@ export function distinctFiles({ disk }: Host, paths: readonly string[]): string[
 /** The files that command-line arguments name. `-` stays as it is. */
 export function findArguments(host: Host, patterns: readonly string[], isExcluded?: PathTest): string[] {
   const cwd = host.path.resolve();
-  return distinctFiles(
-    host,
-    patterns.flatMap((text) => (text === STDIN ? [STDIN] : findFiles(host, text, cwd, { isExcluded }))),
+  const realPaths = new Map<string, string>();
+  const paths = patterns.flatMap((text) =>
+    text === STDIN ? [STDIN] : findFiles(host, text, cwd, { isExcluded, realPaths }),
   );
+  return distinctFiles(host, paths, realPaths);
 }

@@ -55,6 +55,8 @@ interface Properties {
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
 const CONTROL = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/;
+/** To pass over these takes half as long as to search for those. */
+const USUAL_TEXT = /^[ -~\n]*$/;
 const DIRECTIVE = /^%(?:YAML[ \t]+\d\d?\.\d\d?|TAG[ \t]+(!(?:[\w-]*!)?)[ \t]+([!$-;=?-[\]_a-z~]+)(?!#))[ \t]*(?:#|$)/;
 
 /** Whether a line has text that does not go on in the next, for a block at this column. */
@@ -484,7 +486,7 @@ class Parser {
 export function parse(chunk: Chunk, dialect: Dialect, isKubectl: boolean, copier: AliasCopier): Parsed {
   const { text, start = 0 } = chunk;
   const scanner = new Scanner(text, start, isKubectl);
-  const found = text.slice(start).search(CONTROL);
+  const found = USUAL_TEXT.test(text) ? -1 : text.slice(start).search(CONTROL);
   const control: Objection | undefined = found < 0 ? undefined : { cause: "control", offset: start + found };
   const zero = control ? text.indexOf("\0", start) : -1;
   if (zero >= 0) throw new Fault(zero, "a null byte is no text");

@@ -42,8 +42,12 @@ class Place {
   private readonly defaults: readonly string[];
   /** By name, or else one for all the items or values. */
   private readonly children = new Map<string | undefined, Place>();
-  /** What the rules cost for each scalar that has passed here, since manifests repeat their keys and names. */
-  private readonly passed = new Map<Json, number>();
+  /**
+   * What the rules cost for each text that has passed here, since manifests repeat their keys and names. Unlike a `Map`,
+   * this has V8 intern the text, which speeds up each later comparison with it.
+   */
+  private readonly passed: Record<string, number> = Object.create(null);
+  private passedCount = 0;
   private ofDefault: { value: Json | undefined; cost: number; size: number } | undefined = undefined;
 
   constructor(node: Structural, tree: RuleTree | undefined, root?: Pick<Endpoint, "hasStatus">) {
@@ -61,16 +65,16 @@ class Place {
 
   /** The value with its defaults, or undefined to give up. It shares all that is unchanged. */
   pass(value: Json, walk: Walk): Json | undefined {
-    if (typeof value !== "object") {
-      walk.size += typeof value === "string" ? value.length + 2 : 2;
-      if (this.isFreeText && typeof value === "string") return value;
-      const cost = this.passed.get(value);
-      if (cost === undefined) return this.passNewScalar(value, walk);
+    if (typeof value === "string") {
+      walk.size += value.length + 2;
+      const cost = this.isFreeText ? 0 : this.passed[value];
+      if (cost === undefined) return this.passNewText(value, walk);
       walk.budget -= cost;
       return value;
     }
-    if (value === null || this.node.embedded) return undefined;
     walk.size += 2;
+    if (typeof value !== "object") return this.isPassingScalar(value, walk) ? value : undefined;
+    if (value === null || this.node.embedded) return undefined;
     const filled = Array.isArray(value) ? this.passList(value, walk) : this.passObject(value, walk);
     if (filled === undefined || (!this.isSimple && !this.meetsKeywords(filled, walk))) return undefined;
     return this.tree === undefined || this.meetsRules(filled, walk) ? filled : undefined;
@@ -91,15 +95,19 @@ class Place {
     return this.ofDefault.value;
   }
 
-  private passNewScalar(value: Exclude<Json, object | null>, walk: Walk): Json | undefined {
-    const { node, passed } = this;
+  private passNewText(text: string, walk: Walk): string | undefined {
     const { budget } = walk;
+    if (!this.isPassingScalar(text, walk)) return undefined;
+    if (text.length <= LONGEST_REMEMBERED && this.passedCount++ < REMEMBERED_PER_NODE)
+      this.passed[text] = budget - walk.budget;
+    return text;
+  }
+
+  private isPassingScalar(value: Json, walk: Walk): boolean {
+    const { type, intOrString } = this.node;
     // In a create, but not in an apply, a format or int-or-string lets a value pass for another type.
-    const isTyped = node.type === "" || (!node.intOrString && (typeof value === "string") === (node.type === "string"));
-    if (!isTyped || !this.meetsKeywords(value, walk) || !this.meetsRules(value, walk)) return undefined;
-    const isShort = typeof value !== "string" || value.length <= LONGEST_REMEMBERED;
-    if (isShort && passed.size < REMEMBERED_PER_NODE) passed.set(value, budget - walk.budget);
-    return value;
+    const isTyped = type === "" || (!intOrString && (typeof value === "string") === (type === "string"));
+    return isTyped && this.meetsKeywords(value, walk) && this.meetsRules(value, walk);
   }
 
   private passList(list: Json[], walk: Walk): Json | undefined {
