@@ -53,7 +53,7 @@ function claimJudge({ crds, judge, kubernetes }: ClaimCluster, version: string):
 
 /** The order of a claim's requirements is by chance, so a key says more than an index. */
 function fieldOf({ requirements }: Claim, field: string): string {
-  return field.replace(/(?<=^spec\.requirements\[)\d+/, (index) => requirements[Number(index)]?.sent.key ?? index);
+  return field.replace(/(?<=^spec\.requirements\[)\d+/, (index) => requirements[Number(index)]?.key ?? index);
 }
 
 /** Why the server refuses the NodeClaims that Karpenter makes from a pool. */

@@ -1,3 +1,4 @@
+import { append } from "../admission/causes.ts";
 import { groupBy } from "../common/group.ts";
 import { isObject, type Json, type JsonObject, type JsonPath, setOwn, stringAt, valueAt } from "../common/json.ts";
 import {
@@ -16,6 +17,8 @@ const NAME = ["metadata", "name"];
 const REPLICAS = ["spec", "replicas"];
 const CLASS_NAME = [...NODE_CLASS_REF, "name"];
 const TEMPLATE_ANNOTATIONS = ["spec", "template", "metadata", "annotations"];
+/** Those of a pool that is not static. */
+const NARROWED_KEYS = [INSTANCE_TYPE_LABEL, CAPACITY_TYPE_LABEL];
 const MOST_TYPES = 600;
 const COPIED_FIELDS = new Set(["nodeClassRef", "taints", "startupTaints", "terminationGracePeriod", "expireAfter"]);
 
@@ -27,19 +30,15 @@ export interface Release {
   hasInclusiveBounds: boolean;
 }
 
-interface ClaimRequirement {
-  sent: PoolRequirement;
-  /** What in the pool it comes from. */
-  at: JsonPath;
-  /** Its values are stand-ins for those of the instance types that fit. */
-  isGuess: boolean;
-}
-
 export interface Claim {
   object: JsonObject;
-  /** In the order of the object's. */
-  requirements: ClaimRequirement[];
+  /** The object's. */
+  requirements: PoolRequirement[];
   labels: WrittenRequirement[];
+  /** What the pool has on each key. */
+  byKey: ReadonlyMap<string, readonly WrittenRequirement[]>;
+  /** The keys that the controller narrows to what the fitting instance types have. */
+  narrowedKeys: readonly string[];
 }
 
 const isFilled = (value: Json | undefined): value is string => typeof value === "string" && value !== "";
@@ -53,48 +52,28 @@ function labelsOf({ manifest: { value }, labels }: NodeSelection, name: string, 
   return labels.filter(({ key }) => !added.some((one) => one.key === key)).concat(added);
 }
 
-/** Takes a key out of `byKey`, and narrows it to what the fitting instance types have, as for a pool that is not static. */
-function narrowed(
-  key: string,
-  byKey: Map<string, WrittenRequirement[]>,
-  { provider }: NodeSelection,
-): ClaimRequirement {
-  const written = byKey.get(key) ?? [];
-  byKey.delete(key);
+/** Where the pool names no values, they are stand-ins. */
+function narrowed(key: string, written: readonly PoolRequirement[], { provider }: NodeSelection): PoolRequirement {
   const known = provider.values.get(key);
   const open = intersection(key, known ? [...written, { key, operator: "In", values: known }] : written, true)[0];
-  const at = written.at(-1)?.at ?? TEMPLATE_SPEC;
-  if (open?.operator === "In") return { sent: open, at, isGuess: !written.some(({ operator }) => operator === "In") };
+  if (open?.operator === "In") return open;
   const values: string[] = [];
   while (values.length < Math.min(open?.minValues ?? 1, MOST_TYPES)) values.push(`type-${values.length}`);
-  const sent: PoolRequirement = { key, operator: "In", values };
-  if (open?.minValues) sent.minValues = open.minValues;
-  return { sent, at, isGuess: true };
-}
-
-function requirementsOf(pool: NodeSelection, labels: Claim["labels"], release: Release): ClaimRequirement[] {
-  const byKey = groupBy(pool.requirements.concat(labels), ({ key }) => currentKey(pool.provider, key));
-  const requirements: ClaimRequirement[] = [];
-  if (typeof valueAt(pool.manifest.value, REPLICAS) !== "number") {
-    requirements.push(narrowed(INSTANCE_TYPE_LABEL, byKey, pool), narrowed(CAPACITY_TYPE_LABEL, byKey, pool));
-  }
-  byKey.forEach((written, key) => {
-    const { at } = written[written.length - 1] as WrittenRequirement;
-    intersection(key, written, release.hasInclusiveBounds).forEach((sent) => {
-      requirements.push({ sent, at, isGuess: false });
-    });
-  });
-  return requirements;
+  return open?.minValues ? { key, operator: "In", values, minValues: open.minValues } : { key, operator: "In", values };
 }
 
 export function claimOf(pool: NodeSelection, release: Release): Claim {
   const { value } = pool.manifest;
   const name = stringAt(value, NAME) || `${stringAt(value, ["metadata", "generateName"])?.slice(0, 58) ?? ""}xxxxx`;
   const labels = labelsOf(pool, name, release);
-  const requirements = requirementsOf(pool, labels, release);
-  const sent: Json[] = [];
-  for (const requirement of requirements) sent.push(requirement.sent as unknown as Json);
-  const spec: JsonObject = { requirements: sent };
+  const byKey = groupBy(pool.requirements.concat(labels), ({ key }) => currentKey(pool.provider, key));
+  const narrowedKeys = typeof valueAt(value, REPLICAS) === "number" ? [] : NARROWED_KEYS;
+  const requirements: PoolRequirement[] = [];
+  for (const key of narrowedKeys) requirements.push(narrowed(key, byKey.get(key) ?? [], pool));
+  byKey.forEach((written, key) => {
+    if (!narrowedKeys.includes(key)) append(requirements, intersection(key, written, release.hasInclusiveBounds));
+  });
+  const spec: JsonObject = { requirements: requirements as unknown as Json };
   const template = valueAt(value, TEMPLATE_SPEC);
   if (isObject(template))
     for (const field in template)
@@ -105,16 +84,18 @@ export function claimOf(pool: NodeSelection, release: Release): Claim {
   const annotations = valueAt(value, TEMPLATE_ANNOTATIONS);
   if (isObject(annotations)) metadata.annotations = annotations;
   const apiVersion = stringAt(value, ["apiVersion"]) ?? "";
-  return { object: { apiVersion, kind: "NodeClaim", metadata, spec }, requirements, labels };
+  return { object: { apiVersion, kind: "NodeClaim", metadata, spec }, requirements, labels, byKey, narrowedKeys };
 }
 
 /** The place in the pool that a place in its claim comes from. Undefined for a stand-in. */
-export function originOf({ requirements, labels }: Claim, path: JsonPath): JsonPath | undefined {
+export function originOf({ requirements, labels, byKey, narrowedKeys }: Claim, path: JsonPath): JsonPath | undefined {
   const [top, field, member, part] = path;
   if (top === "metadata" && field === "annotations") return [...TEMPLATE_ANNOTATIONS, ...path.slice(2)];
   if (top === "metadata") return labels.find(({ key }) => field === "labels" && key === member)?.at ?? NAME;
   const requirement = field === "requirements" && typeof member === "number" ? requirements[member] : undefined;
   if (!requirement) return [...TEMPLATE_SPEC, ...path.slice(1)];
-  if (part === "key" && requirement.at === CLASS_NAME) return NODE_CLASS_REF;
-  return requirement.isGuess && part !== "key" ? undefined : requirement.at;
+  const written = byKey.get(requirement.key) ?? [];
+  const at = written.at(-1)?.at ?? TEMPLATE_SPEC;
+  if (part === "key") return at === CLASS_NAME ? NODE_CLASS_REF : at;
+  return narrowedKeys.includes(requirement.key) && !written.some(({ operator }) => operator === "In") ? undefined : at;
 }
