@@ -115,46 +115,50 @@ function build(source: JsonObject, built: Built, depth: number): Structural {
   const one = (value: unknown): Structural | undefined => (isObject(value) ? nodeOf(value, built, depth) : undefined);
   const many = (value: unknown): readonly Structural[] =>
     Array.isArray(value) ? value.map((item) => nodeOf(item, built, depth)) : NONE;
-  const { properties, additionalProperties } = source;
-  const rules = source["x-kubernetes-validations"];
+  // Schemas come in many shapes, and V8 is slow to learn, for each, which fields it lacks.
+  const keywords = new Map(Object.entries(source));
+  const properties = keywords.get("properties");
+  const additionalProperties = keywords.get("additionalProperties");
+  const rules = keywords.get("x-kubernetes-validations");
+  const allowed = keywords.get("enum");
   const values = one(additionalProperties);
   const fields = isObject(properties)
     ? Object.keys(properties).map((name) => [name, nodeOf(properties[name], built, depth)] as const)
     : NONE;
   return {
     schema: source as Schema,
-    type: typeName(source.type),
-    format: text(source.format),
-    nullable: source.nullable === true,
-    default: source.default ?? undefined,
-    enum: Array.isArray(source.enum) ? source.enum : NONE,
-    minimum: double(source.minimum),
-    maximum: double(source.maximum),
-    exclusiveMinimum: source.exclusiveMinimum === true,
-    exclusiveMaximum: source.exclusiveMaximum === true,
-    multipleOf: double(source.multipleOf),
-    minLength: count(source.minLength),
-    maxLength: count(source.maxLength),
-    pattern: text(source.pattern),
-    minItems: count(source.minItems),
-    maxItems: count(source.maxItems),
-    minProperties: count(source.minProperties),
-    maxProperties: count(source.maxProperties),
-    required: texts(source.required),
-    items: one(source.items),
+    type: typeName(keywords.get("type")),
+    format: text(keywords.get("format")),
+    nullable: keywords.get("nullable") === true,
+    default: keywords.get("default") ?? undefined,
+    enum: Array.isArray(allowed) ? allowed : NONE,
+    minimum: double(keywords.get("minimum")),
+    maximum: double(keywords.get("maximum")),
+    exclusiveMinimum: keywords.get("exclusiveMinimum") === true,
+    exclusiveMaximum: keywords.get("exclusiveMaximum") === true,
+    multipleOf: double(keywords.get("multipleOf")),
+    minLength: count(keywords.get("minLength")),
+    maxLength: count(keywords.get("maxLength")),
+    pattern: text(keywords.get("pattern")),
+    minItems: count(keywords.get("minItems")),
+    maxItems: count(keywords.get("maxItems")),
+    minProperties: count(keywords.get("minProperties")),
+    maxProperties: count(keywords.get("maxProperties")),
+    required: texts(keywords.get("required")),
+    items: one(keywords.get("items")),
     properties: fields.length > 0 ? new Map(fields) : NO_PROPERTIES,
     propertiesWithDefaults: fields.filter(([, field]) => field.contents & HAS_DEFAULTS),
     values,
     allowsOtherKeys: typeof additionalProperties === "boolean" ? additionalProperties : values && true,
-    allOf: many(source.allOf),
-    anyOf: many(source.anyOf),
-    oneOf: many(source.oneOf),
-    not: one(source.not),
-    intOrString: source["x-kubernetes-int-or-string"] === true,
-    embedded: source["x-kubernetes-embedded-resource"] === true,
-    preservesUnknown: source["x-kubernetes-preserve-unknown-fields"] === true,
-    listType: text(source["x-kubernetes-list-type"]),
-    listMapKeys: texts(source["x-kubernetes-list-map-keys"]),
+    allOf: many(keywords.get("allOf")),
+    anyOf: many(keywords.get("anyOf")),
+    oneOf: many(keywords.get("oneOf")),
+    not: one(keywords.get("not")),
+    intOrString: keywords.get("x-kubernetes-int-or-string") === true,
+    embedded: keywords.get("x-kubernetes-embedded-resource") === true,
+    preservesUnknown: keywords.get("x-kubernetes-preserve-unknown-fields") === true,
+    listType: text(keywords.get("x-kubernetes-list-type")),
+    listMapKeys: texts(keywords.get("x-kubernetes-list-map-keys")),
     rules: Array.isArray(rules) ? (rules as unknown[]).filter(isRule) : NONE,
     contents: 0,
     derivations: undefined,

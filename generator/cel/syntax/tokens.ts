@@ -43,7 +43,7 @@ const SPOILT = new RegExp(
   "uy",
 );
 
-function typeOf([text, string, word, float, integer, escaped]: RegExpExecArray): string {
+function typeOf({ 0: text, 1: string, 2: word, 3: float, 4: integer, 5: escaped }: RegExpExecArray): string {
   if (string) return /^[bB]/.test(text) ? "BYTES" : "STRING";
   if (word) return word === "in" || word === "true" || word === "false" || word === "null" ? word : "IDENTIFIER";
   if (float) return "NUM_FLOAT";
