@@ -61,7 +61,7 @@ export function nextRecords(
   uncommitted: ReadonlySet<string>,
 ): NextRecords {
   const { host, root } = project;
-  const isCommitted = (path: string): boolean => !uncommitted.has(host.disk.realPath(path));
+  const isCommitted = (path: string): boolean => uncommitted.size === 0 || !uncommitted.has(host.disk.realPath(path));
   const sectionFor = (ledger: Ledger | undefined, isLocal: boolean): Section => {
     const entries = new Map(
       [...(ledger?.own?.files ?? [])].filter(
