@@ -30,7 +30,6 @@ import {
   QUESTION,
   Scanner,
   SINGLE_QUOTE,
-  type SimpleLine,
   STAR,
 } from "./scanner.ts";
 import type { Chunk } from "./split.ts";
@@ -58,11 +57,6 @@ const CONTROL = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/;
 /** To pass over these takes half as long as to search for those. */
 const USUAL_TEXT = /^[ -~\n]*$/;
 const DIRECTIVE = /^%(?:YAML[ \t]+\d\d?\.\d\d?|TAG[ \t]+(!(?:[\w-]*!)?)[ \t]+([!$-;=?-[\]_a-z~]+)(?!#))[ \t]*(?:#|$)/;
-
-/** Whether a line has text that does not go on in the next, for a block at this column. */
-function endsWithin(line: SimpleLine, column: number): boolean {
-  return line[2] !== undefined && (line[3] as string).length <= column;
-}
 
 /**
  * Reads one document by recursive descent, straight into its value and its `Tree`. In each method, `parent` is the
@@ -159,10 +153,11 @@ class Parser {
     const list: Json[] = [];
     do {
       const dash = scanner.at;
-      scanner.passBeforeBlock();
-      const line = scanner.simpleLine();
-      const isText = line[1] === undefined && scanner.indent > column && endsWithin(line, column);
-      list.push(isText ? this.#simpleText(line, dash, scanner.at) : this.#blockNode(column, dash, true, false));
+      const text = scanner.simpleRest(dash, column);
+      if (text === undefined) scanner.passBeforeBlock();
+      list.push(
+        text ? this.#scalar(PLAIN, dash, dash + 2, text, undefined) : this.#blockNode(column, dash, true, false),
+      );
     } while (this.#goesOn(column) && scanner.isIndicator(DASH));
     return this.#close(row, list, properties);
   }
@@ -173,10 +168,8 @@ class Parser {
     const row = this.#open(MAPPING, lead, properties);
     const mapping: JsonObject = {};
     do {
-      const line = scanner.simpleLine();
-      const name = line[1];
-      const isSimple = name && name.length <= MAX_KEY_LENGTH && resolvePlain(name, this.#dialect) === name;
-      if (isSimple) this.#simplePair(mapping, column, line);
+      const name = this.#simpleKey();
+      if (name !== undefined) this.#simplePair(mapping, column, name);
       else if (scanner.isIndicator(QUESTION)) this.#explicitPair(mapping, column);
       else this.#blockPair(mapping, column);
     } while (this.#goesOn(column));
@@ -190,25 +183,26 @@ class Parser {
     this.#put(mapping, name, this.#blockNode(column, scanner.end, false, true), row);
   }
 
-  /** A shorter way to do what `#blockPair` does. */
-  #simplePair(mapping: JsonObject, column: number, line: SimpleLine): void {
-    const scanner = this.#scanner;
-    const name = line[1] as string;
-    const colon = scanner.at + name.length;
-    const row = this.#tree.add(PLAIN, scanner.at, scanner.at, colon, name);
-    if (endsWithin(line, column)) {
-      this.#put(mapping, name, this.#simpleText(line, colon + 1, colon + 2), row);
-      return;
-    }
-    if (line[2] === undefined && line[3] !== undefined) scanner.passLine(line, colon + 1);
-    else scanner.pass(colon);
-    this.#put(mapping, name, this.#blockNode(column, colon + 1, false, true), row);
+  /** The token, if it is a key of one word that is text. */
+  #simpleKey(): string | undefined {
+    const { text, at } = this.#scanner;
+    const colon = this.#scanner.simpleKeyEnd();
+    if (colon < 0 || colon - at > MAX_KEY_LENGTH) return undefined;
+    const name = text.slice(at, colon);
+    return typeof resolvePlain(name, this.#dialect) === "string" ? name : undefined;
   }
 
-  #simpleText(line: SimpleLine, lead: number, start: number): Json {
-    const text = line[2] as string;
-    this.#scanner.passLine(line, start + text.length);
-    return this.#scalar(PLAIN, lead, start, text, undefined);
+  /** A shorter way to do what `#blockPair` does. */
+  #simplePair(mapping: JsonObject, column: number, name: string): void {
+    const scanner = this.#scanner;
+    const colon = scanner.at + name.length;
+    const row = this.#tree.add(PLAIN, scanner.at, scanner.at, colon, name);
+    const text = scanner.simpleRest(colon, column);
+    if (text === undefined) scanner.pass(colon);
+    const value = text
+      ? this.#scalar(PLAIN, colon + 1, colon + 2, text, undefined)
+      : this.#blockNode(column, colon + 1, false, true);
+    this.#put(mapping, name, value, row);
   }
 
   /** Reads a key of a block mapping, and its colon. */

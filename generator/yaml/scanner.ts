@@ -34,6 +34,7 @@ export const END = 0;
 export const MID_LINE = 2 ** 30 - 1;
 
 // Runs of characters that need no second look. A pattern is fast at once, and a loop only after V8 has optimised it.
+const SPACE_RUN = / */y;
 const LINE_RUN = /[^\n\r\x85\u2028\u2029]*/y;
 const BLOCK_RUN = /[^\n\r\x85\u2028\u2029:#]*/y;
 const FLOW_RUN = /[^\n\r\x85\u2028\u2029:#?,[\]{}]*/y;
@@ -44,16 +45,9 @@ const STANDARD_NAME = /[^ \t\n\r,[\]{}]*/y;
 const TAG = /!(?:<[!$-;=?-[\]_a-z~]+>|[!$-;=?-[\]_a-z~]*)/y;
 const BLOCK_HEADER = /(?:[-+][1-9]?|[1-9][-+]?)?/y;
 
-/** The pieces of a `SimpleLine`. Its text is ASCII with no `:` or `#`, and a letter or an item starts the next line. */
-const SIMPLE_KEY = String.raw`([A-Za-z][\w./-]*):(?=[ \r\n])`;
-const SIMPLE_REST = String.raw` ?([A-Za-z\d][ -"$-9;-~]*(?<! ))?\r?\n( *)(?=[A-Za-z]|- )`;
-const SIMPLE_LINE = new RegExp(`(?:${SIMPLE_KEY})?(?:${SIMPLE_REST})?`, "y");
-
-/**
- * What one pattern makes of the line from a token on, which for nearly every line is all: a key of one word, unquoted
- * text, and the next line's indentation. Without that last, the text is not known either.
- */
-export type SimpleLine = readonly [all: string, key?: string, text?: string, nextIndent?: string];
+const SIMPLE_KEY = /[A-Za-z][\w./-]*:(?=[ \r\n])/y;
+/** Unquoted ASCII with no `:` or `#`, or nothing, and then a line that starts with a letter or an item. */
+const SIMPLE_REST = /(?: [A-Za-z\d][ -"$-9;-~]*(?<! ))?\r?\n *(?=[A-Za-z]|- )/y;
 
 const INDICATORS = "-?:,[]{}#&*!|>'\"%@`";
 const ESCAPES: Readonly<Record<string, string>> = {
@@ -93,8 +87,8 @@ export class Scanner {
   objection: Objection | undefined = undefined;
   /** Whether to follow kubectl where it and YAML 1.2 both read a text, but not alike. */
   readonly isKubectl: boolean;
-  #simpleLineAt = -1;
-  #simpleLine: SimpleLine = [""];
+  #simpleKeyStart = -1;
+  #simpleKeyEnd = -1;
 
   constructor(text: string, start: number, isKubectl: boolean) {
     this.text = text.endsWith("\n") ? text : `${text}\n`;
@@ -144,27 +138,36 @@ export class Scanner {
     return line;
   }
 
-  /** Not for use within brackets, where it would read a long line again for each entry. */
-  simpleLine(): SimpleLine {
-    if (this.#simpleLineAt !== this.at) {
-      this.#simpleLineAt = this.at;
-      SIMPLE_LINE.lastIndex = this.at;
-      this.#simpleLine = SIMPLE_LINE.exec(this.text) as unknown as SimpleLine;
+  /** Where the colon is, if the token is a key of one word, as nearly all are; else -1. */
+  simpleKeyEnd(): number {
+    if (this.#simpleKeyStart !== this.at) {
+      this.#simpleKeyStart = this.at;
+      // A pattern that fails goes back to 0.
+      this.#simpleKeyEnd = this.#runEnd(SIMPLE_KEY, this.at) - 1;
     }
-    return this.#simpleLine;
+    return this.#simpleKeyEnd;
   }
 
-  /** Moves past a whole `SimpleLine`, whose last token has this end. */
-  passLine(line: SimpleLine, end: number): void {
-    const { length: indent } = line[3] as string;
-    const at = this.at + line[0].length;
-    this.lineStart = at - indent;
-    this.#land(end, at, indent);
+  /**
+   * Moves past a block's `:` or `-` and the rest of its line, if that is as simple as on most lines. Gives the text
+   * there, which starts two characters on and may be empty, or else undefined.
+   */
+  simpleRest(indicator: number, parent: number): string | undefined {
+    const { text } = this;
+    const next = this.#runEnd(SIMPLE_REST, indicator + 1);
+    if (next === 0) return undefined;
+    const lineStart = text.indexOf("\n", indicator) + 1;
+    const end = lineStart - (text.charCodeAt(lineStart - 2) === RETURN ? 2 : 1);
+    const hasText = end > indicator + 1;
+    if (hasText && next - lineStart > parent) return undefined;
+    this.lineStart = lineStart;
+    this.#land(end, next, next - lineStart);
+    return hasText ? text.slice(indicator + 2, end) : "";
   }
 
   /** Whether a key and its colon start here, on this line. */
   isKeyAhead(): boolean {
-    if (this.flowDepth === 0 && this.simpleLine()[1] !== undefined) return true;
+    if (this.simpleKeyEnd() >= 0) return true;
     const { text } = this;
     let { at, code } = this;
     while (code === AMPERSAND || code === BANG) {
@@ -268,8 +271,7 @@ export class Scanner {
     let wasFoldable = false;
     while (this.at < text.length) {
       const textStart = this.at + margin;
-      let at = this.at;
-      while (at < textStart && text.charCodeAt(at) === SPACE) at++;
+      const at = Math.min(this.#runEnd(SPACE_RUN, this.at), textStart);
       const code = text.charCodeAt(at);
       if (this.#isBreak(code)) {
         if (keepsBlankLines) end = at;
@@ -309,7 +311,7 @@ export class Scanner {
     const { text, at: start } = this;
     let margin = Math.max(parent + 1, 1);
     while (this.at < text.length) {
-      while (text.charCodeAt(this.at) === SPACE) this.at++;
+      this.at = this.#runEnd(SPACE_RUN, this.at);
       margin = Math.max(margin, this.at - this.lineStart);
       if (text.charCodeAt(this.at) === TAB) this.object("tab", this.at);
       if (!this.#isBreak(text.charCodeAt(this.at))) break;
@@ -431,6 +433,7 @@ export class Scanner {
     while (this.at < text.length) {
       let { at } = this;
       const startsLine = at === this.lineStart;
+      if (startsLine) at = this.#runEnd(SPACE_RUN, at);
       let code = text.charCodeAt(at);
       while (code === SPACE) code = text.charCodeAt(++at);
       this.indent = startsLine ? at - this.lineStart : MID_LINE;
