@@ -25,6 +25,7 @@ const STRICTER_ON_RULES: Feature[] = [
   "celGlobalMatchesCost",
   "celNoDurationOfInt",
 ];
+const isOnRules = (feature: Feature): boolean => STRICTER_ON_RULES.includes(feature);
 const STRICTER: Feature[] = [
   ...STRICTER_ON_RULES,
   "selectableFields",
@@ -106,12 +107,11 @@ export function findLaterRefusals(
     if (schema?.openAPIV3Schema) checkBounds(schema.openAPIV3Schema, pointer, kubernetes, ofBounds);
   }
   const features = featuresTouching(crd.spec);
-  const withRules = kubernetes.laterWith(features.filter((feature) => STRICTER_ON_RULES.includes(feature)));
   for (const later of kubernetes.laterWith(features)) {
-    const causes = checkDecoded(
-      crd,
-      withRules.some(({ minor }) => minor === later.minor) ? creationTerms(later) : creationTerms(later, "rules"),
-    );
+    const before = later.at(later.minor - 1);
+    const arriving = features.filter((feature) => later.has(feature) && !before.has(feature));
+    const terms = arriving.some(isOnRules) ? creationTerms(later) : creationTerms(later, "rules");
+    const causes = checkDecoded(crd, { ...terms, isKnownStructural: arriving.every(isOnRules) });
     if (causes.length === 0) continue;
     const ofInstall = causes.map(
       ({ field, path, reason, message }): CrdCause => ({

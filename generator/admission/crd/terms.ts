@@ -24,6 +24,8 @@ export interface Terms {
   waived: ReadonlySet<Requirement>;
   /** The expressions that the installed CRD has, anywhere. */
   storedExpressions: Record<Expression, ReadonlySet<string>>;
+  /** Its schemas are known to be structural, which spares that check. */
+  isKnownStructural?: boolean;
   /** The roots in the new CRD that equal those installed for their version. */
   unchangedSchemas: ReadonlySet<DecodedSchema>;
 }

@@ -17,11 +17,11 @@ const ALLOWED_BESIDE_STATUS =
 
 /** Checks one version's schema. As in the server, its defaults wait for a sound structure, and its rules for both. */
 export function checkSchema(root: DecodedSchema, pointer: FieldPointer, hasStatus: boolean, terms: Terms): CrdCause[] {
-  const { kubernetes, waived } = terms;
-  const needsStructure = !waived.has("structure");
+  const { kubernetes, waived, isKnownStructural = false } = terms;
+  const needsStructure = !isKnownStructural && !waived.has("structure");
   const unsupported = needsStructure ? findUnsupported(root) : undefined;
   const ofStructure = needsStructure && !unsupported ? checkStructure(root, pointer, kubernetes) : [];
-  const isStructural = needsStructure && !unsupported && ofStructure.length === 0;
+  const isStructural = isKnownStructural || (needsStructure && !unsupported && ofStructure.length === 0);
   const ofDefaults = isStructural ? checkDefaults(sharedStructuralOf(root, kubernetes), pointer, terms) : [];
   const nodes = checkNodes(root, pointer, isStructural && ofDefaults.length === 0 && !waived.has("rules"), terms);
   const causes = [
