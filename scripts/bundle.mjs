@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { deflateSync } from "node:zlib";
 import { build } from "esbuild";
 import Handlebars from "handlebars";
-import { inlineRuntimeModule } from "./inline-runtime.mjs";
+import { inlineRuntimeText } from "./inline-runtime.mjs";
 import { licenceNotices } from "./licences.mjs";
 import { readTemplates, root, templatesModule } from "./templates.mjs";
 
@@ -43,11 +44,17 @@ const embedTemplates = {
   },
 };
 
+/** Packed, since every run has to read past it and few need it. */
 const embedInlineRuntime = {
   name: "embed-inline-runtime",
   setup(bundler) {
     bundler.onResolve({ filter: /^#inline-runtime$/ }, ({ path }) => ({ path, namespace: "built" }));
-    bundler.onLoad({ filter: /./, namespace: "built" }, async () => ({ contents: await inlineRuntimeModule() }));
+    bundler.onLoad({ filter: /./, namespace: "built" }, async () => {
+      const packed = deflateSync(await inlineRuntimeText()).toString("base64");
+      return {
+        contents: `export default require("node:zlib").inflateSync(Buffer.from("${packed}", "base64")).toString();`,
+      };
+    });
   },
 };
 
