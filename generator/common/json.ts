@@ -72,7 +72,12 @@ export function jsonEquals(a: unknown, b: unknown): boolean {
   }
   if (!isObject(a) || !isObject(b)) return false;
   const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => jsonEquals(a[key], getOwn(b, key)));
+  if (keys.length !== Object.keys(b).length) return false;
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index] as string;
+    if (!jsonEquals(a[key], getOwn(b, key))) return false;
+  }
+  return true;
 }
 
 /** `JSON.stringify` that also writes a `bigint`, as its digits. */

@@ -71,7 +71,7 @@ const ANYTHING: JsonObject = {};
 
 const text = (value: unknown): string => (typeof value === "string" ? value : "");
 /** The literal where there is one, since V8 compares two literals by address and other strings by content. */
-const typeName = (value: unknown): string => TYPES.find((type) => type === value) ?? text(value);
+const typeName = (value: unknown): string => TYPES[TYPES.indexOf(value as string)] ?? text(value);
 const double = (value: unknown): number | undefined => (isNumber(value) ? Number(value) : undefined);
 const count = (value: unknown): Count => (isInt64(value) ? (value as Count) : undefined);
 const texts = (value: unknown): readonly string[] => (Array.isArray(value) ? value.map(text) : NONE);

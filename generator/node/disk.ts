@@ -51,16 +51,18 @@ function kindOf(entry: Stats | Dirent): EntryKind {
 }
 
 function realPath(path: string): string {
+  let isDangling = false;
   try {
     // Most outputs of a first run are missing, and to ask costs far less than an error does.
-    if (statSync(path, { throwIfNoEntry: false })) return realpathSync.native(path);
+    const entry = lstatSync(path, { throwIfNoEntry: false });
+    isDangling = entry?.isSymbolicLink() === true && !statSync(path, { throwIfNoEntry: false });
+    if (entry && !isDangling) return realpathSync.native(path);
   } catch {
     // Any other failure is reported by whatever goes on to use the path.
     return path;
   }
   if (dirname(path) === path) return path;
   const folder = realPath(dirname(path));
-  const isDangling = statsOf(path, lstatSync)?.isSymbolicLink();
   return isDangling ? realPath(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
 }
 
