@@ -79,6 +79,7 @@ export function createValueCheck(
   const own = labels.size > 0 ? targets.filter((target) => selects(target, subject)) : [];
   const paths = [...new Map(own.map(({ path }) => [formatPath(path), path])).values()];
   const hint = "Correct the value, or the label's entry in the config.";
+  if (paths.length === 0) return () => [];
   return (manifest) => {
     const warnings: Diagnostic[] = [];
     const check = (key: string, value: Json | undefined, place: () => JsonPath): void => {

@@ -18,7 +18,8 @@ export type Lookup =
 /** Why a document is no manifest, if it is none. */
 export function manifestError({ value, locate }: Located): Diagnostic | undefined {
   if (!isObject(value)) return error("not-a-manifest", "this document is no manifest: it is not a mapping", locate());
-  if (stringAt(value, ["apiVersion"]) && stringAt(value, ["kind"])) return undefined;
+  const { apiVersion, kind } = value;
+  if (apiVersion && typeof apiVersion === "string" && kind && typeof kind === "string") return undefined;
   const missing = ["apiVersion", "kind"].filter((key) => !stringAt(value, [key]));
   const message = `this document is no manifest: it needs ${missing.join(" and ")}, as text`;
   return error("not-a-manifest", message, { ...locate(missing.slice(0, 1)), field: missing[0] });

@@ -21,6 +21,8 @@ import { canSatisfy, formatRequirement } from "./requirements.ts";
 import { scheduleError } from "./schedule.ts";
 import { unknownKeyWarnings } from "./unknown-keys.ts";
 
+const BUDGETS = ["spec", "disruption", "budgets"];
+
 /** The controller only logs an unknown value that stands beside a known one, and says nothing of one in `NotIn`. */
 function unknownValues(manifest: Located, provider: Provider, all: readonly WrittenRequirement[]): Diagnostic[] {
   return collectFindings(manifest, "unknown-label-value", "No node has this value.", (note) => {
@@ -58,9 +60,11 @@ function contradictions(manifest: Located, provider: Provider, all: readonly Wri
 }
 
 function scheduleErrors(pool: Located): Diagnostic[] {
+  const budgets = itemsAt(pool.value, BUDGETS);
+  if (budgets.length === 0) return [];
   const hint = "Karpenter disrupts none of this pool's nodes while a budget's schedule does not parse.";
   return collectFindings(pool, "budget-schedule", hint, (note) => {
-    for (const [budget, at] of itemsAt(pool.value, ["spec", "disruption", "budgets"])) {
+    for (const [budget, at] of budgets) {
       const schedule = stringAt(budget, ["schedule"]);
       const cause = schedule && scheduleError(schedule);
       if (cause) note([...at, "schedule"], `${JSON.stringify(schedule)} is no cron schedule: ${cause}`);

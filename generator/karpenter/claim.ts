@@ -49,6 +49,7 @@ function labelsOf({ manifest: { value }, labels }: NodeSelection, name: string, 
   const { group, kind, name: className }: JsonObject = isObject(reference) ? reference : {};
   if (release.labelsClass && isFilled(group) && isFilled(kind) && isFilled(className))
     added.push(labelRequirement(nodeClassLabel(group, kind), className, CLASS_NAME));
+  if (labels.length === 0) return added;
   return labels.filter(({ key }) => !added.some((one) => one.key === key)).concat(added);
 }
 
@@ -69,7 +70,9 @@ export function claimOf(pool: NodeSelection, release: Release): Claim {
   const byKey = groupBy(pool.requirements.concat(labels), ({ key }) => currentKey(pool.provider, key));
   const narrowedKeys = typeof valueAt(value, REPLICAS) === "number" ? [] : NARROWED_KEYS;
   const requirements: PoolRequirement[] = [];
-  for (const key of narrowedKeys) requirements.push(narrowed(key, byKey.get(key) ?? [], pool));
+  narrowedKeys.forEach((key) => {
+    requirements.push(narrowed(key, byKey.get(key) ?? [], pool));
+  });
   byKey.forEach((written, key) => {
     if (!narrowedKeys.includes(key)) append(requirements, intersection(key, written, release.hasInclusiveBounds));
   });
@@ -79,7 +82,9 @@ export function claimOf(pool: NodeSelection, release: Release): Claim {
     for (const field in template)
       if (COPIED_FIELDS.has(field) && template[field] !== null) spec[field] = template[field] as Json;
   const labelValues: JsonObject = {};
-  for (const { key, values } of labels) setOwn(labelValues, key, values[0] ?? "");
+  labels.forEach(({ key, values }) => {
+    setOwn(labelValues, key, values[0] ?? "");
+  });
   const metadata: JsonObject = { generateName: `${name}-`, labels: labelValues };
   const annotations = valueAt(value, TEMPLATE_ANNOTATIONS);
   if (isObject(annotations)) metadata.annotations = annotations;

@@ -110,10 +110,10 @@ export function poolRefusals(pool: Located, domains: ListedLabels, selection = r
       note(at, labelValueError(values[0] as string));
     });
     checkTaints(pool.value, note);
-    for (const requirement of requirements) {
+    requirements.forEach((requirement) => {
       if (requirement.key === NODE_POOL_LABEL) note([...requirement.at, "key"], OWN_LABEL);
       checkRequirement(provider, domains, requirement, note);
-    }
+    });
   });
 }
 

@@ -114,6 +114,7 @@ function openIntersection(
   isInclusive: boolean,
   minValues: number,
 ): PoolRequirement[] {
+  if (all.length === 0) return [written(key, "Exists", [], 0)];
   const { least, most } = boundsOf(all);
   const range: PoolRequirement[] = [];
   if (least !== undefined)

@@ -31,6 +31,7 @@ function keyWarning(provider: Provider, listed: ListedLabels, key: string): stri
 /** The keys that look well known, but that the pool's provider neither knows nor refuses. */
 export function unknownKeyWarnings(pool: NodeSelection, listed: ListedLabels): Diagnostic[] {
   const { manifest, provider, labels, requirements } = pool;
+  if (labels.length === 0 && requirements.every(({ key }) => provider.wellKnown.has(key))) return [];
   return collectFindings(manifest, "unknown-label-key", HINT, (note) => {
     for (const one of labels.concat(requirements)) {
       const { key, at } = one;

@@ -34,7 +34,9 @@ export function createUseCheck(config: Pick<Config, "domains" | "targets">, clus
     const checkValues = createValueCheck(config, groupKindOf(crd));
     const check: Check = (resource) => {
       const found = checkKarpenter?.(resource) ?? [];
-      return found.concat(checkValues(resource).filter(({ field }) => !found.some((one) => one.field === field)));
+      const ofConfig = checkValues(resource);
+      if (ofConfig.length === 0) return found;
+      return found.concat(ofConfig.filter(({ field }) => !found.some((one) => one.field === field)));
     };
     checks.set(crd, check);
     return check;

@@ -67,7 +67,8 @@ export function planAccess(planner: Planner, node: Node, waived = false): Step {
 
 /** A conditional's branch that is no access. It is read as a variable is, but for nothing. */
 function planBranch(planner: Planner, node: Node): Step {
-  const step = planner.step(node);
+  const { step, constant } = planner.plan(node);
+  if (typeof constant === "boolean") return step;
   return (frame) => {
     const value = step(frame);
     return typeof value === "object" && value instanceof Optional ? rewrap(value) : value;

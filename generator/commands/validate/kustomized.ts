@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../../common/diagnostic.ts";
-import { stringAt, withValueAt } from "../../common/json.ts";
+import { isObject, stringAt, withValueAt } from "../../common/json.ts";
 import { dns1123LabelErrors } from "../../kube/formats/names.ts";
 import type { Host } from "../../workspace/host.ts";
 import { KustomizeBuilds } from "../../workspace/kustomize-builds.ts";
@@ -23,7 +23,7 @@ export class Kustomized {
   /** With the kustomization's namespace in place of a dummy, such as `_`. */
   withNamespace(manifest: Manifest, { path }: Input): Manifest {
     const { value } = manifest;
-    const isNamespace = stringAt(value, ["kind"]) === "Namespace" && stringAt(value, ["apiVersion"]) === "v1";
+    const isNamespace = isObject(value) && value.kind === "Namespace" && value.apiVersion === "v1";
     const at = ["metadata", isNamespace ? "name" : "namespace"];
     const written = stringAt(value, at);
     if (!written || !isBadNamespace(written)) return manifest;

@@ -17,9 +17,10 @@ export function holdsPlaceholder(text: string): boolean {
 
 /** Flux leaves an object as it is if a label or an annotation says so. */
 export function placeholdersIn(object: Json, wanted: Placeholders = "text"): Placeholders {
+  if (wanted === "text") return wanted;
   const isOff = (key: string): boolean =>
     stringAt(object, ["metadata", key, "kustomize.toolkit.fluxcd.io/substitute"]) === "disabled";
-  return wanted === "text" || isOff("labels") || isOff("annotations") ? "text" : wanted;
+  return isOff("labels") || isOff("annotations") ? "text" : wanted;
 }
 
 /** Where the text that a diagnostic points at has a placeholder, says how to get past it. */

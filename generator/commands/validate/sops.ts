@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonPath, stringAt, valueAt } from "../../common/json.ts";
 
 export function isSopsFile(object: Json): boolean {
-  const sops = valueAt(object, ["sops"]);
+  const sops = isObject(object) && object.sops;
   return isObject(sops) && ("version" in sops || "mac" in sops);
 }
 
