@@ -33,7 +33,11 @@ export interface Sighting {
   result: Result;
 }
 
-const NO_VALUES: readonly Json[] = [];
+/** The fixtures that reached a check, in order, and the values that it judged in each if it is a keyword. */
+interface Reach {
+  fixtures: Fixture[];
+  values: Map<Fixture, readonly Json[]>;
+}
 
 /** What fixtures have made of the checks of some CRDs. */
 export class Coverage {
@@ -42,8 +46,7 @@ export class Coverage {
   readonly #covered = new Map<Check, Covered>();
   readonly #rules = new Map<Schema, Map<ValidationRule, Check>>();
   readonly #keywords: Map<Schema, Check[]>;
-  /** For each check, the fixtures that reached it, with the values that it judged there if it is a keyword. */
-  readonly #reached = new Map<Check, Map<Fixture, readonly Json[]>>();
+  readonly #reached = new Map<Check, Reach>();
 
   constructor(all: readonly Covered[], validations: readonly CoveredValidation[] = []) {
     this.validations = validations;
@@ -65,12 +68,14 @@ export class Coverage {
       this.all.map((covered) => ({ ...covered })),
       this.validations.map((covered) => ({ ...covered })),
     );
-    for (const [check, fixtures] of this.#reached) copy.#reached.set(check, new Map(fixtures));
+    for (const [check, { fixtures, values }] of this.#reached)
+      copy.#reached.set(check, { fixtures: [...fixtures], values: new Map(values) });
     return copy;
   }
 
-  reachedBy(check: Check): ReadonlyMap<Fixture, readonly Json[]> {
-    return this.#reached.get(check) ?? new Map();
+  reachedBy(check: Check): [Fixture, readonly Json[]][] {
+    const reach = this.#reached.get(check);
+    return reach?.fixtures.map((fixture) => [fixture, reach.values.get(fixture) ?? []]) ?? [];
   }
 
   ofRule({ schema, rule, path, result }: RuleOutcome): Sighting[] {
@@ -99,15 +104,17 @@ export class Coverage {
     return sightings;
   }
 
+  /** All the sightings of one fixture must come before those of the next. */
   record(sightings: readonly Sighting[], fixture?: Fixture): void {
     for (const { check, value, result } of sightings) {
       const covered = this.#covered.get(check) as Covered;
       if (result === "passed") covered.passes++;
       if (result === "failed") covered.failures++;
       if (!fixture) continue;
-      const reached = this.#reached.get(check) ?? new Map<Fixture, readonly Json[]>();
-      if (reached.size === 0) this.#reached.set(check, reached);
-      reached.set(fixture, value === undefined ? NO_VALUES : [...(reached.get(fixture) ?? []), value]);
+      const reach: Reach = this.#reached.get(check) ?? { fixtures: [], values: new Map() };
+      if (reach.fixtures.length === 0) this.#reached.set(check, reach);
+      if (reach.fixtures.at(-1) !== fixture) reach.fixtures.push(fixture);
+      if (value !== undefined) reach.values.set(fixture, [...(reach.values.get(fixture) ?? []), value]);
     }
   }
 }

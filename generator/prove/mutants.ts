@@ -206,7 +206,7 @@ export function runMutants(subject: Subject, proof: Proof, coverage: Coverage, c
   const trial: Trial = {
     subject,
     derived: derivedByRule(subject.config, proof),
-    reaching: (check) => [...coverage.reachedBy(check)].filter(([fixture]) => passed.has(fixture)),
+    reaching: (check) => coverage.reachedBy(check).filter(([fixture]) => passed.has(fixture)),
   };
   const origins = new Map<unknown, InjectedRule>(subject.injected.map((one) => [one.rule, one]));
   const results: MutantResults = { noticed: 0, survived: 0, survivors: new Map(), diagnostics: [] };

@@ -1,7 +1,8 @@
+import { append } from "../../admission/causes.ts";
 import { refusalCauses } from "../../admission/diagnostics.ts";
 import type { LocatedCause, RuleOutcome } from "../../admission/types.ts";
 import { groupBy } from "../../common/group.ts";
-import { type JsonObject, type JsonPath, valueAt } from "../../common/json.ts";
+import { type JsonObject, type JsonPath, stringifyJson, valueAt } from "../../common/json.ts";
 import { reportProgress } from "../../common/progress.ts";
 import type { VersionModel } from "../../crd/model.ts";
 import { ParsedRule } from "../../crd/rules.ts";
@@ -19,6 +20,7 @@ import { baseOf, type Candidates, keywordCandidates, nodeFor, onBase, ruleCandid
 
 /** The places at which a repeated check is tried, before it is taken to be out of reach. */
 const MAX_PLACES = 3;
+const RECENT_REPLIES = 16;
 
 /** A request that gives a check one result, and what the server says to it. */
 export interface Suggestion {
@@ -58,6 +60,8 @@ class Search {
   readonly #offline: OfflineCluster;
   readonly #coverage: Coverage;
   readonly #bases = new Map<VersionModel["written"], JsonObject>();
+  /** By request, the least recently used first. */
+  readonly #recent = new Map<string, Reply>();
 
   constructor(offline: OfflineCluster, coverage: Coverage) {
     this.#offline = offline;
@@ -132,15 +136,24 @@ class Search {
     });
   }
 
+  /** Every rule of a node runs for each request, and the search comes back to some again and again, such as the base. */
   #send({ check }: Goal, request: Request): Reply {
+    const key = stringifyJson(request);
+    const reply = this.#recent.get(key) ?? this.#sendAnew(check, request);
+    this.#recent.delete(key);
+    this.#recent.set(key, reply);
+    if (this.#recent.size > RECENT_REPLIES) this.#recent.delete(this.#recent.keys().next().value as string);
+    return reply;
+  }
+
+  #sendAnew(check: Check, request: Request): Reply {
     const { judge, kubernetes } = this.#offline;
     const { object, old, subresource } = request;
     const outcomes: RuleOutcome[] = [];
     const verdict = judge.judge(object, { old, subresource, onRule: (outcome) => outcomes.push(outcome) });
     const sightingsOf = (rule?: ValidationRule): Sighting[] => {
-      const own = outcomes
-        .filter((outcome) => !rule || outcome.rule === rule)
-        .flatMap((one) => this.#coverage.ofRule(one));
+      const own: Sighting[] = [];
+      for (const outcome of outcomes) if (!rule || outcome.rule === rule) append(own, this.#coverage.ofRule(outcome));
       return rule ? own : own.concat(this.#coverage.ofKeywords(check.version.schema, verdict, kubernetes));
     };
     return { request, object: verdict.object, causes: refusalCauses(verdict), sightingsOf };
@@ -176,8 +189,11 @@ export function findSuggestions(
     const hit = search.best(goals);
     if (!hit && mutant) missed.add(covered.places[0]);
     if (!hit) return;
-    hits.push(hit);
-    coverage.record(hit.reply.sightingsOf());
+    const sightings = hit.reply.sightingsOf();
+    coverage.record(sightings);
+    // To keep those of all the other checks too would take memory by the square of their number.
+    const own = sightings.filter(({ check }) => covered.places.includes(check));
+    hits.push({ ...hit, reply: { ...hit.reply, sightingsOf: () => own } });
   }
 
   const aims: Record<string, (covered: Covered) => void> = {
