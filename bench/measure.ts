@@ -22,13 +22,20 @@ export function timed(work: () => unknown): number {
 type Side = (() => number) | undefined;
 type Times<Sides> = { [At in keyof Sides]: undefined extends Sides[At] ? number | undefined : number };
 
-/** The median time of each side that is there. They take turns, so that a change in the machine's load meets all. */
+const median = (values: number[]): number | undefined => values.sort((a, b) => a - b)[Math.floor(values.length / 2)];
+
+/**
+ * The time of each side that is there. They take turns, so that a change in the machine's load meets all. The first
+ * gets its median, and each other that times its median ratio to the first: two medians may fall under different loads.
+ */
 export function inTurn<Sides extends Side[]>(sides: [...Sides], leastMs = LEAST_MS): Times<Sides> {
   const rounds: (number | undefined)[][] = [];
   const end = performance.now() + leastMs;
   while (rounds.length < LEAST_ROUNDS || performance.now() < end) rounds.push(sides.map((side) => side?.()));
-  const median = (times: number[]): number | undefined => times.sort((a, b) => a - b)[Math.floor(times.length / 2)];
-  return sides.map((_, side) => median(rounds.flatMap((round) => round[side] ?? []))) as Times<Sides>;
+  const first = median(rounds.map(([ms]) => ms as number)) as number;
+  const scaled = (side: number): number[] =>
+    rounds.map((round) => (first * (round[side] as number)) / (round[0] as number));
+  return sides.map((side, index) => side && median(scaled(index))) as Times<Sides>;
 }
 
 export function removeOutput(folder: string): void {
