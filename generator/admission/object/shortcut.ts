@@ -13,7 +13,7 @@ import { checkKeywords, hasCombinations } from "./keywords.ts";
 import { checkListTypes } from "./list-types.ts";
 import { checkScale } from "./scale.ts";
 
-// Most manifests have nothing wrong and nothing unusual, and one walk shows that where a request takes seven. It never
+// Most manifests have nothing wrong and nothing unusual, and one walk shows that where a request takes many. It never
 // refuses: at a null, an unknown field, a cause or anything else of note it gives up, and the cluster is asked.
 
 /** One object's walk, with its `roughSize` so far. */
@@ -224,10 +224,7 @@ function addressed(given: Metadata, { namespaced }: Endpoint): Metadata {
 
 const METADATA = ROOT.child("metadata");
 
-/**
- * True only of a new object that the server takes, by a create and by an apply alike, and stores as it
- * is written. False says nothing. The object must be of this endpoint, and come from the YAML reader or be like that.
- */
+/** As `Judge.takesPlainly`, for an object of one endpoint. It must be JSON as the YAML reader gives it. */
 export type Shortcut = (object: JsonObject) => boolean;
 
 export function createShortcut(endpoint: Endpoint, kubernetes: Kubernetes): Shortcut {
