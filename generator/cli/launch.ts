@@ -2,7 +2,7 @@
 // The entry of the single file. The rest of the program is in it as text, so that V8 can skip compiling it.
 import { evaluateCached } from "../node/code-cache.ts";
 
-/** The build puts the bundle of main.ts, as a function, in this one as a comment, over which V8 passes faster than over a string. */
+/** Holds the bundle of main.ts, as a function's text, in a comment, over which V8 passes faster than over a string. */
 declare function CRDSMITH_PROGRAM(): void;
 /** A hash of that bundle. */
 declare const CRDSMITH_BUILD: string;
@@ -16,6 +16,7 @@ function require(name: string): unknown {
 function evaluateMapped(code: string): unknown {
   process.setSourceMapsEnabled(true);
   Error.stackTraceLimit = 50;
+  // The line breaks that scripts/bundle.mjs took out.
   const lines = code.replace("{", "{\n").replaceAll("\\u{a}", "\n");
   // biome-ignore lint/security/noGlobalEval: the code is this file's own.
   return globalThis.eval(`${lines}\n//# sourceURL=${import.meta.url}\n//# sourceMappingURL=crdsmith.mjs.map`);
