@@ -105,7 +105,9 @@ export class ApiServer {
   #run(name: "etcd" | "kube-apiserver", flags: Record<string, string | number | boolean>) {
     const log = openSync(join(this.#folder, `${name}.log`), "w");
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
-    this.#children.push(spawn(serverProgram(name, this.version), args, { stdio: ["ignore", log, log] }));
+    // On two threads, the server may crash if it compiles one policy while it runs another: kubernetes#135757.
+    const env = { ...process.env, GOMAXPROCS: "1" };
+    this.#children.push(spawn(serverProgram(name, this.version), args, { env, stdio: ["ignore", log, log] }));
     closeSync(log);
   }
 
