@@ -5,7 +5,7 @@ import { createJudge } from "../../generator/cluster/judge.ts";
 import { cloneJson, setOwn, valueAt } from "../../generator/common/json.ts";
 import { Kubernetes } from "../../generator/kube/versions.ts";
 import { readAnswers } from "./answers.ts";
-import { crdWith, deepFreeze, gizmo, INTEGER, list, map, object, rules, STRING } from "./support.ts";
+import { crdWith, deepFreeze, gizmo, INTEGER, list, map, object, rules, STRING, spotsIn } from "./support.ts";
 
 const SUITES = [...readAnswers("objects.jsonl"), ...readAnswers("rules.jsonl")];
 const CRDS = [...readAnswers("crds.jsonl"), ...SUITES].map(({ crd }) => crd);
@@ -35,11 +35,6 @@ const edits = fc.array(
     maxLength: 3,
   },
 );
-
-function spotsIn(value) {
-  if (typeof value !== "object" || value === null) return [];
-  return Object.keys(value).flatMap((key) => [[value, key], ...spotsIn(value[key])]);
-}
 
 /** A frozen copy with junk in place of some values, or beside them. */
 function damage(original, changes) {

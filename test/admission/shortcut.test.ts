@@ -5,7 +5,19 @@ import { randomHistory, randomManifest } from "../live/random-histories.ts";
 import { Dice } from "../support/dice.ts";
 import { readAnswers } from "./answers.ts";
 import { shortcutAudit } from "./shortcut.ts";
-import { crdWith, crdWithRoot, deepFreeze, gizmo, INTEGER, list, map, object, rules, STRING } from "./support.ts";
+import {
+  crdWith,
+  crdWithRoot,
+  deepFreeze,
+  gizmo,
+  INTEGER,
+  list,
+  map,
+  object,
+  rules,
+  STRING,
+  spotsIn,
+} from "./support.ts";
 
 const RUNS = Number(process.env.RUNS ?? 1);
 const INT_OR_STRING = { "x-kubernetes-int-or-string": true };
@@ -129,11 +141,6 @@ test.each([
 });
 
 const JUNK = [null, true, 0, -1, 1.5, 2n ** 63n - 1n, "", "a", "A_", "1s", "a".repeat(70), [], {}, ["a", "a"], [{}]];
-
-function spotsIn(value) {
-  if (typeof value !== "object" || value === null) return [];
-  return Object.keys(value).flatMap((key) => [[value, key], ...spotsIn(value[key])]);
-}
 
 /** A copy with one value dropped, repeated, or replaced by junk or by another of its own. */
 function changed(original, dice: Dice) {

@@ -40,3 +40,9 @@ export function deepFreeze(value) {
   if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(deepFreeze);
   return value;
 }
+
+/** Every place in a value, as its holder and its key. */
+export function spotsIn(value) {
+  if (typeof value !== "object" || value === null) return [];
+  return Object.keys(value).flatMap((key) => [[value, key], ...spotsIn(value[key])]);
+}

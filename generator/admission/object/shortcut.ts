@@ -5,7 +5,7 @@ import { ROOT } from "../field-pointer.ts";
 import { checkMetadata, generatedName, subdomainName } from "../metadata/check.ts";
 import type { Metadata } from "../metadata/codec.ts";
 import { evaluateRules, type Run } from "../rules/evaluate.ts";
-import { OBJECT_BUDGET } from "../rules/run.ts";
+import { LONGEST_REMEMBERED, OBJECT_BUDGET, REMEMBERED_PER_NODE } from "../rules/run.ts";
 import { type RuleTree, ruleTreeOf } from "../rules/tree.ts";
 import { roughSize, SURELY_SMALL } from "../size.ts";
 import type { Endpoint } from "./endpoint.ts";
@@ -20,9 +20,6 @@ import { checkScale } from "./scale.ts";
 interface Walk extends Run {
   size: number;
 }
-
-const LONGEST_REMEMBERED = 128;
-const REMEMBERED_PER_NODE = 256;
 
 /** Not a spread, since V8 takes microseconds to add a field to what that gives. */
 function copyOf(object: JsonObject): JsonObject {

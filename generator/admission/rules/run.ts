@@ -67,8 +67,9 @@ function visit(
     visitFields(value, isObject(stored) ? stored : undefined, tree, pointer, pairing, run);
 }
 
-const LONGEST_REMEMBERED = 128;
-const REMEMBERED_PER_NODE = 256;
+/** The bounds of a memory of texts that have passed a node. */
+export const LONGEST_REMEMBERED = 128;
+export const REMEMBERED_PER_NODE = 256;
 
 /**
  * `evaluateRules`, but a short string that has passed a node's rules is not run through them again, since manifests
